@@ -1,0 +1,3 @@
+//! What the configuration files mean.
+
+pub mod tasks;

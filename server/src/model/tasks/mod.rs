@@ -1,0 +1,1 @@
+//! The task queue and the activity log of rooroo.

@@ -1,0 +1,1 @@
+//! Changes to the queue and the log.

@@ -1,0 +1,1 @@
+//! JSON Lines, as language models write them.

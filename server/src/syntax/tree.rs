@@ -1,0 +1,144 @@
+//! The tree that YAML and JSON are both read into.
+
+use std::sync::Arc;
+
+use crate::text::{Edit, Span};
+
+/// A value and where it stands.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The value as written: with its quotes, brackets or block header, without comments or the line end after it.
+    /// Empty, and just after the `:` or `-`, for a value that is left out.
+    pub span: Span,
+    pub value: Value,
+    pub style: Style,
+}
+
+/// A value as JavaScript sees it. An alias shares its anchor's value, so cloning never copies a subtree.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Number(f64),
+    String(Arc<str>),
+    List(Arc<[Node]>),
+    Map(Arc<[Entry]>),
+}
+
+/// How a value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    /// A `|` or `>` scalar, or a collection laid out by indentation.
+    Block,
+    /// A collection in brackets, as every JSON collection is.
+    Flow,
+    /// `*name`. The spans of its children lie at the anchor.
+    Alias,
+}
+
+/// One key of a mapping.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The key as a JavaScript property name.
+    pub name: Arc<str>,
+    pub key: Node,
+    pub value: Node,
+}
+
+impl Entry {
+    pub fn span(&self) -> Span {
+        self.key.span.to(self.value.span)
+    }
+}
+
+impl Node {
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        match &self.value {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        match &self.value {
+            Value::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    /// The items of a list; none for any other value.
+    pub fn items(&self) -> &[Node] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// The entries of a mapping; none for any other value.
+    pub fn entries(&self) -> &[Entry] {
+        self.as_map().unwrap_or_default()
+    }
+
+    /// The entry that counts for `name`: JSON allows a key twice, and keeps the last.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries().iter().rfind(|entry| &*entry.name == name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Node> {
+        self.entry(name).map(|entry| &entry.value)
+    }
+
+    /// The value of `name`, if it is a string.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.as_str()
+    }
+
+    /// The kind of value, for a message: "a list".
+    pub fn kind(&self) -> &'static str {
+        match self.value {
+            Value::Null => "empty",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::String(_) => "text",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a mapping",
+        }
+    }
+}
+
+/// What a parser made of a text.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    /// `None` if the text holds no value. With errors, as much as could be recovered.
+    pub root: Option<Node>,
+    /// Empty exactly if Roo's parser accepts the text.
+    pub errors: Vec<SyntaxError>,
+    /// Where a recovered tree may not be what the author meant. Values that meet these spans are not judged.
+    pub unsure: Vec<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub span: Span,
+    /// The cause and the way out, in lower case and without a final stop.
+    pub message: String,
+    pub repair: Option<Repair>,
+}
+
+/// Edits that probably mend a syntax error.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    pub title: String,
+    pub edits: Vec<Edit>,
+}

@@ -1,0 +1,180 @@
+//! Lines and columns. LF, CRLF and a lone CR each end a line, as in the Language Server Protocol.
+
+use super::{BOM, Span};
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Utf8,
+    Utf16,
+    Char,
+}
+
+impl Unit {
+    fn width(self, c: char) -> usize {
+        match self {
+            Self::Utf8 => c.len_utf8(),
+            Self::Utf16 => c.len_utf16(),
+            Self::Char => 1,
+        }
+    }
+}
+
+/// A line and a column, both counted from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Converts between offsets and positions. Each method takes the text that the index was built from.
+#[derive(Debug)]
+pub struct LineIndex {
+    starts: Vec<usize>,
+    /// Every [`Self::STRIDE`] bytes or so: an offset, and the characters and UTF-16 units before it. This keeps a
+    /// column cheap in a file that is one enormous line.
+    marks: Vec<[usize; 3]>,
+}
+
+impl LineIndex {
+    const STRIDE: usize = 1024;
+
+    /// Indexes `text` from `origin`, which is past the byte order mark where an editor would not show one.
+    pub fn new(text: &str, origin: usize) -> Self {
+        let bytes = text.as_bytes();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
+        let ends = breaks.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+        let starts = std::iter::once(origin).chain(ends.map(|at| at + 1)).collect();
+
+        let mut marks = vec![[0; 3]];
+        for at in (Self::STRIDE..text.len()).step_by(Self::STRIDE) {
+            let at = text.floor_char_boundary(at);
+            let [from, chars, units] = marks[marks.len() - 1];
+            let piece = &text[from..at];
+            let more = piece.chars().count();
+            let astral = piece.bytes().filter(|&byte| byte >= 0xf0).count();
+            marks.push([at, chars + more, units + more + astral]);
+        }
+        Self { starts, marks }
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// A line without its line end. Past the last line, the empty span at the end of the text.
+    pub fn line(&self, text: &str, line: usize) -> Span {
+        let Some(&start) = self.starts.get(line) else { return Span::at(text.len()) };
+        let end = self.starts.get(line + 1).copied().unwrap_or(text.len());
+        Span::new(start, start + text[start..end].trim_end_matches(['\r', '\n']).len())
+    }
+
+    pub fn position(&self, text: &str, offset: usize, unit: Unit) -> Position {
+        let line = self.line_of(offset);
+        let span = self.line(text, line);
+        let offset = text.floor_char_boundary(offset.clamp(span.start, span.end));
+        Position { line, column: self.units_before(text, offset, unit) - self.units_before(text, span.start, unit) }
+    }
+
+    /// A position past the end of its line, or of the text, means that end.
+    pub fn offset(&self, text: &str, position: Position, unit: Unit) -> usize {
+        let span = self.line(text, position.line);
+        let mut column = 0;
+        for (at, c) in span.text(text).char_indices() {
+            column += unit.width(c);
+            if column > position.column {
+                return span.start + at;
+            }
+        }
+        span.end
+    }
+
+    fn units_before(&self, text: &str, offset: usize, unit: Unit) -> usize {
+        let [from, chars, units] = self.marks[self.marks.partition_point(|mark| mark[0] <= offset) - 1];
+        match unit {
+            Unit::Utf8 => offset,
+            Unit::Char => chars + text[from..offset].chars().count(),
+            Unit::Utf16 => units + text[from..offset].chars().map(char::len_utf16).sum::<usize>(),
+        }
+    }
+}
+
+/// Each line of `text` with its span, without line ends or a leading byte order mark.
+pub fn lines(text: &str) -> impl Iterator<Item = (Span, &str)> {
+    let mut rest = text.strip_prefix(BOM).unwrap_or(text);
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let (line, tail) = rest.split_at(memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len()));
+        rest = &tail[line_end_len(tail)..];
+        Some((Span::of(line, text), line))
+    })
+}
+
+/// The line that holds `offset`, without its line end or a byte order mark.
+pub fn line_around(text: &str, offset: usize) -> Span {
+    let (bytes, offset) = (text.as_bytes(), offset.min(text.len()));
+    let first = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+    let start = memchr::memrchr2(b'\n', b'\r', &bytes[..offset]).map_or(first, |at| at + 1);
+    let end = memchr::memchr2(b'\n', b'\r', &bytes[offset..]).map_or(text.len(), |at| offset + at);
+    Span::new(start, end)
+}
+
+/// The lines that `span` touches, with the last one's line end.
+pub fn whole_lines(text: &str, span: Span) -> Span {
+    let end = line_around(text, span.end).end;
+    Span::new(line_around(text, span.start).start, end + line_end_len(&text[end..]))
+}
+
+/// The line end that new lines of `text` should have: that of its first line.
+pub fn line_ending(text: &str) -> &'static str {
+    match text.find('\n') {
+        Some(at) if text[..at].ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
+}
+
+fn line_end_len(rest: &str) -> usize {
+    if rest.starts_with("\r\n") { 2 } else { usize::from(!rest.is_empty()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_end_counts() {
+        let found: Vec<_> = lines("\u{feff}a\r\nb\rc\n\nd").map(|(_, line)| line).collect();
+        assert_eq!(found, ["a", "b", "c", "", "d"]);
+        assert_eq!(LineIndex::new("a\r\nb\rc\n", 0).count(), 4);
+    }
+
+    #[test]
+    fn columns_count_the_chosen_unit() {
+        let text = format!("x\n{}🔍é!", "é".repeat(2000));
+        let index = LineIndex::new(&text, 0);
+        let offset = text.find('!').unwrap();
+        for (unit, column) in [(Unit::Utf8, 4006), (Unit::Utf16, 2003), (Unit::Char, 2002)] {
+            assert_eq!(index.position(&text, offset, unit), Position { line: 1, column });
+            assert_eq!(index.offset(&text, Position { line: 1, column }, unit), offset);
+        }
+    }
+
+    #[test]
+    fn past_the_end_means_the_end() {
+        let text = "ab\r\ncd";
+        let index = LineIndex::new(text, 0);
+        assert_eq!(index.offset(text, Position { line: 0, column: 9 }, Unit::Utf16), 2);
+        assert_eq!(index.offset(text, Position { line: 9, column: 0 }, Unit::Utf16), 6);
+    }
+
+    #[test]
+    fn whole_lines_take_their_line_end() {
+        assert_eq!(whole_lines("a\r\nbc\r\nd", Span::new(4, 5)), Span::new(3, 7));
+    }
+}

@@ -1,0 +1,88 @@
+//! Paths as text: relative to the workspace root, with `/` on every platform. The root itself is the empty path, and
+//! what lies outside starts with `../`.
+
+/// The last component.
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// All but the last component.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The name without its extension, and the extension without its dot. A leading dot starts no extension.
+pub fn split_extension(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+}
+
+pub fn join(folder: &str, rest: &str) -> String {
+    if folder.is_empty() { rest.to_owned() } else { format!("{folder}/{rest}") }
+}
+
+/// The rest of `path` below `folder`, if it lies there.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || below(path, folder).is_some()
+}
+
+/// Resolves `.`, `..` and repeated or outer slashes, as text.
+pub fn normalize(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Whether `path`, read from the root, names something outside the workspace.
+pub fn leaves_root(path: &str) -> bool {
+    let path = path.replace('\\', "/");
+    path.starts_with('/') || has_drive(&path) || is_within(&normalize(&path), "..")
+}
+
+/// Whether `path` starts like `C:\` or `C:/`.
+pub fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// The way from `folder` to `path`. Both are normalized and have the same base.
+pub fn relative(path: &str, folder: &str) -> String {
+    let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
+    let shared = parts(path).zip(parts(folder)).take_while(|(a, b)| a == b).count();
+    let up = parts(folder).skip(shared).map(|_| "..");
+    up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normalizes_as_text() {
+        assert_eq!(normalize("./a//b/../c/"), "a/c");
+        assert_eq!(normalize("a/../../../b"), "../../b");
+    }
+
+    #[test]
+    fn knows_what_leaves_the_root() {
+        for path in ["..", "a/../../b", "/etc", r"..\a", r"C:\a"] {
+            assert!(leaves_root(path), "{path}");
+        }
+        assert!(!leaves_root("..a/b/.."));
+    }
+
+    #[test]
+    fn finds_the_way_between_paths() {
+        assert_eq!(relative("src/a.py", ".rooroo/tasks/T"), "../../../src/a.py");
+        assert_eq!(relative("a/b/c", "a"), "b/c");
+    }
+}

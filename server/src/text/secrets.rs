@@ -1,0 +1,217 @@
+//! Finds literal keys and tokens, so that they can be reported and kept out of all output.
+
+use std::borrow::Cow;
+
+use super::{Edit, Span, apply_edits};
+
+/// A credential in a text.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Secret {
+    pub span: Span,
+    /// What it is, for a message: "a GitHub token".
+    pub kind: &'static str,
+}
+
+/// Prefixes by which issuers mark their credentials, with the least length of the whole.
+const ISSUERS: [(&str, usize, &str); 24] = [
+    ("sk-ant-", 30, "an Anthropic API key"),
+    ("sk-or-", 30, "an OpenRouter API key"),
+    ("sk-", 30, "an API key"),
+    ("sk_live_", 24, "a Stripe key"),
+    ("rk_live_", 24, "a Stripe key"),
+    ("ghp_", 34, "a GitHub token"),
+    ("gho_", 34, "a GitHub token"),
+    ("ghs_", 34, "a GitHub token"),
+    ("ghu_", 34, "a GitHub token"),
+    ("github_pat_", 40, "a GitHub token"),
+    ("glpat-", 26, "a GitLab token"),
+    ("xoxb-", 24, "a Slack token"),
+    ("xoxp-", 24, "a Slack token"),
+    ("AKIA", 20, "an AWS access key"),
+    ("ASIA", 20, "an AWS access key"),
+    ("AIza", 39, "a Google API key"),
+    ("hf_", 33, "a Hugging Face token"),
+    ("npm_", 40, "an npm token"),
+    ("pypi-AgE", 50, "a PyPI token"),
+    ("pplx-", 40, "a Perplexity API key"),
+    ("tvly-", 30, "a Tavily API key"),
+    ("sbp_", 40, "a Supabase token"),
+    ("gsk_", 40, "a Groq API key"),
+    ("ctx7sk-", 30, "a Context7 API key"),
+];
+
+/// The last word of a name that says its value is a credential.
+const NAMES: [&str; 10] =
+    ["key", "token", "secret", "password", "passwd", "bearer", "basic", "authorization", "credentials", "_pat"];
+
+/// What stands in a value that only shows where the real one goes.
+const PLACEHOLDERS: [&str; 13] = [
+    "your",
+    "example",
+    "xxxx",
+    "placeholder",
+    "changeme",
+    "redacted",
+    "replace",
+    "dummy",
+    "sample",
+    "insert",
+    "_here",
+    "-here",
+    "****",
+];
+
+const SHORTEST: usize = 16;
+
+/// Every credential in `text`, in order.
+pub fn find(text: &str) -> Vec<Secret> {
+    let mut found: Vec<Secret> = private_keys(text).chain(url_passwords(text)).collect();
+    found.extend(long_words(text).filter_map(|span| classify(text, span)));
+    found.sort_by_key(|secret| (secret.span.start, std::cmp::Reverse(secret.span.end)));
+    found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    found
+}
+
+/// `text` with each credential replaced by as many `*`, so that offsets and line numbers stay true.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let stars = |span: Span| span.text(text).bytes().map(|b| if b == b'\n' || b == b'\r' { b as char } else { '*' });
+    let edits: Vec<Edit> =
+        find(text).iter().map(|s| Edit::replace(s.span, stars(s.span).collect::<String>())).collect();
+    if edits.is_empty() { text.into() } else { apply_edits(text, &edits).into() }
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+/// Runs of at least [`SHORTEST`] word characters. Looking ahead by that much skips most of ordinary prose.
+fn long_words(text: &str) -> impl Iterator<Item = Span> {
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(|&byte| !is_word_byte(byte)) {
+            start += gap + 1;
+        }
+        let word = Span::new(start, start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count());
+        start = word.end;
+        Some(word)
+    })
+}
+
+fn classify(text: &str, word: Span) -> Option<Secret> {
+    let value = word.text(text);
+    if let Some(&(prefix, _, kind)) = ISSUERS.iter().find(|(p, least, _)| value.len() >= *least && value.starts_with(p))
+    {
+        let is_aws = kind.contains("AWS") && value.len() == 20 && !value.contains(|c: char| c.is_ascii_lowercase());
+        let is_real = if is_aws { !is_placeholder(value) } else { looks_random(&value[prefix.len()..]) };
+        return is_real.then_some(Secret { span: word, kind });
+    }
+    if !looks_random(value) {
+        return None;
+    }
+    // Base64 and JSON Web Tokens go on past the characters of a word.
+    let bytes = text.as_bytes();
+    let goes_on = |byte: &&u8| is_word_byte(**byte) || b"+/.".contains(byte);
+    let start = word.start - bytes[..word.start].iter().rev().take(64).take_while(goes_on).count();
+    let end = word.end + bytes[word.end..].iter().take(4096).take_while(goes_on).count();
+    let span = Span::of(text[start..end].trim_end_matches('.'), text);
+    is_named_as_secret(&text[..start]).then_some(Secret { span, kind: "a key or token" })
+}
+
+/// Whether the text before a value ends as `API_KEY": "`, `token=`, `"--api-key", "` or `Bearer ` do.
+fn is_named_as_secret(before: &str) -> bool {
+    let near = before[before.ceil_char_boundary(before.len().saturating_sub(120))..].to_ascii_lowercase();
+    let name = near.trim_end_matches(|c: char| c.is_ascii_whitespace() || "\"'`:=,*\\".contains(c));
+    let name = name.strip_suffix(" is").unwrap_or(name);
+    let is_harmless = ["public_key", "publickey", "public key", "idempotency-key", "idempotency_key", "cache key"];
+    name.len() < near.len()
+        && NAMES.iter().any(|word| name.ends_with(word))
+        && !is_harmless.iter().any(|word| name.ends_with(word))
+}
+
+/// Generated values change between digits and letters, or between cases, far more often than names do.
+fn looks_random(value: &str) -> bool {
+    let bytes = &value.as_bytes()[..value.len().min(200)];
+    let pairs = || bytes.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+    let digit_changes = pairs().filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+    let case_changes = pairs().filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
+    let is_mixed = (digit_changes >= 3 && (digit_changes + case_changes) * 7 >= bytes.len())
+        || (digit_changes + case_changes) * 5 >= bytes.len();
+    let counts_up = pairs().filter(|pair| pair[0] + 1 == pair[1]).count() * 2 > bytes.len();
+    is_mixed && !counts_up && !is_placeholder(value)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    PLACEHOLDERS.iter().any(|word| value.contains(word))
+}
+
+/// The body of a PEM private key.
+fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
+    const HEAD: &str = "PRIVATE KEY-----";
+    memchr::memmem::find_iter(text.as_bytes(), HEAD).filter_map(|at| {
+        let rest = &text[at + HEAD.len()..];
+        let is_body = |c: char| c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || "+/=\\".contains(c);
+        let body = rest[..rest.find(|c| !is_body(c)).unwrap_or(rest.len())].trim();
+        let is_key = text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c == ' ').ends_with("-----")
+            && !line_before(text, at).contains("END")
+            && body.split_whitespace().next().is_some_and(|line| line.len() >= 40);
+        is_key.then(|| Secret { span: Span::of(body, text), kind: "a private key" })
+    })
+}
+
+fn line_before(text: &str, at: usize) -> &str {
+    text[..at].rsplit('-').next().unwrap_or_default()
+}
+
+/// The password in `scheme://user:password@host`.
+fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
+    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
+        let authority = text[at + 3..].split(|c: char| c.is_whitespace() || "/\"'`".contains(c)).next()?;
+        let (_, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+        let is_real = password.len() >= 10 && !password.contains(['$', '<', '{']) && looks_random(password);
+        is_real.then(|| Secret { span: Span::of(password, text), kind: "a password" })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Split, so that no scanner takes this file for a leak.
+    const RANDOM: &str = concat!("m4Tq8Wz1", "Rk6Vn3Jd", "9Xb2Lc7F", "g5Hp0Ys4Ne8U");
+
+    #[test]
+    fn finds_credentials_by_issuer_and_by_name() {
+        for pattern in [
+            "Use ghp_@.",
+            "\"DOCS_API_KEY\": \"@\"",
+            "[\"--api-key\",\n  \"@\"]",
+            "Authorization: Bearer @.@",
+            "https://example.com/mcp?token=@&x=1",
+            "postgres://app:@\u{40}db/app",
+            "-----BEGIN RSA PRIVATE KEY-----\n@@\n@\n-----END RSA PRIVATE KEY-----",
+        ] {
+            let text = pattern.replacen('@', RANDOM, if pattern.starts_with("postgres") { 1 } else { 9 });
+            assert_eq!(find(&text).len(), 1, "{pattern}");
+            assert!(!mask(&text).contains(&RANDOM[..8]), "{pattern}");
+            assert_eq!(mask(&text).len(), text.len());
+        }
+    }
+
+    #[test]
+    fn passes_over_names_placeholders_and_hashes() {
+        for text in [
+            "\"API_KEY\": \"YOUR_DOCS_API_KEY_HERE\"",
+            "\"API_KEY\": \"${env:SOME_RATHER_LONG_NAME}\"",
+            "key: useAuthenticationProviderV2",
+            "token: abcdefghijklmnop1234567890",
+            "sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+            "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b.",
+            "postgres://user:password@localhost/db",
+            "key: ROO#TASK_20260105090000_A1B2",
+        ] {
+            assert_eq!(find(text), [], "{text}");
+        }
+    }
+}
