@@ -1,1 +1,0 @@
-//! JSON Lines, as language models write them.
