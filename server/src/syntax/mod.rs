@@ -1,7 +1,24 @@
 //! Parsers. Each returns what it could read, with spans into the original text, and never fails or panics.
 
+mod cleaning;
+mod debris;
+pub mod edit;
+pub mod json;
 pub mod jsonl;
+mod layout;
 pub mod markdown;
+mod modes;
+mod source;
+#[cfg(test)]
+mod testing;
 mod tree;
+pub mod yaml;
 
+pub use modes::parse_modes;
 pub use tree::{Entry, Node, Parsed, Repair, Style, SyntaxError, Value};
+
+/// How deep lists and mappings may nest. Code that walks a tree can therefore recurse.
+pub const MAX_DEPTH: usize = 256;
+
+/// A parser gives up on the rest of a text after this many errors.
+const MAX_ERRORS: usize = 50;

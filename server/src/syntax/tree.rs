@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::MAX_DEPTH;
 use crate::text::{Edit, Span};
 
 /// A value and where it stands.
@@ -115,6 +116,20 @@ impl Node {
             Value::Map(_) => "a mapping",
         }
     }
+
+    /// The value as `JSON.stringify` would write it: whole numbers have no fraction, and infinities are null.
+    pub fn to_json(&self) -> serde_json::Value {
+        const EXACT_INTEGERS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Bool(value) => (*value).into(),
+            Value::Number(number) if number.fract() == 0.0 && number.abs() <= EXACT_INTEGERS => (*number as i64).into(),
+            Value::Number(number) => (*number).into(),
+            Value::String(text) => (**text).into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => entries.iter().map(|entry| (&*entry.name, entry.value.to_json())).collect(),
+        }
+    }
 }
 
 /// What a parser made of a text.
@@ -134,6 +149,29 @@ pub struct SyntaxError {
     /// The cause and the way out, in lower case and without a final stop.
     pub message: String,
     pub repair: Option<Repair>,
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), repair: None }
+    }
+
+    pub fn with_repair(self, title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { repair: Some(Repair { title: title.into(), edits: edits.into_iter().collect() }), ..self }
+    }
+
+    /// An unknown escape in a double-quoted string, given the offset of its backslash.
+    pub(super) fn bad_escape(text: &str, at: usize) -> Self {
+        let escaped = text[at + 1..].chars().next().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric());
+        let span = Span::new(at, at + 1 + escaped.map_or(0, char::len_utf8));
+        let way_out =
+            if escaped == Some('\'') { "an apostrophe needs no backslash" } else { r"write `\\` for a backslash" };
+        Self::new(span, format!("`{}` is not a valid escape in double quotes; {way_out}", span.text(text)))
+    }
+
+    pub(super) fn too_deep(span: Span) -> Self {
+        Self::new(span, format!("lists and mappings are nested deeper than the limit of {MAX_DEPTH} levels"))
+    }
 }
 
 /// Edits that probably mend a syntax error.

@@ -1,0 +1,28 @@
+//! The characters that Roo replaces throughout a modes file before it parses it.
+
+use super::source::Source;
+use crate::text::Span;
+
+/// What Roo puts in place of `c`, if it does not keep it.
+pub fn replacement(c: char) -> Option<&'static str> {
+    match c {
+        '\u{a0}' => Some(" "),
+        '\u{200b}'..='\u{200d}' => Some(""),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some("-"),
+        '‘' | '’' => Some("'"),
+        '“' | '”' => Some("\""),
+        _ => None,
+    }
+}
+
+/// The text as Roo hands it to its YAML parser. It is not copied if there is nothing to clean.
+pub fn clean(text: &str) -> Source<'_> {
+    let source = Source::new(text);
+    let text = source.text();
+    // In UTF-8, every character in question starts with one of these two bytes.
+    let replacements = memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes()).filter_map(|at| {
+        let c = text[at..].chars().next()?;
+        Some((Span::new(at, at + c.len_utf8()), replacement(c)?))
+    });
+    source.replaced(replacements)
+}

@@ -1,0 +1,314 @@
+//! Builds the tree from granit's events, and applies the rules of Roo's parser that granit lacks.
+
+use std::borrow::Cow;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle, Tag};
+
+use super::anchors::Anchors;
+use super::{dialect, duplicates, scalars};
+use crate::syntax::layout::{before_on_line, line_end, rest, skip_trivia};
+use crate::syntax::source::Source;
+use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, Node, Style, SyntaxError, Value};
+use crate::text::Span;
+
+/// The outcome of one pass. The tree and the errors have spans into the original, the failure into the source.
+pub struct Built {
+    pub root: Option<Node>,
+    /// Duplicate keys, each with the span of its mapping. They do not stop the pass.
+    pub duplicates: Vec<(SyntaxError, Span)>,
+    pub failure: Option<Failure>,
+}
+
+/// Why and where a pass stopped.
+pub struct Failure {
+    pub cause: Cause,
+    pub at: usize,
+    /// The end of the last token that made it into the tree. granit reads ahead, so `at` may be well past it.
+    pub read_to: usize,
+    /// The collections that were open, outermost first.
+    pub open: Vec<Collection>,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    Granit(ErrorKind),
+    Tab,
+    /// A line of a quoted scalar or a flow collection, which starts at `opener`, is not indented enough.
+    Dedented {
+        opener: usize,
+    },
+    /// A block collection starts on the line of an empty key.
+    EmptyKey,
+    /// A list item has its keys twice over, so it is probably two items.
+    MissingDash,
+    UnknownAlias,
+    TooManyAliases,
+    TooDeep,
+    SecondDocument,
+}
+
+#[derive(Clone, Copy)]
+pub struct Collection {
+    pub is_map: bool,
+    pub is_flow: bool,
+    pub start: usize,
+    /// The column of a block collection's keys or dashes.
+    pub column: usize,
+}
+
+struct Frame {
+    collection: Collection,
+    anchor: usize,
+    anchor_mark: usize,
+    /// The greatest height among the children.
+    height: usize,
+    /// Items, or keys and values by turns.
+    children: Vec<Node>,
+    /// Where a mapping's first key occurs again.
+    restart: Option<usize>,
+}
+
+type Step<T = ()> = Result<T, (Cause, usize)>;
+
+struct Builder<'a> {
+    source: &'a Source<'a>,
+    text: &'a str,
+    has_stand_ins: bool,
+    /// The end of the last token.
+    cursor: usize,
+    stack: Vec<Frame>,
+    anchors: Anchors,
+    root: Option<Node>,
+    duplicates: Vec<(SyntaxError, Span)>,
+}
+
+pub fn build(source: &Source, has_stand_ins: bool) -> Built {
+    let (stack, anchors, duplicates) = Default::default();
+    let mut builder =
+        Builder { source, text: source.text(), has_stand_ins, cursor: 0, stack, anchors, root: None, duplicates };
+    let failure = builder.run().err().map(|(cause, at)| {
+        let open = builder.stack.iter().map(|frame| frame.collection).collect();
+        Failure { cause, at: source.text().floor_char_boundary(at), read_to: builder.cursor, open }
+    });
+    while let Some(frame) = builder.stack.pop() {
+        builder.finish(frame);
+    }
+    Built { root: builder.root, duplicates: builder.duplicates, failure }
+}
+
+impl Builder<'_> {
+    fn run(&mut self) -> Step {
+        // granit's strict indentation is stricter than Roo's, so `dialect` checks indentation instead.
+        let options = granit_parser::options! {
+            emit_comments: false,
+            emit_unresolved_aliases: true,
+            flow_nesting_limit: MAX_DEPTH,
+            block_nesting_limit: MAX_DEPTH,
+        };
+        for event in Parser::new_from_str_with_options(self.text, options) {
+            let (event, span) = event.map_err(|error| {
+                (Cause::Granit(error.kind().clone()), error.marker().byte_offset().unwrap_or(self.cursor))
+            })?;
+            self.event(event, span.byte_range().map_or(Span::at(self.cursor), Span::from))?;
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, event: Event, span: Span) -> Step {
+        match event {
+            Event::DocumentStart { .. } if self.root.is_some() => return Err((Cause::SecondDocument, span.start)),
+            Event::DocumentStart { explicit: true, .. } => self.cursor = span.end,
+            Event::DocumentEnd { .. } if span.text(self.text) == "..." => {
+                let next = skip_trivia(self.text, span.end);
+                if next < self.text.len() {
+                    return Err((Cause::SecondDocument, next));
+                }
+            }
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                self.scalar(value, style, anchor_id, tag.as_deref(), span)?
+            }
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
+            Event::UnresolvedAlias { .. } => return Err((Cause::UnknownAlias, span.start)),
+            Event::SequenceStart { style, anchor_id, .. } => self.open(false, style, anchor_id, span)?,
+            Event::MappingStart { style, anchor_id, .. } => self.open(true, style, anchor_id, span)?,
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Moves past the `-`, `?`, `:` or `,` that introduces the next node. granit does not report them.
+    fn pass_indicator(&mut self) -> Step {
+        let Some(parent) = self.stack.last() else { return Ok(()) };
+        let Collection { is_map, is_flow, .. } = parent.collection;
+        let is_value = is_map && parent.children.len() % 2 == 1;
+        let next = skip_trivia(self.text, self.cursor);
+        if !is_flow && !is_value && dialect::follows_tab(self.text, next) {
+            return Err((Cause::Tab, next));
+        }
+        let is_indicator = match rest(self.text, next).as_bytes() {
+            [b':', ..] => is_value,
+            [b',', ..] => is_flow && !is_value,
+            [b'-', ..] => !is_flow && !is_map,
+            [b'?'] | [b'?', b' ' | b'\t' | b'\r' | b'\n', ..] => is_map && !is_value,
+            _ => false,
+        };
+        if is_indicator {
+            self.cursor = next + 1;
+        }
+        Ok(())
+    }
+
+    /// The end of the anchor and the tag that come next, if any do.
+    fn properties_end(&self, count: usize) -> usize {
+        (0..count).fold(self.cursor, |end, _| {
+            let next = skip_trivia(self.text, end);
+            let tail = rest(self.text, next);
+            let length = tail.find([' ', '\t', '\r', '\n', ',', ']', '}']).unwrap_or(tail.len());
+            if tail.starts_with(['&', '!']) { next + length } else { end }
+        })
+    }
+
+    fn scalar(&mut self, text: Cow<str>, style: ScalarStyle, anchor: usize, tag: Option<&Tag>, span: Span) -> Step {
+        self.pass_indicator()?;
+        let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
+        let (style, span) = match style {
+            ScalarStyle::Plain { .. } if span.is_empty() => (Style::Plain, Span::at(self.properties_end(properties))),
+            ScalarStyle::Plain { .. } => (Style::Plain, span),
+            ScalarStyle::SingleQuoted { .. } => (Style::SingleQuoted, span),
+            ScalarStyle::DoubleQuoted { .. } => (Style::DoubleQuoted, span),
+            _ => (Style::Block, self.block_scalar_span(properties, span)?),
+        };
+        if style != Style::Block {
+            self.check_indentation(span)?;
+        }
+        let text = if self.has_stand_ins { dialect::restore(&text).into() } else { text };
+        let value = scalars::resolve(if span.is_empty() { "" } else { &text }, style == Style::Plain, tag);
+        self.anchors.define(anchor, &value, 0, self.anchors.mark());
+        self.cursor = span.end;
+        self.add(span, value, style, 0);
+        Ok(())
+    }
+
+    /// From the header to the end of the last line of text. granit's span has no header, and has blank lines.
+    fn block_scalar_span(&self, properties: usize, content: Span) -> Step<Span> {
+        let next = self.text.len() - rest(self.text, content.end).trim_start_matches([' ', '\r', '\n']).len();
+        if rest(self.text, next).starts_with('\t') {
+            return Err((Cause::Tab, next));
+        }
+        let start = skip_trivia(self.text, self.properties_end(properties));
+        let header = rest(self.text, start).bytes().take_while(|byte| b"|>+-123456789".contains(byte)).count();
+        let body = Span::new(line_end(self.text, start), content.end);
+        Ok(match body.text(self.text).trim_end_matches([' ', '\r', '\n']).len() {
+            0 => Span::new(start, start + header),
+            length => Span::new(start, line_end(self.text, body.start + length)),
+        })
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Step {
+        self.pass_indicator()?;
+        let (value, height) = self.anchors.resolve(anchor).ok_or((Cause::TooManyAliases, span.start))?;
+        if self.stack.len() + height > MAX_DEPTH {
+            return Err((Cause::TooDeep, span.start));
+        }
+        self.cursor = span.end;
+        self.add(span, value, Style::Alias, height);
+        Ok(())
+    }
+
+    fn open(&mut self, is_map: bool, style: StructureStyle, anchor: usize, span: Span) -> Step {
+        self.pass_indicator()?;
+        if self.stack.len() == MAX_DEPTH {
+            return Err((Cause::TooDeep, span.start));
+        }
+        let is_flow =
+            style == StructureStyle::Flow || self.stack.last().is_some_and(|parent| parent.collection.is_flow);
+        // granit starts a list that is not indented after its first dash.
+        let start = if is_flow || is_map { span.start } else { skip_trivia(self.text, self.properties_end(2)) };
+        let column = if is_flow { 0 } else { before_on_line(self.text, start).len() };
+        let key = self.stack.last().filter(|parent| parent.collection.is_map).and_then(|parent| parent.children.last());
+        if !is_flow
+            && key.is_some_and(|key| key.span.is_empty())
+            && !Span::new(self.cursor, start).text(self.text).contains('\n')
+        {
+            return Err((Cause::EmptyKey, self.cursor.saturating_sub(1)));
+        }
+        self.cursor = if is_flow && span.len() == 1 { span.end } else { start };
+        let collection = Collection { is_map, is_flow, start, column };
+        self.stack.push(Frame {
+            collection,
+            anchor,
+            anchor_mark: self.anchors.mark(),
+            height: 0,
+            children: Vec::new(),
+            restart: None,
+        });
+        Ok(())
+    }
+
+    fn close(&mut self, span: Span) -> Step {
+        let Some(frame) = self.stack.pop() else { return Ok(()) };
+        let (Collection { is_flow, start, .. }, restart) = (frame.collection, frame.restart);
+        if is_flow && !span.is_empty() {
+            self.cursor = span.end;
+        }
+        let indentation = if is_flow { self.check_indentation(Span::new(start, self.cursor)) } else { Ok(()) };
+        let is_item = self.stack.last().is_some_and(|parent| !parent.collection.is_map && !parent.collection.is_flow);
+        let repeats = self.finish(frame);
+        match restart {
+            Some(at) if is_item && !is_flow && repeats > 1 => Err((Cause::MissingDash, at)),
+            _ => indentation,
+        }
+    }
+
+    /// Checks the later lines of a scalar or a flow collection that stands directly in a block collection.
+    fn check_indentation(&self, span: Span) -> Step {
+        let parent = self.stack.last().map(|parent| parent.collection).filter(|parent| !parent.is_flow);
+        match parent.and_then(|parent| dialect::dedented_line(self.text, span, parent.column)) {
+            Some(at) => Err((Cause::Dedented { opener: span.start }, at)),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds a collection that ends at the cursor to its parent, and returns the number of its duplicate keys.
+    fn finish(&mut self, frame: Frame) -> usize {
+        let Collection { is_map, is_flow, start, .. } = frame.collection;
+        let span = Span::new(start, self.cursor.max(start));
+        let mut repeats = 0;
+        let value = if is_map {
+            let entries = entries(frame.children);
+            let found = duplicates::repeats(&entries);
+            repeats = found.len();
+            let reported = found.into_iter().take(MAX_ERRORS - self.duplicates.len());
+            self.duplicates.extend(reported.map(|entry| (duplicates::error(entry), self.source.original(span))));
+            Value::Map(entries)
+        } else {
+            Value::List(frame.children.into())
+        };
+        self.anchors.define(frame.anchor, &value, frame.height + 1, frame.anchor_mark);
+        self.add(span, value, if is_flow { Style::Flow } else { Style::Block }, frame.height + 1);
+        repeats
+    }
+
+    fn add(&mut self, span: Span, value: Value, style: Style, height: usize) {
+        let node = Node { span: self.source.original(span), value, style };
+        let Some(parent) = self.stack.last_mut() else { return self.root = Some(node) };
+        let is_key = parent.collection.is_map && parent.children.len() % 2 == 0;
+        if is_key && parent.children.first().and_then(Node::as_str).is_some_and(|first| Some(first) == node.as_str()) {
+            parent.restart.get_or_insert(span.start);
+        }
+        parent.height = parent.height.max(height);
+        parent.children.push(node);
+    }
+}
+
+/// Pairs keys with values. The last key lacks its value if the pass stopped there.
+fn entries(children: Vec<Node>) -> std::sync::Arc<[Entry]> {
+    let mut children = children.into_iter();
+    let mut entries = Vec::with_capacity(children.len().div_ceil(2));
+    while let Some(key) = children.next() {
+        let missing = || Node { span: Span::at(key.span.end), value: Value::Null, style: Style::Plain };
+        entries.push(Entry { name: scalars::property_name(&key), value: children.next().unwrap_or_else(missing), key });
+    }
+    entries.into()
+}
