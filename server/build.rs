@@ -1,0 +1,80 @@
+//! Prepares the tokeniser's tables, so that the binary uses them in place instead of building them at each start.
+
+#[path = "src/tokens/format.rs"]
+mod format;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use format::{BLOCK, HOMES, LOWER, NUMBER, PREFIX, SIGN, SPACE, Slot, UPPER};
+use regex_syntax::hir::{Class, HirKind};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The classes of characters in the pattern of o200k_base.
+const CLASSES: [(u8, &str); 6] = [
+    (UPPER, r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"),
+    (LOWER, r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"),
+    (PREFIX, r"[^\r\n\p{L}\p{N}]"),
+    (NUMBER, r"\p{N}"),
+    (SIGN, r"[^\s\p{L}\p{N}]"),
+    (SPACE, r"\s"),
+];
+
+const EMPTY: Slot = Slot(0);
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=src/tokens/format.rs");
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+    fs::write(out.join("vocabulary.bin"), vocabulary()?)?;
+    let (index, blocks) = classes()?;
+    fs::write(out.join("class-index.bin"), index)?;
+    fs::write(out.join("class-blocks.bin"), blocks)?;
+    Ok(())
+}
+
+/// The hash table of all ordinary tokens. It is ordered by home slot, so a search can stop early.
+fn vocabulary() -> Result<Vec<u8>> {
+    let encoding = tiktoken_rs::o200k_base()?;
+    // The special tokens come after a gap in the ranks.
+    let tokens = (0..).map_while(|rank| Some((format::hash(&encoding.decode_bytes(&[rank]).ok()?), rank)));
+    let mut tokens: Vec<(u64, u32)> = tokens.collect();
+    tokens.sort_by_key(|&(hash, rank)| (format::home(hash), rank));
+
+    let mut slots = Vec::new();
+    for &(hash, rank) in &tokens {
+        let home = format::home(hash);
+        slots.resize(slots.len().max(home), EMPTY);
+        slots.push(Slot::new(hash, slots.len() - home, rank).ok_or("a token is too far from its home slot")?);
+    }
+    slots.resize(slots.len().max(HOMES), EMPTY);
+    let table: Vec<u8> = slots.iter().flat_map(|slot| slot.0.to_le_bytes()).collect();
+    if tokens.iter().any(|&(hash, rank)| format::find(&table, hash) != Some(rank)) {
+        return Err("two tokens have the same fingerprint".into());
+    }
+    Ok(table)
+}
+
+/// The classes of every code point, in distinct blocks, and the number of the block for each range of code points.
+fn classes() -> Result<(Vec<u8>, Vec<u8>)> {
+    let mut classes = vec![0; char::MAX as usize + 1];
+    for (bit, pattern) in CLASSES {
+        let HirKind::Class(Class::Unicode(class)) = regex_syntax::parse(pattern)?.into_kind() else {
+            return Err(format!("`{pattern}` is not a class of characters").into());
+        };
+        for range in class.iter() {
+            classes[range.start() as usize..=range.end() as usize].iter_mut().for_each(|classes| *classes |= bit);
+        }
+    }
+    let (mut index, mut blocks) = (Vec::new(), Vec::<&[u8]>::new());
+    for block in classes.chunks(BLOCK) {
+        let number = blocks.iter().position(|known| *known == block).unwrap_or(blocks.len());
+        if number == blocks.len() {
+            blocks.push(block);
+        }
+        index.push(u8::try_from(number)?);
+    }
+    Ok((index, blocks.concat()))
+}

@@ -1,0 +1,75 @@
+//! Byte-pair encoding: starting from single bytes, join the neighbours that form the token of lowest rank, the
+//! leftmost first, until no neighbours form a token.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::format::hash;
+use super::rank;
+
+/// Up to this length, looking through all pairs is quicker than keeping them in a heap.
+const SHORT: usize = 32;
+
+/// The rank of what is no token.
+const NONE: u32 = u32::MAX;
+
+/// The number of tokens in a piece.
+pub fn count(piece: &[u8]) -> usize {
+    if piece.len() <= SHORT { count_short(piece) } else { count_long(piece) }
+}
+
+/// The rank of `piece[start..end]`, where `end` may lie past the piece.
+fn rank_of(piece: &[u8], start: usize, end: usize) -> u32 {
+    piece.get(start..end).and_then(|bytes| rank(hash(bytes))).unwrap_or(NONE)
+}
+
+fn count_short(piece: &[u8]) -> usize {
+    // One bit for each offset where a part starts. All from the end of the piece on stay set.
+    let mut starts = u64::MAX;
+    let next = |starts: u64, at: usize| at + 1 + (starts >> (at + 1)).trailing_zeros() as usize;
+    // For each part, the rank that it has together with the next.
+    let mut ranks = [NONE; SHORT];
+    let ranks = &mut ranks[..piece.len()];
+    ranks.iter_mut().enumerate().for_each(|(at, rank)| *rank = rank_of(piece, at, at + 2));
+
+    while let Some((at, _)) = ranks.iter().enumerate().min_by_key(|(_, rank)| **rank).filter(|(_, rank)| **rank != NONE)
+    {
+        let joined = next(starts, at);
+        starts &= !(1 << joined);
+        ranks[joined] = NONE;
+        let end = next(starts, at);
+        ranks[at] = rank_of(piece, at, next(starts, end));
+        if let Some(previous) = (starts & ((1 << at) - 1)).checked_ilog2() {
+            ranks[previous as usize] = rank_of(piece, previous as usize, end);
+        }
+    }
+    piece.len() - starts.count_zeros() as usize
+}
+
+fn count_long(piece: &[u8]) -> usize {
+    // For each part, by its start: the starts of its neighbours, and the rank that it has together with the next.
+    let mut next: Vec<usize> = (1..=piece.len() + 1).collect();
+    let mut previous: Vec<Option<usize>> = (0..=piece.len()).map(|at| at.checked_sub(1)).collect();
+    let mut ranks: Vec<u32> = (0..piece.len()).map(|at| rank_of(piece, at, at + 2)).collect();
+    let candidate = |rank: u32, at: usize| (rank != NONE).then_some(Reverse(u64::from(rank) << 32 | at as u64));
+    let mut candidates: BinaryHeap<_> =
+        ranks.iter().enumerate().filter_map(|(at, &rank)| candidate(rank, at)).collect();
+
+    let mut parts = piece.len();
+    while let Some(best) = candidates.pop() {
+        let at = best.0 as u32 as usize;
+        if candidate(ranks[at], at) != Some(best) {
+            continue;
+        }
+        let joined = next[at];
+        ranks[joined] = NONE;
+        next[at] = next[joined];
+        previous[next[at]] = Some(at);
+        parts -= 1;
+        for start in std::iter::once(at).chain(previous[at]) {
+            ranks[start] = rank_of(piece, start, next[next[start]]);
+            candidates.extend(candidate(ranks[start], start));
+        }
+    }
+    parts
+}
