@@ -1,6 +1,6 @@
 //! What lies between the values of a YAML or JSON text: white space, comments and indentation.
 
-use crate::text::{Span, line_around};
+use crate::text::{BOM, Span};
 
 /// White space within a line, with what Roo's cleaning turns into a space or into nothing.
 pub fn is_space(c: char) -> bool {
@@ -37,13 +37,17 @@ pub fn line_end(text: &str, at: usize) -> usize {
 
 /// The part of its line that precedes `at`.
 pub fn before_on_line(text: &str, at: usize) -> &str {
-    text.get(line_around(text, at).start..at).unwrap_or_default()
+    let before = text.get(..at).unwrap_or_default();
+    match memchr::memrchr2(b'\n', b'\r', before.as_bytes()) {
+        Some(line_end) => &before[line_end + 1..],
+        None => before.strip_prefix(BOM).unwrap_or(before),
+    }
 }
 
 /// Whether only indentation precedes `at` on its line.
 pub fn starts_line(text: &str, at: usize) -> bool {
     let before = text.get(..at).unwrap_or_default().trim_end_matches(is_space);
-    before.is_empty() || before.ends_with(['\n', '\r', crate::text::BOM])
+    before.is_empty() || before.ends_with(['\n', '\r', BOM])
 }
 
 /// The white space at the start of `line`.

@@ -2,6 +2,9 @@
 
 mod cleaning;
 mod debris;
+#[cfg(test)]
+#[path = "../../tests/differential/compare.rs"]
+mod differential;
 pub mod edit;
 pub mod json;
 pub mod jsonl;

@@ -5,11 +5,14 @@ use crate::text::lines;
 
 /// Parses a modes file. Roo has the JSON fallback for `.roomodes` only.
 pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
-    let cleaned = cleaning::clean(text);
-    let attempt = yaml::Attempt::new(&cleaned);
+    let attempt = yaml::Attempt::new(cleaning::clean(text));
     // To Roo's parser UTF-16 is often one long string. No mode loads either way, and the encoding is the cause.
     if attempt.is_accepted() && !debris::is_utf16(text) {
         return attempt.recover(text);
+    }
+    let strict = json_fallback.then(|| json::parse(text));
+    if let Some(strict) = strict.as_ref().filter(|strict| strict.errors.is_empty()) {
+        return strict.clone();
     }
     if is_written_as_json(text) {
         // Roo's cleaning breaks a string with curly quotes in it, and then nothing but strict JSON will do.
@@ -18,8 +21,8 @@ pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
         if let Some(faults) = faults.filter(|parsed| !parsed.errors.is_empty()) {
             return faults;
         }
-        if json_fallback {
-            return json::parse(text);
+        if let Some(strict) = strict {
+            return strict;
         }
     }
     attempt.recover(text)
@@ -32,4 +35,82 @@ fn is_written_as_json(text: &str) -> bool {
     let content = text[first.start..].trim_start();
     let inside = content.trim_start_matches(|c: char| c.is_whitespace() || c == '{' || c == '[');
     content.starts_with(['{', '[']) && inside.starts_with(['"', '“', '/'])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::syntax::testing::{accepted, assert_error, assert_spans, seeds, slip};
+    use crate::syntax::{Node, json};
+
+    #[test]
+    fn cleans_values_and_keeps_their_places() {
+        let text = "\u{feff}a:\n\u{a0} – “x\u{200d}y”\n\u{a0} - \"\\u2014\"";
+        let root = parse_modes(text, true).root.unwrap();
+        assert_eq!(root.to_json(), json!({"a": ["xy", "—"]}));
+        assert_eq!(root.get("a").unwrap().items()[0].span.text(text), "“x\u{200d}y”");
+    }
+
+    #[test]
+    fn falls_back_to_the_uncleaned_text_as_json() {
+        let text = r#"{"a": 1, "a": "say “no”"}"#;
+        assert_eq!(accepted(parse_modes(text, true)), json!({"a": "say “no”"}));
+        assert_eq!(accepted(parse_modes(r#"{"": 1, "": 2}"#, true)), json!({"": 2}));
+        assert_eq!(accepted(parse_modes(r#"[1, {"a": 1, "a": 2}]"#, true)), json!([1, {"a": 2}]));
+        assert_eq!(parse_modes(text, false).errors.len(), 2);
+    }
+
+    #[test]
+    fn reports_in_json_only_what_makes_roo_refuse_it() {
+        let parse = |text: &str| parse_modes(text, true);
+        assert_error(parse, "{\"a\": \"x‹\"›\n\"b\": [1,]}", "comma is missing", Some("{\"a\": \"x\",\n\"b\": [1,]}"));
+        assert_error(parse, "{\"a\": \"say “no”\"‹,›}", "trailing comma", Some("{\"a\": \"say “no”\"}"));
+    }
+
+    #[test]
+    fn names_utf16_and_still_finds_the_slugs() {
+        let units = "\u{feff}customModes:\r\n  - slug: a\r\n".encode_utf16();
+        let bytes: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
+        let parsed = parse_modes(&String::from_utf8_lossy(&bytes), true);
+        assert!(parsed.errors.len() == 1 && parsed.errors[0].message.contains("UTF-16"));
+        assert_eq!(parsed.root.unwrap().to_json(), json!({"customModes": [{"slug": "a"}]}));
+    }
+
+    #[test]
+    fn reports_every_independent_error_and_keeps_every_mode() {
+        let lines = [
+            "\tname: A",
+            "    name: a: b",
+            "    name: \"\\.\"",
+            "    when",
+            "   name: A",
+            "    name: [a",
+            "    slug: x",
+        ];
+        let modes =
+            lines.iter().enumerate().map(|(number, line)| format!("  - slug: m{number}\n    source: x\n{line}\n"));
+        let text = format!("customModes:\n{}  - slug: last\n", modes.collect::<String>());
+        let parsed = parse_modes(&text, true);
+        let found: Vec<_> =
+            parsed.errors.iter().map(|error| crate::text::line_around(&text, error.span.start).text(&text)).collect();
+        assert_eq!(found, lines);
+        let root = parsed.root.unwrap();
+        let modes: &[Node] = root.get("customModes").unwrap().items();
+        assert_eq!(modes.iter().filter_map(|mode| mode.text("slug")).count(), lines.len() + 1);
+        assert!(!parsed.unsure.iter().any(|span| span.meets(modes[lines.len()].span)));
+    }
+
+    #[test]
+    fn any_slips_leave_valid_spans() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for seed in seeds() {
+            for slips in (1..6).cycle().take(100) {
+                let text = (0..slips).fold(seed.clone(), |text, _| slip(&text, &mut random));
+                assert_spans(&text, &parse_modes(&text, slips % 2 == 0));
+                assert_spans(&text, &json::parse(&text));
+            }
+        }
+    }
 }

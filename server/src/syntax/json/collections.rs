@@ -69,7 +69,8 @@ impl Reader<'_> {
 
     fn entry(&mut self) -> Entry {
         let start = self.at;
-        let key = if self.is_at_quote() { self.string(true) } else { self.bare_key() };
+        let key =
+            if self.is_at_quote() { self.unclosed_key().unwrap_or_else(|| self.string(true)) } else { self.bare_key() };
         let name = if let Value::String(name) = &key.value { name.clone() } else { "".into() };
         let written = Span::new(start, self.at);
         self.skip_trivia();
@@ -162,7 +163,7 @@ impl Reader<'_> {
         if self.is_at_quote() || matches!(self.peek(), Some(b'{' | b'[')) || starts_line(self.text, self.at) {
             let last = Span::new(self.text.floor_char_boundary(end.saturating_sub(1)), end);
             let error = SyntaxError::new(last, "a comma is missing after this value");
-            self.report(error.with_repair("Add the comma", [Edit::insert(end, ",")]));
+            self.report_structure(error.with_repair("Add the comma", [Edit::insert(end, ",")]));
         } else {
             self.lose_track(SyntaxError::new(
                 char_at(self.text, self.at),
@@ -179,7 +180,7 @@ impl Reader<'_> {
         }
         let error = SyntaxError::new(span, format!("this `{}` is out of place", char::from(byte)));
         if byte == b',' {
-            self.report(error.with_repair("Remove the comma", [Edit::delete(span)]));
+            self.report_structure(error.with_repair("Remove the comma", [Edit::delete(span)]));
         } else {
             self.lose_track(error);
         }

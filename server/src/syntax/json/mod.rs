@@ -60,12 +60,15 @@ struct Reader<'a> {
     unsure: Vec<Span>,
     /// Set once the structure is a guess. What then looks out of place is likely an effect of that guess.
     is_lost: bool,
+    /// How many mistakes were met, whether reported or not.
+    mistakes: usize,
 }
 
 impl<'a> Reader<'a> {
     fn read(source: &'a Source<'a>, dialect: Dialect) -> Parsed {
         let (closers, errors, unsure) = Default::default();
-        let mut reader = Self { source, text: source.text(), dialect, at: 0, closers, errors, unsure, is_lost: false };
+        let mut reader =
+            Self { source, text: source.text(), dialect, at: 0, closers, errors, unsure, is_lost: false, mistakes: 0 };
         let root = reader.document();
         let errors = reader.errors.into_iter().map(|error| source.locate(error)).collect();
         Parsed { root, errors, unsure: reader.unsure.into_iter().map(|span| source.original(span)).collect() }
@@ -166,36 +169,56 @@ impl<'a> Reader<'a> {
     }
 
     fn report_if_strict(&mut self, error: SyntaxError) {
-        if self.dialect == Dialect::Strict {
-            self.report(error);
+        match self.dialect {
+            Dialect::Strict => self.report(error),
+            Dialect::ReadAsYaml => self.pass_over(),
+        }
+    }
+
+    /// Counts a mistake that gets no error of its own. A text that is all mistakes is not worth reading to its end.
+    fn pass_over(&mut self) {
+        const MAX_MISTAKES: usize = 20_000;
+        self.mistakes += 1;
+        if self.mistakes > MAX_MISTAKES {
+            self.give_up();
         }
     }
 
     /// Reports a mistake that tends to run through a whole file once, with one repair for all its places.
     fn report_habit(&mut self, error: SyntaxError) {
-        const MAX_EDITS: usize = 10_000;
         let Some(first) = self.errors.iter_mut().find(|first| first.message == error.message) else {
             return self.report_if_strict(error);
         };
-        match (&mut first.repair, error.repair) {
-            (Some(repair), Some(more)) if repair.edits.len() < MAX_EDITS => repair.edits.extend(more.edits),
-            _ => self.give_up(),
+        if let (Some(repair), Some(more)) = (&mut first.repair, error.repair) {
+            repair.edits.extend(more.edits);
         }
+        self.pass_over();
     }
 
     /// Reports a mistake in the structure, unless an earlier one explains it.
     fn report_structure(&mut self, error: SyntaxError) {
-        if !self.is_lost {
-            self.report(error);
-        }
+        if self.is_lost || self.is_near_last_error(&error) { self.lose_track(error) } else { self.report(error) }
     }
 
     /// Reports a mistake after which the structure can only be guessed.
     fn lose_track(&mut self, error: SyntaxError) {
-        if !std::mem::replace(&mut self.is_lost, true) {
-            self.unsure.push(Span::new(error.span.start.min(self.at), self.text.len()));
+        if std::mem::replace(&mut self.is_lost, true) {
+            return self.pass_over();
+        }
+        self.unsure.push(Span::new(error.span.start.min(self.at), self.text.len()));
+        if !self.is_near_last_error(&error) {
             self.report(error);
         }
+    }
+
+    /// Whether `error` comes so soon after another that both likely have one cause.
+    fn is_near_last_error(&self, error: &SyntaxError) -> bool {
+        const NEAR: usize = 12;
+        // A bad escape does not disturb the structure.
+        self.errors.last().filter(|last| !last.span.text(self.text).starts_with('\\')).is_some_and(|last| {
+            let gap = Span::new(last.span.end.min(error.span.start), error.span.start);
+            gap.len() <= NEAR && !gap.text(self.text).contains('\n')
+        })
     }
 
     fn give_up(&mut self) {

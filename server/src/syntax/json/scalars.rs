@@ -138,7 +138,7 @@ impl Reader<'_> {
             let error =
                 SyntaxError::new(first.span, "this quote ends the string too early; write `\\\"` inside a string");
             match flaws.quotes.len().is_multiple_of(2) {
-                true if !self.is_lost => self.report(error.with_repair("Escape the inner quotes", flaws.quotes)),
+                true => self.report_structure(error.with_repair("Escape the inner quotes", flaws.quotes)),
                 _ => self.lose_track(error),
             }
         }
@@ -188,6 +188,26 @@ impl Reader<'_> {
         let node = self.node(start, Value::String(value.into()), Style::DoubleQuoted);
         self.report_habit(error);
         node
+    }
+
+    /// A key like the one in `"name: "value"`, which would run on to the quote that opens its value.
+    pub(super) fn unclosed_key(&mut self) -> Option<Node> {
+        let start = self.at;
+        let tail = self.text[start..].strip_prefix('"')?;
+        let (name, after) = tail.split_at(tail.bytes().position(|byte| !byte.is_ascii_alphanumeric())?);
+        let value = after.strip_prefix(": ")?;
+        let quote = memchr::memchr3(b'"', b'\\', b'\n', value.as_bytes())?;
+        if value[quote..].starts_with('\\')
+            || value[quote + 1..].trim_ascii_start().starts_with(':') && value[quote..].starts_with('"')
+        {
+            return None;
+        }
+        self.at = start + 1 + name.len();
+        let node = self.node(start, Value::String(name.into()), Style::DoubleQuoted);
+        let error =
+            SyntaxError::new(Span::new(start, self.at), "this key has no closing quote; add `\"` before the colon");
+        self.report(error.with_repair("Close the key", [Edit::insert(self.at, "\"")]));
+        Some(node)
     }
 
     pub(super) fn bare_key(&mut self) -> Node {

@@ -1,6 +1,7 @@
 //! Builds the tree from granit's events, and applies the rules of Roo's parser that granit lacks.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle, Tag};
 
@@ -14,8 +15,8 @@ use crate::text::Span;
 /// The outcome of one pass. The tree and the errors have spans into the original, the failure into the source.
 pub struct Built {
     pub root: Option<Node>,
-    /// Duplicate keys, each with the span of its mapping. They do not stop the pass.
-    pub duplicates: Vec<(SyntaxError, Span)>,
+    /// Duplicate keys. They do not stop the pass.
+    pub duplicates: Vec<SyntaxError>,
     pub failure: Option<Failure>,
 }
 
@@ -25,8 +26,9 @@ pub struct Failure {
     pub at: usize,
     /// The end of the last token that made it into the tree. granit reads ahead, so `at` may be well past it.
     pub read_to: usize,
-    /// The collections that were open, outermost first.
-    pub open: Vec<Collection>,
+    pub last_scalar: Span,
+    /// The start of the outermost flow collection that was open.
+    pub outermost_flow: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -48,12 +50,12 @@ pub enum Cause {
 }
 
 #[derive(Clone, Copy)]
-pub struct Collection {
-    pub is_map: bool,
-    pub is_flow: bool,
-    pub start: usize,
+struct Collection {
+    is_map: bool,
+    is_flow: bool,
+    start: usize,
     /// The column of a block collection's keys or dashes.
-    pub column: usize,
+    column: usize,
 }
 
 struct Frame {
@@ -76,19 +78,36 @@ struct Builder<'a> {
     has_stand_ins: bool,
     /// The end of the last token.
     cursor: usize,
+    last_scalar: Span,
     stack: Vec<Frame>,
     anchors: Anchors,
     root: Option<Node>,
-    duplicates: Vec<(SyntaxError, Span)>,
+    duplicates: Vec<SyntaxError>,
 }
 
 pub fn build(source: &Source, has_stand_ins: bool) -> Built {
     let (stack, anchors, duplicates) = Default::default();
-    let mut builder =
-        Builder { source, text: source.text(), has_stand_ins, cursor: 0, stack, anchors, root: None, duplicates };
+    let mut builder = Builder {
+        source,
+        text: source.text(),
+        has_stand_ins,
+        cursor: 0,
+        last_scalar: Span::default(),
+        stack,
+        anchors,
+        root: None,
+        duplicates,
+    };
     let failure = builder.run().err().map(|(cause, at)| {
-        let open = builder.stack.iter().map(|frame| frame.collection).collect();
-        Failure { cause, at: source.text().floor_char_boundary(at), read_to: builder.cursor, open }
+        let outermost_flow =
+            builder.stack.iter().find(|frame| frame.collection.is_flow).map(|frame| frame.collection.start);
+        Failure {
+            cause,
+            at: source.text().floor_char_boundary(at),
+            read_to: builder.cursor,
+            last_scalar: builder.last_scalar,
+            outermost_flow,
+        }
     });
     while let Some(frame) = builder.stack.pop() {
         builder.finish(frame);
@@ -155,6 +174,9 @@ impl Builder<'_> {
         };
         if is_indicator {
             self.cursor = next + 1;
+            if rest(self.text, self.cursor).starts_with('#') {
+                return Err((Cause::Granit(ErrorKind::CommentNotSeparated), self.cursor));
+            }
         }
         Ok(())
     }
@@ -179,6 +201,7 @@ impl Builder<'_> {
             ScalarStyle::DoubleQuoted { .. } => (Style::DoubleQuoted, span),
             _ => (Style::Block, self.block_scalar_span(properties, span)?),
         };
+        self.last_scalar = span;
         if style != Style::Block {
             self.check_indentation(span)?;
         }
@@ -233,6 +256,9 @@ impl Builder<'_> {
         {
             return Err((Cause::EmptyKey, self.cursor.saturating_sub(1)));
         }
+        if anchor != 0 && is_flow && self.properties_end(2) > start {
+            return Err((Cause::Granit(ErrorKind::ExpectedWhitespace), start));
+        }
         self.cursor = if is_flow && span.len() == 1 { span.end } else { start };
         let collection = Collection { is_map, is_flow, start, column };
         self.stack.push(Frame {
@@ -280,7 +306,7 @@ impl Builder<'_> {
             let found = duplicates::repeats(&entries);
             repeats = found.len();
             let reported = found.into_iter().take(MAX_ERRORS - self.duplicates.len());
-            self.duplicates.extend(reported.map(|entry| (duplicates::error(entry), self.source.original(span))));
+            self.duplicates.extend(reported.map(duplicates::error));
             Value::Map(entries)
         } else {
             Value::List(frame.children.into())
@@ -303,7 +329,7 @@ impl Builder<'_> {
 }
 
 /// Pairs keys with values. The last key lacks its value if the pass stopped there.
-fn entries(children: Vec<Node>) -> std::sync::Arc<[Entry]> {
+fn entries(children: Vec<Node>) -> Arc<[Entry]> {
     let mut children = children.into_iter();
     let mut entries = Vec::with_capacity(children.len().div_ceil(2));
     while let Some(key) = children.next() {

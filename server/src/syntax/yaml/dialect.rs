@@ -1,14 +1,21 @@
 //! Where the npm package `yaml`, which Roo uses, differs from granit.
 
-use crate::syntax::layout::{char_at, rest};
+use granit_parser::ErrorKind;
+
+use super::builder::{Cause, Failure};
+use crate::syntax::json::unicode_escape;
+use crate::syntax::layout::{char_at, line_end, rest, skip_trivia};
 use crate::syntax::source::Source;
-use crate::text::{BOM, Span};
+use crate::text::{BOM, Edit, Span};
 
 /// Characters that are plain text to Roo, and that granit refuses or reads as a line end, are moved to this block of
 /// private-use characters while it parses.
 const STAND_INS: u32 = 0x10_fe00;
 /// Such characters beyond Latin-1. They come after the first 256 stand-ins.
 const HIGH: [char; 3] = [BOM, '\u{fffe}', '\u{ffff}'];
+
+/// To Roo, a lone CR is text, and yet ends a key's colon as a space would. This stands for such a CR.
+const CR_AFTER_COLON: &str = " \u{10ff0d}";
 
 /// The source with stand-ins, if it needs any.
 pub fn with_stand_ins<'a>(source: &Source<'a>) -> Option<Source<'a>> {
@@ -21,7 +28,11 @@ pub fn with_stand_ins<'a>(source: &Source<'a>) -> Option<Source<'a>> {
     let offsets = suspects.flat_map(|(index, chunk)| index * CHUNK..index * CHUNK + chunk.len());
     let mut replacements = offsets
         .filter(|&at| is_suspect(text.as_bytes()[at]))
-        .filter_map(|at| Some((char_at(text, at), stand_in(&text[at..])?.to_string())))
+        .filter_map(|at| {
+            let stand_in = stand_in(&text[at..])?;
+            let ends_colon = text[at..].starts_with('\r') && text[..at].ends_with(':');
+            Some((char_at(text, at), if ends_colon { CR_AFTER_COLON.to_owned() } else { stand_in.to_string() }))
+        })
         .peekable();
     replacements.peek().is_some().then(|| source.replaced(replacements))
 }
@@ -42,7 +53,59 @@ pub fn restore(text: &str) -> String {
         index @ ..256 => char::from_u32(index),
         index => HIGH.get(index as usize - 256).copied(),
     };
+    let text = text.replace(CR_AFTER_COLON, "\r").replace(CR_AFTER_COLON.trim_start(), "\r");
     text.chars().map(|c| original(c).unwrap_or(c)).collect()
+}
+
+/// If granit has refused what Roo accepts: edits that keep the meaning and that granit accepts.
+pub fn workaround(text: &str, failure: &Failure) -> Option<Vec<Edit>> {
+    let (Cause::Granit(kind), at) = (&failure.cause, failure.at) else { return None };
+    let edits = match kind {
+        // `{groups:[read]}`
+        ErrorKind::FlowMappingValueAdjacentCollection => vec![Edit::insert(at + 1, " ")],
+        _ if failure.outermost_flow.is_some() && text[..at].ends_with('?') && text[at..].starts_with(['[', '{']) => {
+            vec![Edit::insert(at, " ")]
+        }
+        ErrorKind::InvalidLowSurrogateHexEscape
+        | ErrorKind::InvalidLowSurrogate
+        | ErrorKind::MissingLowSurrogate
+        | ErrorKind::UnpairedLowSurrogate => lone_surrogates(text, at),
+        // Within brackets, a tab after the indentation is only white space.
+        ErrorKind::TabInPlainScalar if failure.outermost_flow.is_some() => {
+            let end = line_end(text, at);
+            let gap = Span::new(end, skip_trivia(text, end));
+            let tab = gap.text(text).find('\t').filter(|&tab| !gap.text(text)[tab..].contains('\n'))?;
+            vec![Edit::delete(Span::new(gap.start + tab, gap.end))]
+        }
+        // Roo takes a text that ends with an escaped quote for closed.
+        ErrorKind::UnclosedQuotedScalar if text.len() > at + 1 && text.ends_with(char_at(text, at).text(text)) => {
+            vec![Edit::insert(text.len(), char_at(text, at).text(text))]
+        }
+        _ => return None,
+    };
+    Some(edits).filter(|edits| !edits.is_empty())
+}
+
+/// Replaces each half of a surrogate pair that lacks the other, in the string that starts at `start`.
+fn lone_surrogates(text: &str, start: usize) -> Vec<Edit> {
+    const LENGTH: usize = r"\ufffd".len();
+    const MOST: usize = 10_000;
+    let mut done = start;
+    let lone = escapes(text, start).filter(|&at| {
+        let Some((c, length)) = unicode_escape(&text[at..]).filter(|_| at >= done) else { return false };
+        done = at + length;
+        c == char::REPLACEMENT_CHARACTER && !text[at..done].eq_ignore_ascii_case(r"\ufffd")
+    });
+    lone.take(MOST).map(|at| Edit::replace(Span::new(at, at + LENGTH), r"\ufffd")).collect()
+}
+
+/// The offsets of the escapes in the double-quoted string that starts at `start`.
+pub fn escapes(text: &str, start: usize) -> impl Iterator<Item = usize> {
+    let next = |from: usize| {
+        let at = from + memchr::memchr2(b'\\', b'"', text.as_bytes().get(from..)?)?;
+        text[at..].starts_with('\\').then_some(at)
+    };
+    std::iter::successors(next(start + 1), move |at| next(at + 2))
 }
 
 /// Whether a tab is among the white space before the key or the dash at `at`.

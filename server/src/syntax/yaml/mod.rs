@@ -1,19 +1,28 @@
 //! YAML, with the verdict and the values of the npm package `yaml` 2.8.0, which Roo uses.
+//!
+//! granit supplies events and stops at the first error. `builder` makes the tree, `dialect` evens out the differences
+//! between the two parsers, and `recovery` mends one error after another with the guesses of `diagnosis`.
 
 mod anchors;
 mod builder;
+mod diagnosis;
 mod dialect;
 mod duplicates;
+mod recovery;
 mod scalars;
+#[cfg(test)]
+mod tests;
 
+use super::Parsed;
 use super::source::Source;
-use super::{Parsed, SyntaxError};
-use crate::text::Span;
 use builder::Built;
+
+/// How many bytes may be parsed again, in all, to get past granit's refusals, and as many to recover from errors.
+const REPARSE_BUDGET: usize = 4 << 20;
 
 /// Parses one document under the core schema. A leading byte order mark is skipped.
 pub fn parse(text: &str) -> Parsed {
-    Attempt::new(&Source::new(text)).recover(text)
+    Attempt::new(Source::new(text)).recover(text)
 }
 
 /// Whether this text, unquoted, would be a number, a boolean or null.
@@ -21,31 +30,47 @@ pub(super) fn is_typed(text: &str) -> bool {
     scalars::typed(text).is_some()
 }
 
+/// A text, read up to its first error. That gives Roo's verdict.
 pub(super) struct Attempt<'a> {
     source: Source<'a>,
+    has_stand_ins: bool,
     built: Built,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(source: &Source<'a>) -> Self {
-        let changed = dialect::with_stand_ins(source);
+    pub fn new(source: Source<'a>) -> Self {
+        let changed = dialect::with_stand_ins(&source);
         let has_stand_ins = changed.is_some();
-        let source = changed.unwrap_or_else(|| source.clone());
-        Self { built: builder::build(&source, has_stand_ins), source }
+        Self::run(changed.unwrap_or(source), has_stand_ins, &mut Budget(REPARSE_BUDGET))
+    }
+
+    fn run(mut source: Source<'a>, has_stand_ins: bool, budget: &mut Budget) -> Self {
+        loop {
+            let built = builder::build(&source, has_stand_ins);
+            match built.failure.as_ref().and_then(|failure| dialect::workaround(source.text(), failure)) {
+                Some(edits) if budget.spend(&source) => source = source.edited(&edits),
+                _ => return Self { source, has_stand_ins, built },
+            }
+        }
     }
 
     pub fn is_accepted(&self) -> bool {
         self.built.failure.is_none() && self.built.duplicates.is_empty()
     }
 
-    pub fn recover(self, original: &str) -> Parsed {
-        let errors = self.built.duplicates.into_iter().map(|(error, _)| error).collect();
-        let mut parsed = Parsed { root: self.built.root, errors, unsure: Vec::new() };
-        if let Some(failure) = self.built.failure {
-            let span = self.source.original(super::layout::char_at(self.source.text(), failure.at));
-            parsed.errors.push(SyntaxError::new(span, format!("invalid YAML: {:?}", failure.cause)));
-            parsed.unsure.push(Span::new(self.source.original(Span::at(failure.read_to)).start, original.len()));
-        }
-        parsed
+    /// The tree and all errors. `original` is the text that the source was made from.
+    pub fn recover(self, original: &'a str) -> Parsed {
+        recovery::recover(self, original)
+    }
+}
+
+/// The bytes that may still be parsed again.
+struct Budget(usize);
+
+impl Budget {
+    /// Whether one more pass is affordable. A small text counts as larger, which also bounds the number of passes.
+    fn spend(&mut self, source: &Source) -> bool {
+        const LEAST_COST: usize = 16 << 10;
+        self.0.checked_sub(source.text().len().max(LEAST_COST)).inspect(|&left| self.0 = left).is_some()
     }
 }

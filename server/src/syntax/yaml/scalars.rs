@@ -35,8 +35,8 @@ pub fn property_name(key: &Node) -> Arc<str> {
         Value::Bool(value) => value.to_string().into(),
         Value::Number(number) => (number + 0.0).to_string().replace("inf", "Infinity").into(),
         // Roo spells such a key out in flow style. No field has a name like that, so the brackets are enough.
-        Value::List(_) => "[…]".into(),
-        Value::Map(_) => "{…}".into(),
+        Value::List(items) => if items.is_empty() { "[]" } else { "[…]" }.into(),
+        Value::Map(entries) => if entries.is_empty() { "{}" } else { "{…}" }.into(),
     }
 }
 

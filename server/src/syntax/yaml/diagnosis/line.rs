@@ -1,0 +1,133 @@
+//! A line of YAML judged by its looks, for where the parser cannot tell.
+
+use crate::syntax::layout::{skip_spaces, trimmed};
+use crate::text::{Span, line_around};
+
+/// How many lines a search looks at, in either direction.
+const REACH: usize = 2000;
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    text: &'a str,
+    /// Without the line end.
+    pub span: Span,
+    /// Without the white space around it.
+    pub content: Span,
+    /// The content after the dashes of list items.
+    pub body: Span,
+    /// A word or a quoted string that a colon follows.
+    pub key: Option<Span>,
+    /// The body after the key and the anchor, with any comment.
+    pub value: Span,
+}
+
+impl<'a> Line<'a> {
+    pub fn at(text: &'a str, offset: usize) -> Self {
+        let span = line_around(text, offset);
+        let content = trimmed(text, span);
+        let from = |start: usize| Span::new(skip_spaces(text, start).min(content.end), content.end);
+        let mut body = content;
+        while matches!(body.text(text).as_bytes(), [b'-'] | [b'-', b' ' | b'\t', ..]) {
+            body = from(body.start + 1);
+        }
+        let key = key_length(body.text(text)).map(|length| Span::new(body.start, body.start + length));
+        let mut value = key.map_or(body, |key| from(key.end + 1));
+        if value.text(text).starts_with('&') {
+            value = from(value.text(text).find(' ').map_or(value.end, |length| value.start + length));
+        }
+        Self { text, span, content, body, key, value }
+    }
+
+    pub fn content(&self) -> &'a str {
+        self.content.text(self.text)
+    }
+
+    pub fn body(&self) -> &'a str {
+        self.body.text(self.text)
+    }
+
+    /// The value without its comment.
+    pub fn value(&self) -> &'a str {
+        let value = self.value.text(self.text);
+        if value.starts_with('#') { "" } else { value.split(" #").next().unwrap_or(value).trim_end() }
+    }
+
+    pub fn margin(&self) -> Span {
+        Span::new(self.span.start, self.content.start)
+    }
+
+    pub fn indent(&self) -> usize {
+        self.margin().len()
+    }
+
+    /// The column of the key, or of whatever else follows the dashes.
+    pub fn column(&self) -> usize {
+        self.body.start - self.span.start
+    }
+
+    pub fn is_item(&self) -> bool {
+        self.body.start > self.content.start
+    }
+
+    /// Whether the key looks like the name of a field, and not like a capitalised word of a sentence.
+    pub fn has_field(&self) -> bool {
+        self.key.is_some_and(|key| !key.text(self.text).starts_with(|c: char| c.is_uppercase() || c.is_numeric()))
+    }
+
+    /// Whether a value starts on this line, after a key or a dash.
+    pub fn has_owner(&self) -> bool {
+        self.key.is_some() || self.is_item()
+    }
+
+    /// The column that the later lines of this line's value must be indented past.
+    pub fn owner_column(&self) -> usize {
+        if self.key.is_some() { self.column() } else { self.column().saturating_sub(2) }
+    }
+
+    /// The lines below that are not blank.
+    pub fn below(self) -> impl Iterator<Item = Self> {
+        let next = |line: &Self| {
+            let rest = line.text[line.span.end..].trim_ascii_start();
+            (!rest.is_empty()).then(|| Self::at(line.text, line.text.len() - rest.len()))
+        };
+        std::iter::successors(next(&self), next).take(REACH)
+    }
+
+    /// The lines above that are neither blank nor comments, nearest first.
+    pub fn above(self) -> impl Iterator<Item = Self> {
+        let previous = |line: &Self| {
+            let before = line.text[..line.span.start].trim_ascii_end();
+            (!before.is_empty()).then(|| Self::at(line.text, before.len()))
+        };
+        std::iter::successors(previous(&self), previous).take(REACH).filter(|line| !line.content().starts_with('#'))
+    }
+
+    /// The line above, and then each line that encloses the one before.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        let mut least = usize::MAX;
+        self.above().filter(move |line| {
+            let is_outside = line.indent() < least;
+            least = least.min(line.indent());
+            is_outside
+        })
+    }
+
+    /// The value with the lines that continue it.
+    pub fn extent(self) -> Span {
+        let last = self.below().take_while(|line| line.indent() > self.owner_column()).last();
+        last.map_or(self.value, |last| self.value.to(last.content))
+    }
+}
+
+fn key_length(body: &str) -> Option<usize> {
+    let length = match body.chars().next()? {
+        quote @ ('"' | '\'') => body[1..].find(quote)? + 2,
+        _ => word_length(body),
+    };
+    (length > 0 && matches!(body.as_bytes()[length..], [b':'] | [b':', b' ' | b'\t', ..])).then_some(length)
+}
+
+/// The length of the name that `text` starts with.
+pub fn word_length(text: &str) -> usize {
+    text.find(|c: char| !c.is_alphanumeric() && !"_-$<.".contains(c)).unwrap_or(text.len())
+}

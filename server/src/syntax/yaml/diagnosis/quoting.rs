@@ -1,0 +1,163 @@
+//! Mistakes with quotes: text that needs them, quotes within quotes, a quote left open, and bad escapes.
+
+use granit_parser::ErrorKind;
+
+use super::line::Line;
+use super::{Guess, LONGEST, Scene};
+use crate::syntax::SyntaxError;
+use crate::syntax::layout::{char_at, line_end, rest};
+use crate::syntax::yaml::builder::Cause;
+use crate::syntax::yaml::dialect::escapes;
+use crate::text::{Edit, Span};
+
+pub fn bad_escapes(scene: &Scene) -> Option<Guess> {
+    let kinds = [
+        ErrorKind::UnknownQuotedScalarEscape,
+        ErrorKind::InvalidQuotedScalarHexEscape,
+        ErrorKind::InvalidUnicodeEscape,
+    ];
+    let text = scene.text;
+    let is_valid = |at: usize| {
+        let digits = |count: usize| text.get(at + 2..at + 2 + count).filter(|digits| !digits.starts_with('+'));
+        let is_code = |count| {
+            digits(count)
+                .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+                .is_some_and(|code| code <= char::MAX.into())
+        };
+        match text.as_bytes().get(at + 1) {
+            Some(b'x') => is_code(2),
+            Some(b'u') => is_code(4),
+            Some(b'U') => is_code(8),
+            next => next.is_some_and(|byte| b"0abefnrtvN_LP \"/\\\t\r\n".contains(byte)),
+        }
+    };
+    kinds.iter().find(|kind| scene.is_kind(kind))?;
+    let bad: Vec<usize> = escapes(text, scene.failure.at).take(LONGEST).filter(|&at| !is_valid(at)).collect();
+    let error = SyntaxError::bad_escape(text, *bad.first()?);
+    // A string that lacks its closing quote runs on into the next values, whose backslashes are innocent.
+    let owner = Some(scene.line).filter(|line| line.has_owner() && scene.flow.is_none());
+    if owner.is_some_and(|owner| owner.extent().end < error.span.start) {
+        return None;
+    }
+    let mend = |&at: &usize| {
+        if text[at + 1..].starts_with('\'') { Edit::delete(char_at(text, at)) } else { Edit::insert(at, "\\") }
+    };
+    let guess = scene.guess(error.span, error.message, "Mend the escapes", bad.iter().map(mend).collect());
+    Some(Guess { settles: error.span.end, ..guess.evident() })
+}
+
+/// Guesses about the value that starts on `line`.
+pub fn guesses(scene: &Scene, line: Line) -> Vec<Guess> {
+    let mut extent = if scene.flow.is_some() { line.value } else { line.extent() };
+    if scene.flow.is_some() && extent.text(scene.text).ends_with(',') {
+        extent.end -= 1;
+    }
+    match extent.text(scene.text).chars().next() {
+        _ if extent.len() > LONGEST || !line.has_owner() || line.value().is_empty() => Vec::new(),
+        Some(quote @ ('"' | '\'')) => quoted_value(scene, line, extent, quote),
+        _ => plain_value(scene, line, extent).into_iter().collect(),
+    }
+}
+
+fn plain_value(scene: &Scene, line: Line, extent: Span) -> Option<Guess> {
+    let text = scene.text;
+    // A field that is indented too far reads as a continuation, but is none.
+    let lines = line.below().take_while(|below| below.content.end <= extent.end && !below.has_field());
+    let extent = lines.last().map_or(line.value, |last| line.value.to(last.content));
+    let (start, value) = (extent.start, extent.text(text));
+    // A comment stays one, unless it is on an earlier line than the end of the text.
+    let last_line = value.rfind('\n').unwrap_or(0);
+    let value = value[last_line..].find(" #").map_or(value, |at| value[..last_line + at].trim_end());
+    let extent = Span::new(start, start + value.len());
+
+    let is_header = value.starts_with(['|', '>']) && line.value().len() <= "|2-".len();
+    let is_unknown_alias = matches!(scene.failure.cause, Cause::UnknownAlias) && scene.failure.at == start;
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let first = char_at(text, start);
+    let is_collection = value.starts_with(['[', '{'])
+        && !value.starts_with("{{")
+        && (value.ends_with([']', '}']) || !value.contains("] ") && !value.contains("} "));
+    let (span, cause) = if is_header
+        || is_collection
+        || (value.starts_with('*') && is_name(&value[1..]) && is_unknown_alias)
+    {
+        return None;
+    } else if value.starts_with(|c| "@`%*!|>,[]{}".contains(c)) || value.starts_with("- ") || value.starts_with("? ") {
+        (first, format!("unquoted text cannot start with {}", shown(first.text(text))))
+    } else {
+        let is_colon = |(at, _): &(usize, &str)| value[at + 1..].chars().next().is_none_or(char::is_whitespace);
+        let (at, _) = value.match_indices(':').find(is_colon)?;
+        (char_at(text, start + at), "an unquoted `: ` starts a new key, even within text".to_owned())
+    };
+    let guess = scene.guess(span, format!("{cause}; put the text in quotes"), "Quote the text", enquote(text, extent));
+    Some(Guess { is_evident: scene.flow.is_none() && extent.touches(scene.failure.at), ..guess })
+}
+
+/// A character as inline code.
+fn shown(character: &str) -> String {
+    if character == "`" { "a backtick".to_owned() } else { format!("`{character}`") }
+}
+
+/// Puts `span` in the kind of quotes that needs no escapes, if there is one.
+pub fn enquote(text: &str, span: Span) -> Vec<Edit> {
+    let value = span.text(text);
+    let quote = if value.contains(['"', '\\']) { "'" } else { "\"" };
+    let doubled = value.match_indices(quote).map(|(at, _)| Edit::replace(char_at(text, span.start + at), "''"));
+    std::iter::once(Edit::insert(span.start, quote)).chain(doubled).chain([Edit::insert(span.end, quote)]).collect()
+}
+
+fn quoted_value(scene: &Scene, line: Line, extent: Span, quote: char) -> Vec<Guess> {
+    let text = scene.text;
+    let quotes = closing_quotes(text, extent, quote);
+    let Some((&last, inner)) = quotes.split_last() else {
+        let message = format!("this quote is never closed; add `{quote}` at the end of the text");
+        let edits = vec![Edit::insert(extent.end, quote)];
+        let guess = scene.guess(char_at(text, extent.start), message, "Close the quote", edits).evident();
+        // A file that ends within the quotes was cut off, and closing them does not bring back the rest.
+        let is_cut_off = extent.end == text.len();
+        return vec![if is_cut_off { guess.without_repair() } else { guess }];
+    };
+    let after = Span::new(last.end, extent.end).text(text);
+    if after.is_empty() || after.starts_with([' ', '\r', '\n']) && after.trim_start().starts_with('#') {
+        return inner_quotes(scene, inner, quote).into_iter().collect();
+    }
+    if after.starts_with(['\r', '\n']) || after.starts_with(':') && line.key.is_none() {
+        return Vec::new();
+    }
+    let trailing = Span::new(last.end, line_end(text, last.end));
+    if scene.flow.is_none() && inner.is_empty() && matches!(trailing.text(text).trim_end(), "," | ";") {
+        let message = "nothing may follow the closing quote; YAML parts keys by lines alone";
+        return vec![scene.guess(trailing, message, "Remove it", vec![Edit::delete(trailing)]).evident()];
+    }
+    let message = "this quote ends the string, and more text follows; put the whole text in one pair of quotes";
+    let guess = scene.guess(quotes[0], message, "Quote the whole text", enquote(text, extent));
+    vec![Guess { is_evident: scene.flow.is_none(), ..guess }]
+}
+
+/// The quotes after the first in `extent` that are not escaped, and so would end the string.
+fn closing_quotes(text: &str, extent: Span, quote: char) -> Vec<Span> {
+    let escape = if quote == '"' { "\\" } else { "''" };
+    let (mut at, mut found) = (extent.start + 1, Vec::new());
+    while at < extent.end {
+        let next = char_at(text, at);
+        at = if rest(text, at).starts_with(escape) {
+            char_at(text, next.end).end
+        } else {
+            found.extend(Some(next).filter(|next| next.text(text).starts_with(quote)));
+            next.end
+        };
+    }
+    found
+}
+
+/// Escapes quotes that were meant as text.
+pub fn inner_quotes(scene: &Scene, quotes: &[Span], quote: char) -> Option<Guess> {
+    let first = *quotes.first()?;
+    let escaped = if quote == '"' { "\\\"" } else { "''" };
+    let cause = match scene.written(first).is_ascii() {
+        true => "this quote ends the string too early",
+        false => "Roo makes this curly quote a straight one, which ends the string too early",
+    };
+    let edits = quotes.iter().map(|&span| Edit::replace(span, escaped)).collect();
+    Some(scene.guess(first, format!("{cause}; write `{escaped}` instead"), "Escape the inner quotes", edits).evident())
+}
