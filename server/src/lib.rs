@@ -1,8 +1,27 @@
-//! roo-ls: a language server and linter for the configuration of Roo Code.
+//! roo-ls: a language server and linter for the configuration of the Roo Code and Zoo Code agents.
+//!
+//! The interface is the `roo-ls` program. `docs/architecture.md` in the repository maps the modules.
 
+mod cli;
+mod disk;
+mod ide;
+mod lint;
+mod lsp;
 mod model;
+mod prompt;
 mod queue;
+mod report;
 mod runner;
+mod scaffold;
+mod snapshot;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod text;
 mod tokens;
+mod workspace;
+
+/// Runs the `roo-ls` program with the arguments of this process.
+pub fn run() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,3 +1,13 @@
-//! What the configuration files mean.
+//! What each configuration file means, and whether Roo accepts it.
 
+pub mod briefing;
+pub mod file_regex;
+pub mod front_matter;
+pub mod mcp;
+pub mod modes;
+pub mod rooignore;
+pub mod settings;
 pub mod tasks;
+pub mod tools;
+
+pub use settings::Settings;

@@ -1,6 +1,7 @@
 //! Plain text and nothing else: spans, edits, lines, paths and words.
 
 mod edit;
+pub mod encoding;
 mod lines;
 pub mod path;
 pub mod secrets;

@@ -16,6 +16,12 @@ pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
 
+/// The number that a name starts with, and how many digits it has.
+pub fn number_prefix(name: &str) -> Option<(u64, usize)> {
+    let digits = name.bytes().take_while(u8::is_ascii_digit).count();
+    Some((name[..digits].parse().ok()?, digits))
+}
+
 pub fn join(folder: &str, rest: &str) -> String {
     if folder.is_empty() { rest.to_owned() } else { format!("{folder}/{rest}") }
 }

@@ -1,0 +1,6 @@
+//! Pending.
+#[derive(clap::Args)]
+pub struct Arguments {}
+pub fn run(_: &Arguments) -> super::Outcome {
+    todo!()
+}

@@ -1,0 +1,121 @@
+//! The command line: arguments in, text and an exit status out.
+
+#![allow(clippy::disallowed_methods)]
+
+mod check;
+mod context;
+mod diff;
+mod modes;
+mod output;
+mod preview;
+mod rule;
+mod scaffold;
+mod status;
+mod table;
+mod tasks;
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use status::{Failure, Outcome, Status};
+
+use crate::disk::{Context, matcher};
+
+const EXAMPLES: &str = "\
+Examples:
+  roo-ls --check                     Lint the workspace
+  roo-ls --check --fix               Mend what is certain
+  roo-ls preview code --explain      See which files a mode is told, and which it is not
+  roo-ls modes --can-edit src/a.ts   See which modes may edit a file
+  roo-ls diff main                   See what a branch changes for each mode
+
+Exit status: 0 fine; 1 errors found, or a task failed; 2 bad usage, bad settings or an I/O failure;
+3 a person has to decide.";
+
+/// Shows what each Roo Code mode is told, checks Roo's configuration, and queues and runs tasks.
+#[derive(Parser)]
+#[command(name = "roo-ls", version, after_help = EXAMPLES, max_term_width = 120)]
+struct Arguments {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
+    folder: Option<PathBuf>,
+
+    /// Run the language server (the default, unless stdin is a terminal)
+    #[arg(long)]
+    stdio: bool,
+
+    /// Some language clients add this.
+    #[arg(long = "clientProcessId", hide = true)]
+    _client_process: Option<u32>,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(long_flag = "check")]
+    Check(check::Arguments),
+    Preview(preview::Arguments),
+    Modes(modes::Arguments),
+    Diff(diff::Arguments),
+    Rule(rule::Arguments),
+    Init(scaffold::Init),
+    Migrate(scaffold::Migrate),
+    #[command(flatten)]
+    Tasks(tasks::Command),
+    /// Print the JSON Schema of the settings
+    Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  roo-ls completions bash > ~/.local/share/bash-completion/completions/roo-ls")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let mut words: Vec<OsString> = env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == matcher::FLAG) {
+        return ExitCode::from(u8::from(matcher::serve().is_err()));
+    }
+    // `--check` is a command that looks like a flag, so people put it anywhere among its options.
+    let is_flag = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    let check = words.iter().take_while(|word| *word != "--").position(|word| word == "--check");
+    if let Some(at) = check.filter(|_| words.get(1).is_some_and(is_flag)) {
+        words[1..=at].rotate_right(1);
+    }
+    let status = dispatch(Arguments::parse_from(words)).unwrap_or_else(Failure::report);
+    ExitCode::from(status.code())
+}
+
+fn dispatch(arguments: Arguments) -> Outcome {
+    if let Some(folder) = &arguments.folder {
+        env::set_current_dir(folder).cannot("enter", folder.display())?;
+    }
+    let Some(command) = arguments.command else {
+        if arguments.stdio || !io::stdin().is_terminal() {
+            return Ok(Status::Code(crate::lsp::serve()));
+        }
+        return output::print(&Arguments::command().render_help().ansi().to_string());
+    };
+    match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Preview(arguments) => preview::run(arguments),
+        Command::Modes(arguments) => modes::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Rule(arguments) => rule::run(&arguments),
+        Command::Init(arguments) => scaffold::init(&arguments),
+        Command::Migrate(arguments) => scaffold::migrate(&arguments),
+        Command::Tasks(command) => tasks::run(command),
+        Command::Schema => output::json(&rule::settings_schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "roo-ls", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

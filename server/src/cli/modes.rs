@@ -1,0 +1,122 @@
+//! `roo-ls modes`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::output::{self, DIM, Format};
+use super::preview::RooSettings;
+use super::table::Table;
+use super::{Outcome, context};
+use crate::model::modes::Mode;
+use crate::text::words;
+use crate::workspace::{Access, Workspace};
+
+const EXAMPLES: &str = "\
+Examples:
+  roo-ls modes
+  roo-ls modes --can-edit docs/intro.md
+  roo-ls modes --format json | jq -r '.modes[].slug'";
+
+/// After this long, the patterns that have not been tried yet get the answer "cannot tell".
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// List the modes that Roo loads
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Keep the modes that may edit PATH, and say what stops the others
+    #[arg(long, value_name = "PATH")]
+    can_edit: Option<PathBuf>,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    roo: RooSettings,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let workspace = arguments.roo.open()?;
+    let mut modes: Vec<&Mode> = workspace.modes().all.iter().map(|mode| &**mode).collect();
+    modes.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
+    let mut stopped = Vec::new();
+    if let Some(typed) = &arguments.can_edit {
+        stopped = remove_stopped(&workspace, &mut modes, &context::locate(&context::root()?, typed)?);
+    }
+
+    if arguments.format == Format::Json {
+        let mut listing = json!({ "modes": modes.iter().map(|mode| as_json(&workspace, mode)).collect::<Vec<_>>() });
+        if arguments.can_edit.is_some() {
+            listing["stopped"] =
+                stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();
+        }
+        return output::json(&listing);
+    }
+    let mut text = if modes.is_empty() { "No mode may edit this file.\n".into() } else { listing(&workspace, &modes) };
+    if !stopped.is_empty() {
+        let mut table = Table::new(&["MAY NOT EDIT", "BECAUSE"]);
+        stopped.iter().for_each(|(mode, why)| table.row([&*mode.slug, why]));
+        text += &format!("\n{}", table.render());
+    }
+    output::print(&text)
+}
+
+/// Keeps the modes that may edit `path`, and returns the others with what stops them.
+fn remove_stopped<'a>(workspace: &Workspace, modes: &mut Vec<&'a Mode>, path: &str) -> Vec<(&'a Mode, String)> {
+    let started = Instant::now();
+    let mut known = HashMap::new();
+    let mut stopped = Vec::new();
+    modes.retain(|&mode| {
+        let access = known.entry((mode.group("edit").is_some(), mode.edit_pattern())).or_insert_with(|| {
+            match mode.edit_pattern().filter(|_| started.elapsed() > PATIENCE) {
+                Some(pattern) => Access::Unknown(pattern.to_owned()),
+                None => workspace.access(mode, &[path]).remove(0),
+            }
+        });
+        stopped.extend(access.obstacle().map(|why| (mode, why)));
+        *access == Access::Allowed
+    });
+    stopped
+}
+
+fn origin<'a>(workspace: &Workspace, mode: &'a Mode) -> Option<(&'a str, usize)> {
+    let site = mode.site.as_ref()?;
+    Some((&site.path, site.line(workspace.snapshot.content(&site.path)?)))
+}
+
+fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
+    let mut fields = mode.to_json();
+    let (path, line) = origin(workspace, mode).unzip();
+    fields.extend([
+        ("source".to_owned(), json!(mode.source.name())),
+        ("path".to_owned(), json!(path)),
+        ("line".to_owned(), json!(line)),
+        ("tokens".to_owned(), json!(workspace.prompt(mode).tokens())),
+        ("listing".to_owned(), json!(mode.listing())),
+    ]);
+    fields.into()
+}
+
+fn listing(workspace: &Workspace, modes: &[&Mode]) -> String {
+    let mut table = Table::new(&["MODE", "FROM", ">TOKENS (EST.)", "GROUPS"]);
+    for mode in modes {
+        let from = match origin(workspace, mode) {
+            Some((path, line)) if !workspace.snapshot.is_in_home(path) => format!("{path}:{line}"),
+            _ => mode.source.name().to_owned(),
+        };
+        table.row([&*mode.slug, &from, &words::thousands(workspace.prompt(mode).tokens()), &mode.groups_summary()]);
+    }
+    let seen_by_others = modes.iter().map(|mode| {
+        let line = words::excerpt(&mode.listing()?, 116);
+        Some(format!("  {}\n", output::styled(DIM, &words::printable(&line))))
+    });
+    table
+        .lines()
+        .zip([None].into_iter().chain(seen_by_others))
+        .map(|(row, seen)| row + "\n" + &seen.unwrap_or_default())
+        .collect()
+}

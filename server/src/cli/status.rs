@@ -1,0 +1,63 @@
+//! How a command ends.
+
+use super::output;
+use crate::disk;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Fine,
+    /// Errors were found, or a task failed.
+    Failed,
+    /// Bad usage, bad settings or an I/O failure.
+    Unusable,
+    /// A person has to decide.
+    Undecided,
+    /// What a signal or the language client calls for.
+    Code(u8),
+}
+
+impl Status {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Fine => 0,
+            Self::Failed => 1,
+            Self::Unusable => 2,
+            Self::Undecided => 3,
+            Self::Code(code) => code,
+        }
+    }
+}
+
+/// Why a command stops early.
+#[derive(Debug)]
+pub enum Failure {
+    /// The file, the cause and the way out. It is printed after `error: `.
+    Message(String),
+    /// The cause has been printed.
+    Reported,
+    /// Nobody is reading any more.
+    ClosedPipe,
+}
+
+pub type Outcome<T = Status> = Result<T, Failure>;
+
+impl Failure {
+    pub fn report(self) -> Status {
+        if let Self::Message(message) = &self {
+            output::error(message);
+        }
+        if matches!(self, Self::ClosedPipe) { Status::Fine } else { Status::Unusable }
+    }
+}
+
+impl From<disk::Error> for Failure {
+    fn from(error: disk::Error) -> Self {
+        Self::Message(error.0)
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}

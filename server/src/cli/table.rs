@@ -1,0 +1,44 @@
+//! Aligned columns for people.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::output::{BOLD, styled};
+use crate::text::words::printable;
+
+pub struct Table {
+    rows: Vec<Vec<String>>,
+    right_aligned: Vec<bool>,
+}
+
+impl Table {
+    /// A heading that starts with `>` is that of a column of numbers.
+    pub fn new(headings: &[&str]) -> Self {
+        Self {
+            rows: vec![headings.iter().map(|heading| heading.trim_start_matches('>').to_owned()).collect()],
+            right_aligned: headings.iter().map(|heading| heading.starts_with('>')).collect(),
+        }
+    }
+
+    /// Adds a row. Its cells are made harmless to a terminal.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.rows.push(cells.into_iter().map(|cell| printable(cell.as_ref()).into_owned()).collect());
+    }
+
+    /// The heading and then each row, without line ends.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let width = |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
+        let widths: Vec<usize> = (0..self.right_aligned.len()).map(|column| width(column).unwrap_or(0)).collect();
+        self.rows.iter().enumerate().map(move |(number, row)| {
+            let cells = row.iter().zip(&widths).zip(&self.right_aligned).map(|((cell, width), is_right)| {
+                let padding = " ".repeat(width - cell.width());
+                if *is_right { padding + cell } else { format!("{cell}{padding}") }
+            });
+            let line = cells.collect::<Vec<_>>().join("  ").trim_end().to_owned();
+            if number == 0 { styled(BOLD, &line) } else { line }
+        })
+    }
+
+    pub fn render(&self) -> String {
+        self.lines().map(|line| line + "\n").collect()
+    }
+}

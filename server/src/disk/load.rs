@@ -1,0 +1,253 @@
+//! Takes a snapshot: first lists what Roo could reach, then reads the files whose text matters.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::read::{open_listed, read_opened};
+use super::{Home, Root, error, subfolders};
+use crate::model::settings::SettingsFile;
+use crate::model::tasks::{self, Queue, Task};
+use crate::snapshot::limits::{self, Limit};
+use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
+use crate::text::path;
+
+/// Below this many files, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 400;
+/// Folders of `.roo` that are not rules are listed only far enough to see what they are.
+const OTHER_DEPTH: usize = 3;
+const OTHER_ENTRIES: usize = 5_000;
+
+/// What to read beyond the root's own configuration.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub home: Option<Home>,
+    /// Look for `.roo` in subfolders even if the settings do not ask for it.
+    pub subfolders: bool,
+    /// Further files, which the user has named.
+    pub named: BTreeSet<String>,
+}
+
+/// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
+/// and so everything that was worked out from it. What cannot be read is an entry that says so.
+pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
+    let mut loader = Loader { root, earlier, entries: BTreeMap::new(), wanted: BTreeSet::new(), bytes: 0.into() };
+    loader.list_root();
+    loader.read_wanted();
+
+    let mut places = Places::default();
+    if let Some(home) = &scope.home {
+        places.home = home.folder.as_deref().map(|folder| root.key(folder));
+        places.global_modes = home.global_modes.as_deref().map(|file| root.key(file));
+    }
+    let settings = loader.content(layout::SETTINGS).map(|content| content.memo(SettingsFile::parse));
+    if scope.subfolders || settings.is_some_and(|file| file.settings.subfolder_rules) {
+        places.subfolders = subfolders::discover(root);
+    }
+    for base in places.home.iter().chain(&places.subfolders) {
+        loader.list_roo(base, ".roo");
+    }
+    let names = [layout::AGENT_FILES[0], layout::AGENT_FILES[1], layout::LOCAL_AGENT_FILE];
+    let agent_files = places.subfolders.iter().flat_map(|base| names.map(|name| path::join(base, name)));
+    let queue = loader.content(tasks::QUEUE).map(|content| content.memo(Queue::parse)).unwrap_or_default();
+    let named = scope.named.iter().filter(|file| path::name(file) == layout::GLOBAL_MODES_NAME);
+    let further = named.chain(&places.global_modes).cloned().chain(agent_files);
+    for file in further.chain(queue.tasks.iter().filter_map(Task::briefing)) {
+        if loader.entries.contains_key(&file) || loader.add_lone(&file).is_some() {
+            loader.wanted.insert(file);
+        }
+    }
+    loader.read_wanted();
+    Snapshot::new(loader.entries, places)
+}
+
+struct Loader<'a> {
+    root: &'a Root,
+    earlier: Option<&'a Snapshot>,
+    entries: BTreeMap<String, Entry>,
+    /// Files to read.
+    wanted: BTreeSet<String>,
+    bytes: AtomicU64,
+}
+
+impl Loader<'_> {
+    fn list_root(&mut self) {
+        let names = fs::read_dir(self.root.path()).into_iter().flatten().flatten();
+        for name in names.map(|entry| entry.file_name().to_string_lossy().into_owned()) {
+            if !layout::is_of_interest(&name) {
+                continue;
+            }
+            match (self.add_lone(&name).is_some_and(Entry::is_folder), &*name) {
+                (false, _) => drop(self.wanted.insert(name)),
+                (true, ".roo" | ".agents") => self.list_roo("", &name),
+                (true, ".rooroo") => self.list_other("", &name, usize::MAX),
+                (true, _) => self.list_other("", &name, OTHER_ENTRIES),
+            }
+        }
+    }
+
+    /// Lists the `.roo` or `.agents` folder of `base`.
+    fn list_roo(&mut self, base: &str, name: &str) {
+        let roo = path::join(base, name);
+        self.add_lone(&roo);
+        for child in self.walk(&roo, 1, false, &mut { usize::MAX }).unwrap_or_default() {
+            let is_folder = self.entries[&child].is_folder();
+            if is_folder && name == ".roo" && layout::mode_in(path::name(&child), "rules").is_some() {
+                if self.list_rules(&child).is_none() {
+                    self.wanted.retain(|file| !path::is_within(file, &child));
+                    self.entries.entry(child).and_modify(|entry| entry.kind = Kind::TooLarge(Limit::FolderFiles));
+                }
+            } else if is_folder {
+                self.list_other(base, &child, OTHER_ENTRIES);
+            } else if base.is_empty() && may_be_configuration(path::name(&child)) {
+                self.wanted.insert(child);
+            }
+        }
+    }
+
+    /// Lists a rules folder and all that its links lead to. `None` if that is too much.
+    fn list_rules(&mut self, folder: &str) -> Option<()> {
+        let mut room = limits::FOLDER_FILES;
+        let mut listed = BTreeSet::from([folder.to_owned()]);
+        let mut level = vec![folder.to_owned()];
+        let mut files = Vec::new();
+        for _ in 0..3 {
+            for top in std::mem::take(&mut level) {
+                for found in self.walk(&top, usize::MAX, false, &mut room)? {
+                    let Some(target) = self.entries[&found].link.clone() else {
+                        files.push(found);
+                        continue;
+                    };
+                    match self.add_lone(&target).map(Entry::is_folder) {
+                        Some(true) if listed.insert(target.clone()) => level.push(target),
+                        Some(false) => files.push(target),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        self.wanted.extend(files.into_iter().filter(|file| !layout::is_junk(path::name(file))));
+        Some(())
+    }
+
+    fn list_other(&mut self, base: &str, folder: &str, mut room: usize) {
+        let has_roles = ["modes", "commands", "skills", ".rooroo"].iter().any(|n| path::name(folder).starts_with(n));
+        for found in self.walk(folder, OTHER_DEPTH, has_roles, &mut room).unwrap_or_default() {
+            // The log is streamed.
+            if path::below(&found, base).and_then(Role::of).is_some_and(|role| role != Role::Log) {
+                self.wanted.insert(found);
+            }
+        }
+    }
+
+    /// Adds the entries below `top`, and returns their paths. `None` once more files than `room` were met.
+    fn walk(&mut self, top: &str, depth: usize, follow_links: bool, room: &mut usize) -> Option<Vec<String>> {
+        let start = self.root.join(top);
+        let mut found = Vec::new();
+        let mut walk = WalkDir::new(&start).min_depth(1).max_depth(depth).into_iter();
+        while let Some(listed) = walk.next() {
+            let Ok(listed) = listed else { continue };
+            let rest = listed.path().strip_prefix(&start).ok()?.to_string_lossy();
+            let key = path::join(top, &rest.replace(std::path::MAIN_SEPARATOR, "/"));
+            let above = self.entries.get(path::parent(&key)).and_then(|entry| entry.real.as_deref());
+            let real = above.map(|above| path::join(above, path::name(&key)));
+            let kind =
+                (!listed.path_is_symlink()).then(|| kind_of(listed.file_type().is_dir(), listed.file_type().is_file()));
+            let is_linked_folder = self.add(&key, kind, real).is_folder() && listed.path_is_symlink();
+            if !listed.file_type().is_dir() {
+                *room = room.checked_sub(1)?;
+            } else if depth != usize::MAX && listed.file_name() == "node_modules" {
+                walk.skip_current_dir();
+            }
+            if is_linked_folder && follow_links && listed.depth() < depth {
+                found.extend(self.walk(&key, depth - listed.depth(), true, room)?);
+            }
+            found.push(key);
+        }
+        Some(found)
+    }
+
+    /// Adds an entry whose folder may not have been listed.
+    fn add_lone(&mut self, key: &str) -> Option<&Entry> {
+        let found = fs::symlink_metadata(self.root.join(key)).ok()?;
+        let kind = (!found.is_symlink()).then(|| kind_of(found.is_dir(), found.is_file()));
+        let real = key.contains('/').then(|| self.root.real(key)).filter(|real| real != key);
+        Some(self.add(key, kind, real))
+    }
+
+    /// `kind` is `None` for a link.
+    fn add(&mut self, key: &str, kind: Option<Kind>, real: Option<String>) -> &Entry {
+        let root = self.root;
+        self.entries.entry(key.to_owned()).or_insert_with(|| {
+            if let Some(kind) = kind {
+                return Entry { kind, link: None, real };
+            }
+            let at = root.join(key);
+            let target = fs::read_link(&at).map(|target| root.key(&root.join(path::parent(key)).join(target)));
+            let kind = fs::metadata(&at).map_or(Kind::Missing, |found| kind_of(found.is_dir(), found.is_file()));
+            Entry { kind, link: target.ok(), real: Some(root.real(key)).filter(|real| real != key) }
+        })
+    }
+
+    fn content(&self, key: &str) -> Option<&Content> {
+        match &self.entries.get(key)?.kind {
+            Kind::File(content) => Some(content),
+            _ => None,
+        }
+    }
+
+    fn read_wanted(&mut self) {
+        let is_unread = |key: &String| self.entries.get(key).is_some_and(|entry| matches!(entry.kind, Kind::Unread));
+        let keys: Vec<String> = std::mem::take(&mut self.wanted).into_iter().filter(is_unread).collect();
+        let kinds: Vec<Kind> = if keys.len() < PARALLEL_FROM {
+            keys.iter().map(|key| self.read(key)).collect()
+        } else {
+            keys.par_iter().map(|key| self.read(key)).collect()
+        };
+        for (key, kind) in keys.into_iter().zip(kinds) {
+            self.entries.entry(key).and_modify(|entry| entry.kind = kind);
+        }
+    }
+
+    fn read(&self, key: &str) -> Kind {
+        let attempt = || {
+            let (file, size) = open_listed(&self.root.join(key))?;
+            if size <= limits::FILE_BYTES && self.bytes.fetch_add(size, Ordering::Relaxed) + size > limits::TOTAL_BYTES
+            {
+                self.bytes.fetch_sub(size, Ordering::Relaxed);
+                return Ok(Kind::TooLarge(Limit::TotalBytes));
+            }
+            let Some(bytes) = read_opened(file, size, limits::FILE_BYTES)? else {
+                return Ok(Kind::TooLarge(Limit::FileBytes));
+            };
+            let same = self.earlier.and_then(|earlier| earlier.content(key)).filter(|old| old.bytes() == bytes);
+            Ok(Kind::File(same.cloned().unwrap_or_else(|| Content::from_bytes(bytes))))
+        };
+        attempt().unwrap_or_else(|error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => Kind::Special,
+            _ => Kind::Unreadable(error::cause(&error)),
+        })
+    }
+}
+
+fn kind_of(is_folder: bool, is_file: bool) -> Kind {
+    if is_folder {
+        Kind::Folder
+    } else if is_file {
+        Kind::Unread
+    } else {
+        Kind::Special
+    }
+}
+
+/// Whether a file directly in `.roo` is configuration, or may be meant as such. People keep much else there.
+fn may_be_configuration(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["rule", "mode", "mcp.", "mcp_", "roo-ls", "ignore", "system-prompt", "agent"]
+        .iter()
+        .any(|word| name.contains(word))
+}

@@ -1,0 +1,36 @@
+//! All reading and writing of a workspace's files, and the two helper programs: `git` and the regex matcher.
+
+#![allow(clippy::disallowed_methods)]
+
+mod error;
+pub mod git;
+mod home;
+mod load;
+pub mod matcher;
+mod probe;
+mod read;
+mod root;
+mod subfolders;
+mod write;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use error::{Context, Error, Result};
+pub use home::Home;
+pub use load::{Scope, load};
+pub use probe::{Disk, source_walker};
+pub use read::{open_regular, read_limited};
+pub use root::Root;
+
+use crate::prompt::Options;
+use crate::workspace::Workspace;
+
+/// Loads the workspace at `root`. `home` is read if it is given.
+pub fn open(root: &Root, home: Option<Home>, options: Options, named: BTreeSet<String>) -> Workspace {
+    let options = Options { home: home.is_some(), ..options };
+    let scope = Scope { home, subfolders: options.subfolder_rules, named: named.clone() };
+    let mut workspace = Workspace::new(load(root, &scope, None), Arc::new(Disk::new(root.clone())), options);
+    workspace.named = named;
+    workspace
+}

@@ -1,0 +1,41 @@
+//! Reads that cannot block on a pipe or exhaust memory.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Opens a file for reading. Anything but a regular file counts as absent.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    if fs::metadata(path)?.is_file() {
+        open_listed(path).map(|(file, _)| file)
+    } else {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Opens what a listing has just shown to be a regular file, and tells its size.
+pub(super) fn open_listed(path: &Path) -> io::Result<(File, u64)> {
+    let mut options = File::options();
+    options.read(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::ErrorKind::NotFound.into()) }
+}
+
+/// The bytes of a regular file; `None` if there are more than `limit`.
+pub fn read_limited(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = open_regular(path)?;
+    let size = file.metadata()?.len();
+    read_opened(file, size, limit)
+}
+
+pub(super) fn read_opened(file: File, size: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    if size > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}

@@ -1,0 +1,108 @@
+//! A workspace's folder: finding it, and translating between its paths and the system's.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Context, Result};
+use crate::snapshot::layout;
+use crate::text::path;
+
+/// The folder of a workspace, with all links resolved.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Root {
+    path: PathBuf,
+    text: String,
+}
+
+impl Root {
+    /// Takes `folder` itself as the workspace.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let path =
+            canonical(folder).and_then(|path| fs::read_dir(&path).map(|_| path)).cannot("open", folder.display())?;
+        Ok(Self { text: slashed(&path), path })
+    }
+
+    /// The nearest folder from `start` upwards that holds configuration or `.git`, or else `start`.
+    pub fn find(start: &Path) -> Result<Self> {
+        let start = Self::at(start)?;
+        let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
+        let is_workspace = |folder: &&Path| {
+            let is_mark = |name: &str| {
+                name == ".git"
+                    || (layout::marks_workspace(name) && (name != ".roo" || Some(*folder) != home.as_deref()))
+            };
+            let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            // A stray `.roo/.roomodes` does not make `.roo` a workspace.
+            !folder.ends_with(".roo") && !folder.ends_with(".rooroo") && { names }
+                .any(|name| is_mark(&name.to_string_lossy()))
+        };
+        start.path.ancestors().find(is_workspace).map_or(Ok(start.clone()), Self::at)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The absolute path, with `/`.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The system's path for a path of the workspace.
+    pub fn join(&self, path: &str) -> PathBuf {
+        let mut joined = self.path.clone();
+        for component in Path::new(path).components() {
+            match component {
+                Component::ParentDir => drop(joined.pop()),
+                Component::CurDir => {}
+                _ => joined.push(component),
+            }
+        }
+        joined
+    }
+
+    /// The workspace's path for an absolute one, worked out as text.
+    pub fn key(&self, absolute: &Path) -> String {
+        let text = slashed(absolute);
+        if path::has_drive(&text) && !text.get(..2).zip(self.text.get(..2)).is_some_and(|(a, b)| a == b) {
+            return text;
+        }
+        path::relative(&path::normalize(&text), &path::normalize(&self.text))
+    }
+
+    /// The workspace's path for an absolute one that may reach the root through links, and need not exist. Links
+    /// inside the workspace are kept, since they give a file its role.
+    pub fn locate(&self, absolute: &Path) -> String {
+        let is_root = |folder: &&Path| *folder == self.path || canonical(folder).is_ok_and(|real| real == self.path);
+        let rest = absolute.ancestors().filter(is_root).last().and_then(|root| absolute.strip_prefix(root).ok());
+        self.key(&rest.map_or_else(|| absolute.to_owned(), |rest| self.path.join(rest)))
+    }
+
+    /// Where `path` really is, as far as it exists.
+    pub fn real(&self, path: &str) -> String {
+        let joined = self.join(path);
+        let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
+        joined.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
+    }
+}
+
+#[cfg(not(windows))]
+fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    fs::canonicalize(path)
+}
+
+/// Without the `\\?\` that editors and `git` do not understand.
+#[cfg(windows)]
+fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|text| path::has_drive(text));
+    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+}
+
+fn slashed(path: &Path) -> String {
+    let mut text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if path::has_drive(&text) {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}

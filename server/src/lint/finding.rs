@@ -1,0 +1,208 @@
+//! What a lint reports.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::suppress::Suppressions;
+use super::{Lint, Run};
+use crate::model::settings::Level;
+use crate::snapshot::Content;
+use crate::text::{Edit, Span, secrets};
+use crate::workspace::change::Change;
+use crate::workspace::{Document, Workspace};
+
+/// A place in a file, with the text that its span refers to.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub path: String,
+    pub span: Span,
+    pub content: Arc<Content>,
+    /// The file as a whole is meant. The span is then its first line.
+    pub is_whole_file: bool,
+}
+
+impl Location {
+    pub fn new(path: &str, content: &Arc<Content>, span: Span) -> Self {
+        Self { path: path.to_owned(), span, content: content.clone(), is_whole_file: false }
+    }
+
+    /// A file as a whole, whether or not its text was read or may be shown.
+    pub fn file(workspace: &Workspace, path: &str) -> Self {
+        let snapshot = &workspace.snapshot;
+        let content = snapshot.content(path).filter(|_| !snapshot.is_private(path)).cloned().unwrap_or_default();
+        Self { is_whole_file: true, ..Self::new(path, &content, crate::text::line_around(&content.text, 0)) }
+    }
+
+    /// A file, or the first file of a folder. `None` for a folder without any.
+    pub fn first_file(workspace: &Workspace, path: &str) -> Option<Self> {
+        let snapshot = &workspace.snapshot;
+        let entry = snapshot.entry(path)?;
+        let is_closed = !entry.is_folder() || snapshot.is_private(path);
+        let first = if is_closed { path } else { snapshot.descendants(path).find(|(_, entry)| !entry.is_folder())?.0 };
+        Some(Self::file(workspace, first))
+    }
+
+    pub fn line(&self) -> usize {
+        self.content.line_number(self.span.start)
+    }
+}
+
+impl Document {
+    pub fn at(&self, span: Span) -> Location {
+        Location::new(&self.path, &self.content, span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    /// Whether the author's intent is certain.
+    pub is_safe: bool,
+    /// Applied together or not at all.
+    pub changes: Arc<[Change]>,
+}
+
+impl Fix {
+    pub fn safe(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
+        Self { title: title.into(), is_safe: true, changes: changes.into() }
+    }
+
+    pub fn risky(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
+        Self { is_safe: false, ..Self::safe(title, changes) }
+    }
+
+    /// Moves a file or a folder, which is never safe: it changes what Roo sends.
+    pub fn moving(from: &str, to: &str) -> Self {
+        Self::risky(format!("Move it to {to}"), [Change::Move { from: from.to_owned(), to: to.to_owned() }])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub lint: &'static Lint,
+    pub level: Level,
+    pub location: Location,
+    /// What is wrong and what was probably meant: in lower case, without a final stop.
+    pub message: String,
+    /// What it costs, if the message does not say.
+    pub stake: Option<String>,
+    pub related: Vec<(Location, String)>,
+    pub fix: Option<Fix>,
+}
+
+impl Finding {
+    pub fn stake(&mut self, stake: impl Into<String>) -> &mut Self {
+        self.stake = Some(stake.into());
+        self
+    }
+
+    pub fn related(&mut self, location: Location, label: impl Into<String>) -> &mut Self {
+        self.related.push((location, label.into()));
+        self
+    }
+
+    pub fn fix(&mut self, fix: Fix) -> &mut Self {
+        self.fix = Some(fix);
+        self
+    }
+
+    /// A fix by edits to the finding's own file, where the intent is certain. No edits, no fix.
+    pub fn safe_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+        let edits = edits.into();
+        if edits.is_empty() {
+            return self;
+        }
+        self.fix(Fix::safe(title, [Change::Edit { path: self.location.path.clone(), edits }]))
+    }
+
+    /// As [`Self::safe_edit`], where the intent is a guess.
+    pub fn risky_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+        self.safe_edit(title, edits);
+        self.fix.iter_mut().for_each(|fix| fix.is_safe = false);
+        self
+    }
+
+    /// The message with its stake, for formats that have one line for both.
+    pub fn full_message(&self) -> String {
+        self.stake.as_ref().map_or_else(|| self.message.clone(), |stake| format!("{} ({stake})", self.message))
+    }
+
+    /// Whether [`super::check_document`] would find this again.
+    pub fn is_local(&self) -> bool {
+        matches!(self.lint.run, Run::Each(..))
+    }
+}
+
+impl fmt::Debug for Lint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.id)
+    }
+}
+
+/// Collects the findings of one lint after another.
+#[derive(Default)]
+pub struct Findings {
+    current: Option<(&'static Lint, Level)>,
+    found: Vec<Finding>,
+}
+
+impl Findings {
+    pub fn add(&mut self, location: Location, message: impl Into<String>) -> &mut Finding {
+        let (lint, level) = self.current.expect("a lint runs only after `begin`");
+        let message = message.into();
+        self.found.push_mut(Finding { lint, level, location, message, stake: None, related: Vec::new(), fix: None })
+    }
+
+    /// Makes `lint` the author of what is added next, and tells whether it is switched on.
+    pub(super) fn begin(&mut self, lint: &'static Lint, level: Level) -> bool {
+        self.current = Some((lint, level));
+        level != Level::Off
+    }
+
+    pub(super) fn into_vec(self) -> Vec<Finding> {
+        self.found
+    }
+
+    /// Drops what is silenced or said twice and the fixes that cannot be applied, masks secrets, and sorts.
+    pub(super) fn finish(mut self, workspace: &Workspace) -> Vec<Finding> {
+        if self.found.is_empty() {
+            return self.found;
+        }
+        let suppressions = Suppressions::new(workspace);
+        self.found.retain(|finding| !suppressions.silences(finding));
+        for finding in &mut self.found {
+            finding.fix.take_if(|fix| !fix.changes.iter().all(|change| workspace.permits(change)));
+            let quoting = [&mut finding.message].into_iter().chain(finding.fix.as_mut().map(|fix| &mut fix.title));
+            quoting.for_each(|text| hide_secrets(text, &finding.location.content));
+        }
+        fn key(finding: &Finding) -> impl Ord {
+            (&finding.location.path, finding.location.line(), finding.location.span, finding.lint.id, &finding.message)
+        }
+        self.found.sort_by(|a, b| key(a).cmp(&key(b)));
+        self.found.dedup_by(|a, b| key(a) == key(b));
+        self.found
+    }
+}
+
+/// The credentials in one file.
+pub struct Secrets(pub Vec<secrets::Secret>);
+
+impl Content {
+    pub fn secrets(&self) -> Arc<Secrets> {
+        self.memo(|text| Secrets(secrets::find(text)))
+    }
+}
+
+/// Masks each credential of `source` in a text that may quote it, whole or cut short.
+fn hide_secrets(text: &mut String, source: &Content) {
+    const TELLING: usize = 6;
+    for secret in source.secrets().0.iter().take(100) {
+        let value = secret.span.text(&source.text);
+        let Some(start) = value.get(..TELLING) else { continue };
+        while let Some(at) = text.find(start).filter(|_| !start.contains('*')) {
+            let same: usize =
+                text[at..].chars().zip(value.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+            text.replace_range(at..at + same, "***");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Applies fixes, in memory, until there are none left.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Finding, Fix, Selection, check};
+use crate::model::modes::ModesFile;
+use crate::snapshot::{Role, Snapshot};
+use crate::text::{Edit, Span, path};
+use crate::workspace::Workspace;
+use crate::workspace::change::{Change, Plan};
+
+/// Each round applies all fixes that do not touch each other, so real files need a few. This only stops a cycle.
+const MOST_ROUNDS: usize = 50;
+
+pub struct Fixed {
+    pub plan: Plan,
+    /// How many fixes were applied.
+    pub count: usize,
+    /// What is left after them.
+    pub remaining: Vec<Finding>,
+}
+
+/// Applies the fix of every finding that `wants` it, checks again, and repeats.
+pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Finding, &Fix) -> bool) -> Fixed {
+    let mut fixed = Fixed { plan: Plan::new(&workspace.snapshot), count: 0, remaining: check(workspace, selection) };
+    let mut spared = BTreeSet::new();
+    for _ in 0..MOST_ROUNDS {
+        let mut round = Round { spared: spared.clone(), ..Round::default() };
+        let wanted =
+            fixed.remaining.iter().filter_map(|finding| finding.fix.as_ref().filter(|fix| wants(finding, fix)));
+        let count = wanted.filter(|fix| round.admit(fix)).count();
+        if count == 0 {
+            break;
+        }
+        let mut plan = fixed.plan.clone();
+        let edited: Vec<String> = round.edits.keys().map(|&path| path.to_owned()).collect();
+        round.into_changes().iter().for_each(|change| plan.apply(change));
+        let harmed: Vec<String> =
+            edited.into_iter().filter(|at| harms(&fixed.plan.snapshot, &plan.snapshot, at)).collect();
+        if harmed.is_empty() {
+            let remaining = check(&workspace.with_snapshot(plan.snapshot.clone()), selection);
+            fixed = Fixed { plan, count: fixed.count + count, remaining };
+        }
+        spared.extend(harmed);
+    }
+    fixed
+}
+
+/// Whether edits have broken a modes file, as removing an anchor that is used elsewhere would.
+fn harms(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
+    let health = |snapshot: &Snapshot| {
+        let file = ModesFile::read(path, snapshot.content(path)?);
+        Some((file.parsed.errors.is_empty(), file.loads()))
+    };
+    before.role(path) == Some(Role::Modes) && health(after) < health(before)
+}
+
+/// Fixes that can be applied together.
+#[derive(Default)]
+struct Round<'a> {
+    edits: BTreeMap<&'a str, Vec<&'a Edit>>,
+    /// For each edited file, the stretches that are spoken for: their ends by their starts.
+    claimed: BTreeMap<&'a str, BTreeMap<usize, usize>>,
+    others: Vec<&'a Change>,
+    /// Files and folders that take no further change.
+    spared: BTreeSet<String>,
+}
+
+impl<'a> Round<'a> {
+    fn admit(&mut self, fix: &'a Fix) -> bool {
+        let fits = fix.changes.iter().all(|change| self.fits(change));
+        for change in fix.changes.iter().filter(|_| fits) {
+            if let Change::Edit { path, edits } = change {
+                self.edits.entry(path).or_default().extend(edits);
+                self.claimed.entry(path).or_default().extend(reach(edits).map(|span| (span.start, span.end)));
+            } else {
+                self.spared.extend(paths(change).map(str::to_owned));
+                self.others.push(change);
+            }
+        }
+        fits
+    }
+
+    fn fits(&self, change: &Change) -> bool {
+        let is_spared = |path: &str| {
+            let mut with_folders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+            let first_below = self.spared.range(format!("{path}/")..).next();
+            with_folders.any(|at| self.spared.contains(at)) || first_below.is_some_and(|at| path::is_within(at, path))
+        };
+        let is_free = match change {
+            Change::Edit { path, edits } => {
+                self.claimed.get(path.as_str()).zip(reach(edits)).is_none_or(|(claimed, span)| {
+                    claimed.range(..=span.end).next_back().is_none_or(|(_, &end)| end < span.start)
+                })
+            }
+            Change::Rewrite { path, .. } => !self.edits.contains_key(path.as_str()),
+            Change::Create { .. } | Change::Move { .. } => true,
+        };
+        is_free && !paths(change).any(is_spared)
+    }
+
+    /// Edits go first, since they name files by the paths that they have before the moves.
+    fn into_changes(self) -> Vec<Change> {
+        let edit = |(path, edits): (&str, Vec<&Edit>)| Change::Edit {
+            path: path.to_owned(),
+            edits: edits.into_iter().cloned().collect(),
+        };
+        self.edits.into_iter().map(edit).chain(self.others.into_iter().cloned()).collect()
+    }
+}
+
+fn reach(edits: &[Edit]) -> Option<Span> {
+    edits.iter().map(|edit| edit.span).reduce(Span::to)
+}
+
+fn paths(change: &Change) -> impl Iterator<Item = &str> {
+    let (first, second) = match change {
+        Change::Edit { path, .. } | Change::Create { path, .. } | Change::Rewrite { path, .. } => (path, None),
+        Change::Move { from, to } => (from, Some(to)),
+    };
+    [first].into_iter().chain(second).map(String::as_str)
+}

@@ -1,0 +1,3 @@
+//! Lints.
+
+pub const LINTS: &[&crate::lint::Lint] = &[];

@@ -1,0 +1,30 @@
+use crate::lint::prelude::*;
+
+declare_lint! {
+    /// A file or a rules folder is past a limit of roo-ls, and was not read.
+    ///
+    /// The limits are 16 MiB for one file, 20,000 files under one rules folder, and 256 MiB for all configuration
+    /// together. Roo has no such limits, so it would try to send all of it with every request.
+    LINT = {
+        id: "too-large", level: Error, run: Once(check),
+        bad: "@@ .roo/rules/database-dump.sql (17 MiB)",
+        good: "@@ .roo/rules/database.md\nThe schema is in db/schema.sql.",
+    }
+}
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    use crate::prompt::Reason;
+    let snapshot = &workspace.snapshot;
+    let files = snapshot.entries().filter(|(_, entry)| entry.is_file());
+    let files = files.filter_map(|(path, _)| Some((path, snapshot.exceeded(path)?)));
+    let skipped = workspace.rules().sets().flat_map(|(_, set)| &set.skipped);
+    let in_rules = skipped.filter_map(|skipped| match skipped.reason {
+        Reason::TooLarge(limit) => Some((skipped.path.as_str(), limit)),
+        _ => None,
+    });
+    for (path, limit) in files.chain(in_rules).filter(|(path, _)| workspace.options.home || !snapshot.is_in_home(path))
+    {
+        let location = Location::first_file(workspace, path).unwrap_or_else(|| Location::file(workspace, path));
+        findings.add(location, format!("{path} {limit}"));
+    }
+}

@@ -1,0 +1,23 @@
+//! The catalogue. A lint is one file, and one line in the list of its folder.
+
+mod briefings;
+mod files;
+pub(super) mod general;
+mod modes;
+mod rules;
+mod tasks;
+
+use super::Lint;
+
+pub const CHAPTERS: [(&str, &[&Lint]); 6] = [
+    ("Modes", modes::LINTS),
+    ("Rules", rules::LINTS),
+    ("Other files", files::LINTS),
+    ("Briefings", briefings::LINTS),
+    ("Queue and log", tasks::LINTS),
+    ("Any file", general::LINTS),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Lint> {
+    CHAPTERS.into_iter().flat_map(|(_, lints)| lints.iter().copied())
+}

@@ -1,0 +1,45 @@
+use rustc_hash::FxHashMap;
+
+use crate::lint::prelude::*;
+
+declare_lint! {
+    /// Two modes have the same `whenToUse`.
+    ///
+    /// A mode that hands work on sees only this text and the name, so it cannot tell which of the two is meant.
+    LINT = {
+        id: "duplicate-when-to-use", level: Warning, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustomModes:\n  - slug: review\n    whenToUse: Before a merge.\n  - slug: audit\n    whenToUse: Before a merge.",
+        good: "@@ .roomodes\ncustomModes:\n  - slug: review\n    whenToUse: Before a merge.\n  - slug: audit\n    whenToUse: Before a release, to look for security holes.",
+    }
+}
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    let own = document.modes();
+    let files = &workspace.modes().files;
+    let earlier = files
+        .iter()
+        .take_while(|file| file.path != document.path)
+        .filter(|_| workspace.modes().file(&document.path).is_some());
+    let mut seen = FxHashMap::default();
+    for file in earlier.chain([&own]) {
+        let is_own = file.path == own.path;
+        // A mode that this file replaces is no rival.
+        for mode in file.declared().filter(|mode| is_own || mode.slug().is_none_or(|slug| own.mode(slug).is_none())) {
+            let Some((node, text)) = mode.node.get("whenToUse").zip(mode.node.text("whenToUse")) else { continue };
+            let said = text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_lowercase();
+            let at = |node: &Node| Location::new(&file.path, &file.content, super::head(file.text(), node.span));
+            match seen.get(&said) {
+                _ if said.is_empty() => {}
+                None => drop(seen.insert(said, (mode, at(node)))),
+                Some((first, place)) if is_own && first.slug() != mode.slug() => {
+                    let message = format!(
+                        "{} has the same `whenToUse`, so other modes cannot choose between them",
+                        first.title()
+                    );
+                    findings.add(at(node), message).related(place.clone(), "the same text");
+                }
+                Some(_) => {}
+            }
+        }
+    }
+}

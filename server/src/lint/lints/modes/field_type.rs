@@ -1,0 +1,131 @@
+use super::{Refusals, head};
+use crate::lint::Finding;
+use crate::lint::prelude::*;
+use crate::model::modes::{Expected, Fault, schema};
+use crate::syntax::{Style, Value};
+
+declare_lint! {
+    /// A field of a mode has the wrong type, or no value.
+    ///
+    /// To Roo a key without a value is not an absent key, and an unquoted `2024` is not text. Either makes it drop
+    /// every mode of the file. `slug`, `name` and `roleDefinition` may not be empty, and `source` is `project` or
+    /// `global`.
+    LINT = {
+        id: "field-type", level: Error, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustomModes:\n  - slug: 2024\n    whenToUse:",
+        good: "@@ .roomodes\ncustomModes:\n  - slug: \"2024\"",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let text = document.text();
+    Refusals::each(document, findings, |fault, refusals| {
+        let Fault::FieldType { owner, index, expected } = fault else { return };
+        let entry = &owner.entries()[*index];
+        let (name, value) = (&entry.name, &entry.value);
+        let removal = || edit::remove_entry(text, owner, *index);
+        if value.is_null() || value.as_str() == Some("") {
+            let finding = refusals.add(entry.span(), format!("`{name}` is empty"));
+            match expected {
+                Expected::FilledText => finding.message += ", and needs text",
+                Expected::List => finding.message += "; list the groups, or write `[]` for none",
+                // Without the key the mode could edit anything, which its author can hardly have meant.
+                _ if &**name == "fileRegex" => {
+                    finding.message += "; give it a pattern, or remove it to allow every file";
+                    finding.risky_edit("Remove the key", removal());
+                }
+                _ => {
+                    finding.message += "; give it a value, or remove the key";
+                    let has_comment = document.content.line_at(value.span.end).end > value.span.end
+                        && text[value.span.end..].trim_start_matches([' ', '\t']).starts_with('#');
+                    // In `whenToUse: #1 for reviews` the value has become a comment, and must not go with the key.
+                    let is_text = has_comment && !text[value.span.end..].trim_start().starts_with("# ");
+                    if is_text {
+                        finding.message += ", and quote a text that starts with `#`"
+                    } else {
+                        finding.safe_edit("Remove the key", removal());
+                    }
+                }
+            }
+            return;
+        }
+        let is_spread = value.as_list().is_some() || value.as_map().is_some();
+        let span = if is_spread { entry.key.span } else { head(text, value.span) };
+        match expected {
+            Expected::Source => {
+                let finding = refusals.add(span, "`source` must be `project` or `global`");
+                finding.risky_edit("Remove it; Roo goes by the file anyway", removal());
+            }
+            Expected::List => {
+                let message = format!("`{name}` must be a list such as `[read, edit]`, and is {}", value.kind());
+                offer_list(value, refusals.add(span, message));
+            }
+            _ => offer_text(text, value, refusals.add(span, format!("`{name}` must be text, and is {}", value.kind()))),
+        }
+    });
+}
+
+fn offer_list(value: &Node, finding: &mut Finding) {
+    let names: Vec<&str> =
+        value.as_str().unwrap_or_default().split([',', ' ']).filter(|name| !name.is_empty()).collect();
+    if !names.is_empty() && names.iter().all(|name| schema::find(&schema::GROUPS, name).is_some()) {
+        let spell = |name: &&str| if value.style == Style::Plain { name.to_string() } else { edit::quoted(name) };
+        let list = format!("[{}]", names.iter().map(spell).collect::<Vec<_>>().join(", "));
+        finding.risky_edit("Make it a list", [Edit::replace(value.span, list)]);
+    }
+}
+
+fn offer_text(text: &str, value: &Node, finding: &mut Finding) {
+    let written = value.span.text(text);
+    let is_plain_word = written.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c));
+    match &value.value {
+        Value::Number(_) if is_plain_word => {
+            finding.message += "; put it in quotes";
+            finding.safe_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
+        }
+        Value::Bool(_) if is_plain_word => {
+            finding.risky_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
+        }
+        Value::List(items) if value.style != Style::Alias && !items.is_empty() => {
+            let bullet = if value.style == Style::Block { "- " } else { "" };
+            let line = |item: &Node| Some(format!("{bullet}{}", item.as_str()?));
+            if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>() {
+                finding.risky_edit("Join the lines into one text", [edit::set_string(text, value, &lines.join("\n"))]);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_lint;
+
+    #[test]
+    fn quotes_a_number_as_it_is_written() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - slug: 012
+          ^^^ `slug` must be text, and is a number; put it in quotes
+    groups: read, edit
+            ^^^^^^^^^^ `groups` must be a list
+";
+        assert_lint(&super::LINT, fixture).fixes_line_to("- slug: \"012\"").fixes_line_to("groups: [read, edit]");
+    }
+
+    #[test]
+    fn an_empty_key_is_dropped_unasked_only_if_nothing_hangs_on_it() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - description:
+    ^^^^^^^^^^^^ `description` is empty
+    whenToUse: #1 for reviews
+    ^^^^^^^^^^ quote a text that starts with `#`
+    groups: [[edit, {fileRegex: null}]]
+                     ^^^^^^^^^^^^^^^ give it a pattern
+";
+        assert_lint(&super::LINT, fixture).has_safe_fixes(1);
+    }
+}

@@ -1,0 +1,26 @@
+use super::{Refusals, head};
+use crate::lint::prelude::*;
+use crate::model::modes::{Fault, slugify};
+
+declare_lint! {
+    /// A slug holds something other than ASCII letters, digits and `-`.
+    ///
+    /// Roo then drops every mode of the file.
+    LINT = {
+        id: "invalid-slug", level: Error, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustomModes:\n  - slug: code_review",
+        good: "@@ .roomodes\ncustomModes:\n  - slug: code-review",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    Refusals::each(document, findings, |fault, refusals| {
+        let Fault::InvalidSlug { slug } = fault else { return };
+        let meant = Some(slugify(slug.as_str().unwrap_or_default())).filter(|meant| (1..=80).contains(&meant.len()));
+        let message = format!("a slug may hold only letters, digits and `-`{}", words::did_you_mean(meant.as_deref()));
+        let finding = refusals.add(head(document.text(), slug.span), message);
+        if let Some(meant) = meant {
+            finding.risky_edit(format!("Change it to `{meant}`"), [edit::set_string(document.text(), slug, &meant)]);
+        }
+    });
+}

@@ -1,0 +1,77 @@
+//! Lints on modes files. An error here means that Roo refuses the file; the verdict itself is `model::modes`.
+
+mod duplicate_group;
+mod duplicate_slug;
+mod duplicate_when_to_use;
+mod field_type;
+mod ignored_file_regex;
+mod invalid_file_regex;
+mod invalid_group;
+mod invalid_slug;
+mod missing_field;
+mod missing_when_to_use;
+mod modes_not_synced;
+mod modes_shape;
+mod modes_syntax;
+mod overrides_built_in;
+mod removed_group;
+mod suspicious_file_regex;
+mod text_cut_by_comment;
+mod unknown_field;
+
+pub const LINTS: &[&crate::lint::Lint] = &[
+    &modes_syntax::LINT,
+    &modes_shape::LINT,
+    &missing_field::LINT,
+    &field_type::LINT,
+    &invalid_slug::LINT,
+    &duplicate_slug::LINT,
+    &invalid_group::LINT,
+    &duplicate_group::LINT,
+    &invalid_file_regex::LINT,
+    &unknown_field::LINT,
+    &missing_when_to_use::LINT,
+    &duplicate_when_to_use::LINT,
+    &text_cut_by_comment::LINT,
+    &ignored_file_regex::LINT,
+    &suspicious_file_regex::LINT,
+    &modes_not_synced::LINT,
+    &removed_group::LINT,
+    &overrides_built_in::LINT,
+];
+
+use crate::lint::Finding;
+use crate::lint::prelude::*;
+use crate::model::modes::{Fault, ModesFile};
+
+/// Reports the reasons for which Roo refuses one file, each with what is at stake.
+struct Refusals<'a> {
+    document: &'a Document,
+    file: &'a ModesFile,
+    findings: &'a mut Findings,
+    stake: Option<String>,
+}
+
+impl<'a> Refusals<'a> {
+    fn new(document: &'a Document, file: &'a ModesFile, findings: &'a mut Findings) -> Self {
+        Self { document, file, findings, stake: None }
+    }
+
+    /// Lets `word` report those faults of `document` that are its concern.
+    fn each(document: &Document, findings: &mut Findings, mut word: impl FnMut(&Fault, &mut Refusals<'_>)) {
+        let file = document.modes();
+        let mut refusals = Refusals::new(document, &file, findings);
+        file.faults.iter().for_each(|fault| word(fault, &mut refusals));
+    }
+
+    fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {
+        let stake = self.stake.get_or_insert_with(|| self.file.stake());
+        self.findings.add(self.document.at(span), message).stake(&**stake)
+    }
+}
+
+/// The first line of a value that may be long, so that a remark on it does not underline half the file.
+fn head(text: &str, span: Span) -> Span {
+    let length = memchr::memchr2(b'\n', b'\r', span.text(text).as_bytes());
+    Span::new(span.start, span.start + length.unwrap_or(span.len()))
+}

@@ -1,0 +1,111 @@
+use super::{Refusals, head};
+use crate::lint::prelude::*;
+use crate::model::modes::Fault;
+use crate::model::modes::schema::LIST_KEY;
+use crate::syntax::Style;
+use crate::text::{line_around, line_ending, lines};
+
+declare_lint! {
+    /// A modes file has content, but no `customModes` list of modes.
+    ///
+    /// Roo loads nothing from such a file, and when the key is missing or misspelt it does not say so. An empty file,
+    /// comments alone and `customModes:` without a value are fine.
+    LINT = {
+        id: "modes-shape", level: Error, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustom_modes:\n  - slug: review",
+        good: "@@ .roomodes\ncustomModes:\n  - slug: review",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let text = document.text();
+    Refusals::each(document, findings, |fault, refusals| match fault {
+        Fault::NoList { root } => no_list(text, root, refusals),
+        Fault::NotAList { list } => {
+            let message = format!("`{LIST_KEY}` must be a list of modes, and is {}", list.kind());
+            let finding = refusals.add(head(text, list.span), message);
+            if is_mode(list) {
+                finding.message += "; start each mode with `- `";
+                finding.risky_edit("Make it a list of one mode", enlist(text, list, ""));
+            }
+        }
+        Fault::NotAMode { list, index } => {
+            let item = &list.items()[*index];
+            let span = if item.span.is_empty() { line_around(text, item.span.start) } else { head(text, item.span) };
+            let finding =
+                refusals.add(span, format!("each item of `{LIST_KEY}` must be a mode, and this is {}", item.kind()));
+            if item.is_null() {
+                finding.risky_edit("Remove the empty item", edit::remove_item(text, list, *index));
+            }
+        }
+        _ => {}
+    });
+}
+
+fn is_mode(node: &Node) -> bool {
+    node.get("slug").is_some()
+}
+
+fn no_list(text: &str, root: &Node, refusals: &mut Refusals<'_>) {
+    let holds_modes = |node: &Node| node.items().first().is_some_and(is_mode);
+    let misspelt = root.entries().iter().find(|entry| words::nearest(&entry.name, [LIST_KEY]).is_some());
+    if let Some(entry) = misspelt.or_else(|| root.entries().iter().find(|entry| holds_modes(&entry.value))) {
+        let message = format!("Roo reads modes from `{LIST_KEY}`, not from `{}`", words::excerpt(&entry.name, 60));
+        let renaming = [edit::set_string(text, &entry.key, LIST_KEY)];
+        refusals.add(entry.key.span, message).risky_edit(format!("Rename it to `{LIST_KEY}`"), renaming);
+        return;
+    }
+    let is_bare = is_mode(root) || holds_modes(root);
+    let problem = if is_bare { "modes must stand in a list under" } else { "the file has content, but no list under" };
+    let finding = refusals.add(head(text, root.span), format!("{problem} the key `{LIST_KEY}`"));
+    if is_bare {
+        finding.risky_edit(format!("Put it under `{LIST_KEY}`"), under_key(text, root));
+    }
+}
+
+fn under_key(text: &str, root: &Node) -> Vec<Edit> {
+    let is_flow = root.style == Style::Flow;
+    let opening = if is_flow { format!("{{\"{LIST_KEY}\": ") } else { format!("{LIST_KEY}:{}", line_ending(text)) };
+    let start = if is_flow { root.span.start } else { line_around(text, root.span.start).start };
+    let mut edits = vec![Edit::insert(start, opening)];
+    if is_mode(root) {
+        edits.extend(enlist(text, root, "  "));
+    }
+    edits.extend(is_flow.then(|| Edit::insert(root.span.end, "}")));
+    edits
+}
+
+/// Turns a mapping into a list of that one mapping, moved right by `margin`.
+fn enlist(text: &str, mode: &Node, margin: &str) -> Vec<Edit> {
+    if mode.style != Style::Block {
+        return vec![Edit::insert(mode.span.start, "["), Edit::insert(mode.span.end, "]")];
+    }
+    let later = lines(mode.span.text(text)).skip(1).filter(|(_, line)| !line.is_empty());
+    let indents = later.map(|(line, _)| Edit::insert(mode.span.start + line.start, format!("{margin}  ")));
+    [Edit::insert(mode.span.start, format!("{margin}- "))].into_iter().chain(indents).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Fixture;
+
+    #[test]
+    fn puts_stray_modes_under_the_key() {
+        let flow = r#"{"slug": "a", "name": "A", "roleDefinition": "R", "groups": []}"#;
+        let block = "slug: a\r\nname: A\r\nroleDefinition: |\r\n  R\r\ngroups: []\r\n";
+        let texts = [
+            flow.to_owned(),
+            format!("[{flow}]"),
+            format!("# mine\n- {flow}\n"),
+            format!("modes:\n  - {flow}\n"),
+            format!("customModes:\n  -\n  - {flow}\n"),
+            block.to_owned(),
+            format!("customModes:\r\n  {}", block.replace('\n', "\n  ")),
+        ];
+        for text in texts {
+            let fixture = Fixture::default();
+            fixture.write(".roomodes", &text).fix(&super::LINT);
+            assert!(fixture.workspace().modes().get("a").is_some(), "{text}\n{}", fixture.read(".roomodes"));
+        }
+    }
+}

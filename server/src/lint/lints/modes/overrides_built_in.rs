@@ -1,0 +1,25 @@
+use crate::lint::prelude::*;
+use crate::model::modes::schema::BUILT_IN_SLUGS;
+
+declare_lint! {
+    /// A custom mode has the slug of a built-in one.
+    ///
+    /// It replaces that mode whole: no role, instruction or group is inherited. To add to a built-in mode, put rules
+    /// in `.roo/rules-<slug>/` instead.
+    LINT = {
+        id: "overrides-built-in", level: Info, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustomModes:\n  - slug: code\n    customInstructions: Test first.",
+        good: "@@ .roo/rules-code/testing.md\nTest first.",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    for mode in document.modes().declared() {
+        if let Some(slug) = mode.slug().filter(|slug| BUILT_IN_SLUGS.contains(slug)) {
+            findings.add(
+                document.at(mode.anchor()),
+                format!("this replaces the built-in `{slug}` mode, and inherits nothing from it"),
+            );
+        }
+    }
+}

@@ -1,0 +1,155 @@
+use super::invalid_file_regex::from_glob;
+use crate::lint::prelude::*;
+use crate::model::file_regex::{self, atoms};
+
+declare_lint! {
+    /// A `fileRegex` compiles, but cannot mean what it says.
+    ///
+    /// A doubled backslash in single quotes or unquoted YAML matches a real backslash. Slashes around the pattern
+    /// are matched as slashes. `\p{L}`, `\A`, `\z` and `[[:alpha:]]` are plain letters to JavaScript. In each case the
+    /// mode can edit the wrong files, or none. Syntax that only newer versions of Node accept is reported too,
+    /// because an older editor refuses the whole file.
+    LINT = {
+        id: "suspicious-file-regex", level: Warning, run: Each(&[Role::Modes], check),
+        bad: "@@ .roomodes\ncustomModes:\n  - groups: [[edit, { fileRegex: '\\\\.md$' }]]",
+        good: "@@ .roomodes\ncustomModes:\n  - groups: [[edit, { fileRegex: '\\.md$' }]]",
+    }
+}
+
+/// What is wrong, and the pattern that was probably meant.
+type Suspicion = (String, Option<String>);
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let file = document.modes();
+    let edit_groups = file.declared().flat_map(|mode| mode.groups()).filter(|group| group.name() == Some("edit"));
+    for node in edit_groups.filter_map(|group| group.file_regex()) {
+        let Some(pattern) = node.as_str().filter(|pattern| pattern.len() <= 4096) else { continue };
+        let Some((problem, meant)) = suspect(pattern).filter(|_| file_regex::validate(pattern).is_ok()) else {
+            continue;
+        };
+        let meant = meant.filter(|meant| file_regex::validate(meant).is_ok());
+        let hint = words::did_you_mean(meant.as_deref().filter(|meant| meant.len() <= 60));
+        let finding = findings.add(document.at(super::head(document.text(), node.span)), problem + &hint);
+        if let Some(meant) = meant {
+            finding.risky_edit("Correct the pattern", [edit::set_string(document.text(), node, &meant)]);
+        }
+    }
+}
+
+fn suspect(pattern: &str) -> Option<Suspicion> {
+    [stray_whitespace, over_escaped, in_slashes, other_dialect, glob, needs_new_node]
+        .iter()
+        .find_map(|test| test(pattern))
+}
+
+fn stray_whitespace(pattern: &str) -> Option<Suspicion> {
+    let problem = "the pattern holds a line break, which no path does";
+    pattern.contains('\n').then(|| (problem.into(), Some(pattern.lines().map(str::trim).collect())))
+}
+
+fn over_escaped(pattern: &str) -> Option<Suspicion> {
+    let atoms = atoms(pattern);
+    // `\\.*` may well mean a Windows separator and then anything.
+    let is_over = |pair: &[file_regex::Atom<'_>]| {
+        let after = pattern[pair[1].at + pair[1].text.len()..].chars().next();
+        pair[0].text == r"\\"
+            && !pair[0].in_class
+            && match pair[1].text {
+                "." | r"\." => !matches!(after, Some('*' | '+')),
+                "d" | "w" | "s" => matches!(after, Some('*' | '+' | '{')),
+                _ => false,
+            }
+    };
+    atoms.windows(2).any(is_over).then(|| {
+        let mut meant = pattern.to_owned();
+        while meant.contains(r"\\") {
+            meant = meant.replace(r"\\", r"\");
+        }
+        (r"the pattern is escaped twice: `\\` matches a real backslash in the path".into(), Some(meant))
+    })
+}
+
+fn in_slashes(pattern: &str) -> Option<Suspicion> {
+    let (inner, flags) = pattern.strip_prefix('/')?.rsplit_once('/')?;
+    // `/tests/` is a fine way to ask for a folder.
+    let is_literal = flags.chars().all(|flag| "gimsu".contains(flag))
+        && (inner.ends_with('$')
+            || inner.starts_with('^')
+            || inner.contains(r"\.") && !inner.starts_with(r"\.")
+            || inner.starts_with(r"\.("));
+    is_literal
+        .then(|| ("the slashes around the pattern are matched as part of the path".into(), Some(inner.to_owned())))
+}
+
+fn other_dialect(pattern: &str) -> Option<Suspicion> {
+    const FOREIGN: [(&str, &str); 12] = [
+        (r"\A", "^"),
+        (r"\z", "$"),
+        (r"\Z", "$"),
+        (r"\p{L}", "[A-Za-z]"),
+        (r"\p{N}", r"\d"),
+        ("[:alpha:]", "A-Za-z"),
+        ("[:alnum:]", "A-Za-z0-9"),
+        ("[:digit:]", "0-9"),
+        ("[:lower:]", "a-z"),
+        ("[:upper:]", "A-Z"),
+        ("[:space:]", r"\s"),
+        ("[:word:]", r"\w"),
+    ];
+    atoms(pattern).iter().find_map(|atom| {
+        let rest = &pattern[atom.at..];
+        let known =
+            FOREIGN.iter().find(|(foreign, _)| rest.starts_with(foreign) && foreign.starts_with('[') == atom.in_class);
+        let other = [r"\p{", r"\P{", r"\Q", r"\h", r"\u{"].into_iter().find(|foreign| rest.starts_with(foreign));
+        let foreign = known.map(|(foreign, _)| *foreign).or(other)?;
+        let meant = known.map(|(_, native)| format!("{}{native}{}", &pattern[..atom.at], &rest[foreign.len()..]));
+        Some((format!("`{foreign}` has no special meaning in a JavaScript regex without flags"), meant))
+    })
+}
+
+/// `src/*.ts` compiles, and asks for `src`, any number of slashes, any character and `ts`.
+fn glob(pattern: &str) -> Option<Suspicion> {
+    let meant = from_glob(pattern).filter(|_| pattern.contains("/*.") && !pattern.contains(".*"))?;
+    Some(("this is a glob: as a regular expression, `/*` means any number of slashes".into(), Some(meant)))
+}
+
+fn needs_new_node(pattern: &str) -> Option<Suspicion> {
+    let openings = atoms(pattern).into_iter().filter(|atom| atom.text == "(" && !atom.in_class);
+    let groups: Vec<&str> = openings.filter_map(|atom| pattern[atom.at..].strip_prefix("(?")).collect();
+    let has_flags = groups.iter().any(|rest| rest.starts_with(['i', 'm', 's', '-']));
+    let mut names: Vec<_> = groups.iter().filter_map(|rest| Some(rest.strip_prefix('<')?.split_once('>')?.0)).collect();
+    names.retain(|name| !name.starts_with(['=', '!']));
+    names.sort_unstable();
+    let feature = if has_flags { "flags on a group" } else { "a group name that is used twice" };
+    (has_flags || names.windows(2).any(|pair| pair[0] == pair[1]))
+        .then(|| (format!("an editor on Node 20 refuses {feature}, and with it every mode of the file"), None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::suspect;
+
+    #[test]
+    fn suggests_what_was_meant() {
+        for (pattern, meant) in [
+            (r"\\\\.(md|txt)$", Some(r"\.(md|txt)$")),
+            (r"/\.md$/i", Some(r"\.md$")),
+            (r"\Adocs/", Some("^docs/")),
+            ("[[:digit:]]+", Some("[0-9]+")),
+            ("src/*.ts", Some(r"^src/[^/]*\.ts$")),
+            ("\\.md$\n", Some(r"\.md$")),
+            ("(?i:readme)", None),
+        ] {
+            assert_eq!(suspect(pattern).unwrap().1.as_deref(), meant, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn leaves_sound_patterns_alone() {
+        for pattern in
+            ["/tests/", r"/\.github/", r"docs[/\\].*\.md$", r"docs\\.*", r"src\\App", "(?<=a)(?<=a)b", "a/.*"]
+        {
+            assert_eq!(suspect(pattern), None, "{pattern}");
+        }
+    }
+}

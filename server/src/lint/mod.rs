@@ -1,0 +1,148 @@
+//! The lints, and the machinery that runs them and applies their fixes.
+
+mod finding;
+pub mod fix;
+mod lints;
+pub mod manual;
+mod suppress;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use finding::{Finding, Findings, Fix, Location};
+pub use lints::all;
+
+use crate::model::settings::Level;
+use crate::snapshot::Role;
+use crate::text::words;
+use crate::workspace::{Document, Workspace};
+
+/// What a lint's file needs.
+mod prelude {
+    pub(crate) use super::declare_lint;
+    pub use super::{Findings, Fix, Location};
+    pub use crate::snapshot::{Role, layout};
+    pub use crate::syntax::{Node, edit};
+    pub use crate::text::{Edit, Span, path, words};
+    pub use crate::workspace::change::Change;
+    pub use crate::workspace::{Document, Workspace};
+}
+
+/// Declares a lint. The doc comment is its manual entry: a paragraph on what it finds, then why that matters. `bad`
+/// and `good` are workspaces in which `@@ path` starts a file; they are printed in the manual, and tested.
+macro_rules! declare_lint {
+    (
+        $(#[doc = $doc:literal])+
+        LINT = { id: $id:literal, level: $level:ident, run: $run:ident($($arguments:tt)+), bad: $bad:expr, good: $good:expr $(,)? }
+    ) => {
+        $(#[doc = $doc])+
+        pub static LINT: $crate::lint::Lint = $crate::lint::Lint {
+            id: $id,
+            level: $crate::model::settings::Level::$level,
+            doc: concat!($($doc, "\n"),+),
+            bad: $bad,
+            good: $good,
+            run: $crate::lint::Run::$run($($arguments)+),
+        };
+    };
+}
+pub(crate) use declare_lint;
+
+pub struct Lint {
+    pub id: &'static str,
+    pub level: Level,
+    pub doc: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+    pub run: Run,
+}
+
+pub enum Run {
+    /// For each document with one of these roles. It reports on that document alone, and its cost does not grow with
+    /// the workspace, so an editor can run it on every keystroke.
+    Each(&'static [Role], fn(&Workspace, &Document, &mut Findings)),
+    /// Once for the workspace.
+    Once(fn(&Workspace, &mut Findings)),
+}
+
+/// The lint with this code, or an error that names the nearest one.
+pub fn find(code: &str) -> Result<&'static Lint, String> {
+    all().find(|lint| lint.id == code).ok_or_else(|| {
+        let hint = match words::nearest(code, all().map(|lint| lint.id)) {
+            None => "; `roo-ls rule` lists them".into(),
+            nearest => words::did_you_mean(nearest),
+        };
+        format!("there is no lint `{}`{hint}", words::excerpt(code, 60))
+    })
+}
+
+/// The command line's choice of lints, which goes before the settings.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// If there are any, only these run.
+    pub select: Vec<&'static str>,
+    pub ignore: Vec<&'static str>,
+}
+
+impl Selection {
+    fn level(&self, lint: &Lint, workspace: &Workspace) -> Level {
+        let level = workspace.settings().lints.get(lint.id).copied().unwrap_or(lint.level);
+        let is_selected = self.select.contains(&lint.id);
+        match level {
+            _ if self.ignore.contains(&lint.id) || (!self.select.is_empty() && !is_selected) => Level::Off,
+            Level::Off if is_selected && lint.level == Level::Off => Level::Warning,
+            Level::Off if is_selected => lint.level,
+            level => level,
+        }
+    }
+}
+
+/// Every finding of the workspace, sorted by path and position.
+pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
+    check_unless(workspace, selection, &AtomicBool::new(false)).unwrap_or_default()
+}
+
+/// As [`check`], giving up between two lints once `is_stale` is set.
+pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &AtomicBool) -> Option<Vec<Finding>> {
+    let mut findings = Findings::default();
+    for lint in all() {
+        if is_stale.load(Ordering::Relaxed) {
+            return None;
+        }
+        if findings.begin(lint, selection.level(lint, workspace)) {
+            match lint.run {
+                Run::Once(run) => run(workspace, &mut findings),
+                Run::Each(..) => workspace.documents().iter().for_each(|d| run_on(lint, workspace, d, &mut findings)),
+            }
+        }
+    }
+    Some(findings.finish(workspace))
+}
+
+/// The findings of the [`Run::Each`] lints on one document.
+pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding> {
+    let mut findings = Findings::default();
+    for lint in all() {
+        if findings.begin(lint, Selection::default().level(lint, workspace)) {
+            run_on(lint, workspace, document, &mut findings);
+        }
+    }
+    findings.finish(workspace)
+}
+
+/// What is wrong with the settings. Nothing silences these.
+pub fn check_settings(workspace: &Workspace) -> Vec<Finding> {
+    let mut findings = Findings::default();
+    let lint = &lints::general::invalid_settings::LINT;
+    if let (true, Run::Once(run)) = (findings.begin(lint, Level::Error), &lint.run) {
+        run(workspace, &mut findings);
+    }
+    findings.into_vec()
+}
+
+fn run_on(lint: &Lint, workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    if let Run::Each(roles, run) = lint.run
+        && roles.contains(&document.role)
+    {
+        run(workspace, document, findings);
+    }
+}

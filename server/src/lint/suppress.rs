@@ -1,0 +1,128 @@
+//! What silences a finding: `exclude`, `per-file-ignores` and ignore comments.
+
+use globset::{Glob, GlobMatcher};
+
+use super::Finding;
+use crate::snapshot::{Content, layout};
+use crate::text::{BOM, Span};
+use crate::workspace::Workspace;
+
+pub struct Suppressions<'a> {
+    /// Globs with the codes that they silence; `None` silences all.
+    globs: Vec<(GlobMatcher, Option<&'a [String]>)>,
+}
+
+impl<'a> Suppressions<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        let settings = workspace.settings();
+        let excluded = settings.exclude.iter().map(|glob| (glob, None));
+        let ignored = settings.per_file_ignores.iter().map(|(glob, codes)| (glob, Some(&codes[..])));
+        let globs =
+            excluded.chain(ignored).filter_map(|(text, codes)| Some((glob(text).ok()?.compile_matcher(), codes)));
+        Self { globs: globs.collect() }
+    }
+
+    pub fn silences(&self, finding: &Finding) -> bool {
+        let (location, code) = (&finding.location, finding.lint.id);
+        if location.path == layout::SETTINGS {
+            return false;
+        }
+        // A glob that matches a folder covers what is in it.
+        let path = &location.path;
+        let with_folders = || path.match_indices('/').map(|(at, _)| &path[..at]).chain([path.as_str()]);
+        let by_glob = self.globs.iter().any(|(glob, codes)| {
+            codes.is_none_or(|codes| codes.iter().any(|known| known == code))
+                && with_folders().any(|at| glob.is_match(at))
+        });
+        by_glob || Comments::of(&location.content).silence(&location.content, location.line(), code)
+    }
+}
+
+/// A glob of the settings, which is read from the workspace root.
+pub fn glob(text: &str) -> Result<Glob, globset::Error> {
+    Glob::new(text.trim_start_matches("./").trim_matches('/'))
+}
+
+/// `# roo-ls: ignore[code, code]`, or the same in `<!-- -->`.
+pub struct Comment {
+    /// Its own line and, if it stands alone, the next that is not such a comment. Counted from 1.
+    lines: [usize; 2],
+    pub codes: Vec<Span>,
+}
+
+pub struct Comments(pub Vec<Comment>);
+
+impl Comments {
+    pub fn of(content: &Content) -> std::sync::Arc<Self> {
+        content.memo(|text| {
+            let marks = memchr::memmem::find_iter(text.as_bytes(), "roo-ls:");
+            let mut comments: Vec<Comment> = marks.filter_map(|at| Comment::parse(content, at)).collect();
+            for index in (1..comments.len()).rev() {
+                if comments[index - 1].lines[1] == comments[index].lines[0] {
+                    comments[index - 1].lines[1] = comments[index].lines[1];
+                }
+            }
+            Self(comments)
+        })
+    }
+
+    fn silence(&self, content: &Content, line: usize, code: &str) -> bool {
+        let near = self.0[..self.0.partition_point(|comment| comment.lines[0] <= line)].iter().rev();
+        let mut codes = near.take_while(|comment| comment.lines.contains(&line)).flat_map(|comment| &comment.codes);
+        codes.any(|span| span.text(&content.text) == code)
+    }
+}
+
+impl Comment {
+    fn parse(content: &Content, at: usize) -> Option<Self> {
+        let (text, line) = (&content.text, content.line_at(at));
+        let before = text[line.start..at].trim_end();
+        let before = before.strip_suffix("<!--").or_else(|| before.strip_suffix('#'))?;
+        let after = text[at..line.end].strip_prefix("roo-ls:")?.trim_start().strip_prefix("ignore[")?;
+        let list = after[..after.floor_char_boundary(1000)].split_once(']')?.0;
+        let number = content.line_number(at);
+        let stands_alone = before.trim_start_matches(BOM).trim_start().is_empty();
+        let codes = list.split(',').map(str::trim).filter(|code| !code.is_empty());
+        Some(Self {
+            lines: [number, number + usize::from(stands_alone)],
+            codes: codes.map(|code| Span::of(code, text)).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Fixture;
+
+    #[test]
+    fn a_comment_covers_its_own_line_or_the_next() {
+        let found = Fixture::new(
+            "
+@@ .roo/rules/a.md
+<!-- roo-ls: ignore[removed-tool] -->
+<!-- roo-ls: ignore[secret] -->
+Use insert_content.
+Use browser_action. <!-- roo-ls: ignore[secret, removed-tool] -->
+Use fetch_instructions.
+",
+        )
+        .findings();
+        assert_eq!(found, [".roo/rules/a.md:5 removed-tool"]);
+    }
+
+    #[test]
+    fn globs_cover_files_and_folders() {
+        let found = Fixture::new(
+            "
+@@ .roo/roo-ls.yaml
+exclude: [.roo/rules-code/]
+per-file-ignores: {'*.xml': [empty-rule]}
+@@ .roo/rules-code/a.md
+@@ .roo/rules/a.xml
+@@ .roo/rules/b.md
+",
+        )
+        .findings();
+        assert_eq!(found, [".roo/rules/b.md:1 empty-rule"]);
+    }
+}

@@ -1,0 +1,192 @@
+//! One modes file: what it declares, and what Roo loads from it.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::validate::{self, Fault};
+use super::{Mode, Source, schema};
+use crate::snapshot::{Content, layout};
+use crate::syntax::{self, Node, Parsed};
+use crate::text::{Span, lines, path, words};
+
+#[derive(Clone, Debug)]
+pub struct ModesFile {
+    pub content: Arc<Content>,
+    verdict: Arc<Verdict>,
+}
+
+#[derive(Debug)]
+pub struct Verdict {
+    pub path: String,
+    pub parsed: Parsed,
+    /// Why Roo's validation refuses the file. After a syntax error, only the faults that are certain.
+    pub faults: Vec<Fault>,
+    /// All of the file's modes, or none.
+    pub modes: Vec<Arc<Mode>>,
+    by_slug: FxHashMap<Arc<str>, usize>,
+}
+
+impl Deref for ModesFile {
+    type Target = Verdict;
+
+    fn deref(&self) -> &Verdict {
+        &self.verdict
+    }
+}
+
+impl ModesFile {
+    pub fn read(path: &str, content: &Arc<Content>) -> Self {
+        let mut verdict = content.memo(|text| Verdict::new(path, text));
+        if verdict.path != path {
+            verdict = Arc::new(Verdict::new(path, &content.text));
+        }
+        Self { content: content.clone(), verdict }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.content.text
+    }
+
+    /// Whatever follows a `slug` key in the text, whether or not the file parses.
+    pub fn mentioned_slugs(&self) -> impl Iterator<Item = &str> {
+        let in_tree = self.items().iter().filter_map(|node| node.text("slug"));
+        let in_text = lines(self.text()).flat_map(|(_, line)| line.split("slug").skip(1)).filter_map(|after| {
+            let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;
+            value.trim_start_matches(['"', '\'', ' ', '\t']).split(['"', '\'', ' ', ',', '}']).next()
+        });
+        in_tree.chain(in_text)
+    }
+
+    /// What an error in this file costs.
+    pub fn stake(&self) -> String {
+        let count = if self.parsed.errors.is_empty() && !self.items().is_empty() {
+            self.items().len()
+        } else {
+            self.mentioned_slugs().collect::<rustc_hash::FxHashSet<_>>().len()
+        };
+        let will = if self.is_unreleased() { "would" } else { "will" };
+        match count {
+            0 => format!("Roo {will} load no modes from this file"),
+            1 => format!("Roo {will} not load the mode in this file"),
+            _ => format!("Roo {will} load none of the {} in this file", words::count(count, "mode")),
+        }
+    }
+}
+
+impl Verdict {
+    fn new(path: &str, text: &str) -> Self {
+        let is_global = path::name(path) == layout::GLOBAL_MODES_NAME && !path::is_within(path, layout::MODES);
+        let parsed = syntax::parse_modes(text, !is_global);
+        let faults = validate::faults(&parsed);
+        let mut verdict = Self { path: path.to_owned(), parsed, faults, modes: Vec::new(), by_slug: <_>::default() };
+        if verdict.loads() {
+            let source = if is_global { Source::Global } else { Source::Project };
+            verdict.modes = verdict.declared().map(|mode| Arc::new(Mode::from_declared(mode, path, source))).collect();
+            verdict.by_slug = verdict.modes.iter().enumerate().map(|(at, mode)| (mode.slug.clone(), at)).collect();
+        }
+        verdict
+    }
+
+    /// Whether Roo accepts the file.
+    pub fn loads(&self) -> bool {
+        self.parsed.errors.is_empty() && self.faults.is_empty()
+    }
+
+    /// Whether this is `.roo/modes` or a file in it, which no released Roo reads.
+    pub fn is_unreleased(&self) -> bool {
+        path::is_within(&self.path, layout::MODES)
+    }
+
+    pub fn mode(&self, slug: &str) -> Option<&Mode> {
+        self.index_of(slug).map(|index| &*self.modes[index])
+    }
+
+    /// The place of a loaded mode in `customModes`.
+    pub fn index_of(&self, slug: &str) -> Option<usize> {
+        self.by_slug.get(slug).copied()
+    }
+
+    /// The value of `customModes`.
+    pub fn list(&self) -> Option<&Node> {
+        self.parsed.root.as_ref()?.get(schema::LIST_KEY)
+    }
+
+    /// The items of `customModes`, whatever they are.
+    pub fn items(&self) -> &[Node] {
+        self.list().map(Node::items).unwrap_or_default()
+    }
+
+    /// The modes as written, valid or not, except those that a syntax error makes doubtful.
+    pub fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
+        declared_in(&self.parsed, self.items())
+    }
+}
+
+pub(super) fn declared_in<'a>(parsed: &'a Parsed, items: &'a [Node]) -> impl Iterator<Item = Declared<'a>> {
+    let is_sure = |node: &&Node| !parsed.unsure.iter().any(|span| span.meets(node.span));
+    items.iter().filter(|node| node.as_map().is_some()).filter(is_sure).map(|node| Declared { node })
+}
+
+/// A mode as it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Declared<'a> {
+    pub node: &'a Node,
+}
+
+impl<'a> Declared<'a> {
+    pub fn slug(self) -> Option<&'a str> {
+        self.node.text("slug")
+    }
+
+    /// Where a remark about the whole mode goes: on its slug, or else on its first key.
+    pub fn anchor(self) -> Span {
+        let first_key = || self.node.entries().first().map_or(self.node.span, |entry| entry.key.span);
+        self.node.get("slug").map_or_else(first_key, |slug| slug.span)
+    }
+
+    /// "mode `review`", or "this mode" if it has no slug.
+    pub fn title(self) -> String {
+        self.slug().map_or("this mode".into(), |slug| format!("mode `{}`", words::excerpt(slug, 60)))
+    }
+
+    pub fn groups(self) -> impl Iterator<Item = DeclaredGroup<'a>> {
+        let list = self.node.get("groups");
+        list.into_iter().flat_map(|list| (0..list.items().len()).map(move |index| DeclaredGroup { list, index }))
+    }
+}
+
+/// One item of a mode's `groups`, as it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct DeclaredGroup<'a> {
+    pub list: &'a Node,
+    pub index: usize,
+}
+
+impl<'a> DeclaredGroup<'a> {
+    pub fn item(self) -> &'a Node {
+        &self.list.items()[self.index]
+    }
+
+    /// The item itself, or the first of `[name, options]`.
+    pub fn name_node(self) -> &'a Node {
+        self.item().items().first().unwrap_or(self.item())
+    }
+
+    pub fn name(self) -> Option<&'a str> {
+        self.name_node().as_str()
+    }
+
+    pub fn options(self) -> Option<&'a Node> {
+        self.item().items().get(1).filter(|options| options.as_map().is_some())
+    }
+
+    pub fn file_regex(self) -> Option<&'a Node> {
+        self.options()?.get("fileRegex")
+    }
+
+    pub fn is_removed(self) -> bool {
+        self.name() == Some(schema::REMOVED_GROUP)
+    }
+}

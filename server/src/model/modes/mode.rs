@@ -1,0 +1,186 @@
+//! A mode as Roo holds it after loading.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use super::Declared;
+use crate::snapshot::Content;
+use crate::syntax::{self, Node};
+use crate::text::is_blank;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    BuiltIn,
+    Global,
+    Project,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BuiltIn => "built-in",
+            Self::Global => "global",
+            Self::Project => "project",
+        }
+    }
+}
+
+/// Where a custom mode is written.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub path: String,
+    pub node: Node,
+}
+
+impl Site {
+    /// The mode's first line, given the text of its file.
+    pub fn line(&self, content: &Content) -> usize {
+        content.line_number(self.node.span.start)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Mode {
+    pub slug: Arc<str>,
+    pub name: Arc<str>,
+    /// `None` for a built-in mode, whose prose is not shipped.
+    pub role_definition: Option<Arc<str>>,
+    pub when_to_use: Option<Arc<str>>,
+    pub description: Option<Arc<str>>,
+    pub custom_instructions: Option<Arc<str>>,
+    pub groups: Vec<Group>,
+    pub source: Source,
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Group {
+    pub name: Arc<str>,
+    pub has_options: bool,
+    pub file_regex: Option<Arc<str>>,
+    pub description: Option<Arc<str>>,
+}
+
+fn shared_text(node: Option<&Node>, key: &str) -> Option<Arc<str>> {
+    match &node?.get(key)?.value {
+        syntax::Value::String(text) => Some(text.clone()),
+        _ => None,
+    }
+}
+
+impl Mode {
+    /// Reads a mode that has passed validation.
+    pub(super) fn from_declared(declared: Declared<'_>, path: &str, source: Source) -> Self {
+        let text = |key| shared_text(Some(declared.node), key);
+        let groups = declared.groups().filter(|group| !group.is_removed()).map(|group| Group {
+            name: group.name().unwrap_or_default().into(),
+            has_options: group.options().is_some(),
+            file_regex: shared_text(group.options(), "fileRegex"),
+            description: shared_text(group.options(), "description"),
+        });
+        Self {
+            slug: text("slug").unwrap_or_default(),
+            name: text("name").unwrap_or_default(),
+            role_definition: text("roleDefinition"),
+            when_to_use: text("whenToUse"),
+            description: text("description"),
+            custom_instructions: text("customInstructions"),
+            groups: groups.collect(),
+            source,
+            site: Some(Site { path: path.to_owned(), node: declared.node.clone() }),
+        }
+    }
+
+    pub fn group(&self, name: &str) -> Option<&Group> {
+        self.groups.iter().find(|group| &*group.name == name)
+    }
+
+    /// The pattern that narrows editing, if there is one. An empty pattern narrows nothing.
+    pub fn edit_pattern(&self) -> Option<&str> {
+        self.group("edit")?.file_regex.as_deref().filter(|pattern| !pattern.is_empty())
+    }
+
+    /// What other modes are told that this one is for. `None` for a built-in mode.
+    pub fn purpose(&self) -> Option<&str> {
+        let when_to_use = self.when_to_use.as_deref().filter(|text| !is_blank(text));
+        when_to_use.or(self.role_definition.as_deref().map(Self::cut_role))
+    }
+
+    /// What stands in for a missing `whenToUse`: the role up to its first dot, wherever that is.
+    pub fn cut_role(role: &str) -> &str {
+        role.split('.').next().unwrap_or_default()
+    }
+
+    /// This mode's line in the list of modes that is part of every system prompt.
+    pub fn listing(&self) -> Option<String> {
+        let has_own = self.when_to_use.as_deref().is_some_and(|text| !is_blank(text));
+        let purpose = self.purpose()?.replace('\n', if has_own { "\n    " } else { "\n" });
+        Some(format!("  * \"{}\" mode ({}) - {purpose}", self.name, self.slug))
+    }
+
+    /// The fields as a modes file would hold them.
+    pub fn to_json(&self) -> Map<String, Value> {
+        let mut fields = present([
+            ("slug", Some(&self.slug)),
+            ("name", Some(&self.name)),
+            ("roleDefinition", self.role_definition.as_ref()),
+            ("whenToUse", self.when_to_use.as_ref()),
+            ("description", self.description.as_ref()),
+            ("customInstructions", self.custom_instructions.as_ref()),
+        ]);
+        fields.insert("groups".into(), self.groups.iter().map(Group::to_json).collect());
+        if let Some(servers) = self.site.as_ref().and_then(|site| site.node.get("allowedMcpServers")) {
+            fields.insert("allowedMcpServers".into(), servers.items().iter().filter_map(Node::as_str).collect());
+        }
+        fields
+    }
+
+    /// The groups in a few words: `read, edit (\.md$)`.
+    pub fn groups_summary(&self) -> String {
+        let describe = |group: &Group| match self.edit_pattern() {
+            Some(pattern) if &*group.name == "edit" => format!("edit ({pattern})"),
+            _ => group.name.to_string(),
+        };
+        if self.groups.is_empty() {
+            "none".into()
+        } else {
+            self.groups.iter().map(describe).collect::<Vec<_>>().join(", ")
+        }
+    }
+}
+
+impl Group {
+    pub fn to_json(&self) -> Value {
+        let options = present([("fileRegex", self.file_regex.as_ref()), ("description", self.description.as_ref())]);
+        if self.has_options { json!([&*self.name, options]) } else { json!(&*self.name) }
+    }
+}
+
+fn present<const N: usize>(fields: [(&str, Option<&Arc<str>>); N]) -> Map<String, Value> {
+    fields.into_iter().filter_map(|(key, text)| Some((key.to_owned(), Value::from(&**text?)))).collect()
+}
+
+pub(super) fn built_in() -> [Mode; 5] {
+    let mode = |slug: &str, name: &str, groups: &[&str]| Mode {
+        slug: slug.into(),
+        name: name.into(),
+        role_definition: None,
+        when_to_use: None,
+        description: None,
+        custom_instructions: None,
+        groups: groups.iter().map(|&name| Group { name: name.into(), ..Group::default() }).collect(),
+        source: Source::BuiltIn,
+        site: None,
+    };
+    let mut architect = mode("architect", "🏗️ Architect", &["read", "edit", "mcp"]);
+    architect.groups[1].has_options = true;
+    architect.groups[1].file_regex = Some(r"\.md$".into());
+    [
+        architect,
+        mode("code", "💻 Code", &["read", "edit", "command", "mcp"]),
+        mode("ask", "❓ Ask", &["read", "mcp"]),
+        mode("debug", "🪲 Debug", &["read", "edit", "command", "mcp"]),
+        mode("orchestrator", "🪃 Orchestrator", &[]),
+    ]
+}

@@ -1,0 +1,172 @@
+//! Roo's validation of a parsed modes file. One fault makes Roo drop every mode of the file.
+
+use rustc_hash::FxHashMap;
+
+use super::file::declared_in;
+use super::{Declared, DeclaredGroup, is_valid_slug, schema};
+use crate::model::file_regex;
+use crate::syntax::{Node, Parsed};
+
+/// What a field has to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expected {
+    FilledText,
+    OptionalText,
+    List,
+    Source,
+}
+
+#[derive(Debug)]
+pub enum Fault {
+    /// The document has content, and no `customModes`.
+    NoList {
+        root: Node,
+    },
+    NotAList {
+        list: Node,
+    },
+    NotAMode {
+        list: Node,
+        index: usize,
+    },
+    MissingFields {
+        mode: Node,
+        fields: Vec<&'static str>,
+    },
+    /// The entry at `index` of a mode, or of a group's options.
+    FieldType {
+        owner: Node,
+        index: usize,
+        expected: Expected,
+    },
+    InvalidSlug {
+        slug: Node,
+    },
+    DuplicateSlug {
+        first: Node,
+        repeat: Node,
+    },
+    /// Neither `name` nor `[name, options]`.
+    GroupShape {
+        list: Node,
+        index: usize,
+    },
+    GroupName {
+        list: Node,
+        index: usize,
+    },
+    DuplicateGroup {
+        list: Node,
+        first: usize,
+        repeat: usize,
+    },
+    FileRegex {
+        pattern: Node,
+        reason: String,
+    },
+}
+
+const MODE_FIELDS: [(&str, Expected); 8] = [
+    ("slug", Expected::FilledText),
+    ("name", Expected::FilledText),
+    ("roleDefinition", Expected::FilledText),
+    ("whenToUse", Expected::OptionalText),
+    ("description", Expected::OptionalText),
+    ("customInstructions", Expected::OptionalText),
+    ("groups", Expected::List),
+    ("source", Expected::Source),
+];
+
+const OPTION_FIELDS: [(&str, Expected); 2] =
+    [("fileRegex", Expected::OptionalText), ("description", Expected::OptionalText)];
+
+pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let Some(root) = parsed.root.as_ref().filter(|root| !root.is_null()) else { return faults };
+    let list = root.get(schema::LIST_KEY);
+    // After a syntax error, the overall shape of a recovered tree proves nothing.
+    if parsed.errors.is_empty() {
+        check_shape(root, list, &mut faults);
+    }
+    let mut slugs = FxHashMap::default();
+    for mode in declared_in(parsed, list.map(Node::items).unwrap_or_default()) {
+        check_mode(mode, &mut faults);
+        let Some((slug, name)) = mode.node.get("slug").zip(mode.slug()).filter(|(_, name)| !name.is_empty()) else {
+            continue;
+        };
+        if !is_valid_slug(name) {
+            faults.push(Fault::InvalidSlug { slug: slug.clone() });
+        }
+        let first = *slugs.entry(name).or_insert(mode.node);
+        if !std::ptr::eq(first, mode.node) {
+            faults.push(Fault::DuplicateSlug { first: first.clone(), repeat: mode.node.clone() });
+        }
+    }
+    faults
+}
+
+fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Vec<Fault>) {
+    match list {
+        None => faults.push(Fault::NoList { root: root.clone() }),
+        Some(list) if list.as_list().is_none() && !list.is_null() => {
+            faults.push(Fault::NotAList { list: list.clone() })
+        }
+        Some(list) => {
+            let strays = list.items().iter().enumerate().filter(|(_, item)| item.as_map().is_none());
+            faults.extend(strays.map(|(index, _)| Fault::NotAMode { list: list.clone(), index }));
+        }
+    }
+}
+
+fn check_mode(mode: Declared<'_>, faults: &mut Vec<Fault>) {
+    let fields: Vec<_> = schema::REQUIRED.into_iter().filter(|name| mode.node.get(name).is_none()).collect();
+    if !fields.is_empty() {
+        faults.push(Fault::MissingFields { mode: mode.node.clone(), fields });
+    }
+    check_types(mode.node, &MODE_FIELDS, faults);
+
+    let mut seen = FxHashMap::default();
+    for group in mode.groups().filter(|group| !group.is_removed()) {
+        check_group(group, faults);
+        if let Some(known) = group.name().and_then(|name| schema::find(&schema::GROUPS, name)) {
+            let first = *seen.entry(known.name).or_insert(group.index);
+            if first != group.index {
+                faults.push(Fault::DuplicateGroup { list: group.list.clone(), first, repeat: group.index });
+            }
+        }
+    }
+}
+
+fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
+    let (list, index) = (group.list.clone(), group.index);
+    let is_pair = group.item().items().len() == 2 && group.options().is_some();
+    match group.name().filter(|_| is_pair || group.item().as_str().is_some()) {
+        None => faults.push(Fault::GroupShape { list, index }),
+        Some(name) if schema::find(&schema::GROUPS, name).is_none() => faults.push(Fault::GroupName { list, index }),
+        Some(_) => {}
+    }
+    if let Some(options) = group.options() {
+        check_types(options, &OPTION_FIELDS, faults);
+    }
+    if let Some(pattern) = group.file_regex()
+        && let Some(Err(reason)) = pattern.as_str().map(file_regex::validate)
+    {
+        faults.push(Fault::FileRegex { pattern: pattern.clone(), reason });
+    }
+}
+
+fn check_types(owner: &Node, fields: &[(&str, Expected)], faults: &mut Vec<Fault>) {
+    for &(name, expected) in fields {
+        let Some(index) = owner.entries().iter().rposition(|entry| &*entry.name == name) else { continue };
+        let value = &owner.entries()[index].value;
+        let fits = match expected {
+            Expected::FilledText => value.as_str().is_some_and(|text| !text.is_empty()),
+            Expected::OptionalText => value.as_str().is_some(),
+            Expected::List => value.as_list().is_some(),
+            Expected::Source => matches!(value.as_str(), Some("project" | "global")),
+        };
+        if !fits {
+            faults.push(Fault::FieldType { owner: owner.clone(), index, expected });
+        }
+    }
+}

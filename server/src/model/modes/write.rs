@@ -1,0 +1,162 @@
+//! Writes modes as text that Roo reads back to the same values.
+
+use serde_json::{Value, json};
+
+use super::{ModesFile, schema};
+use crate::syntax::{self, Style, edit};
+use crate::text::{Edit, Span, line_ending};
+
+/// `value` as block YAML. Text that Roo's cleaning would change is written with escapes.
+pub fn yaml(value: &Value) -> String {
+    let mut escaped = Vec::new();
+    let marked = mark_fragile(value, &mut escaped);
+    let text = serde_yaml::to_string(&marked).unwrap_or_else(|_| value.to_string());
+    escaped.iter().enumerate().fold(text, |text, (index, quoted)| text.replacen(&marker(index), quoted, 1))
+}
+
+fn marker(index: usize) -> String {
+    format!("roo-ls-escaped-{index}-text")
+}
+
+/// Replaces each string that would not survive as serde_yaml writes it by a marker, and notes its quoted form.
+fn mark_fragile(value: &Value, escaped: &mut Vec<String>) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| mark_fragile(item, escaped)).collect(),
+        Value::Object(map) => map.iter().map(|(key, item)| (key.clone(), mark_fragile(item, escaped))).collect(),
+        Value::String(text) if !survives(text) => {
+            escaped.push(edit::quoted(text));
+            marker(escaped.len() - 1).into()
+        }
+        _ => value.clone(),
+    }
+}
+
+fn survives(text: &str) -> bool {
+    let written = serde_yaml::to_string(&json!({ "a": text, "b": 0 })).unwrap_or_default();
+    let read = syntax::parse_modes(&written, false);
+    // Blank lines at the end of a block would merge with those that follow it in the file.
+    !text.ends_with("\n\n") && read.errors.is_empty() && read.root.is_some_and(|root| root.text("a") == Some(text))
+}
+
+/// `value` as indented JSON that Roo's cleaning leaves alone.
+fn json(value: &Value) -> String {
+    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    let spell = |c: char| if c.is_ascii() { c.to_string() } else { edit::quoted(&c.to_string()).replace('"', "") };
+    text.chars().map(spell).collect()
+}
+
+/// A whole modes file.
+pub fn file(modes: &[Value]) -> String {
+    let items: Vec<String> = modes.iter().map(yaml).collect();
+    format!("{}:{}", schema::LIST_KEY, block_list(&items))
+}
+
+/// A whole modes file that may have other keys beside its list.
+pub fn document(root: &Value) -> String {
+    let entry = |(key, value): (&String, &Value)| match value.as_array() {
+        Some(modes) if key == schema::LIST_KEY => file(modes),
+        _ => yaml(&json!({ key: value })),
+    };
+    root.as_object().into_iter().flatten().map(entry).collect()
+}
+
+/// The value of a top-level key, from the line end after the colon on.
+fn block_list(items: &[String]) -> String {
+    let mut text = String::from(if items.is_empty() { " []\n" } else { "\n" });
+    for (number, line) in items.iter().flat_map(|item| item.lines().enumerate()) {
+        let margin = if number == 0 {
+            "  - "
+        } else if line.is_empty() {
+            ""
+        } else {
+            "    "
+        };
+        text += &format!("{margin}{line}\n");
+    }
+    text
+}
+
+/// Whether the file is written as JSON, or at least in its style.
+pub fn is_json(file: &ModesFile) -> bool {
+    file.parsed.root.as_ref().is_some_and(|root| root.style == Style::Flow)
+}
+
+/// Edits that add `modes` after those of `file`, which must load, in the file's own style.
+pub fn append(file: &ModesFile, modes: &[Value]) -> Vec<Edit> {
+    let sources: Vec<String> = modes.iter().map(yaml).collect();
+    append_sources(file, modes, &sources)
+}
+
+/// As [`append`], with the block YAML of each mode given, so that it can have comments and a layout of its own.
+pub fn append_sources(file: &ModesFile, modes: &[Value], sources: &[String]) -> Vec<Edit> {
+    let text = file.text();
+    let eol = |text_to_add: String| text_to_add.replace('\n', line_ending(text));
+    let Some(list) = file.list() else {
+        // Nothing but comments, a document marker or a null.
+        let place = file.parsed.root.as_ref().map(|root| root.span).filter(|span| !span.is_empty());
+        let gap = if place.is_some() || text.ends_with('\n') || crate::text::is_blank(text) { "" } else { "\n" };
+        let added = eol(format!("{gap}{}:{}", schema::LIST_KEY, block_list(sources)));
+        return vec![Edit::replace(place.unwrap_or(Span::at(text.len())), added)];
+    };
+    let all_json = || modes.iter().map(json).collect::<Vec<_>>().join(",\n");
+    if !list.items().is_empty() && list.style == Style::Block {
+        sources.iter().flat_map(|source| edit::append_item(text, list, source.trim_end())).collect()
+    } else if !list.items().is_empty() {
+        edit::append_item(text, list, &all_json())
+    } else if is_json(file) {
+        vec![Edit::replace(list.span, eol(format!("[\n    {}\n  ]", all_json().replace('\n', "\n    "))))]
+    } else {
+        let value = Span::new(text[..list.span.start].trim_end().len(), list.span.end);
+        let line_end = crate::text::line_around(text, list.span.end).end;
+        let added = block_list(sources);
+        let added = if line_end < text.len() { added.trim_end().to_owned() } else { added };
+        vec![Edit::delete(value), Edit::insert(line_end, eol(added))]
+    }
+}
+
+/// Edits that put `mode` in the place of the mode at `index` of `file`.
+pub fn replace(file: &ModesFile, index: usize, mode: &Value) -> Vec<Edit> {
+    let Some(list) = file.list() else { return Vec::new() };
+    let source = if list.style == Style::Block { yaml(mode) } else { json(mode) };
+    edit::replace_item(file.text(), list, index, source.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::snapshot::Content;
+    use crate::text::apply_edits;
+
+    fn mode(slug: &str, role: &str) -> Value {
+        json!({ "slug": slug, "name": "N", "roleDefinition": role, "groups": ["read", ["edit", { "fileRegex": "a" }]] })
+    }
+
+    fn loaded(text: &str) -> Vec<Value> {
+        let file = ModesFile::read(".roomodes", &Content::new(text));
+        assert!(file.loads(), "{text}");
+        file.modes.iter().map(|mode| mode.to_json().into()).collect()
+    }
+
+    const ROLES: [&str; 7] =
+        ["a: b # c", "“Curly” — dash\u{a0}🧑\u{200d}💻", " x\n  y\n\n", "x\ny\n", "x\r\ny", "1e3", "x\ny "];
+
+    #[test]
+    fn every_text_survives_roos_reading() {
+        let modes: Vec<_> = ROLES.iter().enumerate().map(|(n, role)| mode(&format!("m{n}"), role)).collect();
+        assert_eq!(loaded(&file(&modes)), modes);
+    }
+
+    #[test]
+    fn appends_to_a_file_of_any_form() {
+        let one = "customModes:\r\n- {slug: a, name: A, roleDefinition: R, groups: []} # mine";
+        let as_json = json!({ "customModes": [mode("a", "R")] }).to_string();
+        let forms = ["", "# mine", "---\n", "customModes: # mine\n", "customModes: []", "{\"customModes\": []}"];
+        for text in forms.into_iter().chain([one, &as_json]) {
+            let added = [mode("b", ROLES[1]), mode("c", ROLES[3])];
+            let edits = append(&ModesFile::read(".roomodes", &Content::new(text)), &added);
+            let after = apply_edits(text, &edits);
+            assert_eq!(loaded(&after), [loaded(text), added.to_vec()].concat(), "{after}");
+            assert_eq!(after.contains("# mine"), text.contains("# mine"));
+        }
+    }
+}

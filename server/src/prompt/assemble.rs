@@ -1,0 +1,192 @@
+//! Puts the instructions together, byte for byte as Roo does.
+
+use std::sync::OnceLock;
+
+use super::{Options, Reason, RuleFile, RuleSet, Rules, Section, Skipped, language};
+use crate::model::modes::{Mode, Source};
+use crate::snapshot::{Snapshot, layout};
+use crate::text::{js_trim, path};
+
+const OPENING: &str = "\n====\n\nUSER'S CUSTOM INSTRUCTIONS\n\nThe following additional instructions are provided by the \
+    user, and should be followed to the best of your ability.";
+
+const ROOIGNORE_NOTICE: &str = "# .rooignore\n\n(The following is provided by a root-level .rooignore file where the \
+    user has specified files and directories that should not be accessed. When using list_files, you'll notice a 🔒 \
+    next to files that are blocked. Attempting to access the file's contents e.g. through read_file will result in an \
+    error.)\n\n";
+
+/// The end of the instructions, which is the same for every mode and so is built and counted once.
+#[derive(Debug)]
+pub struct Shared {
+    sections: Vec<Section>,
+    skipped: Vec<Skipped>,
+    size: usize,
+    tokens: OnceLock<usize>,
+}
+
+impl Shared {
+    pub fn new(snapshot: &Snapshot, rules: &Rules) -> Self {
+        let mut sections = Vec::new();
+        let mut rooignore = RuleSet::default();
+        if let Some(content) = rooignore.read(snapshot, layout::ROOIGNORE).filter(|content| !content.text.is_empty()) {
+            let mut section = Section::of_file(layout::ROOIGNORE, ROOIGNORE_NOTICE.into(), &content, &content.text);
+            section.tail.insert_str(0, "\n.rooignore");
+            sections.push(section);
+        }
+        sections.extend(rules.agents.files.iter().map(agent_section));
+        add_rules(&mut sections, &rules.general, ".roo");
+        if let Some(last) = sections.last_mut() {
+            // Roo trims the general rules as a whole, so an empty last file loses the line end after its heading.
+            if last.parts()[1].is_empty() {
+                last.lead.pop();
+            }
+            last.tail.pop();
+        }
+        let skipped = [&rooignore, &rules.agents, &rules.general].iter().flat_map(|set| set.skipped.clone()).collect();
+        Self { size: sections.iter().map(Section::size).sum(), sections, skipped, tokens: OnceLock::new() }
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    pub fn tokens(&self) -> usize {
+        *self.tokens.get_or_init(|| self.sections.iter().map(Section::tokens).sum())
+    }
+}
+
+/// The custom instructions of one mode.
+#[derive(Debug)]
+pub struct Prompt<'a> {
+    own: Vec<Section>,
+    own_skipped: &'a [Skipped],
+    shared: &'a Shared,
+}
+
+impl<'a> Prompt<'a> {
+    pub fn new(mode: &Mode, options: &Options, rules: &'a Rules, shared: &'a Shared) -> Self {
+        let mut own = vec![Section::new(OPENING.into())];
+        if !options.language.is_empty() {
+            let (tag, name) = (&options.language, language::name(&options.language));
+            own.push(Section::new(format!(
+                "Language Preference:\nYou should always speak and think in the \"{name}\" ({tag}) language unless the \
+                 user gives you instructions below to do otherwise."
+            )));
+        }
+        own.extend(headed("Global Instructions:", &options.global_instructions));
+        own.extend(instructions(mode));
+
+        let set = rules.by_mode.get(&*mode.slug);
+        if set.is_some_and(|set| !set.files.is_empty()) || !shared.sections.is_empty() {
+            own.push(Section::new("Rules:".into()));
+        }
+        if let Some(set) = set {
+            add_rules(&mut own, set, &format!("rules-{}", mode.slug));
+        }
+        if let (Some(last), []) = (own.last_mut(), &shared.sections[..]) {
+            last.tail.pop();
+        }
+        Self { own, own_skipped: set.map(|set| &set.skipped[..]).unwrap_or_default(), shared }
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.own.iter().chain(&self.shared.sections)
+    }
+
+    /// The sections that only this mode gets.
+    pub fn own_sections(&self) -> &[Section] {
+        &self.own
+    }
+
+    /// The files that are sent, in order, each with its section.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &Section)> {
+        self.sections().filter_map(|section| Some((section.source.as_deref()?, section)))
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
+        self.own_skipped.iter().chain(&self.shared.skipped)
+    }
+
+    /// Why the text is not exact: a source is past a limit.
+    pub fn refusal(&self) -> Option<String> {
+        self.skipped().find_map(|skipped| match skipped.reason {
+            Reason::TooLarge(limit) => Some(format!("{} {limit}", skipped.path)),
+            _ => None,
+        })
+    }
+
+    pub fn text(&self) -> String {
+        self.sections().flat_map(Section::parts).collect()
+    }
+
+    /// The length of the text in bytes.
+    pub fn size(&self) -> usize {
+        self.own.iter().map(Section::size).sum::<usize>() + self.shared.size
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.own.iter().map(Section::tokens).sum::<usize>() + self.shared.tokens()
+    }
+}
+
+fn headed(heading: &str, text: &str) -> Option<Section> {
+    Some(js_trim(text)).filter(|text| !text.is_empty()).map(|text| Section::new(format!("{heading}\n{text}")))
+}
+
+fn instructions(mode: &Mode) -> Option<Section> {
+    const HEADING: &str = "Mode-specific Instructions:";
+    if mode.source == Source::BuiltIn && &*mode.slug != "code" {
+        return headed(HEADING, &format!("[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug));
+    }
+    let mut section = headed(HEADING, mode.custom_instructions.as_deref()?)?;
+    section.source = mode.site.as_ref().map(|site| site.path.clone());
+    Some(section)
+}
+
+fn add_rules(sections: &mut Vec<Section>, set: &RuleSet, folders: &str) {
+    if set.is_from_folders() {
+        sections.push(Section::new(format!("# Rules from {folders} directories:")));
+    }
+    sections.extend(set.files.iter().map(|file| file_section(file, format!("# Rules from {}:\n", native(&file.path)))));
+}
+
+fn agent_section(file: &RuleFile) -> Section {
+    let (folder, name) = (path::parent(&file.path), path::name(&file.path));
+    let kind = if name == layout::LOCAL_AGENT_FILE { "Local" } else { "Standard" };
+    let from = if folder.is_empty() { String::new() } else { format!(" from {}", native(folder)) };
+    file_section(file, format!("# Agent Rules {kind} ({name}){from}:\n"))
+}
+
+fn file_section(file: &RuleFile, heading: String) -> Section {
+    Section::of_file(&file.path, heading, &file.content, js_trim(&file.content.text))
+}
+
+/// Headings have the platform's separators.
+fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Fixture;
+    use crate::tokens;
+
+    #[test]
+    fn the_tokens_of_the_sections_add_up_to_those_of_the_text() {
+        let pieces = ["word", " ", "\n", "\r\n", "/", "# T", ".", "\u{feff}", "\u{85}", "é", "123", "'s", "\n\n", "-"];
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..100 {
+            let fixture = Fixture::default();
+            for path in [".roo/rules/a.md", ".roo/rules/b.md", ".roorules-code", "AGENTS.md", ".rooignore"] {
+                if random.bool() {
+                    let text: String = (0..random.usize(..30)).map(|_| random.choice(pieces).unwrap()).collect();
+                    fixture.write(path, text);
+                }
+            }
+            let workspace = fixture.workspace();
+            let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
+            assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
+            assert_eq!(prompt.size(), prompt.text().len());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Findings as text, in a file for each format.
+
+mod concise;
+mod github;
+mod json;
+pub mod patch;
+mod pretty;
+mod sarif;
+
+use crate::lint::{Finding, Location};
+use crate::model::settings::Level;
+use crate::text::{Unit, path, words};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// With excerpts of the files
+    #[default]
+    Pretty,
+    /// One line for each finding
+    Concise,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// The outcome of a check of one or more workspaces.
+#[derive(Default)]
+pub struct Report {
+    /// With paths as they are shown.
+    findings: Vec<Finding>,
+    pub files: usize,
+    /// Briefings of finished tasks, which get only a few checks.
+    pub finished_briefings: usize,
+    pub fixed: usize,
+}
+
+impl Report {
+    /// Adds the findings of the workspace at `root`, to be shown from the folder `current`. Both are absolute.
+    pub fn add(&mut self, mut findings: Vec<Finding>, root: &str, current: &str) {
+        for finding in findings.iter_mut().filter(|_| root != current) {
+            for location in [&mut finding.location].into_iter().chain(finding.related.iter_mut().map(|(at, _)| at)) {
+                location.path = shown(&location.path, root, current);
+            }
+        }
+        self.findings.extend(findings);
+        self.findings.sort_by(|a, b| a.location.path.cmp(&b.location.path));
+    }
+
+    pub fn count(&self, level: Level) -> usize {
+        self.findings.iter().filter(|finding| finding.level == level).count()
+    }
+
+    fn fixable(&self, is_safe: bool) -> usize {
+        self.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_safe == is_safe)).count()
+    }
+
+    /// `has_colour` matters only to the formats that people read.
+    pub fn render(&self, format: Format, has_colour: bool) -> String {
+        match format {
+            Format::Pretty => pretty::render(&self.findings, has_colour),
+            Format::Concise => concise::render(&self.findings),
+            Format::Json => json::render(self),
+            Format::Sarif => sarif::render(&self.findings),
+            Format::Github => github::render(&self.findings),
+        }
+    }
+
+    /// The closing lines for a person.
+    pub fn summary(&self) -> String {
+        let counts = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note")];
+        let found = counts.iter().filter(|(level, _)| self.count(*level) > 0);
+        let found: Vec<String> = found.map(|(level, noun)| words::count(self.count(*level), noun)).collect();
+        let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
+        let mut summary = format!("Checked {}: {found}.", words::count(self.files, "file"));
+        if self.fixed > 0 {
+            summary += &format!(" Fixed {}.", words::count(self.fixed, "problem"));
+        }
+        if self.finished_briefings > 0 {
+            let briefings = words::count(self.finished_briefings, "briefing");
+            summary += &format!("\n{briefings} of finished tasks: checked only for secrets and hidden characters.");
+        }
+        summary += &match (self.fixable(true), self.fixable(false)) {
+            (0, 0) => String::new(),
+            (safe, 0) => format!("\n`--fix` mends {safe}."),
+            (0, risky) => format!("\n`--fix --unsafe-fixes` mends {risky}; add `--diff` to look first."),
+            (safe, risky) => {
+                format!("\n`--fix` mends {safe}, and {risky} more with `--unsafe-fixes`; add `--diff` to look first.")
+            }
+        };
+        summary
+    }
+}
+
+/// A path of the workspace at `root` as seen from the folder `current`.
+pub fn shown(path: &str, root: &str, current: &str) -> String {
+    path::relative(&path::normalize(&format!("{root}/{path}")), &path::normalize(current))
+}
+
+/// Line, column, last line and the column after the end. All count from 1, columns in characters.
+fn extent(location: &Location) -> [usize; 4] {
+    let [start, end] = [location.span.start, location.span.end].map(|at| location.content.position(at, Unit::Char));
+    [start.line + 1, start.column + 1, end.line + 1, end.column + 1]
+}

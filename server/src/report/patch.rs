@@ -1,0 +1,33 @@
+//! Changes as a unified diff.
+
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use crate::text::secrets;
+use crate::text::words::printable;
+use crate::workspace::change::Plan;
+
+/// All that `plan` would do. `shown` gives the name under which a path appears.
+pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
+    let shown = |path: &str| printable(&shown(path)).into_owned();
+    let moves = plan.moves.iter().map(|(from, to)| format!("rename from {}\nrename to {}\n", shown(from), shown(to)));
+    let files = plan.files.iter().map(|(path, written)| {
+        let (name, before) = (shown(path), written.before.as_ref().map(|content| content.text.as_str()));
+        let old_name = if before.is_some() { format!("a/{name}") } else { "/dev/null".into() };
+        format!("--- {old_name}\n+++ b/{name}\n{}", hunks(before.unwrap_or_default(), &written.after.text))
+    });
+    moves.chain(files).collect()
+}
+
+/// The hunks that turn `before` into `after`, without credentials or anything that could steer a terminal.
+pub fn hunks(before: &str, after: &str) -> String {
+    let (before, after) = (secrets::mask(before), secrets::mask(after));
+    let diff =
+        TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string();
+    let harmless = |line: &str| {
+        let body = line.trim_end_matches(['\r', '\n']);
+        body.split('\t').map(printable).collect::<Vec<_>>().join("\t") + &line[body.len()..]
+    };
+    diff.split_inclusive('\n').map(harmless).collect()
+}

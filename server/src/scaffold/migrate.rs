@@ -1,0 +1,133 @@
+//! From single rule files to rules folders, from `.roomodes` to `.roo/modes`, and from JSON to YAML.
+
+use serde_json::Value;
+
+use super::Proposal;
+use crate::model::modes::{ModesFile, write};
+use crate::prompt::{Reason, RuleFile};
+use crate::snapshot::{Content, layout};
+use crate::workspace::Workspace;
+use crate::workspace::change::Change;
+
+/// What to migrate besides the rule files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wishes {
+    pub modes: bool,
+    pub yaml: bool,
+}
+
+/// Afterwards every mode is told the same text, headings aside.
+pub fn migrate(workspace: &Workspace, wishes: Wishes) -> Result<Proposal, String> {
+    let mut proposal = Proposal::new(workspace);
+    for (mode, set) in workspace.rules().sets() {
+        let is_single = |path: &str| !path.contains('/') && layout::single_file_mode(path).is_some();
+        for file in set.files.iter().filter(|file| file.folder.is_none() && is_single(&file.path)) {
+            match move_rules(workspace, file, mode) {
+                Ok(change) => proposal.plan.apply(&change),
+                Err(why) => proposal.remarks.push(format!("left {}: {why}", file.path)),
+            }
+        }
+        for skipped in set.skipped.iter().filter(|skipped| is_single(&skipped.path)) {
+            if let Reason::TooLarge(limit) = skipped.reason {
+                return Err(format!("{} {limit}", skipped.path));
+            }
+            proposal.remarks.push(format!("left {}, which Roo does not send: {}", skipped.path, skipped.reason));
+        }
+    }
+    if wishes.yaml {
+        rewrite_as_yaml(workspace, &mut proposal)?;
+    }
+    if wishes.modes {
+        copy_modes(workspace, &mut proposal)?;
+    }
+    Ok(proposal)
+}
+
+fn move_rules(workspace: &Workspace, file: &RuleFile, mode: Option<&str>) -> Result<Change, String> {
+    if let Some(slug) = mode.filter(|slug| !workspace.knows_mode(slug)) {
+        return Err(format!("there is no mode `{slug}`; list it under `known-modes` if it is a global one"));
+    }
+    let change = Change::Move { from: file.path.clone(), to: workspace.place_in_rules(mode, &file.path) };
+    let why = "it is a link or a link's target, or its rules folder is a file or lies outside the workspace";
+    if workspace.permits(&change) { Ok(change) } else { Err(why.into()) }
+}
+
+fn refusal(file: &ModesFile) -> String {
+    format!("Roo refuses {}, so nothing was changed; mend it first (`roo-ls --check` says how)", file.path)
+}
+
+fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
+    for file in workspace.modes().files.iter().filter(|file| write::is_json(file)) {
+        let root = file.parsed.root.as_ref().filter(|_| file.loads()).ok_or_else(|| refusal(file))?;
+        // From the tree and not from the loaded modes, so that keys which Roo drops are not lost.
+        let text = write::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
+        let modes = |file: &ModesFile| file.modes.iter().map(|mode| mode.to_json().into()).collect::<Vec<Value>>();
+        let has_comments =
+            !crate::syntax::json::parse(file.text().trim_start_matches(crate::text::BOM)).errors.is_empty()
+                && crate::text::lines(file.text()).any(|(_, line)| line.trim_start().starts_with('#'));
+        if has_comments || modes(&ModesFile::read(&file.path, &Content::new(&text))) != modes(file) {
+            proposal.remarks.push(format!("left {}: rewriting it would lose a comment or change a value", file.path));
+        } else {
+            proposal.add(workspace, &Change::Rewrite { path: file.path.clone(), text }, &file.path)?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_modes(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
+    match (workspace.modes().file(layout::ROOMODES), proposal.plan.snapshot.content(layout::ROOMODES).cloned()) {
+        _ if workspace.is_taken(layout::MODES) => proposal.remarks.push("left .roo/modes, which exists already".into()),
+        (Some(file), _) if !file.loads() => return Err(refusal(file)),
+        (_, Some(content)) => {
+            proposal.create(workspace, layout::MODES, &content.text)?;
+            proposal.remarks.push(
+                "keep .roomodes: released Roo reads only that, and `roo-ls --check` keeps the two in line".into(),
+            );
+        }
+        _ => proposal.remarks.push("there is no .roomodes to copy".into()),
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Fixture;
+
+    fn told(fixture: &Fixture, slug: &str) -> Vec<String> {
+        let workspace = fixture.workspace();
+        let text = workspace.prompt(workspace.modes().get(slug).unwrap()).text();
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with("# Rules from")).map(String::from).collect()
+    }
+
+    #[test]
+    fn every_mode_is_told_the_same_and_skipped_files_stay_off() {
+        let fixture = Fixture::new(
+            r#"
+@@ .roomodes
+{"customModes": [{"slug": "docs", "name": "D", "roleDefinition": "R", "groups": [], "version": 2,
+                  "customInstructions": "Say “why”.\nThen stop."}]}
+@@ .roorules
+General.
+@@ .clinerules
+Never sent.
+@@ .clinerules-docs
+For docs.
+@@ .roo/rules-code/a.md
+For code.
+@@ .roorules-code
+Hidden by the folder.
+"#,
+        );
+        let before = ["code", "docs"].map(|slug| told(&fixture, slug));
+        let proposal = migrate(&fixture.workspace(), Wishes { modes: true, yaml: true }).unwrap();
+        fixture.root.apply(&proposal.plan).unwrap();
+
+        assert_eq!(["code", "docs"].map(|slug| told(&fixture, slug)), before);
+        assert_eq!(fixture.read(".roo/rules/01-roorules.md"), "General.\n");
+        assert_eq!(fixture.read(".roo/rules-docs/01-clinerules.md"), "For docs.\n");
+        assert!(fixture.read(".roomodes").starts_with("customModes:\n  - slug: docs\n"));
+        assert!(fixture.read(".roo/modes").contains("version: 2"));
+        assert!(migrate(&fixture.workspace(), Wishes { modes: true, yaml: true }).unwrap().plan.is_empty());
+    }
+}

@@ -1,0 +1,27 @@
+//! How much is read.
+
+use std::fmt;
+
+pub const FILE_BYTES: u64 = 16 << 20;
+pub const TOTAL_BYTES: u64 = 256 << 20;
+pub const FOLDER_FILES: usize = 20_000;
+/// A larger file is not searched for the source of a copy.
+pub const SOURCE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    FileBytes,
+    TotalBytes,
+    FolderFiles,
+}
+
+/// Completes a sentence that starts with the name of the file or folder.
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::FileBytes => "is larger than the limit of 16 MiB; split it, or move the bulk elsewhere",
+            Self::TotalBytes => "takes the configuration past the limit of 256 MiB in all; move large files elsewhere",
+            Self::FolderFiles => "leads to more than the limit of 20,000 files; keep only rules in it",
+        })
+    }
+}

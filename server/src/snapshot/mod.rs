@@ -1,0 +1,249 @@
+//! The configuration files of one workspace at one moment, with an editor's unsaved text laid over them.
+//!
+//! Entries are keyed by the path under which Roo reaches them (see [`crate::text::path`]), so a file in a linked
+//! folder appears under the link's name and knows its real place.
+
+mod content;
+pub mod layout;
+pub mod limits;
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::sync::Arc;
+
+pub use content::Content;
+pub use layout::Role;
+
+use crate::text::path;
+
+/// What a path leads to, after following links.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    File(Arc<Content>),
+    /// A regular file whose text is not needed, or is streamed.
+    Unread,
+    Folder,
+    /// A file or a rules folder past one of the [`limits`].
+    TooLarge(limits::Limit),
+    Unreadable(String),
+    /// A link to nothing.
+    Missing,
+    /// A pipe, socket or device. It is never read.
+    Special,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: Kind,
+    /// For a symbolic link, its target joined to the link's folder as text, which is how Roo follows it.
+    pub link: Option<String>,
+    /// Where the entry really is, if a link leads there.
+    pub real: Option<String>,
+}
+
+impl Entry {
+    pub fn plain(kind: Kind) -> Self {
+        Self { kind, link: None, real: None }
+    }
+
+    pub fn is_file(&self) -> bool {
+        match self.kind {
+            Kind::File(_) | Kind::Unread | Kind::Unreadable(_) => true,
+            Kind::TooLarge(limit) => limit != limits::Limit::FolderFiles,
+            Kind::Folder | Kind::Missing | Kind::Special => false,
+        }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.kind, Kind::Folder | Kind::TooLarge(limits::Limit::FolderFiles))
+    }
+}
+
+/// The places beyond the root that were read.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    /// The home folder, whose `.roo` is read.
+    pub home: Option<String>,
+    /// The editor's `custom_modes.yaml`.
+    pub global_modes: Option<String>,
+    /// Folders with a `.roo` of their own, in Roo's order.
+    pub subfolders: Vec<String>,
+}
+
+/// Cloning is cheap: the entries are shared until one is changed.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    entries: Arc<BTreeMap<String, Entry>>,
+    /// Unsaved text, by real path.
+    overlays: BTreeMap<String, Arc<Content>>,
+    /// The paths of the symbolic links among the entries.
+    links: Arc<[String]>,
+    pub places: Arc<Places>,
+}
+
+impl Snapshot {
+    pub fn new(entries: BTreeMap<String, Entry>, places: Places) -> Self {
+        let links = entries.iter().filter(|(_, entry)| entry.link.is_some()).map(|(path, _)| path.clone()).collect();
+        Self { entries: Arc::new(entries), overlays: BTreeMap::new(), links, places: Arc::new(places) }
+    }
+
+    pub fn entry(&self, path: &str) -> Option<&Entry> {
+        self.entries.get(path)
+    }
+
+    /// The text at `path`: unsaved if there is any, else as on disk.
+    pub fn content(&self, path: &str) -> Option<&Arc<Content>> {
+        let entry = self.entry(path)?;
+        match (self.overlays.get(entry.real.as_deref().unwrap_or(path)), &entry.kind) {
+            (Some(content), _) | (None, Kind::File(content)) => Some(content),
+            _ => None,
+        }
+    }
+
+    /// The limit that `path` is past, if any.
+    pub fn exceeded(&self, path: &str) -> Option<limits::Limit> {
+        match self.entry(path)?.kind {
+            Kind::TooLarge(limit) if self.content(path).is_none() => Some(limit),
+            _ => None,
+        }
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(Entry::is_file)
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(Entry::is_folder)
+    }
+
+    /// Where `path` really is.
+    pub fn real_path<'a>(&'a self, path: &'a str) -> &'a str {
+        self.entry(path).and_then(|entry| entry.real.as_deref()).unwrap_or(path)
+    }
+
+    /// Whether an editor holds `path` open.
+    pub fn is_open(&self, path: &str) -> bool {
+        self.overlays.contains_key(self.real_path(path))
+    }
+
+    /// Whether `path` belongs to the user's own configuration and not to the workspace's.
+    pub fn is_in_home(&self, path: &str) -> bool {
+        let home = self.places.home.as_deref().filter(|home| !home.is_empty());
+        self.places.global_modes.as_deref() == Some(path)
+            || home.and_then(|home| path::below(path, home)).is_some_and(|rest| path::is_within(rest, ".roo"))
+    }
+
+    /// Whether a link has led out of the workspace to `path`. Such text is never shown by a check.
+    pub fn is_private(&self, path: &str) -> bool {
+        path::is_within(self.real_path(path), "..") && !self.is_in_home(path)
+    }
+
+    /// Every entry, in byte order of path.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.entries.iter().map(|(path, entry)| (path.as_str(), entry))
+    }
+
+    /// The entries that were symbolic links when the snapshot was taken.
+    pub fn links(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.links.iter().filter_map(|path| Some((path.as_str(), self.entry(path)?)))
+    }
+
+    /// Every entry below `folder`, at any depth.
+    pub fn descendants(&self, folder: &str) -> impl Iterator<Item = (&str, &Entry)> + use<'_> {
+        // `0` is the character after `/`.
+        self.entries.range(format!("{folder}/")..format!("{folder}0")).map(|(path, entry)| (path.as_str(), entry))
+    }
+
+    /// The entries directly in `folder`, in byte order of name.
+    pub fn children<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Entry)> {
+        let after = |start: String| self.entries.range((Bound::Included(start), Bound::Unbounded));
+        let mut rest = after(path::join(folder, ""));
+        std::iter::from_fn(move || {
+            loop {
+                let (path, entry) = rest.next()?;
+                match path::below(path, folder)?.split_once('/') {
+                    None => return Some((path.as_str(), entry)),
+                    Some((child, _)) => rest = after(path::join(folder, &format!("{child}0"))),
+                }
+            }
+        })
+    }
+
+    /// Lays an editor's text over the file whose real path is `path`. Configuration that has never been saved comes
+    /// into being.
+    pub fn overlay(&mut self, path: &str, content: Arc<Content>) {
+        if !self.is_file(path) && self.role(path).is_some() {
+            self.put(path, content.clone());
+        }
+        self.overlays.insert(path.to_owned(), content);
+    }
+
+    /// Creates or replaces a file, as a write to disk would.
+    pub fn put(&mut self, path: &str, content: Arc<Content>) {
+        let real = self.real_path(path).to_owned();
+        if let Some(overlay) = self.overlays.get_mut(&real) {
+            *overlay = content.clone();
+        }
+        let entries = Arc::make_mut(&mut self.entries);
+        match entries.get_mut(path) {
+            Some(entry) => entry.kind = Kind::File(content),
+            None => insert_with_folders(entries, path.to_owned(), Entry::plain(Kind::File(content))),
+        }
+    }
+
+    /// Moves a file or a folder, as a rename on disk would.
+    pub fn rename(&mut self, from: &str, to: &str) {
+        let moved: Vec<String> = self.descendants(from).map(|(path, _)| path.to_owned()).collect();
+        let entries = Arc::make_mut(&mut self.entries);
+        let taken: Vec<_> = [from.to_owned()].iter().chain(&moved).filter_map(|p| entries.remove_entry(p)).collect();
+        for (old, entry) in taken {
+            let new = format!("{to}{}", &old[from.len()..]);
+            if let Some(overlay) = self.overlays.remove(&old) {
+                self.overlays.insert(new.clone(), overlay);
+            }
+            insert_with_folders(entries, new, Entry { real: None, ..entry });
+        }
+    }
+}
+
+fn insert_with_folders(entries: &mut BTreeMap<String, Entry>, path: String, entry: Entry) {
+    for (at, _) in path.match_indices('/') {
+        entries.entry(path[..at].to_owned()).or_insert(Entry::plain(Kind::Folder));
+    }
+    entries.insert(path, entry);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn snapshot(paths: &[&str]) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        paths.iter().for_each(|path| snapshot.put(path, Content::new(*path)));
+        snapshot
+    }
+
+    #[test]
+    fn lists_children_without_their_trees() {
+        let snapshot = snapshot(&["a/b/c", "a/b-x", "a/b0", "a/d", "a0", "b"]);
+        let names = |folder| snapshot.children(folder).map(|(path, _)| path).collect::<Vec<_>>();
+        assert_eq!(names("a"), ["a/b", "a/b-x", "a/b0", "a/d"]);
+        assert_eq!(names(""), ["a", "a0", "b"]);
+    }
+
+    #[test]
+    fn a_file_can_become_a_folder_that_holds_it() {
+        let mut snapshot = snapshot(&[".roo/rules"]);
+        snapshot.rename(".roo/rules", ".roo/rules/a.md");
+        assert!(snapshot.is_folder(".roo/rules") && snapshot.is_file(".roo/rules/a.md"));
+    }
+
+    #[test]
+    fn unsaved_configuration_exists_and_other_unsaved_files_do_not() {
+        let mut snapshot = Snapshot::default();
+        snapshot.overlay(".roo/rules/new.md", Content::new("New."));
+        snapshot.overlay("src/main.rs", Content::new(""));
+        assert_eq!(snapshot.content(".roo/rules/new.md").unwrap().text, "New.");
+        assert!(snapshot.entry("src/main.rs").is_none());
+    }
+}

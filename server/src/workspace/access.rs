@@ -1,0 +1,52 @@
+//! Whether a mode may edit a file.
+
+use super::Workspace;
+use crate::model::modes::Mode;
+use crate::model::rooignore::Block;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Access {
+    Allowed,
+    NoEditGroup,
+    /// The path does not match this `fileRegex`.
+    Mismatch(String),
+    Ignored(Block),
+    /// Matching this `fileRegex` took too long.
+    Unknown(String),
+}
+
+impl Access {
+    /// Why the mode may not edit, or may not be able to; `None` if it may.
+    pub fn obstacle(&self) -> Option<String> {
+        Some(match self {
+            Self::Allowed => return None,
+            Self::NoEditGroup => "it has no `edit` group".into(),
+            Self::Mismatch(pattern) => format!("its fileRegex `{pattern}` does not match"),
+            Self::Ignored(block) => format!("blocked by {}", block.describe()),
+            Self::Unknown(pattern) => format!("cannot tell: its fileRegex `{pattern}` takes too long to match"),
+        })
+    }
+}
+
+impl Workspace {
+    /// Whether `mode` may edit each of `paths`.
+    pub fn access(&self, mode: &Mode, paths: &[&str]) -> Vec<Access> {
+        if mode.group("edit").is_none() {
+            return vec![Access::NoEditGroup; paths.len()];
+        }
+        let rooignore = self.rooignore();
+        let pattern = mode.edit_pattern();
+        let matches = pattern.map_or_else(|| vec![Some(true); paths.len()], |p| self.probe.matches(p, paths));
+        let pattern = || pattern.unwrap_or_default().to_owned();
+        let judge = |(path, is_match): (&&str, Option<bool>)| match (
+            is_match,
+            rooignore.as_ref().and_then(|ignore| ignore.blocks(path, false)),
+        ) {
+            (Some(false), _) => Access::Mismatch(pattern()),
+            (_, Some(block)) => Access::Ignored(block),
+            (None, None) => Access::Unknown(pattern()),
+            (Some(true), None) => Access::Allowed,
+        };
+        paths.iter().zip(matches).map(judge).collect()
+    }
+}

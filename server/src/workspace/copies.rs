@@ -1,0 +1,6 @@
+//! Pending.
+#[derive(Debug)]
+pub struct Copies;
+pub fn fingerprint(_: &str) -> Vec<u32> {
+    Vec::new()
+}

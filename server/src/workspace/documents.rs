@@ -1,0 +1,89 @@
+//! The files whose text is checked, each with its role.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Workspace;
+use crate::model::modes::ModesFile;
+use crate::model::tasks::Task;
+use crate::snapshot::{Content, Role, layout};
+use crate::text::path;
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub path: String,
+    pub role: Role,
+    /// For a rule file, the one mode that it is for.
+    pub mode: Option<String>,
+    pub content: Arc<Content>,
+}
+
+impl Document {
+    pub fn text(&self) -> &str {
+        &self.content.text
+    }
+
+    /// This document read as a modes file.
+    pub fn modes(&self) -> ModesFile {
+        ModesFile::read(&self.path, &self.content)
+    }
+}
+
+impl Workspace {
+    /// Every document, once each however many links lead to it. The log is streamed, and is not among them.
+    pub fn documents(&self) -> &[Document] {
+        self.documents.get_or_init(|| {
+            let by_name = self.snapshot.entries().filter_map(|(path, _)| self.document_by_name(path));
+            let in_sets = self.rules().sets().flat_map(|(mode, set)| set.files.iter().map(move |file| (mode, file)));
+            let linked = in_sets.filter(|(_, file)| self.snapshot.role(&file.path).is_none());
+            let linked = linked.filter_map(|(mode, file)| self.make_document(&file.path, Role::Rule, mode));
+            let briefings = self.queue().tasks.iter().filter_map(|task| Some((task.briefing()?, task)));
+            let briefings = briefings.filter_map(|(path, task)| self.briefing(&path, Task::id(task)));
+
+            let mut documents: Vec<Document> = by_name.chain(linked).chain(briefings).collect();
+            // Of several names for one file, its own is kept.
+            documents.sort_by_key(|document| self.snapshot.real_path(&document.path) != document.path);
+            let mut seen = FxHashSet::default();
+            documents.retain(|d| seen.insert((self.snapshot.real_path(&d.path).to_owned(), d.role == Role::Modes)));
+            documents
+        })
+    }
+
+    /// The document at `path`, or whose real place is `path`.
+    pub fn document(&self, path: &str) -> Option<Document> {
+        self.document_by_name(path).or_else(|| {
+            self.documents().iter().find(|d| d.path == path || self.snapshot.real_path(&d.path) == path).cloned()
+        })
+    }
+
+    /// As [`Self::document`], without looking at the rest of the workspace: only a path's own name counts.
+    pub fn document_by_name(&self, path: &str) -> Option<Document> {
+        if self.snapshot.is_in_home(path) && !self.options.home {
+            return None;
+        }
+        let is_named_modes = || path::name(path) == layout::GLOBAL_MODES_NAME && self.is_singled_out(path);
+        match self.snapshot.role(path).or_else(|| is_named_modes().then_some(Role::Modes))? {
+            Role::Log => None,
+            Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
+            // A link in a rules folder is checked as its target, under the target's name.
+            Role::Rule if path.contains('/') && self.snapshot.entry(path)?.link.is_some() => None,
+            Role::Rule => self.make_document(path, Role::Rule, layout::rule_mode(path)),
+            role => self.make_document(path, role, None),
+        }
+    }
+
+    fn briefing(&self, path: &str, task_id: Option<&str>) -> Option<Document> {
+        let is_history = !self.is_singled_out(path) && task_id.is_some_and(|id| self.log().is_finished(id));
+        self.make_document(path, if is_history { Role::History } else { Role::Briefing }, None)
+    }
+
+    fn is_singled_out(&self, path: &str) -> bool {
+        self.named.contains(path) || self.snapshot.is_open(path)
+    }
+
+    fn make_document(&self, path: &str, role: Role, mode: Option<&str>) -> Option<Document> {
+        let content = self.snapshot.content(path).filter(|_| !self.snapshot.is_private(path))?.clone();
+        Some(Document { path: path.to_owned(), role, mode: mode.map(str::to_owned), content })
+    }
+}

@@ -1,0 +1,126 @@
+//! Everything that is known about one snapshot, each part worked out when it is first asked for.
+
+mod access;
+pub mod change;
+pub mod copies;
+mod documents;
+mod probe;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+pub use access::Access;
+pub use documents::Document;
+pub use probe::{PathKind, Probe};
+
+use crate::model::Settings;
+use crate::model::modes::{Mode, Modes};
+use crate::model::rooignore::RooIgnore;
+use crate::model::settings::SettingsFile;
+use crate::model::tasks::{self, LogSummary, Queue};
+use crate::prompt::{Options, Prompt, Rules, Shared};
+use crate::snapshot::{Snapshot, layout};
+
+/// Making one costs next to nothing, so each edit gets a new one.
+pub struct Workspace {
+    pub snapshot: Snapshot,
+    pub options: Options,
+    pub probe: Arc<dyn Probe>,
+    /// Files that the user asked about by name.
+    pub named: BTreeSet<String>,
+    settings: Arc<SettingsFile>,
+    modes: OnceLock<Modes>,
+    rules: OnceLock<Rules>,
+    shared: OnceLock<Shared>,
+    queue: OnceLock<Arc<Queue>>,
+    log: OnceLock<Arc<LogSummary>>,
+    documents: OnceLock<Vec<Document>>,
+    copies: OnceLock<copies::Copies>,
+}
+
+impl Workspace {
+    pub fn new(snapshot: Snapshot, probe: Arc<dyn Probe>, mut options: Options) -> Self {
+        let settings = snapshot.content(layout::SETTINGS).map(|content| content.memo(SettingsFile::parse));
+        let settings = settings.unwrap_or_default();
+        options.subfolder_rules |= settings.settings.subfolder_rules;
+        Self {
+            snapshot,
+            options,
+            probe,
+            named: BTreeSet::new(),
+            settings,
+            modes: OnceLock::new(),
+            rules: OnceLock::new(),
+            shared: OnceLock::new(),
+            queue: OnceLock::new(),
+            log: OnceLock::new(),
+            documents: OnceLock::new(),
+            copies: OnceLock::new(),
+        }
+    }
+
+    /// The same workspace with other files.
+    pub fn with_snapshot(&self, snapshot: Snapshot) -> Self {
+        Self { named: self.named.clone(), ..Self::new(snapshot, self.probe.clone(), self.options.clone()) }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings.settings
+    }
+
+    pub fn settings_file(&self) -> &SettingsFile {
+        &self.settings
+    }
+
+    pub fn modes(&self) -> &Modes {
+        self.modes.get_or_init(|| Modes::load(&self.snapshot, self.options.home))
+    }
+
+    /// Whether `slug` is a mode, is meant to be one, or is said by the settings to be one elsewhere.
+    pub fn knows_mode(&self, slug: &str) -> bool {
+        self.modes().is_declared(slug) || self.settings().known_modes.iter().any(|known| known == slug)
+    }
+
+    pub fn rules(&self) -> &Rules {
+        self.rules.get_or_init(|| Rules::resolve(&self.snapshot, &self.options))
+    }
+
+    /// The part of the instructions that every mode gets.
+    pub fn shared_prompt(&self) -> &Shared {
+        self.shared.get_or_init(|| Shared::new(&self.snapshot, self.rules()))
+    }
+
+    pub fn prompt(&self, mode: &Mode) -> Prompt<'_> {
+        Prompt::new(mode, &self.options, self.rules(), self.shared_prompt())
+    }
+
+    pub fn rooignore(&self) -> Option<Arc<RooIgnore>> {
+        Some(self.snapshot.content(layout::ROOIGNORE)?.memo(RooIgnore::parse))
+    }
+
+    pub fn queue(&self) -> &Queue {
+        self.queue.get_or_init(|| self.snapshot.content(tasks::QUEUE).map(|c| c.memo(Queue::parse)).unwrap_or_default())
+    }
+
+    pub fn log(&self) -> &LogSummary {
+        self.log.get_or_init(|| match self.snapshot.content(tasks::LOG) {
+            Some(unsaved) => unsaved.memo(|text| LogSummary::read(text.as_bytes()).unwrap_or_default()),
+            None if self.snapshot.is_file(tasks::LOG) => self.probe.log(),
+            None => Arc::default(),
+        })
+    }
+
+    /// What is at `path`, configuration or not.
+    pub fn kind_of(&self, path: &str) -> Option<PathKind> {
+        match self.snapshot.entry(path) {
+            Some(entry) if entry.is_file() => Some(PathKind::File),
+            Some(entry) => entry.is_folder().then_some(PathKind::Folder),
+            None => self.probe.kind(path),
+        }
+    }
+
+    /// Whether anything, even a broken link, has the name `path`.
+    pub fn is_taken(&self, path: &str) -> bool {
+        self.snapshot.entry(path).is_some() || self.probe.kind(path).is_some()
+    }
+}

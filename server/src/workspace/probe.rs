@@ -1,0 +1,34 @@
+//! The one way in which the pure layers learn about files that are not configuration.
+
+use std::sync::Arc;
+
+use crate::model::tasks::LogSummary;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    File,
+    Folder,
+}
+
+/// Read-only questions about the rest of a workspace. Paths are relative to its root.
+pub trait Probe: Send + Sync {
+    /// The root as an absolute path, with `/`.
+    fn root(&self) -> &str;
+
+    fn kind(&self, path: &str) -> Option<PathKind>;
+
+    /// Every regular file that git does not ignore, sorted. Links are not followed.
+    fn files(&self) -> Arc<[String]>;
+
+    /// The text of a file, unless it is binary or too large to be the source of a copy.
+    fn source(&self, path: &str) -> Option<String>;
+
+    /// [`super::copies::fingerprint`] of [`Self::source`].
+    fn fingerprint(&self, path: &str) -> Arc<[u32]>;
+
+    /// Whether a `fileRegex` matches each path; `None` where that could not be told in time.
+    fn matches(&self, pattern: &str, paths: &[&str]) -> Vec<Option<bool>>;
+
+    /// The activity log as it is on disk.
+    fn log(&self) -> Arc<LogSummary>;
+}
