@@ -1,9 +1,15 @@
 //! The files under `.rooroo/`: the queue, the activity log, and where briefings lie.
 
+pub mod briefing;
+mod check;
+pub mod edit;
 pub mod log;
+pub mod overview;
 mod task;
 
+pub use check::{Fault, explain_non_expert, nearest_expert};
 pub use log::LogSummary;
+pub use overview::Overview;
 pub use task::{Key, Task};
 
 use crate::syntax::jsonl::{self, Row};
@@ -26,6 +32,11 @@ pub const PLANNER: &str = "rooroo-planner";
 /// Where a task's briefing lies unless its queue line says otherwise.
 pub fn briefing_path(task_id: &str) -> String {
     format!("{TASKS}/{task_id}/context.md")
+}
+
+/// Where the Planner writes the overview of a plan.
+pub fn plan_path(plan_id: &str) -> String {
+    format!("{FOLDER}/plans/{plan_id}_plan_overview.md")
 }
 
 /// The task whose briefing lies at `path` by default: the inverse of [`briefing_path`].

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use fields::Fields;
 pub use stream::{LINE_LIMIT, Stream, StreamedRow};
 
-use super::{Entry, Node, Style, Value};
+use super::{Entry, Node, Value, json};
 use crate::text::Span;
 
 /// One line that is not blank, or several that an object ties together.
@@ -118,29 +118,21 @@ pub fn rows(text: &str) -> impl Iterator<Item = Row> {
 
 /// The tree of one of a row's objects, with spans into the whole `text`.
 pub fn tree(text: &str, object: Span) -> Option<Node> {
-    let json = object.text(text);
-    let child = |raw: &serde_json::value::RawValue| tree(text, Span::of(raw.get(), text));
-    let (value, style) = match json.as_bytes().first()? {
-        b'[' => {
-            let items: Vec<&serde_json::value::RawValue> = serde_json::from_str(json).ok()?;
-            (Value::List(items.into_iter().filter_map(child).collect()), Style::Flow)
-        }
-        b'{' => {
-            let fields: std::collections::BTreeMap<&str, &serde_json::value::RawValue> =
-                serde_json::from_str(json).ok()?;
-            let entry = |(name, value): (&str, _)| {
-                let inner = Span::of(name, text);
-                let key = tree(text, Span::new(inner.start - 1, inner.end + 1))?;
-                Some(Entry { name: Arc::from(name), key, value: child(value)? })
-            };
-            (Value::Map(fields.into_iter().filter_map(entry).collect()), Style::Flow)
-        }
-        b'"' => (Value::String(serde_json::from_str::<String>(json).ok()?.into()), Style::DoubleQuoted),
-        b'n' => (Value::Null, Style::Plain),
-        b't' | b'f' => (Value::Bool(json == "true"), Style::Plain),
-        _ => (Value::Number(json.parse().ok()?), Style::Plain),
+    json::parse(object.text(text)).root.map(|root| shifted(&root, object.start))
+}
+
+fn shifted(node: &Node, by: usize) -> Node {
+    let entry = |entry: &Entry| Entry {
+        name: Arc::clone(&entry.name),
+        key: shifted(&entry.key, by),
+        value: shifted(&entry.value, by),
     };
-    Some(Node { span: object, value, style })
+    let value = match &node.value {
+        Value::List(items) => Value::List(items.iter().map(|item| shifted(item, by)).collect()),
+        Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
+        scalar => scalar.clone(),
+    };
+    Node { span: node.span.shifted(by), value, style: node.style }
 }
 
 /// A valid object on one line. Only its line ends and the indentation after them change: JSON has none in a string.

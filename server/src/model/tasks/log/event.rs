@@ -22,7 +22,6 @@ pub mod kind {
     pub const INVALID_TASK: &str = "INVALID_TASK_IN_QUEUE";
     pub const AGENT_ERROR: &str = "AGENT_ERROR";
     pub const AGENT_RETRY: &str = "AGENT_RETRY";
-    pub const FORBIDDEN_EDIT: &str = "FORBIDDEN_EDIT";
     pub const PLAN_REQUEST: &str = "PLAN_REQUEST";
     pub const PLAN_INVALID: &str = "PLAN_REPORT_INVALID";
     /// The Navigator's name for [`DISPATCH`].

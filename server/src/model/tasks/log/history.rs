@@ -131,13 +131,12 @@ impl History {
             }
             kind::QUESTION | kind::NEEDS_CLARIFICATION => self.ask(event),
             kind::ANSWER => {
-                let answer = event.details.text("answer")?.into_owned();
-                self.exchanges.push(Exchange { question: self.question.clone().unwrap_or_default(), answer });
+                self.add_answer(&event.details.text("answer")?);
                 State::Queued
             }
             kind::AGENT_ERROR => State::Stopped,
             kind::INVALID_TASK | kind::PLAN_INVALID => State::Failed,
-            kind::REMOVED if self.state != State::Done => State::Removed,
+            kind::REMOVED if !matches!(self.state, State::Done | State::Failed) => State::Removed,
             _ => return None,
         })
     }
@@ -145,6 +144,19 @@ impl History {
     fn ask(&mut self, event: &Event) -> State {
         self.question = Some(event.question().into_owned()).filter(|question| !question.is_empty());
         State::Waiting
+    }
+
+    /// A second answer to the same question replaces the first.
+    pub fn add_answer(&mut self, answer: &str) {
+        let question = self.question.clone().unwrap_or_default();
+        self.exchanges.pop_if(|last| last.question == question && self.state == State::Stopped);
+        self.exchanges.push(Exchange { question, answer: answer.to_owned() });
+    }
+
+    /// Whether the last word on the task is a report of failure, so that it should have left the queue.
+    pub fn has_just_failed(&self) -> bool {
+        let last_kind = self.recent.back().map(|last| last.kind.as_str());
+        self.state == State::Failed && last_kind == Some(kind::REPORT)
     }
 
     /// Whether this program left the task in the queue, and nobody has logged anything about it since.

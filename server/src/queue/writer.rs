@@ -1,0 +1,156 @@
+//! Carries a transition out on disk, beside other writers and against being killed.
+//!
+//! The order is: briefing, new queue under another name, log, rename. So a queued task always has its briefing, a full
+//! disk is met before anything counts, and a task that a kill keeps out of the queue is in the log and shows as lost.
+
+use std::fs;
+
+use super::files::{self, Stored};
+use super::{Change, Current, Lock, REJECTED, Record};
+use crate::disk::{Error, Result, Root};
+use crate::model::tasks::{FOLDER, LOG, QUEUE};
+use crate::snapshot::limits::FILE_BYTES;
+use crate::text::path;
+
+/// How often to start over for a writer that takes no lock.
+const ATTEMPTS: usize = 200;
+
+pub struct Writer<'a> {
+    root: &'a Root,
+    /// A file to create first: its path and its text.
+    briefing: Option<(&'a str, &'a str)>,
+    lock: Option<Lock>,
+    has_created: bool,
+    has_logged: bool,
+    rejected: Vec<String>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(root: &'a Root, briefing: Option<(&'a str, &'a str)>) -> Self {
+        Self { root, briefing, lock: None, has_created: false, has_logged: false, rejected: Vec::new() }
+    }
+
+    /// Works out a change from the queue as it is, and makes it. `transition` is asked again if the queue changes.
+    pub fn change(mut self, mut transition: impl FnMut(&Current) -> Result<Change>) -> Result<Change> {
+        let outcome = (0..ATTEMPTS).find_map(|_| self.attempt(&mut transition).transpose()).unwrap_or_else(|| {
+            Err(Error(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
+        });
+        if let Some((briefing, _)) = self.briefing.filter(|_| outcome.is_err() && !self.has_logged) {
+            self.take_back(briefing);
+        }
+        outcome
+    }
+
+    /// `None` if someone else got in between.
+    fn attempt(&mut self, transition: &mut impl FnMut(&Current) -> Result<Change>) -> Result<Option<Change>> {
+        let stored = Stored::read(self.root)?;
+        let current = Current::new(&stored.text);
+        let change = transition(&current)?;
+        let bytes = stored.encode(&current.apply(&change)?);
+        if change.edits.is_empty() && change.records.is_empty() {
+            return Ok(Some(change));
+        }
+        // Everything that can be refused is refused before the first thing is created.
+        if self.lock.is_none() {
+            self.check(&change, bytes.len())?;
+            self.lock = Some(Lock::for_writing(self.root)?);
+            self.sweep();
+            if !stored.is_current(self.root)? {
+                return Ok(None);
+            }
+        }
+        if let Some((path, text)) = self.briefing.filter(|_| !self.has_created) {
+            self.root.create(path, text.as_bytes())?;
+            self.has_created = true;
+        }
+        let staged = self.root.stage(QUEUE, &bytes)?;
+        self.keep_rejected(&stored, &change)?;
+        if !self.has_logged {
+            append_records(self.root, &change.records)?;
+            self.has_logged = true;
+        }
+        if !stored.is_current(self.root)? {
+            return Ok(None);
+        }
+        staged.commit()?;
+        // A writer without our lock may still have appended between that last look and the rename.
+        let late = stored.appended();
+        if !late.is_empty() {
+            files::append(self.root, QUEUE, &late)?;
+        }
+        Ok(Some(change))
+    }
+
+    fn check(&self, change: &Change, size: usize) -> Result<()> {
+        let others = self.briefing.map(|(path, _)| path).into_iter().chain(change.rejected.first().map(|_| REJECTED));
+        for path in others.chain([QUEUE, LOG]) {
+            match fs::metadata(self.root.writable(path)?) {
+                Ok(found) if found.is_dir() => {
+                    return Err(Error(format!("{path} is a folder; move it out of the way")));
+                }
+                Ok(found) if found.permissions().readonly() => {
+                    return Err(Error(format!("{path} is read-only, so nothing was written; make it writable")));
+                }
+                _ => {}
+            }
+        }
+        if size as u64 > FILE_BYTES {
+            return Err(Error(format!("{QUEUE} would pass the limit of 16 MiB; run or remove some tasks first")));
+        }
+        Ok(())
+    }
+
+    fn keep_rejected(&mut self, stored: &Stored, change: &Change) -> Result<()> {
+        if change.rejected != self.rejected {
+            let lines: String = change.rejected.iter().flat_map(|text| [text, "\n"]).collect();
+            files::append(self.root, REJECTED, &stored.encode(&lines))?;
+            self.rejected.clone_from(&change.rejected);
+        }
+        Ok(())
+    }
+
+    /// Removes the half-written queues of writers that were killed.
+    fn sweep(&self) {
+        for entry in fs::read_dir(self.root.join(FOLDER)).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(|name| name.starts_with(".roo-ls-") && name.ends_with(".tmp")) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    /// Removes the briefing of a task that was not queued after all. The first error is the one to report.
+    fn take_back(&self, briefing: &str) {
+        if self.has_created {
+            let _ = fs::remove_file(self.root.join(briefing));
+        }
+        if self.lock.is_some() {
+            let _ = fs::remove_dir(self.root.join(path::parent(briefing)));
+        }
+    }
+}
+
+/// The caller holds the lock.
+pub fn append_records(root: &Root, records: &[Record]) -> Result<()> {
+    let now = jiff::Timestamp::now();
+    let lines: String = records.iter().map(|record| record.to_line(now) + "\n").collect();
+    if lines.is_empty() { Ok(()) } else { files::append(root, LOG, lines.as_bytes()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn starts_over_when_the_navigator_writes_meanwhile() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Root::at(folder.path()).unwrap();
+        let mut intrusions = vec![r#"{"taskId":"B"}"#, r#"{"taskId":"A"}"#];
+        let change = Writer::new(&root, None).change(|current| {
+            intrusions.pop().map_or(Ok(()), |line| files::append(&root, QUEUE, line.as_bytes()))?;
+            current.add(&[r#"{"taskId":"C"}"#.into()], false)
+        });
+        assert_eq!(change.unwrap().task_id, "C");
+        assert_eq!(Current::new(&Stored::read(&root).unwrap().text).queue.ids().collect::<Vec<_>>(), ["A", "B", "C"]);
+        assert_eq!(files::read_log(&root).unwrap().event_count, 1);
+    }
+}
