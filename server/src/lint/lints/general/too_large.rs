@@ -4,7 +4,8 @@ declare_lint! {
     /// A file or a rules folder is past a limit of roo-ls, and was not read.
     ///
     /// The limits are 16 MiB for one file, 20,000 files under one rules folder, and 256 MiB for all configuration
-    /// together. Roo has no such limits, so it would try to send all of it with every request.
+    /// together. Roo has no such limits, so it would try to send all of it with every request. A line of the activity log
+    /// may have 1 MiB, and an object in the queue or the log 256 levels.
     LINT = {
         id: "too-large", level: Error, run: Once(check),
         bad: "@@ .roo/rules/database-dump.sql (17 MiB)",
@@ -27,4 +28,5 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let location = Location::first_file(workspace, path).unwrap_or_else(|| Location::file(workspace, path));
         findings.add(location, format!("{path} {limit}"));
     }
+    crate::lint::lints::tasks::report_limits(workspace, findings);
 }

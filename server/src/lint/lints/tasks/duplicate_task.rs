@@ -1,0 +1,62 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lint::prelude::*;
+use crate::model::tasks::{Task, edit as queue_edit};
+
+declare_lint! {
+    /// Two tasks of the queue have the same id.
+    ///
+    /// The id names the task's folder and its events in the log. The Navigator does not check it, and has the work done
+    /// twice. The fix removes a repeat that has the same goal, and gives any other a new id.
+    LINT = {
+        id: "duplicate-task", level: Error, run: Each(&[Role::Queue], check),
+        bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n{\"taskId\": \"ROO#A\"}",
+        good: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n{\"taskId\": \"ROO#B\"}",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let queue = super::queue_of(document);
+    let taken: FxHashSet<&str> = queue.ids().collect();
+    let mut seen: FxHashMap<&str, (&Task, usize)> = FxHashMap::default();
+    for (task, id) in queue.tasks.iter().filter_map(|task| Some((task, task.id()?))) {
+        let Some((first, number)) = seen.get_mut(id) else {
+            seen.insert(id, (task, 1));
+            continue;
+        };
+        let earlier = document.at(first.anchor());
+        let finding =
+            findings.add(document.at(task.anchor()), format!("{} is already on line {}", task.title(), earlier.line()));
+        finding.related(earlier, "first queued here");
+        if task.goal() == first.goal() {
+            finding.stake("the Navigator runs it twice");
+            finding.risky_edit("Remove the repeat", [queue_edit::removal(document.text(), task)]);
+        } else {
+            *number = (*number + 1..).find(|next| !taken.contains(&*format!("{id}_{next}"))).unwrap_or_default();
+            let free = format!("{id}_{number}");
+            finding.stake("the log cannot tell the two apart");
+            finding
+                .risky_edit(format!("Rename this one to `{}`", words::excerpt(&free, 80)), super::new_id(task, &free));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn removes_a_repeat_and_renames_another_task() {
+        let fixture = r#"
+@@ .rooroo/queue.jsonl
+{"taskId": "A", "goal_for_expert": "One."}
+{"taskId": "A", "goal_for_expert": "One."}
+           ^^^ already on line 1
+{"taskId": "A", "goal_for_expert": "Two."}
+           ^^^ already on line 1
+"#;
+        let text =
+            crate::testing::assert_lint(&super::LINT, fixture).has_safe_fixes(0).fixture.read(".rooroo/queue.jsonl");
+        let renamed =
+            r#"{"taskId": "A_2", "goal_for_expert": "Two.", "context_file_path": ".rooroo/tasks/A/context.md"}"#;
+        assert_eq!(text.lines().collect::<Vec<_>>(), [r#"{"taskId": "A", "goal_for_expert": "One."}"#, renamed]);
+    }
+}

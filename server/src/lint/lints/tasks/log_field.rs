@@ -1,0 +1,33 @@
+use crate::lint::prelude::*;
+use crate::model::tasks::log::ProblemKind;
+
+declare_lint! {
+    /// An event of the activity log has a timestamp or a severity that is not one.
+    ///
+    /// A timestamp is in ISO 8601, and a severity is `INFO`, `WARN`, `ERROR` or `CRITICAL`. Any field may be absent, and
+    /// `event_type` may be anything.
+    LINT = {
+        id: "log-field", level: Warning, run: Once(check),
+        bad: "@@ .rooroo/logs/activity.jsonl\n{\"timestamp\": \"{now}\", \"severity\": \"LOUD\"}",
+        good: "@@ .rooroo/logs/activity.jsonl\n{\"timestamp\": \"2026-01-05T09:00:00Z\", \"severity\": \"WARN\"}",
+    }
+}
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    super::report_log(workspace, ProblemKind::Field, findings);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_the_value() {
+        let fixture = r#"
+@@ .rooroo/logs/activity.jsonl
+{"details": "é", "timestamp": "2026-13-05T09:00:00Z", "severity": 3}
+                              ^^^^^^^^^^^^^^^^^^^^^^ not an ISO 8601 time
+                                                                  ^ severity `3`
+{"event": "ANYTHING"}
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

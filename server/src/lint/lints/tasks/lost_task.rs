@@ -1,0 +1,45 @@
+use crate::lint::prelude::*;
+use crate::model::tasks::{LOG, QUEUE};
+
+declare_lint! {
+    /// A task that roo-ls queued has left the queue, and the log does not say why.
+    ///
+    /// The Navigator of the original rooroo overwrites the queue with the lines that it read before an expert started,
+    /// and so drops what was added meanwhile. The log has the whole line: `roo-ls queue retry` puts the task back, and
+    /// `roo-ls queue remove` lets it go.
+    LINT = {
+        id: "lost-task", level: Info, run: Once(check),
+        bad: "@@ .rooroo/queue.jsonl\n@@ .rooroo/logs/activity.jsonl\n{\"agent_slug\": \"roo-ls\", \"task_id\": \"ROO#A\", \"event_type\": \"TASK_QUEUED\", \"details\": {\"task\": {\"taskId\": \"ROO#A\"}}}",
+        good: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n@@ .rooroo/logs/activity.jsonl\n{\"agent_slug\": \"roo-ls\", \"task_id\": \"ROO#A\", \"event_type\": \"TASK_QUEUED\", \"details\": {\"task\": {\"taskId\": \"ROO#A\"}}}",
+    }
+}
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    let snapshot = &workspace.snapshot;
+    // Nothing can be said of a queue that is there and was not read.
+    if snapshot.is_file(QUEUE) && snapshot.content(QUEUE).is_none() {
+        return;
+    }
+    for (id, _) in workspace.log().lost_tasks(workspace.queue()) {
+        let id = words::excerpt(id, 80);
+        let message =
+            format!("task `{id}` left the queue without a word in the log; `roo-ls queue retry '{id}'` restores it");
+        findings.add(Location::file(workspace, if snapshot.is_file(QUEUE) { QUEUE } else { LOG }), message);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn is_reported_on_the_queue() {
+        let fixture = r#"
+@@ .rooroo/queue.jsonl
+{"taskId": "B"}
+^ `roo-ls queue retry 'A'`
+@@ .rooroo/logs/activity.jsonl
+{"agent_slug": "roo-ls", "task_id": "A", "event_type": "TASK_QUEUED", "details": {"task": {"taskId": "A"}}}
+{"agent_slug": "roo-ls", "task_id": "B", "event_type": "TASK_QUEUED", "details": {"task": {"taskId": "B"}}}
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

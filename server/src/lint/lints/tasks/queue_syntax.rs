@@ -1,0 +1,73 @@
+use crate::lint::prelude::*;
+use crate::model::tasks::edit::tidying;
+use crate::text::line_ending;
+
+declare_lint! {
+    /// A line of the queue is not one JSON object.
+    ///
+    /// The Navigator reads the queue line by line, and halts at one that it cannot parse. roo-ls still reads objects
+    /// that are spread over lines, share a line or stand in a list, and the fix gives each a line of its own. Text that
+    /// is no whole object has no fix; `roo-ls queue repair` moves it to `.rooroo/queue.rejected`.
+    LINT = {
+        id: "queue-syntax", level: Error, run: Each(&[Role::Queue], check),
+        bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\\n{\"taskId\": \"ROO#B\"}",
+        good: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n{\"taskId\": \"ROO#B\"}",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let line_end = line_ending(document.text());
+    for row in super::queue_of(document).flawed.iter().filter(|row| !row.is_too_large()) {
+        let Some((span, message)) = row.flaw() else { continue };
+        if row.unreadable.is_some() {
+            let message = format!("{message}; mend it, or set it aside with `roo-ls queue repair`");
+            findings.add(document.at(span), message).stake("the Navigator halts here");
+        } else {
+            let title = if row.objects.is_empty() { "Remove this line" } else { "Leave one object on each line" };
+            let finding = findings.add(document.at(span), message).stake("the Navigator halts here");
+            finding.safe_edit(title, [tidying(document.text(), row, line_end)]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{Fixture, assert_lint};
+
+    #[test]
+    fn mends_the_layout_and_leaves_what_is_broken() {
+        let fixture = r#"
+@@ .rooroo/queue.jsonl
+[]
+^ no list around them
+{"a": 1.10}{"b": 2}
+           ^^^^^^^^ several objects
+{
+^ spans several lines
+  "c": 3
+}
+{"d": 4}\n
+        ^^ a literal `\n`
+{"e": 5, }
+         ^ not valid JSON
+{"f": "cut
+^^^^^^^^^^ cut off
+"#;
+        let checked = assert_lint(&super::LINT, fixture);
+        let fixed = "{\"a\": 1.10}\n{\"b\": 2}\n{\"c\": 3}\n{\"d\": 4}\n{\"e\": 5, }\n{\"f\": \"cut\n";
+        assert_eq!(checked.has_safe_fixes(4).fixture.read(".rooroo/queue.jsonl"), fixed);
+    }
+
+    #[test]
+    fn keeps_the_mark_and_the_line_ends() {
+        let fixture = Fixture::new("@@ .rooroo/queue.jsonl\n\u{feff}[{},\r\n {}{}]\r\n");
+        assert_eq!(fixture.fix(&super::LINT).read(".rooroo/queue.jsonl"), "\u{feff}{}\r\n{}\r\n{}\r\n");
+    }
+
+    #[test]
+    fn nesting_past_the_limit_is_too_large_instead() {
+        let deep = format!("{}1{}\n", r#"{"a":"#.repeat(300), "}".repeat(300));
+        let fixture = Fixture::new(&format!("@@ .rooroo/queue.jsonl\n{deep}@@ .rooroo/logs/activity.jsonl\n{deep}"));
+        assert_eq!(fixture.findings(), [".rooroo/logs/activity.jsonl:1 too-large", ".rooroo/queue.jsonl:1 too-large"]);
+    }
+}
