@@ -1,0 +1,204 @@
+//! `roo-ls log`. The log can be of any length, so each event is printed as it is read.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use super::queue::MOST_NAMED;
+use crate::cli::output::{self, DIM, Format};
+use crate::cli::{Outcome, Status, context};
+use crate::disk::{Context, Root};
+use crate::model::tasks::LOG;
+use crate::model::tasks::log::{Event, Severity};
+use crate::queue::{self, ids};
+use crate::syntax::jsonl::{self, Stream, StreamedRow};
+use crate::text::{Span, secrets, words};
+
+const EXAMPLES: &str = "\
+Examples:
+  roo-ls log --task 3f9a
+  roo-ls log --severity warn
+  roo-ls log --follow";
+
+const POLL: Duration = Duration::from_millis(200);
+
+/// Show the activity log
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Only the events of this task; a unique part of its id will do
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
+
+    /// Only events of this severity or a higher one: info, warn, error or critical
+    #[arg(long, value_name = "S", value_parser = |typed: &str| Severity::parse(typed).ok_or("use info, warn, error or critical"))]
+    severity: Option<Severity>,
+
+    /// Keep showing new events; as JSON, each is one line
+    #[arg(long, short)]
+    follow: bool,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// A place in the log.
+#[derive(Clone, Copy)]
+struct Mark {
+    offset: u64,
+    line: usize,
+}
+
+const START: Mark = Mark { offset: 0, line: 1 };
+
+struct Printer<'a> {
+    arguments: &'a Arguments,
+    task: Option<String>,
+    has_colour: bool,
+    /// Text that is not written yet.
+    buffer: String,
+    shown: usize,
+    unreadable: usize,
+    is_past_limit: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let root = context::root()?;
+    let task = arguments.task.as_deref().map(|typed| whole_id(&root, typed)).transpose()?;
+    let (buffer, shown, unreadable, is_past_limit) = Default::default();
+    let mut printer =
+        Printer { arguments, task, has_colour: output::has_colour(), buffer, shown, unreadable, is_past_limit };
+    if arguments.follow {
+        return printer.follow(&root);
+    }
+    let is_json = arguments.format == Format::Json;
+    printer.buffer += if is_json { "{\"events\": [" } else { "" };
+    if let Some(file) = queue::open(&root, LOG)? {
+        printer.print_from(file, START)?;
+    }
+    printer.buffer += if is_json { "\n]}\n" } else { "" };
+    printer.flush()?;
+    if printer.unreadable > MOST_NAMED {
+        output::warning(&format!(
+            "{LOG} has {}",
+            words::count(printer.unreadable - MOST_NAMED, "more unreadable line")
+        ));
+    }
+    if printer.shown == 0 && !is_json {
+        output::say("There are no events to show.");
+    }
+    Ok(if printer.is_past_limit { Status::Unusable } else { Status::Fine })
+}
+
+fn whole_id(root: &Root, typed: &str) -> Outcome<String> {
+    let log = queue::read_log(root)?;
+    Ok(ids::find(typed, log.histories().map(|(id, _)| id), &log)?.unwrap_or(typed).to_owned())
+}
+
+impl Printer<'_> {
+    fn follow(&mut self, root: &Root) -> Outcome {
+        let (mut mark, mut known_length) = (START, 0);
+        loop {
+            if let Some(file) = queue::open(root, LOG)? {
+                let length = file.metadata().cannot("read", LOG)?.len();
+                // A model appends by writing the whole file anew, so one look at a shorter file proves nothing.
+                if length < mark.offset && known_length < mark.offset {
+                    output::note(&format!("{LOG} became shorter, and is shown from its start"));
+                    (mark, known_length) = (START, 0);
+                }
+                if length != known_length && length > mark.offset {
+                    mark = self.print_from(file, mark)?;
+                    self.flush()?;
+                }
+                known_length = length;
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// Prints what follows `mark`, and returns where to go on. While following, an unreadable end may be a line that is
+    /// still being written, so it is left for the next time.
+    fn print_from(&mut self, mut file: File, mut mark: Mark) -> Outcome<Mark> {
+        file.seek(SeekFrom::Start(mark.offset)).cannot("read", LOG)?;
+        let base = mark.offset;
+        let mut stream = Stream::from_line(file, mark.line);
+        let mut held_back: Option<String> = None;
+        while let Some(streamed) = stream.next_row().cannot("read", LOG)? {
+            held_back.take().inspect(|warning| self.warn(warning));
+            let row = &streamed.row;
+            row.objects.iter().try_for_each(|object| self.print(&streamed.text(*object)))?;
+            self.is_past_limit |= row.is_too_large();
+            held_back = row.unreadable.as_ref().map(|rest| format!("{LOG}:{}: {}", row.line, rest.cause.describe()));
+            let read =
+                row.unreadable.as_ref().filter(|_| !row.is_too_large()).map_or(row.span.end, |rest| rest.span.start);
+            mark = mark_in(&streamed, base, read);
+        }
+        held_back.filter(|_| !self.arguments.follow).inspect(|warning| self.warn(warning));
+        Ok(mark)
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.unreadable += 1;
+        if self.unreadable <= MOST_NAMED || self.arguments.follow {
+            output::warning(warning);
+        }
+    }
+
+    fn print(&mut self, object: &str) -> Outcome<()> {
+        let event = Event::parse(object);
+        let is_other_task = self.task.as_deref().is_some_and(|task| event.task_id().as_deref() != Some(task));
+        if is_other_task
+            || self.arguments.severity.is_some_and(|least| event.severity().unwrap_or(Severity::Info) < least)
+        {
+            return Ok(());
+        }
+        let json = || jsonl::defused(&jsonl::on_one_line(object));
+        self.buffer += &match self.arguments.format {
+            Format::Text => self.line(&event),
+            Format::Json if self.arguments.follow => json() + "\n",
+            Format::Json => format!("{}\n  {}", if self.shown == 0 { "" } else { "," }, json()),
+        };
+        self.shown += 1;
+        if self.buffer.len() > 1 << 16 { self.flush() } else { Ok(()) }
+    }
+
+    fn line(&self, event: &Event) -> String {
+        let cell = |text: &str, most| words::printable(&words::excerpt(text, most)).into_owned();
+        let paint = |style: Style, text: String| if self.has_colour { format!("{style}{text}{style:#}") } else { text };
+        let written = event.timestamp().unwrap_or("-".into());
+        let time = written.parse::<jiff::Timestamp>().map_or_else(|_| cell(&written, 20), |time| format!("{time:.0}"));
+        let colour = match event.severity() {
+            Some(Severity::Warn) => AnsiColor::Yellow.on_default(),
+            Some(Severity::Error | Severity::Critical) => AnsiColor::Red.on_default(),
+            _ => Style::new(),
+        };
+        let status = event.details.text("status").map(|status| format!("{status}: ")).unwrap_or_default();
+        let outputs: Vec<String> =
+            event.fields.raw("output_references").and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
+        let outputs = if outputs.is_empty() { String::new() } else { format!(" [{}]", outputs.join(", ")) };
+        let what = format!("{status}{}{outputs}", event.message());
+        let line = format!(
+            "{}  {}  {:<26}  {:<32}  {}",
+            paint(DIM, format!("{time:<20}")),
+            paint(colour, format!("{:<8}", event.severity().map_or("-", Severity::name))),
+            cell(&event.kind(), 40),
+            cell(&event.task_id().unwrap_or("-".into()), 70),
+            cell(&secrets::mask(what.trim_end_matches(": ")), 400),
+        );
+        format!("{}\n", line.trim_end())
+    }
+
+    fn flush(&mut self) -> Outcome<()> {
+        output::print(&std::mem::take(&mut self.buffer)).map(drop)
+    }
+}
+
+/// The place of `at`, an offset in a row of a stream that started at `base`.
+fn mark_in(streamed: &StreamedRow, base: u64, at: usize) -> Mark {
+    let row = &streamed.row;
+    let lines = if row.is_spread { streamed.text(Span::new(row.span.start, at)).matches('\n').count() } else { 0 };
+    Mark { offset: base + streamed.end - (row.span.end - at) as u64, line: row.line + lines }
+}

@@ -1,0 +1,235 @@
+//! `roo-ls run`, `plan`, `answer`, `loop` and `chat`.
+
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use super::console::Terminal;
+use super::links::Links;
+use crate::cli::{Outcome, Status, context};
+use crate::disk::{self, Context, Root};
+use crate::model::Settings;
+use crate::runner::{self, Extent, Runner};
+use crate::snapshot::limits::{FILE_BYTES, Limit};
+use crate::text::BOM;
+use crate::workspace::Workspace;
+
+macro_rules! examples {
+    ($($line:literal),+) => {
+        concat!("Examples:\n", $("  ", $line, "\n",)+ "\nThe agent edits files and executes commands without asking.")
+    };
+}
+
+/// Have the roo agent do the first task of the queue, and the rest of its plan
+#[derive(clap::Args)]
+#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all", "roo-ls run -- --provider anthropic"))]
+pub struct Run {
+    #[command(flatten)]
+    reach: Reach,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    agent: Agent,
+}
+
+/// Have the Planner split a goal into tasks, and queue them
+#[derive(clap::Args)]
+#[command(after_help = examples!("roo-ls plan \"Add refunds\" --link docs/refunds.md"))]
+pub struct Plan {
+    /// What is wanted
+    goal: String,
+    #[command(flatten)]
+    links: Links,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    agent: Agent,
+}
+
+/// Answer the question of the task that is waiting, and go on as `run` does
+#[derive(clap::Args)]
+#[command(after_help = examples!("roo-ls answer \"Euro, rounded to the cent\""))]
+pub struct Answer {
+    /// The answer
+    #[arg(allow_negative_numbers = true)]
+    text: String,
+    #[command(flatten)]
+    reach: Reach,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    agent: Agent,
+}
+
+/// Give one prompt to a fresh agent, round after round, until the work is complete
+#[derive(clap::Args)]
+#[command(after_help = examples!("roo-ls loop \"Make the tests pass\" --max-iterations 10", "roo-ls loop --prompt-file PROMPT.md"))]
+pub struct Loop {
+    /// What to work on
+    #[arg(required_unless_present = "prompt_file")]
+    prompt: Option<String>,
+
+    /// Read the prompt from FILE, or from stdin for -
+    #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
+    prompt_file: Option<PathBuf>,
+
+    /// The mode of each round
+    #[arg(long, default_value = "code")]
+    mode: String,
+
+    /// The most rounds [default: 100, or as in the settings]
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    agent: Agent,
+}
+
+/// Open Roo's interactive screen, with the workspace's arguments for a mode
+#[derive(clap::Args)]
+#[command(after_help = examples!("roo-ls chat --mode rooroo-idea-sparker", "roo-ls chat \"Explain src/pay.py\" --mode ask"))]
+pub struct Chat {
+    /// The first message
+    prompt: Option<String>,
+
+    /// The mode to start in
+    #[arg(long, default_value = "code")]
+    mode: String,
+
+    #[command(flatten)]
+    agent: Agent,
+}
+
+#[derive(clap::Args)]
+struct Reach {
+    /// Stop after one task, even within a plan
+    #[arg(long, conflicts_with = "all")]
+    once: bool,
+
+    /// Go on until the queue is empty
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(clap::Args)]
+struct Limits {
+    /// Stop an agent that prints nothing for S seconds; 0 for never [default: 600, or as in the settings]
+    #[arg(long, value_name = "S")]
+    idle_timeout: Option<u64>,
+
+    /// Stop after S seconds in all; 0 for never [default: 14400, or as in the settings]
+    #[arg(long, value_name = "S")]
+    max_runtime: Option<u64>,
+}
+
+#[derive(clap::Args)]
+struct Agent {
+    /// Print the command and the prompt; start nothing and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// The agent's program
+    #[arg(long, value_name = "PROGRAM", default_value = runner::DEFAULT_PROGRAM)]
+    agent: PathBuf,
+
+    /// Further arguments for roo
+    #[arg(last = true, value_name = "ROO_ARGS")]
+    arguments: Vec<String>,
+}
+
+impl Run {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.run(self.reach.extent()))
+    }
+}
+
+impl Plan {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        let links = self.links.resolve(&root, &workspace)?;
+        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.plan(&self.goal, &links))
+    }
+}
+
+impl Answer {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        self.agent
+            .drive(root, self.limits.applied_to(&workspace), |runner| runner.answer(&self.text, self.reach.extent()))
+    }
+}
+
+impl Loop {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        let prompt = self.prompt_file.as_deref().map(read_prompt).transpose()?.or(self.prompt).unwrap_or_default();
+        let mut settings = self.limits.applied_to(&workspace);
+        settings.agent.max_iterations = self.max_iterations.map_or(settings.agent.max_iterations, usize::from);
+        self.agent.drive(root, settings, |runner| runner.repeat(&prompt, &self.mode))
+    }
+}
+
+impl Chat {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        self.agent.drive(root, workspace.settings().clone(), |runner| runner.chat(self.prompt.as_deref(), &self.mode))
+    }
+}
+
+impl Reach {
+    fn extent(&self) -> Extent {
+        match self {
+            Self { once: true, .. } => Extent::Once,
+            Self { all: true, .. } => Extent::All,
+            _ => Extent::Plan,
+        }
+    }
+}
+
+impl Limits {
+    fn applied_to(&self, workspace: &Workspace) -> Settings {
+        let mut settings = workspace.settings().clone();
+        settings.agent.idle_timeout = self.idle_timeout.unwrap_or(settings.agent.idle_timeout);
+        settings.agent.max_runtime = self.max_runtime.unwrap_or(settings.agent.max_runtime);
+        settings
+    }
+}
+
+impl Agent {
+    fn drive(
+        self,
+        root: Root,
+        settings: Settings,
+        work: impl FnOnce(&mut Runner) -> disk::Result<runner::Outcome>,
+    ) -> Outcome {
+        let options = runner::Options { program: self.agent, arguments: self.arguments, dry_run: self.dry_run };
+        Ok(match work(&mut Runner::new(root, settings, options, &mut Terminal::new())?)? {
+            runner::Outcome::Done => Status::Fine,
+            runner::Outcome::Failed => Status::Failed,
+            runner::Outcome::Undecided => Status::Undecided,
+            runner::Outcome::Signalled(signal) => Status::Code(128 + signal),
+        })
+    }
+}
+
+fn open() -> Outcome<(Root, Workspace)> {
+    let root = context::root()?;
+    let workspace = context::open(&root, false, Default::default())?;
+    Ok((root, workspace))
+}
+
+fn read_prompt(file: &Path) -> Outcome<String> {
+    let reader: Box<dyn Read> = if file == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        Box::new(disk::open_regular(file).cannot("read", file.display())?)
+    };
+    let text = io::read_to_string(reader.take(FILE_BYTES + 1)).cannot("read", file.display())?;
+    if text.len() as u64 > FILE_BYTES {
+        return Err(format!("{} {}", file.display(), Limit::FileBytes).into());
+    }
+    Ok(text.trim_start_matches(BOM).to_owned())
+}

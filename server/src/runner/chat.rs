@@ -1,0 +1,53 @@
+//! `chat`: Roo's own interactive screen.
+
+use std::process::{Command, ExitStatus};
+
+use super::{Outcome, Runner, agent};
+use crate::disk::{Context, Result};
+
+/// Prompts that `roo` would take for one of its commands.
+const COMMANDS: [&str; 4] = ["auth", "help", "list", "upgrade"];
+
+impl Runner<'_> {
+    pub fn chat(&mut self, prompt: Option<&str>, mode: &str) -> Result<Outcome> {
+        self.prepare(&self.workspace(), mode)?;
+        let mut arguments: Vec<String> = ["--mode", mode].map(str::to_owned).into();
+        arguments.extend(self.further_arguments(mode));
+        // The prompt comes last, since roo ignores flags after it.
+        let awkward = prompt.filter(|prompt| prompt.starts_with('-') || COMMANDS.contains(prompt));
+        let file = awkward.map(agent::prompt_file).transpose()?;
+        match &file {
+            Some(file) => arguments.extend(["--prompt-file".to_owned(), file.path().to_string_lossy().into_owned()]),
+            None => arguments.extend(prompt.map(str::to_owned)),
+        }
+        if self.options.dry_run {
+            return Ok(self.show_command(&arguments, ""));
+        }
+        let program = self.program()?;
+        // It stays in this process group, because it needs the terminal.
+        let mut command = Command::new(&program);
+        let child = command.args(arguments).current_dir(self.root.path()).spawn().cannot("start", program.display())?;
+        let status = self.wait_for(child).cannot("wait for", program.display())?;
+        Ok(match self.signals.caught() {
+            _ if status.success() => Outcome::Done,
+            Some(signal) => Outcome::Signalled(signal),
+            None => Outcome::Failed,
+        })
+    }
+
+    /// Ctrl-C reaches the agent from the terminal, and is its own affair. SIGTERM is passed on.
+    fn wait_for(&self, mut child: std::process::Child) -> std::io::Result<ExitStatus> {
+        let mut has_asked = false;
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            if !has_asked
+                && self.signals.caught().is_some_and(|signal| i32::from(signal) == signal_hook::consts::SIGTERM)
+            {
+                has_asked = super::group::ask_to_end(&child) || child.kill().is_ok();
+            }
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Finds the `roo` program, and makes sure that it starts.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::signals::Signals;
+use super::supervise::{Ending, Limits, supervise};
+use crate::disk::{Context, Error, Result};
+
+pub const DEFAULT: &str = "roo";
+
+const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or name it with --agent PROGRAM";
+
+/// The absolute path of a program that is named by a path, or by a name on `PATH`.
+///
+/// Relative folders on `PATH` are passed over. The agent starts in the workspace, whose files must not choose it.
+pub fn locate(name: &Path) -> Result<PathBuf> {
+    if name.components().count() > 1 {
+        let path = std::path::absolute(name).cannot("find", name.display())?;
+        return runnable(&path).ok_or_else(|| Error(format!("{} is not a program; {ADVICE}", name.display())));
+    }
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let found =
+        env::split_paths(&folders).filter(|folder| folder.is_absolute()).find_map(|at| runnable(&at.join(name)));
+    found.ok_or_else(|| Error(format!("`{}` is not on PATH; {ADVICE}", name.display())))
+}
+
+#[cfg(unix)]
+fn runnable(path: &Path) -> Option<PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+    let found = path.metadata().ok()?;
+    (found.is_file() && found.permissions().mode() & 0o111 != 0).then(|| path.to_owned())
+}
+
+#[cfg(not(unix))]
+fn runnable(path: &Path) -> Option<PathBuf> {
+    let as_named = path.extension().map(|_| path.to_owned());
+    as_named.into_iter().chain(["exe", "cmd", "bat"].map(|end| path.with_added_extension(end))).find(|at| at.is_file())
+}
+
+/// Runs `program --version`, which needs no key. A signal meanwhile is left for the caller to notice.
+pub fn detect(program: &Path, signals: &Signals) -> Result<()> {
+    let mut command = Command::new(program);
+    command.arg("--version");
+    let deadline = std::time::Instant::now() + Duration::from_secs(60);
+    let limits = Limits { idle: None, deadline: Some(deadline), signals };
+    let problem = match supervise(command, &limits, &mut |_| {}) {
+        Ok(Ending::Died { status, .. }) if !status.success() => format!("ends with {status}"),
+        Ok(Ending::OutOfTime) => "does not answer within a minute".to_owned(),
+        Ok(_) => return Ok(()),
+        Err(error) => format!("does not start ({error})"),
+    };
+    Err(Error(format!("`{} --version` {problem}; {ADVICE}", program.display())))
+}

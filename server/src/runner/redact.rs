@@ -1,0 +1,63 @@
+//! Keeps keys out of everything that is shown or logged. The agent's commands inherit its environment, so any text
+//! that comes back from it can hold one.
+
+use crate::text::secrets;
+
+/// Shorter values are ordinary words more often than keys.
+const SHORTEST: usize = 6;
+
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    /// Longest first, so that a key that contains another is hidden whole.
+    known: Vec<String>,
+}
+
+impl Redactor {
+    /// Knows the keys in these environment variables, and among these arguments for `roo`.
+    pub fn new(variables: impl IntoIterator<Item = (String, String)>, arguments: &[String]) -> Self {
+        let is_secret = |name: &str| ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"].iter().any(|end| name.ends_with(end));
+        let in_environment = variables.into_iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value);
+        let in_arguments = (0..arguments.len()).filter_map(|index| key_in(arguments, index)).map(str::to_owned);
+        let mut known: Vec<String> = in_environment.chain(in_arguments).map(|key| key.trim().to_owned()).collect();
+        known.retain(|key| key.len() >= SHORTEST);
+        known.sort_by_key(|key| std::cmp::Reverse(key.len()));
+        Self { known }
+    }
+
+    /// `text` without the known keys, and without anything else that looks like one.
+    pub fn hide(&self, text: &str) -> String {
+        let text = self.known.iter().fold(text.to_owned(), |text, key| text.replace(key, "********"));
+        secrets::mask(&text).into_owned()
+    }
+
+    /// A command line without its keys, however short they are.
+    pub fn hide_arguments(&self, arguments: &[String]) -> Vec<String> {
+        let hide = |(index, argument): (usize, &String)| match key_in(arguments, index) {
+            Some(key) => format!("{}********", &argument[..argument.len() - key.len()]),
+            None => self.hide(argument),
+        };
+        arguments.iter().enumerate().map(hide).collect()
+    }
+}
+
+/// The key that the argument at `index` ends with, if it is the value of `--api-key` or `-k`.
+fn key_in(arguments: &[String], index: usize) -> Option<&str> {
+    let argument = arguments[index].as_str();
+    let follows_flag = index > 0 && matches!(arguments[index - 1].as_str(), "--api-key" | "-k");
+    let attached = || argument.strip_prefix("--api-key=").or_else(|| argument.strip_prefix("-k"));
+    if follows_flag { Some(argument) } else { attached().filter(|key| !key.is_empty()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hides_keys_of_any_shape_once_it_knows_them() {
+        let variables = [("ROO_API_KEY", "plain words"), ("HOME", "/home/me")].map(|(n, v)| (n.into(), v.into()));
+        let arguments = ["-k", "abc", "--api-key=open-sesame", "--model", "m"].map(String::from);
+        let redactor = Redactor::new(variables, &arguments);
+        assert_eq!(redactor.hide("plain words, open-sesame, /home/me"), "********, ********, /home/me");
+        assert_eq!(redactor.hide_arguments(&arguments), ["-k", "********", "--api-key=********", "--model", "m"]);
+    }
+}
