@@ -39,7 +39,8 @@ fn main() -> Result<()> {
 fn vocabulary() -> Result<Vec<u8>> {
     let encoding = tiktoken_rs::o200k_base()?;
     // The special tokens come after a gap in the ranks.
-    let tokens = (0..).map_while(|rank| Some((format::hash(&encoding.decode_bytes(&[rank]).ok()?), rank)));
+    let tokens = (0..)
+        .map_while(|rank| encoding.decode_bytes(&[rank]).ok().map(|bytes| (format::hash(&bytes, bytes.len()), rank)));
     let mut tokens: Vec<(u64, u32)> = tokens.collect();
     tokens.sort_by_key(|&(hash, rank)| (format::home(hash), rank));
 

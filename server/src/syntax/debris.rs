@@ -7,6 +7,9 @@ use crate::text::{Edit, Span, lines, whole_lines};
 /// Larger UTF-16 files are reported, but not decoded.
 const MAX_DECODED: usize = 1 << 20;
 
+/// How many lines of prose, or of conflict markers, are cleared away.
+const MAX_LINES: usize = 10_000;
+
 /// Reports the damage in `parsed`, and returns the text without it. Only for a text that is known not to parse.
 pub fn clear<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
     let decoded = decode_utf16(source, parsed);
@@ -58,7 +61,7 @@ fn remove_fence<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
     let fences = || std::iter::once(opening).chain(closing.map(|(span, _)| span));
     let body = Span::new(opening.start, closing.map_or(text.len(), |(span, _)| span.end));
     let is_prose = |(span, line): &(Span, &str)| !body.covers(*span) && !line.is_empty() && !line.starts_with('#');
-    let prose: Vec<Span> = lines(text).filter(is_prose).map(|(span, _)| span).collect();
+    let prose: Vec<Span> = lines(text).filter(is_prose).take(MAX_LINES).map(|(span, _)| span).collect();
     let title = if prose.is_empty() { "Remove the code fence" } else { "Remove the code fence and the text around it" };
     let edits: Vec<Edit> = fences().chain(prose).map(|line| Edit::delete(whole_lines(text, line))).collect();
     let unfenced = source.edited(&edits);
@@ -72,7 +75,7 @@ fn resolve_conflicts<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a>
     let text = source.text();
     let is_marker =
         |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].contains(&line.split(' ').next().unwrap_or(""));
-    let markers: Vec<(Span, &str)> = lines(text).filter(|(_, line)| is_marker(line)).collect();
+    let markers: Vec<(Span, &str)> = lines(text).filter(|(_, line)| is_marker(line)).take(MAX_LINES).collect();
     let mut edits = Vec::new();
     for conflict in markers.chunk_by(|(_, a), (_, b)| !a.starts_with('>') && !b.starts_with('<')) {
         let (first, last) = (conflict[0], conflict[conflict.len() - 1]);

@@ -23,5 +23,8 @@ pub use tree::{Entry, Node, Parsed, Repair, Style, SyntaxError, Value};
 /// How deep lists and mappings may nest. Code that walks a tree can therefore recurse.
 pub const MAX_DEPTH: usize = 256;
 
+/// How many values, keys included, one text may hold. The densest valid modes file of 16 MiB has fewer.
+const MAX_VALUES: usize = 3_000_000;
+
 /// A parser gives up on the rest of a text after this many errors.
 const MAX_ERRORS: usize = 50;

@@ -7,7 +7,7 @@ use crate::text::lines;
 pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
     let attempt = yaml::Attempt::new(cleaning::clean(text));
     // To Roo's parser UTF-16 is often one long string. No mode loads either way, and the encoding is the cause.
-    if attempt.is_accepted() && !debris::is_utf16(text) {
+    if (attempt.is_accepted() && !debris::is_utf16(text)) || attempt.is_too_large() {
         return attempt.recover(text);
     }
     let strict = json_fallback.then(|| json::parse(text));

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::MAX_DEPTH;
+use super::{MAX_DEPTH, MAX_VALUES};
+use crate::text::words::thousands;
 use crate::text::{Edit, Span};
 
 /// A value and where it stands.
@@ -167,6 +168,10 @@ impl SyntaxError {
         let way_out =
             if escaped == Some('\'') { "an apostrophe needs no backslash" } else { r"write `\\` for a backslash" };
         Self::new(span, format!("`{}` is not a valid escape in double quotes; {way_out}", span.text(text)))
+    }
+
+    pub(super) fn too_many_values(span: Span) -> Self {
+        Self::new(span, format!("the file holds more than the limit of {} keys and values", thousands(MAX_VALUES)))
     }
 
     pub(super) fn too_deep(span: Span) -> Self {

@@ -61,25 +61,40 @@ pub fn home(hash: u64) -> usize {
     (((hash >> 32) * HOMES as u64) >> 32) as usize
 }
 
-/// A hash that is the same on every platform, since the build may run on another one than the binary.
-#[inline]
-pub fn hash(bytes: &[u8]) -> u64 {
-    let mix = |state: u64, word: u64| {
-        let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
+/// The hash of the first `length` bytes of `window`. It is the same on every platform, since the build may run on
+/// another one than the binary.
+///
+/// Most pieces are short, and their length is not predictable. Reading on into the window and masking the surplus
+/// spares a branch on it.
+#[inline(always)]
+pub fn hash(window: &[u8], length: usize) -> u64 {
+    let state = match window.first_chunk() {
+        Some(block) if (1..=STRIDE).contains(&length) => {
+            absorb(0, u128::from_le_bytes(*block) & u128::MAX >> (128 - 8 * length))
+        }
+        _ => absorb_all(&window[..length]),
     };
-    let length = bytes.len();
-    let seed = (length as u64 + 1).wrapping_mul(0xd6e8_feb8_6659_fd93);
-    // Reads that overlap cover any length without a loop over single bytes.
-    let state = if let Some(last) = bytes.last_chunk() {
-        let words = bytes[..length - 1].as_chunks().0.iter().chain([last]);
-        words.fold(seed, |state, word| mix(state, u64::from_le_bytes(*word)))
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        mix(seed, u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)))
-    } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
-        mix(seed, u64::from(u32::from_le_bytes([first, bytes[length / 2], last, 0])))
-    } else {
-        seed
-    };
-    mix(state, 0)
+    mix(state ^ 0xa076_1d64_78bd_642f, length as u64 ^ 0xe703_7ed1_a0b4_28db)
+}
+
+/// How many bytes the hash takes in at once.
+pub const STRIDE: usize = 16;
+
+fn absorb_all(bytes: &[u8]) -> u64 {
+    bytes.chunks(STRIDE).fold(0, |state, chunk| {
+        let mut block = [0; STRIDE];
+        block[..chunk.len()].copy_from_slice(chunk);
+        absorb(state, u128::from_le_bytes(block))
+    })
+}
+
+#[inline(always)]
+fn absorb(state: u64, block: u128) -> u64 {
+    mix(block as u64 ^ state ^ 0x9e37_79b9_7f4a_7c15, (block >> 64) as u64 ^ 0xd6e8_feb8_6659_fd93)
+}
+
+#[inline(always)]
+fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    (product >> 64) as u64 ^ product as u64
 }

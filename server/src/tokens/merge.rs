@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::format::hash;
+use super::format::{STRIDE, hash};
 use super::rank;
 
 /// Up to this length, looking through all pairs is quicker than keeping them in a heap.
@@ -18,19 +18,23 @@ pub fn count(piece: &[u8]) -> usize {
     if piece.len() <= SHORT { count_short(piece) } else { count_long(piece) }
 }
 
-/// The rank of `piece[start..end]`, where `end` may lie past the piece.
-fn rank_of(piece: &[u8], start: usize, end: usize) -> u32 {
-    piece.get(start..end).and_then(|bytes| rank(hash(bytes))).unwrap_or(NONE)
+/// The rank of the bytes from `start` to `end` of a padded piece. `end` may lie past the piece.
+#[inline]
+fn rank_of(padded: &[u8], start: usize, end: usize) -> u32 {
+    if end + STRIDE > padded.len() { NONE } else { rank(hash(&padded[start..], end - start)).unwrap_or(NONE) }
 }
 
 fn count_short(piece: &[u8]) -> usize {
+    let mut buffer = [0; SHORT + STRIDE];
+    buffer[..piece.len()].copy_from_slice(piece);
+    let padded = &buffer[..piece.len() + STRIDE];
     // One bit for each offset where a part starts. All from the end of the piece on stay set.
     let mut starts = u64::MAX;
     let next = |starts: u64, at: usize| at + 1 + (starts >> (at + 1)).trailing_zeros() as usize;
     // For each part, the rank that it has together with the next.
     let mut ranks = [NONE; SHORT];
     let ranks = &mut ranks[..piece.len()];
-    ranks.iter_mut().enumerate().for_each(|(at, rank)| *rank = rank_of(piece, at, at + 2));
+    ranks.iter_mut().enumerate().for_each(|(at, rank)| *rank = rank_of(padded, at, at + 2));
 
     while let Some((at, _)) = ranks.iter().enumerate().min_by_key(|(_, rank)| **rank).filter(|(_, rank)| **rank != NONE)
     {
@@ -38,19 +42,20 @@ fn count_short(piece: &[u8]) -> usize {
         starts &= !(1 << joined);
         ranks[joined] = NONE;
         let end = next(starts, at);
-        ranks[at] = rank_of(piece, at, next(starts, end));
+        ranks[at] = rank_of(padded, at, next(starts, end));
         if let Some(previous) = (starts & ((1 << at) - 1)).checked_ilog2() {
-            ranks[previous as usize] = rank_of(piece, previous as usize, end);
+            ranks[previous as usize] = rank_of(padded, previous as usize, end);
         }
     }
     piece.len() - starts.count_zeros() as usize
 }
 
 fn count_long(piece: &[u8]) -> usize {
+    let padded = &[piece, &[0; STRIDE]].concat();
     // For each part, by its start: the starts of its neighbours, and the rank that it has together with the next.
     let mut next: Vec<usize> = (1..=piece.len() + 1).collect();
     let mut previous: Vec<Option<usize>> = (0..=piece.len()).map(|at| at.checked_sub(1)).collect();
-    let mut ranks: Vec<u32> = (0..piece.len()).map(|at| rank_of(piece, at, at + 2)).collect();
+    let mut ranks: Vec<u32> = (0..piece.len()).map(|at| rank_of(padded, at, at + 2)).collect();
     let candidate = |rank: u32, at: usize| (rank != NONE).then_some(Reverse(u64::from(rank) << 32 | at as u64));
     let mut candidates: BinaryHeap<_> =
         ranks.iter().enumerate().filter_map(|(at, &rank)| candidate(rank, at)).collect();
@@ -67,7 +72,7 @@ fn count_long(piece: &[u8]) -> usize {
         previous[next[at]] = Some(at);
         parts -= 1;
         for start in std::iter::once(at).chain(previous[at]) {
-            ranks[start] = rank_of(piece, start, next[next[start]]);
+            ranks[start] = rank_of(padded, start, next[next[start]]);
             candidates.extend(candidate(ranks[start], start));
         }
     }

@@ -15,11 +15,31 @@ static VOCABULARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vocabulary.
 const LONGEST_PIECE: usize = 4096;
 
 /// The number of counts that each thread remembers.
-const REMEMBERED: usize = 2048;
+const REMEMBERED: usize = 8192;
 
 thread_local! {
-    /// The hash and the count of recent pieces of several tokens. Merging is slow, and a text repeats its own words.
-    static RECENT: [Cell<(u64, usize)>; REMEMBERED] = const { [const { Cell::new((0, 0)) }; REMEMBERED] };
+    /// Recent pieces. A text repeats its own words, and this keeps them close together, away from the large vocabulary.
+    static RECENT: Recent = Recent(vec![Cell::new(0); REMEMBERED].into());
+}
+
+/// Each slot holds a piece's hash, with the count in place of the low bits that chose the slot.
+struct Recent(Box<[Cell<u64>]>);
+
+const _: () = assert!(REMEMBERED.is_power_of_two() && LONGEST_PIECE < REMEMBERED);
+
+impl Recent {
+    /// The number of tokens in the first `length` bytes of `window`.
+    #[inline(always)]
+    fn count(&self, window: &[u8], length: usize) -> usize {
+        const LOW_BITS: u64 = REMEMBERED as u64 - 1;
+        let hash = format::hash(window, length);
+        let slot = &self.0[(hash & LOW_BITS) as usize];
+        if (slot.get() ^ hash) > LOW_BITS {
+            let count = if rank(hash).is_some() { 1 } else { merge::count(&window[..length]) };
+            slot.set(hash & !LOW_BITS | count as u64);
+        }
+        (slot.get() & LOW_BITS) as usize
+    }
 }
 
 /// The number of tokens in `text`, as tiktoken's `encode_ordinary` gives it.
@@ -27,26 +47,17 @@ thread_local! {
 /// The counts of two texts add up to that of both if the first ends with `\n` and the second starts with neither white
 /// space nor `/`.
 pub fn count(text: &str) -> usize {
-    let count_piece = |piece: &[u8]| match piece.len() {
-        1 => 1,
-        ..=LONGEST_PIECE => count_part(piece),
-        _ => piece.chunks(LONGEST_PIECE).map(count_part).sum(),
-    };
-    pieces::pieces(text).map(count_piece).sum()
-}
-
-#[inline]
-fn count_part(bytes: &[u8]) -> usize {
-    let hash = format::hash(bytes);
-    if rank(hash).is_some() {
-        return 1;
-    }
     RECENT.with(|recent| {
-        let slot = &recent[hash as usize % REMEMBERED];
-        if slot.get().0 != hash {
-            slot.set((hash, merge::count(bytes)));
+        let (mut start, mut tokens) = (0, 0);
+        while start < text.len() {
+            let end = pieces::piece_end(text, start);
+            while start < end {
+                let length = (end - start).min(LONGEST_PIECE);
+                tokens += recent.count(&text.as_bytes()[start..], length);
+                start += length;
+            }
         }
-        slot.get().1
+        tokens
     })
 }
 

@@ -6,16 +6,30 @@ use super::format::{BLOCK, LOWER, NUMBER, PREFIX, SIGN, SPACE, UPPER};
 static INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/class-index.bin"));
 static BLOCKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/class-blocks.bin"));
 
-pub fn pieces(text: &str) -> impl Iterator<Item = &[u8]> {
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        let end = (start < text.len()).then(|| piece_end(text, start))?;
-        Some(&text.as_bytes()[std::mem::replace(&mut start, end)..end])
-    })
+/// The end of the piece that begins at `start`, which is before the end of the text.
+#[inline(always)]
+pub fn piece_end(text: &str, start: usize) -> usize {
+    common_word_end(text.as_bytes(), start).unwrap_or_else(|| any_piece_end(text, start))
 }
 
-#[inline]
-fn piece_end(text: &str, start: usize) -> usize {
+/// A shortcut for most pieces of English: a letter, a space or a sign, and then up to 15 small ASCII letters. It finds
+/// their end without a loop, whose unpredictable exit would cost more than all else.
+#[inline(always)]
+fn common_word_end(bytes: &[u8], start: usize) -> Option<usize> {
+    const EACH: u128 = u128::MAX / 0xff;
+    let (&first, rest) = bytes[start..].split_first()?;
+    let next: &[u8; 16] = rest.first_chunk()?;
+    let block = u128::from_le_bytes(*next);
+    // The top bit of each byte says whether it has reached `least`.
+    let reaches = |least: u8| (block & (EACH * 0x7f)) + EACH * u128::from(0x80 - least);
+    let is_small = reaches(b'a') & !reaches(b'z' + 1) & !block;
+    let letters = (!is_small & (EACH * 0x80)).trailing_zeros() as usize / 8;
+    let after = *next.get(letters)?;
+    let can_start = first.is_ascii() & (BLOCKS[usize::from(first)] & (UPPER | LOWER | PREFIX) != 0);
+    (can_start & (letters > 0) & after.is_ascii() & (after != b'\'')).then_some(start + 1 + letters)
+}
+
+fn any_piece_end(text: &str, start: usize) -> usize {
     let (first, second) = step(text, start);
     if let Some(end) = word_end(text, start, first, second) {
         return end + contraction_length(&text.as_bytes()[end..]);

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::testing::{seeds, slip};
 use super::{Parsed, json, parse_modes};
-use crate::text::lines;
 
 const SLIPS_PER_SEED: usize = 3000;
 const LEAST_YAML_AGREEMENT: f64 = 0.999;
@@ -34,7 +33,7 @@ fn agrees_with_roos_parsers() {
             } else {
                 let verdict = outcome[language].get("error").and_then(Value::as_str).unwrap_or("accepts");
                 let ours = if ours.is_some() { "accept" } else { "reject" };
-                println!("{language}: Roo {verdict}, we {ours}: {:?}", changed_line(seed, text));
+                println!("{language}: Roo {verdict}, we {ours}: {:?}", context(seed, text));
             }
         }
         println!("{language}: {agreed} of {} agree; Roo accepts {accepted}", cases.len());
@@ -49,10 +48,10 @@ fn value(parsed: Parsed) -> Option<Value> {
     parsed.errors.is_empty().then(|| parsed.root.map_or(Value::Null, |root| root.to_json()))
 }
 
-/// The first line that differs from the seed, and the one after it.
-fn changed_line<'a>(seed: &str, text: &'a str) -> Vec<&'a str> {
-    let same = lines(seed).zip(lines(text)).take_while(|((_, a), (_, b))| a == b).count();
-    text.split_inclusive('\n').skip(same).take(2).collect()
+/// The text around the slip.
+fn context<'a>(seed: &str, text: &'a str) -> &'a str {
+    let at = seed.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
+    &text[text.floor_char_boundary(at.saturating_sub(30))..text.ceil_char_boundary(at + 20)]
 }
 
 fn reference(texts: Vec<&str>) -> Vec<Value> {

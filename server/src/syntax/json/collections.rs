@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::syntax::layout::{before_on_line, char_at, indentation, starts_line};
-use crate::syntax::{Entry, MAX_DEPTH, Node, Style, SyntaxError, Value};
+use crate::syntax::{Entry, MAX_DEPTH, MAX_VALUES, Node, Style, SyntaxError, Value};
 use crate::text::{Edit, Span};
 
 /// A collection that is being read.
@@ -138,7 +138,12 @@ impl Reader<'_> {
                     return false;
                 }
                 Some(byte @ (b',' | b':' | b']' | b'}')) => self.stray(byte),
+                Some(_) if self.values >= MAX_VALUES => {
+                    self.report(SyntaxError::too_many_values(char_at(self.text, self.at)));
+                    self.give_up();
+                }
                 Some(_) => {
+                    self.values += if open.closer == b'}' { 2 } else { 1 };
                     open.last_end.filter(|_| open.comma.is_none()).into_iter().for_each(|end| self.missing_comma(end));
                     return self.peek().is_some();
                 }

@@ -62,13 +62,24 @@ struct Reader<'a> {
     is_lost: bool,
     /// How many mistakes were met, whether reported or not.
     mistakes: usize,
+    values: usize,
 }
 
 impl<'a> Reader<'a> {
     fn read(source: &'a Source<'a>, dialect: Dialect) -> Parsed {
         let (closers, errors, unsure) = Default::default();
-        let mut reader =
-            Self { source, text: source.text(), dialect, at: 0, closers, errors, unsure, is_lost: false, mistakes: 0 };
+        let mut reader = Self {
+            source,
+            text: source.text(),
+            dialect,
+            at: 0,
+            closers,
+            errors,
+            unsure,
+            is_lost: false,
+            mistakes: 0,
+            values: 0,
+        };
         let root = reader.document();
         let errors = reader.errors.into_iter().map(|error| source.locate(error)).collect();
         Parsed { root, errors, unsure: reader.unsure.into_iter().map(|span| source.original(span)).collect() }

@@ -9,7 +9,7 @@ use super::anchors::Anchors;
 use super::{dialect, duplicates, scalars};
 use crate::syntax::layout::{before_on_line, line_end, rest, skip_trivia};
 use crate::syntax::source::Source;
-use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, Node, Style, SyntaxError, Value};
+use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, MAX_VALUES, Node, Style, SyntaxError, Value};
 use crate::text::Span;
 
 /// The outcome of one pass. The tree and the errors have spans into the original, the failure into the source.
@@ -46,7 +46,15 @@ pub enum Cause {
     UnknownAlias,
     TooManyAliases,
     TooDeep,
+    TooManyValues,
     SecondDocument,
+}
+
+impl Cause {
+    /// Whether a limit was passed that holds for JSON too.
+    pub fn is_size_limit(&self) -> bool {
+        matches!(self, Self::TooDeep | Self::TooManyValues)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -124,10 +132,19 @@ impl Builder<'_> {
             flow_nesting_limit: MAX_DEPTH,
             block_nesting_limit: MAX_DEPTH,
         };
+        let mut values = 0;
         for event in Parser::new_from_str_with_options(self.text, options) {
             let (event, span) = event.map_err(|error| {
-                (Cause::Granit(error.kind().clone()), error.marker().byte_offset().unwrap_or(self.cursor))
+                let cause = match error.kind() {
+                    ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
+                    kind => Cause::Granit(kind.clone()),
+                };
+                (cause, error.marker().byte_offset().unwrap_or(self.cursor))
             })?;
+            values += usize::from(event.is_node());
+            if values > MAX_VALUES {
+                return Err((Cause::TooManyValues, self.cursor));
+            }
             self.event(event, span.byte_range().map_or(Span::at(self.cursor), Span::from))?;
         }
         Ok(())
@@ -206,6 +223,10 @@ impl Builder<'_> {
             self.check_indentation(span)?;
         }
         let text = if self.has_stand_ins { dialect::restore(&text).into() } else { text };
+        let column = self.stack.last().map_or(0, |parent| parent.collection.column);
+        let cut_off =
+            (style == Style::Block).then(|| dialect::final_block_scalar(self.text, span, column, &text)).flatten();
+        let text = cut_off.map_or(text, Cow::Owned);
         let value = scalars::resolve(if span.is_empty() { "" } else { &text }, style == Style::Plain, tag);
         self.anchors.define(anchor, &value, 0, self.anchors.mark());
         self.cursor = span.end;

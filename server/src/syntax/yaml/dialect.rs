@@ -14,8 +14,11 @@ const STAND_INS: u32 = 0x10_fe00;
 /// Such characters beyond Latin-1. They come after the first 256 stand-ins.
 const HIGH: [char; 3] = [BOM, '\u{fffe}', '\u{ffff}'];
 
-/// To Roo, a lone CR is text, and yet ends a key's colon as a space would. This stands for such a CR.
-const CR_AFTER_COLON: &str = " \u{10ff0d}";
+/// A text with more such characters than this is binary, and may as well be refused.
+const MAX_STAND_INS: usize = 1 << 20;
+
+/// To Roo, a lone CR is text, and yet ends a `:` or a `---` as a space would. This stands for such a CR.
+const CR_AFTER_SIGN: &str = " \u{10ff0d}";
 
 /// The source with stand-ins, if it needs any.
 pub fn with_stand_ins<'a>(source: &Source<'a>) -> Option<Source<'a>> {
@@ -30,9 +33,10 @@ pub fn with_stand_ins<'a>(source: &Source<'a>) -> Option<Source<'a>> {
         .filter(|&at| is_suspect(text.as_bytes()[at]))
         .filter_map(|at| {
             let stand_in = stand_in(&text[at..])?;
-            let ends_colon = text[at..].starts_with('\r') && text[..at].ends_with(':');
-            Some((char_at(text, at), if ends_colon { CR_AFTER_COLON.to_owned() } else { stand_in.to_string() }))
+            let ends_sign = text[at..].starts_with('\r') && (text[..at].ends_with(':') || text[..at].ends_with("---"));
+            Some((char_at(text, at), if ends_sign { CR_AFTER_SIGN.to_owned() } else { stand_in.to_string() }))
         })
+        .take(MAX_STAND_INS)
         .peekable();
     replacements.peek().is_some().then(|| source.replaced(replacements))
 }
@@ -53,7 +57,7 @@ pub fn restore(text: &str) -> String {
         index @ ..256 => char::from_u32(index),
         index => HIGH.get(index as usize - 256).copied(),
     };
-    let text = text.replace(CR_AFTER_COLON, "\r").replace(CR_AFTER_COLON.trim_start(), "\r");
+    let text = text.replace(CR_AFTER_SIGN, "\r").replace(CR_AFTER_SIGN.trim_start(), "\r");
     text.chars().map(|c| original(c).unwrap_or(c)).collect()
 }
 
@@ -106,6 +110,21 @@ pub fn escapes(text: &str, start: usize) -> impl Iterator<Item = usize> {
         text[at..].starts_with('\\').then_some(at)
     };
     std::iter::successors(next(start + 1), move |at| next(at + 2))
+}
+
+/// Roo's value for a block scalar that the text ends in, where that differs from granit's `value`. `column` is
+/// that of its key.
+pub fn final_block_scalar(text: &str, span: Span, column: usize, value: &str) -> Option<String> {
+    let after = rest(text, span.end).trim_start_matches([' ', '\r', '\n']);
+    let body = rest(text, line_end(text, span.start)).split_once('\n').filter(|_| after.is_empty())?.1;
+    if body.trim_ascii().is_empty() {
+        let is_kept = span.text(text).contains('+') && (body.contains('\n') || body.len() > column);
+        return Some("\n".repeat(if is_kept { body.matches('\n').count().max(1) } else { 0 }));
+    }
+    // The first half of a CRLF still counts as a line end.
+    let (head, tail) =
+        value.rsplit_once('\r').filter(|_| restore(&text[text.floor_char_boundary(text.len() - 1)..]) == "\r")?;
+    Some(format!("{head}{tail}"))
 }
 
 /// Whether a tab is among the white space before the key or the dash at `at`.

@@ -58,6 +58,10 @@ impl<'a> Attempt<'a> {
         self.built.failure.is_none() && self.built.duplicates.is_empty()
     }
 
+    pub fn is_too_large(&self) -> bool {
+        self.built.failure.as_ref().is_some_and(|failure| failure.cause.is_size_limit())
+    }
+
     /// The tree and all errors. `original` is the text that the source was made from.
     pub fn recover(self, original: &'a str) -> Parsed {
         recovery::recover(self, original)

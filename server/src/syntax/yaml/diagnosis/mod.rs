@@ -140,8 +140,7 @@ pub fn guesses(scene: &Scene) -> Vec<Guess> {
 
 /// Whether nothing is read past this failure.
 fn is_final(cause: &Cause) -> bool {
-    use Cause::{Granit, SecondDocument, TooDeep, TooManyAliases};
-    matches!(cause, TooDeep | TooManyAliases | SecondDocument | Granit(ErrorKind::RecursionLimitExceeded))
+    cause.is_size_limit() || matches!(cause, Cause::TooManyAliases | Cause::SecondDocument)
 }
 
 /// The error for a failure that no guess explains.
@@ -150,7 +149,8 @@ pub fn unexplained(scene: &Scene) -> SyntaxError {
     let word = Span::new(at, at + rest(text, at).find([' ', ',', '\r', '\n']).unwrap_or(text.len() - at))
         .to(char_at(text, at));
     let message = match &scene.failure.cause {
-        Cause::TooDeep | Cause::Granit(ErrorKind::RecursionLimitExceeded) => {
+        Cause::TooManyValues => return SyntaxError::too_many_values(char_at(text, at)),
+        Cause::TooDeep => {
             return SyntaxError::too_deep(char_at(text, at));
         }
         Cause::SecondDocument => return second_document(scene),
