@@ -12,12 +12,20 @@ const CLEANING = [
   [/[\u201C\u201D]/g, '"'],
 ];
 
-/** Rust's strings cannot hold half of a surrogate pair. */
-const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFormed() : value);
+/**
+ * Evens out the two intended differences: Rust's strings cannot hold half of a surrogate pair, and roo-ls does not
+ * spell out a key that is itself a list or a mapping.
+ */
+function comparable(_key, value) {
+  if (typeof value === "string") return value.toWellFormed();
+  if (value?.constructor !== Object) return value;
+  const name = (key) => (/^\[.*\]$/s.test(key) ? "[…]" : /^\{.*\}$/s.test(key) ? "{…}" : key.toWellFormed());
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [name(key), inner]));
+}
 
 function outcome(read) {
   try {
-    return { value: JSON.parse(JSON.stringify(read() ?? null, wellFormed)) };
+    return { value: JSON.parse(JSON.stringify(read() ?? null, comparable)) };
   } catch (error) {
     return { error: error.code ?? error.name };
   }

@@ -219,6 +219,9 @@ impl<'a> Reader<'a> {
         self.unsure.push(Span::new(error.span.start.min(self.at), self.text.len()));
         if !self.is_near_last_error(&error) {
             self.report(error);
+        } else if let Some(last) = self.errors.last_mut() {
+            // That error was not quite what it seemed.
+            last.repair = None;
         }
     }
 

@@ -223,6 +223,10 @@ impl Builder<'_> {
             self.check_indentation(span)?;
         }
         let text = if self.has_stand_ins { dialect::restore(&text).into() } else { text };
+        // A `#` after a lone CR ends unquoted text, and yet starts no comment.
+        if self.has_stand_ins && style == Style::Plain && text.contains("\r#") {
+            return Err((Cause::Granit(ErrorKind::CommentNotSeparated), span.start));
+        }
         let column = self.stack.last().map_or(0, |parent| parent.collection.column);
         let cut_off =
             (style == Style::Block).then(|| dialect::final_block_scalar(self.text, span, column, &text)).flatten();

@@ -12,7 +12,8 @@ use crate::text::Span;
 
 pub fn recover<'a>(mut attempt: Attempt<'a>, original: &'a str) -> Parsed {
     let (parsed, doubtful) = Default::default();
-    let mut recovery = Recovery { original, budget: Budget(REPARSE_BUDGET), parsed, doubtful, settled: 0 };
+    let mut recovery =
+        Recovery { original, budget: Budget(REPARSE_BUDGET), parsed, doubtful, settled: 0, dropped_to: None };
     if debris::is_utf16(original) {
         attempt = recovery.without_debris(attempt, &Source::new(original));
     } else if attempt.built.failure.is_some() {
@@ -40,6 +41,8 @@ struct Recovery<'a> {
     doubtful: Vec<Span>,
     /// Up to where the text counts as mended. No guess may bring back a failure before it.
     settled: usize,
+    /// The end of the line after the text that was dropped last.
+    dropped_to: Option<usize>,
 }
 
 impl<'a> Recovery<'a> {
@@ -71,12 +74,15 @@ impl<'a> Recovery<'a> {
                 let removals = diagnosis::removals(&scene, &error);
                 let (dropped, mended) = self.best(attempt, failure, &removals).unzip();
                 let tail = Span::new(failure.read_to.min(error.span.start), source.text().len());
+                self.dropped_to = dropped.map(|removal| next_line_end(attempt, removal.unsure.end));
                 (error, false, dropped.map_or(tail, |removal| removal.unsure), mended)
             }
         };
         // An anchor may have gone with text that was dropped anywhere above.
         let lacks_anchor = matches!(failure.cause, Cause::UnknownAlias) && !self.doubtful.is_empty();
-        if is_evident {
+        // What is left of a value whose first line was dropped is no news, however evident.
+        let is_remnant = self.dropped_to.is_some_and(|end| source.original(error.span).start <= end);
+        if is_evident && !is_remnant {
             self.parsed.errors.push(source.locate(error));
         } else if !lacks_anchor {
             self.report_unless_doubtful(source.locate(error));

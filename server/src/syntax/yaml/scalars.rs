@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use granit_parser::Tag;
 
-use crate::syntax::edit::quoted;
-use crate::syntax::{Node, Style, Value};
-use crate::text::words::excerpt;
+use crate::syntax::{Node, Value};
 
 /// The value of a scalar. A tag that is unknown, or that does not fit the text, leaves a string.
 pub fn resolve(text: &str, is_plain: bool, tag: Option<&Tag>) -> Value {
@@ -36,40 +34,10 @@ pub fn property_name(key: &Node) -> Arc<str> {
         Value::Null => "".into(),
         Value::Bool(value) => value.to_string().into(),
         Value::Number(number) => (number + 0.0).to_string().replace("inf", "Infinity").into(),
-        Value::List(_) | Value::Map(_) => {
-            let mut name = String::new();
-            spell(key, &mut name);
-            name.into()
-        }
+        // Roo spells such a key out in flow style. No field has a name like that, so the brackets are enough.
+        Value::List(_) => "[…]".into(),
+        Value::Map(_) => "{…}".into(),
     }
-}
-
-/// Writes a key that is a collection in flow style, as Roo does. Roo breaks a long one into lines; here it is cut short.
-fn spell(node: &Node, name: &mut String) {
-    const LONGEST: usize = 80;
-    let (brackets, length) = match &node.value {
-        Value::List(items) => (["[", "]"], items.len()),
-        Value::Map(entries) => (["{", "}"], entries.len()),
-        Value::String(text) if node.style == Style::DoubleQuoted => {
-            return name.push_str(&quoted(&excerpt(text, LONGEST)));
-        }
-        _ => return name.push_str(&excerpt(&property_name(node), LONGEST)),
-    };
-    name.push_str(brackets[0]);
-    for index in 0..length {
-        if name.len() > LONGEST {
-            break;
-        }
-        name.push_str(if index == 0 { " " } else { ", " });
-        if let Some(entry) = node.entries().get(index) {
-            spell(&entry.key, name);
-            name.push_str(": ");
-            spell(&entry.value, name);
-        } else {
-            spell(&node.items()[index], name);
-        }
-    }
-    name.extend([if length == 0 { "" } else { " " }, brackets[1]]);
 }
 
 fn null(text: &str) -> Option<Value> {

@@ -33,14 +33,16 @@ fn unbalanced(scene: &Scene) -> Option<Guess> {
     let is_inside = |line: &Line| {
         line.content().starts_with([']', '}', '#']) || owner.is_none_or(|owner| line.indent() > owner.owner_column())
     };
-    let end = scene.first_line.below().take_while(is_inside).last().unwrap_or(scene.first_line).content.end;
+    let last = scene.first_line.below().take_while(is_inside).last().unwrap_or(scene.first_line);
+    let end = last.content.end;
     let (open, end) = open_brackets(text, Some(Span::new(start, end.max(start))).filter(|span| span.len() <= LONGEST)?);
     let opener = char_at(text, *open.last()?);
     let closer = |at: &usize| if rest(text, *at).starts_with('[') { ']' } else { '}' };
     let message =
         format!("this `{}` is never closed; add `{}` after its last item", opener.text(text), closer(&opener.start));
     let edits = vec![Edit::insert(end, open.iter().rev().map(closer).collect::<String>())];
-    let guess = scene.guess(opener, message, "Close the bracket", edits).evident();
+    let guess = scene.guess(opener, message, "Close the bracket", edits);
+    let guess = Guess { is_evident: last.below().next().is_none_or(|next| next.has_owner()), ..guess };
     // Where an inner bracket should have closed is anyone's guess.
     let is_clear = open.len() == 1 && !Span::new(opener.end, end).text(text).contains(['[', '{']);
     Some(if is_clear { guess } else { guess.without_repair() })

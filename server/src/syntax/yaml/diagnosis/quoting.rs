@@ -35,8 +35,8 @@ pub fn bad_escapes(scene: &Scene) -> Option<Guess> {
     let bad: Vec<usize> = escapes(text, scene.failure.at).take(LONGEST).filter(|&at| !is_valid(at)).collect();
     let error = SyntaxError::bad_escape(text, *bad.first()?);
     // A string that lacks its closing quote runs on into the next values, whose backslashes are innocent.
-    let owner = Some(scene.line).filter(|line| line.has_owner() && scene.flow.is_none());
-    if owner.is_some_and(|owner| owner.extent().end < error.span.start) {
+    let mut later = scene.line.below().take_while(|below| below.content.start < error.span.start);
+    if scene.flow.is_none() && later.any(|below| below.has_field() && below.indent() <= scene.line.column()) {
         return None;
     }
     let mend = |&at: &usize| {
