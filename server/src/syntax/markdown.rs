@@ -1,1 +1,114 @@
-//! Markdown: links and code blocks.
+//! Markdown: its links and code blocks.
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
+
+use crate::text::{BOM, Span};
+
+#[derive(Debug, Default)]
+pub struct Markdown {
+    pub links: Vec<Link>,
+    pub blocks: Vec<CodeBlock>,
+}
+
+/// An inline link, an image, an autolink or a link definition.
+#[derive(Debug)]
+pub struct Link {
+    pub span: Span,
+    /// The target as written, without angle brackets.
+    pub target_span: Span,
+    /// The target with Markdown's escapes resolved.
+    pub target: String,
+}
+
+#[derive(Debug)]
+pub struct CodeBlock {
+    /// From the opening fence to the closing one, without a final line end.
+    pub span: Span,
+    /// From the first line of code to the last.
+    pub body: Span,
+    /// The first word after the opening fence. `None` for a block that is only indented.
+    pub language: Option<String>,
+    /// The code, without the indentation of the list or quote around it.
+    pub code: String,
+}
+
+pub fn parse(text: &str) -> Markdown {
+    let origin = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+    let parser = Parser::new(&text[origin..]);
+    let mut found = Markdown::default();
+    for (_, definition) in parser.reference_definitions().iter() {
+        let span = Span::from(definition.span.clone()).shifted(origin);
+        found.links.extend(link(text, span, span.start, "]:", &definition.dest));
+    }
+
+    let mut open_links = Vec::new();
+    let mut is_in_block = false;
+    // Where the last event ended: a link's target comes after all of its text.
+    let mut reached = 0;
+    for (event, range) in parser.into_offset_iter() {
+        let span = Span::from(range).shifted(origin);
+        match event {
+            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+                open_links.push((link_type, dest_url));
+                reached = span.start;
+                continue;
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => found.links.extend(match open_links.pop() {
+                Some((LinkType::Inline, target)) => link(text, span, reached, "](", &target),
+                Some((LinkType::Autolink, target)) => link(text, span, span.start, "", &target),
+                _ => None,
+            }),
+            Event::Start(Tag::CodeBlock(kind)) => {
+                let language = match kind {
+                    CodeBlockKind::Fenced(info) => {
+                        Some(info.split([' ', ',', ':']).next().unwrap_or("").to_lowercase())
+                    }
+                    CodeBlockKind::Indented => None,
+                };
+                let span = Span::new(span.start, span.start + span.text(text).trim_end().len());
+                found.blocks.push(CodeBlock { span, body: Span::at(span.end), language, code: String::new() });
+                is_in_block = true;
+            }
+            Event::End(TagEnd::CodeBlock) => is_in_block = false,
+            Event::Text(code) if is_in_block => {
+                if let Some(block) = found.blocks.last_mut() {
+                    block.body = if block.code.is_empty() { span } else { block.body.to(span) };
+                    block.code.push_str(&code);
+                }
+            }
+            _ => {}
+        }
+        reached = span.end;
+    }
+    found.links.sort_by_key(|link| link.target_span);
+    found
+}
+
+/// The link at `span`, whose target follows the first `opener` from `from` on.
+fn link(text: &str, span: Span, from: usize, opener: &str, target: &str) -> Option<Link> {
+    let (_, rest) = text.get(from..span.end)?.split_once(opener)?;
+    let rest = if opener == "](" { rest.strip_suffix(')')? } else { rest }.trim_start();
+    let written = match rest.strip_prefix('<') {
+        Some(inner) => inner.split('>').next(),
+        None => rest.split([' ', '\t', '\r', '\n']).next(),
+    };
+    Some(Link { span, target_span: Span::of(written?, text), target: target.to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn finds_each_target_as_written() {
+        let text = "\u{feff}[`a](b)`](one.md \"t\") [![i](two.png)](<th ree.md>) <file:///four>\r\n\r\n[x]: five(1).md\n`[no](six)`";
+        let targets: Vec<_> = super::parse(text).links.iter().map(|link| link.target_span.text(text)).collect();
+        assert_eq!(targets, ["one.md", "two.png", "th ree.md", "file:///four", "five(1).md"]);
+    }
+
+    #[test]
+    fn a_block_in_a_list_loses_the_lists_indentation() {
+        let text = "1. See\n\n   ~~~Python title\n   if a:\n       b()\n   ~~~\n";
+        let block = &super::parse(text).blocks[0];
+        assert_eq!((block.language.as_deref(), &*block.code), (Some("python"), "if a:\n    b()\n"));
+        assert!(block.span.text(text).starts_with("~~~P") && block.span.text(text).ends_with(" ~~~"));
+    }
+}

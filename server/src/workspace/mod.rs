@@ -4,6 +4,7 @@ mod access;
 pub mod change;
 pub mod copies;
 mod documents;
+mod links;
 mod probe;
 
 use std::collections::BTreeSet;

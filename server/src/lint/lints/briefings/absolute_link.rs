@@ -1,0 +1,64 @@
+use super::broken_link::retarget;
+use crate::lint::prelude::*;
+use crate::model::briefing::{self, Briefing};
+
+declare_lint! {
+    /// A briefing links to a place on one machine: a `file:` URL, a drive letter, or a home or system folder.
+    ///
+    /// The link breaks in every other checkout. Write it from the workspace root.
+    LINT = {
+        id: "absolute-link", level: Warning, run: Each(&[Role::Briefing], check),
+        bad: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](/home/me/shop/src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
+        good: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](src/pay.py).",
+    }
+}
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    for link in
+        Briefing::of(&document.content).links.iter().filter(|link| workspace.is_absolute_link(&document.path, link))
+    {
+        let reading = link.readings().last().unwrap_or_default();
+        let inside = workspace.below_root(reading).filter(|inside| !inside.is_empty());
+        // Written in another checkout: the longest end of the path that exists here.
+        let mut ends = reading.match_indices('/').take(40).map(|(at, _)| path::normalize(&reading[at..]));
+        let meant = inside.clone().or_else(|| {
+            ends.find(|end| !end.is_empty() && !path::leaves_root(end) && workspace.kind_of(end).is_some())
+        });
+        let message = format!(
+            "this link works on one machine only{}",
+            meant.as_deref().map_or("; write it from the workspace root".into(), |at| words::did_you_mean(Some(at)))
+        );
+        let finding = findings.add(document.at(link.target_span), message);
+        let Some(meant) = meant else { continue };
+        // Without a scheme, `<…>` would be no link.
+        let is_autolink = link.span.text(document.text()).starts_with('<');
+        let edit = if is_autolink {
+            Edit::replace(link.span, briefing::link(&meant, link.lines))
+        } else {
+            retarget(link, reading, &meant)
+        };
+        let title = "Write it from the workspace root";
+        if inside.is_some() {
+            finding.safe_edit(title, [edit])
+        } else {
+            finding.risky_edit(title, [edit])
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Fixture;
+
+    #[test]
+    fn a_path_inside_the_workspace_is_mended_safely() {
+        let fixture = Fixture::new("@@ src/a.py\n@@ etc/app.conf\n");
+        let (briefing, root) = (".rooroo/tasks/T/context.md", fixture.root.text());
+        fixture.write(briefing, format!("[a]({root}/src/a.py#L2) <file://{root}/src/a.py> [b](/etc/app.conf)"));
+        assert!(fixture.findings_of(&super::LINT).iter().all(|finding| finding.fix.as_ref().unwrap().is_safe));
+        assert_eq!(
+            fixture.fix(&super::LINT).read(briefing),
+            "[a](src/a.py#L2) [src/a.py](src/a.py) [b](/etc/app.conf)"
+        );
+    }
+}

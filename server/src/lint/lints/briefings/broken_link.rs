@@ -1,0 +1,95 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lint::prelude::*;
+use crate::model::briefing::{self, Briefing, Link};
+use crate::model::tasks;
+
+declare_lint! {
+    /// A briefing links to something that exists neither from the workspace root nor from the briefing.
+    ///
+    /// The expert then guesses, or spends its turn searching. The `#` of a task id counts as part of the path, a
+    /// leading `/` may mean the root, and `:12` or `#L3-L9` may follow. A file in the folder of a task that is still
+    /// queued is not missed, since that task may yet write it.
+    LINT = {
+        id: "broken-link", level: Warning, run: Once(check),
+        bad: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](../../src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
+        good: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
+    }
+}
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    let queued: FxHashSet<&str> = workspace.queue().ids().collect();
+    let is_awaited = |at: String| {
+        path::below(&at, tasks::TASKS).and_then(|rest| rest.split('/').next()).is_some_and(|id| queued.contains(id))
+    };
+    let files = LazyCell::new(|| workspace.probe.files());
+    // `None` where several files have the name.
+    let by_name = LazyCell::new(|| {
+        let mut by_name: FxHashMap<&str, Option<&str>> = FxHashMap::default();
+        for file in files.iter() {
+            by_name.entry(path::name(file)).and_modify(|only| *only = None).or_insert(Some(file));
+        }
+        by_name
+    });
+
+    for document in super::briefings(workspace) {
+        for link in &Briefing::of(&document.content).links {
+            let from = &document.path;
+            if workspace.resolve_link(from, link).is_some()
+                || workspace.is_absolute_link(from, link)
+                || link.candidates(from).any(is_awaited)
+            {
+                continue;
+            }
+            let reading = link.readings().last().unwrap_or_default();
+            let only_one =
+                || by_name.get(path::name(reading)).copied().flatten().filter(|only| only != from).map(str::to_owned);
+            let meant = without_dots(workspace, reading).or_else(only_one);
+            let hint = words::did_you_mean(meant.as_deref());
+            let finding = findings
+                .add(document.at(link.target_span), format!("`{}` does not exist{hint}", words::excerpt(reading, 120)));
+            if let Some(meant) = meant {
+                finding.risky_edit(format!("Link to {meant}"), [retarget(link, reading, &meant)]);
+            }
+        }
+    }
+}
+
+/// Where the rest of a path is, if only its number of `../` is wrong.
+fn without_dots(workspace: &Workspace, reading: &str) -> Option<String> {
+    let normalized = path::normalize(reading);
+    let rest = Some(normalized.trim_start_matches("../")).filter(|rest| !rest.is_empty() && *rest != "..")?;
+    ["", tasks::FOLDER, tasks::TASKS]
+        .map(|base| path::join(base, rest))
+        .into_iter()
+        .find(|at| workspace.kind_of(at).is_some())
+}
+
+/// Points `link` at `to`, keeping its lines or the fragment after `reading`.
+pub(super) fn retarget(link: &Link, reading: &str, to: &str) -> Edit {
+    let fragment = link.path.rsplit_once(reading).map_or("", |(_, fragment)| fragment);
+    Edit::replace(link.path_span, briefing::target(&format!("{to}{fragment}")))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mends_the_path_and_keeps_the_place() {
+        let fixture = "
+@@ .rooroo/plans/ROO#P_plan.md
+@@ docs/my guide.md
+@@ .rooroo/tasks/ROO#1/context.md
+[a](../plans/ROO#P_plan.md:12)
+    ^^^^^^^^^^^^^^^^^^^^^^^^^ did you mean `.rooroo/plans/ROO#P_plan.md`?
+[b](<my guide.md#setup>) [fine](docs/my%20guide.md#setup)
+     ^^^^^^^^^^^^^^^^^ `my guide.md` does not exist
+[c](../../../../workspace)
+    ^^^^^^^^^^^^^^^^^^^^^ does not exist
+";
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .fixes_line_to("[a](.rooroo/plans/ROO#P_plan.md:12)")
+            .fixes_line_to("[b](<docs/my%20guide.md#setup>) [fine](docs/my%20guide.md#setup)");
+    }
+}

@@ -1,0 +1,84 @@
+//! Decides which of a briefing's runs are copies, and where each comes from.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Copied;
+use super::lines::{Line, Lines};
+use super::search::Run;
+use crate::model::briefing::Briefing;
+use crate::text::Span;
+use crate::workspace::Document;
+
+/// Outside a code block, fewer bytes than this may well be the same by chance.
+const LEAST_PROSE: usize = 40;
+
+/// The copies of more than `most` lines. Where runs overlap, the longest wins, then the source that is named.
+pub fn copies(document: &Document, mut runs: Vec<Run>, most: usize) -> Vec<Copied> {
+    if runs.is_empty() {
+        return Vec::new();
+    }
+    let (lines, briefing) = (document.content.memo(Lines::of), Briefing::of(&document.content));
+    let lines = &lines.0[..];
+    let within = |span: Span| {
+        lines.partition_point(|line| line.span.end <= span.start)
+            ..lines.partition_point(|line| line.span.start < span.end)
+    };
+    let fenced: Vec<_> = briefing.blocks.iter().map(|block| (within(block.span), within(block.body))).collect();
+    let block_at = |line: usize| {
+        let index = fenced.partition_point(|(whole, _)| whole.end <= line);
+        fenced.get(index).filter(|(whole, _)| whole.contains(&line)).map(|_| index)
+    };
+    runs.sort_by_key(|run| (Reverse(run.range.len()), run.rank));
+
+    // Every way in which a run could be a copy: as prose that may enclose whole blocks, or inside one block.
+    let mut prose = Vec::new();
+    let mut in_blocks = Vec::new();
+    for run in &runs {
+        let Range { start, end } = run.range;
+        let from = block_at(start)
+            .map(|at| &fenced[at].0)
+            .filter(|whole| whole.start < start)
+            .map_or(start, |whole| whole.end);
+        let to =
+            block_at(end - 1).map(|at| &fenced[at].0).filter(|whole| whole.end > end).map_or(end, |whole| whole.start);
+        let own: Vec<&Line> =
+            (from..to).filter(|&at| block_at(at).is_none()).map(|at| &lines[at]).filter(|l| l.is_telling).collect();
+        if own.len() > most.max(1) && own.iter().map(|line| line.span.len()).sum::<usize>() >= LEAST_PROSE {
+            prose.push((from..to, run, None));
+        }
+        let first = fenced.partition_point(|(whole, _)| whole.end <= start);
+        for (index, (_, body)) in fenced.iter().enumerate().skip(first).take_while(|(_, (whole, _))| whole.start < end)
+        {
+            let shared = start.max(body.start)..end.min(body.end);
+            let telling = lines.get(shared.clone()).unwrap_or_default().iter().filter(|line| line.is_telling).count();
+            if telling >= 2 && (telling > most || (shared == *body && shared.len() > most)) {
+                in_blocks.push((shared.clone(), run, Some((index, shared == *body))));
+            }
+        }
+    }
+    in_blocks.sort_by_key(|(range, run, _)| (Reverse(range.len()), run.rank));
+
+    let mut is_taken = vec![false; lines.len()];
+    let mut found: Vec<Copied> = Vec::new();
+    for (range, run, block) in prose.into_iter().chain(in_blocks) {
+        let claim = block.map_or(range.clone(), |(index, _)| fenced[index].0.clone());
+        if is_taken[claim.clone()].contains(&true) {
+            continue;
+        }
+        is_taken[claim].fill(true);
+        let covers =
+            |other: &&Run| other.rank <= run.rank && other.range.start <= range.start && range.end <= other.range.end;
+        let number = |line: usize| run.numbers[line - run.range.start];
+        found.push(Copied {
+            span: lines[range.start].span.to(lines[range.end - 1].span),
+            length: range.len(),
+            source: run.source.clone(),
+            lines: (number(range.start), number(range.end - 1)),
+            is_unique: runs.iter().filter(covers).nth(1).is_none(),
+            block,
+        });
+    }
+    found.sort_by_key(|copy| copy.span);
+    found
+}
