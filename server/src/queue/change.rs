@@ -6,6 +6,7 @@ use super::{Record, ids};
 use crate::disk::{Error, Result};
 use crate::model::tasks::log::{State, kind};
 use crate::model::tasks::{Key, LogSummary, QUEUE, Queue, Task, edit};
+use crate::syntax::jsonl::{self, Cause};
 use crate::text::{Edit, apply_edits, line_ending, words};
 
 /// A queue as it stands.
@@ -40,8 +41,20 @@ impl<'a> Current<'a> {
         Self { text, queue: Queue::parse(text) }
     }
 
+    /// Fails if only the start of the queue could be read.
+    pub fn require_whole(&self) -> Result<()> {
+        let last = self.queue.flawed.last().and_then(|row| Some((row.line, &row.unreadable.as_ref()?.cause)));
+        match last {
+            Some((line, cause @ Cause::TooMany)) => {
+                Err(Error(format!("{QUEUE}:{line}: {}; shorten it", cause.describe())))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The text after `change`.
     pub fn apply(&self, change: &Change) -> Result<String> {
+        self.require_whole()?;
         let text = apply_edits(self.text, &change.edits);
         // Two broken lines can form an object around a task that comes to stand alone between them.
         let broken = if change.rejected.is_empty() { unreadable_bytes(&self.queue) } else { 0 };
@@ -179,7 +192,7 @@ impl<'a> Current<'a> {
         if from == to {
             return Vec::new();
         }
-        let line = crate::syntax::jsonl::on_one_line(object);
+        let line = jsonl::on_one_line(object);
         let insertion = edit::insertion(self.text, &self.queue, to + usize::from(to > from), &[line]);
         vec![edit::removal(self.text, &self.queue.tasks[from]), insertion]
     }

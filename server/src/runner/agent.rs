@@ -155,10 +155,12 @@ impl Runner<'_> {
                 "The model reached roo's limit of consecutive mistakes.".into(),
                 "Try a stronger model, or a clearer goal.",
             ),
-            Ending::Idle => Stop::failure(
-                format!("The agent printed nothing for {} s, and was stopped.", agent.idle_timeout),
-                "If its commands are that slow, raise --idle-timeout.",
-            ),
+            Ending::Idle(error) => {
+                let after = error.map(|error| format!(" after the error `{}`", words::excerpt(&hide(&error), 200)));
+                let cause =
+                    format!("The agent printed nothing for {} s{}.", agent.idle_timeout, after.unwrap_or_default());
+                Stop::failure(cause, "If its commands are that slow, raise --idle-timeout.")
+            }
             Ending::OutOfTime => Stop::failure(
                 format!("The limit of {} s for the whole run was reached.", agent.max_runtime),
                 "--max-runtime raises it.",

@@ -12,7 +12,7 @@ use crate::text::words;
 use crate::workspace::Workspace;
 
 /// How many paths of one list are shown. The log has them all.
-const SHOWN: usize = 20;
+pub const SHOWN: usize = 20;
 
 /// What an agent did besides answering.
 #[derive(Default)]
@@ -86,18 +86,16 @@ impl Runner<'_> {
 
     pub(super) fn tell_report(&mut self, id: &str, mode: &str, report: &Report, effects: &Effects) {
         let details = report.error_details.as_deref().filter(|_| report.status == Status::Failed).unwrap_or_default();
-        let artifacts = if report.artifacts.is_empty() {
-            String::new()
-        } else {
-            format!("Artifacts: {}", some_of(&report.artifacts))
-        };
+        let artifacts = listing("Artifacts", &report.artifacts);
         self.tell(&format!("{}: {id}", report.status.name()), &[&report.message, details, &artifacts]);
         self.tell_effects(mode, effects);
     }
 
     pub(super) fn tell_effects(&mut self, mode: &str, effects: &Effects) {
         if !effects.changed.is_empty() {
-            self.console.result(&format!("  Changed: {}", some_of(&effects.changed)));
+            self.console.result(
+                &self.redactor.hide(&format!("  {}", listing("Changed", &effects.changed).replace('\n', "\n  "))),
+            );
         }
         for (path, reason) in effects.forbidden.iter().take(SHOWN) {
             self.console.warn(&format!("{path} changed, which `{mode}` may not edit: {reason}; nothing was undone"));
@@ -150,8 +148,12 @@ impl Runner<'_> {
     }
 
     /// The event for an answer. A key in it is hidden like any other.
-    pub(super) fn answer_record(&self, id: &str, answer: &str) -> Record {
-        let answer = self.redactor.hide(answer);
+    pub(super) fn answer_record(&mut self, id: &str, typed: &str) -> Record {
+        let answer = self.redactor.hide(typed);
+        if answer != typed {
+            self.console
+                .warn("a key in the answer was hidden, also from the agent; name its environment variable instead");
+        }
         Record::new(kind::ANSWER, Some(id), &format!("Answered: {}", words::excerpt(&answer, 200)))
             .text("answer", &answer)
     }
@@ -164,9 +166,15 @@ impl Effects {
     }
 }
 
-fn some_of(paths: &[String]) -> String {
-    let shown = words::printable(&paths[..paths.len().min(SHOWN)].join(", ")).into_owned();
-    if paths.len() > SHOWN { format!("{shown}, and {} more", paths.len() - SHOWN) } else { shown }
+/// Paths under a label: one beside it, or several below it.
+fn listing(label: &str, paths: &[String]) -> String {
+    let more = paths.len().checked_sub(SHOWN + 1).map(|_| format!("and {} more", paths.len() - SHOWN));
+    let lines: Vec<String> = paths.iter().take(SHOWN).map(|path| words::printable(path).into()).chain(more).collect();
+    match &lines[..] {
+        [] => String::new(),
+        [only] => format!("{label}: {only}"),
+        _ => format!("{label}:\n  {}", lines.join("\n  ")),
+    }
 }
 
 pub fn report_record(id: &str, mode: &str, report: &Report, cost: Option<&serde_json::Value>) -> Record {

@@ -43,8 +43,9 @@ impl Runner<'_> {
     }
 
     fn answer_planner(&mut self, id: &str, history: &mut History, answer: &str) -> Result<()> {
-        history.add_answer(answer);
-        if self.options.dry_run { Ok(()) } else { queue::log(&self.root, self.answer_record(id, answer)) }
+        history.add_answer(&self.redactor.hide(answer));
+        let record = self.answer_record(id, answer);
+        if self.options.dry_run { Ok(()) } else { queue::log(&self.root, record) }
     }
 
     fn consult_planner(

@@ -36,7 +36,8 @@ pub enum Ending {
         error: Option<String>,
         stderr: String,
     },
-    Idle,
+    /// With its last error event, if nothing followed that.
+    Idle(Option<String>),
     OutOfTime,
     Signalled(u8),
 }
@@ -74,7 +75,7 @@ pub fn supervise(command: Command, limits: &Limits, observe: &mut dyn FnMut(&Mes
                 return Ok(limits.signals.caught().map_or_else(died, Ending::Signalled));
             }
             Some(_) => {}
-            None => match limits.reached(last_line) {
+            None => match limits.reached(last_line, error.as_deref()) {
                 Some(ending) => return Ok(ending),
                 None if is_drained => thread::sleep(TICK / 5),
                 None => {}
@@ -84,9 +85,9 @@ pub fn supervise(command: Command, limits: &Limits, observe: &mut dyn FnMut(&Mes
 }
 
 impl Limits<'_> {
-    fn reached(&self, last_line: Instant) -> Option<Ending> {
+    fn reached(&self, last_line: Instant, error: Option<&str>) -> Option<Ending> {
         let is_idle = self.idle.is_some_and(|idle| last_line.elapsed() >= idle);
-        self.interruption().or(is_idle.then_some(Ending::Idle))
+        self.interruption().or(is_idle.then(|| Ending::Idle(error.map(str::to_owned))))
     }
 
     /// What ends the work whatever the agent does: a signal, or the deadline.

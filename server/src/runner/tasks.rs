@@ -9,7 +9,7 @@ use super::messages::{self, Assignment};
 use super::{Outcome, Runner};
 use crate::disk::{Error, Result};
 use crate::model::tasks::log::{History, Severity, State, Status, kind};
-use crate::model::tasks::{self, Key, QUEUE, Task, WAITING};
+use crate::model::tasks::{self, Key, LogSummary, QUEUE, Queue, Task, WAITING};
 use crate::queue::{self, Current, Record};
 use crate::text::{is_blank, words};
 use crate::workspace::{PathKind, Workspace};
@@ -46,11 +46,10 @@ impl Runner<'_> {
         self.lock()?;
         let mut last: Option<Task> = None;
         loop {
-            let text = queue::read(&self.root)?;
+            let (text, log) = (queue::read(&self.root)?, queue::read_log(&self.root)?);
             let current = Current::new(&text);
-            for (line, cause) in current.queue.unreadable() {
-                self.warn_once(format!("{QUEUE}:{line}: {cause}, and is passed over"));
-            }
+            current.require_whole()?;
+            self.warn_of_strays(&current.queue, &log);
             let Some(task) = current.queue.tasks.first() else {
                 self.console.note("The queue is empty.");
                 return Ok(Outcome::Done);
@@ -67,7 +66,7 @@ impl Runner<'_> {
                 self.console.note(format!("{} {}", stop.cause, stop.advice).trim_end());
                 return Ok(stop.outcome);
             }
-            last = match self.take_first(&current, task)? {
+            last = match self.take_first(&current, &log, task)? {
                 Step::Finished => Some(task.clone()),
                 Step::Again => None,
                 Step::End(outcome) => return Ok(outcome),
@@ -108,7 +107,17 @@ impl Runner<'_> {
         self.run(extent)
     }
 
-    fn take_first(&mut self, current: &Current, task: &Task) -> Result<Step> {
+    /// Names what was meant to run and will not.
+    fn warn_of_strays(&mut self, queue: &Queue, log: &LogSummary) {
+        for (line, cause) in queue.unreadable().take(job::SHOWN) {
+            self.warn_once(format!("{QUEUE}:{line}: {cause}, and is passed over"));
+        }
+        for (id, _) in log.lost_tasks(queue).into_iter().take(job::SHOWN) {
+            self.warn_once(format!("task `{id}` got lost from the queue; `roo-ls queue retry '{id}'` restores it"));
+        }
+    }
+
+    fn take_first(&mut self, current: &Current, log: &LogSummary, task: &Task) -> Result<Step> {
         let place = format!("{QUEUE}:{}", task.line);
         let id = task
             .id()
@@ -123,7 +132,6 @@ impl Runner<'_> {
                 twin.line
             )));
         }
-        let log = queue::read_log(&self.root)?;
         let history = log.history(id).cloned().unwrap_or_default();
         let first = First { id, task, source, history: &history };
         if history.is_finished || history.has_just_failed() {

@@ -175,6 +175,8 @@ impl Printer<'_> {
             Some(Severity::Error | Severity::Critical) => AnsiColor::Red.on_default(),
             _ => Style::new(),
         };
+        let as_written = || cell(&event.fields.text("severity").unwrap_or("-".into()), 8);
+        let severity = event.severity().map_or_else(as_written, |known| known.name().to_owned());
         let status = event.details.text("status").map(|status| format!("{status}: ")).unwrap_or_default();
         let outputs: Vec<String> =
             event.fields.raw("output_references").and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
@@ -183,7 +185,7 @@ impl Printer<'_> {
         let line = format!(
             "{}  {}  {:<26}  {:<32}  {}",
             paint(DIM, format!("{time:<20}")),
-            paint(colour, format!("{:<8}", event.severity().map_or("-", Severity::name))),
+            paint(colour, format!("{:<8}", severity)),
             cell(&event.kind(), 40),
             cell(&event.task_id().unwrap_or("-".into()), 70),
             cell(&secrets::mask(what.trim_end_matches(": ")), 400),

@@ -7,7 +7,7 @@ pub mod log;
 pub mod overview;
 mod task;
 
-pub use check::{Fault, explain_non_expert, nearest_expert};
+pub use check::{explain_non_expert, nearest_expert};
 pub use log::LogSummary;
 pub use overview::Overview;
 pub use task::{Key, Task};
@@ -63,7 +63,7 @@ pub struct Queue {
 impl Queue {
     pub fn parse(text: &str) -> Self {
         let mut queue = Self::default();
-        for row in jsonl::rows(text) {
+        for row in jsonl::bounded_rows(text) {
             let nodes = row.objects.iter().filter_map(|object| jsonl::tree(text, *object));
             queue.tasks.extend(nodes.map(|node| Task { node, line: row.line }));
             if row.flaw().is_some() {

@@ -13,8 +13,12 @@ use std::sync::Arc;
 pub use fields::Fields;
 pub use stream::{LINE_LIMIT, Stream, StreamedRow};
 
-use super::{Entry, Node, Value, json};
-use crate::text::Span;
+use super::{Entry, MAX_DEPTH, Node, Value, json};
+use crate::text::{Span, words};
+
+/// What [`bounded_rows`] takes. A file of 16 MiB holds fewer real tasks than this, but far more lines of `{}`.
+const MOST_ENTRIES: usize = 120_000;
+const MOST_VALUES: usize = 2_000_000;
 
 /// One line that is not blank, or several that an object ties together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +61,8 @@ pub enum Cause {
     Invalid(String, Span),
     TooDeep,
     TooLong,
+    /// The file has more in it than its reader takes; this is all the rest of it.
+    TooMany,
 }
 
 impl Row {
@@ -78,7 +84,9 @@ impl Row {
 
     /// Whether the row was skipped because it passes a limit, and not because it is wrong.
     pub fn is_too_large(&self) -> bool {
-        self.unreadable.as_ref().is_some_and(|rest| matches!(rest.cause, Cause::TooDeep | Cause::TooLong))
+        self.unreadable
+            .as_ref()
+            .is_some_and(|rest| matches!(rest.cause, Cause::TooDeep | Cause::TooLong | Cause::TooMany))
     }
 }
 
@@ -98,14 +106,19 @@ impl Cause {
             Self::NotAnObject => "this text is not a JSON object".to_owned(),
             Self::CutOff => "this object is cut off before its closing `}`".to_owned(),
             Self::Invalid(reason, _) => format!("this object is not valid JSON ({reason})"),
-            Self::TooDeep => format!("this object is nested deeper than the limit of {} levels", scanner::DEPTH_LIMIT),
+            Self::TooDeep => format!("this object is nested deeper than the limit of {} levels", MAX_DEPTH),
+            Self::TooMany => format!(
+                "from here on the file is past the limit of {} entries or {} values",
+                words::thousands(MOST_ENTRIES),
+                words::thousands(MOST_VALUES)
+            ),
             Self::TooLong => format!("this line is longer than the limit of {} MiB", LINE_LIMIT >> 20),
         }
     }
 }
 
 /// The rows of a whole file.
-pub fn rows(text: &str) -> impl Iterator<Item = Row> {
+fn rows(text: &str) -> impl Iterator<Item = Row> {
     let mut scanner = scanner::Scanner::default();
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -113,6 +126,26 @@ pub fn rows(text: &str) -> impl Iterator<Item = Row> {
         let row = (!text[at..].trim_ascii_start().is_empty()).then(|| scanner.row(text.as_bytes(), at))?;
         at = row.span.end;
         Some(row)
+    })
+}
+
+/// The rows of a file, as far as their trees fit into memory. One last row stands for any rest.
+pub fn bounded_rows(text: &str) -> impl Iterator<Item = Row> {
+    rows(text).scan(Some((0, 0)), |counts, row| {
+        let (entries, values) = counts.as_mut()?;
+        *entries += row.objects.len().max(1);
+        *values += memchr::memchr2_iter(b',', b'[', row.span.text(text).as_bytes()).count();
+        if *entries <= MOST_ENTRIES && *values <= MOST_VALUES {
+            return Some(row);
+        }
+        *counts = None;
+        let span = Span::new(row.span.start, text.len());
+        Some(Row {
+            span,
+            line: row.line,
+            unreadable: Some(Unreadable { span, cause: Cause::TooMany }),
+            ..Row::default()
+        })
     })
 }
 
@@ -157,7 +190,7 @@ pub fn to_line(value: &impl serde::Serialize) -> String {
 pub fn defused(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
-        if matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}') || crate::text::words::is_hidden(c) {
+        if matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}') || words::is_hidden(c) {
             safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
             safe.push(c);
@@ -228,6 +261,13 @@ mod tests {
     fn many_unclosed_objects_do_not_hide_a_whole_one() {
         let text = "{\"a\":\n".repeat(50_000) + "{\"b\":2}";
         assert_eq!(rows(&text).flat_map(|row| row.objects).count(), 1);
+    }
+
+    #[test]
+    fn a_file_of_countless_scraps_ends_in_one_row() {
+        let text = "x\n".repeat(2 * MOST_ENTRIES);
+        let last = bounded_rows(&text).last().unwrap();
+        assert_eq!((last.line, last.span.end, last.is_too_large()), (MOST_ENTRIES + 1, text.len(), true));
     }
 
     #[test]

@@ -3,9 +3,8 @@
 use serde::de::IgnoredAny;
 
 use super::{Cause, Filler, Row, Unreadable};
+use crate::syntax::MAX_DEPTH;
 use crate::text::Span;
-
-pub const DEPTH_LIMIT: usize = 256;
 
 const MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -135,7 +134,7 @@ fn end_of_broken(bytes: &[u8], row_start: usize, at: usize) -> usize {
 }
 
 fn is_too_deep(object: &[u8]) -> bool {
-    if object.len() <= 2 * DEPTH_LIMIT {
+    if object.len() <= 2 * MAX_DEPTH {
         return false;
     }
     let (mut depth, mut in_string, mut is_escaped) = (0, false, false);
@@ -148,7 +147,7 @@ fn is_too_deep(object: &[u8]) -> bool {
             b'}' | b']' if !in_string => depth -= 1,
             _ => {}
         }
-        depth > DEPTH_LIMIT
+        depth > MAX_DEPTH
     })
 }
 

@@ -59,12 +59,16 @@ pub(super) fn report_limits(workspace: &Workspace, findings: &mut Findings) {
         for (span, message) in
             workspace.queue().flawed.iter().filter(|row| row.is_too_large()).filter_map(|row| row.flaw())
         {
-            findings.add(document.at(Span::new(span.start, span.start + 1)), format!("{message}, and is not read"));
+            findings.add(document.at(first_character(document.text(), span)), format!("{message}, and is not read"));
         }
     }
     for problem in workspace.log().too_large() {
         findings.add(in_log(workspace, problem), format!("{}, and is not read", problem.message));
     }
+}
+
+fn first_character(text: &str, span: Span) -> Span {
+    Span::new(span.start, text.ceil_char_boundary(span.start + 1))
 }
 
 /// Reports the log's problems of one kind. The first of those that were only counted stands for them all.

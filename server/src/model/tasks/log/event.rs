@@ -107,7 +107,7 @@ impl<'a> Event<'a> {
     }
 
     pub fn severity(&self) -> Option<Severity> {
-        Severity::parse(&self.fields.text("severity")?)
+        Severity::parse(self.fields.text("severity")?.trim())
     }
 
     pub fn task_id(&self) -> Option<Cow<'a, str>> {
