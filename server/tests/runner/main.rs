@@ -1,0 +1,96 @@
+//! `run`, `plan`, `answer`, `loop` and `chat`, against a shell script that stands in for `roo`.
+
+#![cfg(unix)]
+#![allow(clippy::disallowed_methods)]
+
+mod faults;
+mod planning;
+mod rounds;
+#[path = "../tasks/sandbox.rs"]
+mod sandbox;
+mod tasks;
+mod terminal;
+
+use std::process::{Child, Command};
+
+use sandbox::{LOG, Sandbox, until};
+use serde_json::{Value, json};
+
+/// `text` as a JSON string in a shell's quotes, for the stand-in's functions.
+fn quoted(text: &str) -> String {
+    format!("'{}'", json!(text).to_string().replace('\'', r"'\''"))
+}
+
+/// A turn that ends with this final answer.
+fn answer(text: &str) -> String {
+    format!("result {}", quoted(text))
+}
+
+/// A turn that ends with a report.
+fn report(status: &str, mut more: Value) -> String {
+    more["status"] = status.into();
+    more["message"] = format!("It is {status}.").into();
+    answer(&more.to_string())
+}
+
+fn done() -> String {
+    report("Done", json!({}))
+}
+
+fn question(text: &str) -> String {
+    report("NeedsClarification", json!({ "clarification_question": text }))
+}
+
+impl Sandbox {
+    /// Installs the stand-in, with a shell script for each call. The last one repeats.
+    fn agent(&self, turns: &[&str]) {
+        std::fs::create_dir_all(self.path("../home/bin")).unwrap();
+        let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runner/stand-in-roo");
+        std::os::unix::fs::symlink(stand_in, self.path("../home/bin/roo")).unwrap();
+        (1..).zip(turns).for_each(|(number, turn)| self.write(&format!("../home/turn-{number}"), turn));
+    }
+
+    fn calls(&self) -> usize {
+        (1..).take_while(|number| self.path(&format!("../home/call-{number}")).exists()).count()
+    }
+
+    fn prompt(&self, call: usize) -> String {
+        self.read(&format!("../home/call-{call}/prompt"))
+    }
+
+    fn arguments(&self, call: usize) -> Vec<String> {
+        self.read(&format!("../home/call-{call}/arguments")).lines().map(str::to_owned).collect()
+    }
+
+    /// Each event of the log as `TYPE SEVERITY`.
+    fn events(&self) -> Vec<String> {
+        let show = |event: &Value| ["event_type", "severity"].map(|key| event[key].as_str().unwrap()).join(" ");
+        self.objects(LOG).iter().map(show).collect()
+    }
+
+    /// Starts the program, and waits until the agent's first call hangs.
+    fn start_hanging(&self, arguments: &[&str]) -> Child {
+        let child = self.command(arguments).spawn().unwrap();
+        until(|| self.path("../home/call-1/hangs").exists());
+        child
+    }
+
+    /// Fails unless every process of every call ends.
+    fn assert_no_survivor(&self) {
+        let pids: String = (1..=self.calls()).map(|call| self.read(&format!("../home/call-{call}/pids"))).collect();
+        until(|| !pids.lines().any(is_alive));
+    }
+}
+
+/// A zombie is dead; in a container nobody may be there to collect it.
+fn is_alive(pid: &str) -> bool {
+    if cfg!(target_os = "linux") {
+        return std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+    }
+    Command::new("kill").args(["-0", pid]).output().unwrap().status.success()
+}
+
+fn signal(child: &Child, signal: i32) {
+    // SAFETY: a plain system call, on a process that this test started and has not waited for.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
+}

@@ -1,0 +1,74 @@
+//! `plan`.
+
+use serde_json::json;
+
+use crate::sandbox::{QUEUE, Sandbox, briefing, line};
+use crate::{question, report};
+
+fn plan(lines: &str) -> String {
+    report("Done", json!({ "queue_tasks_json_lines": lines }))
+}
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#S1", "ROO#S2"]);
+    sandbox.write(QUEUE, line("ROO#A", json!({})));
+    sandbox
+}
+
+#[test]
+fn a_plan_is_queued_with_the_documented_keys_and_not_run() {
+    let sandbox = sandbox();
+    let loose = json!({"task_id": "ROO#S2", "suggested_mode": "rooroo-analyzer", "goal_for_expert": "Two."});
+    sandbox.agent(&[&plan(&format!("{}{loose:#}", line("ROO#S1", json!({}))))]);
+    sandbox.run(&["plan", "Add refunds", "--link", ".roomodes"]).exits(0).says("2. ROO#S2 (rooroo-analyzer) Two.");
+
+    assert_eq!((sandbox.queued(), sandbox.calls()), (["ROO#A", "ROO#S1", "ROO#S2"].map(String::from).into(), 1));
+    let prompt = sandbox.prompt(1);
+    let id = prompt.strip_prefix("COMMAND: PLAN_TASK --task-id ").unwrap().split(' ').next().unwrap();
+    assert!(id.starts_with("ROO#PLAN_") && sandbox.read(&briefing(id)).contains("Add refunds"));
+    sandbox.assert_clean();
+}
+
+#[test]
+fn one_bad_line_keeps_all_of_them_out() {
+    let bad = [
+        (line("ROO#A", json!({})), "the id `ROO#A` is taken"),
+        (line("ROO#S1", json!({})), "the id `ROO#S1` is taken"),
+        (line("ROO#S2", json!({"suggested_mode": "rooroo-planner"})), "mode `rooroo-planner` is not"),
+        (line("ROO#S2", json!({"goal_for_expert": ""})), "task `ROO#S2` has no `goal_for_expert`"),
+        (line("ROO#S2", json!({"context_file_path": "../home/turn-1"})), "the briefing `../home/turn-1` is not"),
+        (line("ROO#S3", json!({})), "there is no briefing"),
+        ("{\"taskId\": ".to_owned(), "this object is cut off"),
+    ];
+    let sandbox = sandbox();
+    let turns = bad.iter().map(|(second, _)| plan(&(line("ROO#S1", json!({})) + second))).chain([plan("")]);
+    sandbox.agent(&turns.collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>());
+    for (_, reason) in &bad {
+        sandbox.run(&["plan", "Add refunds"]).exits(1).says(&format!("line 2: {reason}"));
+    }
+    sandbox.run(&["plan", "Add refunds"]).exits(1).says("no tasks");
+    assert_eq!(sandbox.queued(), ["ROO#A"]);
+}
+
+#[test]
+fn advice_is_shown_and_queues_nothing() {
+    let sandbox = sandbox();
+    sandbox.agent(&[&report(
+        "Advice",
+        json!({"advice_details": {"suggested_mode": "rooroo-developer", "refined_goal": "Fix it."}}),
+    )]);
+    sandbox.run(&["plan", "A typo"]).exits(0).says("Mode: rooroo-developer\n  Goal: Fix it.");
+    assert_eq!(sandbox.queued(), ["ROO#A"]);
+}
+
+#[test]
+fn the_planner_can_be_answered_too() {
+    let sandbox = sandbox();
+    sandbox.agent(&[&question("Partial refunds?"), &plan(&line("ROO#S1", json!({})))]);
+    sandbox.run(&["plan", "Add refunds"]).exits(3).says("Partial refunds?");
+    sandbox.run(&["queue", "list"]).says("asks: Partial refunds?");
+    sandbox.run(&["answer", "Yes"]).exits(0);
+    assert!(sandbox.prompt(2).contains(r#"--clarification "Yes" --original-goal "Add refunds""#));
+    assert_eq!(sandbox.queued(), ["ROO#A", "ROO#S1"]);
+    sandbox.run(&["answer", "Again"]).exits(2);
+}

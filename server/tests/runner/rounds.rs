@@ -1,0 +1,51 @@
+//! `loop` and `chat`.
+
+use crate::sandbox::{Ran, Sandbox};
+use crate::{answer, signal};
+
+#[test]
+fn a_loop_ends_when_the_last_line_of_an_answer_is_the_promise() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.write(".roo/roo-ls.yaml", "agent: {completion-promise: FINISHED, guardrails: [Search first.]}\n");
+    sandbox.write("PROMPT.md", "\u{feff}Pass the tests in @/tests.\r\n");
+    let echo = r#"echo '{"type":"user","content":"FINISHED","done":true}'"#;
+    sandbox.agent(&[
+        &format!("{echo}; {}", answer("Not FINISHED")),
+        &answer("FINISHED\nSoon."),
+        &answer("Yes.\r\n FINISHED\r\n\n"),
+    ]);
+    sandbox.run(&["loop", "--prompt-file", "PROMPT.md"]).exits(0).says("Complete after 3 rounds");
+    assert!(sandbox.prompt(3).starts_with("Pass the tests in @\\/tests.\n\n# Guardrails\n\n- Search first.\n"));
+    assert_eq!(sandbox.arguments(1)[6], "code");
+}
+
+#[test]
+fn a_loop_stops_at_its_limit_and_at_an_error() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.agent(&[&answer("No."), &answer("No."), "error '\"401\"'; exit 1"]);
+    sandbox.run(&["loop", "Go", "--mode", "cod"]).exits(2).says("did you mean `code`?");
+    sandbox.run(&["loop", "Go", "--max-iterations", "2"]).exits(1).says("No `LOOP_COMPLETE` after 2 rounds");
+    sandbox.run(&["loop", "Go"]).exits(1).says("API key");
+    assert_eq!(sandbox.calls(), 3);
+}
+
+#[test]
+fn a_signal_ends_a_loop() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.agent(&["hang"]);
+    let child = sandbox.start_hanging(&["loop", "Go"]);
+    signal(&child, libc::SIGINT);
+    Ran::from(child.wait_with_output().unwrap()).exits(130);
+    sandbox.assert_no_survivor();
+}
+
+#[test]
+fn chat_passes_the_modes_arguments_and_the_prompt_last() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.write(".roo/roo-ls.yaml", "agent: {args: [-r, low], mode-args: {ask: [-m, small]}}\n");
+    sandbox.agent(&["true", "exit 5"]);
+    sandbox.run(&["chat", "Explain it", "--mode", "ask", "--", "-d"]).exits(0);
+    assert_eq!(sandbox.arguments(1), ["--mode", "ask", "-r", "low", "-m", "small", "-d", "Explain it"]);
+    sandbox.run(&["chat", "upgrade"]).exits(1);
+    assert_eq!((&sandbox.arguments(2)[4][..], &sandbox.prompt(2)[..]), ("--prompt-file", "upgrade"));
+}

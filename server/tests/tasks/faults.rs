@@ -1,0 +1,181 @@
+//! Other writers, kills, and disks that will not cooperate.
+
+use std::fs;
+use std::io::Write;
+use std::time::Instant;
+
+use serde_json::json;
+
+use crate::ADD;
+use crate::sandbox::{LOG, QUEUE, Ran, Sandbox, line};
+
+fn sorted(mut ids: Vec<String>) -> Vec<String> {
+    ids.sort();
+    ids
+}
+
+#[test]
+fn many_writers_lose_and_double_nothing() {
+    let old = ["ROO#A", "ROO#B", "ROO#C", "ROO#D"];
+    let sandbox = Sandbox::with_tasks(&old);
+    let start = |arguments: &[&str]| sandbox.command(arguments).spawn().unwrap();
+    let adding: Vec<_> = (0..16).map(|n| start(&[&ADD[..], &["Goal", "--front"][..1 + n % 2]].concat())).collect();
+    let removing = old.map(|id| start(&["queue", "remove", id]));
+    let finish =
+        |child: std::process::Child| Ran::from(child.wait_with_output().unwrap()).exits(0).out.trim().to_owned();
+    let added: Vec<String> = adding.into_iter().map(finish).collect();
+    removing.map(finish);
+    assert_eq!(sorted(sandbox.queued()), sorted(added));
+    assert_eq!(sandbox.objects(LOG).len(), 20);
+}
+
+#[test]
+fn lines_that_are_appended_without_the_lock_survive() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    let mut expected = Vec::new();
+    for round in 0..10 {
+        let mut child = sandbox.command(&[&ADD[..], &["Goal", "--front"]].concat()).spawn().unwrap();
+        // The queue's next version appears under another name just before it is swapped in.
+        let is_staged = || {
+            fs::read_dir(sandbox.path(".rooroo"))
+                .unwrap()
+                .flatten()
+                .any(|e| e.path().extension() == Some("tmp".as_ref()))
+        };
+        while !is_staged() && child.try_wait().unwrap().is_none() {}
+        let id = format!("ROO#NAVIGATOR_{round}");
+        let mut queue = fs::File::options().append(true).open(sandbox.path(QUEUE)).unwrap();
+        queue.write_all(line(&id, json!({})).as_bytes()).unwrap();
+        expected.extend([id, Ran::from(child.wait_with_output().unwrap()).exits(0).out.trim().to_owned()]);
+    }
+    assert_eq!(sorted(sandbox.queued()), sorted(expected));
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_the_old_queue_or_the_new_one() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    let old: String = (0..300).map(|n| line(&format!("ROO#OLD_{n}"), json!({}))).collect();
+    sandbox.write(QUEUE, &old);
+    let started = Instant::now();
+    sandbox.add(&["Timed", "--front"]);
+    let whole = started.elapsed();
+    for step in 0..30 {
+        let mut child = sandbox.command(&[&ADD[..], &["Killed", "--front"]].concat()).spawn().unwrap();
+        std::thread::sleep(whole * step / 24);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(sandbox.read(QUEUE).ends_with(&old));
+    }
+    sandbox.add(&["No lock is left", "--front"]);
+    let (queue, log) = (sandbox.objects(QUEUE), sandbox.objects(LOG));
+    for task in &queue[..queue.len() - 300] {
+        assert!(sandbox.read(task["context_file_path"].as_str().unwrap()).starts_with("# Goal"));
+        assert_eq!(log.iter().filter(|event| event["details"]["task"] == *task).count(), 1);
+    }
+    let names =
+        fs::read_dir(sandbox.path(".rooroo")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    assert_eq!(sorted(names.collect()), ["logs", "queue.jsonl", "tasks"]);
+}
+
+#[test]
+fn a_queue_that_cannot_be_used_is_left_alone() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    for (bytes, reason) in [(b"\xff\xfe{\0}\0".to_vec(), "save it as UTF-8"), (vec![b'\n'; (16 << 20) + 1], "16 MiB")] {
+        sandbox.write(QUEUE, bytes);
+        let before = sandbox.contents();
+        sandbox.try_add(&["x"]).exits(2).says(reason);
+        sandbox.run(&["queue", "list"]).exits(2).says(reason);
+        assert!(sandbox.contents() == before);
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::process::CommandExt;
+
+    use super::*;
+    use crate::sandbox::{until, with_room_for};
+
+    #[test]
+    fn a_full_disk_changes_nothing_whichever_file_meets_it() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B", "ROO#C", "ROO#D"]);
+        sandbox.write(LOG, "{}\n".repeat(500));
+        let before = sandbox.contents();
+        for (room, file) in [(10, "context.md"), (400, QUEUE), (1510, LOG)] {
+            with_room_for(room, sandbox.command(&[&ADD[..], &["x"]].concat()))
+                .exits(2)
+                .says(file)
+                .says("free some space");
+            assert_eq!(sandbox.contents(), before, "{file}");
+        }
+    }
+
+    #[test]
+    fn a_read_only_place_changes_nothing() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+        sandbox.write(LOG, "");
+        let before = sandbox.contents();
+        for place in [".rooroo", ".rooroo/tasks", QUEUE, LOG] {
+            let mut command = sandbox.command(&[&ADD[..], &["x"]].concat());
+            // SAFETY: a plain system call. It takes from root the power to override permissions, and fails for others.
+            unsafe {
+                command.pre_exec(|| {
+                    #[cfg(target_os = "linux")]
+                    libc::prctl(libc::PR_CAPBSET_DROP, 1);
+                    Ok(())
+                });
+            }
+            fs::set_permissions(sandbox.path(place), PermissionsExt::from_mode(0o555)).unwrap();
+            let ran = Ran::from(command.output().unwrap());
+            fs::set_permissions(sandbox.path(place), PermissionsExt::from_mode(0o755)).unwrap();
+            ran.exits(2).says(place);
+            assert_eq!(sandbox.contents(), before, "{place}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_written_through_a_link_that_leads_out() {
+        let sandbox = Sandbox::with_tasks(&[]);
+        sandbox.write("../home/notes", "mine\n");
+        let links = [
+            (".rooroo", ""),
+            (".rooroo/tasks", ""),
+            (".rooroo/logs", ""),
+            (LOG, "notes"),
+            (QUEUE, "notes"),
+            (LOG, "new"),
+        ];
+        for (link, target) in links {
+            fs::remove_dir_all(sandbox.path(".rooroo")).unwrap();
+            fs::create_dir_all(sandbox.path(link).parent().unwrap()).unwrap();
+            symlink(sandbox.path("../home").join(target), sandbox.path(link)).unwrap();
+            let before = sandbox.contents();
+            sandbox.try_add(&["x"]).exits(2).says("link");
+            assert_eq!(sandbox.contents(), before, "{link}");
+        }
+    }
+
+    #[test]
+    fn a_link_within_the_workspace_stays_a_link() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+        fs::rename(sandbox.path(QUEUE), sandbox.path("queue.jsonl")).unwrap();
+        symlink("../queue.jsonl", sandbox.path(QUEUE)).unwrap();
+        let id = sandbox.add(&["x"]);
+        assert!(sandbox.path(QUEUE).is_symlink() && sandbox.read("queue.jsonl").contains(&id));
+    }
+
+    #[test]
+    fn a_writer_waits_for_the_lock() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+        let lock = fs::File::open(sandbox.path(".rooroo")).unwrap();
+        lock.lock().unwrap();
+        let child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
+        sandbox.run(&["queue", "list"]).exits(0).says("ROO#A");
+        sandbox.write(QUEUE, line("ROO#A", json!({})) + &line("ROO#B", json!({})));
+        lock.unlock().unwrap();
+        until(|| !sandbox.read(QUEUE).contains("ROO#A"));
+        Ran::from(child.wait_with_output().unwrap()).exits(0);
+        assert_eq!(sandbox.queued(), ["ROO#B"]);
+    }
+}
