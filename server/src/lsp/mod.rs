@@ -1,6 +1,87 @@
 //! The language server.
+//!
+//! One thread reads frames. The event loop applies each edit and checks that one document at once. Requests are
+//! answered on a pool, each from the immutable [`view::View`] that was current when it arrived. Each workspace folder
+//! has a worker, which watches the disk and checks the whole workspace.
+
+#![allow(clippy::disallowed_methods)]
+
+mod abilities;
+mod backend;
+mod buffer;
+mod client;
+mod config;
+mod convert;
+mod diagnostics;
+mod edits;
+mod folder;
+mod framing;
+mod guard;
+mod inbox;
+mod preview;
+mod reach;
+mod requests;
+mod server;
+mod stdio;
+mod view;
+mod views;
+mod watch;
+mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use backend::Backend;
+use tower_lsp::LspService;
+
+/// How long the requests that are under way may still take once the input has ended.
+const GRACE: Duration = Duration::from_secs(2);
+/// Trees are walked by recursion, and may be nested as deeply as the limit allows.
+const STACK_BYTES: usize = 8 << 20;
+const REQUEST_THREADS: usize = 8;
+/// Messages are taken up in order, so a low limit would let a few slow requests hold up the edits behind them.
+const CONCURRENT_MESSAGES: usize = 4096;
 
 /// Serves on stdin and stdout, and returns the exit status.
 pub fn serve() -> u8 {
-    1
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    builder.enable_time().max_blocking_threads(REQUEST_THREADS).thread_stack_size(STACK_BYTES);
+    match builder.build() {
+        Ok(runtime) => {
+            let status = runtime.block_on(session());
+            runtime.shutdown_timeout(GRACE);
+            status
+        }
+        Err(error) => {
+            eprintln!("error: cannot start the language server: {error}");
+            2
+        }
+    }
+}
+
+async fn session() -> u8 {
+    let (service, socket) = LspService::build(Backend::new)
+        .custom_method(preview::CONTENT_METHOD, Backend::text_document_content)
+        .custom_method(guard::VIEW_METHOD, Backend::view)
+        .finish();
+    let (server, greeting) = (service.inner().server.clone(), service.inner().greeting.clone());
+    let (input, status) = stdio::listen();
+    let transport = tower_lsp::Server::new(input, stdio::Output, socket).concurrency_level(CONCURRENT_MESSAGES);
+    let mut serving = std::pin::pin!(transport.serve(guard::Guard::new(service, greeting)));
+    let status = tokio::select! {
+        biased;
+        status = status => {
+            // A handler that waits for the client's reply would wait for ever now.
+            let _ = tokio::time::timeout(GRACE, serving).await;
+            status.unwrap_or(1)
+        }
+        () = &mut serving => 1,
+    };
+    server.shut_down();
+    status
+}
+
+/// A panic in one request must not take the state with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,69 @@
+//! What can be done in a document, apart from the fix of each finding.
+
+use super::{changes, preview};
+use crate::lint::{self, Finding, Fix, Selection};
+use crate::model::modes::is_valid_slug;
+use crate::scaffold::{self, Wishes};
+use crate::snapshot::{Role, layout};
+use crate::text::{Span, words};
+use crate::workspace::change::Change;
+use crate::workspace::{Document, Workspace};
+
+pub enum Action {
+    Preview { slug: String },
+    Change { title: String, changes: Vec<Change> },
+}
+
+pub fn at(workspace: &Workspace, document: &Document, span: Span) -> Vec<Action> {
+    let slug = match document.role {
+        Role::Rule if document.mode.is_none() => Some(preview::USUAL.to_owned()),
+        Role::Rule | Role::Modes => preview::mode_of(workspace, document, Some(span.end)),
+        _ => None,
+    };
+    let preview = slug.filter(|slug| workspace.modes().get(slug).is_some()).map(|slug| Action::Preview { slug });
+    [migration(workspace, document), rules_folder(workspace, document, span), preview].into_iter().flatten().collect()
+}
+
+/// The safe fixes of one file, applied until none is left. `is_possible` tells which of them the editor can make.
+pub fn fix_all(workspace: &Workspace, path: &str, is_possible: impl Fn(&Fix) -> bool) -> Vec<Change> {
+    let wants = |finding: &Finding, fix: &Fix| fix.is_safe && finding.location.path == path && is_possible(fix);
+    changes::of_plan(&lint::fix::converge(workspace, &Selection::default(), wants).plan)
+}
+
+/// Offered in each single rule file that `roo-ls migrate` would move.
+fn migration(workspace: &Workspace, document: &Document) -> Option<Action> {
+    layout::single_file_mode(&document.path)?;
+    // Files in the home folder must not decide what happens to the project's.
+    let project = Workspace::new(workspace.snapshot.clone(), workspace.probe.clone(), <_>::default());
+    let plan = scaffold::migrate(&project, Wishes::default()).ok()?.plan;
+    let (_, to) = plan.moves.iter().find(|(from, _)| *from == document.path)?;
+    let title = match plan.moves.len() {
+        1 => format!("Migrate to {to}"),
+        count => format!("Migrate {} to folders in .roo/", words::count(count, "rule file")),
+    };
+    Some(Action::Change { title, changes: changes::of_plan(&plan) })
+}
+
+/// Offered on the slug of a mode without a rules folder.
+fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Option<Action> {
+    let file = (document.role == Role::Modes).then(|| document.modes())?;
+    let mode = file.declared().find(|mode| document.content.line_at(mode.anchor().start).meets(span))?;
+    let slug = mode.slug().filter(|slug| is_valid_slug(slug))?;
+    let folder = format!(".roo/{}", layout::for_mode("rules", Some(slug)));
+    if workspace.is_taken(&folder) || workspace.snapshot.is_in_home(&document.path) {
+        return None;
+    }
+    // A file in the new folder would switch the mode's single file off, so that one moves in instead.
+    let files = workspace.rules().by_mode.get(slug).into_iter().flat_map(|set| &set.files);
+    let (title, change) = match files.into_iter().find(|file| file.folder.is_none()) {
+        Some(single) => {
+            let (from, to) = (single.path.clone(), workspace.place_in_rules(Some(slug), &single.path));
+            (format!("Create the rules folder {folder}/ and move {from} into it"), Change::Move { from, to })
+        }
+        None => {
+            let (path, text) = (format!("{folder}/01-rules.md"), format!("# Rules for {slug}\n"));
+            (format!("Create the rules folder {folder}/"), Change::Create { path, text })
+        }
+    };
+    workspace.permits(&change).then(|| Action::Change { title, changes: vec![change] })
+}

@@ -1,0 +1,60 @@
+//! Turns whole new texts back into small edits, which leave an editor's cursor, marks and folds in place.
+
+use similar::{Algorithm, DiffTag};
+
+use crate::text::{Edit, Span, path};
+use crate::workspace::change::{Change, Plan};
+
+/// Edits that make `new` of `old`: one for each run of lines that differ.
+pub fn between(old: &str, new: &str) -> Vec<Edit> {
+    let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let stretch = |text: &str, lines: &[&str], range: std::ops::Range<usize>| {
+        let start_of = |index| lines.get(index).map_or(text.len(), |line: &&str| Span::of(line, text).start);
+        Span::new(start_of(range.start), start_of(range.end))
+    };
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
+    let (mut edits, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    for operation in operations {
+        let (old_end, new_end) = (old_at + operation.old_range().len(), new_at + operation.new_range().len());
+        if operation.tag() != DiffTag::Equal {
+            let text = stretch(new, &new_lines, new_at..new_end).text(new);
+            edits.push(Edit::replace(stretch(old, &old_lines, old_at..old_end), text));
+        }
+        (old_at, new_at) = (old_end, new_end);
+    }
+    edits
+}
+
+/// A plan as changes that refer to the files as they are now: the edits, then the moves, then the new files.
+pub fn of_plan(plan: &Plan) -> Vec<Change> {
+    let name_before = |path: &String| {
+        plan.moves.iter().rev().fold(path.clone(), |path, (from, to)| {
+            if path::is_within(&path, to) { format!("{from}{}", &path[to.len()..]) } else { path }
+        })
+    };
+    let edits = plan.files.iter().filter_map(|(path, written)| {
+        let edits = between(&written.before.as_ref()?.text, &written.after.text);
+        (!edits.is_empty()).then(|| Change::Edit { path: name_before(path), edits })
+    });
+    let moves = plan.moves.iter().map(|(from, to)| Change::Move { from: from.clone(), to: to.clone() });
+    let new = plan.files.iter().filter(|(_, written)| written.before.is_none());
+    let new = new.map(|(path, written)| Change::Create { path: path.clone(), text: written.after.text.clone() });
+    edits.chain(moves).chain(new).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::apply_edits;
+
+    #[test]
+    fn the_edits_between_two_texts_lead_from_one_to_the_other() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut text = || (0..random.usize(..12)).map(|_| random.choice(["a", "é", "\n", "\r\n"]).unwrap()).collect();
+        for _ in 0..2000 {
+            let (old, new): (String, String) = (text(), text());
+            assert_eq!(apply_edits(&old, &between(&old, &new)), new, "{old:?}");
+        }
+        assert_eq!(between("a\nb\nc\n", "a\nB\nc\n"), [Edit::replace(Span::new(2, 4), "B\n")]);
+    }
+}

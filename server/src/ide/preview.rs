@@ -1,0 +1,61 @@
+//! A mode's instructions as a document.
+
+use super::Link;
+use crate::lint::Location;
+use crate::model::modes::Mode;
+use crate::snapshot::Role;
+use crate::text::{Span, line_around};
+use crate::workspace::{Document, Workspace};
+
+/// The mode that is shown when nothing points to another. Its preview is exact, and has the rules of all modes.
+pub const USUAL: &str = "code";
+
+/// The text that Roo sends, or why it cannot be told.
+pub fn text(workspace: &Workspace, slug: &str) -> Result<String, String> {
+    let modes = workspace.modes();
+    let prompt = workspace.prompt(modes.get(slug).ok_or_else(|| modes.explain_unknown(slug))?);
+    prompt.refusal().map_or_else(|| Ok(prompt.text()), Err)
+}
+
+/// For a preview that is open already, and has to show something while the modes file is half typed.
+pub fn text_or_reason(workspace: &Workspace, slug: &str) -> String {
+    text(workspace, slug).unwrap_or_else(|reason| format!("[roo-ls: no preview at the moment: {reason}]\n"))
+}
+
+/// From the heading of each section to its source.
+pub fn links(workspace: &Workspace, slug: &str) -> Vec<Link> {
+    let Some(mode) = workspace.modes().get(slug) else { return Vec::new() };
+    let prompt = workspace.prompt(mode);
+    let (mut links, mut start) = (Vec::new(), 0);
+    let is_exact = prompt.refusal().is_none();
+    for section in prompt.sections().filter(|_| is_exact) {
+        if let Some(source) = &section.source {
+            let heading = line_around(section.parts()[0], 0);
+            let name = heading.text(section.parts()[0]).trim_start_matches("# ").trim_end_matches(':');
+            let name = name.strip_prefix("Rules from ").unwrap_or(name);
+            let target = instructions(workspace, mode, source).unwrap_or_else(|| Location::file(workspace, source));
+            links.push(Link { span: Span::of(name, section.parts()[0]).shifted(start), target });
+        }
+        start += section.size();
+    }
+    links
+}
+
+/// The mode's `customInstructions`, if `source` is the file that it is written in.
+fn instructions(workspace: &Workspace, mode: &Mode, source: &str) -> Option<Location> {
+    let site = mode.site.as_ref().filter(|site| site.path == source)?;
+    Some(Location::new(source, workspace.snapshot.content(source)?, site.node.entry("customInstructions")?.key.span))
+}
+
+/// The mode that a document belongs to. In a modes file that is the one at `offset`, or else the first.
+pub fn mode_of(workspace: &Workspace, document: &Document, offset: Option<usize>) -> Option<String> {
+    let slug = match document.role {
+        Role::Modes => {
+            let file = document.modes();
+            let before = file.declared().take_while(|mode| Some(mode.node.span.start) <= offset).last();
+            before.or(file.declared().next())?.slug()?.to_owned()
+        }
+        _ => document.mode.clone()?,
+    };
+    workspace.modes().is_declared(&slug).then_some(slug)
+}

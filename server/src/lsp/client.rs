@@ -1,0 +1,45 @@
+//! What the server says to the editor unasked.
+
+use lsp_types::notification::{LogMessage, Notification, ShowMessage};
+use lsp_types::request::Request;
+use lsp_types::{LogMessageParams, MessageType, ShowMessageParams};
+use serde_json::json;
+use tokio::runtime::Handle;
+use tower_lsp::jsonrpc::Result;
+
+use super::stdio;
+
+/// Usable from any thread.
+pub struct Client {
+    inner: tower_lsp::Client,
+    pub runtime: Handle,
+}
+
+impl Client {
+    pub fn new(inner: tower_lsp::Client) -> Self {
+        Self { inner, runtime: Handle::current() }
+    }
+
+    /// Written before this returns, so notifications that are sent under a lock arrive in the order of the changes.
+    pub fn notify<N: Notification>(&self, params: N::Params) {
+        stdio::send(&json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params }));
+    }
+
+    /// Sends a request whose answer does not matter.
+    pub fn tell<R: Request<Params: Send + 'static> + 'static>(&self, params: R::Params) {
+        let client = self.inner.clone();
+        self.runtime.spawn(async move { drop(client.send_request::<R>(params).await) });
+    }
+
+    pub async fn ask<R: Request>(&self, params: R::Params) -> Result<R::Result> {
+        self.inner.send_request::<R>(params).await
+    }
+
+    pub fn show(&self, typ: MessageType, message: String) {
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+    }
+
+    pub fn log(&self, message: String) {
+        self.notify::<LogMessage>(LogMessageParams { typ: MessageType::WARNING, message });
+    }
+}

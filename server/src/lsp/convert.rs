@@ -1,0 +1,41 @@
+//! Between byte offsets and paths on one side, and the protocol's positions and URIs on the other.
+
+use std::path::PathBuf;
+
+use lsp_types::{Position, Range, Url};
+use tower_lsp::jsonrpc::{Error, ErrorCode};
+
+use crate::snapshot::Content;
+use crate::text::{self, Span, Unit};
+
+pub fn position(content: &Content, offset: usize, unit: Unit) -> Position {
+    let text::Position { line, column } = content.position(offset, unit);
+    Position::new(line.try_into().unwrap_or(u32::MAX), column.try_into().unwrap_or(u32::MAX))
+}
+
+pub fn range(content: &Content, span: Span, unit: Unit) -> Range {
+    Range::new(position(content, span.start, unit), position(content, span.end, unit))
+}
+
+pub fn offset(content: &Content, position: Position, unit: Unit) -> usize {
+    content.offset(text::Position { line: position.line as usize, column: position.character as usize }, unit)
+}
+
+pub fn span(content: &Content, range: Range, unit: Unit) -> Span {
+    Span::at(offset(content, range.start, unit)).to(Span::at(offset(content, range.end, unit)))
+}
+
+/// The path of a `file:` URI. Every task id has a `#`, and not every client encodes it.
+pub fn file_path(uri: &Url) -> Option<PathBuf> {
+    match (uri.scheme(), uri.fragment()) {
+        ("file", None) => uri.to_file_path().ok(),
+        ("file", Some(_)) => Url::parse(&uri.as_str().replace('#', "%23")).ok()?.to_file_path().ok(),
+        _ => None,
+    }
+}
+
+/// A well-formed request that cannot be carried out.
+pub fn failure(message: impl ToString) -> Error {
+    const REQUEST_FAILED: i64 = -32803;
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.to_string().into(), data: None }
+}

@@ -1,0 +1,117 @@
+//! Changes to files as workspace edits, which the editor applies and can undo.
+
+use std::collections::HashMap;
+
+use lsp_types::{
+    CreateFile, DeleteFile, DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
+    Range, RenameFile, ResourceOp, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+};
+
+use super::abilities::Abilities;
+use super::convert;
+use super::view::View;
+use crate::ide::changes;
+use crate::snapshot::Content;
+use crate::text::{BOM, Edit, encoding, path};
+use crate::workspace::PathKind;
+use crate::workspace::change::Change;
+
+/// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, such as an encoding.
+pub fn workspace_edit(view: &View, abilities: &Abilities, changes: &[Change]) -> Option<WorkspaceEdit> {
+    let mut builder = Builder { view, abilities, operations: Vec::new() };
+    changes.iter().try_for_each(|change| builder.add(change))?;
+    let operations = builder.operations;
+    let edits = operations.iter().map(|operation| match operation {
+        DocumentChangeOperation::Edit(edit) => Some(edit.clone()),
+        DocumentChangeOperation::Op(_) => None,
+    });
+    let document_changes = match edits.collect::<Option<Vec<_>>>() {
+        Some(edits) if !abilities.document_changes => return Some(WorkspaceEdit::new(by_uri(edits))),
+        Some(edits) => DocumentChanges::Edits(edits),
+        None if abilities.file_operations => DocumentChanges::Operations(operations),
+        None => return None,
+    };
+    Some(WorkspaceEdit { document_changes: Some(document_changes), ..WorkspaceEdit::default() })
+}
+
+fn by_uri(documents: Vec<TextDocumentEdit>) -> HashMap<Url, Vec<TextEdit>> {
+    let plain = |edit| match edit {
+        OneOf::Left(edit) => edit,
+        OneOf::Right(lsp_types::AnnotatedTextEdit { text_edit, .. }) => text_edit,
+    };
+    documents.into_iter().map(|at| (at.text_document.uri, at.edits.into_iter().map(plain).collect())).collect()
+}
+
+struct Builder<'a> {
+    view: &'a View,
+    abilities: &'a Abilities,
+    operations: Vec<DocumentChangeOperation>,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, change: &Change) -> Option<()> {
+        let snapshot = &self.view.checked.snapshot;
+        match change {
+            Change::Edit { path, edits } => self.edit(path, snapshot.content(path)?, edits)?,
+            Change::Rewrite { path, text } => {
+                let is_utf8 = |old: &Content| old.undecoded.is_none() && encoding::utf16(old.bytes()).is_none();
+                let old = snapshot.content(path).filter(|old| is_utf8(old))?;
+                self.edit(path, old, &changes::between(&old.text, text))?;
+            }
+            Change::Create { path, text } => {
+                self.create(path);
+                self.push_edits(path, vec![TextEdit::new(Range::default(), text.clone())]);
+            }
+            Change::Move { from, to } if path::is_within(to, from) => {
+                let aside = self.view.checked.free_name(&format!("{from}.moving"));
+                self.rename(from, &aside);
+                self.rename(&aside, to);
+            }
+            Change::Move { from, to } => self.rename(from, to),
+        }
+        Some(())
+    }
+
+    fn edit(&mut self, path: &str, content: &Content, edits: &[Edit]) -> Option<()> {
+        let unit = self.view.unit;
+        let hides_bom = content.text.starts_with(BOM) && content.position(BOM.len_utf8(), unit).column == 0;
+        let mut sorted: Vec<&Edit> = edits.iter().collect();
+        sorted.sort_by_key(|edit| edit.span);
+        let converted = sorted.into_iter().map(|edit| {
+            let replaces_bom = hides_bom && edit.span.start == 0 && !edit.span.is_empty();
+            let text = if replaces_bom { edit.text.strip_prefix(BOM)? } else { &edit.text };
+            Some(TextEdit::new(convert::range(content, edit.span, unit), text.to_owned()))
+        });
+        self.push_edits(path, converted.collect::<Option<_>>()?);
+        Some(())
+    }
+
+    fn push_edits(&mut self, path: &str, edits: Vec<TextEdit>) {
+        let version = self.view.opened(path).map(|open| open.version);
+        let text_document = OptionalVersionedTextDocumentIdentifier { uri: self.view.uri(path), version };
+        let edits = edits.into_iter().map(OneOf::Left).collect();
+        self.operations.push(DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits }));
+    }
+
+    fn create(&mut self, path: &str) {
+        let uri = self.view.site.uri_of(path);
+        self.push(ResourceOp::Create(CreateFile { uri, options: None, annotation_id: None }));
+    }
+
+    fn rename(&mut self, from: &str, to: &str) {
+        let site = &self.view.site;
+        let folder = path::parent(to);
+        if !self.abilities.makes_folders && self.view.checked.probe.kind(folder) != Some(PathKind::Folder) {
+            // The protocol cannot ask for a folder, but creating a file makes one.
+            let placeholder = path::join(folder, ".roo-ls.tmp");
+            self.create(&placeholder);
+            self.push(ResourceOp::Delete(DeleteFile { uri: site.uri_of(&placeholder), options: None }));
+        }
+        let (old_uri, new_uri) = (site.uri_of(from), site.uri_of(to));
+        self.push(ResourceOp::Rename(RenameFile { old_uri, new_uri, options: None, annotation_id: None }));
+    }
+
+    fn push(&mut self, operation: ResourceOp) {
+        self.operations.push(DocumentChangeOperation::Op(operation));
+    }
+}

@@ -1,0 +1,153 @@
+//! A workspace folder: its files as stored, the editor's buffers over them, and what was last published for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use lsp_types::Url;
+
+use super::buffer::Buffer;
+use super::diagnostics::Report;
+use super::inbox::Inbox;
+use super::reach::Reach;
+use super::view::{Open, View};
+use crate::disk::{self, Disk, Home, Root, Scope};
+use crate::prompt::Options;
+use crate::snapshot::{Snapshot, layout};
+use crate::text::{BOM, Unit, path};
+
+/// The open files, by the path that the client gives them.
+pub type Buffers = BTreeMap<PathBuf, Buffer>;
+
+/// What stays the same for as long as a folder is served.
+pub struct Site {
+    pub root: Root,
+    /// The folder as the client spells it, which may be through a link.
+    pub uri: Url,
+    pub base: PathBuf,
+    pub disk: Arc<Disk>,
+    pub inbox: Inbox,
+    /// Held while the files are read, so that an older reading never replaces a newer one.
+    pub reading: Mutex<()>,
+}
+
+impl Site {
+    pub fn new(uri: Url, base: PathBuf) -> disk::Result<Arc<Self>> {
+        let root = Root::at(&base)?;
+        let (disk, inbox, reading) = (Arc::new(Disk::new(root.clone())), Inbox::default(), Mutex::default());
+        Ok(Arc::new(Self { root, uri, base, disk, inbox, reading }))
+    }
+
+    /// The URI of a path of the workspace, below the folder as the client spells it.
+    pub fn uri_of(&self, path: &str) -> Url {
+        let file = if path::leaves_root(path) { self.root.join(path) } else { self.base.join(path) };
+        Url::from_file_path(file).unwrap_or_else(|()| self.uri.clone())
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        file.starts_with(&self.base) || !path::leaves_root(&self.root.locate(file))
+    }
+}
+
+/// What has to be read beyond the usual, because of an option or an open file.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Extras {
+    pub subfolders: bool,
+    named: BTreeSet<String>,
+}
+
+/// The files as they are on disk.
+pub struct Stored {
+    pub snapshot: Snapshot,
+    pub reach: Reach,
+    pub extras: Extras,
+}
+
+impl Stored {
+    pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
+        let scope = Scope { home: Some(Home::find()), subfolders: extras.subfolders, named: extras.named.clone() };
+        let snapshot = disk::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
+        Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras })
+    }
+
+    /// How the snapshot knows an open file, or `None` for a source file.
+    fn place(&self, root: &Root, file: &Path, buffer: &Buffer) -> Option<Open> {
+        let located = root.locate(file);
+        let real = root.real(&located);
+        let has_role = |path: &&str| self.snapshot.role(path).is_some();
+        let is_listed = |path: &&str| self.snapshot.is_file(path);
+        let names = || [&*real, &*located].into_iter().chain(self.reach.name_of(&real));
+        let path = names().find(has_role).or_else(|| names().find(is_listed))?.to_owned();
+        let real = if self.snapshot.is_file(&path) { self.snapshot.real_path(&path) } else { &path }.to_owned();
+        Some(Open { uri: buffer.uri.clone(), version: buffer.version, is_saved: buffer.is_saved, path, real })
+    }
+}
+
+pub struct Folder {
+    pub site: Arc<Site>,
+    /// Whether it is served only because a file of it was opened.
+    pub is_adopted: bool,
+    pub stored: Arc<Stored>,
+    pub view: Arc<View>,
+    pub report: Report,
+}
+
+impl Folder {
+    pub fn new(site: Arc<Site>, is_adopted: bool, options: &Options, unit: Unit) -> Self {
+        let stored = Stored::read(&site.root, Extras { subfolders: options.subfolder_rules, ..<_>::default() }, None);
+        let view = View::new(&site, stored.snapshot.clone(), Vec::new(), options, unit);
+        Self { site, is_adopted, stored, view, report: Report::default() }
+    }
+
+    pub fn extras(&self, buffers: &Buffers) -> Extras {
+        let modes_files = buffers.keys().filter(|file| file.ends_with(layout::GLOBAL_MODES_NAME));
+        let named = modes_files.map(|file| self.site.root.locate(file)).filter(|at| !path::leaves_root(at));
+        Extras { subfolders: self.view.shown.options.subfolder_rules, named: named.collect() }
+    }
+
+    /// Whether `file` is configuration here, or could become so by being opened.
+    pub fn is_concerned(&self, file: &Path, buffer: &Buffer) -> bool {
+        file.ends_with(layout::GLOBAL_MODES_NAME) || self.stored.place(&self.site.root, file, buffer).is_some()
+    }
+
+    /// Lays all buffers over the stored files anew. Returns the view that is replaced.
+    pub fn rebuild(&mut self, buffers: &Buffers, options: &Options) -> Arc<View> {
+        let (mut snapshot, mut open) = (self.stored.snapshot.clone(), Vec::new());
+        for (file, buffer) in buffers {
+            let Some(place) = self.stored.place(&self.site.root, file, buffer) else { continue };
+            let content = buffer.content(self.stored.snapshot.content(&place.path));
+            // An unchanged buffer keeps its content, and so its parse. With a mark, equal bytes can differ in columns.
+            let earlier = self.view.checked.snapshot.content(&place.path).filter(|old| !old.text.starts_with(BOM));
+            let same = earlier.filter(|earlier| earlier.bytes() == content.bytes());
+            snapshot.overlay(&place.real, same.cloned().unwrap_or(content));
+            open.push(place);
+        }
+        self.show(snapshot, open, options)
+    }
+
+    /// Takes in an edit, at a cost that does not grow with the workspace. Returns the view that is replaced, or `None`
+    /// if the buffer is not part of this folder's configuration.
+    pub fn edit(&mut self, buffer: &Buffer, options: &Options) -> Option<Arc<View>> {
+        let index = self.view.open.iter().position(|open| open.uri == buffer.uri)?;
+        let (mut snapshot, mut open) = (self.view.shown.snapshot.clone(), self.view.open.clone());
+        let edited = &mut open[index];
+        (edited.version, edited.is_saved) = (buffer.version, buffer.is_saved);
+        snapshot.overlay(&edited.real, buffer.content(self.stored.snapshot.content(&edited.path)));
+        Some(self.show(snapshot, open, options))
+    }
+
+    fn show(&mut self, snapshot: Snapshot, open: Vec<Open>, options: &Options) -> Arc<View> {
+        let view = View::new(&self.site, snapshot, open, options, self.view.unit);
+        self.view.is_stale.store(true, Ordering::Relaxed);
+        self.site.inbox.post(|news| news.has_new_view = true);
+        std::mem::replace(&mut self.view, view)
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.view.is_stale.store(true, Ordering::Relaxed);
+        self.site.inbox.post(|news| news.is_closed = true);
+    }
+}

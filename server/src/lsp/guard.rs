@@ -1,0 +1,121 @@
+//! Wraps the service to make up for what tower-lsp lacks: it survives a panic, holds messages back until `initialize`
+//! is answered, routes methods by their prefix, and deals with capabilities that are newer than `lsp_types`.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, ready};
+
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
+use tower_service::Service;
+
+use super::{lock, preview};
+
+/// Every method with this prefix reaches the service as [`VIEW_METHOD`], with `[method, params]` as its parameters.
+const OWN_PREFIX: &str = "roo-ls/";
+pub const VIEW_METHOD: &str = "roo-ls/*";
+
+pub struct Guard<S> {
+    inner: S,
+    /// Receives the parameters of `initialize` as they were sent.
+    greeting: Arc<Mutex<Value>>,
+    /// Closes once `initialize` is answered. tower-lsp would drop what a hasty client sends before that.
+    initializing: Option<oneshot::Receiver<()>>,
+}
+
+impl<S> Guard<S> {
+    pub fn new(inner: S, greeting: Arc<Mutex<Value>>) -> Self {
+        Self { inner, greeting, initializing: None }
+    }
+}
+
+impl<S> Service<Request> for Guard<S>
+where
+    S: Service<Request, Response = Option<Response>>,
+    S::Future: Send + 'static,
+{
+    type Response = Option<Response>;
+    type Error = S::Error;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, S::Error>> + Send>>;
+
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        if let Some(initializing) = &mut self.initializing {
+            let _ = ready!(Pin::new(initializing).poll(cx));
+            self.initializing = None;
+        }
+        self.inner.poll_ready(cx)
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let id = request.id().cloned();
+        let barrier = (request.method() == "initialize").then(|| {
+            let (barrier, initializing) = oneshot::channel();
+            self.initializing = Some(initializing);
+            *lock(&self.greeting) = request.params().cloned().unwrap_or_default();
+            barrier
+        });
+        let mut handler = Box::pin(self.inner.call(routed(request)));
+        Box::pin(async move {
+            let outcome = std::future::poll_fn(|cx| {
+                let polled = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(cx)));
+                polled.unwrap_or_else(|_| Poll::Ready(Ok(id.clone().map(|id| Response::from_error(id, panicked())))))
+            });
+            let response = outcome.await?;
+            Ok(if barrier.is_some() { response.map(with_virtual_documents) } else { response })
+        })
+    }
+}
+
+pub fn panicked() -> Error {
+    let message = "roo-ls failed on this request, which is a bug; its log says where";
+    Error { code: ErrorCode::InternalError, message: message.into(), data: None }
+}
+
+fn routed(request: Request) -> Request {
+    let (method, params) = match request.method() {
+        // Capabilities are read from the greeting, where one that `lsp_types` cannot parse does no harm.
+        "initialize" => ("initialize", json!({ "capabilities": {} })),
+        own if own.starts_with(OWN_PREFIX) => (VIEW_METHOD, json!([own, request.params()])),
+        _ => return request,
+    };
+    request.id().cloned().map_or(request, |id| Request::build(method).id(id).params(params).finish())
+}
+
+fn with_virtual_documents(response: Response) -> Response {
+    let (id, mut result) = response.into_parts();
+    if let Ok(result) = &mut result {
+        result["capabilities"]["workspace"]["textDocumentContent"] = json!({ "schemes": [preview::SCHEME] });
+    }
+    Response::from_parts(id, result)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Panicking;
+
+    impl Service<Request> for Panicking {
+        type Response = Option<Response>;
+        type Error = ();
+        type Future = Pin<Box<dyn Future<Output = Result<Self::Response, ()>> + Send>>;
+
+        fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), ()>> {
+            Poll::Ready(Ok(()))
+        }
+
+        fn call(&mut self, _: Request) -> Self::Future {
+            Box::pin(async { panic!("as a bug would") })
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_becomes_an_error_reply() {
+        let mut guard = Guard::new(Panicking, Arc::default());
+        let reply = guard.call(Request::build("a").id(7).finish()).await;
+        assert_eq!(reply, Ok(Some(Response::from_error(7.into(), panicked()))));
+        assert_eq!(guard.call(Request::build("b").finish()).await, Ok(None));
+    }
+}

@@ -1,0 +1,134 @@
+//! Answers to requests: each file here translates one feature of [`crate::ide`] for the protocol.
+
+pub mod actions;
+pub mod commands;
+pub mod navigation;
+pub mod preview;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use lsp_types::{Position, Range, Url};
+use tower_lsp::jsonrpc::{Error, Result};
+
+use super::abilities::Abilities;
+use super::buffer::Buffer;
+use super::server::Server;
+use super::view::View;
+use super::{convert, guard, lock};
+use crate::snapshot::Content;
+use crate::text::Span;
+use crate::workspace::Document;
+
+/// The file that a request is about, as it was when the request arrived.
+pub struct File<'a> {
+    pub view: &'a View,
+    pub abilities: Abilities,
+    pub uri: Url,
+    pub path: String,
+    pub kind: Kind,
+    /// The text that the request's positions refer to.
+    pub content: Arc<Content>,
+    pub is_cancelled: &'a AtomicBool,
+}
+
+pub enum Kind {
+    Document(Document),
+    /// The preview of the mode with this slug.
+    Preview(String),
+    Other,
+}
+
+impl File<'_> {
+    pub fn document(&self) -> Option<&Document> {
+        match &self.kind {
+            Kind::Document(document) => Some(document),
+            _ => None,
+        }
+    }
+
+    pub fn offset(&self, position: Position) -> usize {
+        convert::offset(&self.content, position, self.view.unit)
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        convert::range(&self.content, span, self.view.unit)
+    }
+}
+
+/// Answers a request about `uri` on the pool. There is nothing to say about a file outside of every workspace.
+pub async fn about<T: Send + 'static>(
+    server: &Server,
+    uri: &Url,
+    answer: impl FnOnce(&File) -> Result<Option<T>> + Send + 'static,
+) -> Result<Option<T>> {
+    let Some(subject) = Subject::find(server, uri) else { return Ok(None) };
+    let (abilities, uri) = (server.abilities(), uri.clone());
+    on_pool(move |is_cancelled| {
+        let (view, (kind, content)) = (&*subject.view, subject.read());
+        answer(&File { view, abilities, uri, path: subject.path.clone(), kind, content, is_cancelled })
+    })
+    .await
+}
+
+/// What has to be taken from the state for a [`File`].
+struct Subject {
+    view: Arc<View>,
+    path: String,
+    slug: Option<String>,
+    buffer: Option<Buffer>,
+}
+
+impl Subject {
+    fn find(server: &Server, uri: &Url) -> Option<Self> {
+        let preview = lock(&server.previews).identify(uri);
+        let state = server.state();
+        if let Some(key) = preview {
+            let view = state.folder_of(&key.folder)?.view.clone();
+            return Some(Self { view, path: String::new(), slug: Some(key.slug), buffer: None });
+        }
+        let file = convert::file_path(uri)?;
+        let view = state.folder_of(&file)?.view.clone();
+        Some(Self { path: view.path_of(&file), view, slug: None, buffer: state.buffers.get(&file).cloned() })
+    }
+
+    fn read(&self) -> (Kind, Arc<Content>) {
+        let workspace = &self.view.shown;
+        if let Some(slug) = &self.slug {
+            let text = crate::ide::preview::text_or_reason(workspace, slug);
+            return (Kind::Preview(slug.clone()), Content::from_editor(text));
+        }
+        if let Some(document) = self.view.document(&self.path) {
+            let content = document.content.clone();
+            return (Kind::Document(document), content);
+        }
+        let listed = workspace.snapshot.content(&self.path).cloned();
+        let content = listed.or_else(|| Some(self.buffer.as_ref()?.content(None)));
+        (Kind::Other, content.or_else(|| workspace.probe.source(&self.path).map(Content::new)).unwrap_or_default())
+    }
+}
+
+pub fn all_views(server: &Server) -> Vec<Arc<View>> {
+    server.state().folders.iter().map(|folder| folder.view.clone()).collect()
+}
+
+/// Runs `work` away from the typing. It is given a flag that is set when the client cancels the request, and is not
+/// started at all if that happens first.
+pub async fn on_pool<T: Send + 'static>(work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static) -> Result<T> {
+    let cancellation = SetOnDrop::default();
+    let is_cancelled = cancellation.0.clone();
+    let run = move || {
+        if is_cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { work(&is_cancelled) }
+    };
+    tokio::task::spawn_blocking(run).await.unwrap_or_else(|_| Err(guard::panicked()))
+}
+
+/// tower-lsp cancels a request by dropping its future, and this with it.
+#[derive(Default)]
+struct SetOnDrop(Arc<AtomicBool>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}

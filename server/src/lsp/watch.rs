@@ -1,0 +1,133 @@
+//! Watches a workspace. The server cannot leave that to the client: Neovim and Helix report no outside change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::folder::Site;
+use crate::disk;
+use crate::text::path;
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// These systems watch a whole tree for the price of one folder, and Windows locks each folder that is watched.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Means {
+    Events,
+    Polling,
+    /// The watch on the root covers it.
+    Root,
+}
+
+/// One watch for each folder that matters, so that ignored folders take none.
+pub struct Watches {
+    site: Arc<Site>,
+    events: Option<RecommendedWatcher>,
+    polling: Option<PollWatcher>,
+    folders: BTreeMap<String, Means>,
+}
+
+impl Watches {
+    pub fn new(site: &Arc<Site>, polls: bool) -> Self {
+        // Without the mask, the server's own reading would count as a change.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let events = if polls { None } else { RecommendedWatcher::new(handler(site), config).ok() };
+        Self { site: site.clone(), events, polling: None, folders: BTreeMap::new() }
+    }
+
+    pub fn is_polling(&self) -> bool {
+        self.polling.is_some()
+    }
+
+    pub fn has(&self, folder: &str) -> bool {
+        self.folders.contains_key(folder)
+    }
+
+    /// Sets the watches at and below `changed` anew, since a folder that was replaced has the same name and no watch.
+    /// The caller reads those folders afterwards, so nothing is missed in between.
+    pub fn renew(&mut self, changed: &str) {
+        let from_there = self.folders.range(changed.to_owned()..).map(|(folder, _)| folder);
+        let near = from_there.take_while(|folder| folder.starts_with(changed));
+        let below: Vec<String> =
+            near.filter(|at| changed.is_empty() || path::is_within(at, changed)).cloned().collect();
+        below.iter().for_each(|folder| self.remove(folder));
+        below.iter().for_each(|folder| _ = self.add(folder));
+    }
+
+    /// Watches `wanted` and nothing else. Returns the folders that are new, in which a change may have been missed.
+    pub fn update<'a>(&mut self, wanted: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let wanted: BTreeSet<String> = wanted.map(|folder| self.nearest_existing(folder)).collect();
+        let surplus: Vec<String> = self.folders.keys().filter(|folder| !wanted.contains(*folder)).cloned().collect();
+        surplus.iter().for_each(|folder| self.remove(folder));
+        wanted.into_iter().filter(|folder| !self.has(folder) && self.add(folder)).collect()
+    }
+
+    /// A folder that is not there yet will first show in one above it.
+    fn nearest_existing(&self, folder: &str) -> String {
+        let mut upwards = std::iter::successors(Some(folder), |at| (!at.is_empty()).then(|| path::parent(at)));
+        upwards.find(|at| self.has(at) || self.site.root.join(at).is_dir()).unwrap_or_default().to_owned()
+    }
+
+    fn add(&mut self, folder: &str) -> bool {
+        let means = self.start(folder, &self.site.root.join(folder));
+        self.folders.extend(means.map(|means| (folder.to_owned(), means)));
+        means.is_some()
+    }
+
+    fn start(&mut self, folder: &str, at: &Path) -> Option<Means> {
+        if WATCHES_TREES && self.folders.get("") == Some(&Means::Events) && !path::leaves_root(folder) {
+            return Some(Means::Root);
+        }
+        let is_tree = WATCHES_TREES && folder.is_empty();
+        let mode = if is_tree { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        if self.events.as_mut().is_some_and(|watcher| watcher.watch(at, mode).is_ok()) {
+            return Some(Means::Events);
+        }
+        // If the folder can be read, the system has run out of watches or has none for this disk.
+        std::fs::read_dir(at).ok()?;
+        if self.polling.is_none() {
+            let config = Config::default().with_poll_interval(POLL_INTERVAL);
+            self.polling = PollWatcher::new(handler(&self.site), config).ok();
+        }
+        self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok().map(|()| Means::Polling)
+    }
+
+    fn remove(&mut self, folder: &str) {
+        let at = self.site.root.join(folder);
+        // This fails for a folder that is gone, whose watch has gone with it.
+        let _ = match self.folders.remove(folder) {
+            Some(Means::Events) => self.events.as_mut().map(|watcher| watcher.unwatch(&at)),
+            Some(Means::Polling) => self.polling.as_mut().map(|watcher| watcher.unwatch(&at)),
+            Some(Means::Root) | None => None,
+        };
+    }
+}
+
+fn handler(site: &Arc<Site>) -> impl FnMut(notify::Result<Event>) + Send + 'static {
+    let site = site.clone();
+    move |event| {
+        let is_lost = |paths: &[PathBuf]| paths.is_empty();
+        let paths = match event {
+            Ok(event) if event.kind.is_access() => return,
+            Ok(event) if event.need_rescan() => Vec::new(),
+            Ok(event) => event.paths,
+            // Polling reports a broken link or a closed folder anew in each round.
+            Err(error) if !is_lost(&error.paths) => return,
+            Err(_) => Vec::new(),
+        };
+        site.inbox.post(|news| {
+            let changed = paths.iter().map(|at| site.root.key(at)).chain(is_lost(&paths).then(String::new));
+            changed.filter(|at| !path::is_within(at, ".git")).for_each(|at| news.add(at));
+        });
+    }
+}
+
+/// The folders that git does not ignore.
+pub fn source_folders(root: &disk::Root) -> BTreeSet<String> {
+    let entries = disk::source_walker(root).build().flatten();
+    entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(|at| root.key(at.path())).collect()
+}

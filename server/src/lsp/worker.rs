@@ -1,0 +1,173 @@
+//! A folder's thread: follows the disk, and checks the whole workspace whenever there is a new view.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use lsp_types::Url;
+use lsp_types::notification::Notification;
+use lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
+use serde::{Deserialize, Serialize};
+
+use super::diagnostics::Report;
+use super::folder::{Site, Stored};
+use super::server::Server;
+use super::view::View;
+use super::watch::{self, Watches};
+use super::{STACK_BYTES, preview};
+use crate::model::tasks;
+use crate::snapshot::layout;
+use crate::text::path;
+
+/// A save or a checkout is several events, which are best taken together.
+const SETTLE: Duration = Duration::from_millis(20);
+/// The longest rest between two passes.
+const LONGEST_REST: Duration = Duration::from_millis(300);
+const IDLE: Duration = Duration::from_secs(2);
+
+/// Sent after each full pass to the clients that have asked for it.
+enum DidChange {}
+
+#[derive(Deserialize, Serialize)]
+struct DidChangeParams {
+    folder: Url,
+}
+
+impl Notification for DidChange {
+    type Params = DidChangeParams;
+    const METHOD: &'static str = "roo-ls/didChange";
+}
+
+struct Worker {
+    server: Arc<Server>,
+    site: Arc<Site>,
+    /// Set up after the first pass, which so does not wait for it.
+    watches: Option<Watches>,
+    /// The folders that git does not ignore; `None` while they have to be listed again.
+    sources: Option<BTreeSet<String>>,
+    /// The view of the last pass that was published.
+    concluded: Option<Arc<View>>,
+}
+
+pub fn start(server: Arc<Server>, site: Arc<Site>) {
+    let worker = Worker { server: server.clone(), site, watches: None, sources: None, concluded: None };
+    if let Err(error) = thread::Builder::new().name("folder".into()).stack_size(STACK_BYTES).spawn(|| worker.run()) {
+        server.client.log(format!("cannot start a thread, so only open files are checked: {error}"));
+    }
+}
+
+impl Worker {
+    fn run(mut self) {
+        let mut rest = Duration::ZERO;
+        loop {
+            let inbox = &self.site.inbox;
+            inbox.wait(IDLE, |news| !news.is_empty());
+            // Resting as long as the last pass took leaves half of a core to the typing, and to everything else.
+            inbox.wait(rest, |_| false);
+            inbox.wait(SETTLE, |news| news.changed.is_empty());
+            let news = inbox.take();
+            if news.is_closed {
+                return;
+            }
+            let started = Instant::now();
+            if !news.is_empty() && catch_unwind(AssertUnwindSafe(|| self.round(&news.changed))).is_err() {
+                self.server.client.log(format!("checking {} failed, which is a bug", self.site.root.text()));
+            }
+            rest = started.elapsed().min(LONGEST_REST);
+        }
+    }
+
+    /// `None` once the folder is no longer served.
+    fn round(&mut self, changed: &BTreeSet<String>) -> Option<()> {
+        let is_first = self.watches.is_none();
+        let has_reloaded = self.take_in(changed)?;
+        let view = self.server.state().folder(&self.site)?.view.clone();
+        preview::refresh(&self.server, &view);
+        if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {
+            let report = view.findings(&view.is_stale).map(|findings| Report::new(&view, &findings));
+            if report.is_some_and(|report| self.server.conclude(&view, report)) {
+                self.announce(view);
+            }
+        }
+        if is_first || has_reloaded {
+            self.watch(&*self.stored()?);
+        }
+        Some(())
+    }
+
+    fn stored(&self) -> Option<Arc<Stored>> {
+        Some(self.server.state().folder(&self.site)?.stored.clone())
+    }
+
+    /// Brings the view in line with the disk, reading the configuration only if that may have changed. Tells whether
+    /// the watches have to follow.
+    fn take_in(&mut self, changed: &BTreeSet<String>) -> Option<bool> {
+        let (stored, extras) = {
+            let state = self.server.state();
+            let folder = state.folder(&self.site)?;
+            (folder.stored.clone(), folder.extras(&state.buffers))
+        };
+        let (mut must_reload, mut must_renew) = (extras != stored.extras, false);
+        for at in changed.iter().filter(|at| stored.reach.covers(at) || !path::leaves_root(at)) {
+            let is_folder = self.site.root.join(at).is_dir() || self.watches.as_ref().is_some_and(|w| w.has(at));
+            self.watches.iter_mut().for_each(|watches| watches.renew(at));
+            self.site.disk.forget(at);
+            let reshapes = is_folder || path::name(at) == ".gitignore";
+            if reshapes {
+                self.sources = None;
+            }
+            let may_be_subfolder_rule = reshapes || at.contains("/.roo") || layout::is_agent_file(path::name(at));
+            // The log is no part of the snapshot, and grows all the time.
+            let is_log_entry = at == tasks::LOG && stored.snapshot.is_file(at) && self.site.root.join(at).is_file();
+            must_reload |= (stored.reach.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);
+            must_renew = true;
+        }
+        if must_reload {
+            self.server.reload(&self.site)?;
+        } else if must_renew {
+            self.server.renew(&self.site, None)?;
+        }
+        Some(must_reload || self.sources.is_none())
+    }
+
+    fn watch(&mut self, stored: &Stored) {
+        let polls = self.server.abilities().polls;
+        let watches = self.watches.get_or_insert_with(|| Watches::new(&self.site, polls));
+        // An editor may start the server in any project. Sources matter only where there is configuration.
+        let is_roo_workspace = stored.snapshot.children("").any(|(name, _)| layout::marks_workspace(name));
+        let sources = match self.sources.take() {
+            _ if !is_roo_workspace && !stored.extras.subfolders => BTreeSet::new(),
+            Some(sources) if !sources.is_empty() => sources,
+            _ => watch::source_folders(&self.site.root),
+        };
+        let was_polling = polls || watches.is_polling();
+        let added = watches.update(stored.reach.folders.iter().chain(&sources));
+        self.site.inbox.post(|news| added.into_iter().for_each(|folder| news.add(folder)));
+        self.sources = Some(sources);
+        if watches.is_polling() && !was_polling {
+            let root = self.site.root.text();
+            self.server.client.log(format!("the system has no more file watches for {root}, so it is polled"));
+        }
+    }
+
+    fn announce(&mut self, view: Arc<View>) {
+        let (client, abilities) = (&self.server.client, self.server.abilities());
+        if abilities.follows_changes {
+            client.notify::<DidChange>(DidChangeParams { folder: self.site.uri.clone() });
+        }
+        // After an edit, the editor asks anew for that file's lenses by itself.
+        let versions = |view: &View| view.open.iter().map(|open| open.version).collect::<Vec<_>>();
+        let is_lone_edit = view.open.len() == 1 && self.concluded.as_deref().map(versions) != Some(versions(&view));
+        if !view.open.is_empty() && !is_lone_edit {
+            if abilities.refreshes_lenses {
+                client.tell::<CodeLensRefresh>(());
+            }
+            if abilities.refreshes_hints {
+                client.tell::<InlayHintRefreshRequest>(());
+            }
+        }
+        self.concluded = Some(view);
+    }
+}
