@@ -3,6 +3,7 @@
 //! The interface is the `roo-ls` program. `docs/architecture.md` in the repository maps the modules.
 
 mod cli;
+mod compare;
 mod disk;
 mod ide;
 mod lint;

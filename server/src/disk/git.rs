@@ -25,6 +25,12 @@ pub fn run(root: &Root, args: &[&str]) -> Result<Vec<u8>> {
     if output.status.success() { Ok(output.stdout) } else { Err(Error(format!("git: {first_line}"))) }
 }
 
+/// The files and folders that git ignores.
+pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
+    let listing = run(root, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+    Ok(String::from_utf8_lossy(&listing).split_terminator('\0').map(path::normalize).collect())
+}
+
 /// A file of a revision.
 struct Blob {
     path: String,

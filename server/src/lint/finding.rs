@@ -7,7 +7,7 @@ use super::suppress::Suppressions;
 use super::{Lint, Run};
 use crate::model::settings::Level;
 use crate::snapshot::Content;
-use crate::text::{Edit, Span, secrets};
+use crate::text::{Edit, Span, path, secrets};
 use crate::workspace::change::Change;
 use crate::workspace::{Document, Workspace};
 
@@ -169,7 +169,9 @@ impl Findings {
             return self.found;
         }
         let suppressions = Suppressions::new(workspace);
-        self.found.retain(|finding| !suppressions.silences(finding));
+        // Not even the name of a file behind a link out of the workspace is shown.
+        let is_private = |finding: &Finding| workspace.snapshot.is_private(path::parent(&finding.location.path));
+        self.found.retain(|finding| !is_private(finding) && !suppressions.silences(finding));
         for finding in &mut self.found {
             finding.fix.take_if(|fix| !fix.changes.iter().all(|change| workspace.permits(change)));
             let quoting = [&mut finding.message].into_iter().chain(finding.fix.as_mut().map(|fix| &mut fix.title));

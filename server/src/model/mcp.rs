@@ -63,6 +63,11 @@ impl McpFile {
         })
     }
 
+    /// Whether Roo accepts the file.
+    pub fn loads(&self) -> bool {
+        self.parsed.errors.is_empty() && self.faults.is_empty()
+    }
+
     /// The servers that count and that no syntax error makes doubtful. Of two with one name, the later counts.
     pub fn servers(&self) -> impl Iterator<Item = &Entry> {
         let all =
@@ -216,8 +221,7 @@ mod tests {
     use super::*;
 
     fn loads(server: &str) -> bool {
-        let file = McpFile::of(&Content::new(format!(r#"{{"mcpServers": {{"a": {server}}}, "other": 1}}"#)));
-        file.parsed.errors.is_empty() && file.faults.is_empty()
+        McpFile::of(&Content::new(format!(r#"{{"mcpServers": {{"a": {server}}}, "other": 1}}"#))).loads()
     }
 
     #[test]

@@ -124,6 +124,11 @@ impl<'a> Prompt<'a> {
         self.own.iter().map(Section::size).sum::<usize>() + self.shared.size
     }
 
+    /// Whether there are more than `budget` tokens. Most instructions have fewer bytes than that, and are not counted.
+    pub fn exceeds(&self, budget: usize) -> bool {
+        self.size() > budget && self.tokens() > budget
+    }
+
     pub fn tokens(&self) -> usize {
         self.own.iter().map(Section::tokens).sum::<usize>() + self.shared.tokens()
     }

@@ -129,7 +129,10 @@ impl Snapshot {
     /// Whether `path` belongs to the user's own configuration and not to the workspace's.
     pub fn is_in_home(&self, path: &str) -> bool {
         let home = self.places.home.as_deref().filter(|home| !home.is_empty());
-        self.places.global_modes.as_deref() == Some(path)
+        self.places
+            .global_modes
+            .as_deref()
+            .is_some_and(|file| file == path || (path::parent(file) == path && !path.is_empty()))
             || home.and_then(|home| path::below(path, home)).is_some_and(|rest| path::is_within(rest, ".roo"))
     }
 
@@ -176,6 +179,12 @@ impl Snapshot {
             self.put(path, content.clone());
         }
         self.overlays.insert(path.to_owned(), content);
+    }
+
+    /// The saved files, less those at the paths that `is_left_out`.
+    pub fn without(&self, is_left_out: impl Fn(&str) -> bool) -> Self {
+        let kept = self.entries().filter(|(path, _)| !is_left_out(path));
+        Self::new(kept.map(|(path, entry)| (path.to_owned(), entry.clone())).collect(), (*self.places).clone())
     }
 
     /// Creates or replaces a file, as a write to disk would.

@@ -113,15 +113,18 @@ impl Workspace {
         }
     }
 
-    /// A free, numbered name in the rules folder of `mode` for the file at `from`, after those that are there.
-    pub fn place_in_rules(&self, mode: Option<&str>, from: &str) -> String {
+    /// Free, numbered names for `files` in the rules folder of `mode`, after those that are there.
+    pub fn places_in_rules(&self, mode: Option<&str>, files: &[&str]) -> Vec<String> {
         let folder = format!(".roo/{}", layout::for_mode("rules", mode));
-        let name = path::name(from).trim_start_matches('.');
-        let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
         let numbers = self.snapshot.descendants(&folder).filter_map(|(at, _)| path::number_prefix(path::name(at)));
-        let last = numbers.max_by_key(|(value, _)| *value);
-        let (number, width) = last.map_or((1, 2), |(value, digits)| (value.saturating_add(1), digits));
-        self.free_name(&format!("{folder}/{number:0width$}-{stem}.md"))
+        let (last, width) = numbers.filter(|(_, digits)| *digits <= 3).max().unwrap_or((0, 2));
+        // After 9 or 99 a longer number would sort first, so the last one is used again.
+        let highest = 10_u64.pow(width as u32) - 1;
+        let place = |(from, number): (&&str, u64)| {
+            let stem = path::name(from).trim_start_matches('.').split(['.', '-', '_']).next().unwrap_or_default();
+            self.free_name(&format!("{folder}/{:0width$}-{stem}.md", number.min(highest)))
+        };
+        files.iter().zip(last + 1..).map(place).collect()
     }
 
     /// `wanted` if that is free, else the same with a number before its extension.

@@ -1,3 +1,140 @@
-//! Lints.
+//! Lints on rule files, and on where they lie.
 
-pub const LINTS: &[&crate::lint::Lint] = &[];
+mod broken_symlink;
+mod duplicate_rule;
+mod empty_rule;
+mod hidden_character;
+mod ignored_front_matter;
+mod legacy_rules;
+mod misplaced_file;
+mod removed_tool;
+mod rule_encoding;
+mod rule_not_markdown;
+mod rule_order;
+mod secret;
+mod shadowed_rules;
+mod symlink_leaves_workspace;
+mod token_budget;
+mod tool_not_granted;
+mod unknown_mode_rules;
+
+pub const LINTS: &[&crate::lint::Lint] = &[
+    &shadowed_rules::LINT,
+    &unknown_mode_rules::LINT,
+    &misplaced_file::LINT,
+    &rule_order::LINT,
+    &rule_encoding::LINT,
+    &duplicate_rule::LINT,
+    &broken_symlink::LINT,
+    &symlink_leaves_workspace::LINT,
+    &hidden_character::LINT,
+    &secret::LINT,
+    &token_budget::LINT,
+    &ignored_front_matter::LINT,
+    &removed_tool::LINT,
+    &empty_rule::LINT,
+    &legacy_rules::LINT,
+    &tool_not_granted::LINT,
+    &rule_not_markdown::LINT,
+];
+
+use crate::lint::prelude::*;
+use crate::prompt::RuleSet;
+use crate::snapshot::Entry;
+
+/// The files whose text reaches a model.
+const READ_BY_MODELS: &[Role] =
+    &[Role::Modes, Role::Rule, Role::Skill, Role::Command, Role::Briefing, Role::History, Role::Mcp, Role::RooIgnore];
+
+/// The rule sets that some mode gets. The others have one problem, which `unknown-mode-rules` reports.
+fn sets_in_use(workspace: &Workspace) -> impl Iterator<Item = (Option<&str>, &RuleSet)> {
+    workspace.rules().sets().filter(|(mode, _)| mode.is_none_or(|slug| workspace.knows_mode(slug)))
+}
+
+/// A fix that makes `from` a rule of `mode`. A single file that is in use goes along, since the folder would hide it.
+fn move_into_rules(workspace: &Workspace, from: &str, mode: Option<&str>) -> Fix {
+    let rules = workspace.rules();
+    let set = mode.map_or(Some(&rules.general), |slug| rules.by_mode.get(slug));
+    let single = set.and_then(|set| set.files.first()).filter(|file| file.folder.is_none());
+    let folder = format!(".roo/{}", layout::for_mode("rules", mode));
+    let mut files: Vec<&str> = single.map(|file| file.path.as_str()).into_iter().chain([from]).collect();
+    // A file that has the folder's name has to make way first.
+    files.sort_by_key(|file| *file != folder);
+    let places = workspace.places_in_rules(mode, &files);
+    let title = match single {
+        Some(single) => format!("Move it, and {}, into {folder}/", single.path),
+        None => format!("Move it to {}", places[0]),
+    };
+    Fix::risky(
+        title,
+        files.iter().zip(places).map(|(from, to)| Change::Move { from: (*from).to_owned(), to }).collect::<Vec<_>>(),
+    )
+}
+
+/// A fix that renames the folder `from` to `to`, or moves its entries there if `to` exists.
+fn merge_into(workspace: &Workspace, from: &str, to: &str) -> Fix {
+    if !workspace.snapshot.is_folder(from) || !workspace.snapshot.is_folder(to) {
+        return Fix::moving(from, to);
+    }
+    let into = |(at, _): (&str, _)| Change::Move {
+        from: at.to_owned(),
+        to: workspace.free_name(&path::join(to, path::name(at))),
+    };
+    Fix::risky(format!("Move its files into {to}/"), workspace.snapshot.children(from).map(into).collect::<Vec<_>>())
+}
+
+/// The links of the workspace's own that Roo or roo-ls follows.
+fn followed_links(workspace: &Workspace) -> impl Iterator<Item = (&str, &Entry)> {
+    let snapshot = &workspace.snapshot;
+    let is_followed = |at: &str| {
+        let parts: Vec<&str> = at.split('/').collect();
+        let is_read = |name: &str| {
+            ["modes", "commands"].contains(&name)
+                || ["rules", "skills"].iter().any(|stem| layout::mode_in(name, stem).is_some())
+        };
+        match parts[..] {
+            [".roo" | ".rooroo" | ".agents"] | [".rooroo", "tasks" | "logs"] => true,
+            [".roo" | ".agents", folder] | [".roo" | ".agents", folder, _] if is_read(folder) => {
+                !layout::is_junk(path::name(at))
+            }
+            _ => snapshot.role(at).is_some(),
+        }
+    };
+    // Links in a linked folder lie anywhere, and are known only by Roo's having met them.
+    let sets = || workspace.rules().sets().map(|(_, set)| set);
+    let met = std::cell::LazyCell::new(move || {
+        let files = sets().flat_map(|set| &set.files).map(|file| file.found_at.as_str());
+        files
+            .chain(sets().flat_map(|set| &set.skipped).map(|skipped| skipped.path.as_str()))
+            .collect::<rustc_hash::FxHashSet<_>>()
+    });
+    let is_ours =
+        move |at: &str| !snapshot.is_private(path::parent(at)) && (workspace.options.home || !snapshot.is_in_home(at));
+    snapshot.links().filter(move |(at, _)| is_ours(at) && (is_followed(at) || met.contains(at)))
+}
+
+/// The texts of a document that are sent as instructions, each with the slug of the one mode that gets it.
+fn instructions(document: &Document) -> Vec<(Span, Option<String>)> {
+    if document.role != Role::Modes {
+        return vec![(Span::new(0, document.text().len()), document.mode.clone())];
+    }
+    let file = document.modes();
+    let texts = file
+        .declared()
+        .flat_map(|mode| ["roleDefinition", "customInstructions"].map(|key| (mode.node.get(key), mode.slug())));
+    texts.filter_map(|(node, slug)| Some((node?.span, slug.map(str::to_owned)))).collect()
+}
+
+/// Each word within `span` that could name a tool. In a quoted text, the `n` of a `\n` is not part of the word.
+fn tool_mentions(text: &str, span: Span) -> impl Iterator<Item = (Span, &str)> {
+    crate::model::tools::mentions(span.text(text)).map(move |(at, word)| {
+        let is_escaped = text[..span.start + at].ends_with('\\') && word.starts_with(['n', 't']);
+        let word = &word[usize::from(is_escaped)..];
+        (Span::of(word, text), word)
+    })
+}
+
+/// The end of a message about something that is found `count` times and reported once.
+fn and_elsewhere(count: usize) -> String {
+    if count > 1 { format!(" ({count} mentions here)") } else { String::new() }
+}

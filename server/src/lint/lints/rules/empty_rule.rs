@@ -1,0 +1,22 @@
+use crate::lint::prelude::*;
+use crate::text::is_blank;
+
+declare_lint! {
+    /// A rule file is blank.
+    ///
+    /// In a rules folder it still counts: Roo sends its heading, and it switches `.roorules` off.
+    LINT = {
+        id: "empty-rule", level: Info, run: Each(&[Role::Rule], check),
+        bad: "@@ .roo/rules/.gitkeep",
+        good: "@@ .roo/rules/style.md\nUse tabs.",
+    }
+}
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    if is_blank(document.text()) {
+        let is_alone = !document.path.contains('/')
+            || (layout::is_agent_file(path::name(&document.path)) && !document.path.contains(".roo/"));
+        let effect = if is_alone { "Roo passes over it" } else { "Roo sends a heading with nothing under it" };
+        findings.add(Location::file(workspace, &document.path), format!("this rule file is blank; {effect}"));
+    }
+}

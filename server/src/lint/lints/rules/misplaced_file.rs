@@ -1,0 +1,187 @@
+use super::{merge_into, move_into_rules};
+use crate::lint::prelude::*;
+use crate::model::mcp::McpFile;
+use crate::model::modes::ModesFile;
+use crate::prompt::Reason;
+use crate::text::is_blank;
+
+declare_lint! {
+    /// A file or folder looks meant for Roo, and lies where Roo never looks.
+    ///
+    /// Examples are `.roo/rules.md`, `.roo/rules_code/`, `.roorules/`, `.roorules.md`, `.roo/.roomodes`,
+    /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, and `.roo/system-prompt-*`, which Roo 3.48.0 stopped
+    /// reading.
+    LINT = {
+        id: "misplaced-file", level: Warning, run: Once(check),
+        bad: "@@ .roo/rules.md\nUse tabs.",
+        good: "@@ .roo/rules/01-style.md\nUse tabs.",
+    }
+}
+
+/// What a misplaced entry is meant to be.
+enum Meant<'a> {
+    /// Rules, for one mode or for all.
+    Rules(Option<&'a str>),
+    SystemPrompt(&'a str),
+    /// The file or folder at this path.
+    Path(&'static str),
+    Subagents,
+}
+
+const TEXT_ENDINGS: [&str; 8] = ["", "md", "mdc", "markdown", "txt", "xml", "yaml", "yml"];
+const DATA_ENDINGS: [&str; 5] = ["", "yaml", "yml", "json", "jsonc"];
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    let snapshot = &workspace.snapshot;
+    let in_rooroo = snapshot.children(".rooroo").filter(|(at, _)| path::name(at).starts_with("rules"));
+    let entries = snapshot.children("").chain(snapshot.children(".roo")).chain(in_rooroo);
+    for (at, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
+        let is_empty = snapshot.content(at).is_some_and(|content| is_blank(&content.text));
+        let meant = meant(workspace, at, entry.is_folder()).filter(|_| !is_empty && !is_linked_in(workspace, at));
+        if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, at)?))) {
+            let (advice, fix) = advise(workspace, at, entry.is_folder(), &meant);
+            let slash = if entry.is_folder() { "/" } else { "" };
+            findings.add(location, format!("Roo never reads {at}{slash}; {advice}")).fix = fix;
+        }
+    }
+    for (at, _) in snapshot.children(layout::MODES).filter(|(at, _)| at.ends_with(".json")) {
+        let fix = Fix::moving(at, &format!("{}.yaml", at.trim_end_matches(".json")));
+        findings.add(Location::file(workspace, at), "only `.yaml` and `.yml` files of .roo/modes/ are read").fix(fix);
+    }
+    let skipped = super::sets_in_use(workspace)
+        .flat_map(|(_, set)| &set.skipped)
+        .filter(|skipped| skipped.reason == Reason::LinkTooDeep);
+    for skipped in skipped.filter(|skipped| !snapshot.is_private(&skipped.path)) {
+        findings.add(
+            Location::file(workspace, &skipped.path),
+            format!("Roo never reads what this link leads to: {}", skipped.reason),
+        );
+    }
+}
+
+/// Whether a link elsewhere makes `at`, or something in it, count after all.
+fn is_linked_in(workspace: &Workspace, at: &str) -> bool {
+    workspace.snapshot.links().any(|(link, entry)| {
+        !path::is_within(link, at) && entry.real.as_deref().is_some_and(|real| path::is_within(real, at))
+    })
+}
+
+fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<Meant<'a>> {
+    let (parent, name) = (path::parent(at), path::name(at));
+    let is_read = if is_folder {
+        parent == ".roo"
+            && (["modes", "commands", "tools"].contains(&name)
+                || ["rules", "skills"].iter().any(|stem| layout::mode_in(name, stem).is_some()))
+    } else {
+        Role::of(at).is_some()
+            && !(parent.is_empty() && layout::single_file_mode(name).flatten().is_some_and(|slug| slug.contains('.')))
+    };
+    if is_read {
+        return None;
+    }
+    if let Some(slug) = name.strip_prefix("system-prompt-").filter(|_| parent == ".roo" && !is_folder) {
+        return Some(Meant::SystemPrompt(slug));
+    }
+    let (stem, ending) = if is_folder { (name, "") } else { path::split_extension(name) };
+    let (stem, ending) = (stem.trim_start_matches('.'), ending.to_lowercase());
+    let unless_present =
+        |wanted| (DATA_ENDINGS.contains(&&*ending) && !workspace.is_taken(wanted)).then_some(Meant::Path(wanted));
+    match (&*words::folded(stem), is_folder) {
+        ("roomodes" | "roomode" | "custommodes" | "modes", false) => unless_present(layout::ROOMODES),
+        ("roomodes", true) => Some(Meant::Subagents),
+        ("rooignore" | "ignore", false) => unless_present(layout::ROOIGNORE),
+        ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => {
+            unless_present(layout::MCP)
+        }
+        ("rools", false) => unless_present(layout::SETTINGS),
+        ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(".roo/commands")),
+        ("skill" | "skills", true) => Some(Meant::Path(".roo/skills")),
+        ("subagents" | "agents", true) if parent == ".roo" => Some(Meant::Subagents),
+        ("agents", false) if parent == ".roo" && ending == "md" => Some(Meant::Rules(None)),
+        // The folder is Cline's own, and is a mistake only where Roo has nothing else.
+        ("clinerules", true) if !workspace.rules().general.files.is_empty() => None,
+        _ if name == ".roo" && !is_folder => Some(Meant::Rules(None)),
+        _ => rules_for(workspace, stem).filter(|_| TEXT_ENDINGS.contains(&&*ending)).map(Meant::Rules),
+    }
+}
+
+/// The mode that a name like `rules_code`, `Rules` or `code-rules` is about: `Some(None)` for all modes.
+fn rules_for<'a>(workspace: &'a Workspace, stem: &str) -> Option<Option<&'a str>> {
+    let folded = words::folded(stem);
+    let starts = ["roorules", "clinerules", "roorule", "rules", "rule"];
+    let rest = starts.iter().find_map(|start| folded.strip_prefix(start)).or_else(|| folded.strip_suffix("rules"))?;
+    if rest.is_empty() {
+        return Some(None);
+    }
+    let known = workspace.settings().known_modes.iter().map(String::as_str);
+    workspace.modes().slugs().chain(known).find(|slug| words::folded(slug) == rest).map(Some)
+}
+
+fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -> (String, Option<Fix>) {
+    match *meant {
+        Meant::Rules(mode) => {
+            let folder = format!(".roo/{}", layout::for_mode("rules", mode));
+            let fix = if is_folder { merge_into(workspace, at, &folder) } else { move_into_rules(workspace, at, mode) };
+            (format!("rules belong in the folder {folder}/"), Some(fix))
+        }
+        Meant::SystemPrompt(slug) => {
+            let fix = workspace.knows_mode(slug).then(|| move_into_rules(workspace, at, Some(slug)));
+            (
+                format!("system prompt files ended with Roo 3.48.0, so move what still matters to .roo/rules-{slug}/"),
+                fix,
+            )
+        }
+        Meant::Path(wanted) => {
+            // Moving in a file that Roo would refuse would turn this warning into errors.
+            let is_sound = workspace.snapshot.content(at).is_none_or(|content| match wanted {
+                layout::ROOMODES => ModesFile::read(wanted, content).loads(),
+                layout::MCP => McpFile::of(content).loads(),
+                layout::SETTINGS => crate::model::settings::SettingsFile::parse(&content.text).problems.is_empty(),
+                _ => true,
+            });
+            (format!("it belongs at {wanted}"), is_sound.then(|| merge_into(workspace, at, wanted)))
+        }
+        Meant::Subagents => {
+            ("modes are defined in the file .roomodes, and their rules in .roo/rules-<slug>/".into(), None)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Fixture;
+
+    #[test]
+    fn each_stray_file_ends_up_where_roo_reads_it() {
+        for (from, to) in [
+            (".roo", ".roo/rules/01-roo.md"),
+            (".roo/rules", ".roo/rules/01-rules.md"),
+            (".roorules.md", ".roo/rules/01-roorules.md"),
+            (".roorules-code.md", ".roo/rules-code/01-roorules.md"),
+            (".roo/rules-code.md", ".roo/rules-code/01-rules.md"),
+            (".roo/rules_code/a.md", ".roo/rules-code/a.md"),
+            (".roo/debug-rules/a.md", ".roo/rules-debug/a.md"),
+            (".roorules/a.md", ".roo/rules/a.md"),
+            (".roo/system-prompt-ask", ".roo/rules-ask/01-system.md"),
+            (".roo/.rooignore", ".rooignore"),
+            (".roo/command/a.md", ".roo/commands/a.md"),
+        ] {
+            assert_eq!(Fixture::default().write(from, "text").fix(&super::LINT).read(to), "text", "{from}");
+        }
+    }
+
+    #[test]
+    fn other_files_may_lie_beside_the_configuration() {
+        for file in [
+            ".roo/README.md",
+            ".roo/mcp.md",
+            ".roo/design-rules/a.md",
+            ".roomodes.bak",
+            ".roorules.old",
+            "agents.md",
+            ".agents/a.md",
+        ] {
+            assert_eq!(Fixture::default().write(file, "text").findings(), [""; 0], "{file}");
+        }
+    }
+}

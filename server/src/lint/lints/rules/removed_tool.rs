@@ -1,0 +1,29 @@
+use super::{and_elsewhere, instructions, tool_mentions};
+use crate::lint::prelude::*;
+use crate::model::tools::REMOVED;
+
+declare_lint! {
+    /// Instructions name a tool that Roo no longer has.
+    ///
+    /// The model tries it, fails, and has lost a turn. Each tool is reported once for a file.
+    LINT = {
+        id: "removed-tool", level: Info, run: Each(&[Role::Rule, Role::Modes, Role::Command, Role::Skill], check),
+        bad: "@@ .roo/rules/edits.md\nAppend with `insert_content`.",
+        good: "@@ .roo/rules/edits.md\nAppend with `apply_diff`.",
+    }
+}
+
+fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    let mut found = [(None, 0); REMOVED.len()];
+    for (span, word) in instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(document.text(), span)) {
+        if let Some(index) = REMOVED.iter().position(|(tool, ..)| *tool == word) {
+            found[index] = (found[index].0.or(Some(span)), found[index].1 + 1);
+        }
+    }
+    for ((first, count), (tool, version, today)) in found.into_iter().zip(REMOVED) {
+        if let Some(span) = first {
+            findings
+                .add(document.at(span), format!("Roo {version} removed `{tool}`{}; use {today}", and_elsewhere(count)));
+        }
+    }
+}

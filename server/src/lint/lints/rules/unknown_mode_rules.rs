@@ -1,0 +1,78 @@
+use super::merge_into;
+use crate::lint::prelude::*;
+
+declare_lint! {
+    /// A rules folder, a rules file or a skills folder is named for a mode that does not exist.
+    ///
+    /// Roo never reads it. If the mode is a global one, which a check does not see without `--home`, list its slug
+    /// under `known-modes`.
+    LINT = {
+        id: "unknown-mode-rules", level: Warning, run: Once(check),
+        bad: "@@ .roo/rules-architekt/01-diagrams.md\nDraw it first.",
+        good: "@@ .roo/rules-architect/01-diagrams.md\nDraw it first.",
+    }
+}
+
+/// Comparing every stray name with every mode is only worth it up to here.
+const MOST_COMPARISONS: usize = 1_000_000;
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    let snapshot = &workspace.snapshot;
+    let subfolders = snapshot.places.subfolders.iter().map(|base| path::join(base, ".roo"));
+    let parents: Vec<String> = [".roo".into(), ".agents".into()].into_iter().chain(subfolders).collect();
+    let folders = parents.iter().flat_map(|parent| snapshot.children(parent)).filter(|(_, entry)| entry.is_folder());
+    let folders = folders.filter_map(|(at, _)| {
+        let in_rules = layout::mode_in(path::name(at), "rules").filter(|_| !at.starts_with(".agents/"));
+        Some((at, in_rules.or_else(|| layout::mode_in(path::name(at), "skills"))??))
+    });
+    // A name with a dot is a backup, or a matter for `misplaced-file`.
+    let files = snapshot.children("").filter(|(name, entry)| entry.is_file() && name.matches('.').count() == 1);
+    let files = files.filter_map(|(name, _)| Some((name, layout::single_file_mode(name)??)));
+    let strays: Vec<(&str, &str)> = folders.chain(files).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
+
+    let can_suggest = strays.len() * workspace.modes().all.len() <= MOST_COMPARISONS;
+    for (at, slug) in strays {
+        let Some(location) = Location::first_file(workspace, at) else { continue };
+        let meant = can_suggest.then(|| nearest_mode(workspace, slug)).flatten();
+        let hint = meant
+            .map_or("; if it is a global mode, list it under `known-modes`".into(), |_| words::did_you_mean(meant));
+        let slash = if snapshot.is_folder(at) { "/" } else { "" };
+        let finding =
+            findings.add(location, format!("there is no mode `{slug}`, so Roo never reads {at}{slash}{hint}"));
+        if let Some(meant) = meant {
+            finding.fix(merge_into(workspace, at, &format!("{}{meant}", &at[..at.len() - slug.len()])));
+        }
+    }
+}
+
+fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
+    let slugs = || workspace.modes().slugs();
+    let without_suffix =
+        || slugs().find(|known| slug.strip_suffix("-mode") == Some(known) || known.strip_suffix("-mode") == Some(slug));
+    words::nearest(slug, slugs()).or_else(without_suffix)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn joins_a_misspelt_folder_with_the_right_one() {
+        let fixture = "
+@@ .roo/rules-code/a.md
+Right.
+@@ .roo/rules-Code/a.md
+Wrong.
+^ did you mean `code`?
+@@ .roo/skills-mine/x/SKILL.md
+Mine.
+^ list it under `known-modes`
+@@ .roorules-debug.bak
+Old.
+";
+        if cfg!(target_os = "linux") {
+            assert_eq!(
+                crate::testing::assert_lint(&super::LINT, fixture).fixture.read(".roo/rules-code/a-2.md"),
+                "Wrong.\n"
+            );
+        }
+    }
+}
