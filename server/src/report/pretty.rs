@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level as Kind, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level as Kind, Message, Origin, Renderer, Snippet};
 
 use super::extent;
 use crate::lint::{Finding, Location};
@@ -16,39 +16,34 @@ const ONWARDS: usize = 90;
 
 pub fn render(findings: &[Finding], has_colour: bool) -> String {
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
-    findings.iter().map(|finding| renderer.render(&groups(finding)) + "\n\n").collect()
+    findings.iter().map(|finding| render_one(&renderer, finding) + "\n\n").collect()
 }
 
-fn groups(finding: &Finding) -> Vec<Group<'_>> {
+fn render_one(renderer: &Renderer, finding: &Finding) -> String {
     let kind = match finding.level {
         Level::Error => Kind::ERROR,
         Level::Warning => Kind::WARNING,
         Level::Info | Level::Off => Kind::INFO,
     };
-    let title = kind.primary_title(printable(&finding.message)).id(finding.lint.id);
-    let mut group = place(Group::with_title(title), &finding.location, AnnotationKind::Primary);
-    for (at, label) in &finding.related {
-        let label = format!("{label}: {}:{}", at.path, at.line());
-        group = group.element(Kind::NOTE.message(printable(&label).into_owned()));
-    }
-    if let Some(stake) = &finding.stake {
-        group = group.element(Kind::NOTE.message(stake));
-    }
-    if let Some(fix) = &finding.fix {
-        let name = if fix.is_safe { "fix" } else { "unsafe fix" };
-        group = group.element(Kind::HELP.with_name(name).message(printable(&fix.title)));
-    }
-    vec![group]
-}
-
-fn place<'a>(group: Group<'a>, location: &'a Location, kind: AnnotationKind) -> Group<'a> {
-    let [line, column, ..] = extent(location);
-    let group = group.element(Origin::path(printable(&location.path)).line(line).char_column(column));
+    let group = Group::with_title(kind.primary_title(printable(&finding.message)).id(finding.lint.id));
+    let (location, [line, column, ..]) = (&finding.location, extent(&finding.location));
+    let path = printable(&location.path);
     if location.is_whole_file || location.content.text.is_empty() {
-        return group;
+        return renderer.render(&[group.element(Origin::path(path).line(line)).elements(remarks(finding))]);
     }
     let (text, marked) = excerpt(location);
-    group.element(Snippet::<Annotation<'_>>::source(text).line_start(line).annotation(kind.span(marked)))
+    let shown_column = text[..marked.start].chars().count() + 1;
+    let snippet = Snippet::source(text).path(&*path).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+    let rendered = renderer.render(&[group.element(snippet).elements(remarks(finding))]);
+    // The renderer counts columns in the excerpt, which may have lost the start of its line.
+    rendered.replacen(&format!("{path}:{line}:{shown_column}\n"), &format!("{path}:{line}:{column}\n"), 1)
+}
+
+fn remarks(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
+    let related = finding.related.iter().map(|(at, label)| format!("{label}: {}:{}", at.path, at.line()));
+    let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(printable(&note).into_owned()));
+    let name = |is_safe| if is_safe { "fix" } else { "unsafe fix" };
+    notes.chain(finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(printable(&fix.title))))
 }
 
 /// The first line of a location, cut to a readable width and fit to be shown, and the span's place in that.

@@ -47,7 +47,7 @@ fn move_rules(workspace: &Workspace, file: &RuleFile, mode: Option<&str>) -> Res
     if let Some(slug) = mode.filter(|slug| !workspace.knows_mode(slug)) {
         return Err(format!("there is no mode `{slug}`; list it under `known-modes` if it is a global one"));
     }
-    let change = Change::Move { from: file.path.clone(), to: workspace.places_in_rules(mode, &[&file.path]).remove(0) };
+    let change = Change::Move { from: file.path.clone(), to: workspace.place_in_rules(mode, &file.path) };
     let why = "it is a link or a link's target, or its rules folder is a file or lies outside the workspace";
     if workspace.permits(&change) { Ok(change) } else { Err(why.into()) }
 }

@@ -18,7 +18,7 @@ mod tree;
 pub mod yaml;
 
 pub use modes::parse_modes;
-pub use tree::{Entry, Node, Parsed, Repair, Style, SyntaxError, Value};
+pub use tree::{Entry, Node, Parsed, Style, SyntaxError, Value};
 
 /// How deep lists and mappings may nest. Code that walks a tree can therefore recurse.
 pub const MAX_DEPTH: usize = 256;

@@ -113,6 +113,11 @@ impl Workspace {
         }
     }
 
+    /// [`Self::places_in_rules`] for one file.
+    pub fn place_in_rules(&self, mode: Option<&str>, file: &str) -> String {
+        self.places_in_rules(mode, &[file]).remove(0)
+    }
+
     /// Free, numbered names for `files` in the rules folder of `mode`, after those that are there.
     pub fn places_in_rules(&self, mode: Option<&str>, files: &[&str]) -> Vec<String> {
         let folder = format!(".roo/{}", layout::for_mode("rules", mode));
