@@ -5,6 +5,8 @@
 mod cli;
 mod compare;
 mod disk;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod ide;
 mod lint;
 mod lsp;
