@@ -1,5 +1,6 @@
 //! Findings with excerpts, in the manner of rustc.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level as Kind, Message, Origin, Renderer, Snippet};
@@ -8,15 +9,42 @@ use super::extent;
 use crate::lint::{Finding, Location};
 use crate::model::settings::Level;
 use crate::text::Span;
-use crate::text::words::{is_hidden, printable};
+use crate::text::words::{is_hidden, printable, thousands};
 
 /// How many bytes of a long line are shown before a span, and from its start on.
 const BEFORE: usize = 40;
 const ONWARDS: usize = 90;
 
+/// More warnings or notes of one kind than this, in one file or in all, teach a reader nothing new.
+const MOST_IN_FILE: usize = 5;
+const MOST_IN_ALL: usize = 15;
+
 pub fn render(findings: &[Finding], has_colour: bool) -> String {
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
-    findings.iter().map(|finding| render_one(&renderer, finding) + "\n\n").collect()
+    let mut text = String::new();
+    // For each lint, how many findings were shown and how many were not.
+    let mut counts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+    for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
+        let mut here: BTreeMap<&str, usize> = BTreeMap::new();
+        for finding in of_file {
+            let ((shown, hidden), shown_here) =
+                (counts.entry(finding.lint.id).or_default(), here.entry(finding.lint.id).or_default());
+            if finding.level == Level::Error || (*shown < MOST_IN_ALL && *shown_here < MOST_IN_FILE) {
+                text += &(render_one(&renderer, finding) + "\n\n");
+                (*shown, *shown_here) = (*shown + 1, *shown_here + 1);
+            } else {
+                *hidden += 1;
+            }
+        }
+    }
+    let more = counts
+        .iter()
+        .filter(|(_, (_, hidden))| *hidden > 0)
+        .map(|(code, (_, hidden))| format!("{} more of {code}", thousands(*hidden)));
+    match more.collect::<Vec<_>>() {
+        more if more.is_empty() => text,
+        more => format!("{text}Not shown: {}. `--format concise` lists them all.\n\n", more.join(", ")),
+    }
 }
 
 fn render_one(renderer: &Renderer, finding: &Finding) -> String {
@@ -43,7 +71,9 @@ fn remarks(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
     let related = finding.related.iter().map(|(at, label)| format!("{label}: {}:{}", at.path, at.line()));
     let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(printable(&note).into_owned()));
     let name = |is_safe| if is_safe { "fix" } else { "unsafe fix" };
-    notes.chain(finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(printable(&fix.title))))
+    notes.chain(
+        finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(printable(&fix.title))),
+    )
 }
 
 /// The first line of a location, cut to a readable width and fit to be shown, and the span's place in that.

@@ -19,6 +19,9 @@ declare_lint! {
     }
 }
 
+/// From this many links to the root of a site on, they have one cause and get one finding.
+const PASTED_FROM: usize = 6;
+
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let queued: FxHashSet<&str> = workspace.queue().ids().collect();
     let is_awaited = |at: String| {
@@ -35,14 +38,22 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     });
 
     for document in super::briefings(workspace) {
-        for link in &Briefing::of(&document.content).links {
-            let from = &document.path;
-            if workspace.resolve_link(from, link).is_some()
-                || workspace.is_absolute_link(from, link)
-                || link.candidates(from).any(is_awaited)
-            {
-                continue;
-            }
+        let (from, briefing) = (&document.path, Briefing::of(&document.content));
+        let is_broken = |link: &&Link| {
+            workspace.resolve_link(from, link).is_none()
+                && !workspace.is_absolute_link(from, link)
+                && !link.candidates(from).any(is_awaited)
+        };
+        let mut broken: Vec<&Link> = briefing.links.iter().filter(is_broken).collect();
+        if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= PASTED_FROM {
+            let pasted: Vec<&Link> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
+            let message = format!(
+                "{} links from here on lead nowhere, as in a pasted web page; link to that page instead",
+                pasted.len()
+            );
+            findings.add(document.at(pasted[0].target_span), message);
+        }
+        for link in broken {
             let reading = link.readings().last().unwrap_or_default();
             let only_one =
                 || by_name.get(path::name(reading)).copied().flatten().filter(|only| only != from).map(str::to_owned);
@@ -55,6 +66,12 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Whether `link` starts at the root of a site: with `/` and then a folder that the workspace does not have.
+fn is_from_web_page(workspace: &Workspace, link: &Link) -> bool {
+    let top = link.path.strip_prefix('/').and_then(|rest| rest.split('/').next());
+    top.is_some_and(|top| top != ".." && workspace.kind_of(top).is_none())
 }
 
 /// Where the rest of a path is, if only its number of `../` is wrong.
@@ -75,6 +92,13 @@ pub(super) fn retarget(link: &Link, reading: &str, to: &str) -> Edit {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_pasted_web_page_is_one_finding() {
+        let fixture =
+            format!("@@ .rooroo/tasks/T/context.md\n{}\n    ^^^^^^^^^^^ 7 links\n", "[a](/org/issues) ".repeat(7));
+        crate::testing::assert_lint(&super::LINT, &fixture);
+    }
+
     #[test]
     fn mends_the_path_and_keeps_the_place() {
         let fixture = "

@@ -1,5 +1,7 @@
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
+use crate::syntax::SyntaxError;
+use crate::text::is_blank;
 
 declare_lint! {
     /// `.roo/mcp.json` is not strict JSON.
@@ -12,6 +14,14 @@ declare_lint! {
     }
 }
 
+const NO_SERVERS: &str = r#"{"mcpServers": {}}"#;
+
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+    if is_blank(document.text()) {
+        let message = format!("an empty file is not JSON; write `{NO_SERVERS}`, or remove the file");
+        let error = SyntaxError::new(Span::at(0), message);
+        let filling = Edit::replace(Span::new(0, document.text().len()), format!("{NO_SERVERS}\n"));
+        return super::refuse_servers(document, &[error.with_repair("Write that", [filling])], findings);
+    }
     super::refuse_servers(document, &McpFile::of(&document.content).parsed.errors, findings);
 }

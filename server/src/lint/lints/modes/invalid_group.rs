@@ -75,7 +75,9 @@ fn misshapen(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) 
     let item = group.item();
     let span =
         if item.span.is_empty() { crate::text::line_around(text, item.span.start) } else { head(text, item.span) };
-    let finding = refusals.add(span, "a group is a name, or a list of two: `[edit, {fileRegex: …}]`");
+    let found = item.as_list().map_or(item.kind().into(), |items| format!("a list of {}", items.len()));
+    let finding = refusals
+        .add(span, format!("a group is a name or a pair such as `[edit, {{fileRegex: …}}]`, and this is {found}"));
     let before = group.index.checked_sub(1).map(|index| (index, &group.list.items()[index]));
     let rewrite = |index, (name, options)| edit::replace_item(text, group.list, index, &spell(name, options));
     if item.is_null() {

@@ -122,7 +122,8 @@ fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -
         Meant::Rules(mode) => {
             let folder = format!(".roo/{}", layout::for_mode("rules", mode));
             let fix = if is_folder { merge_into(workspace, at, &folder) } else { move_into_rules(workspace, at, mode) };
-            (format!("rules belong in the folder {folder}/"), Some(fix))
+            let advice = if at == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
+            (advice, Some(fix))
         }
         Meant::SystemPrompt(slug) => {
             let fix = workspace.knows_mode(slug).then(|| move_into_rules(workspace, at, Some(slug)));

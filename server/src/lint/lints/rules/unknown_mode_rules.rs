@@ -49,7 +49,12 @@ fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
     let slugs = || workspace.modes().slugs();
     let without_suffix =
         || slugs().find(|known| slug.strip_suffix("-mode") == Some(known) || known.strip_suffix("-mode") == Some(slug));
-    words::nearest(slug, slugs()).or_else(without_suffix)
+    // `junior-dev` is no slip for a `senior-dev` that has rules of its own.
+    let is_likely = |known: &&str| {
+        !workspace.rules().by_mode.contains_key(*known)
+            || strsim::osa_distance(&words::folded(slug), &words::folded(known)) <= 1
+    };
+    words::nearest(slug, slugs()).filter(is_likely).or_else(without_suffix)
 }
 
 #[cfg(test)]
