@@ -2,7 +2,19 @@
 
 pub mod actions;
 pub mod changes;
+pub mod completion;
+pub mod enqueue;
+pub mod goals;
+pub mod hints;
+pub mod hover;
+pub mod lenses;
+mod markup;
+mod mentions;
+pub mod navigation;
 pub mod preview;
+pub mod rename;
+pub mod symbols;
+mod vocabulary;
 
 use crate::lint::Location;
 use crate::text::Span;

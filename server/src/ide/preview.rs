@@ -41,6 +41,20 @@ pub fn links(workspace: &Workspace, slug: &str) -> Vec<Link> {
     links
 }
 
+/// The place in its source of the text at `offset`. From a heading, that is the source as a whole.
+pub fn source_at(workspace: &Workspace, slug: &str, mut offset: usize) -> Option<Location> {
+    let mode = workspace.modes().get(slug)?;
+    let prompt = workspace.prompt(mode);
+    let section =
+        prompt.sections().find(|section| offset.checked_sub(section.size()).map(|rest| offset = rest).is_none())?;
+    let (source, [heading, body, _]) = (section.source.as_deref()?, section.parts());
+    let within = offset.checked_sub(heading.len()).filter(|_| !body.is_empty()).and_then(|at| {
+        let content = workspace.snapshot.content(source)?;
+        Some(Location::new(source, content, Span::at(content.text.find(body)? + at.min(body.len()))))
+    });
+    within.or_else(|| instructions(workspace, mode, source)).or_else(|| Some(Location::file(workspace, source)))
+}
+
 /// The mode's `customInstructions`, if `source` is the file that it is written in.
 fn instructions(workspace: &Workspace, mode: &Mode, source: &str) -> Option<Location> {
     let site = mode.site.as_ref().filter(|site| site.path == source)?;

@@ -27,7 +27,7 @@ pub struct Abilities {
     pub snippets: bool,
     pub markdown: bool,
     pub symbol_trees: bool,
-    pub code_lenses: bool,
+
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
 }
@@ -65,7 +65,7 @@ impl Abilities {
             snippets: is_on("/textDocument/completion/completionItem/snippetSupport"),
             markdown: lists("/textDocument/hover/contentFormat", "markdown"),
             symbol_trees: is_on("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
-            code_lenses: is_on("/textDocument/codeLens"),
+
             refreshes_lenses: is_on("/workspace/codeLens/refreshSupport"),
             refreshes_hints: is_on("/workspace/inlayHint/refreshSupport"),
         }
@@ -80,7 +80,8 @@ impl Abilities {
         };
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-        let kinds = ["quickfix", "refactor", "refactor.move", "source", "source.fixAll"].map(CodeActionKind::new);
+        let kinds = ["quickfix", "refactor", "refactor.enqueue", "refactor.move", "source", "source.fixAll"]
+            .map(CodeActionKind::new);
         let actions =
             CodeActionOptions { code_action_kinds: Some(kinds.into()), resolve_provider: Some(true), ..<_>::default() };
         ServerCapabilities {
@@ -91,7 +92,21 @@ impl Abilities {
             }),
             text_document_sync: Some(sync.into()),
             workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(["\"", "[", "(", "/"].map(String::from).into()),
+                ..<_>::default()
+            }),
+            hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
+            references_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: <_>::default(),
+            })),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            inlay_hint_provider: Some(OneOf::Left(true)),
             document_link_provider: Some(DocumentLinkOptions {
                 resolve_provider: None,
                 work_done_progress_options: <_>::default(),

@@ -13,7 +13,7 @@ use tower_lsp::jsonrpc::Result;
 
 use super::abilities::Abilities;
 use super::client::Client;
-use super::requests::{self, actions, commands, navigation};
+use super::requests::{self, File, actions, assistance, commands, navigation};
 use super::server::Server;
 use super::{config, convert, lock, views};
 use crate::disk::Root;
@@ -111,6 +111,52 @@ impl LanguageServer for Backend {
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         requests::about(&self.server, &text_document.uri, move |file| Ok(navigation::definition(file, position))).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let answer = move |file: &File| Ok(navigation::references(file, position, params.context.include_declaration));
+        requests::about(&self.server, &text_document.uri, answer).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        requests::about(&self.server, &text_document.uri, move |file| Ok(assistance::completion(file, position))).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        requests::about(&self.server, &text_document.uri, move |file| Ok(assistance::hover(file, position))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        requests::about(&self.server, &params.text_document.uri, |file| Ok(assistance::lenses(file))).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let InlayHintParams { text_document, range, .. } = params;
+        requests::about(&self.server, &text_document.uri, move |file| Ok(assistance::hints(file, range))).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params;
+        requests::about(&self.server, &text_document.uri, move |file| navigation::prepare_rename(file, position)).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let answer = move |file: &File| navigation::rename(file, position, &params.new_name);
+        requests::about(&self.server, &text_document.uri, answer).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        requests::about(&self.server, &params.text_document.uri, |file| Ok(navigation::outline(file))).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        let folders = requests::all_views(&self.server);
+        let found = move || folders.iter().flat_map(|view| navigation::search(view, &params.query)).collect();
+        requests::on_pool(move |_| Ok(Some(found()))).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {

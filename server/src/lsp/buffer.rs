@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 use ropey::Rope;
 
+use super::open_queue::Owed;
 use crate::snapshot::Content;
 use crate::text::{BOM, Unit, encoding};
 
@@ -19,6 +20,8 @@ pub struct Buffer {
     pub is_saved: bool,
     /// Where the last edit began, which is as near as the server comes to knowing the cursor.
     pub last_edit: Option<Position>,
+    /// If this is the queue: the tasks that saving it would remove.
+    pub owed: Vec<Owed>,
     /// Whether this editor shows a byte order mark as text. Most keep it to themselves.
     sends_bom: bool,
     rope: Rope,
@@ -32,6 +35,7 @@ impl Buffer {
             version,
             is_saved: true,
             last_edit: None,
+            owed: Vec::new(),
             sends_bom: text.starts_with(BOM),
             rope: Rope::from_str(&text),
         }
@@ -49,6 +53,16 @@ impl Buffer {
                     self.rope.insert(start.min(end), &change.text);
                 }
             }
+        }
+        self.owe(None);
+    }
+
+    /// Adds `task` to those that are owed, and drops each that the text holds by now. Deleting it later is then meant.
+    pub fn owe(&mut self, task: Option<Owed>) {
+        self.owed.extend(task);
+        if !self.owed.is_empty() {
+            let text = String::from(&self.rope);
+            self.owed.retain(|task| !text.contains(&task.id));
         }
     }
 

@@ -18,6 +18,7 @@ mod folder;
 mod framing;
 mod guard;
 mod inbox;
+mod open_queue;
 mod preview;
 mod reach;
 mod requests;

@@ -15,7 +15,7 @@ use super::diagnostics::Report;
 use super::folder::{Buffers, Folder, Site, Stored};
 use super::preview::Previews;
 use super::view::View;
-use super::{config, convert, lock, worker};
+use super::{config, convert, lock, open_queue, worker};
 use crate::disk::Root;
 use crate::prompt::Options;
 use crate::snapshot::{Role, layout};
@@ -24,6 +24,7 @@ pub struct Server {
     pub client: Client,
     pub abilities: OnceLock<Abilities>,
     pub previews: Mutex<Previews>,
+    pub enqueueing: tokio::sync::Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -40,7 +41,13 @@ impl Server {
     pub fn new(client: Client) -> Arc<Self> {
         let (folders, buffers, last_file, last_configuration) = Default::default();
         let state = State { folders, buffers, last_file, last_configuration, options: config::default_options() };
-        Arc::new(Self { client, abilities: OnceLock::new(), previews: <_>::default(), state: state.into() })
+        Arc::new(Self {
+            client,
+            abilities: OnceLock::new(),
+            previews: <_>::default(),
+            enqueueing: <_>::default(),
+            state: state.into(),
+        })
     }
 
     pub fn abilities(&self) -> Abilities {
@@ -119,13 +126,17 @@ impl Server {
         replaced.into_iter().for_each(|view| self.retire(view));
     }
 
-    pub fn save(&self, uri: &Url) {
+    pub fn save(self: &Arc<Self>, uri: &Url) {
         let Some(file) = convert::file_path(uri) else { return };
         let state = &mut *self.state();
         if let Some(buffer) = state.buffers.get_mut(&file) {
             buffer.is_saved = true;
-            let buffer = buffer.clone();
+            let (owed, buffer) = (std::mem::take(&mut buffer.owed), buffer.clone());
             self.rebuild_around(state, &file, &buffer);
+            if let Some(folder) = state.folder_of(&file).filter(|_| !owed.is_empty()) {
+                let (server, site) = (self.clone(), folder.site.clone());
+                self.client.runtime.spawn_blocking(move || open_queue::restore(&server, &site, &owed));
+            }
         }
         state.note_change(&file);
     }

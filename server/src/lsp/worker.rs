@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,8 +18,9 @@ use super::server::Server;
 use super::view::View;
 use super::watch::{self, Watches};
 use super::{STACK_BYTES, preview};
+use crate::model::briefing::Briefing;
 use crate::model::tasks;
-use crate::snapshot::layout;
+use crate::snapshot::{Role, layout};
 use crate::text::path;
 
 /// A save or a checkout is several events, which are best taken together.
@@ -47,12 +49,15 @@ struct Worker {
     watches: Option<Watches>,
     /// The folders that git does not ignore; `None` while they have to be listed again.
     sources: Option<BTreeSet<String>>,
+    /// The targets of briefings' links that lie in ignored folders, and whether each was there. Those have no watch.
+    unwatched: Vec<(String, bool)>,
     /// The view of the last pass that was published.
     concluded: Option<Arc<View>>,
 }
 
 pub fn start(server: Arc<Server>, site: Arc<Site>) {
-    let worker = Worker { server: server.clone(), site, watches: None, sources: None, concluded: None };
+    let worker =
+        Worker { server: server.clone(), site, watches: None, sources: None, unwatched: Vec::new(), concluded: None };
     if let Err(error) = thread::Builder::new().name("folder".into()).stack_size(STACK_BYTES).spawn(|| worker.run()) {
         server.client.log(format!("cannot start a thread, so only open files are checked: {error}"));
     }
@@ -67,7 +72,12 @@ impl Worker {
             // Resting as long as the last pass took leaves half of a core to the typing, and to everything else.
             inbox.wait(rest, |_| false);
             inbox.wait(SETTLE, |news| news.changed.is_empty());
-            let news = inbox.take();
+            let mut news = inbox.take();
+            if news.is_empty() {
+                let flipped =
+                    self.unwatched.iter().filter(|(at, was_there)| self.site.root.join(at).exists() != *was_there);
+                flipped.for_each(|(at, _)| news.add(at.clone()));
+            }
             if news.is_closed {
                 return;
             }
@@ -88,11 +98,14 @@ impl Worker {
         if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {
             let report = view.findings(&view.is_stale).map(|findings| Report::new(&view, &findings));
             if report.is_some_and(|report| self.server.conclude(&view, report)) {
-                self.announce(view);
+                self.announce(view.clone());
             }
         }
         if is_first || has_reloaded {
             self.watch(&*self.stored()?);
+        }
+        if !view.is_stale.load(Ordering::Relaxed) {
+            self.unwatched = self.watches.as_ref()?.out_of_sight(link_targets(&view));
         }
         Some(())
     }
@@ -170,4 +183,13 @@ impl Worker {
         }
         self.concluded = Some(view);
     }
+}
+
+/// Every place that a link of a briefing may mean.
+fn link_targets(view: &View) -> BTreeSet<String> {
+    let mut targets = BTreeSet::new();
+    for document in view.checked.documents().iter().filter(|document| document.role == Role::Briefing) {
+        targets.extend(Briefing::of(&document.content).links.iter().flat_map(|link| link.candidates(&document.path)));
+    }
+    targets
 }

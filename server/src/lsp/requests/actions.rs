@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::{File, about, commands, on_pool, preview};
+use super::{File, about, commands, enqueue, on_pool, preview};
 use crate::ide::actions::{self, Action};
 use crate::lint::{self, Finding, Fix, Selection};
 use crate::lsp::convert::{self, failure};
@@ -37,6 +37,8 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
     let offers = file.document().map(|document| actions::at(&file.view.shown, document, span));
     found.extend(offers.into_iter().flatten().filter_map(|action| offer(file, action)));
 
+    found.extend(enqueue::actions(file, span, context));
+
     found.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
     let fit = |action: CodeAction| match file.abilities.action_literals {
         false if action.edit.is_none() => action.command.map(CodeActionOrCommand::Command),
@@ -53,7 +55,6 @@ pub fn titled(title: impl Into<String>, kind: CodeActionKind) -> CodeAction {
 fn fixes(file: &File, findings: &[&Finding], span: Span) -> Vec<CodeAction> {
     let lines = file.content.line_at(span.start).to(file.content.line_at(span.end));
     let place = |finding: &Finding| {
-        // A finding in the log has an excerpt for its text, and never a fix.
         let location = &finding.location;
         [span, lines].iter().position(|near| near.meets(location.span)).or(location.is_whole_file.then_some(2))
     };

@@ -7,12 +7,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::{actions, preview};
+use super::{actions, enqueue, preview};
 use crate::lsp::server::Server;
 
 pub const PREVIEW: &str = "roo-ls.preview";
 pub const APPLY_FIX: &str = "roo-ls.applyFix";
-pub const ALL: [&str; 2] = [PREVIEW, APPLY_FIX];
+pub const ENQUEUE: &str = "roo-ls.enqueue";
+pub const DRAFT: &str = "roo-ls.draft";
+pub const ALL: [&str; 4] = [PREVIEW, ENQUEUE, DRAFT, APPLY_FIX];
 
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<Option<Value>> {
     let (command, given) = (params.command.as_str(), params.arguments.into_iter().next().unwrap_or_default());
@@ -20,6 +22,8 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         // In Helix arguments are typed by hand, so the mode alone will do.
         PREVIEW if given.is_string() => preview::show(server, argument(command, json!({ "mode": given }))?).await,
         PREVIEW => preview::show(server, argument(command, given)?).await,
+        ENQUEUE => enqueue::enqueue(server, argument(command, given)?).await,
+        DRAFT => enqueue::draft(server, argument(command, given)?).await,
         APPLY_FIX => actions::apply_on_disk(server, argument(command, given)?).await,
         _ => Err(Error::invalid_params(format!("there is no command `{command}`"))),
     };

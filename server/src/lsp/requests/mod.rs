@@ -1,7 +1,9 @@
 //! Answers to requests: each file here translates one feature of [`crate::ide`] for the protocol.
 
 pub mod actions;
+pub mod assistance;
 pub mod commands;
+pub mod enqueue;
 pub mod navigation;
 pub mod preview;
 
@@ -16,7 +18,8 @@ use super::buffer::Buffer;
 use super::server::Server;
 use super::view::View;
 use super::{convert, guard, lock};
-use crate::snapshot::Content;
+use crate::model::tasks;
+use crate::snapshot::{Content, Role};
 use crate::text::Span;
 use crate::workspace::Document;
 
@@ -104,7 +107,10 @@ impl Subject {
         }
         let listed = workspace.snapshot.content(&self.path).cloned();
         let content = listed.or_else(|| Some(self.buffer.as_ref()?.content(None)));
-        (Kind::Other, content.or_else(|| workspace.probe.source(&self.path).map(Content::new)).unwrap_or_default())
+        let content = content.or_else(|| workspace.probe.source(&self.path).map(Content::new)).unwrap_or_default();
+        // The log is no document of the workspace, which streams it.
+        let log = || Document { path: self.path.clone(), role: Role::Log, mode: None, content: content.clone() };
+        (if self.path == tasks::LOG { Kind::Document(log()) } else { Kind::Other }, content)
     }
 }
 

@@ -1,0 +1,131 @@
+//! Completion, in text that is half typed.
+
+mod context;
+mod modes;
+mod paths;
+mod queue;
+mod settings;
+
+use context::{Context, Slot};
+
+use crate::snapshot::Role;
+use crate::syntax::edit;
+use crate::text::{Span, line_around};
+use crate::workspace::{Document, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Key,
+    Value,
+    Snippet,
+    File,
+    Folder,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub label: String,
+    pub kind: Kind,
+    /// What to insert. Later lines are indented relative to the cursor's line.
+    pub text: String,
+    /// Whether `text` has tab stops: `$1`, or `${1:example}`. Then a backslash escapes the next character.
+    pub is_snippet: bool,
+    /// Markdown.
+    pub meaning: Option<String>,
+}
+
+pub struct Completions {
+    /// The text that an item replaces.
+    pub span: Span,
+    /// Best first.
+    pub items: Vec<Item>,
+    /// Whether typing on can bring other items.
+    pub is_partial: bool,
+}
+
+pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Option<Completions> {
+    let (text, whole) = (document.text(), Span::new(0, document.text().len()));
+    let (within, suggest): (Span, fn(&Workspace, &Writer) -> Vec<Item>) = match document.role {
+        Role::Briefing | Role::History => return paths::in_link(workspace, document, offset),
+        Role::Modes => (whole, modes::suggest),
+        Role::Settings => (whole, settings::suggest),
+        Role::Queue => (line_around(text, offset), queue::suggest),
+        _ => return None,
+    };
+    let context = context::at(text, within, offset)?;
+    let before = Span::new(line_around(text, offset).start, context.span.start).text(text).trim_start();
+    let is_quoted = context.is_json || context.span.text(text).starts_with(['"', '\'']);
+    let writer = Writer { margin: " ".repeat(before.chars().count()), is_quoted, context };
+    Some(Completions { items: suggest(workspace, &writer), span: writer.context.span, is_partial: false })
+}
+
+/// Writes items in the style of the text around the cursor.
+struct Writer {
+    context: Context,
+    is_quoted: bool,
+    /// From the indentation of the cursor's line to the column where an item begins.
+    margin: String,
+}
+
+impl Writer {
+    fn path(&self) -> Vec<&str> {
+        self.context.path.iter().map(String::as_str).collect()
+    }
+
+    fn is_new(&self, name: &str) -> bool {
+        !self.context.siblings.iter().any(|sibling| sibling == name)
+    }
+
+    fn takes_key(&self) -> bool {
+        self.context.slot != Slot::Value
+    }
+
+    fn name(&self, name: &str) -> String {
+        if self.is_quoted { edit::quoted(name) } else { name.to_owned() }
+    }
+
+    /// `value` is a snippet for what follows the colon.
+    fn key(&self, name: &str, value: &str, meaning: &str) -> Item {
+        let (key, is_snippet) = (self.name(name), !self.context.has_colon);
+        let text = if is_snippet { format!("{key}: {value}") } else { key };
+        Item { label: name.into(), kind: Kind::Key, text, is_snippet, meaning: Some(meaning.into()) }
+    }
+
+    /// The snippet for a text that is still to be typed.
+    fn blank(&self) -> &'static str {
+        if self.context.is_json { "\"$1\"" } else { "$1" }
+    }
+
+    fn value(&self, name: &str, meaning: Option<String>) -> Item {
+        Item { label: name.into(), kind: Kind::Value, text: self.name(name), is_snippet: false, meaning }
+    }
+
+    fn snippet(&self, label: &str, text: &str, meaning: &str) -> Item {
+        let text = text.replace('\n', &format!("\n{}", self.margin));
+        Item { label: label.into(), kind: Kind::Snippet, text, is_snippet: true, meaning: Some(meaning.into()) }
+    }
+
+    /// A mode as a value, with what it is for.
+    fn mode(&self, workspace: &Workspace, slug: &str) -> Item {
+        self.value(slug, workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(super::markup::plain))
+    }
+
+    fn booleans(&self) -> Vec<Item> {
+        ["true", "false"].map(|word| Item { text: word.into(), ..self.value(word, None) }).into()
+    }
+}
+
+/// A snippet as plain text, with the example in place of each tab stop.
+pub fn without_tab_stops(snippet: &str) -> String {
+    let (mut text, mut chars, mut is_in_example) = (String::new(), snippet.chars(), false);
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => text.extend(chars.next()),
+            '$' if chars.next() == Some('{') => is_in_example = chars.by_ref().any(|c| c == ':'),
+            '$' => {}
+            '}' if is_in_example => is_in_example = false,
+            _ => text.push(c),
+        }
+    }
+    text
+}

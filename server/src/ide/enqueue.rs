@@ -1,0 +1,112 @@
+//! The tasks that can be queued from a place in a file.
+
+use super::{goals, markup};
+use crate::model::tasks::{self, briefing};
+use crate::snapshot::{Content, Role};
+use crate::text::{Span, path, secrets};
+use crate::workspace::{Document, Workspace};
+
+/// Each one makes an action for every expert, and a menu should stay short.
+const MOST_PROBLEMS: usize = 3;
+
+/// A task for one expert.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub expert: String,
+    /// Empty only for a draft briefing.
+    pub goal: String,
+    pub title: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A note, with the lines to link to.
+    Note(Span),
+    /// The [`Problem`] at this index.
+    Problem(usize),
+    /// The file is the briefing.
+    Briefing,
+}
+
+/// A diagnostic of any language server.
+pub struct Problem<'a> {
+    pub span: Span,
+    pub message: &'a str,
+    pub source: Option<&'a str>,
+}
+
+/// The modes that can be given a task. None where the workspace does not use the queue.
+pub fn experts(workspace: &Workspace) -> &[String] {
+    let experts = &workspace.settings().experts;
+    let is_used =
+        workspace.snapshot.is_folder(tasks::FOLDER) || experts.iter().any(|at| workspace.modes().is_declared(at));
+    if is_used { experts } else { &[] }
+}
+
+/// Whether a task can be queued that links to `path`: an expert has to be able to read it.
+pub fn can_link(workspace: &Workspace, path: &str) -> bool {
+    let is_blocked = workspace.rooignore().is_some_and(|ignore| ignore.blocks(path, false).is_some());
+    !experts(workspace).is_empty() && !path.is_empty() && !path::leaves_root(path) && !is_blocked
+}
+
+/// Helix has no cursor without a selection, which is one character then.
+pub fn is_selection(text: &str, span: Span) -> bool {
+    span.text(text).replace("\r\n", "\n").chars().nth(1).is_some()
+}
+
+/// The tasks whose goal is known: from the note at `span`, and from the problems there.
+pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, problems: &[Problem]) -> Vec<Offer> {
+    let text = &content.text;
+    let note = goals::note_at(text, without_line_end(text, span)).filter(|note| !note.goal.is_empty()).map(|note| {
+        let lines = if is_selection(text, span) { span.to(note.span) } else { note.span };
+        (note.goal.clone(), note.goal, Origin::Note(lines))
+    });
+    let is_first =
+        |(index, problem): &(usize, &Problem)| problems[..*index].iter().all(|at| at.message != problem.message);
+    let distinct =
+        problems.iter().enumerate().filter(|(_, problem)| !problem.message.trim().is_empty()).filter(is_first);
+    let of_problems = distinct.take(MOST_PROBLEMS).map(|(index, problem)| {
+        let reporter = problem.source.map(|source| format!(" that {source} reports")).unwrap_or_default();
+        let line = content.line_number(problem.span.start);
+        let goal =
+            format!("Fix the problem{reporter} in {path}, line {line}: {}", markup::label(problem.message, 1000));
+        (goal, format!("fix “{}”", markup::label(problem.message, 50)), Origin::Problem(index))
+    });
+    note.into_iter()
+        .chain(of_problems)
+        .flat_map(|(goal, topic, origin)| for_each_expert(workspace, &goal, &topic, origin))
+        .collect()
+}
+
+/// The lines that a task would link to if someone typed its goal: the selection, or those of a bare `TODO`.
+pub fn open_goal(text: &str, span: Span) -> Option<Span> {
+    let bare_note = || goals::note_at(text, Span::at(span.start)).filter(|note| note.goal.is_empty());
+    if is_selection(text, span) { Some(span) } else { bare_note().map(|note| note.span) }
+}
+
+/// For a briefing that is not queued.
+pub fn of_briefing(workspace: &Workspace, document: &Document) -> Vec<Offer> {
+    let (queue, id) = (workspace.queue(), tasks::task_of_briefing(&document.path));
+    let is_queued =
+        || queue.tasks.iter().any(|task| task.id() == id || task.briefing().as_ref() == Some(&document.path));
+    if !matches!(document.role, Role::Briefing | Role::History) || is_queued() {
+        return Vec::new();
+    }
+    let goal = briefing::goal_of(document.text()).unwrap_or_default();
+    for_each_expert(workspace, &goal, "this briefing", Origin::Briefing)
+}
+
+fn for_each_expert(workspace: &Workspace, goal: &str, topic: &str, origin: Origin) -> Vec<Offer> {
+    let (goal, topic) = (secrets::mask(goal), markup::label(topic, 60));
+    let offer = |expert: &String| {
+        let title = format!("Enqueue for {}: {topic}", markup::label(expert, 60));
+        Offer { expert: expert.clone(), goal: goal.to_string(), title, origin }
+    };
+    experts(workspace).iter().map(offer).collect()
+}
+
+/// A selection of whole lines ends at the start of the next, which is not part of it.
+fn without_line_end(text: &str, span: Span) -> Span {
+    Span::new(span.start, span.start + span.text(text).trim_end_matches(['\r', '\n']).len())
+}

@@ -1,0 +1,97 @@
+//! The keys and groups of a modes file, and the two values whose effect is hard to see.
+
+use super::Hover;
+use crate::ide::markup::{self, code};
+use crate::ide::vocabulary;
+use crate::model::file_regex;
+use crate::model::modes::schema::{self, Term};
+use crate::model::modes::{Declared, DeclaredGroup, Group, Mode, ModesFile, Source};
+use crate::syntax::{Entry, Node};
+use crate::text::{is_blank, words};
+use crate::workspace::{Access, Workspace};
+
+const MOST_FILES: usize = 12;
+
+pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<Hover> {
+    let list = file.parsed.root.as_ref()?.entry(schema::LIST_KEY)?;
+    if list.key.span.touches(offset) {
+        return Some(Hover::of_term(list.key.span, schema::LIST_KEY, vocabulary::MODES_LIST));
+    }
+    let mode = Declared { node: file.items().iter().find(|mode| mode.span.touches(offset))? };
+    let entry = entry_at(mode.node, offset)?;
+    let is_on_key = entry.key.span.touches(offset);
+    let stands_in = is_on_key && &*entry.name == "roleDefinition" && mode.node.text("whenToUse").is_none_or(is_blank);
+    if &*entry.name == "whenToUse" || stands_in {
+        let lead = if stands_in { "Without `whenToUse`, every mode is told:" } else { "Every mode is told:" };
+        let line = as_written(mode).listing().map(|line| format!("{lead}\n\n{}", markup::block(&line)));
+        return explain(&schema::FIELDS, entry, offset, line);
+    }
+    if is_on_key {
+        return explain(&schema::FIELDS, entry, offset, None);
+    }
+    in_group(workspace, mode, mode.groups().find(|group| group.item().span.touches(offset))?, offset)
+}
+
+fn entry_at(mapping: &Node, offset: usize) -> Option<&Entry> {
+    mapping.entries().iter().find(|entry| entry.span().touches(offset))
+}
+
+fn explain(terms: &'static [Term], entry: &Entry, offset: usize, more: Option<String>) -> Option<Hover> {
+    let term = schema::find(terms, &entry.name)?;
+    let span = if entry.key.span.touches(offset) { entry.key.span } else { entry.value.span };
+    Some(Hover::new(span, [Hover::of_term(span, term.name, term.meaning).markdown].into_iter().chain(more)))
+}
+
+fn in_group(workspace: &Workspace, mode: Declared, group: DeclaredGroup, offset: usize) -> Option<Hover> {
+    if group.name_node().span.touches(offset) {
+        let term = schema::find(&schema::GROUPS, group.name()?)?;
+        return Some(Hover::of_term(group.name_node().span, term.name, term.meaning));
+    }
+    let entry = entry_at(group.options()?, offset)?;
+    let pattern = entry.value.as_str().filter(|_| &*entry.name == "fileRegex" && group.name() == Some("edit"));
+    let files = pattern.filter(|pattern| file_regex::validate(pattern).is_ok()).map(|pattern| {
+        let edit = Group { name: "edit".into(), file_regex: Some(pattern.into()), ..Group::default() };
+        editable_files(workspace, &Mode { groups: vec![edit], ..as_written(mode) })
+    });
+    explain(&schema::OPTIONS, entry, offset, files)
+}
+
+/// Enough of a mode to say what it does, even while an error elsewhere keeps its file from loading.
+fn as_written(mode: Declared) -> Mode {
+    let text = |key| mode.node.text(key).map(Into::into);
+    Mode {
+        slug: text("slug").unwrap_or_default(),
+        name: text("name").unwrap_or_default(),
+        role_definition: text("roleDefinition"),
+        when_to_use: text("whenToUse"),
+        description: None,
+        custom_instructions: None,
+        groups: Vec::new(),
+        source: Source::Project,
+        site: None,
+    }
+}
+
+fn editable_files(workspace: &Workspace, mode: &Mode) -> String {
+    let files = workspace.probe.files();
+    let paths: Vec<&str> = files.iter().map(String::as_str).collect();
+    let access = workspace.access(mode, &paths);
+    let allowed: Vec<_> = paths.iter().zip(&access).filter(|(_, access)| **access == Access::Allowed).collect();
+    let count = |is_counted: fn(&Access) -> bool| access.iter().filter(|access| is_counted(access)).count();
+
+    let all = words::count(paths.len(), "file");
+    let mut paragraphs = match allowed.len() {
+        0 => vec![format!("It allows none of the workspace's {all}.")],
+        some => vec![
+            format!("It allows {} of the workspace's {all}:", words::thousands(some)),
+            markup::list(allowed.iter().map(|(path, _)| code(path)), MOST_FILES),
+        ],
+    };
+    if let blocked @ 1.. = count(|access| matches!(access, Access::Ignored(_))) {
+        paragraphs.push(format!("`.rooignore` blocks {}.", words::count(blocked, "other file")));
+    }
+    if let unknown @ 1.. = count(|access| matches!(access, Access::Unknown(_))) {
+        paragraphs.push(format!("Cannot tell for {}: matching takes too long.", words::count(unknown, "file")));
+    }
+    paragraphs.join("\n\n")
+}

@@ -1,0 +1,69 @@
+//! Hovers, as Markdown.
+
+mod fields;
+mod mode;
+mod task;
+
+use super::mentions::{self, Subject};
+use super::vocabulary;
+use crate::lint;
+use crate::model::tasks::Key;
+use crate::snapshot::Role;
+use crate::syntax::Node;
+use crate::text::Span;
+use crate::workspace::{Document, Workspace};
+
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+impl Hover {
+    fn new(span: Span, paragraphs: impl IntoIterator<Item = String>) -> Self {
+        Self { span, markdown: paragraphs.into_iter().collect::<Vec<_>>().join("\n\n") }
+    }
+
+    /// A name of Roo's or ours, and what it means.
+    fn of_term(span: Span, name: &str, meaning: &str) -> Self {
+        Self::new(span, [format!("`{name}`: {meaning}")])
+    }
+}
+
+pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
+    let named = mentions::at(workspace, document, offset).and_then(|mention| match &mention.subject {
+        Subject::Mode(slug) => Some(Hover::new(mention.span, mode::describe(workspace, slug)?)),
+        Subject::Task(id) => Some(Hover::new(mention.span, task::describe(workspace, id))),
+        Subject::File(..) => None,
+    });
+    named.or_else(|| match document.role {
+        Role::Modes => fields::hover(workspace, &document.modes(), offset),
+        Role::Queue => {
+            let task = workspace.queue().tasks.iter().find(|task| task.node.span.touches(offset))?;
+            let entry = task.node.entries().iter().find(|entry| entry.key.span.touches(offset))?;
+            let key = Key::spelled(&entry.name)?;
+            Some(Hover::of_term(entry.key.span, key.name(), vocabulary::queue_key(key)))
+        }
+        Role::Settings => in_settings(workspace.settings_file().root.as_ref()?, &[], offset),
+        _ => None,
+    })
+}
+
+/// A setting's description, or the summary of a lint that is named. `node` is the value below the keys `path`.
+fn in_settings(node: &Node, path: &[&str], offset: usize) -> Option<Hover> {
+    let of_lint = |node: &Node| {
+        let lint = lint::find(node.as_str()?).ok()?;
+        Some(Hover::of_term(node.span, lint.id, &format!("{} Default level: {}.", lint.summary(), lint.level.name())))
+    };
+    if let Some(item) = node.items().iter().find(|item| item.span.touches(offset)) {
+        return of_lint(item).filter(|_| path.first() == Some(&"per-file-ignores"));
+    }
+    let entry = node.entries().iter().find(|entry| entry.span().touches(offset))?;
+    match path {
+        _ if !entry.key.span.touches(offset) => in_settings(&entry.value, &[path, &[&*entry.name]].concat(), offset),
+        ["lints"] => of_lint(&entry.key),
+        _ => {
+            let known = vocabulary::settings_at(path);
+            Some(Hover::of_term(entry.key.span, &entry.name, known.get(&*entry.name)?["description"].as_str()?))
+        }
+    }
+}

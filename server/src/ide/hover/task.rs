@@ -1,0 +1,35 @@
+//! A task: where it stands, and what has happened to it.
+
+use crate::ide::markup::{self, code, plain};
+use crate::ide::vocabulary::task_state;
+use crate::model::tasks::Queue;
+use crate::model::tasks::log::{Brief, State};
+use crate::workspace::Workspace;
+
+pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
+    let history = workspace.log().history(id);
+    let mut paragraphs = vec![format!("{}: {}", code(id), task_state(workspace, id))];
+
+    let logged = history.and_then(|history| history.queue_line.as_deref()).map(Queue::parse).unwrap_or_default();
+    if let Some(task) = workspace.queue().task(id).or(logged.tasks.first()) {
+        let expert = task.mode().map(|mode| format!(" for {}", code(mode))).unwrap_or_default();
+        paragraphs.extend(task.goal().map(|goal| format!("Goal{expert}: {}", plain(goal))));
+    }
+    let Some(history) = history else { return paragraphs };
+    let question = history.question.as_deref().filter(|_| history.state == State::Waiting);
+    paragraphs.extend(question.map(|question| format!("It asks: {}", plain(question))));
+
+    let shown = history.recent.len();
+    let heading = match history.event_count {
+        all if all > shown => format!("The last {shown} of {all} events:"),
+        _ => "Events:".into(),
+    };
+    paragraphs.extend([heading, markup::list(history.recent.iter().map(event), shown)]);
+    paragraphs
+}
+
+fn event(event: &Brief) -> String {
+    let parts = [(&event.timestamp, code as fn(&str) -> String), (&event.kind, code), (&event.message, plain)];
+    let shown = parts.into_iter().filter(|(text, _)| !text.trim().is_empty()).map(|(text, show)| show(text));
+    shown.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,136 @@
+//! Where a document names a mode, a task or a file. Hover, navigation and rename all start from here.
+
+use crate::model::briefing::Briefing;
+use crate::model::front_matter::FrontMatter;
+use crate::model::tasks::{self, Key, Queue, Task};
+use crate::snapshot::Role;
+use crate::syntax::{Node, Style};
+use crate::text::Span;
+use crate::workspace::{Document, Workspace};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Mode(String),
+    Task(String),
+    /// A file or folder that exists, perhaps with a line counted from 1.
+    File(String, Option<usize>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub subject: Subject,
+    /// The name, without its quotes.
+    pub span: Span,
+    /// Where the cursor counts as being on it.
+    pub reach: Span,
+    /// A mode's `slug`, or a queued task's id.
+    pub is_declaration: bool,
+}
+
+impl Mention {
+    fn of_node(node: &Node, text: &str, subject: impl FnOnce(String) -> Subject) -> Option<Self> {
+        let name = node.as_str().filter(|name| !name.is_empty() && node.style != Style::Alias)?;
+        let written = node.span.text(text);
+        let span = written.rfind(name).map_or(node.span, |at| Span::new(at, at + name.len()).shifted(node.span.start));
+        Some(Self { subject: subject(name.to_owned()), span, reach: node.span, is_declaration: false })
+    }
+
+    fn declaring(self) -> Self {
+        Self { is_declaration: true, ..self }
+    }
+}
+
+pub fn at(workspace: &Workspace, document: &Document, offset: usize) -> Option<Mention> {
+    all(workspace, document).into_iter().find(|mention| mention.reach.touches(offset))
+}
+
+/// The mention at `offset`, or else what the document as a whole is about: a rule's mode, or a briefing's task.
+pub fn subject_at(workspace: &Workspace, document: &Document, offset: usize) -> Option<Subject> {
+    let whole = || document.mode.clone().map(Subject::Mode).or_else(|| task_of(workspace, document).map(Subject::Task));
+    at(workspace, document, offset).map(|mention| mention.subject).or_else(whole)
+}
+
+pub fn all(workspace: &Workspace, document: &Document) -> Vec<Mention> {
+    let text = document.text();
+    match document.role {
+        Role::Modes => {
+            let file = document.modes();
+            let slugs = file.items().iter().filter_map(|mode| Mention::of_node(mode.get("slug")?, text, Subject::Mode));
+            slugs.map(Mention::declaring).collect()
+        }
+        Role::Queue => {
+            let queue = document.content.memo(Queue::parse);
+            queue.tasks.iter().flat_map(|task| in_task(workspace, task, text)).collect()
+        }
+        Role::Briefing | Role::History => in_briefing(workspace, document),
+        Role::Log => task_ids(text).collect(),
+        Role::Settings => in_settings(workspace, text),
+        Role::Command => in_front_matter(text, &["mode"]),
+        Role::Skill => in_front_matter(text, &["mode", "modeSlugs"]),
+        _ => Vec::new(),
+    }
+}
+
+/// The task whose briefing `document` is.
+pub fn task_of(workspace: &Workspace, document: &Document) -> Option<String> {
+    if !matches!(document.role, Role::Briefing | Role::History) {
+        return None;
+    }
+    let queued = workspace.queue().tasks.iter().find(|task| task.briefing().as_ref() == Some(&document.path));
+    queued.and_then(Task::id).or(tasks::task_of_briefing(&document.path)).map(str::to_owned)
+}
+
+/// A value that is one name or a list of them.
+fn modes_in<'a>(value: Option<&'a Node>, text: &'a str) -> impl Iterator<Item = Mention> {
+    let nodes = value.into_iter().flat_map(|value| value.items().iter().chain([value]));
+    nodes.filter_map(|node| Mention::of_node(node, text, Subject::Mode))
+}
+
+fn in_task(workspace: &Workspace, task: &Task, text: &str) -> Vec<Mention> {
+    let id = |key| Mention::of_node(task.value(key)?, text, Subject::Task);
+    let briefing = task.value(Key::Briefing).and_then(|node| {
+        let path = task.briefing().filter(|path| workspace.kind_of(path).is_some())?;
+        Mention::of_node(node, text, |_| Subject::File(path, None))
+    });
+    let experts = [task.value(Key::Mode).filter(|_| !task.is_ambiguous()), task.value(Key::ExpertOptions)];
+    let others = [id(Key::Id).map(Mention::declaring), id(Key::Parent), id(Key::Plan), briefing];
+    others.into_iter().flatten().chain(experts.into_iter().flat_map(|value| modes_in(value, text))).collect()
+}
+
+fn in_briefing(workspace: &Workspace, document: &Document) -> Vec<Mention> {
+    let briefing = Briefing::of(&document.content);
+    let links = briefing.links.iter().filter_map(|link| {
+        let subject = Subject::File(workspace.resolve_link(&document.path, link)?, link.lines.map(|(first, _)| first));
+        Some(Mention { subject, span: link.target_span, reach: link.span, is_declaration: false })
+    });
+    let is_in_link = |span: Span| {
+        let after = briefing.links.partition_point(|link| link.span.start <= span.start);
+        briefing.links[..after].last().is_some_and(|link| link.span.covers(span))
+    };
+    links.chain(task_ids(document.text()).filter(|id| !is_in_link(id.span))).collect()
+}
+
+/// Every word of `text` that starts like a task's id.
+pub fn task_ids(text: &str) -> impl Iterator<Item = Mention> {
+    memchr::memmem::find_iter(text.as_bytes(), tasks::ID_PREFIX).filter_map(|start| {
+        let rest = &text[start + tasks::ID_PREFIX.len()..];
+        let name = rest.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next()?.trim_end_matches('.');
+        let span = Span::new(start, Span::of(name, text).end);
+        let subject = Subject::Task(span.text(text).to_owned());
+        (!name.is_empty()).then_some(Mention { subject, span, reach: span, is_declaration: false })
+    })
+}
+
+fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
+    let Some(root) = &workspace.settings_file().root else { return Vec::new() };
+    let by_mode = root.get("agent").and_then(|agent| agent.get("mode-args")).map(Node::entries).unwrap_or_default();
+    let values =
+        [root.get("known-modes"), root.get("experts")].into_iter().chain(by_mode.iter().map(|at| Some(&at.key)));
+    values.flat_map(|value| modes_in(value, text)).collect()
+}
+
+fn in_front_matter(text: &str, keys: &[&str]) -> Vec<Mention> {
+    let Some(front) = FrontMatter::parse(text) else { return Vec::new() };
+    let found = keys.iter().flat_map(|key| modes_in(front.get(key), front.span.text(text)));
+    found.map(|at| Mention { span: front.locate(at.span), reach: front.locate(at.reach), ..at }).collect()
+}

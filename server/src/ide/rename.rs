@@ -1,0 +1,120 @@
+//! Renames a mode: its slug wherever that is written, and the folders and files that are named after it.
+
+use super::mentions::{self, Mention, Subject};
+use super::navigation;
+use crate::model::modes::{is_valid_slug, slugify};
+use crate::snapshot::{Role, layout};
+use crate::syntax::{edit, yaml};
+use crate::text::{Edit, Span, line_ending, path, words};
+use crate::workspace::change::Change;
+use crate::workspace::{Document, Workspace};
+
+/// The slug at `offset`, and where it stands. An error if it is one that cannot be renamed from here.
+pub fn slug_at(workspace: &Workspace, document: &Document, offset: usize) -> Result<Option<(String, Span)>, String> {
+    let Some(Mention { subject: Subject::Mode(slug), span, .. }) = mentions::at(workspace, document, offset) else {
+        return Ok(None);
+    };
+    let name = words::excerpt(&slug, 60);
+    match navigation::declaration(workspace, &slug) {
+        Some(declared) if !path::leaves_root(&declared.path) => Ok(Some((slug, span))),
+        Some(_) => Err(format!("`{name}` is a global mode, and other workspaces may use it; rename it by hand")),
+        None => Err(format!("mode `{name}` is not defined in this workspace, so it cannot be renamed here")),
+    }
+}
+
+/// The edits come first, since they name files as they are before the moves.
+pub fn rename(workspace: &Workspace, old: &str, new: &str) -> Result<Vec<Change>, String> {
+    if new == old {
+        return Ok(Vec::new());
+    }
+    check_name(workspace, new)?;
+    let documents = workspace.documents().iter().filter(|document| !path::leaves_root(&document.path));
+    let documents = documents.filter(|document| !matches!(document.role, Role::Briefing | Role::History));
+    let mut changes: Vec<Change> = documents.filter_map(|document| edits(workspace, document, old, new)).collect();
+    keep_expert(workspace, old, new, &mut changes);
+    changes.extend(moves(workspace, old, new));
+    match changes.iter().find(|change| !workspace.permits(change)) {
+        None => Ok(changes),
+        Some(Change::Move { from, to }) if workspace.is_taken(to) => {
+            Err(format!("cannot move {from} to {to}, which exists already; merge or remove one of them first"))
+        }
+        Some(Change::Move { from, .. }) => {
+            Err(format!("cannot move {from}: a symbolic link leads to it, or out of it"))
+        }
+        Some(Change::Edit { path, .. } | Change::Create { path, .. } | Change::Rewrite { path, .. }) => {
+            Err(format!("cannot change {path}: it is not UTF-8, or lies outside the workspace"))
+        }
+    }
+}
+
+fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
+    if !is_valid_slug(new) {
+        let closest = slugify(new);
+        let hint = words::did_you_mean(Some(&*closest).filter(|closest| !closest.is_empty()));
+        return Err(format!(
+            "`{}` is no valid slug: only letters, digits and `-` are allowed{hint}",
+            words::excerpt(new, 60)
+        ));
+    }
+    if workspace.knows_mode(new) { Err(format!("there is a mode `{new}` already")) } else { Ok(()) }
+}
+
+fn edits(workspace: &Workspace, document: &Document, old: &str, new: &str) -> Option<Change> {
+    let subject = Subject::Mode(old.to_owned());
+    let replace = |mention: Mention| {
+        let is_bare = mention.span == mention.reach;
+        let has_escapes = mention.span.text(document.text()) != old;
+        Edit::replace(
+            mention.span,
+            if is_bare && (has_escapes || needs_quotes(new)) { edit::quoted(new) } else { new.into() },
+        )
+    };
+    let found = mentions::all(workspace, document).into_iter().filter(|mention| mention.subject == subject);
+    let mut edits: Vec<Edit> = found.map(replace).collect();
+    // An alias of a whole mode or list repeats the spans of its anchor.
+    edits.sort_by_key(|edit| edit.span);
+    edits.dedup();
+    (!edits.is_empty()).then(|| Change::Edit { path: document.path.clone(), edits })
+}
+
+/// `123` and `true` are valid slugs only in quotes.
+fn needs_quotes(slug: &str) -> bool {
+    yaml::parse(slug).root.is_none_or(|node| node.as_str() != Some(slug))
+}
+
+/// One of the default experts stays an expert only if the settings name it.
+fn keep_expert(workspace: &Workspace, old: &str, new: &str, changes: &mut Vec<Change>) {
+    let (file, path) = (workspace.settings_file(), layout::SETTINGS.to_owned());
+    let is_listed = file.root.as_ref().is_some_and(|root| root.get("experts").is_some());
+    if is_listed || !file.problems.is_empty() || !file.settings.experts.iter().any(|expert| expert == old) {
+        return;
+    }
+    let experts = file.settings.experts.iter().map(|expert| edit::quoted(if expert == old { new } else { expert }));
+    let list = format!("[{}]", experts.collect::<Vec<_>>().join(", "));
+    let Some(content) = workspace.snapshot.content(&path) else {
+        return changes.push(Change::Create { path, text: format!("experts: {list}\n") });
+    };
+    let (text, end) = (&content.text, line_ending(&content.text));
+    let added = match &file.root {
+        Some(root) => edit::insert_entry(text, root, root.entries().len(), "experts", &list),
+        None if text.is_empty() || text.ends_with('\n') => {
+            vec![Edit::insert(text.len(), format!("experts: {list}{end}"))]
+        }
+        None => vec![Edit::insert(text.len(), format!("{end}experts: {list}{end}"))],
+    };
+    match changes.iter_mut().find(|change| matches!(change, Change::Edit { path: edited, .. } if *edited == path)) {
+        Some(Change::Edit { edits, .. }) => edits.extend(added),
+        _ => changes.push(Change::Edit { path, edits: added }),
+    }
+}
+
+fn moves(workspace: &Workspace, old: &str, new: &str) -> Vec<Change> {
+    let in_root = [".roo/rules", ".roo/skills", ".agents/skills"].into_iter().chain(layout::SINGLE_FILES);
+    let in_subfolders = workspace.snapshot.places.subfolders.iter().map(|base| path::join(base, ".roo/rules"));
+    let stems = in_root.map(str::to_owned).chain(in_subfolders);
+    let names = stems.map(|stem| [old, new].map(|slug| layout::for_mode(&stem, Some(slug))));
+    names
+        .filter(|[from, _]| workspace.snapshot.entry(from).is_some())
+        .map(|[from, to]| Change::Move { from, to })
+        .collect()
+}

@@ -1,0 +1,69 @@
+//! Words that hovers, hints and completions share.
+
+use serde_json::Value;
+
+use crate::model::settings;
+use crate::model::tasks::log::State;
+use crate::model::tasks::{Key, Task};
+use crate::text::words;
+use crate::workspace::Workspace;
+
+pub const MODES_LIST: &str = "The custom modes. One error anywhere in this file makes Roo drop all of them.";
+
+pub fn queue_key(key: Key) -> &'static str {
+    match key {
+        Key::Id => "The task's id, which starts with `ROO#`. It names the task's folder in `.rooroo/tasks/`.",
+        Key::Mode => "The expert that does the task: one of the modes under `experts` in the settings.",
+        Key::Briefing => "The briefing that the expert reads first, as a path from the workspace root.",
+        Key::Goal => "What is wanted, in a sentence or two. It is sent to the expert with the briefing's path.",
+        Key::Parent => "The task or plan that this one was split off from.",
+        Key::Plan => "The plan that this task is a step of.",
+        Key::AutoProceed => "Whether the next step of the same plan starts without asking once this one is done.",
+        Key::Status => "`NeedsClarificationInQueue` while the task waits for an answer.",
+        Key::Sequence => "The step's number in its plan. The order of the lines decides what runs next.",
+        Key::ExpertOptions => "The experts between which the Planner could not choose.",
+        Key::AmbiguityNote => "Why the Planner could not choose an expert.",
+    }
+}
+
+/// The schemas of the settings below the keys `path`, by name.
+pub fn settings_at(path: &[&str]) -> serde_json::Map<String, Value> {
+    let root = settings::schema();
+    let found = path.iter().fold(&root, |schema, key| {
+        let field = &schema["properties"][key];
+        let reference = field["$ref"].as_str().or(field["allOf"][0]["$ref"].as_str());
+        reference.and_then(|to| root.pointer(to.trim_start_matches('#'))).unwrap_or(field)
+    });
+    found["properties"].as_object().cloned().unwrap_or_default()
+}
+
+/// A count of tokens, marked as the estimate that it is.
+pub fn about_tokens(count: usize) -> String {
+    format!("about {}", words::count(count, "token"))
+}
+
+/// Where a task stands, in a few words.
+pub fn task_state(workspace: &Workspace, id: &str) -> String {
+    let queue = workspace.queue();
+    match queue.position(id) {
+        Some(index) => queued_state(workspace, &queue.tasks[index], index),
+        None => match workspace.log().history(id).map(|history| history.state) {
+            Some(state @ (State::Done | State::Failed | State::Removed)) => state.name().into(),
+            Some(state @ (State::Started | State::Waiting)) => format!("{}, not queued", state.name()),
+            _ => "not queued".into(),
+        },
+    }
+}
+
+/// Where the task at `index` of the queue stands.
+pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String {
+    let place = format!("{} of {} in the queue", index + 1, workspace.queue().tasks.len());
+    match task.id().and_then(|id| workspace.log().history(id)).map(|history| history.state) {
+        _ if task.is_waiting() => format!("{place}, waiting for an answer"),
+        _ if task.is_ambiguous() => format!("{place}, waiting for an expert to be chosen"),
+        Some(state @ (State::Started | State::Stopped | State::Done | State::Failed)) => {
+            format!("{place}, {}", state.name())
+        }
+        _ => place,
+    }
+}
