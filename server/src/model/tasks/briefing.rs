@@ -1,8 +1,8 @@
 //! Writes briefings, and reads the goal back out of one.
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use crate::model::briefing::link;
 use crate::text::words;
 
 /// A file or folder that a briefing points to.
@@ -67,31 +67,8 @@ fn blocks(markdown: &str) -> Vec<(bool, String)> {
 
 impl Link {
     fn to_markdown(&self) -> String {
-        let path = if self.path.is_empty() { "." } else { &self.path };
-        let (place, fragment) = match self.lines {
-            None => Default::default(),
-            Some((from, to)) if from == to => (format!(", line {from}"), format!("#L{from}")),
-            Some((from, to)) => (format!(", lines {from}-{to}"), format!("#L{from}-L{to}")),
-        };
-        let target = encoded(path) + &fragment;
-        // Angle brackets leave spaces as they are, so that the expert can use the path as it stands.
-        let target = if target.contains([' ', '(', ')']) { format!("<{target}>") } else { target };
-        format!("[{}{place}]({target})", escaped(path))
+        link(if self.path.is_empty() { "." } else { &self.path }, self.lines)
     }
-}
-
-/// A path with those characters percent-encoded that would end a link's target or give it another meaning.
-fn encoded(path: &str) -> String {
-    let mut target = String::new();
-    for (at, c) in path.char_indices() {
-        let is_special = "%<>\\?:&".contains(c) || (c == '#' && !path[..at].ends_with("ROO"));
-        if is_special || c.is_control() || words::is_hidden(c) {
-            target.extend(utf8_percent_encode(c.encode_utf8(&mut [0; 4]), NON_ALPHANUMERIC));
-        } else {
-            target.push(c);
-        }
-    }
-    target
 }
 
 /// One line as Markdown that shows this text and means nothing else. Only what has to be is escaped, because the
@@ -120,17 +97,6 @@ fn escaped(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn link(path: &str, lines: Option<(usize, usize)>) -> String {
-        Link { path: path.into(), lines }.to_markdown()
-    }
-
-    #[test]
-    fn links_start_at_the_root_and_name_their_lines() {
-        assert_eq!(link("src/pay_out.py", Some((2, 4))), "[src/pay_out.py, lines 2-4](src/pay_out.py#L2-L4)");
-        assert_eq!(link("a b (2).py", Some((7, 7))), "[a b (2).py, line 7](<a b (2).py#L7>)");
-        assert_eq!(link("ROO#A/c#[1]%.md", None), r"[ROO#A/c#\[1\]%.md](ROO#A/c%23[1]%25.md)");
-    }
 
     #[test]
     fn any_goal_reads_back_as_the_same_text() {
