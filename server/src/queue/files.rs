@@ -59,11 +59,39 @@ impl Stored {
     /// What another program has appended to this very file since it was read.
     pub fn appended(self) -> Vec<u8> {
         let mut more = Vec::new();
-        // If this fails there is nothing to rescue.
-        let _ = self.file.map(|file| file.take(FILE_BYTES).read_to_end(&mut more));
+        if let Some(file) = self.file {
+            wait_for_writers(&file);
+            // If this fails there is nothing to rescue.
+            let _ = file.take(FILE_BYTES).read_to_end(&mut more);
+        }
         more
     }
 }
+
+/// Waits a moment for programs that have opened `file` and not yet written to it. Linux grants a read lease only on a
+/// file that nobody has open for writing.
+#[cfg(target_os = "linux")]
+fn wait_for_writers(file: &File) {
+    use std::os::fd::AsRawFd;
+    /// Chooses the signal that tells of a rival for the lease. The default would end this program; SIGURG is ignored.
+    const F_SETSIG: libc::c_int = 10;
+    // SAFETY: these commands take an integer, and the descriptor is open.
+    let control = |command, value: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, value) } == 0;
+    for _ in 0..200 {
+        if control(F_SETSIG, libc::SIGURG) && control(libc::F_SETLEASE, libc::F_RDLCK) {
+            control(libc::F_SETLEASE, libc::F_UNLCK);
+            return;
+        }
+        if io::Error::last_os_error().kind() != io::ErrorKind::WouldBlock {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
+/// Other systems do not tell who has a file open.
+#[cfg(not(target_os = "linux"))]
+fn wait_for_writers(_: &File) {}
 
 fn read_queue(root: &Root) -> Result<(Option<File>, Vec<u8>)> {
     let Some(file) = open(root, QUEUE)? else { return Ok((None, Vec::new())) };

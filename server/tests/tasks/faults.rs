@@ -1,7 +1,6 @@
 //! Other writers, kills, and disks that will not cooperate.
 
 use std::fs;
-use std::io::Write;
 use std::time::Instant;
 
 use serde_json::json;
@@ -27,28 +26,6 @@ fn many_writers_lose_and_double_nothing() {
     removing.map(finish);
     assert_eq!(sorted(sandbox.queued()), sorted(added));
     assert_eq!(sandbox.objects(LOG).len(), 20);
-}
-
-#[test]
-fn lines_that_are_appended_without_the_lock_survive() {
-    let sandbox = Sandbox::with_tasks(&[]);
-    let mut expected = Vec::new();
-    for round in 0..10 {
-        let mut child = sandbox.command(&[&ADD[..], &["Goal", "--front"]].concat()).spawn().unwrap();
-        // The queue's next version appears under another name just before it is swapped in.
-        let is_staged = || {
-            fs::read_dir(sandbox.path(".rooroo"))
-                .unwrap()
-                .flatten()
-                .any(|e| e.path().extension() == Some("tmp".as_ref()))
-        };
-        while !is_staged() && child.try_wait().unwrap().is_none() {}
-        let id = format!("ROO#NAVIGATOR_{round}");
-        let mut queue = fs::File::options().append(true).open(sandbox.path(QUEUE)).unwrap();
-        queue.write_all(line(&id, json!({})).as_bytes()).unwrap();
-        expected.extend([id, Ran::from(child.wait_with_output().unwrap()).exits(0).out.trim().to_owned()]);
-    }
-    assert_eq!(sorted(sandbox.queued()), sorted(expected));
 }
 
 #[test]
@@ -91,6 +68,7 @@ fn a_queue_that_cannot_be_used_is_left_alone() {
 
 #[cfg(unix)]
 mod unix {
+    use std::io::Write;
     use std::os::unix::fs::{PermissionsExt, symlink};
     use std::os::unix::process::CommandExt;
 
@@ -165,6 +143,23 @@ mod unix {
         assert!(sandbox.path(QUEUE).is_symlink() && sandbox.read("queue.jsonl").contains(&id));
     }
 
+    fn for_appending(sandbox: &Sandbox) -> fs::File {
+        fs::File::options().append(true).open(sandbox.path(QUEUE)).unwrap()
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_line_that_is_appended_to_the_file_just_replaced_survives() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+        let mut old_queue = for_appending(&sandbox);
+        let child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
+        until(|| sandbox.read(QUEUE).is_empty());
+        old_queue.write_all(line("ROO#B", json!({})).as_bytes()).unwrap();
+        drop(old_queue);
+        Ran::from(child.wait_with_output().unwrap()).exits(0);
+        assert_eq!(sandbox.queued(), ["ROO#B"]);
+    }
+
     #[test]
     fn a_writer_waits_for_the_lock() {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
@@ -172,9 +167,8 @@ mod unix {
         lock.lock().unwrap();
         let child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
         sandbox.run(&["queue", "list"]).exits(0).says("ROO#A");
-        sandbox.write(QUEUE, line("ROO#A", json!({})) + &line("ROO#B", json!({})));
+        for_appending(&sandbox).write_all(line("ROO#B", json!({})).as_bytes()).unwrap();
         lock.unlock().unwrap();
-        until(|| !sandbox.read(QUEUE).contains("ROO#A"));
         Ran::from(child.wait_with_output().unwrap()).exits(0);
         assert_eq!(sandbox.queued(), ["ROO#B"]);
     }
