@@ -23,7 +23,7 @@ fn many_writers_lose_and_double_nothing() {
     let finish =
         |child: std::process::Child| Ran::from(child.wait_with_output().unwrap()).exits(0).out.trim().to_owned();
     let added: Vec<String> = adding.into_iter().map(finish).collect();
-    removing.map(finish);
+    removing.into_iter().map(finish).for_each(drop);
     assert_eq!(sorted(sandbox.queued()), sorted(added));
     assert_eq!(sandbox.objects(LOG).len(), 20);
 }
