@@ -33,7 +33,7 @@ impl Root {
             };
             let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
             // A stray `.roo/.roomodes` does not make `.roo` a workspace.
-            !folder.ends_with(".roo") && !folder.ends_with(".rooroo") && { names }
+            folder.file_name().is_none_or(|name| name != ".roo" && name != ".rooroo") && { names }
                 .any(|name| is_mark(&name.to_string_lossy()))
         };
         start.path.ancestors().find(is_workspace).map_or(Ok(start.clone()), Self::at)
@@ -64,7 +64,7 @@ impl Root {
     /// The workspace's path for an absolute one, worked out as text.
     pub fn key(&self, absolute: &Path) -> String {
         let text = slashed(absolute);
-        if path::has_drive(&text) && !text.get(..2).zip(self.text.get(..2)).is_some_and(|(a, b)| a == b) {
+        if path::has_drive(&text) && text.get(..2) != self.text.get(..2) {
             return text;
         }
         path::relative(&path::normalize(&text), &path::normalize(&self.text))

@@ -57,7 +57,9 @@ fn render_one(renderer: &Renderer, finding: &Finding) -> String {
     let (location, [line, column, ..]) = (&finding.location, extent(&finding.location));
     let path = printable(&location.path);
     if location.is_whole_file || location.content.text.is_empty() {
-        return renderer.render(&[group.element(Origin::path(path).line(line)).elements(remarks(finding))]);
+        // Indented as if there were a margin of line numbers.
+        let group = group.element(Origin::path(path).line(line)).elements(remarks(finding));
+        return renderer.render(&[group]).replace('\n', "\n ");
     }
     let (text, marked) = excerpt(location);
     let shown_column = text[..marked.start].chars().count() + 1;

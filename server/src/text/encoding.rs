@@ -2,7 +2,7 @@
 
 /// The text of a UTF-16 file: one with a byte order mark, or mostly ASCII with a NUL beside each character.
 pub fn utf16(bytes: &[u8]) -> Option<String> {
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).or_else(|| match bytes {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).or(match bytes {
         [1..0x80, 0, 1..0x80, 0, ..] => Some((encoding_rs::UTF_16LE, 0)),
         [0, 1..0x80, 0, 1..0x80, ..] => Some((encoding_rs::UTF_16BE, 0)),
         _ => None,

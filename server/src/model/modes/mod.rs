@@ -6,11 +6,12 @@ pub mod schema;
 mod validate;
 pub mod write;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use file::{Declared, DeclaredGroup, ModesFile};
 pub use mode::{Group, Mode, Site, Source};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 pub use validate::{Expected, Fault};
 
 use crate::snapshot::{Role, Snapshot, layout};
@@ -26,7 +27,7 @@ pub struct Modes {
     /// Modes files that are past a limit, and so were not read.
     pub oversize: Vec<String>,
     by_slug: FxHashMap<Arc<str>, usize>,
-    declared: FxHashSet<Arc<str>>,
+    declared: BTreeSet<Arc<str>>,
 }
 
 impl Modes {
@@ -59,6 +60,11 @@ impl Modes {
 
     pub fn slugs(&self) -> impl Iterator<Item = &str> {
         self.all.iter().map(|mode| &*mode.slug)
+    }
+
+    /// [`Self::slugs`], and then those that a refused file declares.
+    pub fn intended_slugs(&self) -> impl Iterator<Item = &str> {
+        self.slugs().chain(self.declared.iter().map(|slug| &**slug).filter(|slug| is_valid_slug(slug)))
     }
 
     pub fn file(&self, path: &str) -> Option<&ModesFile> {

@@ -53,7 +53,7 @@ fn broken_front_matter<'a>(
 /// Reports a slug in front matter that names no mode.
 fn unknown_mode(workspace: &Workspace, location: Location, slug: &str, effect: &str, findings: &mut Findings) {
     if !slug.trim().is_empty() && !workspace.knows_mode(slug.trim()) {
-        let hint = words::did_you_mean(words::nearest(slug, workspace.modes().slugs()));
+        let hint = words::did_you_mean(words::nearest(slug, workspace.modes().intended_slugs()));
         findings.add(location, format!("there is no mode `{}`, so {effect}{hint}", words::excerpt(slug, 60)));
     }
 }

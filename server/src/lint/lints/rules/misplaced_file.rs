@@ -114,7 +114,7 @@ fn rules_for<'a>(workspace: &'a Workspace, stem: &str) -> Option<Option<&'a str>
         return Some(None);
     }
     let known = workspace.settings().known_modes.iter().map(String::as_str);
-    workspace.modes().slugs().chain(known).find(|slug| words::folded(slug) == rest).map(Some)
+    workspace.modes().intended_slugs().chain(known).find(|slug| words::folded(slug) == rest).map(Some)
 }
 
 fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -> (String, Option<Fix>) {

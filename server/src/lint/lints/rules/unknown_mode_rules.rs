@@ -30,7 +30,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let files = files.filter_map(|(name, _)| Some((name, layout::single_file_mode(name)??)));
     let strays: Vec<(&str, &str)> = folders.chain(files).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
 
-    let can_suggest = strays.len() * workspace.modes().all.len() <= MOST_COMPARISONS;
+    let can_suggest = strays.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
     for (at, slug) in strays {
         let Some(location) = Location::first_file(workspace, at) else { continue };
         let meant = can_suggest.then(|| nearest_mode(workspace, slug)).flatten();
@@ -46,7 +46,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 }
 
 fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
-    let slugs = || workspace.modes().slugs();
+    let slugs = || workspace.modes().intended_slugs();
     let without_suffix =
         || slugs().find(|known| slug.strip_suffix("-mode") == Some(known) || known.strip_suffix("-mode") == Some(slug));
     // `junior-dev` is no slip for a `senior-dev` that has rules of its own.
