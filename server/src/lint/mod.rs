@@ -5,6 +5,8 @@ pub mod fix;
 mod lints;
 pub mod manual;
 mod suppress;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

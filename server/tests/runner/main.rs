@@ -6,7 +6,7 @@
 mod faults;
 mod planning;
 mod rounds;
-#[path = "../tasks/sandbox.rs"]
+#[path = "../common/sandbox.rs"]
 mod sandbox;
 mod tasks;
 mod terminal;

@@ -6,6 +6,7 @@ mod adding;
 mod faults;
 mod reading;
 mod rearranging;
+#[path = "../common/sandbox.rs"]
 mod sandbox;
 
 use sandbox::{Ran, Sandbox};

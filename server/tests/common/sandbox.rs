@@ -49,11 +49,16 @@ pub fn until(mut has_happened: impl FnMut() -> bool) {
 }
 
 impl Sandbox {
-    /// A workspace after `init --team`, with these tasks queued.
-    pub fn with_tasks(ids: &[&str]) -> Self {
+    pub fn empty() -> Self {
         let sandbox = Self { folder: TempDir::new().unwrap() };
         fs::create_dir_all(sandbox.path(".git")).unwrap();
         fs::create_dir_all(sandbox.path("../home")).unwrap();
+        sandbox
+    }
+
+    /// A workspace after `init --team`, with these tasks queued.
+    pub fn with_tasks(ids: &[&str]) -> Self {
+        let sandbox = Self::empty();
         sandbox.run(&["init", "--team"]).exits(0);
         ids.iter().for_each(|id| sandbox.write(&briefing(id), "# Goal\n"));
         sandbox.write(QUEUE, ids.iter().map(|id| line(id, json!({}))).collect::<String>());

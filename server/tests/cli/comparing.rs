@@ -1,0 +1,70 @@
+//! `diff`, against a real git repository.
+
+use std::process::Command;
+
+use crate::Sandbox;
+
+fn commit(sandbox: &Sandbox) {
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Start"]] {
+        assert!(
+            Command::new("git")
+                .args(identity)
+                .args(arguments)
+                .current_dir(sandbox.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+}
+
+#[test]
+fn a_wider_mode_stands_out_in_a_comment() {
+    let sandbox = Sandbox::sample("clean");
+    commit(&sandbox);
+    sandbox.run(&["diff", "HEAD"]).exits(0).says("No mode is told or allowed anything different.");
+
+    sandbox.write(".roomodes", sandbox.read(".roomodes").replace(r"\.md$", r"\.(md|py)$") + "      - command\n");
+    sandbox.write(".roo/rules-review/02-new.md", "```\n</details> @everyone\n");
+    sandbox
+        .run(&["diff", "HEAD", "--format", "markdown"])
+        .says("> - `docs` gains `command`: it can run shell commands\n")
+        .says("widened to 1 file, such as `src/invoice.py`")
+        .says("\n````diff\n");
+    let only = sandbox.run(&["diff", "HEAD", "review", "--format", "json"]).json();
+    assert_eq!(only["modes"].as_array().unwrap().len(), 1);
+    assert!(only["modes"][0]["after"]["tokens"].as_u64() > only["modes"][0]["before"]["tokens"].as_u64());
+}
+
+#[test]
+fn a_modes_file_that_breaks_is_the_first_thing_said() {
+    let sandbox = Sandbox::sample("clean");
+    commit(&sandbox);
+    sandbox.write(".roomodes", sandbox.read(".roomodes").replace("slug: docs", "slug: my docs"));
+    assert!(sandbox.run(&["diff", "HEAD"]).says("review: removed").out.starts_with("! Roo now refuses `.roomodes`"));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_and_private_files_stay_out() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("app/docs/style.md", "Use tabs.\n");
+    sandbox.link("app/.roo/rules/style.md", "../../docs/style.md");
+    sandbox.write("app/.gitignore", "AGENTS.local.md\n");
+    commit(&sandbox);
+    sandbox.write("app/docs/style.md", "Use spaces.\n");
+    sandbox.write("app/AGENTS.local.md", "My diary.");
+    sandbox.write("../home/notes.md", "My diary.");
+    sandbox.link("app/.roo/rules/notes.md", "../../../../home/notes.md");
+    let ran = sandbox.run(&["-C", "app", "diff", "HEAD"]).says("-Use tabs.\n    +Use spaces.");
+    assert!(!ran.out.contains("diary"), "{}", ran.out);
+}
+
+#[test]
+fn a_bad_revision_or_mode_is_bad_usage() {
+    let sandbox = Sandbox::sample("clean");
+    commit(&sandbox);
+    sandbox.run(&["diff", "nowhere"]).exits(2).says("no revision `nowhere`");
+    sandbox.run(&["diff", "HEAD", "doc"]).exits(2).says("did you mean `docs`?");
+}
