@@ -1,5 +1,7 @@
 //! `roo-ls preview`.
 
+use std::io::{self, IsTerminal};
+
 use serde_json::json;
 
 use super::output::{self, Format};
@@ -104,6 +106,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     match arguments.format {
         Format::Json => output::json(&as_json(mode, &prompt)),
         Format::Text if arguments.explain => output::print(&explanation(mode, &prompt)),
+        // A rule file can hold escape sequences. They are exact in a pipe, and spelt out on a terminal.
+        Format::Text if io::stdout().is_terminal() => output::print(&words::printable_lines(&prompt.text())),
         Format::Text => output::print(&prompt.text()),
     }
 }

@@ -30,6 +30,10 @@ pub struct Migrate {
     /// Say what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
+
+    /// Also move files that only your own ~/.roo switches off
+    #[arg(long)]
+    no_home: bool,
 }
 
 pub fn init(arguments: &Init) -> Outcome {
@@ -46,7 +50,7 @@ pub fn init(arguments: &Init) -> Outcome {
 
 pub fn migrate(arguments: &Migrate) -> Outcome {
     let root = context::root()?;
-    let workspace = context::open(&root, false, Options::default())?;
+    let workspace = context::open(&root, !arguments.no_home, Options::default())?;
     let wishes = scaffold::Wishes { modes: arguments.modes, yaml: arguments.yaml };
     carry_out(&root, &scaffold::migrate(&workspace, wishes)?, arguments.dry_run)
 }

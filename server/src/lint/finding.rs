@@ -7,7 +7,7 @@ use super::suppress::Suppressions;
 use super::{Lint, Run};
 use crate::model::settings::Level;
 use crate::snapshot::Content;
-use crate::text::{Edit, Span, path, secrets};
+use crate::text::{Edit, Span, path, secrets, words};
 use crate::workspace::change::Change;
 use crate::workspace::{Document, Workspace};
 
@@ -139,24 +139,46 @@ impl fmt::Debug for Lint {
     }
 }
 
+/// A hostile file can be wrong in millions of places. Past this many, a lint's findings are only counted.
+const MOST_OF_ONE_LINT: usize = 25_000;
+
 /// Collects the findings of one lint after another.
 #[derive(Default)]
 pub struct Findings {
     current: Option<(&'static Lint, Level)>,
     found: Vec<Finding>,
+    /// How many findings the current lint has added.
+    added: usize,
+    /// The latest of those that are only counted.
+    surplus: Option<Finding>,
 }
 
 impl Findings {
     pub fn add(&mut self, location: Location, message: impl Into<String>) -> &mut Finding {
         let (lint, level) = self.current.expect("a lint runs only after `begin`");
-        let message = message.into();
-        self.found.push_mut(Finding { lint, level, location, message, stake: None, related: Vec::new(), fix: None })
+        let finding =
+            Finding { lint, level, location, message: message.into(), stake: None, related: Vec::new(), fix: None };
+        self.added += 1;
+        if self.added > MOST_OF_ONE_LINT { self.surplus.insert(finding) } else { self.found.push_mut(finding) }
     }
 
     /// Makes `lint` the author of what is added next, and tells whether it is switched on.
     pub(super) fn begin(&mut self, lint: &'static Lint, level: Level) -> bool {
+        self.count_surplus();
         self.current = Some((lint, level));
         level != Level::Off
+    }
+
+    fn count_surplus(&mut self) {
+        let surplus = std::mem::take(&mut self.added).saturating_sub(MOST_OF_ONE_LINT);
+        let message =
+            || format!("{} more findings of this kind, up to here, are not listed", words::thousands(surplus));
+        self.found.extend(self.surplus.take().map(|last| Finding {
+            message: message(),
+            related: Vec::new(),
+            fix: None,
+            ..last
+        }));
     }
 
     pub(super) fn into_vec(self) -> Vec<Finding> {
@@ -165,6 +187,7 @@ impl Findings {
 
     /// Drops what is silenced or said twice and the fixes that cannot be applied, masks secrets, and sorts.
     pub(super) fn finish(mut self, workspace: &Workspace) -> Vec<Finding> {
+        self.count_surplus();
         if self.found.is_empty() {
             return self.found;
         }

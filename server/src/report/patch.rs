@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use crate::text::secrets;
-use crate::text::words::printable;
+use crate::text::words::{printable, printable_lines};
 use crate::workspace::change::Plan;
 
 /// All that `plan` would do. `shown` gives the name under which a path appears.
@@ -25,9 +25,5 @@ pub fn hunks(before: &str, after: &str) -> String {
     let (before, after) = (secrets::mask(before), secrets::mask(after));
     let diff =
         TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string();
-    let harmless = |line: &str| {
-        let body = line.trim_end_matches(['\r', '\n']);
-        body.split('\t').map(printable).collect::<Vec<_>>().join("\t") + &line[body.len()..]
-    };
-    diff.split_inclusive('\n').map(harmless).collect()
+    printable_lines(&diff)
 }

@@ -1,6 +1,7 @@
 //! SARIF 2.1.0.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::extent;
@@ -9,22 +10,49 @@ use crate::model::settings::Level;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    column_kind: &'a str,
+    results: Results<'a>,
+}
+
+/// Written one by one, since a tree of them all takes many times the memory of the text.
+struct Results<'a> {
+    findings: &'a [Finding],
+    lints: &'a [&'a Lint],
+}
+
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.findings.iter().map(|finding| result(finding, self.lints)))
+    }
+}
+
 pub fn render(findings: &[Finding]) -> String {
     let mut lints: Vec<&Lint> = findings.iter().map(|finding| finding.lint).collect();
     lints.sort_by_key(|lint| lint.id);
     lints.dedup_by_key(|lint| lint.id);
     let rules: Vec<Value> = lints.iter().map(|lint| rule(lint)).collect();
-    let results: Vec<Value> = findings.iter().map(|finding| result(finding, &lints)).collect();
-    let log = json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": { "name": "roo-ls", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "columnKind": "unicodeCodePoints",
-            "results": results,
+    let log = Log {
+        schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run {
+            tool: json!({ "driver": { "name": "roo-ls", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
+            column_kind: "unicodeCodePoints",
+            results: Results { findings, lints: &lints },
         }],
-    });
-    format!("{log:#}\n")
+    };
+    serde_json::to_string_pretty(&log).unwrap_or_default() + "\n"
 }
 
 fn rule(lint: &Lint) -> Value {

@@ -31,7 +31,11 @@ pub fn migrate(workspace: &Workspace, wishes: Wishes) -> Result<Proposal, String
             if let Reason::TooLarge(limit) = skipped.reason {
                 return Err(format!("{} {limit}", skipped.path));
             }
-            proposal.remarks.push(format!("left {}, which Roo does not send: {}", skipped.path, skipped.reason));
+            let is_own = matches!(&skipped.reason, Reason::Shadowed { by, .. } if workspace.snapshot.is_in_home(by));
+            let advice = if is_own { "; `--no-home` moves it all the same" } else { "" };
+            proposal
+                .remarks
+                .push(format!("left {}, which Roo does not send: {}{advice}", skipped.path, skipped.reason));
         }
     }
     if wishes.yaml {
@@ -57,7 +61,9 @@ fn refusal(file: &ModesFile) -> String {
 }
 
 fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
-    for file in workspace.modes().files.iter().filter(|file| write::is_json(file)) {
+    for file in
+        workspace.modes().files.iter().filter(|file| write::is_json(file) && !workspace.snapshot.is_in_home(&file.path))
+    {
         let root = file.parsed.root.as_ref().filter(|_| file.loads()).ok_or_else(|| refusal(file))?;
         // From the tree and not from the loaded modes, so that keys which Roo drops are not lost.
         let text = write::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));

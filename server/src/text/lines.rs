@@ -133,7 +133,8 @@ pub fn whole_lines(text: &str, span: Span) -> Span {
 
 /// The line end that new lines of `text` should have: that of its first line.
 pub fn line_ending(text: &str) -> &'static str {
-    match text.find('\n') {
+    // This is asked for each fix, so a file of one enormous line is not searched to its end.
+    match memchr::memchr(b'\n', &text.as_bytes()[..text.len().min(1 << 16)]) {
         Some(at) if text[..at].ends_with('\r') => "\r\n",
         _ => "\n",
     }

@@ -1,6 +1,7 @@
 //! Finds literal keys and tokens, so that they can be reported and kept out of all output.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::{Edit, Span, apply_edits};
 
@@ -41,8 +42,8 @@ const ISSUERS: [(&str, usize, &str); 24] = [
 ];
 
 /// The last word of a name that says its value is a credential.
-const NAMES: [&str; 10] =
-    ["key", "token", "secret", "password", "passwd", "bearer", "basic", "authorization", "credentials", "_pat"];
+const NAMES: [&str; 11] =
+    ["key", "token", "secret", "password", "passwd", "bearer", "basic", "authorization", "auth", "credentials", "_pat"];
 
 /// What stands in a value that only shows where the real one goes.
 const PLACEHOLDERS: [&str; 13] = [
@@ -102,8 +103,12 @@ fn classify(text: &str, word: Span) -> Option<Secret> {
     let value = word.text(text);
     if let Some(&(prefix, _, kind)) = ISSUERS.iter().find(|(p, least, _)| value.len() >= *least && value.starts_with(p))
     {
-        let is_aws = kind.contains("AWS") && value.len() == 20 && !value.contains(|c: char| c.is_ascii_lowercase());
-        let is_real = if is_aws { !is_placeholder(value) } else { looks_random(&value[prefix.len()..]) };
+        // Behind an issuer's mark, one long run of varied characters is enough.
+        let is_varied = |run: &str| run.len() >= 16 && run.bytes().take(64).collect::<BTreeSet<_>>().len() >= 8;
+        let rest = &value[prefix.len()..];
+        let has_run = rest.split(['-', '_']).any(is_varied)
+            && !rest.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'-' | b'_'));
+        let is_real = looks_random(rest) || (has_run && !is_placeholder(rest));
         return is_real.then_some(Secret { span: word, kind });
     }
     if !looks_random(value) {
@@ -206,6 +211,7 @@ mod tests {
             "\"API_KEY\": \"${env:SOME_RATHER_LONG_NAME}\"",
             "key: useAuthenticationProviderV2",
             "token: abcdefghijklmnop1234567890",
+            "sk-learn-internationalization-helpers",
             "sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
             "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b.",
             "postgres://user:password@localhost/db",

@@ -65,6 +65,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// As [`printable`], for a text whose line ends and tabs are to stay.
+pub fn printable_lines(text: &str) -> String {
+    let harmless = |line: &str| {
+        let body = line.trim_end_matches(['\r', '\n']);
+        body.split('\t').map(printable).collect::<Vec<_>>().join("\t") + &line[body.len()..]
+    };
+    text.split_inclusive('\n').map(harmless).collect()
+}
+
 /// Bidirectional overrides and Unicode tag characters.
 pub fn is_hidden(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')

@@ -89,6 +89,14 @@ fn init_makes_a_clean_workspace_and_hides_no_rule() {
 }
 
 #[test]
+fn migrate_does_not_switch_on_what_the_home_folder_hides() {
+    let sandbox = Sandbox::sample("legacy");
+    sandbox.write("../home/.roo/rules/mine.md", "Mine.");
+    sandbox.run(&["migrate"]).exits(0).says("left .roorules, which Roo does not send");
+    sandbox.run(&["migrate", "--no-home"]).exits(0).says("Moved .roorules to");
+}
+
+#[test]
 fn migrate_leaves_nothing_to_remark() {
     let sandbox = Sandbox::sample("legacy");
     let before = sandbox.contents();

@@ -19,15 +19,21 @@ declare_lint! {
     }
 }
 
-/// A hash of a text, line ends aside. `None` for a blank one.
+/// A text shorter than this is a placeholder or a slogan, and repeating it costs nothing.
+const SHORTEST: usize = 20;
+
+/// A hash of a text's lines, white space around them aside. `None` for a text that is too short to matter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Digest(Option<u64>);
 
 impl Digest {
     fn of(text: &str) -> Self {
         let (text, mut hasher) = (js_trim(text), FxHasher::default());
-        lines(text).for_each(|(_, line)| line.hash(&mut hasher));
-        Self((!text.is_empty()).then(|| hasher.finish()))
+        lines(text)
+            .map(|(_, line)| line.trim_ascii())
+            .filter(|line| !line.is_empty())
+            .for_each(|line| line.hash(&mut hasher));
+        Self((text.len() >= SHORTEST).then(|| hasher.finish()))
     }
 }
 
@@ -81,20 +87,24 @@ mod tests {
     fn the_later_file_is_marked_once() {
         let fixture = "
 @@ .roomodes
-customModes: [{slug: a, name: A, roleDefinition: R, customInstructions: Be kind., groups: []}]
+customModes: [{slug: a, name: A, roleDefinition: R, customInstructions: Be kind to every author., groups: []}]
 @@ .roo/rules-a/kind.md
-Be kind.
+Be kind to every author.
 ^ it is also in its `customInstructions`
 @@ .roo/rules-code/a.md
-One.\r
+One rule of some length.\r
 Two.
 @@ .roo/rules-debug/a.md
-One.
+One rule of some length.
 Two.
 @@ .roo/rules/a.md
-One.
+One rule of some length.
 ^ mode `code` gets this text twice: it is also in .roo/rules-code/a.md
 Two.
+@@ .roo/rules/x.md
+TODO
+@@ .roo/rules/y.md
+TODO
 @@ .roo/rules/empty.md
 @@ .roo/rules/.gitkeep
 ";

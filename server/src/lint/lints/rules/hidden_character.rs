@@ -16,6 +16,10 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
+    // In a binary file such bytes turn up by chance.
+    if text.contains('\0') {
+        return;
+    }
     let mut done = 0;
     // The first bytes of the two ranges in UTF-8.
     for at in memchr::memchr2_iter(0xe2, 0xf3, text.as_bytes()).filter(|&at| text[at..].starts_with(is_hidden)) {
@@ -25,7 +29,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let line = document.content.line_at(at);
         done = line.end;
         let runs: Vec<Span> = suspicious_runs(line.text(text)).map(|run| run.shifted(line.start)).collect();
-        let Some(&first) = runs.first().filter(|_| !text.contains('\0')) else { continue };
+        let Some(&first) = runs.first() else { continue };
         let count: usize = runs.iter().map(|run| run.text(text).chars().count()).sum();
         let message = match first.text(text).chars().next().unwrap_or_default() {
             '\u{e0000}'.. => format!(

@@ -1,7 +1,7 @@
 use super::{merge_into, move_into_rules};
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
-use crate::model::modes::ModesFile;
+use crate::model::modes::{ModesFile, is_valid_slug};
 use crate::prompt::Reason;
 use crate::text::is_blank;
 
@@ -84,16 +84,15 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
     }
     let (stem, ending) = if is_folder { (name, "") } else { path::split_extension(name) };
     let (stem, ending) = (stem.trim_start_matches('.'), ending.to_lowercase());
-    let unless_present =
-        |wanted| (DATA_ENDINGS.contains(&&*ending) && !workspace.is_taken(wanted)).then_some(Meant::Path(wanted));
+    // Beside the real file, another of nearly its name is a spare copy, or the source that it is made from.
+    let is_spare = |wanted| parent == path::parent(wanted) && workspace.is_taken(wanted);
+    let as_file = |wanted| (DATA_ENDINGS.contains(&&*ending) && !is_spare(wanted)).then_some(Meant::Path(wanted));
     match (&*words::folded(stem), is_folder) {
-        ("roomodes" | "roomode" | "custommodes" | "modes", false) => unless_present(layout::ROOMODES),
+        ("roomodes" | "roomode" | "custommodes" | "modes", false) => as_file(layout::ROOMODES),
         ("roomodes", true) => Some(Meant::Subagents),
-        ("rooignore" | "ignore", false) => unless_present(layout::ROOIGNORE),
-        ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => {
-            unless_present(layout::MCP)
-        }
-        ("rools", false) => unless_present(layout::SETTINGS),
+        ("rooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
+        ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => as_file(layout::MCP),
+        ("rools", false) => as_file(layout::SETTINGS),
         ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(".roo/commands")),
         ("skill" | "skills", true) => Some(Meant::Path(".roo/skills")),
         ("subagents" | "agents", true) if parent == ".roo" => Some(Meant::Subagents),
@@ -106,15 +105,19 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
 }
 
 /// The mode that a name like `rules_code`, `Rules` or `code-rules` is about: `Some(None)` for all modes.
-fn rules_for<'a>(workspace: &'a Workspace, stem: &str) -> Option<Option<&'a str>> {
+fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a str>> {
+    const STARTS: [&str; 5] = ["roorules", "clinerules", "roorule", "rules", "rule"];
+    const PUT_ASIDE: [&str; 8] = ["old", "bak", "backup", "archive", "disabled", "unused", "template", "example"];
     let folded = words::folded(stem);
-    let starts = ["roorules", "clinerules", "roorule", "rules", "rule"];
-    let rest = starts.iter().find_map(|start| folded.strip_prefix(start)).or_else(|| folded.strip_suffix("rules"))?;
+    let rest = STARTS.iter().find_map(|start| folded.strip_prefix(start)).or_else(|| folded.strip_suffix("rules"))?;
     if rest.is_empty() {
         return Some(None);
     }
     let known = workspace.settings().known_modes.iter().map(String::as_str);
-    workspace.modes().intended_slugs().chain(known).find(|slug| words::folded(slug) == rest).map(Some)
+    let known = workspace.modes().intended_slugs().chain(known).find(|slug| words::folded(slug) == rest);
+    let as_written = STARTS.iter().find_map(|start| stem.strip_prefix(start)?.strip_prefix(['-', '_']));
+    let is_in_use = |slug: &&str| is_valid_slug(slug) && !PUT_ASIDE.iter().any(|word| slug.starts_with(word));
+    known.or(as_written.filter(is_in_use)).map(Some)
 }
 
 fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -> (String, Option<Fix>) {
@@ -123,7 +126,7 @@ fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -
             let folder = format!(".roo/{}", layout::for_mode("rules", mode));
             let fix = if is_folder { merge_into(workspace, at, &folder) } else { move_into_rules(workspace, at, mode) };
             let advice = if at == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
-            (advice, Some(fix))
+            (advice, mode.is_none_or(|slug| workspace.knows_mode(slug)).then_some(fix))
         }
         Meant::SystemPrompt(slug) => {
             let fix = workspace.knows_mode(slug).then(|| move_into_rules(workspace, at, Some(slug)));
@@ -169,6 +172,16 @@ mod tests {
         ] {
             assert_eq!(Fixture::default().write(from, "text").fix(&super::LINT).read(to), "text", "{from}");
         }
+    }
+
+    #[test]
+    fn a_stray_file_is_reported_where_it_cannot_be_moved() {
+        let fixture = Fixture::new(
+            "@@ .roomodes\n@@ .roo/.roomodes\ncustomModes: []\n@@ .roo/rules_mine/a.md\n@@ .roo/rules_old/a.md\n",
+        );
+        let found: Vec<_> =
+            fixture.findings_of(&super::LINT).into_iter().map(|f| (f.location.path, f.fix.is_some())).collect();
+        assert_eq!(found, [(".roo/.roomodes".into(), false), (".roo/rules_mine/a.md".into(), false)]);
     }
 
     #[test]

@@ -18,6 +18,9 @@ declare_lint! {
     }
 }
 
+/// A file, and for a modes file the key of one mode's instructions in it.
+type Source = (String, Option<Span>);
+
 fn largest<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Option<&'a Section> {
     sections.into_iter().filter(|section| section.source.is_some()).max_by_key(|section| section.tokens())
 }
@@ -25,8 +28,8 @@ fn largest<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Option<&'a Se
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let budget = workspace.settings().token_budget;
     let largest_shared = LazyCell::new(|| largest(workspace.shared_prompt().sections()));
-    // One large file that many modes get is one problem. The key has the mode's offset for its own instructions.
-    let mut by_source: BTreeMap<(String, Option<Span>), (usize, Vec<(usize, &Mode)>)> = BTreeMap::new();
+    // One large file that many modes get is one problem.
+    let mut by_source: BTreeMap<Source, (usize, Vec<(usize, &Mode)>)> = BTreeMap::new();
     for mode in &workspace.modes().all {
         let prompt = workspace.prompt(mode);
         if !prompt.exceeds(budget) {
