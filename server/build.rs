@@ -1,5 +1,7 @@
 //! Prepares the tokeniser's tables, so that the binary uses them in place instead of building them at each start.
 
+#![allow(clippy::disallowed_methods)]
+
 #[path = "src/tokens/format.rs"]
 mod format;
 

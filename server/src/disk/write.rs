@@ -28,18 +28,13 @@ impl Root {
         }
     }
 
-    /// Replaces or creates a file in one step. An existing file's permissions are kept.
-    pub fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        self.stage(path, bytes)?.commit()
-    }
-
     /// Creates a file in one step, unless there is one.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let Staged { file, target, .. } = self.stage(path, bytes)?;
         file.persist_noclobber(target).map(drop).map_err(|failure| failure.error).cannot("create", path)
     }
 
-    /// Writes the new text of `path` beside it, for a caller that wants a last look before [`Staged::commit`].
+    /// Writes the new text of `path` beside it, with the old file's permissions. [`Staged::commit`] puts it in place.
     pub fn stage<'a>(&self, path: &'a str, bytes: &[u8]) -> Result<Staged<'a>> {
         let target = self.writable(path)?;
         let write = || {

@@ -77,7 +77,7 @@ mod tests {
             "customModes: # ours\n- {slug: rooroo-planner, name: P, roleDefinition: R., whenToUse: W., groups: []}\n";
         let fixture = after_init(&format!("@@ .roomodes\n{own}"));
         assert!(fixture.read(".roomodes").starts_with(own));
-        assert!(!fixture.root.join(".roo/rules-rooroo-planner").exists());
+        assert!(!fixture.workspace().is_taken(".roo/rules-rooroo-planner"));
         assert_eq!(fixture.workspace().modes().file(".roomodes").unwrap().modes.len(), 6);
     }
 

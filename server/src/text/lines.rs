@@ -58,10 +58,6 @@ impl LineIndex {
         Self { starts, marks }
     }
 
-    pub fn count(&self) -> usize {
-        self.starts.len()
-    }
-
     pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
@@ -152,7 +148,7 @@ mod tests {
     fn every_line_end_counts() {
         let found: Vec<_> = lines("\u{feff}a\r\nb\rc\n\nd").map(|(_, line)| line).collect();
         assert_eq!(found, ["a", "b", "c", "", "d"]);
-        assert_eq!(LineIndex::new("a\r\nb\rc\n", 0).count(), 4);
+        assert_eq!(LineIndex::new("a\r\nb\rc\n", 0).line_of(7), 3);
     }
 
     #[test]

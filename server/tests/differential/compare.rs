@@ -1,6 +1,8 @@
 //! Compares the parsers with those of Roo, the npm package `yaml` and `JSON.parse`, on files with one slip each.
 //! It is compiled as part of `syntax`, whose functions are not public. `docs/parsing.md` has the command.
 
+#![allow(clippy::disallowed_methods)]
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use file::{Declared, DeclaredGroup, ModesFile};
-pub use mode::{Group, Mode, Site, Source};
+pub use mode::{Group, Mode, Source};
 use rustc_hash::FxHashMap;
 pub use validate::{Expected, Fault};
 

@@ -29,7 +29,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let budget = workspace.settings().token_budget;
     let largest_shared = LazyCell::new(|| largest(workspace.shared_prompt().sections()));
     // One large file that many modes get is one problem.
-    let mut by_source: BTreeMap<Source, (usize, Vec<(usize, &Mode)>)> = BTreeMap::new();
+    let mut by_source: BTreeMap<Source, (usize, Vec<_>)> = BTreeMap::new();
     for mode in &workspace.modes().all {
         let prompt = workspace.prompt(mode);
         if !prompt.exceeds(budget) {

@@ -56,6 +56,6 @@ mod tests {
         let checked = crate::testing::assert_lint(&super::LINT, fixture);
         checked.has_safe_fixes(0).fixes_line_to(r#"{"taskId": "A", "context_file": ".rooroo/tasks/A/context.md"}"#);
         assert!(checked.fixture.read(".rooroo/tasks/B/context.md").starts_with("# Goal\n\nAdd refunds.\n"));
-        assert!(!checked.fixture.root.join("AGENTS.md").exists());
+        assert!(!checked.fixture.workspace().is_taken("AGENTS.md"));
     }
 }
