@@ -1,18 +1,93 @@
 //! The requests whose method starts with `roo-ls/`: what an editor needs to show modes and tasks in views of its own.
+//!
+//! `docs/protocol.md` describes them for the authors of clients.
+
+mod create;
+mod modes;
+mod tasks;
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use lsp_types::Url;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::server::Server;
 use super::view::View;
+use super::{convert, lock};
+use crate::snapshot::layout;
+
+/// A request about one workspace folder.
+struct Request<'a> {
+    server: &'a Server,
+    view: &'a View,
+    /// The folder, or the file or preview by which the client named it.
+    uri: Url,
+    params: Value,
+}
+
+impl Request<'_> {
+    fn params<T: DeserializeOwned>(&self) -> Result<T> {
+        parse(&self.params)
+    }
+
+    /// Takes in what the request has written, so that the client's next one does not depend on the watcher's speed.
+    fn reload(&self) {
+        self.view.site.disk.forget(crate::model::tasks::FOLDER);
+        self.server.reload(&self.view.site);
+    }
+}
 
 /// Answers one request, on a thread of the pool, so it may take its time and use the disk.
 ///
-/// `folders` has each workspace folder as it was when the request arrived. [`View::shown`] is the workspace to list
-/// modes and tasks from, [`View::uri`] and [`View::location`] translate for the client, [`super::preview::uri`] names a
-/// mode's preview, and [`Server::reload`] takes in what a request has written.
-pub fn answer(_server: &Server, _folders: &[Arc<View>], method: &str, _params: Value) -> Result<Value> {
-    Err(Error { data: Some(method.into()), ..Error::method_not_found() })
+/// `folders` has each workspace folder as it was when the request arrived.
+pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Value) -> Result<Value> {
+    let handler = match method.strip_prefix("roo-ls/").unwrap_or_default() {
+        "folders" => return Ok(folders.iter().map(|view| describe(view)).collect()),
+        "modes" => modes::list,
+        "sources" => modes::sources,
+        "modeAt" => modes::at,
+        "newMode" => create::mode,
+        "newRule" => create::rule,
+        "init" => create::init,
+        "tasks" => tasks::list,
+        "experts" => tasks::experts,
+        "changeQueue" => tasks::change,
+        _ => return Err(Error { data: Some(method.into()), ..Error::method_not_found() }),
+    };
+    let Subject { uri } = parse(&params)?;
+    match folder_of(server, folders, &uri) {
+        Some(view) => handler(&Request { server, view, uri, params }),
+        // An editor asks this about every file that it shows.
+        None if method == "roo-ls/modeAt" => Ok(Value::Null),
+        None => Err(Error::invalid_params(format!("{uri} lies in no open folder"))),
+    }
+}
+
+#[derive(Deserialize)]
+struct Subject {
+    uri: Url,
+}
+
+fn parse<T: DeserializeOwned>(params: &Value) -> Result<T> {
+    T::deserialize(params).map_err(|cause| Error::invalid_params(format!("bad parameters: {cause}")))
+}
+
+fn folder_of<'a>(server: &Server, folders: &'a [Arc<View>], uri: &Url) -> Option<&'a View> {
+    let previewed = lock(&server.previews).identify(uri).map(|key| key.folder);
+    let file = previewed.or_else(|| convert::file_path(uri))?;
+    let site = server.state().folder_of(&file)?.site.clone();
+    folders.iter().map(|view| &**view).find(|view| Arc::ptr_eq(&view.site, &site))
+}
+
+fn describe(view: &View) -> Value {
+    let (site, snapshot) = (&view.site, &view.shown.snapshot);
+    json!({
+        "uri": site.uri,
+        "name": site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy(),
+        "isConfigured": snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
+        "hasTeam": tasks::has_team(&view.shown),
+    })
 }
