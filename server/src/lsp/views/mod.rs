@@ -17,6 +17,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::server::Server;
 use super::view::View;
 use super::{convert, lock};
+use crate::ide;
 use crate::snapshot::layout;
 
 /// A request about one workspace folder.
@@ -88,6 +89,6 @@ fn describe(view: &View) -> Value {
         "uri": site.uri,
         "name": site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy(),
         "isConfigured": snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
-        "hasTeam": tasks::has_team(&view.shown),
+        "hasTeam": !ide::enqueue::experts(&view.shown).is_empty(),
     })
 }

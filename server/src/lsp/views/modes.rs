@@ -14,7 +14,6 @@ use crate::model::modes::{Declared, Mode, Source, schema};
 use crate::model::tasks::Task;
 use crate::prompt::Section;
 use crate::text::path;
-use crate::workspace::Workspace;
 
 pub fn list(request: &Request) -> Result<Value> {
     let (view, modes) = (request.view, request.view.shown.modes());
@@ -43,7 +42,8 @@ fn describe(view: &View, mode: &Mode) -> Value {
         "slug": &*mode.slug,
         "name": &*mode.name,
         "whenToUse": mode.purpose(),
-        "groups": mode.groups_summary(),
+        "groups": mode.groups.iter().map(|group| &*group.name).collect::<Value>(),
+        "fileRegex": mode.edit_pattern(),
         "origin": mode.source.name(),
         "path": site.map(|site| shown_path(view, &site.path)),
         "location": site.and_then(|site| {
@@ -77,12 +77,14 @@ pub fn sources(request: &Request) -> Result<Value> {
     let mode = modes.get(&slug).ok_or_else(|| Error::invalid_params(modes.explain_unknown(&slug)))?;
     let prompt = view.shown.prompt(mode);
     let total = prompt.tokens();
+    // A row leads where the section's heading in the preview does.
+    let mut targets = ide::preview::links(&view.shown, &slug).into_iter().map(|link| link.target);
     let source = |(at, section): (&str, &Section)| {
-        let field = instructions(&view.shown, mode, at);
+        let target = targets.next().unwrap_or_else(|| Location::file(&view.shown, at));
         json!({
-            "name": if field.is_some() { "customInstructions" } else { path::name(at) },
+            "name": if target.is_whole_file { path::name(at) } else { "customInstructions" },
             "path": shown_path(view, at),
-            "location": view.location(&field.unwrap_or_else(|| Location::file(&view.shown, at))),
+            "location": view.location(&target),
             "tokens": section.tokens(),
             "percent": (section.tokens() * 100 + total / 2) / total,
         })
@@ -91,12 +93,6 @@ pub fn sources(request: &Request) -> Result<Value> {
         "sources": prompt.sources().map(source).collect::<Value>(),
         "skipped": prompt.skipped().map(|file| left_out(view, &file.path, file.reason.to_string())).collect::<Value>(),
     }))
-}
-
-/// The mode's `customInstructions`, if `source` is the file that it is written in.
-fn instructions(workspace: &Workspace, mode: &Mode, source: &str) -> Option<Location> {
-    let site = mode.site.as_ref().filter(|site| site.path == source)?;
-    Some(Location::new(source, workspace.snapshot.content(source)?, site.node.entry("customInstructions")?.key.span))
 }
 
 #[derive(Deserialize)]

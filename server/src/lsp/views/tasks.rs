@@ -10,20 +10,15 @@ use crate::lsp::convert::failure;
 use crate::lsp::view::View;
 use crate::model::modes::Mode;
 use crate::model::tasks::overview::Item;
-use crate::model::tasks::{FOLDER, LOG, Overview, QUEUE};
+use crate::model::tasks::{LOG, Overview, QUEUE};
 use crate::queue;
 use crate::text::{secrets, words};
-use crate::workspace::{PathKind, Workspace};
+use crate::workspace::PathKind;
 
 /// A goal may be pages long, and a view shows a line or a tooltip of it.
 const LONGEST_TEXT: usize = 1000;
 /// How many unreadable lines are named.
 const MOST_UNREADABLE: usize = 20;
-
-/// Whether there is anyone to give a task to, or any trace of tasks.
-pub fn has_team(workspace: &Workspace) -> bool {
-    workspace.is_taken(FOLDER) || workspace.settings().experts.iter().any(|slug| workspace.modes().get(slug).is_some())
-}
 
 pub fn list(request: &Request) -> Result<Value> {
     let (view, workspace) = (request.view, &request.view.shown);

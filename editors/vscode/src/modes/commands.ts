@@ -1,0 +1,108 @@
+// New modes, new rules and a first configuration. The server works out every name and every edit.
+
+import * as vscode from 'vscode';
+
+import { currentFolder, modeItem, pickFolder } from '../pick';
+import type { Proposal } from '../protocol';
+import type { Server } from '../server';
+import { Row, onRow } from '../tree';
+import { messageOf, open, sentence } from '../ui';
+import type { Handler } from '../ui';
+import { ModeRow } from './view';
+
+export function modeCommands(server: Server): Record<string, Handler> {
+  return {
+    newMode: (origin: unknown) => newMode(server, origin),
+    newRule: (origin: unknown) => newRule(server, origin),
+    goToDefinition: onRow(({ mode }: ModeRow) => mode.location && open(mode.location)),
+    init: () => init(server, false),
+    initTeam: () => init(server, true),
+  };
+}
+
+async function newMode(server: Server, origin: unknown): Promise<void> {
+  const uri = origin instanceof Row ? origin.folder : await currentFolder(server);
+  if (uri === undefined) return;
+  const step = (number: number) => ({ title: `New Mode (${number}/4)`, ignoreFocusOut: true });
+
+  const name = await vscode.window.showInputBox({
+    ...step(1),
+    prompt: "The name in Roo's mode picker",
+    placeHolder: 'Security Review',
+    validateInput: (typed) => objection(server.request('roo-ls/newMode', { uri, name: typed })),
+  });
+  if (name === undefined) return;
+  const roleDefinition = await vscode.window.showInputBox({
+    ...step(2),
+    prompt: 'Who is the model in this mode?',
+    placeHolder: 'You review changes for security flaws.',
+  });
+  if (roleDefinition === undefined) return;
+  const whenToUse = await vscode.window.showInputBox({
+    ...step(3),
+    prompt: 'When should other modes hand work to this one?',
+    placeHolder: 'Use before merging a change that handles user input.',
+  });
+  if (whenToUse === undefined) return;
+  const offered = (await server.request('roo-ls/modes', { uri })).groups;
+  const picked = await vscode.window.showQuickPick(
+    offered.map((group, index) => ({ label: group.name, description: group.meaning, picked: index === 0 })),
+    { ...step(4), placeHolder: 'Which tools may it use?', canPickMany: true },
+  );
+  if (picked === undefined) return;
+
+  const groups = picked.map((group) => group.label);
+  await carryOut(server, await server.request('roo-ls/newMode', { uri, name, roleDefinition, whenToUse, groups }));
+}
+
+async function newRule(server: Server, origin: unknown): Promise<void> {
+  const uri = origin instanceof Row ? origin.folder : await currentFolder(server);
+  if (uri === undefined) return;
+  const audience = origin instanceof ModeRow ? origin : await pickAudience(server, uri);
+  if (audience === undefined) return;
+  const mode = audience.mode?.slug;
+  const propose = (title: string) => server.request('roo-ls/newRule', { uri, mode, title });
+  const title = await vscode.window.showInputBox({
+    title: `New Rule for ${mode ?? 'All Modes'}`,
+    prompt: 'What is the rule about? Its file is named after this.',
+    placeHolder: 'Error handling',
+    ignoreFocusOut: true,
+    validateInput: (typed) => objection(propose(typed)),
+  });
+  if (title !== undefined) await carryOut(server, await propose(title));
+}
+
+async function pickAudience(server: Server, uri: string) {
+  const { modes } = await server.request('roo-ls/modes', { uri });
+  const items = [{ label: 'All modes', mode: undefined }, ...modes.map(modeItem)];
+  return vscode.window.showQuickPick(items, { title: 'New Rule', placeHolder: 'Who is the rule for?' });
+}
+
+/** Why the server refuses a proposal, if it does. */
+function objection(proposal: Promise<Proposal>): Promise<string | undefined> {
+  return proposal.then(
+    () => undefined,
+    (error: unknown) => sentence(messageOf(error)),
+  );
+}
+
+async function carryOut(server: Server, { edit, path, location }: Proposal): Promise<void> {
+  const converter = await server.converter();
+  const uri = converter.asUri(location.uri);
+  const wasDirty = vscode.workspace.textDocuments.some((at) => at.isDirty && at.uri.toString() === uri.toString());
+  const isApplied = await vscode.workspace.applyEdit(await converter.asWorkspaceEdit(edit));
+  if (!isApplied) throw new Error(`cannot change ${path}`);
+  const selection = converter.asRange(location.range);
+  const { document } = await vscode.window.showTextDocument(uri, { selection, preview: false });
+  // Roo reads the disk, but the user's own unsaved changes are not ours to save.
+  if (!wasDirty) await document.save();
+}
+
+async function init(server: Server, team: boolean): Promise<void> {
+  const uri = await pickFolder(server, (folder) => (team ? !folder.hasTeam : !folder.isConfigured));
+  if (uri === undefined) return;
+  const result = await server.request('roo-ls/init', { uri, team });
+  const remarks = result.written.length > 0 ? result.remarks : ['there is nothing to add', ...result.remarks];
+  if (remarks.length > 0) void vscode.window.showInformationMessage(sentence(remarks.join('; ')));
+  if (result.open) await open(result.open);
+}

@@ -1,0 +1,41 @@
+// The questions that several commands ask. Each gives `undefined` if the user cancels.
+
+import * as vscode from 'vscode';
+
+import type { Expert, Folder, Mode } from './protocol';
+import type { Server } from './server';
+import { tokens } from './ui';
+
+/** The URI of a workspace folder. Those that `suits` are the only choices, unless there are none. */
+export async function pickFolder(server: Server, suits: (folder: Folder) => boolean): Promise<string | undefined> {
+  const all = await server.request('roo-ls/folders', {});
+  const folders = all.some(suits) ? all.filter(suits) : all;
+  if (folders.length === 0) throw new Error('open a folder first');
+  if (folders.length === 1) return folders[0]?.uri;
+  const items = folders.map(({ name, uri }) => ({ label: name, description: vscode.Uri.parse(uri).fsPath, uri }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.uri;
+}
+
+/** A URI that names the folder being worked in: the active file if it lies in one, and else the user's choice. */
+export async function currentFolder(server: Server): Promise<string | undefined> {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  if (active && vscode.workspace.getWorkspaceFolder(active.with({ scheme: 'file' }))) return active.toString();
+  return pickFolder(server, (folder) => folder.isConfigured);
+}
+
+export function modeItem(mode: Mode): vscode.QuickPickItem & { mode: Mode } {
+  return { label: mode.slug, description: `${tokens(mode.tokens)} · ${mode.origin}`, mode };
+}
+
+export async function pickMode(modes: Mode[], placeHolder: string): Promise<Mode | undefined> {
+  // Roo has modes of its own, so the list is empty only after the question for the folder was cancelled.
+  if (modes.length === 0) return undefined;
+  return (await vscode.window.showQuickPick(modes.map(modeItem), { placeHolder }))?.mode;
+}
+
+export async function pickExpert(experts: Expert[], title: string): Promise<string | undefined> {
+  if (experts.length === 0) throw new Error('there is no expert; list one under `experts` in .roo/roo-ls.yaml');
+  const items = experts.map(({ slug, whenToUse }) => ({ label: slug, detail: whenToUse ?? undefined }));
+  const options = { title, placeHolder: 'Which expert?', matchOnDetail: true, ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick(items, options))?.label;
+}

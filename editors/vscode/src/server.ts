@@ -1,0 +1,181 @@
+// The language server's life, and the one way to ask it something.
+
+import * as vscode from 'vscode';
+import { LanguageClient, State } from 'vscode-languageclient/node';
+import type { DynamicFeature, LanguageClientOptions, StaticFeature } from 'vscode-languageclient/node';
+
+import { findProgram, versionOf } from './program';
+import { PREVIEW_SCHEME } from './protocol';
+import type { Requests } from './protocol';
+import { messageOf, plain, setContext } from './ui';
+
+/** Changes that come within this time of each other redraw the views once. */
+const SETTLE_MS = 100;
+
+class Client extends LanguageClient {
+  /** Previews come from a file provider, which takes the place of the library's provider of virtual documents. */
+  override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
+    const method = 'registrationType' in feature ? feature.registrationType.method : undefined;
+    if (method !== 'workspace/textDocumentContent') super.registerFeature(feature);
+  }
+}
+
+export class Server {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly previewChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly output = vscode.window.createOutputChannel('roo-ls', { log: true });
+  private readonly interceptors = new Map<string, (argument: never) => Promise<unknown>>();
+  /** The outcome of the last start. Each start waits for the one before it, and requests wait for the last. */
+  private client = Promise.resolve<Client | undefined>(undefined);
+  private settling?: NodeJS.Timeout;
+
+  /** Any answer may have changed: a folder has been checked anew, or the server has started or stopped. */
+  readonly onDidChange = this.changed.event;
+  readonly onDidChangePreview = this.previewChanged.event;
+  /** The program of the last start. */
+  program = '';
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(
+      this.changed,
+      this.previewChanged,
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('roo-ls.poll')) void this.restart();
+        else if (event.affectsConfiguration('roo-ls.path')) this.followProgram();
+        if (event.affectsConfiguration('roo-ls.preview')) void this.quietly(this.announceSettings());
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(this.followProgram.bind(this)),
+      // The server says nothing about a folder that it no longer serves.
+      vscode.workspace.onDidChangeWorkspaceFolders(this.announceChange.bind(this)),
+    );
+  }
+
+  async restart(): Promise<void> {
+    const program = (this.program = findProgram(this.context));
+    this.client = this.stop().then(() => this.start(program));
+    await this.client;
+  }
+
+  async shutDown(): Promise<void> {
+    await this.stop();
+    clearTimeout(this.settling);
+    this.output.dispose();
+  }
+
+  showOutput(): void {
+    this.output.show();
+  }
+
+  async request<Method extends keyof Requests>(
+    method: Method,
+    params: Parameters<Requests[Method]>[0],
+  ): Promise<ReturnType<Requests[Method]>> {
+    return (await this.running()).sendRequest(method, params);
+  }
+
+  /** For what is shown unasked, where a failure belongs in the output and not in the user's way. */
+  async quietly<T>(work: Promise<T>): Promise<T | undefined> {
+    return work.catch((error: unknown) => {
+      this.output.warn(messageOf(error));
+      return undefined;
+    });
+  }
+
+  execute(command: string, argument: unknown): Promise<unknown> {
+    return this.request('workspace/executeCommand', { command, arguments: [argument] });
+  }
+
+  /** Has `handler` stand in for one of the server's commands, which code lenses and code actions carry. */
+  intercept(command: string, handler: (argument: never) => Promise<unknown>): void {
+    this.interceptors.set(command, handler);
+  }
+
+  /** Translates from the protocol's types to those of VS Code. */
+  async converter(): Promise<Client['protocol2CodeConverter']> {
+    return (await this.running()).protocol2CodeConverter;
+  }
+
+  private async running(): Promise<Client> {
+    const client = await this.client;
+    if (!client || client.state === State.Stopped) throw new Error('the roo-ls server is not running');
+    return client;
+  }
+
+  private followProgram(): void {
+    if (findProgram(this.context) !== this.program) void this.restart();
+  }
+
+  private async stop(): Promise<void> {
+    const client = await this.client;
+    if (client?.needsStop()) await this.quietly(client.dispose());
+  }
+
+  private async start(program: string): Promise<Client | undefined> {
+    // Windows looks for a bare name in the current folder first, so that must not be the workspace.
+    const cwd = this.context.extensionPath;
+    try {
+      this.output.info(`Starting ${await versionOf(program, cwd)} from ${program}`);
+      const client = new Client('roo-ls', { command: program, args: ['--stdio'], options: { cwd } }, this.options());
+      client.onNotification('roo-ls/didChange', this.announceChange.bind(this));
+      client.onRequest('workspace/textDocumentContent/refresh', ({ uri }: { uri: string }) => {
+        this.previewChanged.fire(vscode.Uri.parse(uri));
+      });
+      // The library starts a crashed server again by itself, a few times.
+      client.onDidChangeState(({ newState }) => {
+        this.announceState(newState);
+      });
+      await client.start();
+      return client;
+    } catch (error) {
+      this.announceState(State.Stopped);
+      void this.reportFailure(messageOf(error));
+      return undefined;
+    }
+  }
+
+  private options(): LanguageClientOptions {
+    const settings = () => vscode.workspace.getConfiguration('roo-ls');
+    return {
+      // Any file can be the subject of a task.
+      documentSelector: [{ scheme: 'file' }, { scheme: PREVIEW_SCHEME }],
+      outputChannel: this.output,
+      initializationOptions: () => ({
+        interactive: true,
+        notifyChanges: true,
+        poll: settings().get('poll'),
+        preview: settings().get('preview'),
+      }),
+      middleware: {
+        executeCommand: (command, parameters, next): unknown => {
+          const handler = this.interceptors.get(command);
+          return handler ? handler(parameters[0] as never) : next(command, parameters);
+        },
+      },
+    };
+  }
+
+  /** The server then asks for them. */
+  private async announceSettings(): Promise<void> {
+    await (await this.running()).sendNotification('workspace/didChangeConfiguration', { settings: null });
+  }
+
+  private announceState(state: State): void {
+    setContext('server', state === State.Running ? 'running' : state === State.Starting ? 'starting' : 'failed');
+    this.announceChange();
+  }
+
+  private announceChange(): void {
+    this.settling ??= setTimeout(() => {
+      this.settling = undefined;
+      this.changed.fire();
+    }, SETTLE_MS);
+  }
+
+  private async reportFailure(cause: string): Promise<void> {
+    const message = `roo-ls cannot start: ${cause}. The setting roo-ls.path names the program; empty means the bundled one.`;
+    this.output.error(message);
+    if (await vscode.window.showErrorMessage(plain(message), 'Open Settings')) {
+      await vscode.commands.executeCommand('workbench.action.openSettings', 'roo-ls.path');
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// What can be done with a row of the Tasks view.
+
+import * as vscode from 'vscode';
+
+import { pickExpert, pickFolder } from '../pick';
+import type { QueueChange } from '../protocol';
+import type { Server } from '../server';
+import { Row, onRow } from '../tree';
+import { open } from '../ui';
+import type { Handler } from '../ui';
+import type { TaskRow } from './rows';
+
+export function queueCommands(server: Server): Record<string, Handler> {
+  return {
+    openBriefing: onRow(({ task }: TaskRow) => task.briefing && open(task.briefing)),
+    showTaskLine: onRow(({ task }: TaskRow) => open(task.location)),
+    moveTaskUp: onRow((row: TaskRow) => row.position && moveTask(server, row, row.position - 1)),
+    moveTaskDown: onRow((row: TaskRow) => row.position && moveTask(server, row, row.position + 1)),
+    assignTask: onRow((row: TaskRow) => assign(server, row)),
+    removeTask: onRow((row: TaskRow) => remove(server, row)),
+    retryTask: onRow((row: TaskRow) => change(server, row.folder, { action: 'retry', taskId: idOf(row) })),
+    repairQueue: async (origin: unknown) => {
+      const folder = origin instanceof Row ? origin.folder : await pickFolder(server, ({ hasTeam }) => hasTeam);
+      if (folder !== undefined) await change(server, folder, { action: 'repair' });
+    },
+  };
+}
+
+export function moveTask(server: Server, row: TaskRow, position: number): Promise<void> {
+  return change(server, row.folder, { action: 'move', taskId: idOf(row), position });
+}
+
+async function assign(server: Server, row: TaskRow): Promise<void> {
+  const mode = await pickExpert(await server.request('roo-ls/experts', { uri: row.folder }), 'Assign Task');
+  if (mode !== undefined) await change(server, row.folder, { action: 'assign', taskId: idOf(row), mode });
+}
+
+/** A removed task is in no list of the view, so the way back is offered at once. */
+async function remove(server: Server, row: TaskRow): Promise<void> {
+  const taskId = idOf(row);
+  await change(server, row.folder, { action: 'remove', taskId });
+  if (!row.position || !(await vscode.window.showInformationMessage('The task was removed.', 'Undo'))) return;
+  await change(server, row.folder, { action: 'retry', taskId });
+  const { queue } = await server.request('roo-ls/tasks', { uri: row.folder });
+  if (row.position < queue.length) await moveTask(server, row, row.position);
+}
+
+function idOf({ task }: TaskRow): string {
+  if (task.taskId === null) throw new Error('this task has no `taskId`; give it one in the queue file');
+  return task.taskId;
+}
+
+async function change(server: Server, folder: string, wanted: QueueChange): Promise<void> {
+  await saveQueue(server, folder);
+  await server.request('roo-ls/changeQueue', { uri: folder, ...wanted });
+}
+
+/** The view shows the queue as it is typed, and a change goes to the disk, so the two have to agree first. */
+export async function saveQueue(server: Server, folder: string): Promise<void> {
+  const unsaved = vscode.workspace.textDocuments.filter((document) => document.isDirty);
+  if (unsaved.length === 0) return;
+  const file = vscode.Uri.parse((await server.request('roo-ls/tasks', { uri: folder })).file).toString();
+  const queue = unsaved.find((document) => document.uri.toString() === file);
+  if (queue && !(await queue.save())) throw new Error('the queue has changes that cannot be saved; settle those first');
+}

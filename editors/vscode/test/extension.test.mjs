@@ -1,0 +1,62 @@
+// Installs the packaged extension into a real VS Code, and uses it.
+//
+// Loading the workbench is slow, so the steps share one page and each builds on those before it.
+// Screenshots go to `test-results/`. With SCREENSHOTS=keep, those for the manual also go to `docs/images/`.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, before, test } from 'node:test';
+
+import { extensionFolder, repository } from '../scripts/platform.mjs';
+import { Sandbox } from './sandbox.mjs';
+import enqueueing from './steps/enqueueing.mjs';
+import folders from './steps/folders.mjs';
+import installation from './steps/installation.mjs';
+import modes from './steps/modes.mjs';
+import pictures from './steps/pictures.mjs';
+import preview from './steps/preview.mjs';
+import running from './steps/running.mjs';
+import tasks from './steps/tasks.mjs';
+import { Workbench, launchBrowser } from './workbench.mjs';
+
+const results = path.join(extensionFolder, 'test-results');
+const disk = new Sandbox();
+let browser;
+let ui;
+let hasFailed = false;
+
+async function screenshot(name, { isForManual = false } = {}) {
+  const picture = await ui.page.screenshot({ path: path.join(results, `${name}.png`) });
+  if (isForManual && process.env.SCREENSHOTS === 'keep') {
+    fs.writeFileSync(path.join(repository, 'docs/images', `${name}.png`), picture);
+  }
+}
+
+before(async () => {
+  fs.rmSync(results, { recursive: true, force: true });
+  browser = await launchBrowser();
+  ui = await Workbench.signIn(browser, await disk.start(), disk.password);
+});
+
+after(async () => {
+  await browser?.close();
+  if (hasFailed) fs.cpSync(disk.path('data/logs'), path.join(results, 'logs'), { recursive: true });
+  await disk.remove();
+});
+
+// Without this, an interrupted run would not get to end code-server.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+const steps = { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders };
+for (const [name, step] of Object.entries(steps)) {
+  test(name, async (context) => {
+    if (hasFailed) return context.skip('an earlier step failed');
+    try {
+      await step({ ui, disk, screenshot });
+    } catch (error) {
+      hasFailed = true;
+      await screenshot('failure');
+      throw error;
+    }
+  });
+}

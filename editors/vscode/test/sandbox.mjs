@@ -1,0 +1,156 @@
+// A home folder and two workspaces on disk, and a code-server with the packaged extension that serves them.
+
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+import { packagePath, repository } from '../scripts/platform.mjs';
+import { eventually } from './eventually.mjs';
+
+const USER_SETTINGS = {
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'editor.quickSuggestions': { other: false, comments: false, strings: false },
+  'editor.stickyScroll.enabled': false,
+  'extensions.ignoreRecommendations': true,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'security.workspace.trust.banner': 'never',
+  'security.workspace.trust.startupPrompt': 'never',
+  'window.commandCenter': false,
+  'window.title': '${rootNameShort}',
+  'workbench.colorTheme': 'Light Modern',
+  'workbench.editor.enablePreview': false,
+  'workbench.reduceMotion': 'on',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+  'workbench.tree.enableStickyScroll': false,
+  // An editor that opens late would otherwise close the palette.
+  'workbench.quickOpen.closeOnFocusLost': false,
+  // Breadcrumbs would put the temporary folder into the screenshots.
+  'breadcrumbs.enabled': false,
+  // The terminal's text is in the page only without a canvas.
+  'terminal.integrated.gpuAcceleration': 'off',
+};
+
+/** The program that `variable` names, or else the first of `names` on the PATH. */
+export function findProgram(variable, names, advice) {
+  const folders = process.env.PATH.split(path.delimiter);
+  const named = process.env[variable];
+  const candidates = named ? [named] : names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = candidates.find((file) => fs.existsSync(file));
+  if (!found) throw new Error(`${named ?? names[0]} was not found. ${advice}, and put it on the PATH or in ${variable}.`);
+  return found;
+}
+
+function codeServerCommand() {
+  const advice = 'Install it with `micromamba create -p DIR -c conda-forge code-server`';
+  const program = fs.realpathSync(findProgram('CODE_SERVER', ['code-server'], advice));
+  // The wrapper of conda-forge takes whatever `node` is on the PATH, which may be too old.
+  const direct = ['node', '../share/code-server/out/node/entry.js'].map((file) => path.join(program, '..', file));
+  return direct.every((file) => fs.existsSync(file)) ? direct : [program];
+}
+
+export class Sandbox {
+  root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'roo-ls-vscode-')));
+  password = randomUUID();
+  #process;
+
+  path(name) {
+    return path.join(this.root, name);
+  }
+
+  read(name) {
+    return fs.readFileSync(this.path(name), 'utf8');
+  }
+
+  has(name) {
+    return fs.existsSync(this.path(name));
+  }
+
+  /** In one step, so that no watcher sees half of the file. */
+  write(name, text, mode) {
+    fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
+    fs.writeFileSync(this.path('next'), typeof text === 'string' ? text : JSON.stringify(text), { mode });
+    fs.renameSync(this.path('next'), this.path(name));
+  }
+
+  delete(name) {
+    fs.rmSync(this.path(name), { recursive: true });
+  }
+
+  queue(folder = 'shop') {
+    const lines = this.read(`${folder}/.rooroo/queue.jsonl`).split('\n');
+    return lines.filter(Boolean).map((line) => JSON.parse(line));
+  }
+
+  /** The server that was installed with the extension. */
+  get bundled() {
+    const installed = fs.readdirSync(this.path('extensions')).find((name) => name.startsWith('roo-ls.'));
+    return this.path(`extensions/${installed}/dist/roo-ls`);
+  }
+
+  /** What the command line prints in the shop. */
+  cli(...parameters) {
+    return execFileSync(this.bundled, parameters, { cwd: this.path('shop'), env: this.#environment(), encoding: 'utf8' });
+  }
+
+  /** How many windows have activated an extension so far. */
+  activations(id = 'roo-ls.roo-ls') {
+    const logs = fs.readdirSync(this.path('data/logs'), { recursive: true });
+    const ofHosts = logs.filter((name) => name.endsWith('remoteexthost.log'));
+    return ofHosts.filter((name) => this.read(`data/logs/${name}`).includes(`_doActivateExtension ${id}`)).length;
+  }
+
+  /** Installs the extension and starts code-server. Returns its address. */
+  async start() {
+    if (!fs.existsSync(packagePath())) throw new Error(`${packagePath()} is missing. Build it with \`npm run package\`.`);
+    const [program, ...script] = codeServerCommand();
+    this.#fill();
+    const places = { config: 'code-server.yaml', 'user-data-dir': 'data', 'extensions-dir': 'extensions' };
+    const common = [...script, ...Object.entries(places).flatMap(([flag, name]) => [`--${flag}`, this.path(name)])];
+    const env = this.#environment();
+    execFileSync(program, [...common, '--install-extension', packagePath()], { env });
+
+    const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+    const log = fs.openSync(this.path('code-server.log'), 'w');
+    const options = { env, stdio: ['ignore', log, log], detached: true };
+    this.#process = spawn(program, [...common, ...quiet, '--bind-addr', '127.0.0.1:0'], options);
+    process.once('exit', () => this.#kill());
+    return eventually(() => {
+      const address = /http:\/\/127\.0\.0\.1:\d+/.exec(this.read('code-server.log'));
+      if (!address) throw new Error(`code-server does not listen:\n${this.read('code-server.log')}`);
+      return address[0];
+    });
+  }
+
+  async remove() {
+    if (this.#kill()) await once(this.#process, 'exit');
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** Ends code-server with its extension hosts and their servers. Tells whether it was still running. */
+  #kill() {
+    if (this.#process?.exitCode !== null || this.#process.signalCode !== null) return false;
+    return process.kill(-this.#process.pid, 'SIGKILL');
+  }
+
+  /** Nothing of the user's own gets in: no rules, no keys and no extension gallery. */
+  #environment() {
+    return { PATH: process.env.PATH, HOME: this.path('home'), PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
+  }
+
+  #fill() {
+    fs.cpSync(path.join(repository, 'test-workspaces/team'), this.path('shop'), { recursive: true });
+    this.write('shop/.roorules-rooroo-developer', 'Prefer small commits.\n');
+    this.write('blank/README.md', '# Blank\n');
+    this.write('both.code-workspace', { folders: [{ path: 'blank' }] });
+    this.write('home/bin/roo', fs.readFileSync(path.join(repository, 'server/tests/runner/stand-in-roo'), 'utf8'), 0o755);
+    const terminal = { PATH: [this.path('home/bin'), process.env.PATH].join(path.delimiter) };
+    const terminals = { 'terminal.integrated.env.linux': terminal, 'terminal.integrated.env.osx': terminal };
+    this.write('data/User/settings.json', { ...USER_SETTINGS, ...terminals });
+  }
+}

@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+
+import { eventually } from '../eventually.mjs';
+
+export default {
+  async 'outside a Roo workspace the extension sleeps until its view is opened'({ ui, disk, screenshot }) {
+    const before = disk.activations();
+    await ui.load({ workspace: disk.path('both.code-workspace') });
+    // Each window activates this built-in extension last of all.
+    await eventually(() => assert.equal(disk.activations('vscode.debug-auto-launch'), before + 1));
+    assert.equal(disk.activations(), before);
+    await ui.showContainer('roo-ls');
+    await ui.see('.welcome-view-content', 'no Roo configuration yet');
+    await eventually(() => assert.equal(disk.activations(), before + 1));
+    await screenshot('welcome');
+  },
+
+  async 'the welcome content starts a configuration and a team'({ ui, disk }) {
+    await ui.find('.welcome-view-content .monaco-button', 'Initialize Workspace').click();
+    await ui.seeTab('01-project.md');
+    await ui.seeRows('Modes', /^architect/);
+    assert.ok(disk.has('blank/.roo/roo-ls.yaml'));
+    await ui.find('.welcome-view-content .monaco-button', 'Add the Team').click();
+    await ui.seeRows('Modes', /^rooroo-navigator/);
+    await ui.see('.welcome-view-content', 'The queue is empty');
+    assert.deepEqual(disk.queue('blank'), []);
+  },
+
+  async 'each folder of a workspace has its own modes and tasks'({ ui, disk, screenshot }) {
+    disk.write('both.code-workspace', { folders: [{ path: 'blank' }, { path: 'shop' }] });
+    await ui.setExpanded(ui.row('Modes', /^blank/), false);
+    await ui.seeRows('Modes', /^blank\nshop\n(rooroo-.*\n){6}review/);
+    await ui.clickAction(ui.row('Modes', /^review/), 'Preview Instructions');
+    await ui.seeText('.monaco-editor[data-uri^="roo-preview:"] .view-lines', /Tone of voice/);
+
+    const others = disk.queue('shop');
+    await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Enqueue Task');
+    await ui.pick('Which folder?', 'blank');
+    await ui.pick('Which expert?', 'rooroo-developer');
+    await ui.enter('Enqueue Task (2/2)', 'Say hello');
+    await ui.seeRows('Tasks', /^blank\nQueue\nSay hello.*\nshop\nQueue\nStore a reason/);
+    assert.deepEqual([disk.queue('blank').length, disk.queue('shop')], [1, others]);
+    await screenshot('folders');
+
+    disk.write('both.code-workspace', { folders: [{ path: 'blank' }] });
+    await ui.seeRows('Tasks', /^Queue\nSay hello.*$/);
+  },
+};

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+
+import { eventually } from '../eventually.mjs';
+
+const TERMINAL = '.terminal-wrapper.active .xterm-rows';
+const ANSWER = '--cents; touch pwned $(touch pwned) `touch pwned`';
+
+/** Has the stand-in for roo end its turn number `turn` with this report. */
+function script(disk, turn, report) {
+  disk.write(`home/turn-${turn}`, `result '${JSON.stringify(JSON.stringify(report))}'\n`);
+}
+
+const seeEnd = (ui) => ui.seeNo('[id="status.runningTasks"]');
+
+export default {
+  async 'Run Next Task starts the agent in a terminal, and a failed task is retried'({ ui, disk }) {
+    const [first] = disk.queue();
+    script(disk, 1, { status: 'Failed', message: 'No luck.', error_details: 'The tests do not start.' });
+    await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Run Next Task');
+    await ui.see('.monaco-dialog-box', 'executes commands without asking');
+    await ui.find('.monaco-dialog-box .monaco-button', 'Start').click();
+    await ui.seeText(TERMINAL, /The tests do not start/);
+    await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*failed/m);
+    await seeEnd(ui);
+    await ui.clickAction(ui.row('Tasks', 'Add Ledger.refund'), 'Retry');
+    await ui.seeRows('Tasks', /^Queue\nAdd Ledger.refund/);
+    assert.deepEqual(disk.queue()[0], first);
+  },
+
+  async 'a question shows in the view, and its answer reaches the agent through no shell'({ ui, disk, screenshot }) {
+    const count = disk.queue().length;
+    script(disk, 2, { status: 'NeedsClarification', message: 'Stuck.', clarification_question: 'Cents or euros?' });
+    script(disk, 3, { status: 'Done', message: 'Refunds are in.' });
+    await ui.command('roo-ls: Run Next Task');
+    await ui.seeText(TERMINAL, /Cents or euros\?/);
+    await ui.seeRows('Tasks', /^Waiting for an Answer\nCents or euros\?/);
+    await screenshot('question');
+    // The runner asks in the terminal too, and an empty line leaves the question open.
+    await ui.find(TERMINAL).click({ force: true });
+    await ui.press('Enter');
+    await seeEnd(ui);
+
+    await ui.clickAction(ui.row('Tasks', 'Cents or euros?'), 'Answer');
+    await ui.fill('Answer', '${env:HOME}');
+    await ui.see('.quick-input-message', 'VS Code would replace');
+    await ui.enter('Answer', ANSWER);
+    await ui.seeText(TERMINAL, /Refunds are in/);
+    await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*done/m);
+    await eventually(() => assert.equal(disk.queue().length, count - 1));
+    await seeEnd(ui);
+    assert.ok(disk.read('home/call-3/prompt').includes(ANSWER));
+    assert.deepEqual([disk.has('shop/pwned'), disk.has('home/call-4')], [false, false]);
+  },
+};
