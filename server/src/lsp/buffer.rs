@@ -6,7 +6,7 @@ use lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url}
 use ropey::Rope;
 
 use super::open_queue::Owed;
-use crate::snapshot::Content;
+use crate::snapshot::{Content, limits};
 use crate::text::{BOM, Unit, encoding};
 
 /// An edit costs little in a rope, which matters for source files: they are put together only when an action is asked
@@ -77,6 +77,11 @@ impl Buffer {
             Unit::Char => column,
         };
         self.rope.line_to_char(position.line as usize) + within.min(line.len_chars() - line_end)
+    }
+
+    /// Past the limit, a buffer is not read, and the file on disk speaks for it.
+    pub fn is_too_large(&self) -> bool {
+        self.rope.len_bytes() as u64 > limits::FILE_BYTES
     }
 
     pub fn has_text(&self, text: &str) -> bool {

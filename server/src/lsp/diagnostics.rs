@@ -1,8 +1,9 @@
 //! Findings as diagnostics, and the record of what the client has been told.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString, Url};
+use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString};
 use rustc_hash::FxHashMap;
 
 use super::convert;
@@ -19,10 +20,10 @@ const WITHOUT_EFFECT: [&str; 5] =
 /// Names that Roo no longer has, which editors strike through.
 const OUTDATED: [&str; 2] = ["removed-group", "removed-tool"];
 
-/// What one folder has to say about each file.
+/// What one folder has to say about each file. Files go by their paths, since one file has many spellings as a URI.
 #[derive(Default)]
 pub struct Report {
-    files: FxHashMap<Url, FileReport>,
+    files: FxHashMap<PathBuf, FileReport>,
 }
 
 #[derive(Default)]
@@ -36,31 +37,31 @@ impl Report {
     pub fn new(view: &View, findings: &[Finding]) -> Self {
         let mut report = Self::default();
         for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
-            let file = report.files.entry(view.uri(&of_file[0].location.path)).or_default();
+            let file = report.files.entry(view.file(&of_file[0].location.path)).or_default();
             file.findings.extend_from_slice(of_file);
             file.diagnostics.extend(of_file.iter().map(|finding| diagnostic(view, finding)));
         }
         report
     }
 
-    pub fn diagnostics(&self, uri: &Url) -> &[Diagnostic] {
-        self.files.get(uri).map(|file| &file.diagnostics[..]).unwrap_or_default()
+    pub fn diagnostics(&self, file: &Path) -> &[Diagnostic] {
+        self.files.get(file).map(|file| &file.diagnostics[..]).unwrap_or_default()
     }
 
     /// The files about which `other` says something else, in a fixed order.
-    pub fn differences(&self, other: &Self) -> Vec<Url> {
-        let new = other.files.keys().filter(|uri| !self.files.contains_key(uri));
-        let differing = self.files.keys().chain(new).filter(|uri| self.diagnostics(uri) != other.diagnostics(uri));
-        let mut uris: Vec<Url> = differing.cloned().collect();
-        uris.sort();
-        uris
+    pub fn differences(&self, other: &Self) -> Vec<PathBuf> {
+        let new = other.files.keys().filter(|file| !self.files.contains_key(*file));
+        let differing = self.files.keys().chain(new).filter(|file| self.diagnostics(file) != other.diagnostics(file));
+        let mut files: Vec<PathBuf> = differing.cloned().collect();
+        files.sort();
+        files
     }
 
     /// Checks one file by itself. What only a full pass can tell is kept until the next, and moves with its text.
     pub fn update(&mut self, view: &View, open: &Open) {
         let Some(content) = view.checked.snapshot.content(&open.path) else { return };
         let local = view.local_findings(&open.path);
-        let file = self.files.entry(open.uri.clone()).or_default();
+        let file = self.files.entry(open.file.clone()).or_default();
         let kept = file.findings.iter().filter(|finding| local.is_none() || !finding.is_local());
 
         let mut shift = None;

@@ -13,6 +13,7 @@ use super::inbox::Inbox;
 use super::reach::Reach;
 use super::view::{Open, View};
 use crate::disk::{self, Disk, Home, Root, Scope};
+use crate::model::tasks;
 use crate::prompt::Options;
 use crate::snapshot::{Snapshot, layout};
 use crate::text::{BOM, Unit, path};
@@ -39,10 +40,13 @@ impl Site {
         Ok(Arc::new(Self { root, uri, base, disk, inbox, reading }))
     }
 
-    /// The URI of a path of the workspace, below the folder as the client spells it.
+    /// A path of the workspace, below the folder as the client spells it.
+    pub fn file_of(&self, path: &str) -> PathBuf {
+        if path::leaves_root(path) { self.root.join(path) } else { self.base.join(path) }
+    }
+
     pub fn uri_of(&self, path: &str) -> Url {
-        let file = if path::leaves_root(path) { self.root.join(path) } else { self.base.join(path) };
-        Url::from_file_path(file).unwrap_or_else(|()| self.uri.clone())
+        Url::from_file_path(self.file_of(path)).unwrap_or_else(|()| self.uri.clone())
     }
 
     pub fn holds(&self, file: &Path) -> bool {
@@ -62,13 +66,21 @@ pub struct Stored {
     pub snapshot: Snapshot,
     pub reach: Reach,
     pub extras: Extras,
+    /// An editor may start the server in any project.
+    pub is_configured: bool,
 }
 
 impl Stored {
     pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
         let scope = Scope { home: Some(Home::find()), subfolders: extras.subfolders, named: extras.named.clone() };
         let snapshot = disk::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
-        Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras })
+        let is_configured = snapshot.children("").any(|(name, _)| layout::marks_workspace(name));
+        Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras, is_configured })
+    }
+
+    /// Whether the files beyond the configuration are worth their watches: only tasks and subfolder rules depend on them.
+    pub fn needs_sources(&self) -> bool {
+        self.snapshot.is_folder(tasks::FOLDER) || self.extras.subfolders
     }
 
     /// How the snapshot knows an open file, or `None` for a source file.
@@ -80,7 +92,8 @@ impl Stored {
         let names = || [&*real, &*located].into_iter().chain(self.reach.name_of(&real));
         let path = names().find(has_role).or_else(|| names().find(is_listed))?.to_owned();
         let real = if self.snapshot.is_file(&path) { self.snapshot.real_path(&path) } else { &path }.to_owned();
-        Some(Open { uri: buffer.uri.clone(), version: buffer.version, is_saved: buffer.is_saved, path, real })
+        let (uri, file) = (buffer.uri.clone(), file.to_owned());
+        Some(Open { uri, file, version: buffer.version, is_saved: buffer.is_saved, path, real })
     }
 }
 
@@ -114,7 +127,7 @@ impl Folder {
     /// Lays all buffers over the stored files anew. Returns the view that is replaced.
     pub fn rebuild(&mut self, buffers: &Buffers, options: &Options) -> Arc<View> {
         let (mut snapshot, mut open) = (self.stored.snapshot.clone(), Vec::new());
-        for (file, buffer) in buffers {
+        for (file, buffer) in buffers.iter().filter(|(_, buffer)| !buffer.is_too_large()) {
             let Some(place) = self.stored.place(&self.site.root, file, buffer) else { continue };
             let content = buffer.content(self.stored.snapshot.content(&place.path));
             // An unchanged buffer keeps its content, and so its parse. With a mark, equal bytes can differ in columns.
@@ -128,8 +141,8 @@ impl Folder {
 
     /// Takes in an edit, at a cost that does not grow with the workspace. Returns the view that is replaced, or `None`
     /// if the buffer is not part of this folder's configuration.
-    pub fn edit(&mut self, buffer: &Buffer, options: &Options) -> Option<Arc<View>> {
-        let index = self.view.open.iter().position(|open| open.uri == buffer.uri)?;
+    pub fn edit(&mut self, file: &Path, buffer: &Buffer, options: &Options) -> Option<Arc<View>> {
+        let index = self.view.open.iter().position(|open| open.file == file)?;
         let (mut snapshot, mut open) = (self.view.shown.snapshot.clone(), self.view.open.clone());
         let edited = &mut open[index];
         (edited.version, edited.is_saved) = (buffer.version, buffer.is_saved);

@@ -10,10 +10,10 @@ use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{ApplyWorkspaceEditParams, MessageType, WorkspaceEdit};
 
 use super::buffer::Buffer;
+use super::edits;
 use super::folder::Site;
 use super::server::Server;
 use super::view::View;
-use super::{convert, edits};
 use crate::model::tasks::QUEUE;
 use crate::queue::{self, Current};
 use crate::syntax::jsonl;
@@ -91,6 +91,5 @@ pub fn restore(server: &Server, site: &Site, owed: &[Owed]) {
 }
 
 fn with_buffer<T>(server: &Server, view: &View, work: impl FnOnce(&mut Buffer) -> T) -> Option<T> {
-    let file = convert::file_path(&view.opened(QUEUE)?.uri)?;
-    server.state().buffers.get_mut(&file).map(work)
+    server.state().buffers.get_mut(&view.opened(QUEUE)?.file).map(work)
 }

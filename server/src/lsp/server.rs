@@ -97,7 +97,7 @@ impl Server {
         let state = &mut *self.state();
         let removed: Vec<Folder> = state.folders.extract_if(.., |folder| is_unwanted(folder, &state.buffers)).collect();
         for folder in removed {
-            folder.report.differences(&Report::default()).iter().for_each(|uri| self.publish(state, uri));
+            folder.report.differences(&Report::default()).iter().for_each(|file| self.publish(state, file));
             lock(&self.previews).forget_folder(&folder.site);
         }
     }
@@ -105,24 +105,29 @@ impl Server {
     pub fn open(self: &Arc<Self>, item: TextDocumentItem) {
         let Some(file) = convert::file_path(&item.uri) else { return };
         let buffer = Buffer::new(item);
-        let homeless = self.state().workspace_to_adopt(&file, &buffer);
+        let homeless = self.state().workspace_to_adopt(&file, &buffer, self.abilities().is_interactive);
         if let Some(uri) = homeless.and_then(|base| Url::from_file_path(base).ok()) {
             self.add_folder(uri, true);
         }
         let state = &mut *self.state();
         state.buffers.insert(file.clone(), buffer.clone());
         self.rebuild_around(state, &file, &buffer);
-        self.check_at_once(state, file, &buffer.uri);
+        self.check_at_once(state, file);
     }
 
     pub fn edit(&self, params: DidChangeTextDocumentParams) {
         let Some(file) = convert::file_path(&params.text_document.uri) else { return };
         let state = &mut *self.state();
         let Some(buffer) = state.buffers.get_mut(&file) else { return };
+        let was_too_large = buffer.is_too_large();
         buffer.edit(params.text_document.version, params.content_changes, self.abilities().unit);
-        let replaced: Vec<_> = state.folders.iter_mut().filter_map(|at| at.edit(buffer, &state.options)).collect();
-        let uri = buffer.uri.clone();
-        self.check_at_once(state, file, &uri);
+        if buffer.is_too_large() != was_too_large {
+            let buffer = buffer.clone();
+            return self.rebuild_around(state, &file, &buffer);
+        }
+        let replaced: Vec<_> =
+            state.folders.iter_mut().filter_map(|at| at.edit(&file, buffer, &state.options)).collect();
+        self.check_at_once(state, file);
         replaced.into_iter().for_each(|view| self.retire(view));
     }
 
@@ -184,7 +189,7 @@ impl Server {
             return false;
         };
         std::mem::swap(&mut folder.report, &mut report);
-        folder.report.differences(&report).iter().for_each(|uri| self.publish(&state, uri));
+        folder.report.differences(&report).iter().for_each(|file| self.publish(&state, file));
         true
     }
 
@@ -194,30 +199,34 @@ impl Server {
         }
     }
 
-    fn check_at_once(&self, state: &mut State, file: PathBuf, uri: &Url) {
+    fn check_at_once(&self, state: &mut State, file: PathBuf) {
         let mut is_configuration = false;
         for Folder { view, report, .. } in &mut state.folders {
-            if let Some(open) = view.open.iter().find(|open| open.uri == *uri) {
+            if let Some(open) = view.open.iter().find(|open| open.file == file) {
                 report.update(view, open);
                 is_configuration = true;
             }
         }
         if is_configuration {
-            self.publish(state, uri);
+            self.publish(state, &file);
             state.last_configuration = Some(file.clone());
         }
         state.last_file = Some(file);
     }
 
     /// Nested folders, or folders that link to one file, may each have something to say about it.
-    fn publish(&self, state: &State, uri: &Url) {
+    fn publish(&self, state: &State, file: &Path) {
         let mut diagnostics = Vec::new();
         for folder in &state.folders {
-            let own = folder.report.diagnostics(uri).iter().filter(|diagnostic| !diagnostics.contains(*diagnostic));
+            let own = folder.report.diagnostics(file).iter().filter(|diagnostic| !diagnostics.contains(*diagnostic));
             diagnostics.extend(own.cloned().collect::<Vec<_>>());
         }
-        let version = convert::file_path(uri).and_then(|file| Some(state.buffers.get(&file)?.version));
-        self.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri.clone(), diagnostics, version));
+        let buffer = state.buffers.get(file);
+        let Some(uri) = buffer.map(|buffer| buffer.uri.clone()).or_else(|| Url::from_file_path(file).ok()) else {
+            return;
+        };
+        let version = buffer.map(|buffer| buffer.version);
+        self.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri, diagnostics, version));
     }
 
     /// Freeing a view takes as long as the workspace is large, so it is left to the pool.
@@ -231,11 +240,14 @@ impl State {
         self.folders.iter().find(|folder| Arc::ptr_eq(&folder.site, site))
     }
 
-    /// The innermost folder that holds `file`, or else one that reads it from elsewhere.
+    /// The innermost folder that holds `file`, or else one that reads it from elsewhere. One with configuration goes
+    /// first, since Helix makes a workspace folder of every package in a repository.
     pub fn folder_of(&self, file: &Path) -> Option<&Folder> {
         let holding = self.folders.iter().filter(|folder| folder.site.holds(file));
         let reads = |folder: &&Folder| folder.view.shown.snapshot.is_file(&folder.view.path_of(file));
-        holding.max_by_key(|folder| folder.site.root.text().len()).or_else(|| self.folders.iter().find(reads))
+        holding
+            .max_by_key(|folder| (folder.stored.is_configured, folder.site.root.text().len()))
+            .or_else(|| self.folders.iter().find(reads))
     }
 
     /// The editor says that `file` has changed on disk, which helps where the server's own watcher is blind.
@@ -247,8 +259,9 @@ impl State {
     }
 
     /// The workspace of a file that no folder serves: one outside of them, or configuration of a project inside.
-    fn workspace_to_adopt(&self, file: &Path, buffer: &Buffer) -> Option<PathBuf> {
-        let is_held = self.folders.iter().any(|folder| folder.site.holds(file));
+    /// Unless the client's folders `are_exact`, one without configuration may be just a part of a workspace.
+    fn workspace_to_adopt(&self, file: &Path, buffer: &Buffer, are_exact: bool) -> Option<PathBuf> {
+        let is_held = self.folders.iter().any(|at| (are_exact || at.stored.is_configured) && at.site.holds(file));
         if file.ends_with(layout::GLOBAL_MODES_NAME) {
             return file.parent().filter(|_| self.folder_of(file).is_none()).map(Path::to_owned);
         }

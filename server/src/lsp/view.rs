@@ -1,6 +1,6 @@
 //! One workspace folder at one moment: what a request is answered from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
@@ -18,6 +18,7 @@ use crate::workspace::{Document, Workspace};
 #[derive(Clone)]
 pub struct Open {
     pub uri: Url,
+    pub file: PathBuf,
     pub version: i32,
     pub is_saved: bool,
     /// Its name in the snapshot, which differs from the editor's if a link leads there.
@@ -84,13 +85,18 @@ impl View {
 
     /// The workspace's path for a file of the client's.
     pub fn path_of(&self, file: &Path) -> String {
-        let open = self.open.iter().find(|open| convert::file_path(&open.uri).as_deref() == Some(file));
+        let open = self.open.iter().find(|open| open.file == file);
         open.map_or_else(|| self.site.root.locate(file), |open| open.path.clone())
     }
 
     pub fn opened(&self, path: &str) -> Option<&Open> {
         let real = self.checked.snapshot.real_path(path);
         self.open.iter().find(|open| open.path == path).or_else(|| self.open.iter().find(|open| open.real == real))
+    }
+
+    /// The name under which the client knows `path`.
+    pub fn file(&self, path: &str) -> PathBuf {
+        self.opened(path).map_or_else(|| self.site.file_of(path), |open| open.file.clone())
     }
 
     /// The URI under which the client knows `path`.

@@ -67,9 +67,9 @@ impl Watches {
     }
 
     /// Those of `paths` whose coming or going no watch would show, and whether each exists.
-    pub fn out_of_sight(&self, paths: BTreeSet<String>) -> Vec<(String, bool)> {
+    pub fn out_of_sight(&self, paths: BTreeSet<String>) -> BTreeMap<String, bool> {
         let unseen = paths.into_iter().filter(|at| !self.has(&self.nearest_existing(path::parent(at))));
-        unseen.map(|at| (self.site.root.join(&at).exists(), at)).map(|(exists, at)| (at, exists)).collect()
+        unseen.map(|at| (at.clone(), self.site.root.join(&at).exists())).collect()
     }
 
     /// A folder that is not there yet will first show in one above it.

@@ -1,9 +1,9 @@
 //! A folder's thread: follows the disk, and checks the whole workspace whenever there is a new view.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -50,14 +50,23 @@ struct Worker {
     /// The folders that git does not ignore; `None` while they have to be listed again.
     sources: Option<BTreeSet<String>>,
     /// The targets of briefings' links that lie in ignored folders, and whether each was there. Those have no watch.
-    unwatched: Vec<(String, bool)>,
+    unwatched: BTreeMap<String, bool>,
     /// The view of the last pass that was published.
     concluded: Option<Arc<View>>,
+    /// Since that pass.
+    has_disk_changed: bool,
 }
 
 pub fn start(server: Arc<Server>, site: Arc<Site>) {
-    let worker =
-        Worker { server: server.clone(), site, watches: None, sources: None, unwatched: Vec::new(), concluded: None };
+    let worker = Worker {
+        server: server.clone(),
+        site,
+        watches: None,
+        sources: None,
+        unwatched: BTreeMap::new(),
+        has_disk_changed: false,
+        concluded: None,
+    };
     if let Err(error) = thread::Builder::new().name("folder".into()).stack_size(STACK_BYTES).spawn(|| worker.run()) {
         server.client.log(format!("cannot start a thread, so only open files are checked: {error}"));
     }
@@ -75,7 +84,7 @@ impl Worker {
             let mut news = inbox.take();
             if news.is_empty() {
                 let flipped =
-                    self.unwatched.iter().filter(|(at, was_there)| self.site.root.join(at).exists() != *was_there);
+                    self.unwatched.iter().filter(|(at, was_there)| self.site.root.join(at).exists() != **was_there);
                 flipped.for_each(|(at, _)| news.add(at.clone()));
             }
             if news.is_closed {
@@ -91,23 +100,39 @@ impl Worker {
 
     /// `None` once the folder is no longer served.
     fn round(&mut self, changed: &BTreeSet<String>) -> Option<()> {
-        let is_first = self.watches.is_none();
-        let has_reloaded = self.take_in(changed)?;
+        let must_watch = self.take_in(changed)? || self.watches.is_none();
         let view = self.server.state().folder(&self.site)?.view.clone();
         preview::refresh(&self.server, &view);
-        if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {
-            let report = view.findings(&view.is_stale).map(|findings| Report::new(&view, &findings));
-            if report.is_some_and(|report| self.server.conclude(&view, report)) {
-                self.announce(view.clone());
-            }
-        }
-        if is_first || has_reloaded {
+        let has_concluded = self.check(&view);
+        if must_watch {
             self.watch(&*self.stored()?);
         }
-        if !view.is_stale.load(Ordering::Relaxed) {
-            self.unwatched = self.watches.as_ref()?.out_of_sight(link_targets(&view));
+        if has_concluded {
+            self.follow_links(&view);
         }
         Some(())
+    }
+
+    /// Makes the full pass over `view`, unless that is done. Tells whether it has now been published.
+    fn check(&mut self, view: &Arc<View>) -> bool {
+        let is_new = !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, view));
+        let findings = is_new.then(|| view.findings(&view.is_stale)).flatten();
+        let is_published = findings.is_some_and(|findings| self.server.conclude(view, Report::new(view, &findings)));
+        if is_published {
+            self.announce(view);
+            (self.concluded, self.has_disk_changed) = (Some(view.clone()), false);
+        }
+        is_published
+    }
+
+    fn follow_links(&mut self, view: &View) {
+        let Some(watches) = &self.watches else { return };
+        let earlier = std::mem::replace(&mut self.unwatched, watches.out_of_sight(link_targets(view)));
+        // One of them may have come or gone since the pass looked at it.
+        let is_unsettled = self.unwatched.iter().any(|(at, exists)| earlier.get(at) != Some(exists));
+        if is_unsettled {
+            self.server.renew(&self.site, None);
+        }
     }
 
     fn stored(&self) -> Option<Arc<Stored>> {
@@ -135,8 +160,9 @@ impl Worker {
             // The log is no part of the snapshot, and grows all the time.
             let is_log_entry = at == tasks::LOG && stored.snapshot.is_file(at) && self.site.root.join(at).is_file();
             must_reload |= (stored.reach.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);
-            must_renew = true;
+            must_renew |= stored.needs_sources();
         }
+        self.has_disk_changed |= must_reload || must_renew;
         if must_reload {
             self.server.reload(&self.site)?;
         } else if must_renew {
@@ -148,10 +174,9 @@ impl Worker {
     fn watch(&mut self, stored: &Stored) {
         let polls = self.server.abilities().polls;
         let watches = self.watches.get_or_insert_with(|| Watches::new(&self.site, polls));
-        // An editor may start the server in any project. Sources matter only where there is configuration.
-        let is_roo_workspace = stored.snapshot.children("").any(|(name, _)| layout::marks_workspace(name));
+
         let sources = match self.sources.take() {
-            _ if !is_roo_workspace && !stored.extras.subfolders => BTreeSet::new(),
+            _ if !stored.needs_sources() => BTreeSet::new(),
             Some(sources) if !sources.is_empty() => sources,
             _ => watch::source_folders(&self.site.root),
         };
@@ -165,14 +190,16 @@ impl Worker {
         }
     }
 
-    fn announce(&mut self, view: Arc<View>) {
+    fn announce(&self, view: &View) {
         let (client, abilities) = (&self.server.client, self.server.abilities());
         if abilities.follows_changes {
             client.notify::<DidChange>(DidChangeParams { folder: self.site.uri.clone() });
         }
         // After an edit, the editor asks anew for that file's lenses by itself.
-        let versions = |view: &View| view.open.iter().map(|open| open.version).collect::<Vec<_>>();
-        let is_lone_edit = view.open.len() == 1 && self.concluded.as_deref().map(versions) != Some(versions(&view));
+        let has_same_options =
+            self.concluded.as_ref().is_none_or(|earlier| earlier.shown.options == view.shown.options);
+        let were_open = self.concluded.as_ref().map_or(0, |earlier| earlier.open.len());
+        let is_lone_edit = view.open.len().max(were_open) == 1 && has_same_options && !self.has_disk_changed;
         if !view.open.is_empty() && !is_lone_edit {
             if abilities.refreshes_lenses {
                 client.tell::<CodeLensRefresh>(());
@@ -181,7 +208,6 @@ impl Worker {
                 client.tell::<InlayHintRefreshRequest>(());
             }
         }
-        self.concluded = Some(view);
     }
 }
 

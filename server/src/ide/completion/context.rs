@@ -41,7 +41,7 @@ pub fn at(text: &str, within: Span, cursor: usize) -> Option<Context> {
     let mut scanner = Scanner { text, cursor, frames: Vec::new(), prose: None, found: None, home: None };
     let own = line_around(text, cursor);
     let before = lines(Span::new(within.start, own.start).text(text)).map(|(_, line)| line);
-    let after = lines(Span::new(own.end, within.end.max(own.end)).text(text)).map(|(_, line)| line);
+    let after = lines(Span::new(own.end, within.end.max(own.end)).text(text)).skip(1).map(|(_, line)| line);
     before.chain([own.text(text)]).chain(after).for_each(|line| scanner.line(line));
     while scanner.pop() {}
     scanner.found

@@ -26,7 +26,8 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
         context.only.as_ref().is_none_or(|only| only.is_empty() || only.iter().any(covers))
     };
     let is_listed = file.view.checked.snapshot.entry(&file.path).is_some();
-    let findings = if is_listed { file.view.findings(file.is_cancelled)? } else { Arc::default() };
+    let wants_fixes = [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL].iter().any(is_wanted);
+    let findings = if is_listed && wants_fixes { file.view.findings(file.is_cancelled)? } else { Arc::default() };
     let own: Vec<&Finding> = findings.iter().filter(|finding| finding.location.path == file.path).collect();
 
     let mut found = fixes(file, &own, span);

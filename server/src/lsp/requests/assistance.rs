@@ -10,6 +10,7 @@ use crate::ide::completion::{self, Item, Kind};
 use crate::ide::lenses::{self, Effect, Lens};
 use crate::ide::{self, hints};
 use crate::lsp::convert;
+use crate::model::tasks;
 use crate::text::Span;
 
 pub fn completion(file: &File, position: Position) -> Option<CompletionResponse> {
@@ -51,6 +52,10 @@ fn completion_item(file: &File, span: Span, rank: usize, item: Item) -> Completi
 }
 
 pub fn hover(file: &File, position: Position) -> Option<Hover> {
+    if !file.view.shown.snapshot.is_folder(tasks::FOLDER) {
+        // Without tasks the sources are not watched, so what is known of them may be out of date.
+        file.view.site.disk.forget("");
+    }
     let found = ide::hover::hover(&file.view.shown, file.document()?, file.offset(position))?;
     Some(Hover { range: Some(file.range(found.span)), contents: HoverContents::Markup(markup(file, found.markdown)) })
 }

@@ -17,6 +17,7 @@ use crate::lsp::folder::Site;
 use crate::lsp::open_queue;
 use crate::lsp::server::Server;
 use crate::lsp::view::View;
+use crate::model::tasks;
 use crate::queue::{self, NewTask};
 use crate::text::Span;
 
@@ -150,9 +151,9 @@ fn add(server: &Server, site: &Arc<Site>, argument: Argument) -> Result<Added> {
 
     let id = queue::add(&site.root, &view.shown, &task).map_err(failure)?;
     open_queue::note_task(server, &view, &id);
-    site.disk.forget(crate::model::tasks::FOLDER);
+    site.disk.forget(tasks::FOLDER);
     server.reload(site);
-    let path = task.briefing.unwrap_or_else(|| crate::model::tasks::briefing_path(&id));
+    let path = task.briefing.unwrap_or_else(|| tasks::briefing_path(&id));
     let is_briefing_unsaved = view.opened(&path).is_some_and(|open| !open.is_saved);
     Ok(Added { id, briefing: view.uri(&path), is_queue_unsaved, is_briefing_unsaved })
 }

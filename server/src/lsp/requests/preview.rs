@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lsp_types::request::ShowDocument;
-use lsp_types::{Command, ShowDocumentParams, Url};
+use lsp_types::{Command, Position, ShowDocumentParams, Url};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -22,6 +22,8 @@ pub struct Argument {
     mode: Option<String>,
     /// A file, a workspace folder or a preview. It tells the folder and, failing `mode`, the mode.
     uri: Option<Url>,
+    /// The cursor in that file. Without it, the place of the last edit counts.
+    position: Option<Position>,
 }
 
 pub fn command(title: String, slug: &str, uri: &Url) -> Command {
@@ -36,7 +38,7 @@ pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
         let file = named.or_else(|| state.last_configuration.clone()).or_else(|| state.last_file.clone());
         let folder = file.as_deref().and_then(|file| state.folder_of(file)).or(state.folders.first());
         let site = folder.ok_or_else(|| failure("no workspace is open, so there is nothing to preview"))?.site.clone();
-        let cursor = file.as_ref().and_then(|file| state.buffers.get(file)?.last_edit);
+        let cursor = argument.position.or_else(|| state.buffers.get(file.as_ref()?)?.last_edit);
         (site, file, cursor)
     };
     let server = server.clone();
