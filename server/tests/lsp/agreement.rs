@@ -1,0 +1,138 @@
+//! After any edits and any changes on disk, the server says what a fresh `--check` says about the same text.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::buffers::{offset, position};
+use crate::editor::{Editor, list};
+use crate::sandbox::Sandbox;
+use crate::{QUEUE, TEAM};
+
+const FILES: [&str; 14] = [
+    ".roomodes",
+    ".roo/modes",
+    ".roo/mcp.json",
+    ".roo/roo-ls.yaml",
+    ".roo/rules/10-a.md",
+    ".roo/rules/2-b.md",
+    ".roo/rules-dev/deep/é 🔍.md",
+    ".roo/rules-deb/a.md",
+    ".roorules",
+    ".rooignore",
+    QUEUE,
+    ".rooroo/tasks/ROO#A/context.md",
+    ".rooroo/tasks/ROO#B/context.md",
+    "src/pay.py",
+];
+const FOLDERS: [&str; 5] = [".roo", ".roo/rules", ".roo/rules-dev", ".rooroo/tasks/ROO#A", "src"];
+const PIECES: [&str; 17] = [
+    "🔍",
+    "é",
+    "\n",
+    "\r\n",
+    "\r",
+    "\u{202e}",
+    "\u{2028}",
+    " ",
+    "\"",
+    ": ",
+    "",
+    "src/",
+    " insert_content ",
+    "[a](src/pay.py) [b](gone.md)",
+    "  - { slug: deb, name: 🔍, roleDefinition: R., groups: [Read] }\n",
+    "{\"taskId\": \"ROO#B\"}\n",
+    SETTINGS,
+];
+const SETTINGS: &str = "lints: { empty-rule: error }\n";
+const COPY: &str = "\n```\ndef pay(cart):\n    # TODO: reject negative amounts\n    return charge(cart.total)\n```\n";
+
+#[test]
+fn diagnostics_equal_those_of_a_fresh_check() {
+    let seeds = std::env::var("SEEDS").map_or(6, |count| count.parse().unwrap());
+    for (seed, encoding) in (0..seeds).zip(["utf-16", "utf-8", "utf-32"].into_iter().cycle()) {
+        let mut random = Rng::with_seed(seed);
+        let mut editor = Editor::open_as(TEAM, |params, _| {
+            params["capabilities"]["general"] = json!({ "positionEncodings": [encoding] });
+        });
+        for round in 0..8 {
+            (0..random.usize(1..25)).for_each(|_| step(&mut editor, &mut random));
+            let expected = fresh_check(&editor);
+            editor.wait(|editor| published(editor) == expected);
+            assert_eq!(published(&editor), expected, "seed {seed}, round {round}");
+        }
+    }
+}
+
+fn step(editor: &mut Editor, random: &mut Rng) {
+    let path = random.choice(FILES).unwrap();
+    // The source of a copy is searched for on disk, so only a source file plays that part.
+    let can_copy = path.ends_with("context.md") || path.starts_with("src/");
+    let piece =
+        |random: &mut Rng| if can_copy && random.usize(..4) == 0 { COPY } else { random.choice(PIECES).unwrap() };
+    let some_text = |random: &mut Rng| (0..random.usize(..4)).map(|_| piece(random)).collect::<String>();
+    // With bad settings the command line stops, so those come only whole.
+    let (is_settings, is_open) = (path.ends_with("roo-ls.yaml"), editor.buffers.contains_key(path));
+    match random.usize(..14) {
+        0 | 1 if is_settings => editor.sandbox.write(path, SETTINGS),
+        0 | 1 => editor.sandbox.write(path, some_text(random)),
+        2 => editor.sandbox.remove(path),
+        3 if random.bool() => editor.sandbox.remove(random.choice(FOLDERS).unwrap()),
+        3 => {
+            let [from, to] = [(); 2].map(|()| editor.sandbox.file(random.choice(&FOLDERS[1..]).unwrap()));
+            let _ = std::fs::rename(from, to);
+        }
+        4 if is_open => editor.close(path),
+        5 if is_open => editor.save(path),
+        _ if is_settings => {}
+        _ => {
+            if !is_open {
+                editor.open_file(path);
+            }
+            let text = editor.text(path);
+            let is_place = |at: &usize| {
+                text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'))
+            };
+            let places: Vec<usize> = (0..=text.len()).filter(is_place).collect();
+            let start = random.usize(..places.len());
+            let end = (start + random.usize(..4)).min(places.len() - 1);
+            editor.edit(path, places[start]..places[end], &some_text(random));
+        }
+    }
+}
+
+/// Checks a copy of the workspace in which the buffers of the configuration are saved.
+fn fresh_check(editor: &Editor) -> Vec<String> {
+    let copy = Sandbox::new("@@ .git/HEAD");
+    for entry in walkdir::WalkDir::new(&editor.sandbox.root).into_iter().flatten().filter(|at| at.file_type().is_dir())
+    {
+        std::fs::create_dir_all(copy.root.join(entry.path().strip_prefix(&editor.sandbox.root).unwrap())).unwrap();
+    }
+    editor.sandbox.files().iter().for_each(|path| copy.write(path, editor.sandbox.read(path)));
+    editor.buffers.iter().filter(|(path, _)| path.starts_with('.')).for_each(|(path, at)| copy.write(path, &at.text));
+
+    let report: Value = serde_json::from_str(&copy.run(&["--check", "--format", "json"])).unwrap();
+    let describe = |at: &Value| {
+        let place = ["line", "column", "endLine", "endColumn"].map(|key| at[key].as_u64().unwrap() - 1);
+        format!("{} {place:?} {} {} {}", at["path"], at["severity"], at["code"], at["message"])
+    };
+    sorted(list(&report["diagnostics"]).iter().map(describe))
+}
+
+fn published(editor: &Editor) -> Vec<String> {
+    let describe = |(path, at): (&String, &Value)| {
+        let text = editor.text(path);
+        let in_chars = |end| position(&text, offset(&text, &at["range"][end], &editor.encoding), "utf-32");
+        let place =
+            ["start", "end"].map(in_chars).map(|end| ["line", "character"].map(|key| end[key].as_u64().unwrap()));
+        let severity = ["error", "warning", "info"][at["severity"].as_u64().unwrap() as usize - 1];
+        format!("{} {:?} {severity:?} {} {}", json!(path), place.concat(), at["code"], at["message"])
+    };
+    sorted(editor.diagnostics.iter().flat_map(|(path, all)| all.iter().map(move |at| (path, at))).map(describe))
+}
+
+fn sorted(lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<String> = lines.collect();
+    lines.sort();
+    lines
+}

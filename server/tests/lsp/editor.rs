@@ -1,0 +1,248 @@
+//! An editor, as far as the server can tell: it starts the real program and speaks the protocol.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::buffers::Buffer;
+use crate::sandbox::Sandbox;
+
+pub struct Editor {
+    pub process: Child,
+    pub sandbox: Sandbox,
+    pub buffers: BTreeMap<String, Buffer>,
+    /// The latest list for each file.
+    pub diagnostics: BTreeMap<String, Vec<Value>>,
+    /// All that the server has sent.
+    pub received: Vec<Value>,
+    /// The encoding of positions that was agreed on.
+    pub encoding: String,
+    /// The file and the offset of the fixture's `$0`.
+    pub cursor: (String, usize),
+    /// Whether it carries out `workspace/applyEdit`.
+    pub obeys: bool,
+    inbox: Receiver<Value>,
+    last_id: u64,
+}
+
+/// The parameters of `initialize` for an editor that can do all that the protocol offers, but no virtual documents.
+pub fn greeting(sandbox: &Sandbox) -> Value {
+    json!({
+        "workspaceFolders": [{ "uri": sandbox.uri(""), "name": "workspace" }],
+        "capabilities": {
+            "workspace": {
+                "applyEdit": true,
+                "configuration": true,
+                "codeLens": { "refreshSupport": true },
+                "workspaceEdit": { "documentChanges": true, "resourceOperations": ["create", "rename", "delete"] },
+            },
+            "textDocument": {
+                "hover": { "contentFormat": ["markdown"] },
+                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+                "codeAction": { "codeActionLiteralSupport": {}, "resolveSupport": { "properties": ["edit"] } },
+            },
+        },
+    })
+}
+
+impl Editor {
+    /// Starts in the workspace that `fixture` describes, with the file open that has the `$0`.
+    pub fn open(fixture: &str) -> Self {
+        Self::open_as(fixture, |_, _| {})
+    }
+
+    /// As [`Self::open`], with other parameters for `initialize`.
+    pub fn open_as(fixture: &str, adjust: impl FnOnce(&mut Value, &Sandbox)) -> Self {
+        let mut editor = Self::spawn(Sandbox::new(fixture));
+        let mut params = greeting(&editor.sandbox);
+        adjust(&mut params, &editor.sandbox);
+        editor.encoding =
+            editor.request("initialize", params)["capabilities"]["positionEncoding"].as_str().unwrap().into();
+        editor.notify("initialized", json!({}));
+        if let Some((before, _)) = fixture.split_once("$0") {
+            let (path, text) = before.rsplit_once("@@ ").unwrap().1.split_once('\n').unwrap();
+            editor.open_file(path);
+            editor.cursor = (path.into(), text.len());
+        }
+        editor
+    }
+
+    /// Starts the server, and says nothing to it yet.
+    pub fn spawn(sandbox: Sandbox) -> Self {
+        let mut process =
+            sandbox.command().arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut output, (sender, inbox)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|at| sender.send(at)));
+        let (buffers, diagnostics, received, cursor) = Default::default();
+        let encoding = "utf-16".into();
+        Self { process, sandbox, buffers, diagnostics, received, encoding, cursor, obeys: true, inbox, last_id: 0 }
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.process.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    pub fn send_body(&mut self, body: &str) {
+        self.send_bytes(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes());
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send_body(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
+    }
+
+    /// Sends a request, and returns its id without waiting.
+    pub fn begin(&mut self, method: &str, params: Value) -> u64 {
+        self.last_id += 1;
+        self.send_body(
+            &json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }).to_string(),
+        );
+        self.last_id
+    }
+
+    /// The result of a request, or its error.
+    #[track_caller]
+    pub fn finish(&mut self, id: u64) -> Result<Value, Value> {
+        let reply =
+            |editor: &Self| editor.received.iter().rfind(|at| at["id"] == id && at["method"].is_null()).cloned();
+        self.until(|editor| reply(editor).is_some());
+        let reply = reply(self).unwrap();
+        reply.get("error").cloned().map_or(Ok(reply["result"].clone()), Err)
+    }
+
+    #[track_caller]
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.begin(method, params);
+        self.finish(id).unwrap()
+    }
+
+    /// Takes in messages until `holds`, which may also look at the disk.
+    #[track_caller]
+    pub fn until(&mut self, holds: impl Fn(&Self) -> bool) {
+        assert!(self.wait(holds), "it did not happen; the diagnostics are {:#}", json!(self.diagnostics));
+    }
+
+    pub fn wait(&mut self, holds: impl Fn(&Self) -> bool) -> bool {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !holds(self) && Instant::now() < deadline {
+            if let Ok(message) = self.inbox.recv_timeout(Duration::from_millis(20)) {
+                self.receive(message);
+            }
+        }
+        holds(self)
+    }
+
+    fn receive(&mut self, message: Value) {
+        let params = &message["params"];
+        let result = match message["method"].as_str() {
+            Some("textDocument/publishDiagnostics") => {
+                let path = self.sandbox.path(params["uri"].as_str().unwrap());
+                self.diagnostics.insert(path, list(&params["diagnostics"]).to_vec());
+                Value::Null
+            }
+            Some("workspace/applyEdit") => json!({ "applied": self.obeys && self.apply(&params["edit"]) }),
+            Some("workspace/configuration") => json!([{ "preview": { "language": "ja" } }]),
+            Some("window/showDocument") => json!({ "success": true }),
+            _ => Value::Null,
+        };
+        if message["method"].is_string() && !message["id"].is_null() {
+            self.send_body(&json!({ "jsonrpc": "2.0", "id": message["id"], "result": result }).to_string());
+        }
+        self.received.push(message);
+    }
+
+    /// The parameters of each message with this method that the server has sent.
+    pub fn told(&self, method: &str) -> Vec<&Value> {
+        self.received.iter().filter(|message| message["method"] == method).map(|message| &message["params"]).collect()
+    }
+
+    pub fn codes(&self, path: &str) -> Vec<&str> {
+        texts(self.diagnostics.get(path).into_iter().flatten(), "/code")
+    }
+
+    /// Waits until the diagnostics of `path` have these codes.
+    #[track_caller]
+    pub fn expect(&mut self, path: &str, codes: &[&str]) {
+        self.until(|editor| editor.diagnostics.contains_key(path) && editor.codes(path) == codes);
+    }
+
+    /// Puts the cursor just inside the first `needle` of a file, which is opened if need be.
+    pub fn go_to(&mut self, path: &str, needle: &str) -> &mut Self {
+        if !self.buffers.contains_key(path) {
+            self.open_file(path);
+        }
+        self.cursor = (path.into(), self.text(path).find(needle).unwrap() + 1);
+        self
+    }
+
+    /// The parameters of a request about the cursor, with `more`.
+    pub fn here(&self, more: Value) -> Value {
+        let (path, offset) = &self.cursor;
+        let at = self.position(&self.text(path), *offset);
+        let document = json!({ "uri": self.sandbox.uri(path) });
+        let mut params = json!({ "textDocument": document, "position": at, "range": { "start": at, "end": at } });
+        params.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
+        params
+    }
+
+    /// Asks `textDocument/<feature>` about the cursor.
+    #[track_caller]
+    pub fn ask(&mut self, feature: &str, more: Value) -> Value {
+        self.request(&format!("textDocument/{feature}"), self.here(more))
+    }
+
+    #[track_caller]
+    pub fn execute(&mut self, command: &str, argument: Value) -> Result<Value, Value> {
+        let id = self.begin("workspace/executeCommand", json!({ "command": command, "arguments": [argument] }));
+        self.finish(id)
+    }
+
+    pub fn actions(&mut self) -> Vec<Value> {
+        list(&self.ask("codeAction", json!({ "context": { "diagnostics": [] } }))).to_vec()
+    }
+
+    /// Carries out the code action at the cursor whose title holds `title`.
+    #[track_caller]
+    pub fn choose(&mut self, title: &str) -> Value {
+        let actions = self.actions();
+        let found = actions.iter().find(|action| action["title"].as_str().unwrap().contains(title));
+        self.carry_out(found.unwrap_or_else(|| panic!("no {title:?} in {:?}", texts(&actions, "/title")))).unwrap()
+    }
+
+    /// Carries out a code action or a code lens, and returns the result of its command.
+    pub fn carry_out(&mut self, action: &Value) -> Result<Value, Value> {
+        let action =
+            if action["data"].is_null() { action.clone() } else { self.request("codeAction/resolve", action.clone()) };
+        assert!(action["edit"].is_null() || self.apply(&action["edit"]));
+        match action["command"]["command"].as_str() {
+            Some(command) => self.execute(command, action["command"]["arguments"][0].clone()),
+            None => Ok(Value::Null),
+        }
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// The items of a list; none for null.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// The text at `pointer` in each of `values`.
+pub fn texts<'a>(values: impl IntoIterator<Item = &'a Value>, pointer: &str) -> Vec<&'a str> {
+    values.into_iter().map(|value| value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()).collect()
+}
+
+fn read_message(output: &mut impl BufRead) -> Option<Value> {
+    let headers: Vec<String> = output.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = headers.first()?.strip_prefix("Content-Length: ").expect("nothing but messages on stdout");
+    serde_json::from_reader(Read::take(output, length.parse().unwrap())).ok()
+}
