@@ -1,0 +1,118 @@
+-- The live preview, in a buffer that is named by its URI.
+
+local server = require('roo-ls.client')
+
+local M = {}
+
+local SYMBOL_KIND_OF_MODES = vim.lsp.protocol.SymbolKind.Class
+local BUILT_IN_MODES = { 'architect', 'ask', 'code', 'debug', 'orchestrator' }
+
+---The client that gave each preview, by the name of its buffer.
+---@type table<string, integer>
+local owners = {}
+
+---Neovim takes a name without `//` for a relative path.
+---@param uri string
+---@return string
+local function buffer_name(uri)
+  return (uri:gsub('^roo%-preview:/([^/])', 'roo-preview:///%1'))
+end
+
+---@param buf integer
+---@param client vim.lsp.Client
+local function fill(buf, client)
+  client:request('workspace/textDocumentContent', { uri = vim.api.nvim_buf_get_name(buf) }, function(failure, result)
+    if failure then
+      server.notify(failure.message)
+    elseif vim.api.nvim_buf_is_loaded(buf) then
+      -- Lines end where the protocol ends them, so that positions agree with the server's.
+      local text = result.text:gsub('\r\n?', '\n'):gsub('\n$', '')
+      vim.bo[buf].modifiable = true
+      vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(text, '\n'))
+      vim.bo[buf].modifiable = false
+    end
+  end, buf)
+end
+
+---Reads a preview's buffer.
+---@param buf integer
+function M.load(buf)
+  local options = vim.bo[buf]
+  options.buftype, options.bufhidden, options.swapfile, options.modeline = 'nofile', 'wipe', false, false
+  options.modifiable, options.undolevels, options.filetype = false, -1, 'markdown'
+  local client = vim.lsp.get_client_by_id(owners[vim.api.nvim_buf_get_name(buf)] or -1) or server.current()
+  if client then
+    -- Attached, it can be asked for the source of each section, and learns when the preview is closed.
+    vim.lsp.buf_attach_client(buf, client.id)
+    fill(buf, client)
+  end
+end
+
+---The server says that a preview has changed.
+---@param uri string
+---@param client_id integer
+function M.refresh(uri, client_id)
+  local client = vim.lsp.get_client_by_id(client_id)
+  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
+    if client and vim.api.nvim_buf_is_loaded(buf) and vim.api.nvim_buf_get_name(buf) == buffer_name(uri) then
+      fill(buf, client)
+    end
+  end
+end
+
+---Opens the preview in a split, unless this tab page shows it already. The cursor stays where it is.
+---@param name string
+---@param modifiers? vim.api.keyset.cmd.mods
+local function open(name, modifiers)
+  for _, window in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
+    if vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(window)) == name then
+      return
+    end
+  end
+  local origin = vim.api.nvim_get_current_win()
+  local mods = vim.deepcopy(modifiers or {})
+  mods.vertical = not mods.horizontal
+  mods.split = (mods.split or '') ~= '' and mods.split or 'belowright'
+  vim.cmd.split({ vim.fn.fnameescape(name), mods = mods })
+  if (mods.tab or -1) < 0 then
+    vim.api.nvim_set_current_win(origin)
+  end
+end
+
+---Without a mode, shows the one at the cursor, or that the current file belongs to.
+---@param argument { mode?: string, uri?: string, position?: lsp.Position }
+---@param modifiers? vim.api.keyset.cmd.mods
+function M.show(argument, modifiers)
+  local client = server.current()
+  if not client then
+    return
+  end
+  if not argument.uri and client.attached_buffers[vim.api.nvim_get_current_buf()] then
+    local here = vim.lsp.util.make_position_params(0, client.offset_encoding)
+    argument = { mode = argument.mode, uri = here.textDocument.uri, position = here.position }
+  end
+  server.execute(client, 'roo-ls.preview', argument, function(result)
+    owners[buffer_name(result.uri)] = client.id
+    open(buffer_name(result.uri), modifiers)
+  end)
+end
+
+---The slugs that start with `typed`.
+---@param typed string
+---@return string[]
+function M.complete(typed)
+  local slugs = vim.list_extend({}, BUILT_IN_MODES)
+  local client = vim.lsp.get_clients({ name = 'roo_ls', bufnr = 0 })[1]
+  local reply = client and client:request_sync('workspace/symbol', { query = '' }, 1000)
+  for _, symbol in ipairs(reply and reply.result or {}) do
+    if symbol.kind == SYMBOL_KIND_OF_MODES and not vim.list_contains(slugs, symbol.name) then
+      table.insert(slugs, symbol.name)
+    end
+  end
+  table.sort(slugs)
+  return vim.tbl_filter(function(slug)
+    return vim.startswith(slug, typed)
+  end, slugs)
+end
+
+return M

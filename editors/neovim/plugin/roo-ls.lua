@@ -1,0 +1,64 @@
+-- File types, commands and attachment. The modules load only once they are needed.
+
+if vim.g.loaded_roo_ls then
+  return
+end
+vim.g.loaded_roo_ls = true
+
+if vim.fn.has('nvim-0.11') == 0 then
+  vim.notify('roo-ls needs Neovim 0.11 or later', vim.log.levels.WARN)
+  return
+end
+
+---Modes are written in YAML or in JSON, under the same name.
+---@param buf? integer
+---@return string
+local function modes_file_type(_, buf)
+  local first = buf and vim.api.nvim_buf_get_lines(buf, 0, 1, false)[1] or ''
+  return first:match('^%s*{') and 'json' or 'yaml'
+end
+
+vim.filetype.add({
+  filename = { ['.roomodes'] = modes_file_type, ['.rooignore'] = 'gitignore' },
+  pattern = {
+    ['.*/%.roo/modes'] = modes_file_type,
+    ['%.roorules[^./]*'] = 'markdown',
+    ['%.clinerules[^./]*'] = 'markdown',
+  },
+})
+
+vim.lsp.enable('roo_ls')
+
+local group = vim.api.nvim_create_augroup('roo-ls', {})
+
+-- Neovim attaches servers when it sets a file type. Roo reads rule files of any name, and a TODO can stand anywhere.
+vim.api.nvim_create_autocmd('BufWinEnter', {
+  group = group,
+  callback = function(event)
+    if vim.bo[event.buf].filetype == '' then
+      require('roo-ls.client').attach(event.buf)
+    end
+  end,
+})
+
+vim.api.nvim_create_autocmd('BufReadCmd', {
+  group = group,
+  pattern = 'roo-preview://*',
+  callback = function(event)
+    require('roo-ls.preview').load(event.buf)
+  end,
+})
+
+vim.api.nvim_create_user_command('RooPreview', function(command)
+  require('roo-ls.preview').show({ mode = command.fargs[1] }, command.smods)
+end, {
+  nargs = '?',
+  desc = 'Show what a Roo mode is told',
+  complete = function(typed)
+    return require('roo-ls.preview').complete(typed)
+  end,
+})
+
+vim.api.nvim_create_user_command('RooEnqueue', function(command)
+  require('roo-ls.enqueue').from_lines(command.line1, command.line2, command.args, command.bang)
+end, { range = true, nargs = '?', bang = true, desc = 'Queue a task that links to these lines' })

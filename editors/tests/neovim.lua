@@ -1,0 +1,170 @@
+-- What a user does in Neovim. test_neovim.py runs one scenario at a time, and checks the disk afterwards.
+
+local function wait(what, holds)
+  assert(vim.wait(20000, holds, 20), 'waited in vain for ' .. what)
+end
+
+local function edit(file)
+  vim.cmd.edit(vim.fn.fnameescape(file))
+  wait('the server to attach to ' .. file, function()
+    return #vim.lsp.get_clients({ name = 'roo_ls', bufnr = 0 }) == 1
+  end)
+end
+
+local function text(buf)
+  return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), '\n')
+end
+
+local function shows(buf, wanted)
+  wait(wanted, function()
+    return text(buf):find(wanted, 1, true) ~= nil
+  end)
+end
+
+local function has_code(code)
+  return vim.iter(vim.diagnostic.get(0)):any(function(diagnostic)
+    return diagnostic.code == code
+  end)
+end
+
+local function see(code)
+  wait(code, function()
+    return has_code(code)
+  end)
+end
+
+local function act(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title:find(title, 1, true) ~= nil
+    end,
+  })
+end
+
+local notices = {}
+vim.notify = function(message)
+  table.insert(notices, message)
+end
+
+local function notice(wanted)
+  wait(wanted .. ' among the notices', function()
+    return table.concat(notices):find(wanted, 1, true) ~= nil
+  end)
+  notices = {}
+end
+
+vim.ui.select = function(items, _, choose)
+  choose(items[1], 1)
+end
+
+local scenarios = {}
+
+function scenarios.fix()
+  edit('.roomodes')
+  assert(vim.bo.filetype == 'yaml')
+  see('invalid-group')
+  vim.fn.search('Read')
+  act('read')
+  wait('the error to clear', function()
+    return not has_code('invalid-group')
+  end)
+  vim.cmd.write()
+end
+
+function scenarios.move()
+  edit('.roo/rules_code/tabs.md')
+  see('misplaced-file')
+  act('Move it')
+  wait('the buffer to follow', function()
+    return vim.endswith(vim.api.nvim_buf_get_name(0), '.roo/rules-code/tabs.md')
+  end)
+  edit('.roomodes')
+  vim.fn.search('slug: \\zsreview')
+  vim.lsp.buf.rename('audit')
+  shows(0, 'slug: audit')
+end
+
+function scenarios.preview()
+  scenarios.fix()
+  assert(vim.deep_equal(vim.fn.getcompletion('RooPreview re', 'cmdline'), { 'review' }))
+  vim.cmd.RooPreview('nothing')
+  notice('there is no mode `nothing`')
+
+  vim.cmd.RooPreview()
+  wait('a split', function()
+    return vim.fn.winnr('$') == 2
+  end)
+  local preview = vim.fn.winbufnr(2)
+  shows(preview, 'Be brief.')
+  assert(vim.fn.winnr() == 1 and not vim.bo[preview].modifiable and vim.bo[preview].filetype == 'markdown')
+
+  edit('.roo/rules-review/tone.md')
+  vim.cmd('normal! A Be kind 🙂.')
+  shows(preview, 'Be brief. Be kind 🙂.')
+  assert(text(preview) .. '\n' == vim.fn.system({ 'roo-ls', 'preview', 'review' }):gsub('brief%.', '%0 Be kind 🙂.'))
+
+  vim.cmd.wincmd('l')
+  vim.fn.search('Be kind')
+  vim.lsp.buf.definition()
+  wait('the jump to the source', function()
+    return vim.endswith(vim.api.nvim_buf_get_name(0), 'tone.md')
+  end)
+end
+
+function scenarios.enqueue()
+  edit('web/pay.py')
+  vim.fn.search('TODO')
+  act('Enqueue for rooroo-developer')
+  notice('queued ROO#TASK_')
+
+  local problem = { lnum = 2, col = 11, message = 'charge is not defined', source = 'checker' }
+  vim.diagnostic.set(vim.api.nvim_create_namespace('checker'), 0, { problem })
+  vim.fn.search('charge')
+  act('Enqueue for rooroo-developer')
+  notice('queued')
+
+  vim.cmd('1,3RooEnqueue! Split it.')
+  notice('queued')
+
+  vim.ui.input = function(options, confirm)
+    confirm(options.default .. '!')
+  end
+  vim.cmd('2RooEnqueue')
+  notice('queued')
+end
+
+function scenarios.open_queue()
+  edit('.rooroo/queue.jsonl')
+  local queue = vim.api.nvim_get_current_buf()
+  vim.cmd.split()
+  edit('web/pay.py')
+  vim.cmd('RooEnqueue Second.')
+  shows(queue, 'Second.')
+  assert(not vim.bo[queue].modified, 'an unchanged queue is reloaded')
+
+  vim.fn.setbufline(queue, 1, (vim.fn.getbufline(queue, 1)[1]:gsub('First', 'Mine')))
+  vim.cmd('RooEnqueue Third.')
+  shows(queue, 'Third.')
+  -- Neovim would ask before it writes over a file that has changed, and nobody is there to answer.
+  vim.fn.writefile(vim.fn.getbufline(queue, 1, '$'), '.rooroo/queue.jsonl')
+end
+
+function scenarios.attach()
+  vim.cmd.edit('../other/a.py')
+  vim.wait(300)
+  assert(#vim.lsp.get_clients() == 0)
+
+  edit('web/pay.py')
+  assert(vim.bo.omnifunc:find('lsp') == nil and vim.fn.maparg('K', 'n') == '', 'a source file keeps its own keys')
+  edit('.roo/rules/no-extension')
+  edit('.roorules-review')
+  assert(vim.bo.filetype == 'markdown' and vim.fn.maparg('K', 'n') ~= '')
+  assert(#vim.lsp.get_clients() == 1)
+
+  vim.cmd.checkhealth('roo-ls')
+  shows(0, 'OK roo-ls ')
+  shows(0, 'Serving ' .. vim.fn.getcwd())
+end
+
+scenarios[arg[1]]()

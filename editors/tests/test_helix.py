@@ -1,0 +1,129 @@
+"""Types into Helix in a terminal, with the shipped languages.toml, and reads the screen and the disk."""
+
+import re
+import shutil
+import subprocess
+import sys
+import time
+
+from sandbox import EDITORS, InWorkspace
+
+CHECKER = f"""
+[language-server.pylsp]
+command = '{sys.executable}'
+args = ['{EDITORS / "tests/checker.py"}']
+"""
+
+
+class Helix(InWorkspace):
+    def setUp(self):
+        super().setUp()
+        self.config = self.base / "home/.config/helix"
+        shutil.copytree(EDITORS / "helix", self.config)
+
+    def tmux(self, *arguments):
+        command = ["tmux", "-S", self.base / "tmux", "-f", "/dev/null", *arguments]
+        return subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8").stdout
+
+    def start(self, *files):
+        self.addCleanup(self.tmux, "kill-server")
+        self.tmux("new-session", "-d", "-x", "160", "-y", "40", "-c", self.root, "hx", *files)
+
+    def until(self, holds, retry=lambda: None):
+        for attempt in range(300):
+            if holds():
+                return
+            if attempt % 20 == 19:
+                retry()
+            time.sleep(0.1)
+        self.fail("it did not happen; the screen is:\n" + self.screen())
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p")
+
+    def see(self, text):
+        self.until(lambda: text in self.screen())
+
+    def command(self, line):
+        self.tmux("send-keys", "-l", line)
+        self.tmux("send-keys", "Enter")
+
+    def act(self, title):
+        """Opens the menu of code actions, again if the server was still starting, and chooses one."""
+        self.tmux("send-keys", "Space", "a")
+        self.until(lambda: title in self.screen(), retry=lambda: self.tmux("send-keys", "C-c", "u", "Space", "a"))
+        lines = self.screen().splitlines()
+        rows = [row for row, line in enumerate(lines) if re.search("Enqueue|Move it|Migrate|Preview the|Apply all", line)]
+        wanted = next(row for row, line in enumerate(lines) if title in line)
+        self.tmux("send-keys", *["Down"] * len([row for row in rows if row < wanted]), "Enter")
+
+    def mend_modes(self):
+        self.write(".roomodes", self.read(".roomodes").replace("[Read]", "[read]"))
+
+    def test_a_diagnostic_is_shown_and_fixed(self):
+        self.start(".roomodes:6:14")
+        self.see("did you mean `read`")
+        self.tmux("send-keys", "Space", "a")
+        self.see("Apply all safe fixes")
+        self.tmux("send-keys", "Enter")
+        self.see("groups: [read]")
+        self.command(":write")
+        self.until(lambda: "[Read]" not in self.read(".roomodes"))
+
+    def test_a_file_moves_into_a_folder_that_is_not_there_yet(self):
+        self.write(".roorules-ask", "Be patient.\n")
+        self.start(".roorules-ask")
+        self.see("migrate")
+        self.act("Migrate to")
+        self.see(".roo/rules-ask/01-roorules.md ")
+        self.assertEqual([file.name for file in (self.root / ".roo/rules-ask").iterdir()], ["01-roorules.md"])
+
+    def test_a_rename_takes_the_rules_along(self):
+        self.start(".roomodes:2:12")
+        self.see("●")
+        self.tmux("send-keys", "Space", "r")
+        self.see("rename-to:")
+        self.tmux("send-keys", "C-u", "audit", "Enter")
+        self.see("slug: audit")
+        self.until((self.root / ".roo/rules-audit/tone.md").exists)
+
+    def test_the_preview_opens_and_has_unsaved_edits(self):
+        self.mend_modes()
+        self.start(".roo/rules-review/tone.md")
+        self.see("Be brief.")
+        self.act("Preview the instructions")
+        self.see("USER'S CUSTOM INSTRUCTIONS")
+
+        self.tmux("send-keys", "g", "a", "A", " Be kind.", "Escape")
+        self.until(lambda: any("Be kind." in file.read_text() for file in self.base.glob("tmp/*/*/review.md")))
+        self.command(":lsp-workspace-command roo-ls.preview")
+        self.until(lambda: "USER'S CUSTOM" in self.screen() and "Be brief. Be kind." in self.screen())
+
+    def test_a_todo_and_another_servers_diagnostic_are_enqueued(self):
+        with (self.config / "languages.toml").open("a") as languages:
+            languages.write(CHECKER)
+        self.start("web/pay.py:2:8")
+        self.see("●")
+        self.act("Enqueue for rooroo-analyzer")
+        self.see("Queued ROO#TASK_")
+        self.tmux("send-keys", "j")
+        self.act("Enqueue for rooroo-developer: fix")
+        self.until(lambda: len(self.tasks()) == 2)
+        problem = "Fix the problem that checker reports in web/pay.py, line 3: charge is not defined"
+        self.assertEqual(self.goals(), ["reject negative amounts", problem])
+        self.assertEqual(self.tasks()[0]["suggested_mode"], "rooroo-analyzer")
+
+    def test_each_language_keeps_its_own_servers_and_roos_are_highlighted(self):
+        def health(language, config):
+            env = self.env | {"XDG_CONFIG_HOME": str(config)}
+            report = subprocess.check_output(["hx", "--health", language], env=env, encoding="utf-8")
+            return re.sub(r"\x1b\[[0-9;]*m", "", report)
+
+        def servers(report):
+            return re.findall(r"^  . ([\w-]+):", report.split("Configured debug")[0], re.MULTILINE)
+
+        for language in re.findall(r'^name = "(.+)"', (self.config / "languages.toml").read_text(), re.MULTILINE):
+            ours = health(language, self.config.parent)
+            self.assertEqual(servers(ours), [*servers(health(language, self.base / "tmp")), "roo-ls"], language)
+            if language.startswith("roo-"):
+                self.assertIn("Tree-sitter parser: ✓\nHighlight queries: ✓", ours, language)

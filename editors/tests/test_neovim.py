@@ -1,0 +1,43 @@
+"""Runs the scenarios of neovim.lua in a Neovim that has nothing but the plugin, and looks at what they leave."""
+
+import subprocess
+
+from sandbox import EDITORS, InWorkspace
+
+
+class Neovim(InWorkspace):
+    def play(self, scenario):
+        plugins = self.base / "home/.local/share/nvim/site/pack/test/start"
+        plugins.mkdir(parents=True)
+        (plugins / "roo-ls").symlink_to(EDITORS / "neovim")
+        command = ["nvim", "--headless", "-u", "NORC", "-l", EDITORS / "tests/neovim.lua", scenario]
+        ran = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True, timeout=120)
+        self.assertEqual(ran.returncode, 0, ran.stderr)
+        self.assertNotIn("Error", ran.stderr)
+
+    def test_a_diagnostic_is_shown_and_fixed(self):
+        self.play("fix")
+        self.assertIn("groups: [read]\n", self.read(".roomodes"))
+
+    def test_a_fix_moves_a_folder_and_a_rename_takes_the_rules_along(self):
+        self.play("move")
+        self.assertEqual(self.read(".roo/rules-code/tabs.md"), "Use tabs.\n")
+        self.assertEqual(self.read(".roo/rules-audit/tone.md"), "Be brief.\n")
+
+    def test_the_preview_opens_in_a_split_and_follows_typing(self):
+        self.play("preview")
+
+    def test_a_todo_a_diagnostic_and_a_range_are_enqueued(self):
+        self.play("enqueue")
+        problem = "Fix the problem that checker reports in web/pay.py, line 3: charge is not defined"
+        self.assertEqual(self.goals(), ["Split it.", "reject negative amounts", problem, "reject negative amounts!"])
+        self.assertIn("(web/pay.py#L1-L3)", self.read(self.tasks()[0]["context_file_path"]))
+
+    def test_unsaved_changes_to_the_queue_survive(self):
+        self.roo_ls("queue", "add", "--mode", "rooroo-developer", "--goal", "First.")
+        self.play("open_queue")
+        self.assertEqual(self.goals(), ["Mine.", "Second.", "Third."])
+
+    def test_it_attaches_in_a_roo_workspace_alone(self):
+        self.write("../other/a.py", "")
+        self.play("attach")
