@@ -3,7 +3,7 @@
 
 usage: editors/tests/long_session.py PROGRAM
 
-It reads /proc, so it needs Linux. It takes about a minute, which is why `cargo test` leaves it out.
+It reads /proc, so it needs Linux. It takes minutes, which is why `cargo test` leaves it out.
 """
 
 import json

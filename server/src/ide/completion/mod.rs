@@ -43,9 +43,11 @@ pub struct Completions {
     pub is_partial: bool,
 }
 
+type Suggest = fn(&Workspace, &Writer) -> Vec<Item>;
+
 pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Option<Completions> {
     let (text, whole) = (document.text(), Span::new(0, document.text().len()));
-    let (within, suggest): (Span, fn(&Workspace, &Writer) -> Vec<Item>) = match document.role {
+    let (within, suggest): (Span, Suggest) = match document.role {
         Role::Briefing | Role::History => return paths::in_link(workspace, document, offset),
         Role::Modes => (whole, modes::suggest),
         Role::Settings => (whole, settings::suggest),
