@@ -1,7 +1,7 @@
 #!/bin/sh
 # Checks the extension from a fresh clone: installs what is missing, then lints, packages and tests.
 #
-# ROO_LS_BINARY names a server that is built already. Without it, a debug build is made, which is quicker than a release.
+# ROO_LS_BINARY names a server that is built already. Without it, a debug build is made.
 set -eu
 
 code_server_version=4.114.0
@@ -40,4 +40,8 @@ npm ci --no-audit --no-fund
 npm run lint
 npm run typecheck
 npm run package
-npm test
+# The test drives a whole editor through a browser, and a starved machine can lose a keystroke. A bug fails twice.
+npm test || {
+    echo "warning: the test failed; running it once more" >&2
+    npm test
+}

@@ -45,8 +45,9 @@ export class Server {
         if (event.affectsConfiguration('roo-ls.preview')) void this.quietly(this.announceSettings());
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(this.followProgram.bind(this)),
-      // The server says nothing about a folder that it no longer serves.
+      // The server says nothing when it lets go of a folder, which it also does when a stray file is closed.
       vscode.workspace.onDidChangeWorkspaceFolders(this.announceChange.bind(this)),
+      vscode.workspace.onDidCloseTextDocument(this.announceChange.bind(this)),
     );
   }
 
@@ -113,6 +114,7 @@ export class Server {
   private async start(program: string): Promise<Client | undefined> {
     // Windows looks for a bare name in the current folder first, so that must not be the workspace.
     const cwd = this.context.extensionPath;
+    setContext('server', 'starting');
     try {
       this.output.info(`Starting ${await versionOf(program, cwd)} from ${program}`);
       const client = new Client('roo-ls', { command: program, args: ['--stdio'], options: { cwd } }, this.options());
@@ -172,7 +174,8 @@ export class Server {
   }
 
   private async reportFailure(cause: string): Promise<void> {
-    const message = `roo-ls cannot start: ${cause}. The setting roo-ls.path names the program; empty means the bundled one.`;
+    const advice = 'The setting roo-ls.path names the program; empty means the bundled one.';
+    const message = `roo-ls cannot start: ${cause}. ${advice}`;
     this.output.error(message);
     if (await vscode.window.showErrorMessage(plain(message), 'Open Settings')) {
       await vscode.commands.executeCommand('workbench.action.openSettings', 'roo-ls.path');

@@ -26,7 +26,8 @@ let ui;
 let hasFailed = false;
 
 async function screenshot(name, { isForManual = false } = {}) {
-  const picture = await ui.page.screenshot({ path: path.join(results, `${name}.png`) });
+  const style = '.monaco-progress-container { display: none; }';
+  const picture = await ui.page.screenshot({ style, path: path.join(results, `${name}.png`) });
   if (isForManual && process.env.SCREENSHOTS === 'keep') {
     fs.writeFileSync(path.join(repository, 'docs/images', `${name}.png`), picture);
   }

@@ -12,6 +12,7 @@ import { eventually } from './eventually.mjs';
 
 const USER_SETTINGS = {
   'chat.disableAIFeatures': true,
+  'editor.fontSize': 12,
   'editor.minimap.enabled': false,
   'editor.quickSuggestions': { other: false, comments: false, strings: false },
   'editor.stickyScroll.enabled': false,
@@ -42,7 +43,8 @@ export function findProgram(variable, names, advice) {
   const named = process.env[variable];
   const candidates = named ? [named] : names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   const found = candidates.find((file) => fs.existsSync(file));
-  if (!found) throw new Error(`${named ?? names[0]} was not found. ${advice}, and put it on the PATH or in ${variable}.`);
+  if (!found)
+    throw new Error(`${named ?? names[0]} was not found. ${advice}, and put it on the PATH or in ${variable}.`);
   return found;
 }
 
@@ -95,7 +97,11 @@ export class Sandbox {
 
   /** What the command line prints in the shop. */
   cli(...parameters) {
-    return execFileSync(this.bundled, parameters, { cwd: this.path('shop'), env: this.#environment(), encoding: 'utf8' });
+    return execFileSync(this.bundled, parameters, {
+      cwd: this.path('shop'),
+      env: this.#environment(),
+      encoding: 'utf8',
+    });
   }
 
   /** How many windows have activated an extension so far. */
@@ -107,7 +113,8 @@ export class Sandbox {
 
   /** Installs the extension and starts code-server. Returns its address. */
   async start() {
-    if (!fs.existsSync(packagePath())) throw new Error(`${packagePath()} is missing. Build it with \`npm run package\`.`);
+    if (!fs.existsSync(packagePath()))
+      throw new Error(`${packagePath()} is missing. Build it with \`npm run package\`.`);
     const [program, ...script] = codeServerCommand();
     this.#fill();
     const places = { config: 'code-server.yaml', 'user-data-dir': 'data', 'extensions-dir': 'extensions' };
@@ -148,7 +155,11 @@ export class Sandbox {
     this.write('shop/.roorules-rooroo-developer', 'Prefer small commits.\n');
     this.write('blank/README.md', '# Blank\n');
     this.write('both.code-workspace', { folders: [{ path: 'blank' }] });
-    this.write('home/bin/roo', fs.readFileSync(path.join(repository, 'server/tests/runner/stand-in-roo'), 'utf8'), 0o755);
+    this.write(
+      'home/bin/roo',
+      fs.readFileSync(path.join(repository, 'server/tests/runner/stand-in-roo'), 'utf8'),
+      0o755,
+    );
     const terminal = { PATH: [this.path('home/bin'), process.env.PATH].join(path.delimiter) };
     const terminals = { 'terminal.integrated.env.linux': terminal, 'terminal.integrated.env.osx': terminal };
     this.write('data/User/settings.json', { ...USER_SETTINGS, ...terminals });

@@ -144,7 +144,9 @@ export class Workbench {
   }
 
   pane(name) {
-    return this.page.locator('.part.sidebar .pane', { has: this.page.locator('.pane-header .title', { hasText: name }) });
+    return this.page.locator('.part.sidebar .pane', {
+      has: this.page.locator('.pane-header .title', { hasText: name }),
+    });
   }
 
   row(pane, hasText) {

@@ -56,7 +56,10 @@ export function showModes(server: Server): vscode.Disposable[] {
 async function modeRows(server: Server, folder: Folder): Promise<FolderRows> {
   const { uri } = folder;
   const { modes, refused } = await server.request('roo-ls/modes', { uri });
-  const rows = [...refused.map((file) => refusedRow(uri, file)), ...modes.map((mode) => new ModeRow(server, uri, mode))];
+  const rows = [
+    ...refused.map((file) => refusedRow(uri, file)),
+    ...modes.map((mode) => new ModeRow(server, uri, mode)),
+  ];
   return { folder, rows, actions: 'folder' };
 }
 

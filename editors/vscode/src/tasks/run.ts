@@ -11,6 +11,7 @@ import type { Handler } from '../ui';
 import { saveQueue } from './queue';
 import { loadTeams } from './view';
 
+const SOURCE = 'roo-ls';
 const HAS_AGREED = 'hasAgreedToRun';
 
 export function runCommands(server: Server, memory: vscode.Memento): Record<string, Handler> {
@@ -39,7 +40,23 @@ async function prepare(
   if (!vscode.workspace.isTrusted) throw new Error('running a task needs a trusted workspace');
   const busy = (await loadTeams(server)).filter(({ tasks }) => hasWork(tasks)).map(({ folder }) => folder.uri);
   const folder = origin instanceof Row ? origin.folder : await pickFolder(server, ({ uri }) => busy.includes(uri));
-  return folder !== undefined && (await agrees(memory)) ? folder : undefined;
+  return folder !== undefined && !showRunner(folder) && (await agrees(memory)) ? folder : undefined;
+}
+
+/**
+ * Brings up the terminal of the folder's runner, if there is one. A second runner would be refused, and a question that
+ * has just come up is being asked there.
+ */
+function showRunner(folder: string): boolean {
+  const cwd = vscode.Uri.parse(folder).fsPath;
+  const runsThere = ({ source, execution }: vscode.Task) =>
+    source === SOURCE && execution instanceof vscode.ProcessExecution && execution.options?.cwd === cwd;
+  const task = vscode.tasks.taskExecutions.map((execution) => execution.task).find(runsThere);
+  if (!task) return false;
+  // VS Code does not say which terminal a task has, but names the terminal after it.
+  const terminal = vscode.window.terminals.findLast(({ name }) => name.includes(task.name));
+  (terminal ?? vscode.window.activeTerminal)?.show();
+  return true;
 }
 
 async function agrees(memory: vscode.Memento): Promise<boolean> {
@@ -78,7 +95,7 @@ async function start(server: Server, folder: string, title: string, parameters: 
   // Trust is given to the workspace's folders, and the server also serves those of stray files that are open.
   if (!scope) throw new Error(`add ${uri.fsPath} to the workspace to run its tasks`);
   const execution = new vscode.ProcessExecution(server.program, parameters, { cwd: uri.fsPath });
-  const task = new vscode.Task({ type: 'process' }, scope, title, 'roo-ls', execution, []);
+  const task = new vscode.Task({ type: 'process' }, scope, title, SOURCE, execution, []);
   // The runner may ask a question, so the terminal takes the keyboard.
   task.presentationOptions = { focus: true, echo: false, showReuseMessage: false };
   await vscode.tasks.executeTask(task);

@@ -19,7 +19,11 @@ async function describe(ui, mode, goal) {
   await ui.enter('Enqueue Task (2/2)', goal);
 }
 
-const lineOf = (disk, text) => disk.read(`shop/${SOURCE}`).split('\n').findIndex((line) => line.includes(text)) + 1;
+const lineOf = (disk, text) =>
+  disk
+    .read(`shop/${SOURCE}`)
+    .split('\n')
+    .findIndex((line) => line.includes(text)) + 1;
 
 export default {
   async 'the light bulb queues a TODO, and the notice opens the briefing'({ ui, disk }) {

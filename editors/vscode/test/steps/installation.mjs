@@ -46,7 +46,10 @@ export default {
     await ui.see('.welcome-view-content', 'The roo-ls server is not running.');
     await ui.command('Notifications: Show Notifications');
     await ui.seeText('.notifications-center', /roo-ls cannot start: \S+shop\/tools\/missing was not found/);
-    assert.equal(await ui.page.locator('.notifications-center .codicon-error').count(), 1);
+    assert.equal(
+      await ui.page.locator('.notifications-center .notification-list-item', { hasText: 'roo-ls' }).count(),
+      1,
+    );
     await screenshot('cannot-start');
     await ui.clearNotifications();
     disk.write(SETTINGS, {});
@@ -54,18 +57,18 @@ export default {
   },
 
   async "Roo's files have their languages"({ ui, disk }) {
-    disk.write('shop/docs/.roo/modes', 'customModes: []\n');
+    disk.write('shop/.roo/modes', 'customModes: []\n');
     const languages = {
       '.roomodes': 'YAML',
       '.roorules-rooroo-developer': 'Markdown',
       '.rooroo/queue.jsonl': 'JSON Lines',
-      'docs/.roo/modes': 'YAML',
+      '.roo/modes': 'YAML',
     };
     for (const [file, language] of Object.entries(languages)) {
       await ui.open(file);
       await ui.see('[id="status.editor.mode"]', language);
     }
     await ui.closeEditors();
-    disk.delete('shop/docs/.roo');
+    disk.delete('shop/.roo/modes');
   },
 };

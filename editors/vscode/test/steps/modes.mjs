@@ -57,7 +57,9 @@ export default {
     await ui.clickAction(ui.row('Modes', /^review/), 'New Rule');
     await ui.enter('New Rule for review', 'Tone of voice');
     await ui.seeTab('01-tone-of-voice.md');
-    await eventually(() => assert.equal(disk.read('shop/.roo/rules-review/01-tone-of-voice.md'), '# Tone of voice\n\n'));
+    await eventually(() =>
+      assert.equal(disk.read('shop/.roo/rules-review/01-tone-of-voice.md'), '# Tone of voice\n\n'),
+    );
     await ui.seeNo('.tab.dirty');
     await ui.closeEditors();
   },

@@ -32,11 +32,15 @@ export default {
     script(disk, 2, { status: 'NeedsClarification', message: 'Stuck.', clarification_question: 'Cents or euros?' });
     script(disk, 3, { status: 'Done', message: 'Refunds are in.' });
     await ui.command('roo-ls: Run Next Task');
-    await ui.seeText(TERMINAL, /Cents or euros\?/);
+    await ui.seeText(TERMINAL, /Cents or euros\?\s+Your answer/);
     await ui.seeRows('Tasks', /^Waiting for an Answer\nCents or euros\?/);
     await screenshot('question');
-    // The runner asks in the terminal too, and an empty line leaves the question open.
-    await ui.find(TERMINAL).click({ force: true });
+
+    // While the runner itself asks, Answer leads to its terminal. An empty line there leaves the question open.
+    await ui.command('View: Toggle Panel Visibility');
+    await ui.seeNo(TERMINAL);
+    await ui.clickAction(ui.row('Tasks', 'Cents or euros?'), 'Answer');
+    await ui.see('.terminal-wrapper.active .xterm.focus');
     await ui.press('Enter');
     await seeEnd(ui);
 

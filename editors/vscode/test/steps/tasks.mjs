@@ -7,7 +7,8 @@ const GOALS = { add: 'Add Ledger.refund', store: 'Store a reason', describe: 'De
 
 /** Waits until the disk and the view both have these tasks in this order. */
 async function seeQueue(ui, disk, ...goals) {
-  const stored = () => disk.queue().map((task) => Object.values(GOALS).find((goal) => task.goal_for_expert.startsWith(goal)));
+  const stored = () =>
+    disk.queue().map((task) => Object.values(GOALS).find((goal) => task.goal_for_expert.startsWith(goal)));
   await eventually(() => assert.deepEqual(stored(), goals));
   await ui.seeRows('Tasks', new RegExp(`^Queue\n${goals.map((goal) => `${goal}.*\n`).join('')}(Lost|Recent)`));
 }

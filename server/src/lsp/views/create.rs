@@ -53,10 +53,7 @@ pub fn mode(request: &Request) -> Result<Value> {
     if workspace.modes().get(&slug).is_some() {
         return Err(failure(format!("there is a mode `{slug}` already; choose another name")));
     }
-    if let Some(group) = wanted.groups.iter().flatten().find(|group| schema::find(&schema::GROUPS, group).is_none()) {
-        let known = words::list(schema::names(&schema::GROUPS), "and");
-        return Err(Error::invalid_params(format!("there is no group `{group}`; the groups are {known}")));
-    }
+    check_groups(wanted.groups.as_deref().unwrap_or_default()).map_err(Error::invalid_params)?;
 
     // Released Roo reads no other modes file of the project.
     let path = layout::ROOMODES.to_owned();
@@ -75,6 +72,19 @@ pub fn mode(request: &Request) -> Result<Value> {
     let range = convert::range(&after.content, Span::at(added.anchor().end), request.view.unit);
     let change = if existing.is_some() { Change::Edit { path, edits } } else { Change::Create { path, text } };
     propose(request, change, layout::ROOMODES, range)
+}
+
+fn check_groups(groups: &[String]) -> std::result::Result<(), String> {
+    for (index, group) in groups.iter().enumerate() {
+        if schema::find(&schema::GROUPS, group).is_none() {
+            let known = words::list(schema::names(&schema::GROUPS), "and");
+            return Err(format!("there is no group `{group}`; the groups are {known}"));
+        }
+        if groups[..index].contains(group) {
+            return Err(format!("group `{group}` is listed twice"));
+        }
+    }
+    Ok(())
 }
 
 #[derive(Deserialize)]

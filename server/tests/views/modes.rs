@@ -1,0 +1,78 @@
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::sandbox::{Sandbox, briefing};
+use crate::{REVIEW, column};
+
+fn with_rules() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    sandbox.write(".roomodes", REVIEW);
+    for path in [".roo/rules-review/tone.md", ".roo/rules/style.md", ".roorules-review", "../home/.roo/rules/mine.md"] {
+        sandbox.write(path, format!("The text of {path}.\n"));
+    }
+    sandbox
+}
+
+#[test]
+fn the_projects_own_modes_come_first() {
+    let sandbox = with_rules();
+    let mut client = Client::start(&sandbox);
+    let modes = &client.ask("modes", json!({}))["modes"];
+    assert_eq!(column(modes, "slug"), json!(["review", "architect", "code", "ask", "debug", "orchestrator"]));
+    assert_eq!((&modes[0]["groups"], &modes[0]["fileRegex"]), (&json!(["read", "edit"]), &json!("md$")));
+    assert_eq!(modes[0]["location"]["range"]["start"], json!({ "line": 1, "character": 10 }));
+    assert_eq!((&modes[1]["origin"], &modes[1]["location"]), (&json!("built-in"), &Value::Null));
+}
+
+#[test]
+fn sources_are_those_of_the_command_line() {
+    let sandbox = with_rules();
+    let printed: Value = serde_json::from_str(&sandbox.run(&["preview", "review", "--format=json"]).out).unwrap();
+    let answer = Client::start(&sandbox).ask("sources", json!({ "mode": "review" }));
+    assert_eq!(column(&answer["sources"], "tokens"), column(&printed["sources"], "tokens"));
+    assert_eq!(column(&answer["skipped"], "reason"), column(&printed["skipped"], "reason"));
+    assert_eq!(column(&answer["sources"], "name"), json!(["customInstructions", "tone.md", "mine.md", "style.md"]));
+    assert_eq!(answer["sources"][0]["location"]["range"]["start"]["line"], 5);
+    assert_eq!(answer["sources"][2]["path"], "~/.roo/rules/mine.md");
+}
+
+#[test]
+fn unsaved_errors_take_a_files_modes_away() {
+    let sandbox = with_rules();
+    let mut client = Client::start(&sandbox);
+    client.open(".roomodes", &REVIEW.replace("[read", "[red"));
+    let answer = client.ask("modes", json!({}));
+    assert_eq!(column(&answer["refused"], "reason"), json!(["Roo will not load the mode in this file"]));
+    assert_eq!(answer["modes"][0]["slug"], "architect");
+    client.is_refused("sources", json!({ "mode": "review" }), "Roo refuses .roomodes");
+}
+
+#[test]
+fn a_file_belongs_to_the_mode_that_reads_it() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    let mut client = Client::start(&sandbox);
+    let mut mode_at = |path: &str, line: u32| {
+        client.ask("modeAt", json!({ "uri": client.uri(path), "position": { "line": line, "character": 0 } }))
+    };
+    assert_eq!(mode_at(".roomodes", 0)["mode"], "rooroo-navigator");
+    assert_eq!(mode_at(".roomodes", 9999)["mode"], "rooroo-idea-sparker");
+    assert_eq!(mode_at(".roo/rules-rooroo-planner/01-planning.md", 0)["mode"], "rooroo-planner");
+    let shared = mode_at(".roo/rules/01-project.md", 0);
+    assert!(shared["mode"].is_null() && shared["tokens"].as_u64() > Some(0));
+    assert_eq!([mode_at("main.py", 0), mode_at("../home/notes.md", 0)], [Value::Null, Value::Null]);
+
+    let expert = mode_at(&briefing("ROO#A"), 0);
+    assert_eq!(expert["mode"], "rooroo-developer");
+    assert_eq!(client.ask("modeAt", json!({ "uri": expert["preview"] })), expert);
+}
+
+#[test]
+fn a_bad_request_says_what_is_wrong() {
+    let sandbox = with_rules();
+    let mut client = Client::start(&sandbox);
+    client.is_refused("modes", json!({ "uri": client.uri("../home") }), "lies in no open folder");
+    client.is_refused("modes", json!({ "uri": 7 }), "bad parameters");
+    client.is_refused("sources", json!({}), "missing field `mode`");
+    client.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
+    client.is_refused("nothing", json!({}), "Method not found");
+}
