@@ -1,0 +1,67 @@
+//! A workspace that is nowhere on disk.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::model::tasks::LogSummary;
+use crate::prompt::Options;
+use crate::snapshot::{Content, Snapshot, layout};
+use crate::text::path;
+use crate::workspace::{PathKind, Probe, Workspace, copies};
+
+pub const ROOT: &str = "/home/me/shop";
+
+/// A workspace of these files, less those that no file system would take.
+pub fn workspace<'a>(files: impl IntoIterator<Item = (&'a str, String)>) -> Workspace {
+    let (mut snapshot, mut memory) = (Snapshot::default(), Memory::default());
+    for (at, text) in files {
+        let is_plain = at.len() < 200 && !at.contains(['\0', '\\']) && path::normalize(at) == at;
+        let clashes = memory.0.keys().any(|known| path::is_within(known, at) || path::is_within(at, known));
+        if !is_plain || at.is_empty() || path::leaves_root(at) || clashes {
+            continue;
+        }
+        if at.split('/').next().is_some_and(layout::is_of_interest) {
+            snapshot.put(at, Content::new(&*text));
+        }
+        memory.0.insert(at.to_owned(), text);
+    }
+    Workspace::new(snapshot, Arc::new(memory), Options::default())
+}
+
+/// The text of each file, by its path.
+#[derive(Default)]
+struct Memory(BTreeMap<String, String>);
+
+impl Probe for Memory {
+    fn root(&self) -> &str {
+        ROOT
+    }
+
+    fn kind(&self, path: &str) -> Option<PathKind> {
+        if self.0.contains_key(path) {
+            return Some(PathKind::File);
+        }
+        self.0.keys().any(|file| path::below(file, path).is_some()).then_some(PathKind::Folder)
+    }
+
+    fn files(&self) -> Arc<[String]> {
+        self.0.keys().cloned().collect()
+    }
+
+    fn source(&self, path: &str) -> Option<String> {
+        self.0.get(path).cloned()
+    }
+
+    fn fingerprint(&self, path: &str) -> Arc<[u32]> {
+        self.0.get(path).map(|text| copies::fingerprint(text)).unwrap_or_default().into()
+    }
+
+    /// A pattern may match for ever, and here there is no child process to kill.
+    fn matches(&self, _: &str, paths: &[&str]) -> Vec<Option<bool>> {
+        vec![None; paths.len()]
+    }
+
+    fn log(&self) -> Arc<LogSummary> {
+        Arc::default()
+    }
+}
