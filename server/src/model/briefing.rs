@@ -13,6 +13,8 @@ pub struct Briefing {
     /// The links to files. Those to the web, and to headings of the briefing itself, are left out.
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
+    /// Where the search for both stopped, in a text past [`markdown::MOST_MARKS`].
+    pub unread_from: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -35,6 +37,7 @@ impl Briefing {
             Self {
                 links: parsed.links.iter().filter_map(|link| Link::read(link, text)).collect(),
                 blocks: parsed.blocks,
+                unread_from: parsed.unread_from,
             }
         })
     }

@@ -4,10 +4,15 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use crate::text::{BOM, Span};
 
+/// How many line ends and marks of Markdown are read. The parser keeps up to a hundred bytes for each.
+pub const MOST_MARKS: usize = 2_000_000;
+
 #[derive(Debug, Default)]
 pub struct Markdown {
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
+    /// Where reading stopped, in a text with more than [`MOST_MARKS`].
+    pub unread_from: Option<usize>,
 }
 
 /// An inline link, an image, an autolink or a link definition.
@@ -34,8 +39,8 @@ pub struct CodeBlock {
 
 pub fn parse(text: &str) -> Markdown {
     let origin = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-    let parser = Parser::new(&text[origin..]);
-    let mut found = Markdown::default();
+    let mut found = Markdown { unread_from: end_of_reach(text), ..Markdown::default() };
+    let parser = Parser::new(&text[origin..found.unread_from.unwrap_or(text.len())]);
     for (_, definition) in parser.reference_definitions().iter() {
         let span = Span::from(definition.span.clone()).shifted(origin);
         found.links.extend(link(text, span, span.start, "]:", &definition.dest));
@@ -84,6 +89,11 @@ pub fn parse(text: &str) -> Markdown {
     found
 }
 
+fn end_of_reach(text: &str) -> Option<usize> {
+    let is_mark = |(_, byte): &(usize, u8)| b"\n\r[]*_`<>&\\!-+".contains(byte);
+    (text.len() > MOST_MARKS).then(|| Some(text.bytes().enumerate().filter(is_mark).nth(MOST_MARKS)?.0))?
+}
+
 /// The link at `span`, whose target follows the first `opener` from `from` on.
 fn link(text: &str, span: Span, from: usize, opener: &str, target: &str) -> Option<Link> {
     let (_, rest) = text.get(from..span.end)?.split_once(opener)?;
@@ -102,6 +112,13 @@ mod tests {
         let text = "\u{feff}[`a](b)`](one.md \"t\") [![i](two.png)](<th ree.md>) <file:///four>\r\n\r\n[x]: five(1).md\n`[no](six)`";
         let targets: Vec<_> = super::parse(text).links.iter().map(|link| link.target_span.text(text)).collect();
         assert_eq!(targets, ["one.md", "two.png", "th ree.md", "file:///four", "five(1).md"]);
+    }
+
+    #[test]
+    fn stops_at_the_first_mark_past_the_limit() {
+        let text = "[".repeat(super::MOST_MARKS) + "é";
+        assert_eq!(super::end_of_reach(&text), None);
+        assert_eq!(super::end_of_reach(&format!("{text}*")), Some(text.len()));
     }
 
     #[test]

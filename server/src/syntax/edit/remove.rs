@@ -2,7 +2,7 @@
 
 use super::{child, child_count, collapse, comma_after, has_brackets};
 use crate::syntax::Node;
-use crate::syntax::layout::{is_space, line_end, rest, skip_spaces, starts_line};
+use crate::syntax::layout::{is_space, rest, skip_spaces, starts_line};
 use crate::text::{Edit, Span, whole_lines};
 
 /// Removes an item with its dash or comma. A list that loses its only item becomes `[]`.
@@ -49,7 +49,8 @@ fn remove(text: &str, parent: &Node, index: usize, empty: &str) -> Vec<Edit> {
 fn delete(text: &str, span: Span) -> Edit {
     let end = skip_spaces(text, span.end);
     let before = text.get(..span.start).unwrap_or_default().trim_end_matches(is_space);
-    Edit::delete(match (starts_line(text, span.start), end == line_end(text, end)) {
+    let ends_line = matches!(text.as_bytes().get(end), None | Some(b'\n' | b'\r'));
+    Edit::delete(match (starts_line(text, span.start), ends_line) {
         // The last line has no line end to give up, so the one before it goes.
         (true, true) if rest(text, end).is_empty() => {
             let kept = before.strip_suffix('\n').unwrap_or(before);

@@ -41,7 +41,7 @@ impl Workspace {
             let briefings: Vec<&Document> = self.documents().iter().filter(|d| d.role == Role::Briefing).collect();
             let most = self.settings().max_embedded_lines;
             let select =
-                |(document, runs): (&&Document, _)| (document.path.clone(), select::copies(document, runs, most));
+                |(document, found): (&&Document, _)| (document.path.clone(), select::copies(document, found, most));
             briefings.iter().zip(search::runs(self, &briefings)).map(select).collect()
         };
         self.copies.get_or_init(find).get(&briefing.path).map(Vec::as_slice).unwrap_or_default()

@@ -17,6 +17,8 @@ use crate::workspace::{Document, Workspace};
 const MOST_REPEATS: usize = 8;
 /// Two places are enough to know that a copy has no single source.
 const MOST_PLACES: usize = 2;
+/// How far into a briefing the names of sources are looked for. Its links count wherever they are.
+const NAMED_WITHIN: usize = 64 << 10;
 const PARALLEL_FROM: usize = 200;
 
 /// Consecutive lines of a briefing that stand in a source too.
@@ -34,8 +36,39 @@ pub struct Run {
 /// For each hash of a pair of lines, the briefings that have it and the index of its first line there.
 type Needles = FxHashMap<u32, Vec<(usize, usize)>>;
 
-/// The runs of each briefing.
-pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Vec<Run>> {
+/// What the search found for one briefing.
+pub struct Found {
+    pub runs: Vec<Run>,
+    /// Whether the briefing was compared with every source.
+    pub is_complete: bool,
+}
+
+/// The work that is left, in compared lines. Many texts that all resemble each other would cost the product of their
+/// sizes. Each briefing has a share of its own, so that one of those cannot keep the others from being searched.
+struct Allowance {
+    common: usize,
+    own: Vec<usize>,
+}
+
+impl Allowance {
+    /// What it costs to keep a run, beyond its lines.
+    const RUN: usize = 50;
+
+    fn new(briefings: &[Arc<Lines>]) -> Self {
+        Self { common: 20_000_000, own: briefings.iter().map(|lines| 10 * Self::RUN + 4 * lines.0.len()).collect() }
+    }
+
+    fn is_spent(&self, briefing: usize) -> bool {
+        self.own[briefing] == 0
+    }
+
+    fn spend(&mut self, briefing: usize, work: usize) {
+        let account = if self.common > 0 { &mut self.common } else { &mut self.own[briefing] };
+        *account = account.saturating_sub(work);
+    }
+}
+
+pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Found> {
     let lines: Vec<Arc<Lines>> = briefings.iter().map(|briefing| briefing.content.memo(Lines::of)).collect();
     let mut needles = Needles::default();
     for (briefing, lines) in lines.iter().enumerate() {
@@ -49,15 +82,15 @@ pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Vec<Run>> {
 
     let mut found: Vec<BTreeMap<(usize, usize, u8), Vec<Run>>> = briefings.iter().map(|_| BTreeMap::new()).collect();
     let mut linked: Vec<Option<FxHashSet<String>>> = vec![None; briefings.len()];
+    let mut allowance = Allowance::new(&lines);
     for source in candidates(workspace, &needles) {
         let unsaved = workspace.snapshot.content(&source).map(|content| content.text.clone());
         let Some(text) = unsaved.or_else(|| workspace.probe.source(&source)) else { continue };
         let theirs = Lines::of(&text);
-        for (index, range, start) in compare(&theirs, &lines, &needles) {
+        let mut ranks = FxHashMap::default();
+        for (index, range, start) in compare(&theirs, &lines, &mut needles, &mut allowance) {
             let linked = linked[index].get_or_insert_with(|| link_targets(workspace, briefings[index]));
-            let names = |name: &str| briefings[index].text().contains(name);
-            let rank =
-                if linked.contains(&source) || names(&source) { 0 } else { 2 - u8::from(names(path::name(&source))) };
+            let rank = *ranks.entry(index).or_insert_with(|| rank(&source, briefings[index].text(), linked));
             let places = found[index].entry((range.start, range.end, rank)).or_default();
             if places.len() < MOST_PLACES {
                 let numbers = theirs.0[start..start + range.len()].iter().map(|line| line.number).collect();
@@ -65,7 +98,17 @@ pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Vec<Run>> {
             }
         }
     }
-    found.into_iter().map(|runs| runs.into_values().flatten().collect()).collect()
+    let finish = |(index, runs): (usize, BTreeMap<_, Vec<Run>>)| Found {
+        runs: runs.into_values().flatten().collect(),
+        is_complete: !allowance.is_spent(index),
+    };
+    found.into_iter().enumerate().map(finish).collect()
+}
+
+/// See [`Run::rank`].
+fn rank(source: &str, briefing: &str, linked: &FxHashSet<String>) -> u8 {
+    let names = |name: &str| briefing[..briefing.floor_char_boundary(NAMED_WITHIN)].contains(name);
+    if linked.contains(source) || names(source) { 0 } else { 2 - u8::from(names(path::name(source))) }
 }
 
 /// The files that share a pair of lines with some briefing, and may be linked to.
@@ -91,13 +134,21 @@ fn candidates(workspace: &Workspace, needles: &Needles) -> Vec<String> {
 }
 
 /// Each longest stretch that a briefing shares with a source: the briefing, its lines, and the source's first line.
-fn compare(source: &Lines, briefings: &[Arc<Lines>], needles: &Needles) -> Vec<(usize, Range<usize>, usize)> {
+fn compare(
+    source: &Lines,
+    briefings: &[Arc<Lines>],
+    needles: &mut Needles,
+    allowance: &mut Allowance,
+) -> Vec<(usize, Range<usize>, usize)> {
     let mut found = Vec::new();
     // For a briefing and a shift between the two texts, how far the source has been compared.
     let mut by_shift = FxHashMap::default();
     let mut by_needle = FxHashMap::default();
     for (there, hash) in source.pairs() {
-        for &(briefing, here) in needles.get(&hash).into_iter().flatten() {
+        let Some(places) = needles.get_mut(&hash) else { continue };
+        places.retain(|&(briefing, _)| !allowance.is_spent(briefing));
+        for &(briefing, here) in &*places {
+            allowance.spend(briefing, 1);
             let keys = [(briefing, there.wrapping_sub(here)), (briefing, here)];
             if [by_shift.get(&keys[0]), by_needle.get(&keys[1])].into_iter().flatten().any(|&done| there < done) {
                 continue;
@@ -108,6 +159,7 @@ fn compare(source: &Lines, briefings: &[Arc<Lines>], needles: &Needles) -> Vec<(
             by_shift.insert(keys[0], there + after);
             by_needle.insert(keys[1], there + after);
             if before + after >= 2 {
+                allowance.spend(briefing, Allowance::RUN + before + after);
                 found.push((briefing, here - before..here + after, there - before));
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Copied;
 use super::lines::{Line, Lines};
-use super::search::Run;
+use super::search::{Found, Run};
 use crate::model::briefing::Briefing;
 use crate::text::Span;
 use crate::workspace::Document;
@@ -14,7 +14,7 @@ use crate::workspace::Document;
 const LEAST_PROSE: usize = 40;
 
 /// The copies of more than `most` lines. Where runs overlap, the longest wins, then the source that is named.
-pub fn copies(document: &Document, mut runs: Vec<Run>, most: usize) -> Vec<Copied> {
+pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most: usize) -> Vec<Copied> {
     if runs.is_empty() {
         return Vec::new();
     }
@@ -59,6 +59,7 @@ pub fn copies(document: &Document, mut runs: Vec<Run>, most: usize) -> Vec<Copie
     }
     in_blocks.sort_by_key(|(range, run, _)| (Reverse(range.len()), run.rank));
 
+    let cover = Cover::new(&runs);
     let mut is_taken = vec![false; lines.len()];
     let mut found: Vec<Copied> = Vec::new();
     for (range, run, block) in prose.into_iter().chain(in_blocks) {
@@ -67,18 +68,41 @@ pub fn copies(document: &Document, mut runs: Vec<Run>, most: usize) -> Vec<Copie
             continue;
         }
         is_taken[claim].fill(true);
-        let covers =
-            |other: &&Run| other.rank <= run.rank && other.range.start <= range.start && range.end <= other.range.end;
         let number = |line: usize| run.numbers[line - run.range.start];
         found.push(Copied {
             span: lines[range.start].span.to(lines[range.end - 1].span),
             length: range.len(),
             source: run.source.clone(),
             lines: (number(range.start), number(range.end - 1)),
-            is_unique: runs.iter().filter(covers).nth(1).is_none(),
+            is_unique: is_complete && !cover.is_double(&range, run.rank),
             block,
         });
     }
     found.sort_by_key(|copy| copy.span);
     found
+}
+
+/// The starts of all runs, in order. With each, for each rank: the two furthest ends among the runs so far that have
+/// this rank or a better one.
+struct Cover(Vec<(usize, [[usize; 2]; 3])>);
+
+impl Cover {
+    fn new(runs: &[Run]) -> Self {
+        let mut runs: Vec<&Run> = runs.iter().collect();
+        runs.sort_by_key(|run| run.range.start);
+        let mut ends = [[0; 2]; 3];
+        let add = |run: &Run| {
+            for [first, second] in &mut ends[usize::from(run.rank)..] {
+                (*first, *second) = (run.range.end.max(*first), run.range.end.clamp(*second, *first));
+            }
+            (run.range.start, ends)
+        };
+        Self(runs.into_iter().map(add).collect())
+    }
+
+    /// Whether two runs of `rank` or better hold all of `range`.
+    fn is_double(&self, range: &Range<usize>, rank: u8) -> bool {
+        let started = &self.0[..self.0.partition_point(|(start, _)| *start <= range.start)];
+        started.last().is_some_and(|(_, ends)| ends[usize::from(rank)][1] >= range.end)
+    }
 }
