@@ -60,6 +60,9 @@ pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
     let paths = modes.oversize.iter().map(String::as_str).chain([layout::ROOMODES, layout::MODES]);
     { paths }.try_for_each(|path| require_readable(workspace, path))?;
     for file in modes.files.iter().filter(|file| !file.loads()) {
+        if let Some(limit) = file.parsed.errors.iter().find(|error| error.is_own_limit) {
+            return Err(format!("cannot read {}: {}", file.path, limit.message).into());
+        }
         let flag = if workspace.snapshot.is_in_home(&file.path) { " --home" } else { "" };
         output::warning(&format!(
             "Roo refuses {}, so its modes are left out; `roo-ls --check{flag}` says why",

@@ -137,7 +137,12 @@ pub fn target(path: &str) -> String {
         true => percent_encoding::utf8_percent_encode(&c.to_string(), ESCAPED).to_string(),
         false => c.to_string(),
     };
-    let escaped: String = path.chars().map(escape).collect();
+    let mut escaped: String = path.chars().map(escape).collect();
+    // A name that ends like `#L3` would be read as a line.
+    let end = split_lines(&escaped).0.len();
+    if end < escaped.len() {
+        escaped.replace_range(end..=end, "%23");
+    }
     if escaped.starts_with('#') || escaped.starts_with("www.") { format!("./{escaped}") } else { escaped }
 }
 
@@ -178,6 +183,11 @@ mod tests {
         for target in ["https://example.com/a.md", "http://localhost:3000", "mailto:a@example.com", "#goal", ""] {
             assert_eq!(read(&format!("[a]({target})")), None, "{target}");
         }
+    }
+
+    #[test]
+    fn a_name_that_ends_like_a_line_stays_a_name() {
+        assert_eq!(read(&link("notes#L2", None)), Some(("notes#L2".into(), None)));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Markdown: its links and code blocks.
 
+use std::borrow::Cow;
+
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use crate::text::{BOM, Span};
@@ -40,7 +42,8 @@ pub struct CodeBlock {
 pub fn parse(text: &str) -> Markdown {
     let origin = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
     let mut found = Markdown { unread_from: end_of_reach(text), ..Markdown::default() };
-    let parser = Parser::new(&text[origin..found.unread_from.unwrap_or(text.len())]);
+    let readable = without_lone_returns(&text[origin..found.unread_from.unwrap_or(text.len())]);
+    let parser = Parser::new(&readable);
     for (_, definition) in parser.reference_definitions().iter() {
         let span = Span::from(definition.span.clone()).shifted(origin);
         found.links.extend(link(text, span, span.start, "]:", &definition.dest));
@@ -89,6 +92,14 @@ pub fn parse(text: &str) -> Markdown {
     found
 }
 
+/// A lone CR ends a line in Markdown, which the parser overlooks in code blocks. An LF in its place keeps all offsets.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at..].starts_with("\r\n")) {
+        return text.into();
+    }
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
+}
+
 fn end_of_reach(text: &str) -> Option<usize> {
     let is_mark = |(_, byte): &(usize, u8)| b"\n\r[]*_`<>&\\!-+".contains(byte);
     (text.len() > MOST_MARKS).then(|| Some(text.bytes().enumerate().filter(is_mark).nth(MOST_MARKS)?.0))?
@@ -119,6 +130,11 @@ mod tests {
         let text = "[".repeat(super::MOST_MARKS) + "é";
         assert_eq!(super::end_of_reach(&text), None);
         assert_eq!(super::end_of_reach(&format!("{text}*")), Some(text.len()));
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line() {
+        assert_eq!(super::parse("See\r```sh\ra\r\nb\r```\r").blocks[0].code, "a\nb\n");
     }
 
     #[test]

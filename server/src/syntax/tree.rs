@@ -150,11 +150,13 @@ pub struct SyntaxError {
     /// The cause and the way out, in lower case and without a final stop.
     pub message: String,
     pub repair: Option<Repair>,
+    /// Whether the text is past a limit of roo-ls. Roo may well accept it.
+    pub is_own_limit: bool,
 }
 
 impl SyntaxError {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), repair: None }
+        Self { span, message: message.into(), repair: None, is_own_limit: false }
     }
 
     pub fn with_repair(self, title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
@@ -171,11 +173,13 @@ impl SyntaxError {
     }
 
     pub(super) fn too_many_values(span: Span) -> Self {
-        Self::new(span, format!("the file holds more than the limit of {} keys and values", thousands(MAX_VALUES)))
+        let message = format!("the file holds more than the limit of {} keys and values", thousands(MAX_VALUES));
+        Self { is_own_limit: true, ..Self::new(span, message) }
     }
 
     pub(super) fn too_deep(span: Span) -> Self {
-        Self::new(span, format!("lists and mappings are nested deeper than the limit of {MAX_DEPTH} levels"))
+        let message = format!("lists and mappings are nested deeper than the limit of {MAX_DEPTH} levels");
+        Self { is_own_limit: true, ..Self::new(span, message) }
     }
 }
 
