@@ -1,0 +1,51 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: rustup update --no-self-update stable
+      - run: .ci/run
+
+  install:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # Cargo cannot install from a shallow clone.
+          fetch-depth: 0
+          persist-credentials: false
+      - run: rustup update --no-self-update stable
+      - run: pipx install maturin && pipx install pre-commit
+      - run: scripts/check-install.sh
+
+  other-platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup update --no-self-update stable
+      - run: cargo run --locked -- --check --deny-warnings test-workspaces/clean test-workspaces/team

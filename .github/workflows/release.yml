@@ -1,0 +1,97 @@
+# Builds binaries, wheels and the VS Code extension, and attaches them to a draft release. It publishes to no registry.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  binary:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+    runs-on: ${{ matrix.os }}
+    env:
+      TARGET: ${{ matrix.target }}
+      PROGRAM: roo-ls${{ matrix.suffix }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # On Linux this builds against an old C library, so that the binary runs on old systems too.
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          manylinux: 2_28
+          rust-toolchain: stable
+          args: --release --out wheels
+      - name: Try the binary from the wheel, and pack it
+        run: |
+          mkdir dist pack
+          cp wheels/*.whl dist
+          python -m zipfile --extract wheels/*.whl wheel
+          cp wheel/*.data/scripts/"$PROGRAM" README.md LICENSE pack
+          chmod +x "pack/$PROGRAM"
+          "pack/$PROGRAM" --check --deny-warnings test-workspaces/clean
+          if [ "$RUNNER_OS" = Windows ]; then
+            python -m zipfile --create "dist/roo-ls-$TARGET.zip" pack/*
+          else
+            tar -czf "dist/roo-ls-$TARGET.tar.gz" -C pack "$PROGRAM" README.md LICENSE
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist/*
+          if-no-files-found: error
+
+  extension:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm ci && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v4
+        with:
+          name: extension
+          path: editors/vscode/*.vsix
+          if-no-files-found: error
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: [binary, extension]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sums=$(sha256sum -- *)
+          echo "$sums" > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*

@@ -1,0 +1,17 @@
+# Both hooks check the whole workspace on every commit: a change to any file can break a briefing's link.
+
+- id: roo-ls
+  name: roo-ls
+  description: Lint the configuration of Roo Code. Builds roo-ls once, which needs Rust.
+  entry: roo-ls --check
+  language: python
+  pass_filenames: false
+  always_run: true
+
+- id: roo-ls-system
+  name: roo-ls
+  description: Lint the configuration of Roo Code with the roo-ls that is on PATH.
+  entry: roo-ls --check
+  language: system
+  pass_filenames: false
+  always_run: true
