@@ -1,0 +1,129 @@
+//! A workspace in which the real program runs with little memory.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, io, mem, thread};
+
+use serde::Deserialize;
+use tempfile::TempDir;
+
+const MEMORY: libc::rlim_t = 1 << 30;
+/// Seconds of processor time. This is no target; it ends a run that would hang.
+const PATIENCE: libc::rlim_t = 40;
+
+pub struct Capped(TempDir);
+
+#[derive(Deserialize)]
+struct Report {
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Diagnostic {
+    code: String,
+    message: String,
+}
+
+impl Capped {
+    pub fn with(path: &str, bytes: impl AsRef<[u8]>) -> Self {
+        let capped = Self(TempDir::new().unwrap());
+        fs::create_dir_all(capped.path(".git")).unwrap();
+        capped.write(path, bytes);
+        capped
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        let path = self.0.path().join("workspace").join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.path(path), bytes).unwrap();
+        self
+    }
+
+    pub fn link(&self, path: &str, target: &str) -> &Self {
+        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+        self
+    }
+
+    /// Runs the program, which must end with one of `statuses`, and returns its output.
+    #[track_caller]
+    pub fn exits(&self, arguments: &str, statuses: &[i32]) -> String {
+        let [out, err] = ["out", "err"].map(|name| self.0.path().join(name));
+        let mut command = Command::new(env::var_os("ROO_LS").unwrap_or(env!("CARGO_BIN_EXE_roo-ls").into()));
+        command.args(arguments.split(' ')).current_dir(self.path("")).env("HOME", self.0.path());
+        // Thread stacks count as data.
+        command.env("RAYON_NUM_THREADS", "4");
+        command.stdin(Stdio::null()).stdout(File::create(&out).unwrap()).stderr(File::create(&err).unwrap());
+        let (status, usage) = run_capped(&mut command);
+
+        let seconds: f64 =
+            [usage.ru_utime, usage.ru_stime].map(|t| t.tv_sec as f64 + t.tv_usec as f64 / 1e6).iter().sum();
+        let test = thread::current().name().unwrap_or_default().to_owned();
+        println!("{seconds:6.2} s {:5} MiB  {test}: {arguments:.60}", usage.ru_maxrss >> 10);
+        let is_expected = libc::WIFEXITED(status) && statuses.contains(&libc::WEXITSTATUS(status));
+        assert!(is_expected, "wait status {status:#x}: {:.400}", fs::read_to_string(err).unwrap());
+        fs::read_to_string(out).unwrap()
+    }
+
+    #[track_caller]
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        serde_json::from_str::<Report>(&self.exits("--check --format json", &[0, 1])).unwrap().diagnostics
+    }
+
+    /// `--check` reports each of `codes`.
+    #[track_caller]
+    pub fn finds(&self, codes: &[&str]) -> &Self {
+        let found: BTreeSet<String> = self.diagnostics().into_iter().map(|diagnostic| diagnostic.code).collect();
+        assert!(codes.iter().all(|code| found.contains(*code)), "{found:?}");
+        self
+    }
+
+    /// `--check` reports a limit with `figure` in its message, or reports no limit.
+    #[track_caller]
+    pub fn is_past(&self, figure: &str, is_past: bool) -> &Self {
+        let mut found = self.diagnostics();
+        found.retain(|diagnostic| diagnostic.code == "too-large" || diagnostic.message.contains(figure));
+        let names_it = found.iter().any(|diagnostic| diagnostic.message.contains(figure));
+        assert!(if is_past { names_it } else { found.is_empty() }, "{:?}", found.first());
+        self
+    }
+
+    /// Each format that [`Self::finds`] does not try gives an answer, and so does fixing.
+    #[track_caller]
+    pub fn is_reported_and_fixed(&self) {
+        for format in ["pretty", "concise", "sarif", "github"] {
+            self.exits(&format!("--check --format {format}"), &[0, 1]);
+        }
+        self.exits("--check --unsafe-fixes --diff", &[0, 1]);
+        self.exits("--check --unsafe-fixes --fix", &[0, 1]);
+    }
+}
+
+/// The wait status, and what the process used.
+#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
+fn run_capped(command: &mut Command) -> (i32, libc::rusage) {
+    let limits = [(libc::RLIMIT_DATA, MEMORY), (libc::RLIMIT_CPU, PATIENCE), (libc::RLIMIT_CORE, 0)];
+    // SAFETY: `setrlimit` is a plain system call, which may be made between fork and exec. `rusage` holds only
+    // numbers, and `wait4` writes through pointers to locals.
+    unsafe {
+        command.pre_exec(move || {
+            let set = |(what, most)| libc::setrlimit(what, &libc::rlimit { rlim_cur: most, rlim_max: most }) == 0;
+            if limits.into_iter().all(set) { Ok(()) } else { Err(io::Error::last_os_error()) }
+        });
+        let (child, mut status, mut usage) = (command.spawn().unwrap(), 0, mem::zeroed());
+        assert!(libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0);
+        (status, usage)
+    }
+}
+
+/// Declares tests that are ignored by default.
+macro_rules! heavy {
+    ($($test:item)*) => { $(#[test] #[ignore = "needs an optimised build"] $test)* };
+}
+pub(crate) use heavy;

@@ -1,0 +1,92 @@
+//! Hostile rule files and folders.
+
+use crate::capped::{Capped, heavy};
+use crate::*;
+
+heavy! {
+    fn text_that_is_hard_to_count() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let letters: String = (0..LARGEST).map(|_| random.lowercase()).collect();
+        for text in ["a", "Be brief. ", "語", "=", "x\n", "1", "🔍"].map(filled).into_iter().chain([letters]) {
+            Capped::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", &[0]);
+        }
+        Capped::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding"]).exits("preview code", &[0]);
+    }
+
+    fn the_most_text_in_all() {
+        let workspace = Capped::with(MODES, "");
+        for number in 0..16 {
+            workspace.write(&format!(".roo/rules/{number:x}.md"), filled(&format!("Keep rule {number} in mind.\n")));
+        }
+        workspace.finds(&["token-budget"]).exits("preview code", &[0]);
+    }
+
+    fn hidden_characters_on_one_line() {
+        Capped::with(RULE, filled("a\u{202e}")).finds(&["hidden-character"]).is_reported_and_fixed();
+    }
+
+    fn hidden_characters_on_every_line() {
+        Capped::with(RULE, filled("a\u{202e}\n")).finds(&["hidden-character"]).is_reported_and_fixed();
+    }
+
+    fn secrets_on_one_line() {
+        let text = filled_by(|n| format!("{}_{n:08}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c ", "ghp"));
+        Capped::with(RULE, text).finds(&["secret"]).is_reported_and_fixed();
+    }
+
+    fn removed_tools_on_one_line() {
+        Capped::with(RULE, filled("insert_content ")).finds(&["removed-tool"]).is_reported_and_fixed();
+    }
+
+    fn ignore_comments_on_one_line() {
+        let workspace = Capped::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
+        workspace.finds(&["unknown-ignore-code"]).is_reported_and_fixed();
+    }
+
+    fn many_files_with_findings() {
+        let workspace = Capped::with(".roorules", "Shadowed.");
+        for number in 0..20_000 {
+            workspace.write(&format!(".roo/rules/{number}-a.md"), ["", "Use insert_content.\u{202e}"][number % 2]);
+        }
+        workspace.finds(&["rule-order", "duplicate-rule", "empty-rule", "shadowed-rules"]).is_reported_and_fixed();
+    }
+
+    fn many_folders_for_unknown_modes() {
+        let modes = numbered(5_000, |n| mode(&format!("mode-{n}"), "[read]"));
+        let workspace = Capped::with(MODES, format!("customModes:\n{modes}"));
+        for number in 0..5_000 {
+            workspace.write(&format!(".roo/rules-mode-{number}x/a.md"), "Be brief.");
+            workspace.write(&format!(".roorules-mode-{number}"), "Be kind.");
+        }
+        workspace.finds(&["unknown-mode-rules", "legacy-rules"]).is_reported_and_fixed();
+    }
+
+    fn link_loops() {
+        let workspace = Capped::with(RULE, "Be brief.");
+        for folder in [".roo/rules", ".roo/skills", ".roo/commands", ".rooroo/tasks"] {
+            workspace.link(&format!("{folder}/a"), "b").link(&format!("{folder}/b"), "a");
+            (0..100).for_each(|number| _ = workspace.link(&format!("{folder}/self{number}"), "."));
+        }
+        workspace.finds(&["broken-symlink"]).exits("preview code", &[0, 2]);
+    }
+
+    fn link_fans() {
+        let workspace = Capped::with("4/a.md", "Be brief.");
+        for number in 0..200 {
+            workspace.link(&format!(".roo/rules/{number:03}"), "../../1");
+            (1..4).for_each(|level| _ = workspace.link(&format!("{level}/{number}"), &format!("../{}", level + 1)));
+        }
+        workspace.finds(&[]).exits("preview code", &[0, 2]);
+    }
+
+    fn many_links_to_one_large_file() {
+        let workspace = Capped::with("large.md", filled("Be brief. "));
+        (0..5_000).for_each(|number| _ = workspace.link(&format!(".roo/rules/{number:04}.md"), "../../large.md"));
+        workspace.finds(&[]).exits("preview code", &[2]);
+    }
+
+    fn the_longest_rooignore() {
+        let workspace = Capped::with(".rooignore", filled_by(|n| format!("./a{n}/**/*.b \n")));
+        workspace.write(BRIEFING, "[a](.rooignore)").finds(&[]).exits("modes --can-edit a", &[0, 2]);
+    }
+}
