@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Failure, Outcome, Status};
 use crate::disk::Context;
+use crate::syntax::jsonl::defused;
 use crate::text::words::printable;
 
 pub const BOLD: Style = Style::new().bold();
@@ -43,7 +44,7 @@ pub fn print(text: &str) -> Outcome {
 }
 
 pub fn json(value: &impl Serialize) -> Outcome {
-    print(&(serde_json::to_string_pretty(value).map_err(|error| error.to_string())? + "\n"))
+    print(&(defused(&serde_json::to_string_pretty(value).map_err(|error| error.to_string())?) + "\n"))
 }
 
 /// Writes lines to stderr, made harmless to a terminal.

@@ -9,6 +9,7 @@ mod sarif;
 
 use crate::lint::{Finding, Location};
 use crate::model::settings::Level;
+use crate::syntax::jsonl::defused;
 use crate::text::{Unit, path, words};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -61,8 +62,8 @@ impl Report {
         match format {
             Format::Pretty => pretty::render(&self.findings, has_colour),
             Format::Concise => concise::render(&self.findings),
-            Format::Json => json::render(self),
-            Format::Sarif => sarif::render(&self.findings),
+            Format::Json => defused(&json::render(self)),
+            Format::Sarif => defused(&sarif::render(&self.findings)),
             Format::Github => github::render(&self.findings),
         }
     }

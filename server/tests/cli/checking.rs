@@ -106,7 +106,7 @@ fn no_format_repeats_a_secret_or_steers_the_terminal() {
         .write(".roo/mcp.json", json!({"mcpServers": {"a": {"command": "a", "env": {"A": KEY, "B": 1}}}}).to_string());
     let mode = json!({"slug": "a", "name": "A", "roleDefinition": format!("Use {KEY}"), "groups": ["\u{1b}[2J"]});
     sandbox.write(".roomodes", json!({"customModes": [mode]}).to_string());
-    sandbox.write(".roo/rules/a.md", "\u{1b}[2J \u{9b} insert_content");
+    sandbox.write(".roo/rules/\u{9b}.md", "\u{1b}[2J \u{9b} insert_content");
     let formats = ["pretty", "concise", "json", "sarif", "github"].map(|format| ["--format", format]);
     for arguments in formats.iter().chain([&["--diff", "--unsafe-fixes"]]) {
         let ran = sandbox.run(&[&["check"], &arguments[..]].concat()).exits(1);

@@ -2,7 +2,6 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use crate::lint::prelude::*;
-use crate::model::modes::Mode;
 use crate::prompt::Section;
 
 declare_lint! {
