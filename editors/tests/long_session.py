@@ -6,6 +6,7 @@ usage: editors/tests/long_session.py PROGRAM
 It reads /proc, so it needs Linux. It takes minutes, which is why `cargo test` leaves it out.
 """
 
+import contextlib
 import json
 import os
 import queue
@@ -63,14 +64,16 @@ class Server:
 
     def open(self, name):
         text = (self.root / name).read_text()
-        self.send("textDocument/didOpen", {"textDocument": {"uri": self.uri(name), "languageId": "", "version": 0, "text": text}})
+        document = {"uri": self.uri(name), "languageId": "", "version": 0, "text": text}
+        self.send("textDocument/didOpen", {"textDocument": document})
 
     def edit(self, name, line, column, text):
         """Types over one character, and waits for that version's diagnostics."""
         self.version += 1
         place = {"start": {"line": line, "character": column}, "end": {"line": line, "character": column + 1}}
         document = {"uri": self.uri(name), "version": self.version}
-        self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"range": place, "text": text}]})
+        changes = [{"range": place, "text": text}]
+        self.send("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
         self.until(lambda message: message.get("params", {}).get("version") == self.version)
 
     def catch_up(self):
@@ -86,7 +89,11 @@ class Server:
         return int(re.search(r"RssAnon:\s+(\d+)", status)[1]) / 1024
 
     def watches(self):
-        return sum(file.read_text().count("inotify wd:") for file in Path(f"/proc/{self.process.pid}/fdinfo").iterdir() if file.exists())
+        count = 0
+        for file in Path(f"/proc/{self.process.pid}/fdinfo").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                count += file.read_text().count("inotify wd:")
+        return count
 
     def stop(self):
         self.process.stdin.close()
@@ -144,9 +151,9 @@ def long_session(program, root):
         print(f"{period * EDITS // 10:5}  {samples[-1][0]:8.1f}  {samples[-1][1]:7}", flush=True)
     server.stop()
 
-    folders = [folder for folder in root.rglob("*/") if not {".git", "node_modules"} & set(folder.relative_to(root).parts)]
+    folders = [at for at in root.rglob("*") if at.is_dir() and not {".git", "node_modules"} & set(at.parts)]
     # Beside those there are the root and the home folder.
-    assert samples[-1][1] == sum(folder.is_dir() for folder in folders) + 2, "each folder that matters has one watch"
+    assert samples[-1][1] == len(folders) + 2, "each folder that matters has one watch"
     early, late = (max(memory for memory, _ in part) for part in (samples[:4], samples[-3:]))
     assert late <= early * MOST_GROWTH, "the memory grows"
     assert not server.log, server.log

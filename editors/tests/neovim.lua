@@ -106,10 +106,25 @@ function scenarios.preview()
 
   vim.cmd.wincmd('l')
   vim.fn.search('Be kind')
-  vim.lsp.buf.definition()
+  vim.cmd.normal({ vim.keycode('<C-]>'), bang = true })
   wait('the jump to the source', function()
     return vim.endswith(vim.api.nvim_buf_get_name(0), 'tone.md')
   end)
+end
+
+function scenarios.extras()
+  vim.lsp.config('roo_ls', { settings = { ['roo-ls'] = { preview = { language = 'de' } } } })
+  vim.lsp.codelens.enable()
+  vim.lsp.inlay_hint.enable()
+  edit('.roo/rules/01-project.md')
+  wait('a lens and a hint', function()
+    return #vim.lsp.codelens.get({ bufnr = 0 }) == 1 and #vim.lsp.inlay_hint.get({ bufnr = 0 }) == 1
+  end)
+  vim.lsp.codelens.run()
+  wait('the preview', function()
+    return vim.fn.winnr('$') == 2
+  end)
+  shows(vim.fn.winbufnr(2), 'Deutsch')
 end
 
 function scenarios.enqueue()

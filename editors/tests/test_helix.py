@@ -53,7 +53,7 @@ class Helix(InWorkspace):
         self.tmux("send-keys", "Space", "a")
         self.until(lambda: title in self.screen(), retry=lambda: self.tmux("send-keys", "C-c", "u", "Space", "a"))
         lines = self.screen().splitlines()
-        rows = [row for row, line in enumerate(lines) if re.search("Enqueue|Move it|Migrate|Preview the|Apply all", line)]
+        rows = [row for row, line in enumerate(lines) if re.search("Enqueue|Move it|Migrate|Preview the", line)]
         wanted = next(row for row, line in enumerate(lines) if title in line)
         self.tmux("send-keys", *["Down"] * len([row for row in rows if row < wanted]), "Enter")
 
@@ -89,15 +89,41 @@ class Helix(InWorkspace):
 
     def test_the_preview_opens_and_has_unsaved_edits(self):
         self.mend_modes()
+        languages = self.config / "languages.toml"
+        options = 'config = { preview = { language = "de" } }\nargs ='
+        languages.write_text(languages.read_text().replace("args =", options, 1))
         self.start(".roo/rules-review/tone.md")
         self.see("Be brief.")
         self.act("Preview the instructions")
-        self.see("USER'S CUSTOM INSTRUCTIONS")
+        self.see("Deutsch")
 
         self.tmux("send-keys", "g", "a", "A", " Be kind.", "Escape")
         self.until(lambda: any("Be kind." in file.read_text() for file in self.base.glob("tmp/*/*/review.md")))
         self.command(":lsp-workspace-command roo-ls.preview")
         self.until(lambda: "USER'S CUSTOM" in self.screen() and "Be brief. Be kind." in self.screen())
+
+    def test_hover_and_a_completed_mode(self):
+        self.write(".roomodes", "customModes:\n  - \n")
+        self.start(".roomodes:2")
+        self.see("●")
+        self.tmux("send-keys", "A", "C-x")
+        self.see("new mode")
+        self.tmux("send-keys", "Tab", "Enter")
+        self.see("roleDefinition: You are")
+        self.tmux("send-keys", "Escape")
+        self.see("NOR")
+        self.command(":write")
+        self.until(lambda: b"my-mode" in self.roo_ls("modes"))
+        self.tmux("send-keys", "Space", "k")
+        self.see("(an estimate)")
+
+    def test_a_selection_opens_a_draft_briefing(self):
+        self.start("web/pay.py")
+        self.see("def pay")
+        self.tmux("send-keys", "x")
+        self.act("Enqueue: draft")
+        self.see("(web/pay.py#L1)")
+        self.assertEqual(self.tasks(), [])
 
     def test_a_todo_and_another_servers_diagnostic_are_enqueued(self):
         with (self.config / "languages.toml").open("a") as languages:

@@ -27,6 +27,9 @@ class Neovim(InWorkspace):
     def test_the_preview_opens_in_a_split_and_follows_typing(self):
         self.play("preview")
 
+    def test_lenses_hints_and_settings_work_as_documented(self):
+        self.play("extras")
+
     def test_a_todo_a_diagnostic_and_a_range_are_enqueued(self):
         self.play("enqueue")
         problem = "Fix the problem that checker reports in web/pay.py, line 3: charge is not defined"

@@ -16,7 +16,7 @@ use crate::text::{BOM, Edit, encoding, path};
 use crate::workspace::PathKind;
 use crate::workspace::change::Change;
 
-/// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, such as an encoding.
+/// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
 pub fn workspace_edit(view: &View, abilities: &Abilities, changes: &[Change]) -> Option<WorkspaceEdit> {
     let mut builder = Builder { view, abilities, operations: Vec::new() };
     changes.iter().try_for_each(|change| builder.add(change))?;

@@ -78,7 +78,7 @@ impl Stored {
         Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras, is_configured })
     }
 
-    /// Whether the files beyond the configuration are worth their watches: only tasks and subfolder rules depend on them.
+    /// Whether the other files are worth their watches: only tasks and subfolder rules depend on them.
     pub fn needs_sources(&self) -> bool {
         self.snapshot.is_folder(tasks::FOLDER) || self.extras.subfolders
     }

@@ -83,9 +83,7 @@ impl Worker {
             inbox.wait(SETTLE, |news| news.changed.is_empty());
             let mut news = inbox.take();
             if news.is_empty() {
-                let flipped =
-                    self.unwatched.iter().filter(|(at, was_there)| self.site.root.join(at).exists() != **was_there);
-                flipped.for_each(|(at, _)| news.add(at.clone()));
+                self.missed().for_each(|at| news.add(at.to_owned()));
             }
             if news.is_closed {
                 return;
@@ -96,6 +94,14 @@ impl Worker {
             }
             rest = started.elapsed().min(LONGEST_REST);
         }
+    }
+
+    /// What has changed where no watch can see it. That includes the folder itself, if it was removed and is back.
+    fn missed(&self) -> impl Iterator<Item = &str> {
+        let root = &self.site.root;
+        let flipped = self.unwatched.iter().filter(|(at, was_there)| root.join(at).exists() != **was_there);
+        let is_back = self.watches.as_ref().is_some_and(|watches| !watches.has("")) && root.path().is_dir();
+        flipped.map(|(at, _)| at.as_str()).chain(is_back.then_some(""))
     }
 
     /// `None` once the folder is no longer served.

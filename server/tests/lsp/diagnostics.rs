@@ -58,6 +58,17 @@ fn follows_the_disk_by_events_and_by_polling() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn follows_a_workspace_that_is_removed_and_made_anew() {
+    let mut editor = Editor::open("@@ .roorules\nOld.");
+    editor.expect(".roorules", &["legacy-rules"]);
+    editor.sandbox.remove("");
+    editor.expect(".roorules", &[]);
+    editor.sandbox.write(".clinerules", "New.");
+    editor.expect(".clinerules", &["legacy-rules"]);
+}
+
 #[test]
 fn notices_a_links_target_come_and_go_even_in_an_ignored_folder() {
     let fixture = format!("@@ .gitignore\nbuild/\n@@ build/old\n@@ {BRIEFING}\n[a](src/new/a.py) [b](build/out.txt)");
@@ -142,7 +153,8 @@ fn a_file_is_one_file_however_its_uri_is_spelled() {
     let path = ".roo/rules/a+b.md";
     let mut editor = Editor::open(&format!("@@ {path}\nUse insert_content.\n@@ .roorules\nOld."));
     editor.expect(path, &["removed-tool"]);
-    let document = json!({ "uri": editor.sandbox.uri(path).replace('+', "%2B"), "languageId": "", "version": 0, "text": editor.text(path) });
+    let uri = editor.sandbox.uri(path).replace('+', "%2B");
+    let document = json!({ "uri": uri, "languageId": "", "version": 0, "text": editor.text(path) });
     editor.notify("textDocument/didOpen", json!({ "textDocument": document }));
     editor.sandbox.remove(".roorules");
     editor.expect(".roorules", &[]);

@@ -80,7 +80,8 @@ fn symbols_are_the_modes_and_the_tasks() {
 fn rename_takes_everything_along_that_is_named_after_the_mode() {
     let skill = "---\nname: ship\ndescription: Ships.\nmodeSlugs: [dev]\n---\nShip.";
     let more = format!(
-        "@@ {RULE}\nUse tabs.\n@@ .roo/skills-dev/ship/SKILL.md\n{skill}\n@@ .roorules-dev\n@@ .roo/rules-dev2/a.md\nNo."
+        "@@ {RULE}\nUse tabs.\n@@ .roo/skills-dev/ship/SKILL.md\n{skill}\n\
+         @@ .roorules-dev\n@@ .roo/rules-dev2/a.md\nNo."
     );
     let editor = &mut Editor::open(&format!("{TEAM}{more}"));
     assert_eq!(editor.go_to(QUEUE, "dev").ask("prepareRename", json!({}))["placeholder"], "dev");

@@ -10,7 +10,8 @@ const REFRESH: &str = "workspace/textDocumentContent/refresh";
 
 fn fixture() -> String {
     format!(
-        "{REVIEW}    customInstructions: Be fair.\n@@ {RULE}\n\nBe brief.\nBe kind.\n@@ ../home/.roo/rules/mine.md\nUse tabs."
+        "{REVIEW}    customInstructions: Be fair.\n@@ {RULE}\n\nBe brief.\nBe kind.\n\
+         @@ ../home/.roo/rules/mine.md\nUse tabs."
     )
 }
 

@@ -89,7 +89,8 @@ fn no_position_in_any_file_fails_a_request() {
         for _ in 0..6 {
             let at = json!({ "line": random.usize(..4), "character": random.usize(..90) });
             let context = json!({ "diagnostics": [], "includeDeclaration": true, "triggerKind": 1 });
-            let more = json!({ "position": at, "range": { "start": at, "end": { "line": 1, "character": 0 } }, "context": context });
+            let range = json!({ "start": at, "end": { "line": 1, "character": 0 } });
+            let more = json!({ "position": at, "range": range, "context": context });
             for feature in [
                 "hover",
                 "completion",

@@ -53,6 +53,8 @@ pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
         let slug = argument.mode.or(shown.map(|key| key.slug)).or_else(of_file).unwrap_or(ide::preview::USUAL.into());
         let text = ide::preview::text(&view.shown, &slug).map_err(Error::invalid_params)?;
         let uri = place(&server, &view, slug, &text)?;
+        // An edit that came meanwhile has not seen this preview yet.
+        view.site.inbox.post(|news| news.has_new_preview = true);
         if !server.abilities().is_interactive {
             server.client.tell::<ShowDocument>(showing(uri.clone()));
         }
@@ -67,15 +69,20 @@ pub fn showing(uri: Url) -> ShowDocumentParams {
 
 fn place(server: &Server, view: &View, slug: String, text: &str) -> Result<Url> {
     if server.abilities().virtual_documents {
-        return Ok(preview::uri(&view.site, &slug));
+        let (uri, key) = (preview::uri(&view.site, &slug), Key { folder: view.site.base.clone(), slug });
+        // A client may show the text of the answer, and never ask for the document.
+        let mut previews = lock(&server.previews);
+        if !previews.is_live(&key) {
+            previews.serve(key, uri.clone(), text.into());
+        }
+        return Ok(uri);
     }
     let buffers = server.state().buffers.clone();
     let is_outdated = |file: &Path| buffers.get(file).is_some_and(|buffer| !buffer.has_text(text));
     let written = lock(&server.previews).write(Key { folder: view.site.base.clone(), slug }, text.into(), is_outdated);
     let file =
         written.map_err(|error| failure(format!("cannot write the preview to the temporary folder: {error}")))?;
-    // An edit that came while this was written has not seen the preview yet.
-    view.site.inbox.post(|news| news.has_new_preview = true);
+
     Url::from_file_path(file).map_err(|()| Error::internal_error())
 }
 
