@@ -16,7 +16,6 @@ class Session:
     def __init__(self, command: list[str], env: dict[str, str], root: Path, name: str, settings: Message) -> None:
         self.uri, self.settings, self.version = (root / name).as_uri(), settings, 0
         text = (root / name).read_text(encoding="utf-8")
-        self.last_line = text.count("\n")
         started = time.perf_counter()
         self.process = subprocess.Popen(command, cwd=root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         folders = [{"uri": root.as_uri(), "name": root.name}]
@@ -60,12 +59,12 @@ class Session:
     def is_diagnostics(self, message: Message) -> bool:
         return message.get("method") == "textDocument/publishDiagnostics" and message["params"]["uri"] == self.uri
 
-    def edit(self, mistake: str, telltale: str) -> float:
-        """Puts `mistake` on the last line, or takes it away again, and times the diagnostics that show this."""
+    def edit(self, line: int, mistake: str, telltale: str) -> float:
+        """Inserts `mistake` as a line, or takes it away again, and times the diagnostics that show this."""
         self.version += 1
         is_adding = self.version % 2 == 1
-        start, end = ({"line": self.last_line, "character": at} for at in (0, 0 if is_adding else len(mistake)))
-        change = {"range": {"start": start, "end": end}, "text": mistake if is_adding else ""}
+        start, end = ({"line": at, "character": 0} for at in (line, line if is_adding else line + 1))
+        change = {"range": {"start": start, "end": end}, "text": mistake + "\n" if is_adding else ""}
         started = time.perf_counter()
         document = {"uri": self.uri, "version": self.version}
         self.send({"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": [change]}})

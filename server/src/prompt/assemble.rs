@@ -124,9 +124,16 @@ impl<'a> Prompt<'a> {
         self.own.iter().map(Section::size).sum::<usize>() + self.shared.size
     }
 
-    /// Whether there are more than `budget` tokens. Most instructions have fewer bytes than that, and are not counted.
+    /// Whether there are more than `budget` tokens. A token has at least one byte, so counting can stop as soon as the
+    /// tokens so far and the bytes that are left fit together. For most instructions it never starts.
     pub fn exceeds(&self, budget: usize) -> bool {
-        self.size() > budget && self.tokens() > budget
+        let mut most = self.size();
+        let mut tighten = |size: usize, tokens: &dyn Fn() -> usize| {
+            most -= if most > budget { size - tokens() } else { 0 };
+        };
+        tighten(self.shared.size, &|| self.shared.tokens());
+        self.own.iter().for_each(|section| tighten(section.size(), &|| section.tokens()));
+        most > budget
     }
 
     pub fn tokens(&self) -> usize {
@@ -191,6 +198,7 @@ mod tests {
             let workspace = fixture.workspace();
             let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
             assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
+            assert!(prompt.exceeds(prompt.tokens() - 1) && !prompt.exceeds(prompt.tokens()));
             assert_eq!(prompt.size(), prompt.text().len());
         }
     }
