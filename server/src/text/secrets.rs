@@ -66,8 +66,8 @@ const SHORTEST: usize = 16;
 
 /// Every credential in `text`, in order.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut found: Vec<Secret> = private_keys(text).chain(url_passwords(text)).collect();
-    found.extend(long_words(text).filter_map(|span| classify(text, span)));
+    let mut found: Vec<Secret> = long_words(text).filter_map(|span| classify(text, span)).collect();
+    found.extend(private_keys(text).chain(url_passwords(text)).chain(environment_values(text)));
     found.sort_by_key(|secret| (secret.span.start, std::cmp::Reverse(secret.span.end)));
     found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     found
@@ -151,6 +151,22 @@ fn is_placeholder(value: &str) -> bool {
     PLACEHOLDERS.iter().any(|word| value.contains(word))
 }
 
+/// The value in `"DB_PASSWORD": "…"`. Under such a name it need not look random, only filled in.
+fn environment_values(text: &str) -> impl Iterator<Item = Secret> {
+    memchr::memmem::find_iter(text.as_bytes(), "\":").filter_map(|at| {
+        let name = &text[..at];
+        let is_named = ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|end| name.ends_with(end))
+            && !name.ends_with("PUBLIC_KEY");
+        let value = text[at + 2..].trim_start_matches(' ').strip_prefix('"').filter(|_| is_named)?.split('"').next()?;
+        let is_filled = (12..=200).contains(&value.len())
+            && value.contains(|c: char| c.is_ascii_digit())
+            && value.contains(|c: char| c.is_ascii_lowercase())
+            && !value.contains([' ', '\n', '$', '<', '{', '/', '\\'])
+            && !value.contains("...");
+        (is_filled && !is_placeholder(value)).then(|| Secret { span: Span::of(value, text), kind: "a key or password" })
+    })
+}
+
 /// The body of a PEM private key.
 fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
     const HEAD: &str = "PRIVATE KEY-----";
@@ -190,6 +206,7 @@ mod tests {
     fn finds_credentials_by_issuer_and_by_name() {
         for pattern in [
             "Use ghp_@.",
+            "\"DB_PASSWORD\": \"Winter2024!shop\"",
             "\"DOCS_API_KEY\": \"@\"",
             "[\"--api-key\",\n  \"@\"]",
             "Authorization: Bearer @.@",

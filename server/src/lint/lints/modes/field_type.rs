@@ -88,8 +88,12 @@ fn offer_text(text: &str, value: &Node, finding: &mut Finding) {
         }
         Value::List(items) if value.style != Style::Alias && !items.is_empty() => {
             let bullet = if value.style == Style::Block { "- " } else { "" };
-            let line = |item: &Node| Some(format!("{bullet}{}", item.as_str()?));
-            if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>() {
+            // `- Note: be brief` is a mapping to YAML, and a line like the others to its author.
+            let as_written = |item: &Node| Some(item.span.text(text)).filter(|line| !line.contains('\n'));
+            let line = |item: &Node| Some(format!("{bullet}{}", item.as_str().or_else(|| as_written(item))?));
+            let has_comment =
+                items.windows(2).any(|pair| Span::new(pair[0].span.end, pair[1].span.start).text(text).contains('#'));
+            if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>().filter(|_| !has_comment) {
                 finding.risky_edit("Join the lines into one text", [edit::set_string(text, value, &lines.join("\n"))]);
             }
         }
@@ -112,6 +116,27 @@ customModes:
             ^^^^^^^^^^ `groups` must be a list
 ";
         assert_lint(&super::LINT, fixture).fixes_line_to("- slug: \"012\"").fixes_line_to("groups: [read, edit]");
+    }
+
+    #[test]
+    fn joins_a_list_unless_a_comment_would_be_lost() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - customInstructions:
+    ^^^^^^^^^^^^^^^^^^ must be text
+      - Be kind.
+      - Note: be brief
+    whenToUse:
+    ^^^^^^^^^ must be text
+      - Always. # mine
+      - Really.
+";
+        let workspace = assert_lint(&super::LINT, fixture).fixes_line_to("- Always. # mine").fixture.workspace();
+        assert_eq!(
+            workspace.modes().files[0].items()[0].text("customInstructions"),
+            Some("- Be kind.\n- Note: be brief")
+        );
     }
 
     #[test]

@@ -27,6 +27,10 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             if is_mode(list) {
                 finding.message += "; start each mode with `- `";
                 finding.risky_edit("Make it a list of one mode", enlist(text, list, ""));
+            } else if let Some(first) = list.entries().first().filter(|first| first.value.as_map().is_some()) {
+                finding.message += &format!("; start each mode like `- slug: {}`", words::excerpt(&first.name, 60));
+                finding
+                    .risky_edit("Make each key the slug of an item", keys_to_items(document, list).unwrap_or_default());
             }
         }
         Fault::NotAMode { list, index } => {
@@ -75,6 +79,19 @@ fn under_key(text: &str, root: &Node) -> Vec<Edit> {
     edits
 }
 
+/// Turns `review:` into `- slug: review`, for each mode of a block mapping whose fields are indented by two.
+fn keys_to_items(document: &Document, modes: &Node) -> Option<Vec<Edit>> {
+    let column = |span: Span| span.start - document.content.line_at(span.start).start;
+    let item = |entry: &crate::syntax::Entry| {
+        let (key, mode) = (entry.key.span, &entry.value);
+        let fits = mode.style == Style::Block && mode.as_map().is_some() && column(mode.span) == column(key) + 2;
+        let start = if is_mode(mode) { "-".into() } else { format!("- slug: {}", key.text(document.text())) };
+        (fits && document.text()[key.end..].starts_with(':'))
+            .then(|| Edit::replace(Span::new(key.start, key.end + 1), start))
+    };
+    modes.entries().iter().map(item).collect()
+}
+
 /// Turns a mapping into a list of that one mapping, moved right by `margin`.
 fn enlist(text: &str, mode: &Node, margin: &str) -> Vec<Edit> {
     if mode.style != Style::Block {
@@ -100,6 +117,8 @@ mod tests {
             format!("modes:\n  - {flow}\n"),
             format!("customModes:\n  -\n  - {flow}\n"),
             block.to_owned(),
+            format!("customModes:\r\n  a:\r\n    {}", block.replace('\n', "\n    ")),
+            "customModes:\n  a:\n    name: A\n    roleDefinition: R\n    groups: []\n".into(),
             format!("customModes:\r\n  {}", block.replace('\n', "\n  ")),
         ];
         for text in texts {

@@ -76,7 +76,10 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
         Role::of(at).is_some()
             && !(parent.is_empty() && layout::single_file_mode(name).flatten().is_some_and(|slug| slug.contains('.')))
     };
-    if is_read {
+    // Someone who asks about a `custom_modes.yaml` takes it for the global one.
+    if is_read
+        || workspace.document_by_name(at).is_some_and(|document| document.role == Role::Modes && parent.is_empty())
+    {
         return None;
     }
     if let Some(slug) = name.strip_prefix("system-prompt-").filter(|_| parent == ".roo" && !is_folder) {
