@@ -76,9 +76,7 @@ struct Target {
 impl Target {
     fn covers(&self, workspace: &Workspace, file: &str) -> bool {
         let names = [file, workspace.snapshot.real_path(file)];
-        let is_named = |name: &str| {
-            name.match_indices('/').map(|(at, _)| &name[..at]).chain([name]).any(|at| self.paths.contains(at))
-        };
+        let is_named = |name: &str| path::with_folders(name).any(|at| self.paths.contains(at));
         self.paths.contains("") || names.into_iter().any(is_named)
     }
 }

@@ -63,12 +63,9 @@ pub struct Fix {
 }
 
 impl Fix {
-    pub fn safe(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
-        Self { title: title.into(), is_safe: true, changes: changes.into() }
-    }
-
+    /// A fix that guesses the intent.
     pub fn risky(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
-        Self { is_safe: false, ..Self::safe(title, changes) }
+        Self { title: title.into(), is_safe: false, changes: changes.into() }
     }
 
     /// Moves a file or a folder, which is never safe: it changes what Roo sends.
@@ -106,20 +103,24 @@ impl Finding {
         self
     }
 
-    /// A fix by edits to the finding's own file, where the intent is certain. No edits, no fix.
-    pub fn safe_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+    /// A fix by edits to the finding's own file. No edits, no fix.
+    pub fn edit(&mut self, is_safe: bool, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
         let edits = edits.into();
         if edits.is_empty() {
             return self;
         }
-        self.fix(Fix::safe(title, [Change::Edit { path: self.location.path.clone(), edits }]))
+        let changes = [Change::Edit { path: self.location.path.clone(), edits }].into();
+        self.fix(Fix { title: title.into(), is_safe, changes })
     }
 
-    /// As [`Self::safe_edit`], where the intent is a guess.
+    /// [`Self::edit`] where the intent is certain.
+    pub fn safe_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+        self.edit(true, title, edits)
+    }
+
+    /// [`Self::edit`] where the intent is a guess.
     pub fn risky_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
-        self.safe_edit(title, edits);
-        self.fix.iter_mut().for_each(|fix| fix.is_safe = false);
-        self
+        self.edit(false, title, edits)
     }
 
     /// The message with its stake, for formats that have one line for both.

@@ -4,7 +4,7 @@ use globset::{Glob, GlobMatcher};
 
 use super::Finding;
 use crate::snapshot::{Content, layout};
-use crate::text::{BOM, Span};
+use crate::text::{BOM, Span, path};
 use crate::workspace::Workspace;
 
 pub struct Suppressions<'a> {
@@ -28,11 +28,9 @@ impl<'a> Suppressions<'a> {
             return false;
         }
         // A glob that matches a folder covers what is in it.
-        let path = &location.path;
-        let with_folders = || path.match_indices('/').map(|(at, _)| &path[..at]).chain([path.as_str()]);
         let by_glob = self.globs.iter().any(|(glob, codes)| {
             codes.is_none_or(|codes| codes.iter().any(|known| known == code))
-                && with_folders().any(|at| glob.is_match(at))
+                && path::with_folders(&location.path).any(|at| glob.is_match(at))
         });
         by_glob || Comments::of(&location.content).silence(&location.content, location.line(), code)
     }

@@ -42,7 +42,7 @@ impl Reach {
 
     /// Whether a change at `changed` can make a difference to the snapshot.
     pub fn covers(&self, changed: &str) -> bool {
-        let mut with_folders = changed.match_indices('/').map(|(at, _)| &changed[..at]).chain([changed]);
+        let mut with_folders = path::with_folders(changed);
         let first_below = self.places.range(format!("{changed}/")..).next();
         changed.is_empty()
             || is_known_by_name(changed)

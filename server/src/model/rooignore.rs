@@ -42,7 +42,7 @@ impl RooIgnore {
         if self.matcher.is_empty() || path.is_empty() || path::leaves_root(path) {
             return None;
         }
-        let folders = path.match_indices('/').map(|(at, _)| (&path[..at], true));
+        let folders = path::folders(path).map(|folder| (folder, true));
         folders.chain([(path, is_folder)]).find_map(|(matched, is_folder)| {
             let Match::Ignore(glob) = self.matcher.matched(matched, is_folder) else { return None };
             let index: usize = glob.from()?.to_str()?.parse().ok()?;

@@ -216,8 +216,8 @@ impl Snapshot {
 }
 
 fn insert_with_folders(entries: &mut BTreeMap<String, Entry>, path: String, entry: Entry) {
-    for (at, _) in path.match_indices('/') {
-        entries.entry(path[..at].to_owned()).or_insert(Entry::plain(Kind::Folder));
+    for folder in path::folders(&path) {
+        entries.entry(folder.to_owned()).or_insert(Entry::plain(Kind::Folder));
     }
     entries.insert(path, entry);
 }

@@ -36,6 +36,16 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     path == folder || below(path, folder).is_some()
 }
 
+/// The folders on the way to `path`, from the top.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
+/// [`folders`], and then `path` itself.
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    folders(path).chain([path])
+}
+
 /// Resolves `.`, `..` and repeated or outer slashes, as text.
 pub fn normalize(path: &str) -> String {
     let mut parts = Vec::new();

@@ -89,11 +89,11 @@ impl Workspace {
         let snapshot = &self.snapshot;
         let is_inside = |at: &str| !path::leaves_root(snapshot.real_path(at));
         let has_room = |at: &str, vacated: &str| {
-            let is_passable = |folder| {
+            let is_passable = |folder: &str| {
                 folder == vacated
                     || (is_inside(folder) && (snapshot.is_folder(folder) || snapshot.entry(folder).is_none()))
             };
-            is_inside(at) && !self.is_taken(at) && at.match_indices('/').all(|(end, _)| is_passable(&at[..end]))
+            is_inside(at) && !self.is_taken(at) && path::folders(at).all(is_passable)
         };
         match change {
             Change::Edit { path, .. } => {

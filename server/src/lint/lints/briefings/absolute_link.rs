@@ -38,11 +38,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             retarget(link, reading, &meant)
         };
         let title = "Write it from the workspace root";
-        if inside.is_some() {
-            finding.safe_edit(title, [edit])
-        } else {
-            finding.risky_edit(title, [edit])
-        };
+        finding.edit(inside.is_some(), title, [edit]);
     }
 }
 

@@ -59,11 +59,7 @@ fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
     let message = format!("{what} copied from {} (lines {first}-{last}{others}); link to it instead", copy.source);
     let finding = findings.add(first_line(document, block.map_or(copy.span, |(block, _)| block.span)), message);
     let title = format!("Replace it by a link to {}", copy.source);
-    if is_whole && copy.is_unique {
-        finding.safe_edit(title, edits)
-    } else {
-        finding.risky_edit(title, edits)
-    };
+    finding.edit(is_whole && copy.is_unique, title, edits);
 }
 
 /// Whether `span` is whole paragraphs, or at most follows the line that introduces it.

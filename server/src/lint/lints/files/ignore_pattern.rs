@@ -36,46 +36,54 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
 }
 
 fn misspelt(line: &str) -> Option<Problem> {
-    let (bang, pattern) = line.strip_prefix('!').map_or(("", line), |rest| ("!", rest));
-    let problem = |message: &str, meant: Vec<String>| Some((message.to_owned(), meant));
+    let tests = [leading_space, trailing_comment, dot_slash, backslashes, braces, negated_class];
+    tests.iter().find_map(|test| test(line)).map(|(message, meant)| (message.to_owned(), meant))
+}
+
+type Slip = Option<(&'static str, Vec<String>)>;
+
+fn leading_space(line: &str) -> Slip {
+    line.starts_with([' ', '\t'])
+        .then(|| ("the leading space is part of the name to match", vec![line.trim_start().into()]))
+}
+
+fn trailing_comment(line: &str) -> Slip {
+    let at = line.find(" #").or(line.find("\t#")).filter(|&at| !line[..at].ends_with('\\'))?;
+    let meant = vec![line[at + 1..].into(), line[..at].trim_end().into()];
+    Some(("a comment needs a line of its own: here it is part of the name to match", meant))
+}
+
+fn dot_slash(line: &str) -> Slip {
+    let message = "a pattern that starts with `./` matches nothing; `/` means the root";
+    line.trim_start_matches('!').starts_with("./").then(|| (message, vec![line.replacen("./", "/", 1)]))
+}
+
+fn backslashes(line: &str) -> Slip {
+    const ESCAPABLE: [char; 12] = [' ', '#', '!', '[', ']', '?', '\\', '{', '}', '(', ')', '$'];
     let is_separator = |(at, _): (usize, &str)| {
-        !pattern[at + 1..].starts_with([' ', '#', '!', '[', ']', '?', '\\', '{', '}', '(', ')', '$'])
-            && (at > 0 || !pattern[1..].starts_with('*'))
+        let (before, after) = (line[..at].trim_start_matches('!'), &line[at + 1..]);
+        // `\*` and `*\.log` are escapes, if needless ones; `logs\*` and `config\.env` are paths.
+        let is_escape = after.starts_with(['*', '.']) && (before.is_empty() || before.ends_with('*'));
+        !after.starts_with(ESCAPABLE) && !is_escape
     };
-    if line.starts_with([' ', '\t']) {
-        problem("the leading space is part of the name to match", vec![line.trim_start().into()])
-    } else if let Some(at) = line.find(" #").or(line.find("\t#")).filter(|&at| !line[..at].ends_with('\\')) {
-        problem(
-            "a comment needs a line of its own: here it is part of the name to match",
-            vec![line[at + 1..].into(), line[..at].trim_end().into()],
-        )
-    } else if let Some(rest) = pattern.strip_prefix("./") {
-        problem("a pattern that starts with `./` matches nothing; `/` means the root", vec![format!("{bang}/{rest}")])
-    } else if !pattern.contains('/') && pattern.match_indices('\\').any(is_separator) && !pattern.contains("\\.")
-        || pattern.starts_with(".\\")
-    {
-        problem(
-            "`\\` escapes the next character; folders are set apart by `/`, on Windows too",
-            vec![line.replace('\\', "/")],
-        )
-    } else if let Some((before, (choices, after))) =
-        line.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-        && choices.contains(',')
-        && !before.ends_with('\\')
-    {
-        let expanded = choices.split(',').map(|choice| format!("{before}{}{after}", choice.trim()));
-        problem(
-            "`{a,b}` is matched literally; write one line for each",
-            if line.len() < 200 && line.matches('{').count() < 4 { expanded.collect() } else { Vec::new() },
-        )
-    } else if ["[!", "[^"].iter().any(|class| pattern.find(class).is_some_and(|at| !pattern[..at].ends_with('\\'))) {
-        problem(
-            "Roo's matcher does not negate a class: this matches the very characters that it should leave out",
-            Vec::new(),
-        )
-    } else {
-        None
-    }
+    let message = "`\\` escapes the next character; folders are set apart by `/`, on Windows too";
+    (!line.contains('/') && line.match_indices('\\').any(is_separator))
+        .then(|| (message, vec![line.replace('\\', "/")]))
+}
+
+fn braces(line: &str) -> Slip {
+    let (before, rest) = line.split_once('{').filter(|(before, _)| !before.ends_with('\\'))?;
+    let (choices, after) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))?;
+    // Each pair of braces multiplies the lines.
+    let is_modest = line.len() < 200 && line.matches('{').count() < 4;
+    let expanded = choices.split(',').filter(|_| is_modest).map(|choice| format!("{before}{}{after}", choice.trim()));
+    Some(("`{a,b}` is matched literally; write one line for each", expanded.collect()))
+}
+
+fn negated_class(line: &str) -> Slip {
+    let is_used = |class: &&str| line.find(class).is_some_and(|at| !line[..at].ends_with('\\'));
+    let message = "Roo's matcher does not negate a class: this matches the very characters that it should leave out";
+    ["[!", "[^"].iter().any(is_used).then(|| (message, Vec::new()))
 }
 
 /// `!build/notes.md` after `build/`.
@@ -85,11 +93,7 @@ fn futile_exception(workspace: &Workspace, line: &str) -> Option<Problem> {
         folder.split('/').take_while(|part| !part.contains(['*', '?', '[', '\\'])).collect::<Vec<_>>().join("/");
     let block = workspace.rooignore()?.blocks(&literal, true)?;
     // Let each folder on the way back in, and block what else is in it.
-    let on_the_way = literal
-        .match_indices('/')
-        .map(|(at, _)| &literal[..at])
-        .chain([&*literal])
-        .filter(|at| at.len() >= block.matched.len());
+    let on_the_way = path::with_folders(&literal).filter(|at| at.len() >= block.matched.len());
     let mut meant: Vec<String> = on_the_way.flat_map(|at| [format!("!/{at}/"), format!("/{at}/*")]).collect();
     meant.push(line.into());
     let is_earlier = workspace
@@ -111,11 +115,22 @@ mod tests {
     #[test]
     fn the_fixed_lines_block_what_was_meant() {
         let fixture = Fixture::new(
-            "@@ .rooignore\n  a.txt\nb.txt # mine\nsrc\\gen\nbuild/\n!build/docs/notes.md\n\\#c\nmy\\ file\n",
+            "@@ .rooignore\n  a.txt\nb.txt # mine\nsrc\\gen\nconfig\\.env\n*\\.log\nbuild/\n!build/docs/notes.md\n\\#c\nmy\\ file\n",
         );
-        assert_eq!(fixture.findings_of(&super::LINT).len(), 4);
+        assert_eq!(fixture.findings_of(&super::LINT).len(), 5);
         let rooignore = fixture.fix(&super::LINT).workspace().rooignore().unwrap();
-        for blocked in ["a.txt", "b.txt", "src/gen/a", "build/a", "build/docs/a", "web/build/a", "#c", "my file"] {
+        for blocked in [
+            "a.txt",
+            "b.txt",
+            "src/gen/a",
+            "config/.env",
+            "a.log",
+            "build/a",
+            "build/docs/a",
+            "web/build/a",
+            "#c",
+            "my file",
+        ] {
             assert!(rooignore.blocks(blocked, false).is_some(), "{blocked}");
         }
         assert_eq!(rooignore.blocks("build/docs/notes.md", false), None);

@@ -2,7 +2,7 @@ use super::{Refusals, head};
 use crate::lint::Finding;
 use crate::lint::prelude::*;
 use crate::model::modes::{Expected, Fault, schema};
-use crate::syntax::{Style, Value};
+use crate::syntax::{Entry, Style, Value};
 
 declare_lint! {
     /// A field of a mode has the wrong type, or no value.
@@ -24,34 +24,10 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let entry = &owner.entries()[*index];
         let (name, value) = (&entry.name, &entry.value);
         let removal = || edit::remove_entry(text, owner, *index);
-        if value.is_null() || value.as_str() == Some("") {
-            let finding = refusals.add(entry.span(), format!("`{name}` is empty"));
-            match expected {
-                Expected::FilledText => finding.message += ", and needs text",
-                Expected::List => finding.message += "; list the groups, or write `[]` for none",
-                // Without the key the mode could edit anything, which its author can hardly have meant.
-                _ if &**name == "fileRegex" => {
-                    finding.message += "; give it a pattern, or remove it to allow every file";
-                    finding.risky_edit("Remove the key", removal());
-                }
-                _ => {
-                    finding.message += "; give it a value, or remove the key";
-                    let has_comment = document.content.line_at(value.span.end).end > value.span.end
-                        && text[value.span.end..].trim_start_matches([' ', '\t']).starts_with('#');
-                    // In `whenToUse: #1 for reviews` the value has become a comment, and must not go with the key.
-                    let is_text = has_comment && !text[value.span.end..].trim_start().starts_with("# ");
-                    if is_text {
-                        finding.message += ", and quote a text that starts with `#`"
-                    } else {
-                        finding.safe_edit("Remove the key", removal());
-                    }
-                }
-            }
-            return;
-        }
         let is_spread = value.as_list().is_some() || value.as_map().is_some();
         let span = if is_spread { entry.key.span } else { head(text, value.span) };
         match expected {
+            _ if value.is_null() || value.as_str() == Some("") => empty(text, entry, *expected, removal(), refusals),
             Expected::Source => {
                 let finding = refusals.add(span, "`source` must be `project` or `global`");
                 finding.risky_edit("Remove it; Roo goes by the file anyway", removal());
@@ -63,6 +39,24 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             _ => offer_text(text, value, refusals.add(span, format!("`{name}` must be text, and is {}", value.kind()))),
         }
     });
+}
+
+fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refusals: &mut Refusals<'_>) {
+    let after = text[entry.value.span.end..].trim_start_matches([' ', '\t']);
+    let is_cut_off = after.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_whitespace));
+    let (advice, is_optional) = match expected {
+        // In `whenToUse: #1 for reviews` the value has become a comment, and must not go with the key.
+        _ if is_cut_off => ("quote a text that starts with `#`", false),
+        Expected::FilledText => ("give it a text", false),
+        Expected::List => ("list the groups, or write `[]` for none", false),
+        _ if &*entry.name == "fileRegex" => ("give it a pattern, or remove it to allow every file", true),
+        _ => ("give it a value, or remove the key", true),
+    };
+    let finding = refusals.add(entry.span(), format!("`{}` is empty; {advice}", entry.name));
+    if is_optional {
+        // Without its `fileRegex` the mode could edit anything, which its author can hardly have meant.
+        finding.edit(&*entry.name != "fileRegex", "Remove the key", removal);
+    }
 }
 
 fn offer_list(value: &Node, finding: &mut Finding) {

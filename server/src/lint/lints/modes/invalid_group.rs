@@ -44,30 +44,16 @@ fn unknown_name(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_
     let finding =
         refusals.add(head(text, node.span), format!("there is no group `{}`{hint}", words::excerpt(name, 60)));
 
-    let is_listed = |meant| {
-        group.list.items().iter().take(100).any(|item| item.items().first().unwrap_or(item).as_str() == Some(meant))
-    };
-    match meant {
-        Some(meant) if meant.eq_ignore_ascii_case(name) && !is_listed(meant) => {
-            finding.safe_edit(format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
-        }
-        Some(meant) if !is_listed(meant) => {
-            finding.risky_edit(format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
-        }
-        // Options are a restriction, and must not get lost.
-        _ if group.options().is_none() => {
-            let removal = edit::remove_item(text, group.list, group.index);
-            let is_repeat = meant.is_some_and(|meant| {
-                group.list.items().iter().take(100).any(|i| i.as_str() == Some(meant))
-                    && meant.eq_ignore_ascii_case(name)
-            });
-            if is_repeat {
-                finding.safe_edit("Remove it", removal)
-            } else {
-                finding.risky_edit("Remove it", removal)
-            };
-        }
-        _ => {}
+    // A list that is longer than any real one is not searched again for each of its items.
+    let mut listed = (0..group.list.items().len().min(100)).map(|index| DeclaredGroup { index, ..group });
+    let twin = listed.find(|other| meant.is_some() && other.name() == meant);
+    let is_case_slip = meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name));
+    if let (Some(meant), None) = (meant, twin) {
+        finding.edit(is_case_slip, format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
+    } else if group.options().is_none() {
+        // Options are a restriction, so an item that has some is never just dropped.
+        let is_repeat = is_case_slip && twin.is_some_and(|twin| twin.options().is_none());
+        finding.edit(is_repeat, "Remove it", edit::remove_item(text, group.list, group.index));
     }
 }
 

@@ -71,12 +71,12 @@ fn over_escaped(pattern: &str) -> Option<Suspicion> {
 
 fn in_slashes(pattern: &str) -> Option<Suspicion> {
     let (inner, flags) = pattern.strip_prefix('/')?.rsplit_once('/')?;
-    // `/tests/` is a fine way to ask for a folder.
-    let is_literal = flags.chars().all(|flag| "gimsu".contains(flag))
-        && (inner.ends_with('$')
-            || inner.starts_with('^')
-            || inner.contains(r"\.") && !inner.starts_with(r"\.")
-            || inner.starts_with(r"\.("));
+    // `/tests/` and `/\.github/` are fine ways to ask for a folder.
+    let dot_name = inner.strip_prefix(r"\.").filter(|name| name.chars().all(char::is_alphanumeric));
+    let is_folder =
+        dot_name.map_or(!inner.contains(r"\."), |name| name.len() > 4 || ["roo", "git", "ssh", "aws"].contains(&name));
+    let is_anchored = inner.starts_with('^') || inner.ends_with('$');
+    let is_literal = flags.chars().all(|flag| "gimsu".contains(flag)) && (is_anchored || !is_folder);
     is_literal
         .then(|| ("the slashes around the pattern are matched as part of the path".into(), Some(inner.to_owned())))
 }
@@ -134,6 +134,7 @@ mod tests {
         for (pattern, meant) in [
             (r"\\\\.(md|txt)$", Some(r"\.(md|txt)$")),
             (r"/\.md$/i", Some(r"\.md$")),
+            (r"/\.md/", Some(r"\.md")),
             (r"\Adocs/", Some("^docs/")),
             ("[[:digit:]]+", Some("[0-9]+")),
             ("src/*.ts", Some(r"^src/[^/]*\.ts$")),

@@ -42,10 +42,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let digest = |file: &RuleFile| *file.content.memo(Digest::of);
     let mut reported = FxHashSet::default();
     let mut report = |later: &RuleFile, earlier: &str, mode: Option<&str>| {
-        if digest(later).0.is_none()
-            || workspace.snapshot.is_private(path::parent(&later.found_at))
-            || !reported.insert(later.found_at.clone())
-        {
+        if digest(later).0.is_none() || !reported.insert(later.found_at.clone()) {
             return;
         }
         let who = mode.map_or("every mode".into(), |slug| format!("mode `{slug}`"));
