@@ -18,8 +18,9 @@ export async function pickFolder(server: Server, suits: (folder: Folder) => bool
 
 /** A URI that names the folder being worked in: the active file if it lies in one, and else the user's choice. */
 export async function currentFolder(server: Server): Promise<string | undefined> {
-  const active = vscode.window.activeTextEditor?.document.uri;
-  if (active && vscode.workspace.getWorkspaceFolder(active.with({ scheme: 'file' }))) return active.toString();
+  // A preview, or a file's version in git, has the path of a file in the folder under another scheme.
+  const active = vscode.window.activeTextEditor?.document.uri.with({ scheme: 'file', query: '' });
+  if (active && vscode.workspace.getWorkspaceFolder(active)) return active.toString();
   return pickFolder(server, (folder) => folder.isConfigured);
 }
 

@@ -5,7 +5,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { after, before, test } from 'node:test';
+import { after, test } from 'node:test';
 
 import { extensionFolder, repository } from '../scripts/platform.mjs';
 import { Sandbox } from './sandbox.mjs';
@@ -33,15 +33,19 @@ async function screenshot(name, { isForManual = false } = {}) {
   }
 }
 
-before(async () => {
-  fs.rmSync(results, { recursive: true, force: true });
-  browser = await launchBrowser();
-  ui = await Workbench.signIn(browser, await disk.start(), disk.password);
-});
+// As a step, and not a hook, a missing program is reported once.
+const start = {
+  async 'the package installs into code-server'() {
+    fs.rmSync(results, { recursive: true, force: true });
+    const address = await disk.start();
+    browser = await launchBrowser();
+    ui = await Workbench.signIn(browser, address, disk.password);
+  },
+};
 
 after(async () => {
   await browser?.close();
-  if (hasFailed) fs.cpSync(disk.path('data/logs'), path.join(results, 'logs'), { recursive: true });
+  if (hasFailed && ui) fs.cpSync(disk.path('data/logs'), path.join(results, 'logs'), { recursive: true });
   await disk.remove();
 });
 
@@ -49,14 +53,15 @@ after(async () => {
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
 const steps = { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders };
-for (const [name, step] of Object.entries(steps)) {
+for (const [name, step] of Object.entries({ ...start, ...steps })) {
   test(name, async (context) => {
     if (hasFailed) return context.skip('an earlier step failed');
     try {
       await step({ ui, disk, screenshot });
     } catch (error) {
       hasFailed = true;
-      await screenshot('failure');
+      // If the page has crashed, the step's own error says more than this one would.
+      await screenshot('failure').catch(() => undefined);
       throw error;
     }
   });

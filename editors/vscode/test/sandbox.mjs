@@ -31,6 +31,9 @@ const USER_SETTINGS = {
   'workbench.tree.enableStickyScroll': false,
   // An editor that opens late would otherwise close the palette.
   'workbench.quickOpen.closeOnFocusLost': false,
+  // A tooltip would cover the next thing to click.
+  'workbench.hover.delay': 3_600_000,
+  'editor.hover.delay': 10_000,
   // Breadcrumbs would put the temporary folder into the screenshots.
   'breadcrumbs.enabled': false,
   // The terminal's text is in the page only without a canvas.
