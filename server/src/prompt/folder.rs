@@ -107,3 +107,13 @@ fn sort(files: &mut Vec<RuleFile>) {
     keyed.sort_by(|(a, _), (b, _)| COLLATOR.compare(a, b));
     files.extend(keyed.into_iter().map(|(_, file)| file));
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_link_to_the_root_is_followed_two_deep() {
+        let workspace = crate::testing::Fixture::new("@@ a.md\nA.\n@@ .roo/rules/all -> ../..").workspace();
+        let paths: Vec<_> = workspace.rules().general.files.iter().map(|file| file.path.as_str()).collect();
+        assert_eq!(paths, ["a.md", "a.md"]);
+    }
+}

@@ -165,6 +165,8 @@ impl Snapshot {
             loop {
                 let (path, entry) = rest.next()?;
                 match path::below(path, folder)?.split_once('/') {
+                    // A link can make the root an entry, and the root is no child of itself.
+                    None if path.is_empty() => {}
                     None => return Some((path.as_str(), entry)),
                     Some((child, _)) => rest = after(path::join(folder, &format!("{child}0"))),
                 }
