@@ -40,11 +40,12 @@ fn check_rows(text: &str) {
     assert!(text[done..].trim_ascii().is_empty(), "the end of the text is lost");
 }
 
-/// Taking one task out of a queue loses no other.
+/// Taking one task out of a queue loses no other. Broken text before it could join up with what follows it.
 fn check_removal(text: &str) {
     let values = |queue: &Queue| queue.tasks.iter().map(|task| task.node.to_json()).collect::<Vec<_>>();
     let queue = Queue::parse(text);
-    for (index, task) in queue.tasks.iter().enumerate().take(4) {
+    let first_broken = queue.unreadable().next().map_or(usize::MAX, |(line, _)| line);
+    for (index, task) in queue.tasks.iter().take_while(|task| task.line <= first_broken).enumerate().take(4) {
         let mut expected = values(&queue);
         expected.remove(index);
         assert_eq!(values(&Queue::parse(&apply_edits(text, [&edit::removal(text, task)]))), expected);

@@ -11,6 +11,10 @@ use crate::workspace::change::{Change, Plan};
 
 /// Each round applies all fixes that do not touch each other, so real files need a few. This only stops a cycle.
 const MOST_ROUNDS: usize = 50;
+/// Each round checks everything again. No further one starts after this much work, in bytes that were edited.
+const MOST_WORK: usize = 16 << 20;
+/// What one finding costs a round, in such bytes.
+const WORK_OF_FINDING: usize = 200;
 
 pub struct Fixed {
     pub plan: Plan,
@@ -18,28 +22,37 @@ pub struct Fixed {
     pub count: usize,
     /// What is left after them.
     pub remaining: Vec<Finding>,
+    /// Whether the work ran out. Some of the remaining findings may then have a fix that another run would apply.
+    pub is_cut_short: bool,
 }
 
 /// Applies the fix of every finding that `wants` it, checks again, and repeats.
 pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Finding, &Fix) -> bool) -> Fixed {
-    let mut fixed = Fixed { plan: Plan::new(&workspace.snapshot), count: 0, remaining: check(workspace, selection) };
-    let mut spared = BTreeSet::new();
+    let remaining = check(workspace, selection);
+    let mut fixed = Fixed { plan: Plan::new(&workspace.snapshot), count: 0, remaining, is_cut_short: false };
+    let (mut spared, mut work) = (BTreeSet::new(), 0);
     for _ in 0..MOST_ROUNDS {
         let mut round = Round { spared: spared.clone(), ..Round::default() };
         let wanted =
             fixed.remaining.iter().filter_map(|finding| finding.fix.as_ref().filter(|fix| wants(finding, fix)));
-        let count = wanted.filter(|fix| round.admit(fix)).count();
-        if count == 0 {
+        // Many findings may share one large fix.
+        let mut tried = BTreeSet::new();
+        let count = wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.admit(fix)).count();
+        fixed.is_cut_short = count > 0 && work > MOST_WORK;
+        if count == 0 || fixed.is_cut_short {
             break;
         }
         let mut plan = fixed.plan.clone();
         let edited: Vec<String> = round.edits.keys().map(|&path| path.to_owned()).collect();
         round.into_changes().iter().for_each(|change| plan.apply(change));
+        let size = |at: &String| plan.snapshot.content(at).map_or(0, |content| content.text.len());
+        work += edited.iter().map(size).sum::<usize>() + WORK_OF_FINDING * fixed.remaining.len();
         let harmed: Vec<String> =
             edited.into_iter().filter(|at| harms(&fixed.plan.snapshot, &plan.snapshot, at)).collect();
         if harmed.is_empty() {
-            let remaining = check(&workspace.with_snapshot(plan.snapshot.clone()), selection);
-            fixed = Fixed { plan, count: fixed.count + count, remaining };
+            // The old findings go first, since they keep the old texts and their trees alive.
+            fixed = Fixed { plan, count: fixed.count + count, remaining: Vec::new(), is_cut_short: false };
+            fixed.remaining = check(&workspace.with_snapshot(fixed.plan.snapshot.clone()), selection);
         }
         spared.extend(harmed);
     }

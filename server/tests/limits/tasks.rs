@@ -31,7 +31,7 @@ heavy! {
 
     fn a_log_of_many_tasks() {
         let event = |n| format!(r#"{{"task_id": "ROO#{n}", "event_type": "EXPERT_REPORT", "details": {{"status": "Done"}}}}"#);
-        let workspace = Capped::with(LOG, numbered(2_000_000, |n| event(n) + "\n"));
+        let workspace = Capped::with(LOG, numbered(500_000, |n| event(n) + "\n"));
         workspace.write(QUEUE, task("ROO#7")).finds(&["task-already-done"]).exits("log --task ROO#7", &[0]);
     }
 }

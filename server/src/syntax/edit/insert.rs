@@ -36,7 +36,7 @@ pub fn replace_item(text: &str, list: &Node, index: usize, item_source: &str) ->
         let source = fitted(text, item_source, &(margin(text, span.start) + "  "));
         return vec![Edit::replace(Span::new(char_at(text, span.start).end, span.end), format!(" {source}"))];
     }
-    vec![Edit::replace(span, fitted(text, item_source, &flow_margin(text, span.start)))]
+    vec![Edit::replace(span, fitted_to_flow(text, item_source, span.start))]
 }
 
 fn insert(text: &str, parent: &Node, after: usize, source: &str) -> Vec<Edit> {
@@ -47,10 +47,10 @@ fn insert(text: &str, parent: &Node, after: usize, source: &str) -> Vec<Edit> {
     if parent.style == Style::Block {
         return vec![Edit::insert(line_end(text, previous.end), on_new_line(&margin(text, previous.start)))];
     }
-    let margin = flow_margin(text, previous.start);
     if !starts_line(text, previous.start) {
-        return vec![Edit::insert(previous.end, format!(", {}", fitted(text, source, &margin)))];
+        return vec![Edit::insert(previous.end, format!(", {}", fitted_to_flow(text, source, previous.start)))];
     }
+    let margin = margin(text, previous.start);
     // A comment stays on the line of what it describes.
     let comma = comma_after(text, previous);
     let end = comma.unwrap_or(previous).end;
@@ -74,6 +74,11 @@ fn fill(text: &str, parent: &Node, source: &str) -> Edit {
         "" => Edit::replace(inside, source),
         _ => Edit::insert(inside.start, source),
     }
+}
+
+/// `source` as a flow value at `at`. The margin is sought only if needed, since a whole file may be on this line.
+fn fitted_to_flow(text: &str, source: &str, at: usize) -> String {
+    if source.contains('\n') { fitted(text, source, &flow_margin(text, at)) } else { source.to_owned() }
 }
 
 /// The indentation for the later lines of a flow value at `at`. YAML wants them indented past the line's key.
