@@ -8,8 +8,8 @@ checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# With one target folder the dependencies are compiled once.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
+# With one target folder the dependencies are compiled once, if the packaged crate gets the workspace's profile too.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target/install} CARGO_PROFILE_RELEASE_STRIP=true
 export PRE_COMMIT_HOME=$scratch/pre-commit PIPX_HOME=$scratch/pipx PIPX_MAN_DIR=$scratch/man
 source=$scratch/source
 git clone --quiet "$checkout" "$source"

@@ -22,6 +22,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      # The tests of the editors get their programs from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup update --no-self-update stable
       - run: .ci/run
 

@@ -55,32 +55,24 @@ jobs:
           else
             tar -czf "dist/roo-ls-$TARGET.tar.gz" -C pack "$PROGRAM" README.md LICENSE
           fi
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Pack the VS Code extension around it
+        working-directory: editors/vscode
+        run: |
+          npm ci
+          ROO_LS_BINARY="../../pack/$PROGRAM" npm run package
+          cp ./*.vsix ../../dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
           path: dist/*
           if-no-files-found: error
 
-  extension:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          persist-credentials: false
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
-      - run: npm ci && npm run package
-        working-directory: editors/vscode
-      - uses: actions/upload-artifact@v4
-        with:
-          name: extension
-          path: editors/vscode/*.vsix
-          if-no-files-found: error
-
   draft:
     if: github.ref_type == 'tag'
-    needs: [binary, extension]
+    needs: binary
     runs-on: ubuntu-latest
     permissions:
       contents: write
