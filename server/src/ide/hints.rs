@@ -14,7 +14,9 @@ pub struct Hint {
 
 pub fn hints(workspace: &Workspace, document: &Document) -> Vec<Hint> {
     let on_first_line = |label: Option<String>| {
-        label.map(|label| Hint { offset: line_around(document.text(), 0).end, label }).into_iter().collect()
+        // The dot keeps the hint from reading as the rest of a heading.
+        let offset = line_around(document.text(), 0).end;
+        label.map(|label| Hint { offset, label: format!("· {label}") }).into_iter().collect()
     };
     match document.role {
         Role::Modes => of_modes(workspace, document),

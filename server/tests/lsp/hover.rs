@@ -97,7 +97,7 @@ fn hints_tell_what_is_sent_and_where_a_task_stands() {
         &mut Editor::open(&format!("{TEAM}@@ .roo/rules/a.md\nOne.\n@@ .roo/rules-dev/b.md\nTwo.\n@@ .roorules\nNo."));
     assert!(hints(editor, ".roomodes")[0].ends_with(" tokens, 1 own rule file"));
     assert!(hints(editor, ".roo/rules/a.md")[0].ends_with(" tokens, sent to every mode"));
-    assert_eq!(hints(editor, ".roorules"), ["not sent: .roo/rules/ has a file (a.md) and takes precedence"]);
+    assert_eq!(hints(editor, ".roorules"), ["· not sent: .roo/rules/ has a file (a.md) and takes precedence"]);
     assert_eq!(hints(editor, QUEUE), ["1 of 1 in the queue"]);
     assert_eq!(hints(editor, ".rooroo/tasks/ROO#B/context.md"), ["failed"]);
 }
