@@ -143,6 +143,10 @@ fn check(
             }
             target.root.apply(&fixed.plan)?;
             report.fixed += fixed.count;
+            if fixed.is_cut_short {
+                output::note("there is more to fix than one run takes on; run it again");
+                return Ok((workspace.with_snapshot(fixed.plan.snapshot), fixed.remaining));
+            }
             workspace = open()?;
         }
     }

@@ -49,7 +49,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 
     if arguments.format == Format::Json {
-        let mut listing = json!({ "modes": modes.iter().map(|mode| as_json(&workspace, mode)).collect::<Vec<_>>() });
+        let mut listing = json!({});
+        listing["modes"] = modes.iter().map(|mode| as_json(&workspace, mode)).collect();
         if arguments.can_edit.is_some() {
             listing["stopped"] =
                 stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();

@@ -163,6 +163,12 @@ impl Findings {
         if self.added > MOST_OF_ONE_LINT { self.surplus.insert(finding) } else { self.found.push_mut(finding) }
     }
 
+    /// Whether even counting further findings of the current lint is a waste of time. A lint that can have millions
+    /// stops then.
+    pub fn is_swamped(&self) -> bool {
+        self.added >= 2 * MOST_OF_ONE_LINT
+    }
+
     /// Makes `lint` the author of what is added next, and tells whether it is switched on.
     pub(super) fn begin(&mut self, lint: &'static Lint, level: Level) -> bool {
         self.count_surplus();
@@ -172,8 +178,7 @@ impl Findings {
 
     fn count_surplus(&mut self) {
         let surplus = std::mem::take(&mut self.added).saturating_sub(MOST_OF_ONE_LINT);
-        let message =
-            || format!("{} more findings of this kind, up to here, are not listed", words::thousands(surplus));
+        let message = || format!("at least {} more findings of this kind are not listed", words::thousands(surplus));
         self.found.extend(self.surplus.take().map(|last| Finding {
             message: message(),
             related: Vec::new(),

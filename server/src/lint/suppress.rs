@@ -7,6 +7,9 @@ use crate::snapshot::{Content, layout};
 use crate::text::{BOM, Span, path};
 use crate::workspace::Workspace;
 
+/// Each glob is compiled on its own, so their number is bounded.
+pub const MOST_GLOBS: usize = 1_000;
+
 pub struct Suppressions<'a> {
     /// Globs with the codes that they silence; `None` silences all.
     globs: Vec<(GlobMatcher, Option<&'a [String]>)>,
@@ -17,8 +20,10 @@ impl<'a> Suppressions<'a> {
         let settings = workspace.settings();
         let excluded = settings.exclude.iter().map(|glob| (glob, None));
         let ignored = settings.per_file_ignores.iter().map(|(glob, codes)| (glob, Some(&codes[..])));
-        let globs =
-            excluded.chain(ignored).filter_map(|(text, codes)| Some((glob(text).ok()?.compile_matcher(), codes)));
+        let globs = excluded
+            .chain(ignored)
+            .take(MOST_GLOBS)
+            .filter_map(|(text, codes)| Some((glob(text).ok()?.compile_matcher(), codes)));
         Self { globs: globs.collect() }
     }
 
@@ -66,7 +71,8 @@ impl Comments {
 
     fn silence(&self, content: &Content, line: usize, code: &str) -> bool {
         let near = self.0[..self.0.partition_point(|comment| comment.lines[0] <= line)].iter().rev();
-        let mut codes = near.take_while(|comment| comment.lines.contains(&line)).flat_map(|comment| &comment.codes);
+        let mut codes =
+            near.take_while(|comment| comment.lines.contains(&line)).take(100).flat_map(|comment| &comment.codes);
         codes.any(|span| span.text(&content.text) == code)
     }
 }

@@ -6,6 +6,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::snapshot::layout;
 use crate::text::{lines, path};
 
+/// All patterns are compiled into one matcher, so only this many lines are read.
+pub const MOST_LINES: usize = 10_000;
+
 /// The line that stops Roo from touching a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
@@ -24,7 +27,7 @@ pub struct RooIgnore {
 
 impl RooIgnore {
     pub fn parse(text: &str) -> Self {
-        let mut patterns: Vec<String> = lines(text).map(|(_, line)| line.to_owned()).collect();
+        let mut patterns: Vec<String> = lines(text).take(MOST_LINES).map(|(_, line)| line.to_owned()).collect();
         if !text.is_empty() {
             patterns.push(layout::ROOIGNORE.into());
         }

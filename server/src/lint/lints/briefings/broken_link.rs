@@ -54,6 +54,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             findings.add(document.at(pasted[0].target_span), message);
         }
         for link in broken {
+            if findings.is_swamped() {
+                return;
+            }
             let reading = link.readings().last().unwrap_or_default();
             let only_one =
                 || by_name.get(path::name(reading)).copied().flatten().filter(|only| only != from).map(str::to_owned);

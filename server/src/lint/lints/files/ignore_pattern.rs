@@ -1,4 +1,5 @@
 use crate::lint::prelude::*;
+use crate::model::rooignore::MOST_LINES;
 use crate::text::{line_ending, lines};
 
 declare_lint! {
@@ -18,7 +19,14 @@ declare_lint! {
 type Problem = (String, Vec<String>);
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    for (span, line) in lines(document.text()) {
+    if let Some((span, _)) = lines(document.text()).nth(MOST_LINES) {
+        let limit = words::thousands(MOST_LINES);
+        findings.add(
+            document.at(span),
+            format!("from here on the file is past the limit of {limit} lines, and is not checked"),
+        );
+    }
+    for (span, line) in lines(document.text()).take(MOST_LINES) {
         if line.trim().is_empty() || line.trim_start().starts_with('#') {
             continue;
         }

@@ -16,7 +16,7 @@ declare_lint! {
 const ROLES: &[Role] = &[Role::Modes, Role::Rule, Role::RooIgnore, Role::Skill, Role::Command, Role::Briefing];
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    for &span in Comments::of(&document.content).0.iter().flat_map(|comment| &comment.codes) {
+    for &span in Comments::of(&document.content).0.iter().flat_map(|comment| &comment.codes).take(10_000) {
         let code = span.text(document.text());
         // Text that explains the comment to a reader uses this word.
         let Some(message) = find(code).err().filter(|_| !code.eq_ignore_ascii_case("code")) else { continue };

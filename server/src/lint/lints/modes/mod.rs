@@ -61,7 +61,12 @@ impl<'a> Refusals<'a> {
     fn each(document: &Document, findings: &mut Findings, mut word: impl FnMut(&Fault, &mut Refusals<'_>)) {
         let file = document.modes();
         let mut refusals = Refusals::new(document, &file, findings);
-        file.faults.iter().for_each(|fault| word(fault, &mut refusals));
+        for fault in &file.faults {
+            word(fault, &mut refusals);
+            if refusals.findings.is_swamped() {
+                return;
+            }
+        }
     }
 
     fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {

@@ -23,7 +23,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let mut done = 0;
     // The first bytes of the two ranges in UTF-8.
     for at in memchr::memchr2_iter(0xe2, 0xf3, text.as_bytes()).filter(|&at| text[at..].starts_with(is_hidden)) {
-        if at < done {
+        if at < done || findings.is_swamped() {
             continue;
         }
         let line = document.content.line_at(at);
