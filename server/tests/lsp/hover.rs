@@ -99,5 +99,5 @@ fn hints_tell_what_is_sent_and_where_a_task_stands() {
     assert!(hints(editor, ".roo/rules/a.md")[0].ends_with(" tokens, sent to every mode"));
     assert_eq!(hints(editor, ".roorules"), ["· not sent: .roo/rules/ has a file (a.md) and takes precedence"]);
     assert_eq!(hints(editor, QUEUE), ["1 of 1 in the queue"]);
-    assert_eq!(hints(editor, ".rooroo/tasks/ROO#B/context.md"), ["failed"]);
+    assert_eq!(hints(editor, ".rooroo/tasks/ROO#B/context.md"), ["· failed"]);
 }
