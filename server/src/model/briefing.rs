@@ -13,7 +13,7 @@ pub struct Briefing {
     /// The links to files. Those to the web, and to headings of the briefing itself, are left out.
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
-    /// Where the search for both stopped, in a text past [`markdown::MOST_MARKS`].
+    /// Where the search for both stopped, in a text past the limits of [`markdown`].
     pub unread_from: Option<usize>,
 }
 

@@ -8,12 +8,14 @@ use crate::text::{BOM, Span};
 
 /// How many line ends and marks of Markdown are read. The parser keeps up to a hundred bytes for each.
 pub const MOST_MARKS: usize = 2_000_000;
+/// How many links are kept. Each is looked for on disk.
+pub const MOST_LINKS: usize = 50_000;
 
 #[derive(Debug, Default)]
 pub struct Markdown {
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
-    /// Where reading stopped, in a text with more than [`MOST_MARKS`].
+    /// Where reading stopped, in a text with more than [`MOST_MARKS`] or [`MOST_LINKS`].
     pub unread_from: Option<usize>,
 }
 
@@ -89,6 +91,8 @@ pub fn parse(text: &str) -> Markdown {
         reached = span.end;
     }
     found.links.sort_by_key(|link| link.target_span);
+    found.unread_from = found.links.get(MOST_LINKS).map(|link| link.span.start).or(found.unread_from);
+    found.links.truncate(MOST_LINKS);
     found
 }
 

@@ -34,7 +34,7 @@ heavy! {
         for size in [LARGEST, LARGEST + 1] {
             Capped::with(BRIEFING, padded("# Goal\n", "a", size)).is_past("16 MiB", size > LARGEST);
             let settings = Capped::with(SETTINGS, padded("token-budget: 1\n", "#", size));
-            settings.is_past("16 MiB", size > LARGEST).exits("modes", &status(size > LARGEST));
+            settings.exits("--check", &status(size > LARGEST));
         }
     }
 
@@ -50,7 +50,7 @@ heavy! {
     fn bytes_of_a_log_line() {
         for size in [MIB, MIB + 1] {
             let line = padded(r#"{"details": ""#, "x", size - 2) + "\"}\n";
-            Capped::with(LOG, line.repeat(40)).is_past("1 MiB", size > MIB).exits("log", &[0]);
+            Capped::with(LOG, line.repeat(40)).is_past("1 MiB", size > MIB).exits("log", &status(size > MIB));
         }
     }
 
@@ -90,6 +90,12 @@ heavy! {
     fn marks_in_a_briefing() {
         for marks in [2_000_000, 2_000_001] {
             Capped::with(BRIEFING, "a\n".repeat(marks)).is_past("2,000,000", marks > 2_000_000);
+        }
+    }
+
+    fn links_in_a_briefing() {
+        for links in [50_000, 50_001] {
+            Capped::with(BRIEFING, "[a](b) ".repeat(links)).is_past("50,000 links", links > 50_000);
         }
     }
 

@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
             unsure,
             is_lost: false,
             mistakes: 0,
-            values: 0,
+            values: 1,
         };
         let root = reader.document();
         let errors = reader.errors.into_iter().map(|error| source.locate(error)).collect();

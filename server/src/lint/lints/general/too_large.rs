@@ -1,6 +1,6 @@
 use crate::lint::prelude::*;
 use crate::model::briefing::Briefing;
-use crate::syntax::markdown::MOST_MARKS;
+use crate::syntax::markdown::{MOST_LINKS, MOST_MARKS};
 
 declare_lint! {
     /// A file or a rules folder is past a limit of roo-ls, and was not read.
@@ -33,10 +33,11 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     crate::lint::lints::tasks::report_limits(workspace, findings);
     for document in workspace.documents().iter().filter(|document| document.role == Role::Briefing) {
         if let Some(at) = Briefing::of(&document.content).unread_from {
-            let limit = format!("the limit of {} line ends and Markdown marks", words::thousands(MOST_MARKS));
+            let [links, marks] = [MOST_LINKS, MOST_MARKS].map(words::thousands);
+            let limit = format!("the limit of {links} links, or of {marks} line ends and Markdown marks");
             let message =
                 format!("from here on the briefing is past {limit}, and its links are not checked; shorten it");
-            findings.add(document.at(Span::new(at, at + 1)), message);
+            findings.add(document.at(Span::new(at, document.text().ceil_char_boundary(at + 1))), message);
         }
     }
 }
