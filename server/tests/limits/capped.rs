@@ -106,7 +106,6 @@ impl Capped {
 }
 
 /// The wait status, and what the process used.
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
 fn run_capped(command: &mut Command) -> (i32, libc::rusage) {
     let limits = [(libc::RLIMIT_DATA, MEMORY), (libc::RLIMIT_CPU, PATIENCE), (libc::RLIMIT_CORE, 0)];
     // SAFETY: `setrlimit` is a plain system call, which may be made between fork and exec. `rusage` holds only
