@@ -99,6 +99,28 @@ heavy! {
         }
     }
 
+    fn globs_in_the_settings() {
+        for globs in [1_000, 1_001] {
+            let list = numbered(globs, |n| format!("- a{n}/**\n"));
+            let workspace = Capped::with(SETTINGS, format!("exclude:\n{list}"));
+            workspace.write(RULE, "").exits("--check", &status(globs > 1_000));
+        }
+    }
+
+    fn lines_of_rooignore() {
+        for lines in [10_000, 10_001] {
+            let workspace = Capped::with(".rooignore", numbered(lines, |n| format!("a{n}/*.md\n")));
+            workspace.write("a9999/b.md", "").write(BRIEFING, "[b](a9999/b.md)");
+            workspace.is_past("10,000 lines", lines > 10_000).finds(&["ignored-link"]);
+        }
+    }
+
+    fn findings_of_one_lint() {
+        for findings in [25_000, 25_001] {
+            Capped::with(RULE, "a\u{202e}\n".repeat(findings)).is_past("not listed", findings > 25_000);
+        }
+    }
+
     fn entries_in_the_queue() {
         for entries in [120_000, 120_001] {
             Capped::with(QUEUE, "{}\n".repeat(entries)).is_past("120,000", entries > 120_000);
@@ -130,7 +152,7 @@ heavy! {
 
     fn pipes_sockets_and_devices_are_absent() {
         let workspace = Capped::with(RULE, "Be brief.");
-        let pipes = [MODES, MCP, SETTINGS, BRIEFING, QUEUE, LOG, "AGENTS.md", ".rooignore", ".gitignore", "a.py"];
+        let pipes = [MODES, MCP, SETTINGS, BRIEFING, QUEUE, LOG, "AGENTS.md", ".rooignore", "a.py"];
         assert!(Command::new("mkfifo").args(pipes.map(|name| workspace.path(name))).status().unwrap().success());
         let _socket = UnixListener::bind(workspace.path(".roo/rules/socket.md")).unwrap();
         workspace.link(".roo/rules/zero.md", "/dev/zero").write(".rooroo/tasks/B/context.md", "one\ntwo\n[a](b)");

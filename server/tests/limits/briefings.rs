@@ -9,7 +9,8 @@ fn three_lines(number: usize) -> String {
 
 heavy! {
     fn tangled_markdown() {
-        for unit in ["[", "> ", "- ", "*a ", "`a``", "[a](", "![", "<a ", "a\n", "a\n\n", "- a\n", "[a]: b\n", "```\n"] {
+        let inline = ["[", "> ", "- ", "*a ", "`a``", "[a](", "![", "<a "];
+        for unit in inline.into_iter().chain(["a\n", "a\n\n", "- a\n", "[a]: b\n", "```\n"]) {
             Capped::with(BRIEFING, filled(unit)).finds(&[]);
         }
     }

@@ -13,6 +13,8 @@ use tempfile::TempDir;
 const MEMORY: libc::rlim_t = 1 << 30;
 /// Seconds of processor time. This is no target; it ends a run that would hang.
 const PATIENCE: libc::rlim_t = 40;
+/// Seconds on the clock, for a run that would block.
+const ALARM: u32 = 600;
 
 pub struct Capped(TempDir);
 
@@ -108,10 +110,11 @@ impl Capped {
 /// The wait status, and what the process used.
 fn run_capped(command: &mut Command) -> (i32, libc::rusage) {
     let limits = [(libc::RLIMIT_DATA, MEMORY), (libc::RLIMIT_CPU, PATIENCE), (libc::RLIMIT_CORE, 0)];
-    // SAFETY: `setrlimit` is a plain system call, which may be made between fork and exec. `rusage` holds only
-    // numbers, and `wait4` writes through pointers to locals.
+    // SAFETY: `alarm` and `setrlimit` are plain system calls, which may be made between fork and exec. `rusage` holds
+    // only numbers, and `wait4` writes through pointers to locals.
     unsafe {
         command.pre_exec(move || {
+            libc::alarm(ALARM);
             let set = |(what, most)| libc::setrlimit(what, &libc::rlimit { rlim_cur: most, rlim_max: most }) == 0;
             if limits.into_iter().all(set) { Ok(()) } else { Err(io::Error::last_os_error()) }
         });

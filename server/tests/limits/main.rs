@@ -1,6 +1,6 @@
 //! Every limit from both sides, and hostile input just under the limits, with 1 GiB of memory.
 //!
-//! These tests need an optimised build, so they are ignored by default:
+//! Most of these tests need an optimised build, so they are ignored by default:
 //!
 //! ```sh
 //! cargo test --release --test limits -- --ignored --nocapture --test-threads 1

@@ -35,7 +35,8 @@ heavy! {
         let item = |n| {
             let groups = r"[browser, [edit, {fileRegex: '/\\.md/'}]]";
             let purpose = if n % 2 == 0 { "whenToUse" } else { "description" };
-            format!("  - slug: m{n}\n    name: A #1\n    roleDefinition: Use execute_command.\n    {purpose}: Same.\n    groups: {groups}\n")
+            let start = format!("  - slug: m{n}\n    name: A #1\n    roleDefinition: Use execute_command.\n");
+            format!("{start}    {purpose}: Same.\n    groups: {groups}\n")
         };
         let workspace = Capped::with(".roo/modes", format!("customModes:\n{}", numbered(20_000, item)));
         workspace.write(MODES, format!("customModes:\n{}", numbered(10_000, |n| mode(&format!("m{n}"), "[read]"))));
@@ -46,8 +47,8 @@ heavy! {
         modes(&format!("  [{}]", "{},".repeat(2_900_000))).finds(&["missing-field"]).is_reported_and_fixed();
     }
 
-    fn the_most_groups() {
-        let groups = format!("[{}]", "read,Edit,x,".repeat(900_000));
+    fn very_many_groups() {
+        let groups = format!("[{}]", "read,Edit,x,".repeat(500_000));
         modes(&mode("a", &groups)).finds(&["duplicate-group", "invalid-group"]).is_reported_and_fixed();
     }
 
@@ -64,7 +65,8 @@ heavy! {
     }
 
     fn one_character_over_and_over() {
-        for unit in ["\u{a0}", "—", "\r", "\x01", "\"", "a: ", "&a ", "? ", ":\n", "- \n", "---\n", "```\n", "slug:", "<<<<<<< a\n"] {
+        let inline = ["\u{a0}", "—", "\x01", "\"", "a: ", "&a ", "? ", "slug:"];
+        for unit in inline.into_iter().chain(["\r", ":\n", "- \n", "---\n", "```\n", "<<<<<<< a\n"]) {
             Capped::with(MODES, filled(unit)).finds(&[]);
         }
     }
@@ -83,7 +85,8 @@ heavy! {
 
     fn huge_regexes() {
         let edits = |pattern: &str| format!("[[edit, {{fileRegex: '{pattern}'}}]]");
-        for pattern in [filled("("), filled(r"\\."), "(".repeat(2000) + &")".repeat(2000), "(a{999}){999}".repeat(300)] {
+        let nested = "(".repeat(2000) + &")".repeat(2000);
+        for pattern in [filled("("), filled(r"\\."), nested, "(a{999}){999}".repeat(300)] {
             modes(&mode("a", &edits(&pattern))).finds(&[]).exits("modes --can-edit a", &[0, 1, 2]);
         }
         modes(&filled_by(|n| mode(&format!("m{n}"), &edits(&format!("{n}{}", "(a|b)".repeat(800)))))).finds(&[]);

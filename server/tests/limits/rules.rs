@@ -3,6 +3,15 @@
 use crate::capped::{Capped, heavy};
 use crate::*;
 
+#[test]
+fn a_file_name_cannot_steer_a_terminal() {
+    let workspace = Capped::with(".roo/rules/a\u{202e}\u{9b}.md", "");
+    for format in ["pretty", "concise", "json", "sarif", "github"] {
+        let report = workspace.exits(&format!("--check --format {format}"), &[0]);
+        assert!(report.contains("empty-rule") && !report.contains(['\u{202e}', '\u{9b}']), "{report}");
+    }
+}
+
 heavy! {
     fn text_that_is_hard_to_count() {
         let mut random = fastrand::Rng::with_seed(1);

@@ -30,7 +30,8 @@ heavy! {
     }
 
     fn a_log_of_many_tasks() {
-        let event = |n| format!(r#"{{"task_id": "ROO#{n}", "event_type": "EXPERT_REPORT", "details": {{"status": "Done"}}}}"#);
+        let report = r#""event_type": "EXPERT_REPORT", "details": {"status": "Done"}"#;
+        let event = |n| format!(r#"{{"task_id": "ROO#{n}", {report}}}"#);
         let workspace = Capped::with(LOG, numbered(500_000, |n| event(n) + "\n"));
         workspace.write(QUEUE, task("ROO#7")).finds(&["task-already-done"]).exits("log --task ROO#7", &[0]);
     }
