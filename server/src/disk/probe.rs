@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::BufReader;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ignore::WalkBuilder;
@@ -52,7 +53,12 @@ impl Disk {
 /// Walks what git does not ignore. Nothing of the user's own git set-up counts, so that CI and a laptop agree.
 pub fn source_walker(root: &Root) -> WalkBuilder {
     let mut walk = WalkBuilder::new(root.path());
-    walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+    // The walker would wait for ever on a `.gitignore` that is a pipe.
+    let is_safe =
+        |folder: &Path| !fs::metadata(folder.join(".gitignore")).is_ok_and(|at| !at.is_file() && !at.is_dir());
+    walk.standard_filters(false).git_ignore(is_safe(root.path())).require_git(false).filter_entry(move |entry| {
+        entry.file_name() != ".git" && (entry.file_type().is_none_or(|kind| !kind.is_dir()) || is_safe(entry.path()))
+    });
     walk
 }
 

@@ -152,7 +152,7 @@ heavy! {
 
     fn pipes_sockets_and_devices_are_absent() {
         let workspace = Capped::with(RULE, "Be brief.");
-        let pipes = [MODES, MCP, SETTINGS, BRIEFING, QUEUE, LOG, "AGENTS.md", ".rooignore", "a.py"];
+        let pipes = [MODES, MCP, SETTINGS, BRIEFING, QUEUE, LOG, "AGENTS.md", ".rooignore", ".gitignore", "a.py"];
         assert!(Command::new("mkfifo").args(pipes.map(|name| workspace.path(name))).status().unwrap().success());
         let _socket = UnixListener::bind(workspace.path(".roo/rules/socket.md")).unwrap();
         workspace.link(".roo/rules/zero.md", "/dev/zero").write(".rooroo/tasks/B/context.md", "one\ntwo\n[a](b)");
