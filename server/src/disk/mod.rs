@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use error::{Context, Error, Result};
 pub use home::Home;
 pub use load::{Scope, load};
-pub use probe::{Disk, source_walker};
+pub use probe::{Disk, lock, source_walker};
 pub use read::{open_regular, read_limited};
 pub use root::Root;
 

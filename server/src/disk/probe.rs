@@ -22,7 +22,8 @@ pub struct Disk {
     log: Mutex<Option<Arc<LogSummary>>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks even after a panic elsewhere, since one failed request must not stop the server.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -96,9 +96,9 @@ impl<'a> Round<'a> {
 
     fn fits(&self, change: &Change) -> bool {
         let is_spared = |path: &str| {
-            let mut with_folders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
             let first_below = self.spared.range(format!("{path}/")..).next();
-            with_folders.any(|at| self.spared.contains(at)) || first_below.is_some_and(|at| path::is_within(at, path))
+            path::with_folders(path).any(|at| self.spared.contains(at))
+                || first_below.is_some_and(|at| path::is_within(at, path))
         };
         let is_free = match change {
             Change::Edit { path, edits } => {

@@ -29,11 +29,12 @@ mod views;
 mod watch;
 mod worker;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use backend::Backend;
 use tower_lsp::LspService;
+
+use crate::disk::lock;
 
 /// How long the requests that are under way may still take once the input has ended.
 const GRACE: Duration = Duration::from_secs(2);
@@ -80,9 +81,4 @@ async fn session() -> u8 {
     };
     server.shut_down();
     status
-}
-
-/// A panic in one request must not take the state with it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
