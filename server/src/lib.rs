@@ -4,20 +4,20 @@
 
 mod cli;
 mod compare;
-mod disk;
+mod edits;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod ide;
+mod io;
 mod lint;
 mod lsp;
 mod model;
 mod prompt;
-mod queue;
 mod report;
 mod runner;
-mod scaffold;
 mod snapshot;
 mod syntax;
+mod tasks;
 #[cfg(test)]
 mod testing;
 mod text;

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Outcome, Status, context, output};
-use crate::disk::{Context, Root};
+use crate::io::{Context, Root};
 use crate::lint::{self, Finding, Fix, Selection, fix};
 use crate::model::settings::Level;
-use crate::model::tasks;
 use crate::prompt::Options;
 use crate::report::{self, Format, Report, patch};
 use crate::snapshot::{Kind, Role, layout};
+use crate::tasks;
 use crate::text::path;
 use crate::workspace::Workspace;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Failure, Outcome, output};
-use crate::disk::{self, Context, Home, Root};
+use crate::io::{self, Context, Home, Root};
 use crate::lint;
 use crate::prompt::Options;
 use crate::report::{Format, Report};
@@ -33,7 +33,7 @@ pub fn open(root: &Root, with_home: bool, options: Options) -> Outcome<Workspace
 
 /// As [`open`], for a command that was given the files `named`.
 pub fn open_with(root: &Root, with_home: bool, options: Options, named: BTreeSet<String>) -> Outcome<Workspace> {
-    let workspace = disk::open(root, with_home.then(Home::find), options, named);
+    let workspace = io::open(root, with_home.then(Home::find), options, named);
     require_readable(&workspace, layout::SETTINGS)?;
     let problems = lint::check_settings(&workspace);
     if problems.is_empty() {

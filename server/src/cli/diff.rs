@@ -2,7 +2,7 @@
 
 use super::{Outcome, context, output};
 use crate::compare::{compare, render};
-use crate::disk::{self, Root, git};
+use crate::io::{self, Root, git};
 use crate::prompt::Options;
 use crate::workspace::Workspace;
 
@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let root = context::root()?;
     let after = shareable(&context::open(&root, false, Options::default())?, &git::ignored_files(&root)?);
     let copy = git::check_out(&root, &arguments.revision)?;
-    let before = shareable(&disk::open(&Root::at(copy.path())?, None, Options::default(), <_>::default()), &[]);
+    let before = shareable(&io::open(&Root::at(copy.path())?, None, Options::default(), <_>::default()), &[]);
 
     for workspace in [&before, &after] {
         workspace.modes().oversize.iter().try_for_each(|path| context::require_readable(workspace, path))?;

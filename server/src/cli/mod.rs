@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use status::{Failure, Outcome, Status};
 
-use crate::disk::{Context, matcher};
+use crate::io::{Context, matcher};
 
 const EXAMPLES: &str = "\
 Examples:

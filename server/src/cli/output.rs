@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::{Failure, Outcome, Status};
-use crate::disk::Context;
+use crate::io::Context;
 use crate::syntax::jsonl::defused;
 use crate::text::words::printable;
 

@@ -82,12 +82,12 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut workspace = arguments.roo.open()?;
     if arguments.explain && !workspace.options.subfolder_rules {
         // Rules in subfolders are not sent, and someone who asks why would want to see them listed.
-        let scope = crate::disk::Scope {
-            home: workspace.options.home.then(crate::disk::Home::find),
+        let scope = crate::io::Scope {
+            home: workspace.options.home.then(crate::io::Home::find),
             subfolders: true,
             ..<_>::default()
         };
-        workspace = workspace.with_snapshot(crate::disk::load(&context::root()?, &scope, None));
+        workspace = workspace.with_snapshot(crate::io::load(&context::root()?, &scope, None));
     }
     let modes = workspace.modes();
     let mode = modes.get(&arguments.mode).ok_or_else(|| modes.explain_unknown(&arguments.mode))?;

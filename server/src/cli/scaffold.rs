@@ -1,9 +1,9 @@
 //! `roo-ls init` and `roo-ls migrate`.
 
 use super::{Outcome, Status, context, output};
-use crate::disk::Root;
+use crate::edits::{self, Proposal};
+use crate::io::Root;
 use crate::prompt::Options;
-use crate::scaffold::{self, Proposal};
 use crate::text::words::printable;
 
 /// Start a .roo folder with settings; never overwrites
@@ -39,7 +39,7 @@ pub struct Migrate {
 pub fn init(arguments: &Init) -> Outcome {
     let root = context::root()?;
     let workspace = context::open(&root, false, Options::default())?;
-    carry_out(&root, &scaffold::init(&workspace, arguments.team)?, false)?;
+    carry_out(&root, &edits::init(&workspace, arguments.team)?, false)?;
     output::say(if arguments.team {
         "Next: `roo-ls queue add --mode rooroo-developer --goal \"…\"`, or pick the Navigator mode in Roo."
     } else {
@@ -51,8 +51,8 @@ pub fn init(arguments: &Init) -> Outcome {
 pub fn migrate(arguments: &Migrate) -> Outcome {
     let root = context::root()?;
     let workspace = context::open(&root, !arguments.no_home, Options::default())?;
-    let wishes = scaffold::Wishes { modes: arguments.modes, yaml: arguments.yaml };
-    carry_out(&root, &scaffold::migrate(&workspace, wishes)?, arguments.dry_run)
+    let wishes = edits::Wishes { modes: arguments.modes, yaml: arguments.yaml };
+    carry_out(&root, &edits::migrate(&workspace, wishes)?, arguments.dry_run)
 }
 
 fn carry_out(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {

@@ -1,7 +1,7 @@
 //! How a command ends.
 
 use super::output;
-use crate::disk;
+use crate::io;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -50,8 +50,8 @@ impl Failure {
     }
 }
 
-impl From<disk::Error> for Failure {
-    fn from(error: disk::Error) -> Self {
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
         Self::Message(error.0)
     }
 }

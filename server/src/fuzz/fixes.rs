@@ -4,11 +4,11 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use super::{assert_fits, memory};
+use crate::edits::change::Change;
 use crate::lint::manual::files_of;
 use crate::lint::{self, Finding, Fix, Selection, fix};
 use crate::report::{Format, Report, patch};
 use crate::workspace::Workspace;
-use crate::workspace::change::Change;
 
 /// The example of each lint, by its code. Together they reach every lint, so they are the seeds.
 pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -1,8 +1,8 @@
 //! JSON Lines: the queue, which is read whole, and the log, which is streamed.
 
 use super::assert_fits;
-use crate::model::tasks::{LogSummary, Queue, edit};
 use crate::syntax::jsonl::{self, Stream};
+use crate::tasks::{LogSummary, Queue, edit};
 use crate::text::{BOM, apply_edits};
 
 pub fn check(input: &[u8]) {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::tasks::LogSummary;
 use crate::prompt::Options;
 use crate::snapshot::{Content, Snapshot, layout};
+use crate::tasks::LogSummary;
 use crate::text::path;
 use crate::workspace::{PathKind, Probe, Workspace, copies};
 

@@ -1,12 +1,12 @@
 //! What can be done in a document, apart from the fix of each finding.
 
 use super::{changes, preview};
+use crate::edits::change::Change;
+use crate::edits::{self, Wishes};
 use crate::lint::{self, Finding, Fix, Selection};
 use crate::model::modes::is_valid_slug;
-use crate::scaffold::{self, Wishes};
 use crate::snapshot::{Role, layout};
 use crate::text::{Span, words};
-use crate::workspace::change::Change;
 use crate::workspace::{Document, Workspace};
 
 pub enum Action {
@@ -35,7 +35,7 @@ fn migration(workspace: &Workspace, document: &Document) -> Option<Action> {
     layout::single_file_mode(&document.path)?;
     // Files in the home folder must not decide what happens to the project's.
     let project = Workspace::new(workspace.snapshot.clone(), workspace.probe.clone(), <_>::default());
-    let plan = scaffold::migrate(&project, Wishes::default()).ok()?.plan;
+    let plan = edits::migrate(&project, Wishes::default()).ok()?.plan;
     let (_, to) = plan.moves.iter().find(|(from, _)| *from == document.path)?;
     let title = match plan.moves.len() {
         1 => format!("Migrate to {to}"),

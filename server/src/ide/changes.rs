@@ -2,8 +2,8 @@
 
 use similar::{Algorithm, DiffTag};
 
+use crate::edits::change::{Change, Plan};
 use crate::text::{Edit, Span, path};
-use crate::workspace::change::{Change, Plan};
 
 /// Edits that make `new` of `old`: one for each run of lines that differ.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {

@@ -1,8 +1,8 @@
 //! The tasks that can be queued from a place in a file.
 
 use super::{goals, markup};
-use crate::model::tasks::{self, briefing};
 use crate::snapshot::{Content, Role};
+use crate::tasks::{self, briefing};
 use crate::text::{Span, path, secrets};
 use crate::workspace::{Document, Workspace};
 

@@ -2,8 +2,8 @@
 
 use super::vocabulary::{about_tokens, queued_state, task_state};
 use super::{markup, mentions, preview};
-use crate::model::tasks::Key;
 use crate::snapshot::Role;
+use crate::tasks::Key;
 use crate::text::{line_around, words};
 use crate::workspace::{Document, Workspace};
 

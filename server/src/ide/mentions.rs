@@ -2,9 +2,9 @@
 
 use crate::model::briefing::Briefing;
 use crate::model::front_matter::FrontMatter;
-use crate::model::tasks::{self, Key, Queue, Task};
 use crate::snapshot::Role;
 use crate::syntax::{Node, Style};
+use crate::tasks::{self, Key, Queue, Task};
 use crate::text::Span;
 use crate::workspace::{Document, Workspace};
 

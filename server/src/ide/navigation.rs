@@ -3,9 +3,9 @@
 use super::Link;
 use super::mentions::{self, Mention, Subject};
 use crate::lint::Location;
-use crate::model::tasks::{self, Key, Task};
 use crate::snapshot::{Content, Role};
 use crate::syntax::Node;
+use crate::tasks::{self, Key, Task};
 use crate::text::Span;
 use crate::workspace::{Document, PathKind, Workspace};
 

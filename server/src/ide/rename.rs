@@ -2,11 +2,11 @@
 
 use super::mentions::{self, Mention, Subject};
 use super::navigation;
+use crate::edits::change::Change;
 use crate::model::modes::{is_valid_slug, slugify};
 use crate::snapshot::{Role, layout};
 use crate::syntax::{edit, yaml};
 use crate::text::{Edit, Span, line_ending, path, words};
-use crate::workspace::change::Change;
 use crate::workspace::{Document, Workspace};
 
 /// The slug at `offset`, and where it stands. An error if it is one that cannot be renamed from here.

@@ -1,9 +1,9 @@
 //! The outline of a document, and the search for modes and tasks.
 
 use super::markup::label;
-use crate::model::tasks::{Key, Queue, Task};
 use crate::snapshot::Role;
 use crate::syntax::{Entry, Node};
+use crate::tasks::{Key, Queue, Task};
 use crate::text::{Span, words};
 use crate::workspace::{Document, Workspace};
 

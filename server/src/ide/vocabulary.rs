@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::model::settings;
-use crate::model::tasks::log::State;
-use crate::model::tasks::{Key, Task};
+use crate::tasks::log::State;
+use crate::tasks::{Key, Task};
 use crate::text::words;
 use crate::workspace::Workspace;
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::suppress::Suppressions;
 use super::{Lint, Run};
+use crate::edits::change::Change;
 use crate::model::settings::Level;
 use crate::snapshot::Content;
 use crate::text::{Edit, Span, path, secrets, words};
-use crate::workspace::change::Change;
 use crate::workspace::{Document, Workspace};
 
 /// A place in a file, with the text that its span refers to.

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Fix, Selection, check};
+use crate::edits::change::{Change, Plan};
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Role, Snapshot};
 use crate::text::{Edit, Span, path};
 use crate::workspace::Workspace;
-use crate::workspace::change::{Change, Plan};
 
 /// Each round applies all fixes that do not touch each other, so real files need a few. This only stops a cycle.
 const MOST_ROUNDS: usize = 50;

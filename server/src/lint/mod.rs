@@ -22,10 +22,10 @@ use crate::workspace::{Document, Workspace};
 mod prelude {
     pub(crate) use super::declare_lint;
     pub use super::{Findings, Fix, Location};
+    pub use crate::edits::change::Change;
     pub use crate::snapshot::{Role, layout};
     pub use crate::syntax::{Node, edit};
     pub use crate::text::{Edit, Span, path, words};
-    pub use crate::workspace::change::Change;
     pub use crate::workspace::{Document, Workspace};
 }
 

@@ -16,7 +16,7 @@ use super::client::Client;
 use super::requests::{self, File, actions, assistance, commands, navigation};
 use super::server::Server;
 use super::{config, convert, lock, views};
-use crate::disk::Root;
+use crate::io::Root;
 
 pub struct Backend {
     pub server: Arc<Server>,

@@ -10,11 +10,11 @@ use lsp_types::{
 use super::abilities::Abilities;
 use super::convert;
 use super::view::View;
+use crate::edits::change::Change;
 use crate::ide::changes;
 use crate::snapshot::Content;
 use crate::text::{BOM, Edit, encoding, path};
 use crate::workspace::PathKind;
-use crate::workspace::change::Change;
 
 /// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
 pub fn workspace_edit(view: &View, abilities: &Abilities, changes: &[Change]) -> Option<WorkspaceEdit> {

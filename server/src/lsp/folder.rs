@@ -12,10 +12,10 @@ use super::diagnostics::Report;
 use super::inbox::Inbox;
 use super::reach::Reach;
 use super::view::{Open, View};
-use crate::disk::{self, Disk, Home, Root, Scope};
-use crate::model::tasks;
+use crate::io::{self, Disk, Home, Root, Scope};
 use crate::prompt::Options;
 use crate::snapshot::{Snapshot, layout};
+use crate::tasks;
 use crate::text::{BOM, Unit, path};
 
 /// The open files, by the path that the client gives them.
@@ -34,7 +34,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(uri: Url, base: PathBuf) -> disk::Result<Arc<Self>> {
+    pub fn new(uri: Url, base: PathBuf) -> io::Result<Arc<Self>> {
         let root = Root::at(&base)?;
         let (disk, inbox, reading) = (Arc::new(Disk::new(root.clone())), Inbox::default(), Mutex::default());
         Ok(Arc::new(Self { root, uri, base, disk, inbox, reading }))
@@ -73,7 +73,7 @@ pub struct Stored {
 impl Stored {
     pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
         let scope = Scope { home: Some(Home::find()), subfolders: extras.subfolders, named: extras.named.clone() };
-        let snapshot = disk::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
+        let snapshot = io::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
         let is_configured = snapshot.children("").any(|(name, _)| layout::marks_workspace(name));
         Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras, is_configured })
     }

@@ -34,7 +34,7 @@ use std::time::Duration;
 use backend::Backend;
 use tower_lsp::LspService;
 
-use crate::disk::lock;
+use crate::io::lock;
 
 /// How long the requests that are under way may still take once the input has ended.
 const GRACE: Duration = Duration::from_secs(2);

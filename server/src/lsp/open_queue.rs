@@ -14,11 +14,11 @@ use super::edits;
 use super::folder::Site;
 use super::server::Server;
 use super::view::View;
-use crate::model::tasks::QUEUE;
-use crate::queue::{self, Current};
+use crate::edits::change::Change;
+use crate::io::queue::{self, Current};
 use crate::syntax::jsonl;
+use crate::tasks::QUEUE;
 use crate::text::lines;
-use crate::workspace::change::Change;
 
 /// An edit is refused if the user has typed since it was worked out, and is then worked out again.
 const ATTEMPTS: usize = 3;

@@ -103,7 +103,7 @@ impl Previews {
         let store = self.store.take().map_or_else(private_folder, Ok)?;
         self.files_made += 1;
         // Editors resolve links in the paths that they are given, and the temporary folder often lies behind one.
-        let root = crate::disk::Root::at(self.store.insert(store).path()).map_err(io::Error::other)?;
+        let root = crate::io::Root::at(self.store.insert(store).path()).map_err(io::Error::other)?;
         Ok(root.join(&self.files_made.to_string()))
     }
 

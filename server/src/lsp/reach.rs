@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::tasks::{self, Queue, Task};
 use crate::snapshot::{Snapshot, layout};
+use crate::tasks::{self, Queue, Task};
 use crate::text::path;
 
 #[derive(Default)]

@@ -16,7 +16,7 @@ use super::folder::{Buffers, Folder, Site, Stored};
 use super::preview::Previews;
 use super::view::View;
 use super::{config, convert, lock, open_queue, worker};
-use crate::disk::Root;
+use crate::io::Root;
 use crate::prompt::Options;
 use crate::snapshot::{Role, layout};
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use notify::{Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::folder::Site;
-use crate::disk;
+use crate::io;
 use crate::text::path;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -133,7 +133,7 @@ fn handler(site: &Arc<Site>) -> impl FnMut(notify::Result<Event>) + Send + 'stat
 }
 
 /// The folders that git does not ignore.
-pub fn source_folders(root: &disk::Root) -> BTreeSet<String> {
-    let entries = disk::source_walker(root).build().flatten();
+pub fn source_folders(root: &io::Root) -> BTreeSet<String> {
+    let entries = io::source_walker(root).build().flatten();
     entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(|at| root.key(at.path())).collect()
 }

@@ -19,8 +19,8 @@ use super::view::View;
 use super::watch::{self, Watches};
 use super::{STACK_BYTES, preview};
 use crate::model::briefing::Briefing;
-use crate::model::tasks;
 use crate::snapshot::{Role, layout};
+use crate::tasks;
 use crate::text::path;
 
 /// A save or a checkout is several events, which are best taken together.

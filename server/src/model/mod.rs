@@ -7,7 +7,6 @@ pub mod mcp;
 pub mod modes;
 pub mod rooignore;
 pub mod settings;
-pub mod tasks;
 pub mod tools;
 
 pub use settings::Settings;

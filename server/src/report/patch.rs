@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use crate::edits::change::Plan;
 use crate::text::secrets;
 use crate::text::words::{printable, printable_lines};
-use crate::workspace::change::Plan;
 
 /// All that `plan` would do. `shown` gives the name under which a path appears.
 pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {

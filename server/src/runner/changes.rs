@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use crate::disk::{Root, git};
+use crate::io::queue::REJECTED;
+use crate::io::{Root, git};
 use crate::model::modes::Mode;
-use crate::model::tasks::{LOG, QUEUE};
-use crate::queue::REJECTED;
+use crate::tasks::{LOG, QUEUE};
 use crate::workspace::{Access, Workspace};
 
 /// The size and the time of every file that git tracks or would offer to. Git is only asked for the names, so an

@@ -3,7 +3,7 @@
 use std::process::{Command, ExitStatus};
 
 use super::{Outcome, Runner, agent};
-use crate::disk::{Context, Result};
+use crate::io::{Context, Result};
 
 /// Prompts that `roo` would take for one of its commands.
 const COMMANDS: [&str; 4] = ["auth", "help", "list", "upgrade"];

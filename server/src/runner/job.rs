@@ -4,10 +4,10 @@ use super::agent::{Call, Reply, Stop};
 use super::changes::{self, Stamps};
 use super::report::Report;
 use super::{Outcome, Runner, loadable};
-use crate::disk::Result;
-use crate::model::tasks::log::{Severity, Status, kind};
-use crate::model::tasks::{Queue, Task};
-use crate::queue::{self, Record};
+use crate::io::Result;
+use crate::io::queue::{self, Record};
+use crate::tasks::log::{Severity, Status, kind};
+use crate::tasks::{Queue, Task};
 use crate::text::words;
 use crate::workspace::Workspace;
 

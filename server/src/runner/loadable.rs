@@ -1,6 +1,6 @@
 //! Whether `roo` would load a mode. If it would not, it says nothing and runs the model without tools.
 
-use crate::disk::{Error, Result};
+use crate::io::{Error, Result};
 use crate::model::modes::{Mode, Source};
 use crate::snapshot::layout::{MODES, ROOMODES};
 use crate::snapshot::limits::Limit;

@@ -1,7 +1,7 @@
 //! What the agent is told.
 
-use crate::model::tasks::log::Exchange;
 use crate::syntax::jsonl;
+use crate::tasks::log::Exchange;
 use crate::text::words;
 
 /// The team's own rules on reports, so that any mode hears what a rooroo expert knows.

@@ -28,9 +28,9 @@ use redact::Redactor;
 use signals::Signals;
 pub use tasks::Extent;
 
-use crate::disk::{self, Context, Result, Root};
+use crate::io::queue::Lock;
+use crate::io::{self, Context, Result, Root};
 use crate::model::Settings;
-use crate::queue::Lock;
 use crate::workspace::Workspace;
 
 /// How a command ended, short of an error of its own.
@@ -104,7 +104,7 @@ impl<'a> Runner<'a> {
 
     /// The workspace as it is now. An ephemeral `roo` has no global modes, so the home folder is left out.
     fn workspace(&self) -> Workspace {
-        disk::open(&self.root, None, Default::default(), BTreeSet::new())
+        io::open(&self.root, None, Default::default(), BTreeSet::new())
     }
 
     fn lock(&mut self) -> Result<()> {

@@ -7,11 +7,11 @@ use super::job::{self, Effects, Verdict};
 use super::messages::{self, Assignment};
 use super::report::Report;
 use super::{Outcome, Runner};
-use crate::disk::Result;
-use crate::model::tasks::log::{History, Severity, Status, kind};
-use crate::model::tasks::{self, Key, PLANNER, Queue, Task, edit};
-use crate::queue::{self, Link, Record, ids};
+use crate::io::Result;
+use crate::io::queue::{self, Link, Record, ids};
 use crate::syntax::jsonl;
+use crate::tasks::log::{History, Severity, Status, kind};
+use crate::tasks::{self, Key, PLANNER, Queue, Task, edit};
 use crate::text::{path, words};
 use crate::workspace::Workspace;
 

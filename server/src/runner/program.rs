@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::signals::Signals;
 use super::supervise::{Ending, Limits, supervise};
-use crate::disk::{Context, Error, Result};
+use crate::io::{Context, Error, Result};
 
 pub const DEFAULT: &str = "roo";
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::tasks::log::Status;
-use crate::model::tasks::workspace_path;
+use crate::tasks::log::Status;
+use crate::tasks::workspace_path;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {

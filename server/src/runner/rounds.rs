@@ -2,7 +2,7 @@
 
 use super::agent::{Call, Reply};
 use super::{Outcome, Runner, messages};
-use crate::disk::{Error, Result};
+use crate::io::{Error, Result};
 use crate::text::{is_blank, words};
 
 impl Runner<'_> {

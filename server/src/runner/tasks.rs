@@ -7,10 +7,10 @@ use super::agent::Call;
 use super::job::{self, Verdict};
 use super::messages::{self, Assignment};
 use super::{Outcome, Runner};
-use crate::disk::{Error, Result};
-use crate::model::tasks::log::{History, Severity, State, Status, kind};
-use crate::model::tasks::{self, Key, LogSummary, QUEUE, Queue, Task, WAITING};
-use crate::queue::{self, Current, Record};
+use crate::io::queue::{self, Current, Record};
+use crate::io::{Error, Result};
+use crate::tasks::log::{History, Severity, State, Status, kind};
+use crate::tasks::{self, Key, LogSummary, QUEUE, Queue, Task, WAITING};
 use crate::text::{is_blank, words};
 use crate::workspace::{PathKind, Workspace};
 

@@ -1,7 +1,6 @@
 //! Parsers. Each returns what it could read, with spans into the original text, and never fails or panics.
 
 mod cleaning;
-mod debris;
 #[cfg(test)]
 #[path = "../../tests/differential/compare.rs"]
 mod differential;
@@ -10,6 +9,7 @@ pub mod json;
 pub mod jsonl;
 mod layout;
 pub mod markdown;
+mod markers;
 mod modes;
 mod source;
 #[cfg(test)]

@@ -1,13 +1,13 @@
 //! A modes file, read as Roo reads it: cleaned and parsed as YAML, and failing that, as it stands as JSON.
 
-use super::{Parsed, cleaning, debris, json, yaml};
+use super::{Parsed, cleaning, json, markers, yaml};
 use crate::text::lines;
 
 /// Parses a modes file. Roo has the JSON fallback for `.roomodes` only.
 pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
     let attempt = yaml::Attempt::new(cleaning::clean(text));
     // To Roo's parser UTF-16 is often one long string. No mode loads either way, and the encoding is the cause.
-    if (attempt.is_accepted() && !debris::is_utf16(text)) || attempt.is_too_large() {
+    if (attempt.is_accepted() && !markers::is_utf16(text)) || attempt.is_too_large() {
         return attempt.recover(text);
     }
     let strict = json_fallback.then(|| json::parse(text));

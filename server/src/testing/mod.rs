@@ -14,7 +14,7 @@ use std::{env, fs};
 pub use lints::assert_lint;
 use tempfile::TempDir;
 
-use crate::disk::{self, Root};
+use crate::io::{self, Root};
 use crate::lint::manual::files_of;
 use crate::prompt::Options;
 use crate::workspace::Workspace;
@@ -99,7 +99,7 @@ impl Fixture {
 
     /// The files as they are now, without the home folder.
     pub fn workspace(&self) -> Workspace {
-        disk::open(&self.root, None, Options::default(), <_>::default())
+        io::open(&self.root, None, Options::default(), <_>::default())
     }
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::Workspace;
 use crate::model::modes::ModesFile;
-use crate::model::tasks::Task;
 use crate::snapshot::{Content, Role, layout};
+use crate::tasks::Task;
 use crate::text::path;
 
 #[derive(Clone, Debug)]

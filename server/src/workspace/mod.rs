@@ -1,7 +1,6 @@
 //! Everything that is known about one snapshot, each part worked out when it is first asked for.
 
 mod access;
-pub mod change;
 pub mod copies;
 mod documents;
 mod links;
@@ -18,9 +17,9 @@ use crate::model::Settings;
 use crate::model::modes::{Mode, Modes};
 use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
-use crate::model::tasks::{self, LogSummary, Queue};
 use crate::prompt::{Options, Prompt, Rules, Shared};
 use crate::snapshot::{Snapshot, layout};
+use crate::tasks::{self, LogSummary, Queue};
 
 /// Making one costs next to nothing, so each edit gets a new one.
 pub struct Workspace {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::tasks::LogSummary;
+use crate::tasks::LogSummary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PathKind {

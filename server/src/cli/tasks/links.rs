@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::cli::{Outcome, context};
-use crate::disk::Root;
-use crate::queue::Link;
+use crate::io::Root;
+use crate::io::queue::Link;
 use crate::text::words;
 use crate::workspace::Workspace;
 

@@ -6,11 +6,11 @@ use serde_json::value::RawValue;
 use crate::cli::output::{self, Format};
 use crate::cli::table::Table;
 use crate::cli::{Outcome, Status};
-use crate::disk::Root;
-use crate::model::tasks::overview::Item;
-use crate::model::tasks::{LogSummary, Overview};
-use crate::queue::{self, Current};
+use crate::io::Root;
+use crate::io::queue::{self, Current};
 use crate::syntax::jsonl;
+use crate::tasks::overview::Item;
+use crate::tasks::{LogSummary, Overview};
 use crate::text::{secrets, words};
 
 #[derive(Serialize)]

@@ -9,11 +9,11 @@ use anstyle::{AnsiColor, Style};
 use super::queue::MOST_NAMED;
 use crate::cli::output::{self, DIM, Format};
 use crate::cli::{Outcome, Status, context};
-use crate::disk::{Context, Root};
-use crate::model::tasks::LOG;
-use crate::model::tasks::log::{Event, Severity};
-use crate::queue::{self, ids};
+use crate::io::queue::{self, ids};
+use crate::io::{Context, Root};
 use crate::syntax::jsonl::{self, Stream, StreamedRow};
+use crate::tasks::LOG;
+use crate::tasks::log::{Event, Severity};
 use crate::text::{Span, secrets, words};
 
 const EXAMPLES: &str = "\

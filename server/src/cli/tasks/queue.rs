@@ -4,10 +4,10 @@ use super::links::{self, Links};
 use super::list;
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, context};
-use crate::disk::Root;
-use crate::model::tasks::{self, QUEUE, Queue};
+use crate::io::Root;
+use crate::io::queue::{self, NewTask, REJECTED};
 use crate::prompt::Options;
-use crate::queue::{self, NewTask, REJECTED};
+use crate::tasks::{self, QUEUE, Queue};
 use crate::text::words::{self, printable};
 
 const EXAMPLES: &str = "\

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::console::Terminal;
 use super::links::Links;
 use crate::cli::{Outcome, Status, context};
-use crate::disk::{self, Context, Root};
+use crate::io::{Context, Root, open_regular};
 use crate::model::Settings;
 use crate::runner::{self, Extent, Runner};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
@@ -203,7 +203,7 @@ impl Agent {
         self,
         root: Root,
         settings: Settings,
-        work: impl FnOnce(&mut Runner) -> disk::Result<runner::Outcome>,
+        work: impl FnOnce(&mut Runner) -> crate::io::Result<runner::Outcome>,
     ) -> Outcome {
         let options = runner::Options { program: self.agent, arguments: self.arguments, dry_run: self.dry_run };
         Ok(match work(&mut Runner::new(root, settings, options, &mut Terminal::new())?)? {
@@ -225,7 +225,7 @@ fn read_prompt(file: &Path) -> Outcome<String> {
     let reader: Box<dyn Read> = if file == Path::new("-") {
         Box::new(io::stdin())
     } else {
-        Box::new(disk::open_regular(file).cannot("read", file.display())?)
+        Box::new(open_regular(file).cannot("read", file.display())?)
     };
     let text = io::read_to_string(reader.take(FILE_BYTES + 1)).cannot("read", file.display())?;
     if text.len() as u64 > FILE_BYTES {

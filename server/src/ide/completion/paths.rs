@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::{Completions, Item, Kind};
 use crate::model::briefing;
-use crate::model::tasks;
+use crate::tasks;
 use crate::text::{Span, line_around, path};
 use crate::workspace::{Document, Workspace};
 

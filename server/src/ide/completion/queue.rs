@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::context::{ITEM, Slot};
 use super::{Item, Kind, Writer};
 use crate::ide::{markup, vocabulary};
-use crate::model::tasks::{self, Key, Task};
 use crate::syntax::edit;
+use crate::tasks::{self, Key, Task};
 use crate::text::path;
 use crate::workspace::Workspace;
 

@@ -7,9 +7,9 @@ mod task;
 use super::mentions::{self, Subject};
 use super::vocabulary;
 use crate::lint;
-use crate::model::tasks::Key;
 use crate::snapshot::Role;
 use crate::syntax::Node;
+use crate::tasks::Key;
 use crate::text::Span;
 use crate::workspace::{Document, Workspace};
 

@@ -2,8 +2,8 @@
 
 use crate::ide::markup::{self, code, plain};
 use crate::ide::vocabulary::task_state;
-use crate::model::tasks::Queue;
-use crate::model::tasks::log::{Brief, State};
+use crate::tasks::Queue;
+use crate::tasks::log::{Brief, State};
 use crate::workspace::Workspace;
 
 pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {

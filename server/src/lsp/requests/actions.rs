@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::{File, about, commands, enqueue, on_pool, preview};
+use crate::edits::change::{Change, Plan};
 use crate::ide::actions::{self, Action};
 use crate::lint::{self, Finding, Fix, Selection};
 use crate::lsp::convert::{self, failure};
 use crate::lsp::server::Server;
 use crate::lsp::{diagnostics, edits};
 use crate::text::Span;
-use crate::workspace::change::{Change, Plan};
 
 pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<CodeActionResponse> {
     let span = convert::span(&file.content, range, file.view.unit);

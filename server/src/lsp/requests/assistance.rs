@@ -10,7 +10,7 @@ use crate::ide::completion::{self, Item, Kind};
 use crate::ide::lenses::{self, Effect, Lens};
 use crate::ide::{self, hints};
 use crate::lsp::convert;
-use crate::model::tasks;
+use crate::tasks;
 use crate::text::Span;
 
 pub fn completion(file: &File, position: Position) -> Option<CompletionResponse> {

@@ -12,13 +12,13 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::actions::titled;
 use super::{File, commands, on_pool, preview};
 use crate::ide::enqueue::{self, Offer, Origin, Problem};
+use crate::io::queue::{self, NewTask};
 use crate::lsp::convert::{self, failure};
 use crate::lsp::folder::Site;
 use crate::lsp::open_queue;
 use crate::lsp::server::Server;
 use crate::lsp::view::View;
-use crate::model::tasks;
-use crate::queue::{self, NewTask};
+use crate::tasks;
 use crate::text::Span;
 
 pub const KIND: CodeActionKind = CodeActionKind::new("refactor.enqueue");

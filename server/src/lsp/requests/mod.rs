@@ -18,8 +18,8 @@ use super::buffer::Buffer;
 use super::server::Server;
 use super::view::View;
 use super::{convert, guard, lock};
-use crate::model::tasks;
 use crate::snapshot::{Content, Role};
+use crate::tasks;
 use crate::text::Span;
 use crate::workspace::Document;
 

@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::Request;
+use crate::edits::change::Change;
+use crate::edits::modes_text;
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
-use crate::model::modes::{ModesFile, schema, slugify, write};
-use crate::scaffold;
+use crate::model::modes::{ModesFile, schema, slugify};
 use crate::snapshot::{Content, layout};
 use crate::text::{Span, apply_edits, is_blank, path, words};
 use crate::workspace::Workspace;
-use crate::workspace::change::Change;
 
 /// Longer file names do not fit a side bar, and very long ones no file system.
 const LONGEST_STEM: usize = 48;
@@ -63,7 +63,7 @@ pub fn mode(request: &Request) -> Result<Value> {
     if !file.loads() {
         return Err(failure(format!("Roo cannot load {path}; mend its errors first")));
     }
-    let edits = write::append(file, &[wanted.fields(&slug)]);
+    let edits = modes_text::append(file, &[wanted.fields(&slug)]);
     let text = apply_edits(file.text(), &edits);
     let after = ModesFile::read(&path, &Content::new(&text));
     let added = after.declared().find(|mode| after.loads() && mode.slug() == Some(&slug));
@@ -144,7 +144,7 @@ pub fn init(request: &Request) -> Result<Value> {
     let (site, Init { team }) = (&request.view.site, request.params()?);
     let view = request.server.reload(site).ok_or_else(Error::content_modified)?;
     let stored = request.server.state().folder(site).ok_or_else(Error::content_modified)?.stored.clone();
-    let proposal = scaffold::init(&view.checked.with_snapshot(stored.snapshot.clone()), team).map_err(failure)?;
+    let proposal = crate::edits::init(&view.checked.with_snapshot(stored.snapshot.clone()), team).map_err(failure)?;
     let is_unsaved = |path: &&String| {
         let [typed, saved] = [&view.checked.snapshot, &stored.snapshot].map(|files| files.content(path));
         typed.map(|content| content.bytes()) != saved.map(|content| content.bytes())

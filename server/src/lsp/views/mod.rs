@@ -36,7 +36,7 @@ impl Request<'_> {
 
     /// Takes in what the request has written, so that the client's next one does not depend on the watcher's speed.
     fn reload(&self) {
-        self.view.site.disk.forget(crate::model::tasks::FOLDER);
+        self.view.site.disk.forget(crate::tasks::FOLDER);
         self.server.reload(&self.view.site);
     }
 }

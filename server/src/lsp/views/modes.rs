@@ -11,8 +11,8 @@ use crate::lint::Location;
 use crate::lsp::view::View;
 use crate::lsp::{convert, lock, preview};
 use crate::model::modes::{Declared, Mode, Source, schema};
-use crate::model::tasks::Task;
 use crate::prompt::Section;
+use crate::tasks::Task;
 use crate::text::path;
 
 pub fn list(request: &Request) -> Result<Value> {

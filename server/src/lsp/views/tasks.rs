@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
 use super::Request;
+use crate::io::queue;
 use crate::lsp::convert::failure;
 use crate::lsp::view::View;
 use crate::model::modes::Mode;
-use crate::model::tasks::overview::Item;
-use crate::model::tasks::{LOG, Overview, QUEUE};
-use crate::queue;
+use crate::tasks::overview::Item;
+use crate::tasks::{LOG, Overview, QUEUE};
 use crate::text::{secrets, words};
 use crate::workspace::PathKind;
 

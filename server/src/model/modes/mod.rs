@@ -4,7 +4,6 @@ mod file;
 mod mode;
 pub mod schema;
 mod validate;
-pub mod write;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ pub(super) use scalars::unicode_escape;
 
 use super::layout::{char_at, line_end, rest, skip_spaces, starts_line};
 use super::source::Source;
-use super::{MAX_ERRORS, Node, Parsed, Style, SyntaxError, Value, debris};
+use super::{MAX_ERRORS, Node, Parsed, Style, SyntaxError, Value, markers};
 use crate::text::{BOM, Edit, Span, whole_lines};
 
 /// Which mistakes are reported.
@@ -30,7 +30,7 @@ pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
     let mut parsed = Reader::read(&source, dialect);
     if !parsed.errors.is_empty() {
         let mut damage = Parsed::default();
-        let cleared = debris::clear(&source, &mut damage);
+        let cleared = markers::clear(&source, &mut damage);
         if !damage.errors.is_empty() {
             parsed = Reader::read(&cleared, dialect);
             parsed.errors.retain(|error| !damage.unsure.iter().any(|span| span.meets(error.span)));

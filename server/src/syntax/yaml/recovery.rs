@@ -7,18 +7,18 @@ use super::diagnosis::{self, Guess, Scene};
 use super::{Attempt, Budget, REPARSE_BUDGET};
 use crate::syntax::layout::{line_end, skip_trivia};
 use crate::syntax::source::Source;
-use crate::syntax::{MAX_ERRORS, Parsed, SyntaxError, debris};
+use crate::syntax::{MAX_ERRORS, Parsed, SyntaxError, markers};
 use crate::text::Span;
 
 pub fn recover<'a>(mut attempt: Attempt<'a>, original: &'a str) -> Parsed {
     let (parsed, doubtful) = Default::default();
     let mut recovery =
         Recovery { original, budget: Budget(REPARSE_BUDGET), parsed, doubtful, settled: 0, dropped_to: None };
-    if debris::is_utf16(original) {
-        attempt = recovery.without_debris(attempt, &Source::new(original));
+    if markers::is_utf16(original) {
+        attempt = recovery.without_markers(attempt, &Source::new(original));
     } else if attempt.built.failure.is_some() {
         let source = attempt.source.clone();
-        attempt = recovery.without_debris(attempt, &source);
+        attempt = recovery.without_markers(attempt, &source);
     }
     while let Some(failure) = attempt.built.failure.take() {
         if let Some(mended) = recovery.mend(&attempt, &failure) {
@@ -46,8 +46,8 @@ struct Recovery<'a> {
 }
 
 impl<'a> Recovery<'a> {
-    fn without_debris(&mut self, mut attempt: Attempt<'a>, source: &Source<'a>) -> Attempt<'a> {
-        let cleared = debris::clear(source, &mut self.parsed);
+    fn without_markers(&mut self, mut attempt: Attempt<'a>, source: &Source<'a>) -> Attempt<'a> {
+        let cleared = markers::clear(source, &mut self.parsed);
         if self.parsed.errors.is_empty() {
             return attempt;
         }

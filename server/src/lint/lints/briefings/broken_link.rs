@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::prelude::*;
 use crate::model::briefing::{self, Briefing, Link};
-use crate::model::tasks;
+use crate::tasks;
 
 declare_lint! {
     /// A briefing links to something that exists neither from the workspace root nor from the briefing.

@@ -1,8 +1,9 @@
 use serde_json::Value;
 
+use crate::edits::modes_text;
 use crate::lint::prelude::*;
 use crate::model::modes::ModesFile;
-use crate::model::modes::{Declared, Mode, write};
+use crate::model::modes::{Declared, Mode};
 
 declare_lint! {
     /// A mode of `.roo/modes` is missing from `.roomodes`, or differs there.
@@ -48,12 +49,12 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
 fn sync(released: Option<&ModesFile>, stale: &[&Mode]) -> Change {
     let path = layout::ROOMODES.to_owned();
     let values = |modes: &[&Mode]| modes.iter().map(|mode| Value::from(mode.to_json())).collect::<Vec<_>>();
-    let Some(file) = released else { return Change::Create { path, text: write::file(&values(stale)) } };
+    let Some(file) = released else { return Change::Create { path, text: modes_text::file(&values(stale)) } };
     let (differing, missing): (Vec<&Mode>, Vec<&Mode>) = stale.iter().partition(|mode| file.mode(&mode.slug).is_some());
-    let replace = |mode: &&Mode| Some(write::replace(file, file.index_of(&mode.slug)?, &mode.to_json().into()));
+    let replace = |mode: &&Mode| Some(modes_text::replace(file, file.index_of(&mode.slug)?, &mode.to_json().into()));
     let mut edits: Vec<Edit> = differing.iter().filter_map(replace).flatten().collect();
     if !missing.is_empty() {
-        edits.extend(write::append(file, &values(&missing)));
+        edits.extend(modes_text::append(file, &values(&missing)));
     }
     Change::Edit { path, edits }
 }

@@ -1,7 +1,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::prelude::*;
-use crate::model::tasks::{Task, edit as queue_edit};
+use crate::tasks::{Task, edit as queue_edit};
 
 declare_lint! {
     /// Two tasks of the queue have the same id.

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::{self, Key, edit::setting};
+use crate::tasks::{self, Key, edit::setting};
 
 declare_lint! {
     /// A task is for a mode that is not one of the experts.

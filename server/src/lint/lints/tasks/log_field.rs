@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::log::ProblemKind;
+use crate::tasks::log::ProblemKind;
 
 declare_lint! {
     /// An event of the activity log has a timestamp or a severity that is not one.

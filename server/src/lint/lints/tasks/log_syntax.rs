@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::log::ProblemKind;
+use crate::tasks::log::ProblemKind;
 
 declare_lint! {
     /// A line of the activity log is not one JSON object.

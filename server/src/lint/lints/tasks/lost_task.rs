@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::{LOG, QUEUE};
+use crate::tasks::{LOG, QUEUE};
 
 declare_lint! {
     /// A task that roo-ls queued has left the queue, and the log does not say why.

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::{self, Key, Task, edit::setting};
+use crate::tasks::{self, Key, Task, edit::setting};
 use crate::workspace::PathKind;
 
 declare_lint! {

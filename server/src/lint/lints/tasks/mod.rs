@@ -17,10 +17,10 @@ mod unknown_expert;
 use std::sync::Arc;
 
 use crate::lint::prelude::*;
-use crate::model::tasks::edit::setting;
-use crate::model::tasks::log::{Problem, ProblemKind};
-use crate::model::tasks::{Key, LOG, QUEUE, Queue, Task};
 use crate::snapshot::Content;
+use crate::tasks::edit::setting;
+use crate::tasks::log::{Problem, ProblemKind};
+use crate::tasks::{Key, LOG, QUEUE, Queue, Task};
 
 pub const LINTS: &[&crate::lint::Lint] = &[
     &queue_syntax::LINT,

@@ -1,6 +1,6 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::{self, Key, Task, edit as queue_edit};
 use crate::syntax::{Entry, Value, jsonl};
+use crate::tasks::{self, Key, Task, edit as queue_edit};
 
 declare_lint! {
     /// A task lacks a field that it needs, has one of the wrong type, or names a briefing outside the workspace.

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::{Key, edit as queue_edit};
+use crate::tasks::{Key, edit as queue_edit};
 
 declare_lint! {
     /// A task spells a documented key in another way, or does not name its briefing.

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::edit::tidying;
+use crate::tasks::edit::tidying;
 use crate::text::line_ending;
 
 declare_lint! {

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::edit::removal;
+use crate::tasks::edit::removal;
 
 declare_lint! {
     /// A task is still queued, although the last report on it in the log says `Done`.

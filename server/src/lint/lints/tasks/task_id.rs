@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::tasks::ID_PREFIX;
+use crate::tasks::ID_PREFIX;
 
 declare_lint! {
     /// A task's id does not start with `ROO#`.

@@ -3,7 +3,7 @@
 //! What several modes need to know is put into each one's folder. In `.roo/rules/` it would reach every other mode too.
 
 use super::Proposal;
-use crate::model::tasks::QUEUE;
+use crate::tasks::QUEUE;
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -53,8 +53,8 @@ pub fn add(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String>
 
 #[cfg(test)]
 mod tests {
-    use crate::model::tasks::Queue;
-    use crate::scaffold::init;
+    use crate::edits::init;
+    use crate::tasks::Queue;
     use crate::testing::Fixture;
 
     fn after_init(fixture: &str) -> Fixture {

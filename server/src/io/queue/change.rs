@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Record, ids};
-use crate::disk::{Error, Result};
-use crate::model::tasks::log::{State, kind};
-use crate::model::tasks::{Key, LogSummary, QUEUE, Queue, Task, edit};
+use crate::io::{Error, Result};
 use crate::syntax::jsonl::{self, Cause};
+use crate::tasks::log::{State, kind};
+use crate::tasks::{Key, LogSummary, QUEUE, Queue, Task, edit};
 use crate::text::{Edit, apply_edits, line_ending, words};
 
 /// A queue as it stands.

@@ -1,14 +1,16 @@
 //! Plans for whole files: a first configuration, a rooroo team, and the move to rules folders.
 
+pub mod change;
 mod migrate;
+pub mod modes_text;
 mod team;
 
 pub use migrate::{Wishes, migrate};
 
-use crate::model::modes::{ModesFile, write};
+use crate::edits::change::{Change, Plan};
+use crate::model::modes::ModesFile;
 use crate::snapshot::{Content, layout};
 use crate::workspace::Workspace;
-use crate::workspace::change::{Change, Plan};
 
 /// What a command would do, and what it leaves alone and why.
 pub struct Proposal {
@@ -58,7 +60,7 @@ impl Proposal {
         if values.is_empty() {
             return Ok(());
         }
-        let edits = write::append_sources(file, &values, &sources);
+        let edits = modes_text::append_sources(file, &values, &sources);
         let text = crate::text::apply_edits(file.text(), &edits);
         if ModesFile::read(&path, &Content::new(&text)).modes.len() != file.modes.len() + values.len() {
             return Err(format!("cannot add modes to {path} as it is laid out; make `customModes` a plain list"));

@@ -8,6 +8,7 @@ mod home;
 mod load;
 pub mod matcher;
 mod probe;
+pub mod queue;
 mod read;
 mod root;
 mod subfolders;

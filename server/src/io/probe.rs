@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::read::{open_listed, read_opened};
 use super::{Root, matcher, open_regular};
-use crate::model::tasks::{self, LogSummary};
 use crate::snapshot::limits;
+use crate::tasks::{self, LogSummary};
 use crate::text::path;
 use crate::workspace::{PathKind, Probe, copies};
 

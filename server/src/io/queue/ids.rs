@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use crate::disk::{Error, Result};
-use crate::model::tasks::{ID_PREFIX, LogSummary};
+use crate::io::{Error, Result};
+use crate::tasks::{ID_PREFIX, LogSummary};
 use crate::text::words;
 
 /// `ROO#<kind>_<UTC time>_<random hex digits>`.

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Context, Error, Result, Root, read_limited};
+use crate::edits::change::Plan;
 use crate::snapshot::limits;
 use crate::text::path;
-use crate::workspace::change::Plan;
 
 impl Root {
     /// The real place of `path`, if writing there stays inside the workspace. Nothing is created.

@@ -135,7 +135,7 @@ impl Task {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::tasks::{Queue, Task};
+    use crate::tasks::{Queue, Task};
 
     fn task(fields: &str) -> Task {
         Queue::parse(&format!("{{{fields}}}")).tasks.remove(0)

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
-use crate::disk::{self, Context, Error, Result, Root};
-use crate::model::tasks::{LOG, LogSummary, QUEUE};
+use crate::io::{Context, Error, Result, Root, open_regular};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
+use crate::tasks::{LOG, LogSummary, QUEUE};
 
 /// A byte that is not UTF-8 is read as this private character plus its value, so that it can be written back as it was.
 const RAW_BYTES: u32 = 0x10_ff00;
@@ -105,7 +105,7 @@ fn read_queue(root: &Root) -> Result<(Option<File>, Vec<u8>)> {
 
 /// Opens a file of the workspace for reading, if it is there.
 pub fn open(root: &Root, path: &str) -> Result<Option<File>> {
-    match disk::open_regular(&root.join(path)) {
+    match open_regular(&root.join(path)) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
         opened => opened.map(Some).cannot("read", path),
     }

@@ -11,9 +11,9 @@ use walkdir::WalkDir;
 use super::read::{open_listed, read_opened};
 use super::{Home, Root, error, subfolders};
 use crate::model::settings::SettingsFile;
-use crate::model::tasks::{self, Queue, Task};
 use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
+use crate::tasks::{self, Queue, Task};
 use crate::text::path;
 
 /// Below this many files, starting threads costs more than it saves.

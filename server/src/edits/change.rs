@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Workspace;
 use crate::snapshot::{Content, Snapshot, layout};
 use crate::text::{Edit, apply_edits, path};
+use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {

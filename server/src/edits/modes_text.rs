@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ModesFile, schema};
+use crate::model::modes::{ModesFile, schema};
 use crate::syntax::{self, Style, edit};
 use crate::text::{Edit, Span, line_ending};
 

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::{Change, Current};
-use crate::disk::Result;
-use crate::model::tasks::log::State;
-use crate::model::tasks::{LogSummary, WAITING};
+use crate::io::Result;
+use crate::tasks::log::State;
+use crate::tasks::{LogSummary, WAITING};
 
 const BROKEN: [&str; 5] = [
     r#"{"taskId": "ROO#cut off"#,
@@ -116,7 +116,7 @@ impl Trial {
     fn check(&self, before: &str) {
         let current = Current::new(&self.text);
         let context = format!("from {before:?} to {:?}", self.text);
-        let entry = |task: &crate::model::tasks::Task| {
+        let entry = |task: &crate::tasks::Task| {
             assert!(current.source(task).contains("\"cost\":1.10") && task.goal() == Some("}{\\n\"é"), "{context}");
             Entry { id: task.id().unwrap().into(), mode: task.mode().unwrap().into() }
         };

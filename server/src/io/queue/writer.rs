@@ -7,9 +7,9 @@ use std::fs;
 
 use super::files::{self, Stored};
 use super::{Change, Current, Lock, REJECTED, Record};
-use crate::disk::{Error, Result, Root};
-use crate::model::tasks::{FOLDER, LOG, QUEUE};
+use crate::io::{Error, Result, Root};
 use crate::snapshot::limits::FILE_BYTES;
+use crate::tasks::{FOLDER, LOG, QUEUE};
 use crate::text::path;
 
 /// How often to start over for a writer that takes no lock.

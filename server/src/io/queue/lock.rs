@@ -6,8 +6,8 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::disk::{Context, Error, Result, Root};
-use crate::model::tasks::FOLDER;
+use crate::io::{Context, Error, Result, Root};
+use crate::tasks::FOLDER;
 
 /// Held until it is dropped.
 pub struct Lock {

@@ -4,10 +4,10 @@ use serde_json::{Map, Value};
 
 use super::record::LONGEST_TASK;
 use super::{Writer, check_expert, ids};
-use crate::disk::{Error, Result, Root};
-use crate::model::tasks::briefing::{self, Link};
-use crate::model::tasks::{self, Key};
+use crate::io::{Error, Result, Root};
 use crate::syntax::jsonl;
+use crate::tasks::briefing::{self, Link};
+use crate::tasks::{self, Key};
 use crate::text::{is_blank, path, secrets};
 use crate::workspace::{PathKind, Workspace};
 

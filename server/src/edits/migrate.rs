@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::Proposal;
-use crate::model::modes::{ModesFile, write};
+use crate::edits::change::Change;
+use crate::edits::modes_text;
+use crate::model::modes::ModesFile;
 use crate::prompt::{Reason, RuleFile};
 use crate::snapshot::{Content, layout};
 use crate::workspace::Workspace;
-use crate::workspace::change::Change;
 
 /// What to migrate besides the rule files.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,12 +62,15 @@ fn refusal(file: &ModesFile) -> String {
 }
 
 fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
-    for file in
-        workspace.modes().files.iter().filter(|file| write::is_json(file) && !workspace.snapshot.is_in_home(&file.path))
+    for file in workspace
+        .modes()
+        .files
+        .iter()
+        .filter(|file| modes_text::is_json(file) && !workspace.snapshot.is_in_home(&file.path))
     {
         let root = file.parsed.root.as_ref().filter(|_| file.loads()).ok_or_else(|| refusal(file))?;
         // From the tree and not from the loaded modes, so that keys which Roo drops are not lost.
-        let text = write::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
+        let text = modes_text::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
         let modes = |file: &ModesFile| file.modes.iter().map(|mode| mode.to_json().into()).collect::<Vec<Value>>();
         let has_comments =
             !crate::syntax::json::parse(file.text().trim_start_matches(crate::text::BOM)).errors.is_empty()

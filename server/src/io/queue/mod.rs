@@ -24,9 +24,9 @@ pub use lock::Lock;
 pub use record::Record;
 use writer::Writer;
 
-use crate::disk::{Error, Result, Root};
-pub use crate::model::tasks::briefing::Link;
-use crate::model::tasks::{LOG, explain_non_expert};
+use crate::io::{Error, Result, Root};
+pub use crate::tasks::briefing::Link;
+use crate::tasks::{LOG, explain_non_expert};
 
 /// Where `repair` keeps what it cannot read.
 pub const REJECTED: &str = ".rooroo/queue.rejected";
