@@ -57,7 +57,7 @@ pub fn require_readable(workspace: &Workspace, path: &str) -> Outcome<()> {
 /// For a command that shows modes: stops it if they cannot be known, and says which files are left out.
 pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
     let modes = workspace.modes();
-    let paths = modes.oversize.iter().map(String::as_str).chain([layout::ROOMODES, layout::MODES]);
+    let paths = modes.unread.iter().map(String::as_str).chain([layout::ROOMODES, layout::MODES]);
     { paths }.try_for_each(|path| require_readable(workspace, path))?;
     for file in modes.files.iter().filter(|file| !file.loads()) {
         if let Some(limit) = file.parsed.errors.iter().find(|error| error.is_own_limit) {

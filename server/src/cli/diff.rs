@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let before = shareable(&io::open(&Root::at(copy.path())?, None, Options::default(), <_>::default()), &[]);
 
     for workspace in [&before, &after] {
-        workspace.modes().oversize.iter().try_for_each(|path| context::require_readable(workspace, path))?;
+        workspace.modes().unread.iter().try_for_each(|path| context::require_readable(workspace, path))?;
         workspace.modes().all.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
     }
     if let Some(slug) =

@@ -97,7 +97,7 @@ impl Workspace {
         };
         match change {
             Change::Edit { path, .. } => {
-                is_inside(path) && snapshot.content(path).is_some_and(|c| c.undecoded.is_none())
+                is_inside(path) && snapshot.content(path).is_some_and(|c| c.misencoding().is_none())
             }
             Change::Rewrite { path, .. } => is_inside(path) && snapshot.content(path).is_some(),
             Change::Create { path, .. } => has_room(path, ""),

@@ -3,6 +3,7 @@
 pub mod change;
 mod migrate;
 pub mod modes_text;
+pub mod task;
 mod team;
 
 pub use migrate::{Wishes, migrate};

@@ -37,6 +37,10 @@ impl Probe for Memory {
         ROOT
     }
 
+    fn real(&self, path: &str) -> String {
+        path.to_owned()
+    }
+
     fn kind(&self, path: &str) -> Option<PathKind> {
         if self.0.contains_key(path) {
             return Some(PathKind::File);

@@ -59,7 +59,7 @@ pub fn all(workspace: &Workspace, document: &Document) -> Vec<Mention> {
             slugs.map(Mention::declaring).collect()
         }
         Role::Queue => {
-            let queue = document.content.memo(Queue::parse);
+            let queue = Queue::of(&document.content);
             queue.tasks.iter().flat_map(|task| in_task(workspace, task, text)).collect()
         }
         Role::Briefing | Role::History => in_briefing(workspace, document),
@@ -112,8 +112,8 @@ fn in_briefing(workspace: &Workspace, document: &Document) -> Vec<Mention> {
 
 /// Every word of `text` that starts like a task's id.
 pub fn task_ids(text: &str) -> impl Iterator<Item = Mention> {
-    memchr::memmem::find_iter(text.as_bytes(), tasks::ID_PREFIX).filter_map(|start| {
-        let rest = &text[start + tasks::ID_PREFIX.len()..];
+    memchr::memmem::find_iter(text.as_bytes(), tasks::ids::PREFIX).filter_map(|start| {
+        let rest = &text[start + tasks::ids::PREFIX.len()..];
         let name = rest.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next()?.trim_end_matches('.');
         let span = Span::new(start, Span::of(name, text).end);
         let subject = Subject::Task(span.text(text).to_owned());

@@ -38,7 +38,7 @@ impl Symbol {
 pub fn outline(document: &Document) -> Vec<Symbol> {
     match document.role {
         Role::Modes => document.modes().items().iter().filter_map(mode).collect(),
-        Role::Queue => document.content.memo(Queue::parse).tasks.iter().filter_map(task).collect(),
+        Role::Queue => Queue::of(&document.content).tasks.iter().filter_map(task).collect(),
         _ => Vec::new(),
     }
 }

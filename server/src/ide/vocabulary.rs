@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use crate::model::settings;
-use crate::tasks::log::State;
-use crate::tasks::{Key, Task};
+use crate::tasks::{Key, State, Task};
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -47,9 +46,9 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
     let queue = workspace.queue();
     match queue.position(id) {
         Some(index) => queued_state(workspace, &queue.tasks[index], index),
-        None => match workspace.log().history(id).map(|history| history.state) {
-            Some(state @ (State::Done | State::Failed | State::Removed)) => state.name().into(),
-            Some(state @ (State::Started | State::Waiting)) => format!("{}, not queued", state.name()),
+        None => match workspace.tasks().of_id(id).state {
+            state @ (State::Done | State::Failed | State::Removed | State::Lost) => state.name().into(),
+            state @ (State::Started | State::Waiting) => format!("{}, not queued", state.name()),
             _ => "not queued".into(),
         },
     }
@@ -58,12 +57,10 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
 /// Where the task at `index` of the queue stands.
 pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String {
     let place = format!("{} of {} in the queue", index + 1, workspace.queue().tasks.len());
-    match task.id().and_then(|id| workspace.log().history(id)).map(|history| history.state) {
-        _ if task.is_waiting() => format!("{place}, waiting for an answer"),
-        _ if task.is_ambiguous() => format!("{place}, waiting for an expert to be chosen"),
-        Some(state @ (State::Started | State::Stopped | State::Done | State::Failed)) => {
-            format!("{place}, {}", state.name())
-        }
-        _ => place,
+    match workspace.tasks().of_queued(task).state {
+        State::Queued => place,
+        State::Waiting => format!("{place}, waiting for an answer"),
+        State::Unassigned => format!("{place}, waiting for an expert to be chosen"),
+        state => format!("{place}, {}", state.name()),
     }
 }

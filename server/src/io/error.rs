@@ -16,6 +16,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// The pure layers refuse in words.
+impl From<String> for Error {
+    fn from(refusal: String) -> Self {
+        Self(refusal)
+    }
+}
+
 pub trait Context<T> {
     /// Words an I/O failure as "cannot `verb` `path`: …".
     fn cannot(self, verb: &str, path: impl fmt::Display) -> Result<T>;

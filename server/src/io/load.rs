@@ -53,7 +53,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     }
     let names = [layout::AGENT_FILES[0], layout::AGENT_FILES[1], layout::LOCAL_AGENT_FILE];
     let agent_files = places.subfolders.iter().flat_map(|base| names.map(|name| path::join(base, name)));
-    let queue = loader.content(tasks::QUEUE).map(|content| content.memo(Queue::parse)).unwrap_or_default();
+    let queue = loader.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default();
     let named = scope.named.iter().filter(|file| path::name(file) == layout::GLOBAL_MODES_NAME);
     let further = named.chain(&places.global_modes).cloned().chain(agent_files);
     for file in further.chain(queue.tasks.iter().filter_map(Task::briefing)) {

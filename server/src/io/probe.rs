@@ -1,7 +1,6 @@
 //! Answers the pure layers' questions from the disk, and remembers the costly answers.
 
 use std::fs;
-use std::io::BufReader;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,7 +8,7 @@ use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 use super::read::{open_listed, read_opened};
-use super::{Root, matcher, open_regular};
+use super::{LogReader, Root, matcher};
 use crate::snapshot::limits;
 use crate::tasks::{self, LogSummary};
 use crate::text::path;
@@ -19,7 +18,8 @@ pub struct Disk {
     root: Root,
     files: Mutex<Option<Arc<[String]>>>,
     fingerprints: Mutex<FxHashMap<String, Arc<[u32]>>>,
-    log: Mutex<Option<Arc<LogSummary>>>,
+    /// `None` until the log is first asked for.
+    log: Mutex<Option<LogReader>>,
 }
 
 /// Locks even after a panic elsewhere, since one failed request must not stop the server.
@@ -36,7 +36,9 @@ impl Disk {
     pub fn forget(&self, changed: &str) {
         let is_affected = |known: &str| changed.is_empty() || path::is_within(known, changed);
         if is_affected(tasks::LOG) {
-            *lock(&self.log) = None;
+            // Whoever asks meanwhile gets the earlier summary, and does not wait.
+            let earlier = lock(&self.log).clone();
+            *lock(&self.log) = earlier.map(|reader| self.read_log(reader));
         }
         let mut files = lock(&self.files);
         let was_listed =
@@ -48,6 +50,12 @@ impl Disk {
         if fingerprints.remove(changed).is_none() && self.kind(changed) != Some(PathKind::File) {
             fingerprints.retain(|known, _| !is_affected(known));
         }
+    }
+
+    /// The snapshot tells of a log that cannot be read.
+    fn read_log(&self, mut reader: LogReader) -> LogReader {
+        let _ = reader.refresh(&self.root);
+        reader
     }
 }
 
@@ -66,6 +74,10 @@ pub fn source_walker(root: &Root) -> WalkBuilder {
 impl Probe for Disk {
     fn root(&self) -> &str {
         self.root.text()
+    }
+
+    fn real(&self, path: &str) -> String {
+        self.root.real(path)
     }
 
     fn kind(&self, path: &str) -> Option<PathKind> {
@@ -92,9 +104,7 @@ impl Probe for Disk {
     fn source(&self, path: &str) -> Option<String> {
         let (file, size) = open_listed(&self.root.join(path)).ok()?;
         let bytes = read_opened(file, size, limits::SOURCE_BYTES).ok()??;
-        let text =
-            |bytes| String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into_owned());
-        memchr::memchr(0, &bytes).is_none().then(|| text(bytes))
+        memchr::memchr(0, &bytes).is_none().then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn fingerprint(&self, path: &str) -> Arc<[u32]> {
@@ -112,11 +122,6 @@ impl Probe for Disk {
     }
 
     fn log(&self) -> Arc<LogSummary> {
-        let read = || {
-            let is_inside = !path::leaves_root(&self.root.real(tasks::LOG));
-            let file = open_regular(&self.root.join(tasks::LOG)).ok().filter(|_| is_inside)?;
-            LogSummary::read(BufReader::with_capacity(1 << 16, file)).ok()
-        };
-        lock(&self.log).get_or_insert_with(|| Arc::new(read().unwrap_or_default())).clone()
+        lock(&self.log).get_or_insert_with(|| self.read_log(LogReader::default())).summary.clone()
     }
 }

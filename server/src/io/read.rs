@@ -4,6 +4,22 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::{Context, Error, Result, Root};
+use crate::text::path;
+
+impl Root {
+    /// Opens a file of the workspace for reading, if it is there. One that a link leads to outside is refused.
+    pub fn open(&self, path: &str) -> Result<Option<File>> {
+        match open_regular(&self.join(path)) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+            Ok(_) if path::leaves_root(&self.real(path)) => {
+                Err(Error(format!("{path} leads out of the workspace, so it is not read; remove the link on its way")))
+            }
+            opened => opened.map(Some).cannot("read", path),
+        }
+    }
+}
+
 /// Opens a file for reading. Anything but a regular file counts as absent.
 pub fn open_regular(path: &Path) -> io::Result<File> {
     if fs::metadata(path)?.is_file() {

@@ -68,6 +68,12 @@ impl Fix {
         Self { title: title.into(), is_safe: false, changes: changes.into() }
     }
 
+    /// Converts a file from the encoding that its byte order mark names, if it has one.
+    pub fn transcoding(document: &Document) -> Option<Self> {
+        let text = document.content.transcoded()?;
+        Some(Self::risky("Convert it to UTF-8", [Change::Rewrite { path: document.path.clone(), text }]))
+    }
+
     /// Moves a file or a folder, which is never safe: it changes what Roo sends.
     pub fn moving(from: &str, to: &str) -> Self {
         Self::risky(format!("Move it to {to}"), [Change::Move { from: from.to_owned(), to: to.to_owned() }])

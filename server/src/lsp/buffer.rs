@@ -7,7 +7,7 @@ use ropey::Rope;
 
 use super::open_queue::Owed;
 use crate::snapshot::{Content, limits};
-use crate::text::{BOM, Unit, encoding};
+use crate::text::{BOM, Unit};
 
 /// An edit costs little in a rope, which matters for source files: they are put together only when an action is asked
 /// for. Cloning is cheap.
@@ -91,10 +91,9 @@ impl Buffer {
     /// The file as Roo would read it once it is saved, given what is `stored` now. The editor will write the byte order
     /// mark and the encoding that it found, though it sends neither.
     pub fn content(&self, stored: Option<&Arc<Content>>) -> Arc<Content> {
-        let is_foreign = |stored: &Content| stored.undecoded.is_some() || encoding::utf16(stored.bytes()).is_some();
         let text = String::from(&self.rope);
         match stored {
-            Some(stored) if self.is_saved && is_foreign(stored) => stored.clone(),
+            Some(stored) if self.is_saved && stored.misencoding().is_some() => stored.clone(),
             _ if text.starts_with(BOM) => Content::from_editor(text),
             Some(stored) if stored.text.starts_with(BOM) && !self.sends_bom => Content::new(format!("{BOM}{text}")),
             Some(stored) if stored.bytes() == text.as_bytes() => stored.clone(),

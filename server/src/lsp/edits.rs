@@ -13,7 +13,7 @@ use super::view::View;
 use crate::edits::change::Change;
 use crate::ide::changes;
 use crate::snapshot::Content;
-use crate::text::{BOM, Edit, encoding, path};
+use crate::text::{BOM, Edit, path};
 use crate::workspace::PathKind;
 
 /// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
@@ -54,8 +54,7 @@ impl Builder<'_> {
         match change {
             Change::Edit { path, edits } => self.edit(path, snapshot.content(path)?, edits)?,
             Change::Rewrite { path, text } => {
-                let is_utf8 = |old: &Content| old.undecoded.is_none() && encoding::utf16(old.bytes()).is_none();
-                let old = snapshot.content(path).filter(|old| is_utf8(old))?;
+                let old = snapshot.content(path).filter(|old| old.misencoding().is_none())?;
                 self.edit(path, old, &changes::between(&old.text, text))?;
             }
             Change::Create { path, text } => {

@@ -15,9 +15,9 @@ use super::folder::Site;
 use super::server::Server;
 use super::view::View;
 use crate::edits::change::Change;
-use crate::io::queue::{self, Current};
+use crate::io::queue;
 use crate::syntax::jsonl;
-use crate::tasks::QUEUE;
+use crate::tasks::{Overview, QUEUE, QueueFile, State};
 use crate::text::lines;
 
 /// An edit is refused if the user has typed since it was worked out, and is then worked out again.
@@ -41,8 +41,7 @@ pub fn is_unsaved(server: &Server, view: &View) -> bool {
 
 /// Notes that the task `id` has just been queued on disk.
 pub fn note_task(server: &Server, view: &View, id: &str) {
-    let Ok(text) = queue::read(&view.site.root) else { return };
-    let stored = Current::new(&text);
+    let Ok(stored) = queue::read(&view.site.root) else { return };
     let line = stored.queue.task(id).map(|task| jsonl::on_one_line(stored.source(task)));
     with_buffer(server, view, |buffer| buffer.owe(line.map(|line| Owed { id: id.to_owned(), line })));
 }
@@ -71,18 +70,20 @@ pub async fn catch_up(server: &Server, site: &Arc<Site>, front: bool) {
 fn insertion(server: &Server, view: &View, owed: &[Owed], front: bool) -> Option<WorkspaceEdit> {
     let abilities = Some(server.abilities()).filter(|abilities| abilities.apply_edit)?;
     let lines: Vec<String> = owed.iter().map(|task| task.line.clone()).collect();
-    let change = Current::new(&view.checked.snapshot.content(QUEUE)?.text).add(&lines, front).ok()?;
-    edits::workspace_edit(view, &abilities, &[Change::Edit { path: QUEUE.into(), edits: change.edits }])
+    let transition = QueueFile::new(view.checked.snapshot.content(QUEUE)?.clone()).add(&lines, front).ok()?;
+    let edits = transition.splices.into_iter().map(Into::into).collect();
+    edits::workspace_edit(view, &abilities, &[Change::Edit { path: QUEUE.into(), edits }])
 }
 
 /// After a save: queues again the tasks that it has removed.
 pub fn restore(server: &Server, site: &Site, owed: &[Owed]) {
     let is_lost = |id: &str| {
-        let (log, text) = (queue::read_log(&site.root)?, queue::read(&site.root)?);
-        Ok(log.lost_tasks(&Current::new(&text).queue).iter().any(|(lost, _)| *lost == id))
+        let (log, file) = (queue::read_log(&site.root)?, queue::read(&site.root)?);
+        Ok(Overview { queue: &file.queue, log: &log }.of_id(id).state == State::Lost)
     };
     for Owed { id, .. } in owed {
-        match is_lost(id).and_then(|is_lost| is_lost.then(|| queue::retry(&site.root, id)).transpose()) {
+        let retry = || queue::change_task(&site.root, |file, log| file.retry(id, log));
+        match is_lost(id).and_then(|is_lost| is_lost.then(retry).transpose()) {
             Ok(None) => {}
             Ok(Some(_)) => server.client.show(MessageType::INFO, format!("Put {id} back in {QUEUE}; reload the file.")),
             Err(error) => server.client.show(MessageType::ERROR, format!("Cannot put {id} back in the queue: {error}")),

@@ -23,7 +23,7 @@ impl Reach {
         let mut reach = Self::default();
         let bases = snapshot.places.home.iter().chain(&snapshot.places.subfolders);
         reach.places.extend(bases.map(|base| path::join(base, ".roo")).chain(snapshot.places.global_modes.clone()));
-        let queue = snapshot.content(tasks::QUEUE).map(|content| content.memo(Queue::parse)).unwrap_or_default();
+        let queue = snapshot.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default();
         reach.places.extend(queue.tasks.iter().filter_map(Task::briefing).filter(|at| !is_known_by_name(at)));
 
         for (name, entry) in snapshot.entries() {

@@ -3,6 +3,7 @@
 pub mod briefing;
 pub mod file_regex;
 pub mod front_matter;
+mod garbled;
 pub mod mcp;
 pub mod modes;
 pub mod rooignore;

@@ -9,9 +9,9 @@ use tempfile::NamedTempFile;
 use super::stream::{Answer, Message};
 use super::supervise::{Ending, Limits, supervise};
 use super::{Outcome, Runner};
-use crate::io::queue::{self, Record};
+use crate::io::queue;
 use crate::io::{Context, Result};
-use crate::tasks::log::{Severity, kind};
+use crate::tasks::log::{Record, Severity, kind};
 use crate::text::words;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(5);

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use crate::io::queue::REJECTED;
 use crate::io::{Root, git};
 use crate::model::modes::Mode;
-use crate::tasks::{LOG, QUEUE};
+use crate::tasks::{LOG, QUEUE, REJECTED};
 use crate::workspace::{Access, Workspace};
 
 /// The size and the time of every file that git tracks or would offer to. Git is only asked for the names, so an

@@ -5,9 +5,9 @@ use super::changes::{self, Stamps};
 use super::report::Report;
 use super::{Outcome, Runner, loadable};
 use crate::io::Result;
-use crate::io::queue::{self, Record};
-use crate::tasks::log::{Severity, Status, kind};
-use crate::tasks::{Queue, Task};
+use crate::io::queue;
+use crate::tasks::Task;
+use crate::tasks::log::{Record, Severity, Status, kind};
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -67,7 +67,7 @@ impl Runner<'_> {
         let mut changed = before.map(|stamps| stamps.changed(&self.root)).unwrap_or_default();
         if !changed.is_empty() {
             // Whoever queued a task meanwhile wrote its briefing.
-            let queue = Queue::parse(&queue::read(&self.root).unwrap_or_default());
+            let queue = queue::read(&self.root).map(|file| file.queue).unwrap_or_default();
             let is_new = |task: &&Task| task.id().is_some_and(|id| workspace.queue().task(id).is_none());
             let briefings: Vec<String> = queue.tasks.iter().filter(is_new).filter_map(Task::briefing).collect();
             changed.retain(|path| !briefings.contains(path));

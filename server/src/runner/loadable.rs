@@ -22,7 +22,7 @@ pub fn check<'a>(workspace: &'a Workspace, slug: &str) -> Result<Loadable<'a>> {
         let caveat = differs.then(|| format!("roo takes mode `{name}` from {ROOMODES}, where it differs from {MODES}"));
         return Ok(Loadable { mode: Some(mode), caveat });
     }
-    if modes.oversize.iter().any(|path| path == ROOMODES) {
+    if modes.unread.iter().any(|path| path == ROOMODES) {
         return Err(Error(format!("{ROOMODES} {}", Limit::FileBytes)));
     }
     let mut refused = modes.files.iter().filter(|file| !file.loads());

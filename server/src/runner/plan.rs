@@ -7,20 +7,22 @@ use super::job::{self, Effects, Verdict};
 use super::messages::{self, Assignment};
 use super::report::Report;
 use super::{Outcome, Runner};
+use crate::edits::task;
 use crate::io::Result;
-use crate::io::queue::{self, Link, Record, ids};
-use crate::syntax::jsonl;
-use crate::tasks::log::{History, Severity, Status, kind};
+use crate::io::queue;
+use crate::snapshot::Content;
+use crate::tasks::briefing::LinkTarget;
+use crate::tasks::log::{History, Record, Severity, Status, kind};
 use crate::tasks::{self, Key, PLANNER, Queue, Task, edit};
 use crate::text::{path, words};
 use crate::workspace::Workspace;
 
 impl Runner<'_> {
-    pub fn plan(&mut self, goal: &str, links: &[Link]) -> Result<Outcome> {
-        queue::check_goal(goal)?;
+    pub fn plan(&mut self, goal: &str, links: &[LinkTarget]) -> Result<Outcome> {
+        task::check_goal(goal)?;
         let workspace = self.workspace();
-        let briefing = queue::compose(&self.root, &workspace, goal, links)?;
-        let id = ids::fresh("PLAN");
+        let briefing = task::briefing(&workspace, goal, links)?;
+        let id = queue::fresh_id("PLAN");
         self.lock()?;
         self.prepare(&workspace, PLANNER)?;
         if !self.options.dry_run {
@@ -111,9 +113,9 @@ impl Runner<'_> {
             });
             return Ok(if is_advice { Outcome::Done } else { Outcome::Failed });
         }
-        let text = report.queue_lines.as_deref().unwrap_or_default();
-        let planned = Queue::parse(text);
-        let problems = self.problems(&planned, &Queue::parse(&queue::read(&self.root)?));
+        let content = Content::new(report.queue_lines.as_deref().unwrap_or_default());
+        let planned = Queue::of(&content);
+        let problems = self.problems(&planned, &queue::read(&self.root)?.queue);
         if !problems.is_empty() {
             let record = Record::new(kind::PLAN_INVALID, Some(id), &problems.join("; ")).severity(Severity::Error);
             queue::log(&self.root, record)?;
@@ -122,7 +124,7 @@ impl Runner<'_> {
             self.console.note("Nothing was queued. Plan again, or mend the Planner's lines, which are in the log.");
             return Ok(Outcome::Failed);
         }
-        let lines: Vec<String> = planned.tasks.iter().map(|task| documented_line(text, task)).collect();
+        let lines: Vec<String> = planned.tasks.iter().map(|task| documented_line(&content, task)).collect();
         queue::change(&self.root, |current| current.add(&lines, false))?;
         self.tell_report(id, PLANNER, report, effects);
         let step = |(number, task): (usize, &Task)| {
@@ -142,11 +144,11 @@ impl Runner<'_> {
         let is_file = |at: &String| !path::leaves_root(&self.root.real(at)) && self.root.join(at).is_file();
         for task in &planned.tasks {
             let repeated = task.id().filter(|id| !ids.insert(id)).map(|id| format!("the id `{id}` is taken"));
-            let stranger = task.mode().filter(|mode| !task.is_ambiguous() && !self.is_expert(mode));
-            let stranger = stranger.map(|mode| tasks::explain_non_expert(&self.settings.experts, mode));
+            let chosen = task.mode().filter(|_| !task.is_ambiguous());
+            let stranger = chosen.and_then(|mode| tasks::check_expert(&self.settings.experts, mode).err());
             let missing =
                 task.briefing().filter(|path| !is_file(path)).map(|path| format!("there is no briefing at {path}"));
-            let found = task.faults().map(|fault| fault.message).chain(repeated).chain(stranger).chain(missing);
+            let found = task.faults().map(|fault| fault.describe(task)).chain(repeated).chain(stranger).chain(missing);
             problems.extend(found.map(|message| (task.line, message)));
         }
         if problems.is_empty() && planned.tasks.is_empty() {
@@ -158,9 +160,9 @@ impl Runner<'_> {
 }
 
 /// A planned task on one line, with the documented keys.
-fn documented_line(text: &str, task: &Task) -> String {
+fn documented_line(content: &Content, task: &Task) -> String {
     let read = task.misspelled().filter(|(entry, key)| task.reads(*key, entry));
     let added = task.implied_briefing().map(|path| edit::setting(task, Key::Briefing, &path));
-    let edits: Vec<_> = read.map(|(entry, key)| edit::renaming(entry, key)).chain(added).collect();
-    jsonl::on_one_line(&edit::applied_to(text, task, &edits))
+    let edits = read.map(|(entry, key)| edit::renaming(entry, key)).chain(added);
+    String::from_utf8_lossy(&edit::line_of(content, task, edits)).into_owned()
 }

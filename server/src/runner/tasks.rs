@@ -7,10 +7,10 @@ use super::agent::Call;
 use super::job::{self, Verdict};
 use super::messages::{self, Assignment};
 use super::{Outcome, Runner};
-use crate::io::queue::{self, Current, Record};
-use crate::io::{Error, Result};
-use crate::tasks::log::{History, Severity, State, Status, kind};
-use crate::tasks::{self, Key, LogSummary, QUEUE, Queue, Task, WAITING};
+use crate::io::queue;
+use crate::io::{Error, LogReader, Result};
+use crate::tasks::log::{History, Record, Severity, Status, kind};
+use crate::tasks::{self, Key, Overview, QUEUE, QueueFile, Standing, State, Task, WAITING};
 use crate::text::{is_blank, words};
 use crate::workspace::{PathKind, Workspace};
 
@@ -44,13 +44,13 @@ struct First<'a> {
 impl Runner<'_> {
     pub fn run(&mut self, extent: Extent) -> Result<Outcome> {
         self.lock()?;
-        let mut last: Option<Task> = None;
+        let (mut last, mut log) = (None::<Task>, LogReader::default());
         loop {
-            let (text, log) = (queue::read(&self.root)?, queue::read_log(&self.root)?);
-            let current = Current::new(&text);
+            let current = queue::read(&self.root)?;
             current.require_whole()?;
-            self.warn_of_strays(&current.queue, &log);
-            let Some(task) = current.queue.tasks.first() else {
+            let overview = Overview { queue: &current.queue, log: log.refresh(&self.root)? };
+            self.warn_of_strays(overview);
+            let Some(next @ Standing { queued: Some(task), .. }) = overview.next() else {
                 self.console.note("The queue is empty.");
                 return Ok(Outcome::Done);
             };
@@ -66,7 +66,7 @@ impl Runner<'_> {
                 self.console.note(format!("{} {}", stop.cause, stop.advice).trim_end());
                 return Ok(stop.outcome);
             }
-            last = match self.take_first(&current, &log, task)? {
+            last = match self.take_first(&current, task, next)? {
                 Step::Finished => Some(task.clone()),
                 Step::Again => None,
                 Step::End(outcome) => return Ok(outcome),
@@ -80,25 +80,19 @@ impl Runner<'_> {
             return Err(Error("the answer is blank".into()));
         }
         self.lock()?;
-        let (workspace, text, log) = (self.workspace(), queue::read(&self.root)?, queue::read_log(&self.root)?);
-        let current = Current::new(&text);
-        let history = |task: &Task| log.history(task.id()?);
-        // After an agent's error the last answer still stands, and may be given again or corrected.
-        let was_resumed =
-            |task: &&Task| history(task).is_some_and(|past| past.state == State::Stopped && past.question.is_some());
-        let tasks = &current.queue.tasks;
-        let waiting = tasks.iter().find(|task| task.awaits_answer(history(task))).or(tasks.first().filter(was_resumed));
-        let Some((id, task)) = waiting.and_then(|task| Some((task.id()?, task))) else {
-            return match log.waiting_plan() {
-                Some((id, history)) => self.resume_plan(id, history, answer),
-                None => Err(Error("no task is waiting for an answer; `roo-ls queue list` shows the queue".into())),
-            };
+        let (workspace, current, log) = (self.workspace(), queue::read(&self.root)?, queue::read_log(&self.root)?);
+        let (id, task, history) = match (Overview { queue: &current.queue, log: &log }).answerable() {
+            Some(Standing { id: Some(id), queued: Some(task), history, .. }) => (id, task, history),
+            Some(Standing { id: Some(id), history: Some(history), .. }) => {
+                return self.resume_plan(id, history, answer);
+            }
+            _ => return Err(Error("no task is waiting for an answer; `roo-ls queue list` shows the queue".into())),
         };
         if let Some(mode) = task.mode().filter(|mode| self.is_expert(mode)) {
             self.prepare(&workspace, mode)?;
         }
         if self.options.dry_run {
-            let mut history = history(task).cloned().unwrap_or_default();
+            let mut history = history.cloned().unwrap_or_default();
             history.add_answer(answer);
             let first = First { id, task, source: current.source(task), history: &history };
             return Ok(self.rehearse(task.mode().unwrap_or_default(), &first.message(&workspace)?));
@@ -108,16 +102,16 @@ impl Runner<'_> {
     }
 
     /// Names what was meant to run and will not.
-    fn warn_of_strays(&mut self, queue: &Queue, log: &LogSummary) {
-        for (line, cause) in queue.unreadable().take(job::SHOWN) {
+    fn warn_of_strays(&mut self, overview: Overview) {
+        for (line, cause) in overview.queue.unreadable().take(job::SHOWN) {
             self.warn_once(format!("{QUEUE}:{line}: {cause}, and is passed over"));
         }
-        for (id, _) in log.lost_tasks(queue).into_iter().take(job::SHOWN) {
+        for id in overview.lost().into_iter().filter_map(|task| task.id).take(job::SHOWN) {
             self.warn_once(format!("task `{id}` got lost from the queue; `roo-ls queue retry '{id}'` restores it"));
         }
     }
 
-    fn take_first(&mut self, current: &Current, log: &LogSummary, task: &Task) -> Result<Step> {
+    fn take_first(&mut self, current: &QueueFile, task: &Task, standing: Standing) -> Result<Step> {
         let place = format!("{QUEUE}:{}", task.line);
         let id = task
             .id()
@@ -132,23 +126,20 @@ impl Runner<'_> {
                 twin.line
             )));
         }
-        let history = log.history(id).cloned().unwrap_or_default();
+        let history = standing.history.cloned().unwrap_or_default();
         let first = First { id, task, source, history: &history };
-        if history.is_finished || history.has_just_failed() {
-            self.recover(&first)
-        } else if task.awaits_answer(Some(&history)) {
-            let question =
-                history.question.as_deref().unwrap_or("The task waits for an answer; its question is not in the log.");
-            if !task.is_waiting() && !self.options.dry_run {
-                queue::change(&self.root, |current| Ok(current.put_first(id, WAITING)))?;
+        match (standing.state, task.mode().filter(|mode| self.is_expert(mode))) {
+            (State::Done | State::Failed, _) => self.recover(&first),
+            (State::Waiting, _) => {
+                if !task.is_waiting() && !self.options.dry_run {
+                    queue::change(&self.root, |current| Ok(current.put_first(id, WAITING)))?;
+                }
+                let unknown = "The task waits for an answer; its question is not in the log.";
+                self.ask(id, standing.question().unwrap_or(unknown), &[])
             }
-            self.ask(id, question, &[])
-        } else if task.is_ambiguous() {
-            self.settle_expert(&first)
-        } else if let Some(mode) = task.mode().filter(|mode| self.is_expert(mode)) {
-            self.dispatch(&first, mode)
-        } else {
-            self.reject(&first)
+            (State::Unassigned, _) => self.settle_expert(&first),
+            (_, Some(mode)) => self.dispatch(&first, mode),
+            (_, None) => self.reject(&first),
         }
     }
 
@@ -191,9 +182,11 @@ impl Runner<'_> {
             [task.goal().unwrap_or_default(), task.text(Key::AmbiguityNote).unwrap_or_default(), &numbered.join("\n")];
         self.tell(&format!("Needs an expert: {id}"), &texts);
         while let Some(mode) = self.choose("Which one (or nothing, to choose later)", &choices) {
-            match queue::check_expert(&self.settings.experts, &mode) {
-                Ok(()) => return queue::assign(&self.root, &self.settings.experts, id, &mode).map(|_| Step::Again),
-                Err(error) => self.console.warn(&error.0),
+            match tasks::check_expert(&self.settings.experts, &mode) {
+                Ok(()) => {
+                    return queue::change_task(&self.root, |file, log| file.assign(id, &mode, log)).map(|_| Step::Again);
+                }
+                Err(refusal) => self.console.warn(&refusal),
             }
         }
         self.console.note(&format!("Choose with `roo-ls queue assign '{id}' MODE`."));
@@ -203,10 +196,8 @@ impl Runner<'_> {
     /// Drops a task that is for no expert, as the Navigator does.
     fn reject(&mut self, first: &First) -> Result<Step> {
         let id = first.id;
-        let reason = first.task.mode().map_or_else(
-            || format!("it has no `{}`", Key::Mode.name()),
-            |mode| tasks::explain_non_expert(&self.settings.experts, mode),
-        );
+        let stranger = first.task.mode().and_then(|mode| tasks::check_expert(&self.settings.experts, mode).err());
+        let reason = stranger.unwrap_or_else(|| format!("it has no `{}`", Key::Mode.name()));
         if self.options.dry_run {
             self.tell(&format!("Would fail: {id}"), &[&reason]);
         } else {

@@ -3,7 +3,29 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::text::{BOM, LineIndex, Position, Span, Unit};
+
+/// Why a file is not plain UTF-8 text. Only a byte order mark names an encoding; none is ever guessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misencoding {
+    Utf16,
+    /// Binary, or UTF-16 without its mark.
+    Nul,
+    NotUtf8,
+}
+
+impl Misencoding {
+    /// Completes a sentence that starts with the file's name.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Utf16 => "is saved as UTF-16",
+            Self::Nul => "holds NUL characters, as binary data and UTF-16 do",
+            Self::NotUtf8 => "is not UTF-8",
+        }
+    }
+}
 
 /// One version of a file's text, with whatever has been worked out from it.
 #[derive(Debug, Default)]
@@ -11,7 +33,7 @@ pub struct Content {
     /// As Roo reads it: bytes that are not UTF-8 are U+FFFD, and a byte order mark stays.
     pub text: String,
     /// The bytes on disk, if they are not UTF-8. Editing `text` would then lose some of them.
-    pub undecoded: Option<Vec<u8>>,
+    undecoded: Option<Vec<u8>>,
     /// Whether a leading byte order mark takes up a column, as it does when an editor sends one.
     shows_bom: bool,
     first_line: usize,
@@ -46,6 +68,40 @@ impl Content {
 
     pub fn bytes(&self) -> &[u8] {
         self.undecoded.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    /// The bytes on disk for a span of the text.
+    pub fn bytes_at(&self, span: Span) -> &[u8] {
+        /// The offsets in the text and on disk after each replacement character.
+        struct Replacements(Vec<(u32, u32)>);
+        let Some(bytes) = &self.undecoded else { return span.text(&self.text).as_bytes() };
+        let replacements = self.memo(|_| {
+            let ends = bytes.utf8_chunks().scan((0, 0), |(in_text, on_disk), chunk| {
+                let (valid, invalid) = (chunk.valid().len() as u32, chunk.invalid().len() as u32);
+                (*in_text, *on_disk) = (*in_text + valid + 3, *on_disk + valid + invalid);
+                (invalid > 0).then_some((*in_text, *on_disk))
+            });
+            Replacements([(0, 0)].into_iter().chain(ends).collect())
+        });
+        let on_disk = |at: usize| {
+            let (in_text, on_disk) = replacements.0[replacements.0.partition_point(|(end, _)| *end as usize <= at) - 1];
+            on_disk as usize + at - in_text as usize
+        };
+        &bytes[on_disk(span.start)..on_disk(span.end)]
+    }
+
+    pub fn misencoding(&self) -> Option<Misencoding> {
+        match Encoding::for_bom(self.bytes()) {
+            Some((encoding, _)) if encoding != UTF_8 => Some(Misencoding::Utf16),
+            _ if memchr::memchr(0, self.bytes()).is_some() => Some(Misencoding::Nul),
+            _ => self.undecoded.as_ref().map(|_| Misencoding::NotUtf8),
+        }
+    }
+
+    /// The text in the encoding that its byte order mark names, if that is not UTF-8 and nothing is lost.
+    pub fn transcoded(&self) -> Option<String> {
+        let (text, encoding, has_errors) = UTF_8.decode(self.bytes());
+        (encoding != UTF_8 && !has_errors && !text.contains('\0')).then(|| text.into_owned())
     }
 
     pub fn position(&self, offset: usize, unit: Unit) -> Position {
@@ -83,5 +139,30 @@ impl Content {
     fn index(&self) -> &LineIndex {
         let origin = if !self.shows_bom && self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         self.index.get_or_init(|| LineIndex::new(&self.text, origin))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_byte_order_mark_names_an_encoding() {
+        let read = |bytes: &[u8]| {
+            let content = Content::from_bytes(bytes.into());
+            (content.misencoding(), content.transcoded())
+        };
+        assert_eq!(read(b"\xff\xfe\x14\x04a\0"), (Some(Misencoding::Utf16), Some("Дa".into())));
+        assert_eq!(read(b"\xfe\xff\x04\x14"), (Some(Misencoding::Utf16), Some("Д".into())));
+        assert_eq!(read(b"a\0b\0"), (Some(Misencoding::Nul), None));
+        assert_eq!(read(b"Say \xc4\xe0"), (Some(Misencoding::NotUtf8), None));
+        assert_eq!(read("\u{feff}é".as_bytes()), (None, None));
+    }
+
+    #[test]
+    fn a_span_of_the_text_leads_back_to_its_bytes() {
+        let content = Content::from_bytes(b"a\xe9\xe9 \xef\xbf\xbd \xf0\x9f b".into());
+        let words = content.text.split(' ').map(|word| content.bytes_at(Span::of(word, &content.text)));
+        assert_eq!(words.collect::<Vec<_>>(), [&b"a\xe9\xe9"[..], b"\xef\xbf\xbd", b"\xf0\x9f", b"b"]);
     }
 }

@@ -8,6 +8,11 @@ pub const MODES: &str = ".roo/modes";
 pub const GLOBAL_MODES_NAME: &str = "custom_modes.yaml";
 pub const MCP: &str = ".roo/mcp.json";
 pub const SETTINGS: &str = ".roo/roo-ls.yaml";
+pub const ROOROO: &str = ".rooroo";
+pub const QUEUE: &str = ".rooroo/queue.jsonl";
+pub const LOG: &str = ".rooroo/logs/activity.jsonl";
+/// Holds one folder for each task, named by its id.
+pub const TASKS: &str = ".rooroo/tasks";
 pub const ROOIGNORE: &str = ".rooignore";
 /// The single rule files, in order of precedence.
 pub const SINGLE_FILES: [&str; 2] = [".roorules", ".clinerules"];

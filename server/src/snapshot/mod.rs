@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::Arc;
 
-pub use content::Content;
+pub use content::{Content, Misencoding};
 pub use layout::Role;
 
 use crate::text::path;

@@ -1,49 +1,23 @@
-//! Damage to a file as a whole, whatever its language: the wrong encoding, a code fence, a merge conflict.
+//! Marks that do not belong in a file, whatever its language: a code fence around it, and those of a merge conflict.
 
 use super::source::Source;
 use super::{MAX_ERRORS, Parsed, SyntaxError};
 use crate::text::{Edit, Span, lines, whole_lines};
 
-/// Larger UTF-16 files are reported, but not decoded.
-const MAX_DECODED: usize = 1 << 20;
-
 /// How many lines of prose, or of conflict markers, are cleared away.
 const MAX_LINES: usize = 10_000;
 
-/// Reports the damage in `parsed`, and returns the text without it. Only for a text that is known not to parse.
+/// Reports the marks in `parsed`, and returns the text without them. Only for a text that is known not to parse.
 pub fn clear<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
-    let decoded = decode_utf16(source, parsed);
-    let unfenced = remove_fence(&decoded, parsed);
+    let unfenced = remove_fence(source, parsed);
     resolve_conflicts(&unfenced, parsed)
 }
 
-/// Whether this is UTF-16 that was read as UTF-8, which leaves a NUL beside each ASCII character.
-pub fn is_utf16(text: &str) -> bool {
-    let head = &text.as_bytes()[..text.len().min(64)];
-    let nuls = head.iter().filter(|&&byte| byte == 0).count();
-    nuls >= 2 && nuls * 4 >= head.len() && nuls * 3 <= head.len() * 2
-}
-
-fn decode_utf16<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
-    let text = source.text();
-    if !is_utf16(text) {
-        return source.clone();
-    }
-    let whole = Span::new(0, text.len());
-    let mut error = SyntaxError::new(Span::at(0), "the file is saved as UTF-16, and Roo reads UTF-8; save it as UTF-8");
-    // Reading the file as UTF-8 has destroyed the byte order mark, and with it any character beyond ASCII.
-    let body = text.trim_start_matches(char::REPLACEMENT_CHARACTER);
-    let is_ascii = |high: usize| body.as_bytes().chunks(2).all(|unit| unit.get(high) == Some(&0) && unit.is_ascii());
-    if is_ascii(0) || is_ascii(1) {
-        error = error.with_repair("Convert to UTF-8", [Edit::replace(whole, body.replace('\0', ""))]);
-    }
-    parsed.errors.push(source.locate(error));
-    parsed.unsure.push(source.original(whole));
-    if text.len() > MAX_DECODED {
-        return source.replaced([(whole, "")]);
-    }
-    let noise = text.matches(|c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
-    source.replaced(noise.map(|part| (Span::of(part, text), "")))
+/// The lines that git writes around and between the sides of a conflict.
+pub fn conflict_markers(text: &str) -> impl Iterator<Item = (Span, &str)> {
+    let is_marker =
+        |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].contains(&line.split(' ').next().unwrap_or(""));
+    lines(text).filter(move |(_, line)| is_marker(line))
 }
 
 /// A file that was pasted from a chat, fence and all, perhaps with a sentence before and after.
@@ -72,10 +46,7 @@ fn remove_fence<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
 
 /// Keeps the first side of each conflict.
 fn resolve_conflicts<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
-    let text = source.text();
-    let is_marker =
-        |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].contains(&line.split(' ').next().unwrap_or(""));
-    let markers: Vec<(Span, &str)> = lines(text).filter(|(_, line)| is_marker(line)).take(MAX_LINES).collect();
+    let markers: Vec<(Span, &str)> = conflict_markers(source.text()).take(MAX_LINES).collect();
     let mut edits = Vec::new();
     for conflict in markers.chunk_by(|(_, a), (_, b)| !a.starts_with('>') && !b.starts_with('<')) {
         let (first, last) = (conflict[0], conflict[conflict.len() - 1]);

@@ -1,13 +1,12 @@
 //! A modes file, read as Roo reads it: cleaned and parsed as YAML, and failing that, as it stands as JSON.
 
-use super::{Parsed, cleaning, json, markers, yaml};
+use super::{Parsed, cleaning, json, yaml};
 use crate::text::lines;
 
 /// Parses a modes file. Roo has the JSON fallback for `.roomodes` only.
 pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
     let attempt = yaml::Attempt::new(cleaning::clean(text));
-    // To Roo's parser UTF-16 is often one long string. No mode loads either way, and the encoding is the cause.
-    if (attempt.is_accepted() && !markers::is_utf16(text)) || attempt.is_too_large() {
+    if attempt.is_accepted() || attempt.is_too_large() {
         return attempt.recover(text);
     }
     let strict = json_fallback.then(|| json::parse(text));
@@ -67,15 +66,6 @@ mod tests {
         let parse = |text: &str| parse_modes(text, true);
         assert_error(parse, "{\"a\": \"x‹\"›\n\"b\": [1,]}", "comma is missing", Some("{\"a\": \"x\",\n\"b\": [1,]}"));
         assert_error(parse, "{\"a\": \"say “no”\"‹,›}", "trailing comma", Some("{\"a\": \"say “no”\"}"));
-    }
-
-    #[test]
-    fn names_utf16_and_still_finds_the_slugs() {
-        let units = "\u{feff}customModes:\r\n  - slug: a\r\n".encode_utf16();
-        let bytes: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
-        let parsed = parse_modes(&String::from_utf8_lossy(&bytes), true);
-        assert!(parsed.errors.len() == 1 && parsed.errors[0].message.contains("UTF-16"));
-        assert_eq!(parsed.root.unwrap().to_json(), json!({"customModes": [{"slug": "a"}]}));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::text::words;
 
 /// A file or folder that a briefing points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Link {
+pub struct LinkTarget {
     /// Normalized, and relative to the root.
     pub path: String,
     /// The first and the last line, counted from 1.
@@ -15,7 +15,7 @@ pub struct Link {
 }
 
 /// A briefing that passes every lint, whatever the goal says. A blank goal leaves room for one.
-pub fn compose(goal: &str, links: &[Link]) -> String {
+pub fn compose(goal: &str, links: &[LinkTarget]) -> String {
     let lines: Vec<String> = crate::text::lines(goal.trim()).map(|(_, line)| escaped(line.trim())).collect();
     let paragraphs = lines.split(String::is_empty).filter(|lines| !lines.is_empty());
     // A backslash keeps a line break that Markdown would otherwise drop.
@@ -65,7 +65,7 @@ fn blocks(markdown: &str) -> Vec<(bool, String)> {
     blocks
 }
 
-impl Link {
+impl LinkTarget {
     fn to_markdown(&self) -> String {
         link(if self.path.is_empty() { "." } else { &self.path }, self.lines)
     }

@@ -1,14 +1,48 @@
 //! Minimal edits to the text of a queue. Whatever an edit does not concern stays byte for byte, broken lines too.
 
 use super::{Key, Queue, Task};
+use crate::snapshot::Content;
 use crate::syntax::Entry;
 use crate::syntax::jsonl::{self, Row};
-use crate::text::{BOM, Edit, Span, apply_edits, line_ending, whole_lines};
+use crate::text::{BOM, Edit, Span, line_ending, whole_lines};
+
+/// Replaces a span of the queue's text by bytes. A task that moves keeps its own, which need not be UTF-8.
+#[derive(Clone, Debug)]
+pub struct Splice {
+    pub span: Span,
+    pub bytes: Vec<u8>,
+}
+
+impl From<Edit> for Splice {
+    fn from(edit: Edit) -> Self {
+        Self { span: edit.span, bytes: edit.text.into() }
+    }
+}
+
+/// For a queue that is known to be UTF-8.
+impl From<Splice> for Edit {
+    fn from(splice: Splice) -> Self {
+        Self::replace(splice.span, String::from_utf8_lossy(&splice.bytes))
+    }
+}
+
+/// The bytes of `within` after splices that lie in it, and do not overlap.
+pub fn spliced(content: &Content, within: Span, splices: &[Splice]) -> Vec<u8> {
+    let mut splices: Vec<&Splice> = splices.iter().collect();
+    splices.sort_by_key(|splice| splice.span);
+    let (mut bytes, mut done) = (Vec::new(), within.start);
+    for splice in splices {
+        bytes.extend(content.bytes_at(Span::new(done, splice.span.start.max(done))));
+        bytes.extend(&splice.bytes);
+        done = done.max(splice.span.end);
+    }
+    bytes.extend(content.bytes_at(Span::new(done, within.end)));
+    bytes
+}
 
 /// Puts `lines` before the task at `index`, or at the end if there is no such task.
-pub fn insertion(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<str>]) -> Edit {
-    let end = line_ending(text);
-    let block: String = lines.iter().flat_map(|line| [line.as_ref(), end]).collect();
+pub fn insertion(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<[u8]>]) -> Splice {
+    let end = line_ending(text).as_bytes();
     let start = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
     let at = match queue.tasks.get(index) {
         // The Navigator reads the first line, so the next task goes there even if that line is broken.
@@ -16,8 +50,9 @@ pub fn insertion(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<st
         Some(task) => start_of_own_line(text, task.node.span.start).unwrap_or(task.node.span.start),
         None => text.len(),
     };
-    let is_line_start = at == start || text[..at].ends_with('\n');
-    Edit::insert(at, if is_line_start { block } else { format!("{end}{block}") })
+    let lead = (at != start && !text[..at].ends_with('\n')).then_some(end);
+    let parts = lead.into_iter().chain(lines.iter().flat_map(|line| [line.as_ref(), end]));
+    Splice { span: Span::at(at), bytes: parts.flatten().copied().collect() }
 }
 
 /// Takes a task out, with its lines if it shares them with nothing else.
@@ -47,18 +82,17 @@ pub fn renaming(entry: &Entry, key: Key) -> Edit {
     Edit::replace(entry.key.span, format!("\"{}\"", key.name()))
 }
 
-/// The text of a task after edits that all lie within it.
-pub fn applied_to(text: &str, task: &Task, edits: &[Edit]) -> String {
-    let start = task.node.span.start;
-    let inner = |edit: &Edit| Edit::replace(Span::new(edit.span.start - start, edit.span.end - start), &edit.text);
-    apply_edits(task.node.span.text(text), &edits.iter().map(inner).collect::<Vec<_>>())
+/// A task on one line, after edits that all lie within it.
+pub fn line_of(content: &Content, task: &Task, edits: impl IntoIterator<Item = Edit>) -> Vec<u8> {
+    let splices: Vec<Splice> = edits.into_iter().map(Splice::from).collect();
+    jsonl::bytes_on_one_line(&spliced(content, task.node.span, &splices))
 }
 
 /// Rewrites a row as one object a line. All else in it goes, unreadable text too.
-pub fn tidying(text: &str, row: &Row, line_end: &str) -> Edit {
-    let lines: Vec<String> = row.objects.iter().map(|object| jsonl::on_one_line(object.text(text))).collect();
-    let span = if lines.is_empty() { whole_lines(text, row.span) } else { row.span };
-    Edit::replace(span, lines.join(line_end))
+pub fn tidying(content: &Content, row: &Row) -> Splice {
+    let lines: Vec<_> = row.objects.iter().map(|object| jsonl::bytes_on_one_line(content.bytes_at(*object))).collect();
+    let span = if lines.is_empty() { whole_lines(&content.text, row.span) } else { row.span };
+    Splice { span, bytes: lines.join(line_ending(&content.text).as_bytes()) }
 }
 
 /// The start of the line on which `offset` lies, if only indentation stands before it.
@@ -80,12 +114,12 @@ mod tests {
     use super::*;
 
     fn edited(text: &str, edit: impl Fn(&Queue) -> Edit) -> String {
-        apply_edits(text, [&edit(&Queue::parse(text))])
+        crate::text::apply_edits(text, [&edit(&Queue::parse(text))])
     }
 
     #[test]
     fn a_new_task_gets_a_line_of_its_own() {
-        let insert = |text, index| edited(text, |queue| insertion(text, queue, index, &["N"]));
+        let insert = |text, index| edited(text, |queue| insertion(text, queue, index, &["N"]).into());
         assert_eq!(insert("", 0), "N\n");
         assert_eq!(insert("\u{feff}oops\r\n{}", 0), "\u{feff}N\r\noops\r\n{}");
         assert_eq!(insert("{}\n  {}", 1), "{}\nN\n  {}");

@@ -1,100 +1,124 @@
-//! The queue and the log seen together, as `queue list` and an editor's task view show them.
+//! The queue and the log seen together. Where a task stands, and which is next, is decided here and nowhere else.
 
-use serde::Serialize;
-
-use super::log::{History, State};
-use super::{LogSummary, Queue, Task};
+use super::log::History;
+use super::{LogSummary, Queue, State, Task};
 
 const RECENT: usize = 10;
 
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Overview {
-    /// Next first.
-    pub tasks: Vec<Item>,
-    /// Tasks that left the queue without a word in the log. Retrying one restores it.
-    pub lost: Vec<Item>,
-    /// The last tasks that ended, latest first.
-    pub recent: Vec<Item>,
-    /// The Planner's open question, if there is one.
-    pub plan: Option<Item>,
+#[derive(Clone, Copy)]
+pub struct Overview<'a> {
+    pub queue: &'a Queue,
+    pub log: &'a LogSummary,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Item {
-    pub task_id: Option<String>,
-    pub mode: Option<String>,
-    pub goal: Option<String>,
-    pub briefing: Option<String>,
-    /// `queued`, `started`, `stopped`, `waiting`, `unassigned`, `done`, `failed` or `lost`.
-    pub state: &'static str,
-    /// What a waiting task asks, if the log knows.
-    pub question: Option<String>,
-    /// The words of the event that led to the state.
-    pub message: Option<String>,
-    /// Its line in the queue, or in the log if it is not queued. Counted from 1.
-    pub line: usize,
+/// Where one task stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    pub id: Option<&'a str>,
+    pub state: State,
+    /// Its entry, while it is in the queue.
+    pub queued: Option<&'a Task>,
+    pub history: Option<&'a History>,
 }
 
-impl Overview {
-    pub fn of(queue: &Queue, log: &LogSummary) -> Self {
-        let queued = |task: &Task| {
-            let history = task.id().and_then(|id| log.history(id));
-            Item::new(Some(task), history, state_of(task, history))
+impl<'a> Overview<'a> {
+    /// Where a task of the queue stands.
+    pub fn of_queued(self, task: &'a Task) -> Standing<'a> {
+        let history = task.id().and_then(|id| self.log.history(id));
+        let state = match history.map(|history| (history, history.state)) {
+            Some((history, _)) if history.is_finished => State::Done,
+            Some((history, _)) if history.has_just_failed() => State::Failed,
+            // A question is logged before the task's line is marked.
+            Some((_, State::Waiting)) => State::Waiting,
+            _ if task.is_waiting() => State::Waiting,
+            _ if task.is_ambiguous() => State::Unassigned,
+            Some((_, state @ (State::Started | State::Stopped))) => state,
+            _ => State::Queued,
         };
-        let lost = |found| Item { state: "lost", ..Item::logged(found) };
-        let ended = log.recent_outcomes(RECENT).into_iter().filter(|(id, _)| queue.task(id).is_none());
-        Self {
-            tasks: queue.tasks.iter().map(queued).collect(),
-            lost: log.lost_tasks(queue).into_iter().map(lost).collect(),
-            recent: ended.map(Item::logged).collect(),
-            plan: log.waiting_plan().map(Item::logged),
+        Standing { id: task.id(), state, queued: Some(task), history }
+    }
+
+    pub fn of_id(self, id: &'a str) -> Standing<'a> {
+        if let Some(task) = self.queue.task(id) {
+            return self.of_queued(task);
         }
+        let history = self.log.history(id);
+        let logged = |history: &History| if history.should_be_queued() { State::Lost } else { history.state };
+        Standing { id: Some(id), state: history.map_or(State::Unknown, logged), queued: None, history }
     }
 
-    /// What an answer would go to: the first task that waits, or else the Planner.
-    pub fn waiting(&self) -> Option<&Item> {
-        self.tasks.iter().find(|item| item.state == State::Waiting.name()).or(self.plan.as_ref())
+    /// Whether the last report on the task says `Done`, which makes its briefing history.
+    pub fn is_finished(self, id: &'a str) -> bool {
+        self.log.history(id).is_some_and(|history| history.is_finished)
+    }
+
+    /// The tasks of the queue, in its order.
+    pub fn queued(self) -> impl Iterator<Item = Standing<'a>> {
+        self.queue.tasks.iter().map(move |task| self.of_queued(task))
+    }
+
+    /// The task that a run takes up. Its state tells what has to be done about it.
+    pub fn next(self) -> Option<Standing<'a>> {
+        self.queued().next()
+    }
+
+    /// The lost tasks, oldest first. Retrying one restores it.
+    pub fn lost(self) -> Vec<Standing<'a>> {
+        self.unqueued(History::should_be_queued)
+    }
+
+    /// The last tasks that ended, latest first.
+    pub fn recent(self) -> Vec<Standing<'a>> {
+        self.unqueued(|history| history.state.has_ended()).into_iter().rev().take(RECENT).collect()
+    }
+
+    /// What waits for an answer: the first such task, or else the Planner.
+    pub fn waiting(self) -> Option<Standing<'a>> {
+        self.queued().find(|task| task.state == State::Waiting).or_else(|| self.open_plan())
+    }
+
+    /// What an answer goes to. After an agent's error the last answer still stands, and may be corrected.
+    pub fn answerable(self) -> Option<Standing<'a>> {
+        let was_resumed = |task: &Standing| {
+            task.state == State::Stopped && task.history.is_some_and(|history| history.question.is_some())
+        };
+        let waiting = self.waiting();
+        waiting.filter(|task| task.queued.is_some()).or_else(|| self.next().filter(was_resumed)).or(waiting)
+    }
+
+    /// The latest plan, if the Planner has asked a question about it and has not finished since.
+    fn open_plan(self) -> Option<Standing<'a>> {
+        let plan = self.unqueued(|history| history.is_plan).pop()?;
+        (plan.history?.question.is_some() && !plan.state.has_ended()).then_some(plan)
+    }
+
+    fn unqueued(self, is_wanted: impl Fn(&History) -> bool) -> Vec<Standing<'a>> {
+        let wanted = self.log.histories().filter(|(id, history)| is_wanted(history) && self.queue.task(id).is_none());
+        let mut found: Vec<_> = wanted.map(|(id, _)| self.of_id(id)).collect();
+        found.sort_by_key(|task| (task.line(), task.id));
+        found
     }
 }
 
-/// Where a queued task stands, in one word.
-pub fn state_of(task: &Task, history: Option<&History>) -> &'static str {
-    match history.map(|history| history.state) {
-        _ if history.is_some_and(|history| history.is_finished) => State::Done.name(),
-        _ if task.awaits_answer(history) => State::Waiting.name(),
-        _ if task.is_ambiguous() => "unassigned",
-        Some(state @ (State::Started | State::Stopped)) => state.name(),
-        _ => State::Queued.name(),
-    }
-}
-
-impl Task {
-    /// Whether the task waits for an answer: its line says so, or a question was logged and the line not yet marked.
-    pub fn awaits_answer(&self, history: Option<&History>) -> bool {
-        self.is_waiting() || history.is_some_and(|history| history.state == State::Waiting)
-    }
-}
-
-impl Item {
-    fn new(task: Option<&Task>, history: Option<&History>, state: &'static str) -> Self {
-        let owned = |text: Option<&str>| text.map(str::to_owned);
-        Self {
-            task_id: owned(task.and_then(Task::id)),
-            mode: owned(task.and_then(Task::mode)),
-            goal: owned(task.and_then(Task::goal)),
-            briefing: task.and_then(Task::briefing),
-            state,
-            question: history.filter(|_| state == State::Waiting.name()).and_then(|history| history.question.clone()),
-            message: history.map(|history| history.since.message.clone()).filter(|message| !message.is_empty()),
-            line: task.map_or(0, |task| task.line),
-        }
+impl<'a> Standing<'a> {
+    /// The task as it is queued, or else as it was last logged.
+    pub fn task(self) -> Option<Task> {
+        self.queued.cloned().or_else(|| self.history?.task())
     }
 
-    fn logged((id, history): (&str, &History)) -> Self {
-        let kept = Queue::parse(history.queue_line.as_deref().unwrap_or_default());
-        let item = Self::new(kept.tasks.first(), Some(history), history.state.name());
-        Self { task_id: Some(id.to_owned()), line: history.since.line, ..item }
+    /// What a waiting task asks, if the log knows.
+    pub fn question(self) -> Option<&'a str> {
+        self.history.filter(|_| self.state == State::Waiting)?.question.as_deref()
+    }
+
+    /// The words of the event that led to the state.
+    pub fn message(self) -> Option<&'a str> {
+        Some(self.history?.since.message.as_str()).filter(|message| !message.is_empty())
+    }
+
+    /// Its line in the queue, or in the log if it is not queued. Counted from 1.
+    pub fn line(self) -> usize {
+        self.queued.map(|task| task.line).or(self.history.map(|history| history.since.line)).unwrap_or(0)
     }
 }
 
@@ -102,21 +126,44 @@ impl Item {
 mod tests {
     use super::*;
 
+    fn read(queue: &str, log: &str) -> (Queue, LogSummary) {
+        (Queue::parse(queue), LogSummary::read(log.as_bytes()).unwrap())
+    }
+
     #[test]
     fn joins_the_queue_with_the_log() {
-        let queue = r#"{"taskId": "A", "status": "NeedsClarificationInQueue"}
+        let (queue, log) = &read(
+            r#"{"taskId": "A", "status": "NeedsClarificationInQueue"}
             {"taskId": "B", "suggested_mode": "AMBIGUOUS_EXPERT_CHOICE"}
-            {"taskId": "C"}"#;
-        let log = r#"{"task_id": "A", "event_type": "USER_CLARIFICATION_REQUEST", "details": {"question": "Which?"}}
+            {"taskId": "C"}
+            {"taskId": "F"}"#,
+            r#"{"task_id": "A", "event_type": "USER_CLARIFICATION_REQUEST", "details": {"question": "Which?"}}
             {"task_id": "D", "event_type": "EXPERT_REPORT", "details": {"status": "Failed", "error_details": "503"}}
-            {"task_id": "E", "event_type": "TASK_QUEUED", "agent_slug": "roo-ls", "details": {"task": {"goal_for_expert": "G"}}}"#;
-        let overview = Overview::of(&Queue::parse(queue), &LogSummary::read(log.as_bytes()).unwrap());
-        assert_eq!(
-            overview.tasks.iter().map(|item| item.state).collect::<Vec<_>>(),
-            ["waiting", "unassigned", "queued"]
+            {"task_id": "E", "event_type": "TASK_QUEUED", "agent_slug": "roo-ls", "details": {"task": {"goal_for_expert": "G"}}}
+            {"task_id": "F", "event_type": "EXPERT_REPORT", "details": {"status": "Failed"}}"#,
         );
-        assert_eq!(overview.waiting().unwrap().question.as_deref(), Some("Which?"));
-        assert_eq!((overview.recent[0].state, overview.recent[0].message.as_deref()), ("failed", Some("503")));
-        assert_eq!((overview.lost[0].goal.as_deref(), overview.lost[0].line), (Some("G"), 3));
+        let overview = Overview { queue, log };
+        let states: Vec<_> = overview.queued().map(|task| task.state.name()).collect();
+        assert_eq!(states, ["waiting", "unassigned", "queued", "failed"]);
+        assert_eq!(overview.waiting().unwrap().question(), Some("Which?"));
+        let ([failed], [lost]) = (&overview.recent()[..], &overview.lost()[..]) else { panic!() };
+        assert_eq!((failed.state, failed.message()), (State::Failed, Some("503")));
+        assert_eq!((lost.state, lost.task().unwrap().goal(), lost.line()), (State::Lost, Some("G"), 3));
+    }
+
+    #[test]
+    fn a_task_is_lost_if_it_left_the_queue_without_a_word() {
+        let event = |agent, id, kind| {
+            let details = format!(r#""details": {{"task": {{"taskId": "{id}"}}}}"#);
+            format!(r#"{{"agent_slug": "{agent}", "task_id": "{id}", "event_type": "{kind}", {details}}}"#)
+        };
+        let queued = ["still-there", "lost", "removed", "taken"].map(|id| event("roo-ls", id, "TASK_QUEUED"));
+        let later = [
+            event("roo-ls", "lost", "TASK_MOVED"),
+            event("roo-ls", "removed", "TASK_REMOVED"),
+            event("rooroo-navigator", "taken", "ANYTHING"),
+        ];
+        let (queue, log) = &read(r#"{"taskId": "still-there"}"#, &[&queued[..], &later].concat().join("\n"));
+        assert_eq!(Overview { queue, log }.lost().iter().map(|task| task.id).collect::<Vec<_>>(), [Some("lost")]);
     }
 }

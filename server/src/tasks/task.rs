@@ -1,7 +1,13 @@
 //! One entry of the queue.
 
-use super::{AMBIGUOUS_EXPERT, WAITING, briefing_path, workspace_path};
+use super::{briefing_path, workspace_path};
 use crate::syntax::{Entry, Node, Value};
+use crate::text::{Span, words};
+
+/// What the Planner writes in place of a mode when it cannot choose.
+const AMBIGUOUS_EXPERT: &str = "AMBIGUOUS_EXPERT_CHOICE";
+/// The `status` of a task that waits for an answer.
+pub const WAITING: &str = "NeedsClarificationInQueue";
 
 /// A documented key of a queue line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +103,16 @@ impl Task {
 
     pub fn goal(&self) -> Option<&str> {
         self.text(Key::Goal)
+    }
+
+    /// The task in a message: by its id, if it has one.
+    pub fn title(&self) -> String {
+        self.id().map_or_else(|| "this task".to_owned(), |id| format!("task `{}`", words::excerpt(id, 80)))
+    }
+
+    /// Where to mark something about the task as a whole: its id, or else its opening brace.
+    pub fn anchor(&self) -> Span {
+        self.value(Key::Id).map_or(Span::new(self.node.span.start, self.node.span.start + 1), |id| id.span)
     }
 
     /// The briefing's path from the root: the one that is written, or else the default for the id. `None` if that

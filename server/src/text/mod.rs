@@ -1,7 +1,6 @@
 //! Plain text and nothing else: spans, edits, lines, paths and words.
 
 mod edit;
-pub mod encoding;
 mod lines;
 pub mod path;
 pub mod secrets;

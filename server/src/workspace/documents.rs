@@ -74,7 +74,7 @@ impl Workspace {
     }
 
     fn briefing(&self, path: &str, task_id: Option<&str>) -> Option<Document> {
-        let is_history = !self.is_singled_out(path) && task_id.is_some_and(|id| self.log().is_finished(id));
+        let is_history = !self.is_singled_out(path) && task_id.is_some_and(|id| self.tasks().is_finished(id));
         self.make_document(path, if is_history { Role::History } else { Role::Briefing }, None)
     }
 

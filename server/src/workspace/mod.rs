@@ -19,7 +19,7 @@ use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
 use crate::prompt::{Options, Prompt, Rules, Shared};
 use crate::snapshot::{Snapshot, layout};
-use crate::tasks::{self, LogSummary, Queue};
+use crate::tasks::{self, LogSummary, Overview, Queue};
 
 /// Making one costs next to nothing, so each edit gets a new one.
 pub struct Workspace {
@@ -99,7 +99,8 @@ impl Workspace {
     }
 
     pub fn queue(&self) -> &Queue {
-        self.queue.get_or_init(|| self.snapshot.content(tasks::QUEUE).map(|c| c.memo(Queue::parse)).unwrap_or_default())
+        self.queue
+            .get_or_init(|| self.snapshot.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default())
     }
 
     pub fn log(&self) -> &LogSummary {
@@ -108,6 +109,10 @@ impl Workspace {
             None if self.snapshot.is_file(tasks::LOG) => self.probe.log(),
             None => Arc::default(),
         })
+    }
+
+    pub fn tasks(&self) -> Overview<'_> {
+        Overview { queue: self.queue(), log: self.log() }
     }
 
     /// What is at `path`, configuration or not.

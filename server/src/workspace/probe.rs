@@ -15,6 +15,9 @@ pub trait Probe: Send + Sync {
     /// The root as an absolute path, with `/`.
     fn root(&self) -> &str;
 
+    /// Where `path` really is, after all links on its way.
+    fn real(&self, path: &str) -> String;
+
     fn kind(&self, path: &str) -> Option<PathKind>;
 
     /// Every regular file that git does not ignore, sorted. Links are not followed.

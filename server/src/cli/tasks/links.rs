@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::cli::{Outcome, context};
 use crate::io::Root;
-use crate::io::queue::Link;
+use crate::tasks::briefing::LinkTarget;
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -16,12 +16,12 @@ pub struct Links {
 }
 
 impl Links {
-    pub fn resolve(&self, root: &Root, workspace: &Workspace) -> Outcome<Vec<Link>> {
+    pub fn resolve(&self, root: &Root, workspace: &Workspace) -> Outcome<Vec<LinkTarget>> {
         self.typed.iter().map(|typed| resolve(root, workspace, typed)).collect()
     }
 }
 
-fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> Outcome<Link> {
+fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> Outcome<LinkTarget> {
     let (name, lines) = split_lines(typed)
         .filter(|_| !Path::new(typed).exists())
         .map_or((typed, None), |(name, lines)| (name, Some(lines)));
@@ -31,8 +31,8 @@ fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> Outcome<Link> {
         Some(((from, _), count)) if from > count.max(1) => {
             Err(format!("cannot link to line {from} of {path}: it has {}", words::count(count, "line")).into())
         }
-        Some(((from, to), count)) => Ok(Link { path, lines: Some((from, to.min(count.max(1)))) }),
-        None => Ok(Link { path, lines }),
+        Some(((from, to), count)) => Ok(LinkTarget { path, lines: Some((from, to.min(count.max(1)))) }),
+        None => Ok(LinkTarget { path, lines }),
     }
 }
 

@@ -7,10 +7,9 @@ use crate::cli::output::{self, Format};
 use crate::cli::table::Table;
 use crate::cli::{Outcome, Status};
 use crate::io::Root;
-use crate::io::queue::{self, Current};
+use crate::io::queue;
 use crate::syntax::jsonl;
-use crate::tasks::overview::Item;
-use crate::tasks::{LogSummary, Overview};
+use crate::tasks::{Overview, QueueFile, Standing, State, Task};
 use crate::text::{secrets, words};
 
 #[derive(Serialize)]
@@ -22,56 +21,54 @@ struct Listing {
 }
 
 pub fn run(root: &Root, format: Format) -> Outcome {
-    let (text, log) = (queue::read(root)?, queue::read_log(root)?);
-    let current = Current::new(&text);
-    let overview = Overview::of(&current.queue, &log);
+    let (file, log) = (queue::read(root)?, queue::read_log(root)?);
+    let overview = Overview { queue: &file.queue, log: &log };
+    let lost = overview.lost();
     output::print(&match format {
-        Format::Json => json(&current, &log)?,
-        Format::Text => tables(&overview),
+        Format::Json => json(&file, &lost)?,
+        Format::Text => tables(overview, &lost),
     })?;
-    super::queue::name_unreadable(&current.queue);
-    if !overview.lost.is_empty() {
-        let count = words::count(overview.lost.len(), "task");
+    super::queue::name_unreadable(&file.queue);
+    if !lost.is_empty() {
+        let count = words::count(lost.len(), "task");
         output::warning(&format!(
             "{count} got lost, as happens when the Navigator overwrites the queue; `roo-ls queue retry ID` restores one, \
              and `roo-ls queue remove ID` lets it go"
         ));
     }
-    Ok(if current.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
+    Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
 }
 
-fn json(current: &Current, log: &LogSummary) -> Outcome<String> {
+fn json(file: &QueueFile, lost: &[Standing]) -> Outcome<String> {
     let raw = |object: &str| RawValue::from_string(jsonl::defused(&jsonl::on_one_line(object))).ok();
-    let lost =
-        log.lost_tasks(&current.queue).into_iter().filter_map(|(_, history)| raw(history.queue_line.as_ref()?));
-    let tasks = current.queue.tasks.iter().filter_map(|task| raw(current.source(task)));
+    let lost = lost.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?));
+    let tasks = file.queue.tasks.iter().filter_map(|task| raw(file.source(task)));
     let listing = Listing { tasks: tasks.collect(), lost: lost.collect() };
     Ok(serde_json::to_string_pretty(&listing).map_err(|error| error.to_string())? + "\n")
 }
 
-fn tables(overview: &Overview) -> String {
-    let cell = |text: &Option<String>, most| words::excerpt(&secrets::mask(text.as_deref().unwrap_or("-")), most);
+fn tables(overview: Overview, lost: &[Standing]) -> String {
+    let cell = |text: Option<&str>, most| words::excerpt(&secrets::mask(text.unwrap_or("-")), most);
     let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"]);
-    let numbered = (1..).map(|number: usize| number.to_string()).zip(&overview.tasks);
-    for (place, item) in numbered.chain(overview.lost.iter().map(|item| ("-".to_owned(), item))) {
-        table.row([place, cell(&item.task_id, 70), cell(&item.mode, 30), item.state.to_owned(), cell(&item.goal, 60)]);
+    let numbered = (1..).map(|number: usize| number.to_string()).zip(overview.queued());
+    for (place, standing) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task))) {
+        let task = standing.task();
+        let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
+        table.row([place, cell(standing.id, 70), cell(mode, 30), standing.state.name().into(), cell(goal, 60)]);
     }
-    let mut text = if overview.tasks.is_empty() && overview.lost.is_empty() {
+    let mut text = if overview.queue.tasks.is_empty() && lost.is_empty() {
         "The queue is empty.\n".to_owned()
     } else {
         table.render()
     };
     let line = |text: String| format!("{}\n", words::printable(&text));
-    if let Some(Item { task_id, question, .. }) = overview.waiting() {
-        let asks = if question.is_some() {
-            format!("asks: {}", cell(question, 600))
-        } else {
-            "waits for an answer.".to_owned()
-        };
-        text += &format!("\n{}Reply with `roo-ls answer TEXT`.\n", line(format!("{} {asks}", cell(task_id, 70))));
+    if let Some(task) = overview.waiting() {
+        let asks =
+            task.question().map_or("waits for an answer.".into(), |text| format!("asks: {}", cell(Some(text), 600)));
+        text += &format!("\n{}Reply with `roo-ls answer TEXT`.\n", line(format!("{} {asks}", cell(task.id, 70))));
     }
-    if let Some(Item { task_id, message, .. }) = overview.recent.first().filter(|last| last.state == "failed") {
-        text += &format!("\n{}", line(format!("{} failed last: {}", cell(task_id, 70), cell(message, 200))));
+    if let Some(task) = overview.recent().first().filter(|last| last.state == State::Failed) {
+        text += &format!("\n{}", line(format!("{} failed last: {}", cell(task.id, 70), cell(task.message(), 200))));
     }
     text
 }

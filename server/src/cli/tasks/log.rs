@@ -9,12 +9,13 @@ use anstyle::{AnsiColor, Style};
 use super::queue::MOST_NAMED;
 use crate::cli::output::{self, DIM, Format};
 use crate::cli::{Outcome, Status, context};
-use crate::io::queue::{self, ids};
+use crate::io::queue;
 use crate::io::{Context, Root};
-use crate::syntax::jsonl::{self, Stream, StreamedRow};
+use crate::syntax::jsonl::{self, Bookmark, Stream};
 use crate::tasks::LOG;
+use crate::tasks::ids;
 use crate::tasks::log::{Event, Severity};
-use crate::text::{Span, secrets, words};
+use crate::text::{secrets, words};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,15 +46,6 @@ pub struct Arguments {
     format: Format,
 }
 
-/// A place in the log.
-#[derive(Clone, Copy)]
-struct Mark {
-    offset: u64,
-    line: usize,
-}
-
-const START: Mark = Mark { offset: 0, line: 1 };
-
 struct Printer<'a> {
     arguments: &'a Arguments,
     task: Option<String>,
@@ -76,8 +68,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let is_json = arguments.format == Format::Json;
     printer.buffer += if is_json { "{\"events\": [" } else { "" };
-    if let Some(file) = queue::open(&root, LOG)? {
-        printer.print_from(file, START)?;
+    if let Some(file) = root.open(LOG)? {
+        printer.print_from(file, Bookmark::START)?;
     }
     printer.buffer += if is_json { "\n]}\n" } else { "" };
     printer.flush()?;
@@ -100,14 +92,14 @@ fn whole_id(root: &Root, typed: &str) -> Outcome<String> {
 
 impl Printer<'_> {
     fn follow(&mut self, root: &Root) -> Outcome {
-        let (mut mark, mut known_length) = (START, 0);
+        let (mut mark, mut known_length) = (Bookmark::START, 0);
         loop {
-            if let Some(file) = queue::open(root, LOG)? {
+            if let Some(file) = root.open(LOG)? {
                 let length = file.metadata().cannot("read", LOG)?.len();
                 // A model appends by writing the whole file anew, so one look at a shorter file proves nothing.
                 if length < mark.offset && known_length < mark.offset {
                     output::note(&format!("{LOG} became shorter, and is shown from its start"));
-                    (mark, known_length) = (START, 0);
+                    (mark, known_length) = (Bookmark::START, 0);
                 }
                 if length != known_length && length > mark.offset {
                     mark = self.print_from(file, mark)?;
@@ -121,10 +113,9 @@ impl Printer<'_> {
 
     /// Prints what follows `mark`, and returns where to go on. While following, an unreadable end may be a line that is
     /// still being written, so it is left for the next time.
-    fn print_from(&mut self, mut file: File, mut mark: Mark) -> Outcome<Mark> {
+    fn print_from(&mut self, mut file: File, mut mark: Bookmark) -> Outcome<Bookmark> {
         file.seek(SeekFrom::Start(mark.offset)).cannot("read", LOG)?;
-        let base = mark.offset;
-        let mut stream = Stream::from_line(file, mark.line);
+        let mut stream = Stream::resume(file, mark);
         let mut held_back: Option<String> = None;
         while let Some(streamed) = stream.next_row().cannot("read", LOG)? {
             held_back.take().inspect(|warning| self.warn(warning));
@@ -134,7 +125,7 @@ impl Printer<'_> {
             held_back = row.unreadable.as_ref().map(|rest| format!("{LOG}:{}: {}", row.line, rest.cause.describe()));
             let read =
                 row.unreadable.as_ref().filter(|_| !row.is_too_large()).map_or(row.span.end, |rest| rest.span.start);
-            mark = mark_in(&streamed, base, read);
+            mark = streamed.bookmark(read);
         }
         held_back.filter(|_| !self.arguments.follow).inspect(|warning| self.warn(warning));
         Ok(mark)
@@ -196,11 +187,4 @@ impl Printer<'_> {
     fn flush(&mut self) -> Outcome<()> {
         output::print(&std::mem::take(&mut self.buffer)).map(drop)
     }
-}
-
-/// The place of `at`, an offset in a row of a stream that started at `base`.
-fn mark_in(streamed: &StreamedRow, base: u64, at: usize) -> Mark {
-    let row = &streamed.row;
-    let lines = if row.is_spread { streamed.text(Span::new(row.span.start, at)).matches('\n').count() } else { 0 };
-    Mark { offset: base + streamed.end - (row.span.end - at) as u64, line: row.line + lines }
 }

@@ -4,10 +4,11 @@ use super::links::{self, Links};
 use super::list;
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, context};
+use crate::edits::task::NewTask;
 use crate::io::Root;
-use crate::io::queue::{self, NewTask, REJECTED};
+use crate::io::queue;
 use crate::prompt::Options;
-use crate::tasks::{self, QUEUE, Queue};
+use crate::tasks::{self, QUEUE, Queue, REJECTED};
 use crate::text::words::{self, printable};
 
 const EXAMPLES: &str = "\
@@ -109,17 +110,19 @@ pub fn run(arguments: Arguments) -> Outcome {
         Action::List { format } => return list::run(&root, format),
         Action::Repair => return repair(&root),
         Action::Add(arguments) => return add(&root, arguments),
-        Action::Remove { id } => format!("Removed {}", queue::remove(&root, &id)?),
-        Action::Retry { id } => format!("Put back {}", queue::retry(&root, &id)?),
+        Action::Remove { id } => format!("Removed {}", queue::change_task(&root, |file, log| file.remove(&id, log))?),
+        Action::Retry { id } => format!("Put back {}", queue::change_task(&root, |file, log| file.retry(&id, log))?),
         Action::Move { id, position } => {
-            format!("Moved {} to position {position}", queue::move_to(&root, &id, position)?)
+            let id = queue::change_task(&root, |file, log| file.move_to(&id, position, log))?;
+            format!("Moved {id} to position {position}")
         }
         Action::Assign { id, mode } => {
             let workspace = context::open(&root, false, Options::default())?;
-            format!("Assigned {} to {mode}", queue::assign(&root, &workspace.settings().experts, &id, &mode)?)
+            tasks::check_expert(&workspace.settings().experts, &mode)?;
+            format!("Assigned {} to {mode}", queue::change_task(&root, |file, log| file.assign(&id, &mode, log))?)
         }
     };
-    name_unreadable(&Queue::parse(&queue::read(&root).unwrap_or_default()));
+    queue::read(&root).iter().for_each(|file| name_unreadable(&file.queue));
     output::print(&format!("{}\n", printable(&said)))
 }
 
@@ -145,7 +148,7 @@ fn add(root: &Root, arguments: Add) -> Outcome {
         ));
     }
     if workspace.queue().unreadable().next().is_some() {
-        name_unreadable(&Queue::parse(&queue::read(root).unwrap_or_default()));
+        queue::read(root).iter().for_each(|file| name_unreadable(&file.queue));
     }
     printed
 }
@@ -159,7 +162,7 @@ fn repair(root: &Root) -> Outcome {
     for (line, cause) in unreadable.iter().take(MOST_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}; it is now in {REJECTED}"));
     }
-    output::print(&match (change.edits.len(), unreadable.len()) {
+    output::print(&match (change.splices.len(), unreadable.len()) {
         (0, _) => "There is nothing to repair.\n".to_owned(),
         (rows, 0) => format!("Repaired {}\n", words::count(rows, "line")),
         (rows, moved) => format!("Repaired {}, and moved {moved} of them to {REJECTED}\n", words::count(rows, "line")),

@@ -69,7 +69,7 @@ fn with_briefings(workspace: &Workspace) -> impl Iterator<Item = &str> {
 /// The tasks that have a folder, and are neither queued nor done.
 fn unqueued(workspace: &Workspace) -> impl Iterator<Item = &str> {
     let queued: BTreeSet<&str> = workspace.queue().ids().collect();
-    with_briefings(workspace).filter(move |id| !queued.contains(id) && !workspace.log().is_finished(id))
+    with_briefings(workspace).filter(move |id| !queued.contains(id) && !workspace.tasks().is_finished(id))
 }
 
 /// On an empty line: the line that queues a briefing.

@@ -2,22 +2,19 @@
 
 use crate::ide::markup::{self, code, plain};
 use crate::ide::vocabulary::task_state;
-use crate::tasks::Queue;
-use crate::tasks::log::{Brief, State};
+use crate::tasks::log::Brief;
 use crate::workspace::Workspace;
 
 pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
-    let history = workspace.log().history(id);
+    let standing = workspace.tasks().of_id(id);
     let mut paragraphs = vec![format!("{}: {}", code(id), task_state(workspace, id))];
 
-    let logged = history.and_then(|history| history.queue_line.as_deref()).map(Queue::parse).unwrap_or_default();
-    if let Some(task) = workspace.queue().task(id).or(logged.tasks.first()) {
+    if let Some(task) = standing.task() {
         let expert = task.mode().map(|mode| format!(" for {}", code(mode))).unwrap_or_default();
         paragraphs.extend(task.goal().map(|goal| format!("Goal{expert}: {}", plain(goal))));
     }
-    let Some(history) = history else { return paragraphs };
-    let question = history.question.as_deref().filter(|_| history.state == State::Waiting);
-    paragraphs.extend(question.map(|question| format!("It asks: {}", plain(question))));
+    let Some(history) = standing.history else { return paragraphs };
+    paragraphs.extend(standing.question().map(|question| format!("It asks: {}", plain(question))));
 
     let shown = history.recent.len();
     let heading = match history.event_count {

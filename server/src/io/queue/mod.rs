@@ -1,66 +1,63 @@
-//! Changes to the queue and the log.
+//! The queue and the log on disk.
 //!
-//! [`Current`] holds the transitions, which are pure. The functions here carry them out on disk: each either happens
-//! whole and is logged, or fails with a message and leaves the queue as it was. Wherever they take `typed`, that is a
-//! task's id or a unique part of it, and they return the whole id.
+//! A change either happens whole and is logged, or fails with a message and leaves the queue as it was.
 
-#![allow(clippy::disallowed_methods)]
-
-mod add;
-mod change;
 mod files;
-pub mod ids;
 mod lock;
-#[cfg(test)]
-mod model_test;
-mod record;
 mod writer;
 
-pub use add::{NewTask, add, check_goal, compose, draft};
+use std::hash::{BuildHasher, RandomState};
 
-pub use change::{Change, Current};
-pub use files::{open, read_log};
 pub use lock::Lock;
-pub use record::Record;
 use writer::Writer;
 
-use crate::io::{Error, Result, Root};
-pub use crate::tasks::briefing::Link;
-use crate::tasks::{LOG, explain_non_expert};
+use super::{Error, LogReader, Result, Root};
+use crate::edits::task::{self, NewTask};
+use crate::tasks::briefing::LinkTarget;
+use crate::tasks::log::Record;
+use crate::tasks::{self, LOG, LogSummary, QueueFile, Transition, ids};
+use crate::workspace::Workspace;
 
-/// Where `repair` keeps what it cannot read.
-pub const REJECTED: &str = ".rooroo/queue.rejected";
-
-/// The text of the queue on disk; empty if there is none.
-pub fn read(root: &Root) -> Result<String> {
-    Ok(files::Stored::read(root)?.lossy())
+/// The queue as it is on disk; empty if there is none.
+pub fn read(root: &Root) -> Result<QueueFile> {
+    Ok(files::Opened::read(root)?.file)
 }
 
-/// Makes the change that `transition` works out from the queue on disk.
-pub fn change(root: &Root, transition: impl FnMut(&Current) -> Result<Change>) -> Result<Change> {
-    Writer::new(root, None).change(transition)
+pub fn read_log(root: &Root) -> Result<std::sync::Arc<LogSummary>> {
+    let mut reader = LogReader::default();
+    reader.refresh(root)?;
+    Ok(reader.summary)
 }
 
-pub fn remove(root: &Root, typed: &str) -> Result<String> {
+/// Makes the transition that `plan` works out from the queue on disk.
+pub fn change(
+    root: &Root,
+    mut plan: impl FnMut(&QueueFile) -> std::result::Result<Transition, String>,
+) -> Result<Transition> {
+    Writer::new(root, None).change(|file| plan(file).map_err(Error))
+}
+
+/// As [`change`], for a transition that needs the log. Returns the whole id of its task.
+pub fn change_task(
+    root: &Root,
+    plan: impl Fn(&QueueFile, &LogSummary) -> std::result::Result<Transition, String>,
+) -> Result<String> {
     let log = read_log(root)?;
-    Ok(change(root, |current| current.remove(typed, &log))?.task_id)
+    Ok(change(root, |file| plan(file, &log))?.task_id)
 }
 
-pub fn retry(root: &Root, typed: &str) -> Result<String> {
-    let log = read_log(root)?;
-    Ok(change(root, |current| current.retry(typed, &log))?.task_id)
+/// Writes the briefing, queues the task and logs it. Returns its id.
+pub fn add(root: &Root, workspace: &Workspace, request: &NewTask) -> Result<String> {
+    let addition = request.prepare(workspace, fresh_id("TASK"))?;
+    let briefing = addition.text.as_deref().map(|text| (addition.briefing.as_str(), text));
+    Ok(Writer::new(root, briefing).change(|file| Ok(addition.transition(file)?))?.task_id)
 }
 
-/// `position` counts from 1.
-pub fn move_to(root: &Root, typed: &str, position: usize) -> Result<String> {
-    let log = read_log(root)?;
-    Ok(change(root, |current| current.move_to(typed, position, &log))?.task_id)
-}
-
-pub fn assign(root: &Root, experts: &[String], typed: &str, mode: &str) -> Result<String> {
-    check_expert(experts, mode)?;
-    let log = read_log(root)?;
-    Ok(change(root, |current| current.assign(typed, mode, &log))?.task_id)
+/// Writes a briefing whose goal is still open, and queues nothing. Returns its path.
+pub fn draft(root: &Root, workspace: &Workspace, links: &[LinkTarget]) -> Result<String> {
+    let path = tasks::briefing_path(&fresh_id("TASK"));
+    root.create(&path, task::briefing(workspace, "", links)?.as_bytes())?;
+    Ok(path)
 }
 
 /// Appends an event that goes with no change to the queue.
@@ -70,9 +67,7 @@ pub fn log(root: &Root, record: Record) -> Result<()> {
     writer::append_records(root, &[record])
 }
 
-pub fn check_expert(experts: &[String], mode: &str) -> Result<()> {
-    if experts.iter().any(|expert| expert == mode) {
-        return Ok(());
-    }
-    Err(Error(explain_non_expert(experts, mode)))
+pub fn fresh_id(kind: &str) -> String {
+    // The hasher's keys come from the system, so processes that start in the same instant still differ.
+    ids::compose(kind, jiff::Timestamp::now(), RandomState::new().hash_one(std::process::id()) as u32)
 }

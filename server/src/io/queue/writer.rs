@@ -5,11 +5,12 @@
 
 use std::fs;
 
-use super::files::{self, Stored};
-use super::{Change, Current, Lock, REJECTED, Record};
+use super::Lock;
+use super::files::{self, Opened};
 use crate::io::{Error, Result, Root};
 use crate::snapshot::limits::FILE_BYTES;
-use crate::tasks::{FOLDER, LOG, QUEUE};
+use crate::tasks::log::Record;
+use crate::tasks::{FOLDER, LOG, QUEUE, QueueFile, REJECTED, Transition};
 use crate::text::path;
 
 /// How often to start over for a writer that takes no lock.
@@ -22,7 +23,7 @@ pub struct Writer<'a> {
     lock: Option<Lock>,
     has_created: bool,
     has_logged: bool,
-    rejected: Vec<String>,
+    rejected: Vec<u8>,
 }
 
 impl<'a> Writer<'a> {
@@ -31,7 +32,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Works out a change from the queue as it is, and makes it. `transition` is asked again if the queue changes.
-    pub fn change(mut self, mut transition: impl FnMut(&Current) -> Result<Change>) -> Result<Change> {
+    pub fn change(mut self, mut transition: impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Transition> {
         let outcome = (0..ATTEMPTS).find_map(|_| self.attempt(&mut transition).transpose()).unwrap_or_else(|| {
             Err(Error(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
         });
@@ -42,12 +43,12 @@ impl<'a> Writer<'a> {
     }
 
     /// `None` if someone else got in between.
-    fn attempt(&mut self, transition: &mut impl FnMut(&Current) -> Result<Change>) -> Result<Option<Change>> {
-        let stored = Stored::read(self.root)?;
-        let current = Current::new(&stored.text);
-        let change = transition(&current)?;
-        let bytes = stored.encode(&current.apply(&change)?);
-        if change.edits.is_empty() && change.records.is_empty() {
+    fn attempt(&mut self, transition: &mut impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Option<Transition>> {
+        let stored = Opened::read(self.root)?;
+        let change = transition(&stored.file)?;
+        let after = stored.file.after(&change)?;
+        let bytes = after.content.bytes();
+        if change.splices.is_empty() && change.records.is_empty() {
             return Ok(Some(change));
         }
         // Everything that can be refused is refused before the first thing is created.
@@ -63,8 +64,8 @@ impl<'a> Writer<'a> {
             self.root.create(path, text.as_bytes())?;
             self.has_created = true;
         }
-        let staged = self.root.stage(QUEUE, &bytes)?;
-        self.keep_rejected(&stored, &change)?;
+        let staged = self.root.stage(QUEUE, bytes)?;
+        self.keep_rejected(&change)?;
         if !self.has_logged {
             append_records(self.root, &change.records)?;
             self.has_logged = true;
@@ -81,7 +82,7 @@ impl<'a> Writer<'a> {
         Ok(Some(change))
     }
 
-    fn check(&self, change: &Change, size: usize) -> Result<()> {
+    fn check(&self, change: &Transition, size: usize) -> Result<()> {
         let others = self.briefing.map(|(path, _)| path).into_iter().chain(change.rejected.first().map(|_| REJECTED));
         for path in others.chain([QUEUE, LOG]) {
             match fs::metadata(self.root.writable(path)?) {
@@ -100,10 +101,9 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn keep_rejected(&mut self, stored: &Stored, change: &Change) -> Result<()> {
+    fn keep_rejected(&mut self, change: &Transition) -> Result<()> {
         if change.rejected != self.rejected {
-            let lines: String = change.rejected.iter().flat_map(|text| [text, "\n"]).collect();
-            files::append(self.root, REJECTED, &stored.encode(&lines))?;
+            files::append(self.root, REJECTED, &change.rejected)?;
             self.rejected.clone_from(&change.rejected);
         }
         Ok(())
@@ -147,10 +147,10 @@ mod tests {
         let mut intrusions = vec![r#"{"taskId":"B"}"#, r#"{"taskId":"A"}"#];
         let change = Writer::new(&root, None).change(|current| {
             intrusions.pop().map_or(Ok(()), |line| files::append(&root, QUEUE, line.as_bytes()))?;
-            current.add(&[r#"{"taskId":"C"}"#.into()], false)
+            Ok(current.add(&[r#"{"taskId":"C"}"#.into()], false)?)
         });
         assert_eq!(change.unwrap().task_id, "C");
-        assert_eq!(Current::new(&Stored::read(&root).unwrap().text).queue.ids().collect::<Vec<_>>(), ["A", "B", "C"]);
-        assert_eq!(files::read_log(&root).unwrap().event_count, 1);
+        assert_eq!(Opened::read(&root).unwrap().file.queue.ids().collect::<Vec<_>>(), ["A", "B", "C"]);
+        assert_eq!(fs::read_to_string(root.join(LOG)).unwrap().lines().count(), 1);
     }
 }

@@ -11,14 +11,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::actions::titled;
 use super::{File, commands, on_pool, preview};
+use crate::edits::task::NewTask;
 use crate::ide::enqueue::{self, Offer, Origin, Problem};
-use crate::io::queue::{self, NewTask};
+use crate::io::queue;
 use crate::lsp::convert::{self, failure};
 use crate::lsp::folder::Site;
 use crate::lsp::open_queue;
 use crate::lsp::server::Server;
 use crate::lsp::view::View;
 use crate::tasks;
+use crate::tasks::briefing::LinkTarget;
 use crate::text::Span;
 
 pub const KIND: CodeActionKind = CodeActionKind::new("refactor.enqueue");
@@ -195,11 +197,11 @@ fn path_of(view: &View, uri: &Url) -> Result<String> {
     Ok(view.site.root.locate(&file_of(uri)?))
 }
 
-fn links_of(view: &View, links: &[Link]) -> Result<Vec<queue::Link>> {
+fn links_of(view: &View, links: &[Link]) -> Result<Vec<LinkTarget>> {
     let lines = |range: Range| {
         let (start, end) = (range.start.min(range.end), range.start.max(range.end));
         // A range that ends at the start of a line does not include that line.
         (start.line as usize + 1, end.line as usize + usize::from(end.character > 0 || end.line == start.line))
     };
-    links.iter().map(|link| Ok(queue::Link { path: path_of(view, &link.uri)?, lines: link.range.map(lines) })).collect()
+    links.iter().map(|link| Ok(LinkTarget { path: path_of(view, &link.uri)?, lines: link.range.map(lines) })).collect()
 }

@@ -21,7 +21,7 @@ pub fn list(request: &Request) -> Result<Value> {
     listed.sort_by_key(|mode| (mode.source != Source::Project, mode.source != Source::Global));
 
     let with_errors = modes.files.iter().filter(|file| !file.loads()).map(|file| (&file.path, file.stake()));
-    let oversize = modes.oversize.iter().map(|path| (path, "it is too large to be read".to_owned()));
+    let oversize = modes.unread.iter().map(|path| (path, "it is too large to be read".to_owned()));
     Ok(json!({
         "modes": listed.iter().map(|mode| describe(view, mode)).collect::<Value>(),
         "refused": with_errors.chain(oversize).map(|(path, reason)| left_out(view, path, reason)).collect::<Value>(),

@@ -10,8 +10,7 @@ use crate::io::queue;
 use crate::lsp::convert::failure;
 use crate::lsp::view::View;
 use crate::model::modes::Mode;
-use crate::tasks::overview::Item;
-use crate::tasks::{LOG, Overview, QUEUE};
+use crate::tasks::{self, LOG, QUEUE, Standing, Task};
 use crate::text::{secrets, words};
 use crate::workspace::PathKind;
 
@@ -22,48 +21,41 @@ const MOST_UNREADABLE: usize = 20;
 
 pub fn list(request: &Request) -> Result<Value> {
     let (view, workspace) = (request.view, &request.view.shown);
-    let overview = Overview::of(workspace.queue(), workspace.log());
-    let count = overview.tasks.len();
-    let queued = |(item, position): (&Item, usize)| {
+    let (overview, count) = (workspace.tasks(), workspace.queue().tasks.len());
+    let queued = |(task, position): (Standing, usize)| {
         let offered = [("moveUp", position > 1), ("moveDown", position < count), ("assign", true), ("remove", true)];
-        describe(view, item, QUEUE, &offered)
+        describe(view, task, &offered)
     };
-    let lost = |item| describe(view, item, LOG, &[("retry", true), ("remove", true)]);
-    let ended = |item: &Item| {
-        let history = item.task_id.as_deref().and_then(|id| workspace.log().history(id));
-        describe(view, item, LOG, &[("retry", history.is_some_and(|history| history.queue_line.is_some()))])
-    };
-    let waiting = |item: &Item| {
-        let is_plan = overview.plan.as_ref().is_some_and(|plan| std::ptr::eq(plan, item));
-        describe(view, item, if is_plan { LOG } else { QUEUE }, &[("answer", true)])
-    };
+    let lost = |task| describe(view, task, &[("retry", true), ("remove", true)]);
+    let ended = |task: Standing| describe(view, task, &[("retry", task.task().is_some())]);
     let unreadable = workspace.queue().unreadable().take(MOST_UNREADABLE);
     let unreadable = unreadable.map(|(line, cause)| json!({ "reason": cause, "location": at_line(view, QUEUE, line) }));
     Ok(json!({
         "file": view.uri(QUEUE),
-        "queue": overview.tasks.iter().zip(1..).map(queued).collect::<Value>(),
-        "waiting": overview.waiting().map(waiting),
-        "lost": overview.lost.iter().map(lost).collect::<Value>(),
-        "recent": overview.recent.iter().map(ended).collect::<Value>(),
+        "queue": overview.queued().zip(1..).map(queued).collect::<Value>(),
+        "waiting": overview.waiting().map(|task| describe(view, task, &[("answer", true)])),
+        "lost": overview.lost().into_iter().map(lost).collect::<Value>(),
+        "recent": overview.recent().into_iter().map(ended).collect::<Value>(),
         "unreadable": unreadable.collect::<Value>(),
     }))
 }
 
-/// `file` is the one that the item's line is counted in.
-fn describe(view: &View, item: &Item, file: &str, actions: &[(&str, bool)]) -> Value {
-    let shown = |text: &Option<String>| text.as_deref().map(|text| words::excerpt(&secrets::mask(text), LONGEST_TEXT));
-    let briefing = item.briefing.as_deref().filter(|path| view.shown.kind_of(path) == Some(PathKind::File));
+fn describe(view: &View, standing: Standing, actions: &[(&str, bool)]) -> Value {
+    let shown = |text: Option<&str>| text.map(|text| words::excerpt(&secrets::mask(text), LONGEST_TEXT));
+    let task = standing.task();
+    let briefing =
+        task.as_ref().and_then(Task::briefing).filter(|path| view.shown.kind_of(path) == Some(PathKind::File));
     // Every action names its task by the id.
-    let actions = actions.iter().filter(|(_, applies)| *applies && item.task_id.is_some());
+    let actions = actions.iter().filter(|(_, applies)| *applies && standing.id.is_some());
     json!({
-        "taskId": item.task_id,
-        "mode": item.mode,
-        "state": item.state,
-        "goal": shown(&item.goal),
-        "question": shown(&item.question),
-        "message": shown(&item.message),
-        "briefing": briefing.map(|path| view.uri(path)),
-        "location": at_line(view, file, item.line),
+        "taskId": standing.id,
+        "mode": task.as_ref().and_then(Task::mode),
+        "state": standing.state.name(),
+        "goal": shown(task.as_ref().and_then(Task::goal)),
+        "question": shown(standing.question()),
+        "message": shown(standing.message()),
+        "briefing": briefing.map(|path| view.uri(&path)),
+        "location": at_line(view, if standing.queued.is_some() { QUEUE } else { LOG }, standing.line()),
         "actions": actions.map(|(action, _)| *action).collect::<Value>(),
     })
 }
@@ -93,17 +85,18 @@ enum Action {
 
 /// As `roo-ls queue`: on disk and under its lock, because a runner may be at work.
 pub fn change(request: &Request) -> Result<Value> {
-    let root = &request.view.site.root;
-    let outcome = match request.params()? {
-        Action::Move { task_id, position } => queue::move_to(root, &task_id, position).map(drop),
+    let action: Action = request.params()?;
+    let outcome = queue::change_task(&request.view.site.root, |file, log| match &action {
+        Action::Move { task_id, position } => file.move_to(task_id, *position, log),
         Action::Assign { task_id, mode } => {
-            queue::assign(root, &request.view.shown.settings().experts, &task_id, &mode).map(drop)
+            tasks::check_expert(&request.view.shown.settings().experts, mode)?;
+            file.assign(task_id, mode, log)
         }
-        Action::Remove { task_id } => queue::remove(root, &task_id).map(drop),
-        Action::Retry { task_id } => queue::retry(root, &task_id).map(drop),
-        Action::Repair => queue::change(root, |current| Ok(current.repair())).map(drop),
-    };
+        Action::Remove { task_id } => file.remove(task_id, log),
+        Action::Retry { task_id } => file.retry(task_id, log),
+        Action::Repair => Ok(file.repair()),
+    });
     // A refusal often means that the client's picture is out of date.
     request.reload();
-    outcome.map(|()| Value::Null).map_err(failure)
+    outcome.map(|_| Value::Null).map_err(failure)
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::validate::{self, Fault};
 use super::{Mode, Source, schema};
+use crate::model::garbled;
 use crate::snapshot::{Content, layout};
 use crate::syntax::{self, Node, Parsed};
 use crate::text::{Span, lines, path, words};
@@ -21,6 +22,8 @@ pub struct ModesFile {
 pub struct Verdict {
     pub path: String,
     pub parsed: Parsed,
+    /// Whether its encoding keeps even its slugs from being read.
+    pub is_garbled: bool,
     /// Why Roo's validation refuses the file. After a syntax error, only the faults that are certain.
     pub faults: Vec<Fault>,
     /// All of the file's modes, or none.
@@ -38,9 +41,9 @@ impl Deref for ModesFile {
 
 impl ModesFile {
     pub fn read(path: &str, content: &Arc<Content>) -> Self {
-        let mut verdict = content.memo(|text| Verdict::new(path, text));
+        let mut verdict = content.memo(|_| Verdict::new(path, content));
         if verdict.path != path {
-            verdict = Arc::new(Verdict::new(path, &content.text));
+            verdict = Arc::new(Verdict::new(path, content));
         }
         Self { content: content.clone(), verdict }
     }
@@ -76,11 +79,14 @@ impl ModesFile {
 }
 
 impl Verdict {
-    fn new(path: &str, text: &str) -> Self {
+    fn new(path: &str, content: &Content) -> Self {
         let is_global = path::name(path) == layout::GLOBAL_MODES_NAME && !path::is_within(path, layout::MODES);
-        let parsed = syntax::parse_modes(text, !is_global);
+        let parsed = syntax::parse_modes(&content.text, !is_global);
+        let garbled = garbled::diagnose(content, &parsed);
+        let (is_garbled, parsed) = (garbled.is_some(), garbled.unwrap_or(parsed));
         let faults = validate::faults(&parsed);
-        let mut verdict = Self { path: path.to_owned(), parsed, faults, modes: Vec::new(), by_slug: <_>::default() };
+        let mut verdict =
+            Self { path: path.to_owned(), parsed, is_garbled, faults, modes: Vec::new(), by_slug: <_>::default() };
         if verdict.loads() {
             let source = if is_global { Source::Global } else { Source::Project };
             verdict.modes = verdict.declared().map(|mode| Arc::new(Mode::from_declared(mode, path, source))).collect();

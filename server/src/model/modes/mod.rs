@@ -24,7 +24,7 @@ pub struct Modes {
     /// The modes that load, in the order in which Roo lists them.
     pub all: Vec<Arc<Mode>>,
     /// Modes files that are past a limit, and so were not read.
-    pub oversize: Vec<String>,
+    pub unread: Vec<String>,
     by_slug: FxHashMap<Arc<str>, usize>,
     declared: BTreeSet<Arc<str>>,
 }
@@ -36,9 +36,9 @@ impl Modes {
         let paths = [layout::ROOMODES, layout::MODES].into_iter().chain(in_folder).chain(global);
         let paths: Vec<&str> = paths.filter(|path| snapshot.role(path) == Some(Role::Modes)).collect();
         let files = paths.iter().filter_map(|path| Some(ModesFile::read(path, snapshot.content(path)?))).collect();
-        let oversize = paths.iter().filter(|path| snapshot.exceeded(path).is_some()).map(|&path| path.into()).collect();
+        let unread = paths.iter().filter(|path| snapshot.exceeded(path).is_some()).map(|&path| path.into()).collect();
 
-        let mut modes = Self { files, oversize, all: Vec::new(), by_slug: <_>::default(), declared: <_>::default() };
+        let mut modes = Self { files, unread, all: Vec::new(), by_slug: <_>::default(), declared: <_>::default() };
         let loaded = modes.files.iter().flat_map(|file| file.modes.iter().cloned());
         for mode in mode::built_in().map(Arc::new).into_iter().chain(loaded) {
             let index = *modes.by_slug.entry(mode.slug.clone()).or_insert(modes.all.len());
@@ -72,7 +72,8 @@ impl Modes {
 
     /// Whether `slug` loads, or may do so once the modes files are mended.
     pub fn is_declared(&self, slug: &str) -> bool {
-        self.by_slug.contains_key(slug) || self.declared.contains(slug) || !self.oversize.is_empty()
+        let may_be_anything = || !self.unread.is_empty() || self.files.iter().any(|file| file.is_garbled);
+        self.by_slug.contains_key(slug) || self.declared.contains(slug) || may_be_anything()
     }
 
     /// The mode as released Roo has it, which reads nothing from `.roo/modes`. `None` if that is a built-in mode or

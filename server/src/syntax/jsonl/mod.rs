@@ -11,7 +11,7 @@ mod stream;
 use std::sync::Arc;
 
 pub use fields::Fields;
-pub use stream::{LINE_LIMIT, Stream, StreamedRow};
+pub use stream::{Bookmark, LINE_LIMIT, Stream, StreamedRow};
 
 use super::{Entry, MAX_DEPTH, Node, Value, json};
 use crate::text::{Span, words};
@@ -170,12 +170,17 @@ fn shifted(node: &Node, by: usize) -> Node {
 
 /// A valid object on one line. Only its line ends and the indentation after them change: JSON has none in a string.
 pub fn on_one_line(object: &str) -> String {
-    let mut joined = String::with_capacity(object.len());
-    for line in object.split(['\r', '\n']).map(str::trim_ascii).filter(|line| !line.is_empty()) {
-        if joined.ends_with([',', ':']) {
-            joined.push(' ');
+    String::from_utf8_lossy(&bytes_on_one_line(object.as_bytes())).into_owned()
+}
+
+/// [`on_one_line`] for an object that need not be UTF-8.
+pub fn bytes_on_one_line(object: &[u8]) -> Vec<u8> {
+    let mut joined = Vec::with_capacity(object.len());
+    for line in object.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
+        if matches!(joined.last(), Some(b',' | b':')) {
+            joined.push(b' ');
         }
-        joined.push_str(line);
+        joined.extend(line);
     }
     joined
 }

@@ -15,12 +15,14 @@ pub struct Scanner {
     /// How many more bytes may be read in vain. An unclosed object can reach to the end of the file before it proves
     /// broken, and so can the one on the next line. Once that has cost too much, objects must end on their own line.
     credit: isize,
-    is_at_start: bool,
+    pub is_at_start: bool,
+    /// Whether an object has run into the end of the bytes, so that more of them could change the rows from there on.
+    pub has_run_out: bool,
 }
 
 impl Default for Scanner {
     fn default() -> Self {
-        Self { line: 1, credit: 1 << 20, is_at_start: true }
+        Self { line: 1, credit: 1 << 20, is_at_start: true, has_run_out: false }
     }
 }
 
@@ -65,6 +67,7 @@ impl Scanner {
         if let Some(Err(error)) = values.next() {
             let fault = if error.is_eof() { bytes.len() } else { at + offset_of(&error, &bytes[at..]) };
             self.credit = self.credit.saturating_sub_unsigned(fault - at);
+            self.has_run_out |= error.is_eof();
             let span = Span::new(at, end_of_broken(bytes, start, at));
             return give_up(row, bytes, start, span, cause_of(&error, bytes, fault, span));
         }
@@ -159,6 +162,6 @@ pub fn line_end(bytes: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |at| from + at)
 }
 
-fn count_line_ends(bytes: &[u8]) -> usize {
+pub fn count_line_ends(bytes: &[u8]) -> usize {
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
 }

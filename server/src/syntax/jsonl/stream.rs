@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 
-use super::scanner::{Scanner, line_end};
+use super::scanner::{Scanner, count_line_ends, line_end};
 use super::{Cause, Row, Unreadable};
 use crate::text::Span;
 
@@ -12,6 +12,18 @@ pub const LINE_LIMIT: usize = 1 << 20;
 
 /// How much of an overlong line is kept to show it.
 const SHOWN: usize = 200;
+
+/// A place between two rows, from which a later stream can go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bookmark {
+    pub offset: u64,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+impl Bookmark {
+    pub const START: Self = Self { offset: 0, line: 1 };
+}
 
 pub struct Stream<R> {
     reader: R,
@@ -29,7 +41,9 @@ pub struct Stream<R> {
 pub struct StreamedRow<'a> {
     pub row: Row,
     /// The offset in the file at which the row ends.
-    pub end: u64,
+    end: u64,
+    /// Whether no text that is appended on further lines can change this row or an earlier one.
+    pub is_settled: bool,
     bytes: &'a [u8],
 }
 
@@ -38,6 +52,13 @@ impl StreamedRow<'_> {
     pub fn text(&self, span: Span) -> Cow<'_, str> {
         let bytes = &self.bytes[span.range()];
         str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    }
+
+    /// The place in the file of an offset in this row.
+    pub fn bookmark(&self, at: usize) -> Bookmark {
+        let row = &self.row;
+        let lines = if row.is_spread { count_line_ends(&self.bytes[row.span.start..at]) } else { 0 };
+        Bookmark { offset: self.end - (row.span.end - at) as u64, line: row.line + lines }
     }
 
     /// The line on which `span` starts: its number, its text, and the part of `span` that lies in that text.
@@ -57,10 +78,10 @@ impl<R: Read> Stream<R> {
         Self { reader, scanner, window, at: 0, dropped: 0, is_exhausted: false, overlong_head }
     }
 
-    /// Goes on where an earlier stream stopped: `reader` stands on line `line`.
-    pub fn from_line(reader: R, line: usize) -> Self {
-        let mut stream = Self::new(reader);
-        stream.scanner.line = line;
+    /// Goes on where an earlier stream stopped: `reader` stands at `from`.
+    pub fn resume(reader: R, from: Bookmark) -> Self {
+        let mut stream = Self { dropped: from.offset, ..Self::new(reader) };
+        (stream.scanner.line, stream.scanner.is_at_start) = (from.line, from.offset == 0);
         stream
     }
 
@@ -74,7 +95,9 @@ impl<R: Read> Stream<R> {
         }
         let row = self.scanner.row(&self.window, self.at);
         self.at = row.span.end;
-        Ok(Some(StreamedRow { row, end: self.dropped + self.at as u64, bytes: &self.window }))
+        // The indented lines that follow a broken object would belong to it.
+        let is_settled = row.unreadable.is_none() && !(self.is_exhausted && self.scanner.has_run_out);
+        Ok(Some(StreamedRow { row, end: self.dropped + self.at as u64, is_settled, bytes: &self.window }))
     }
 
     fn skip_blank_lines(&mut self) -> io::Result<()> {
@@ -100,7 +123,7 @@ impl<R: Read> Stream<R> {
         let span = Span::new(0, SHOWN);
         let unreadable = Some(Unreadable { span, cause: Cause::TooLong });
         let row = Row { span, line: self.scanner.line, unreadable, ..Row::default() };
-        Ok(StreamedRow { row, end: self.dropped + self.at as u64, bytes: &self.overlong_head })
+        Ok(StreamedRow { row, end: self.dropped + self.at as u64, is_settled: true, bytes: &self.overlong_head })
     }
 
     /// Sees to it that more than the longest line lies ahead, or all that is left. Says whether it had to read.

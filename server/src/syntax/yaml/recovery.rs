@@ -6,7 +6,6 @@ use super::builder::{Cause, Failure};
 use super::diagnosis::{self, Guess, Scene};
 use super::{Attempt, Budget, REPARSE_BUDGET};
 use crate::syntax::layout::{line_end, skip_trivia};
-use crate::syntax::source::Source;
 use crate::syntax::{MAX_ERRORS, Parsed, SyntaxError, markers};
 use crate::text::Span;
 
@@ -14,11 +13,8 @@ pub fn recover<'a>(mut attempt: Attempt<'a>, original: &'a str) -> Parsed {
     let (parsed, doubtful) = Default::default();
     let mut recovery =
         Recovery { original, budget: Budget(REPARSE_BUDGET), parsed, doubtful, settled: 0, dropped_to: None };
-    if markers::is_utf16(original) {
-        attempt = recovery.without_markers(attempt, &Source::new(original));
-    } else if attempt.built.failure.is_some() {
-        let source = attempt.source.clone();
-        attempt = recovery.without_markers(attempt, &source);
+    if attempt.built.failure.is_some() {
+        attempt = recovery.without_markers(attempt);
     }
     while let Some(failure) = attempt.built.failure.take() {
         if let Some(mended) = recovery.mend(&attempt, &failure) {
@@ -46,8 +42,8 @@ struct Recovery<'a> {
 }
 
 impl<'a> Recovery<'a> {
-    fn without_markers(&mut self, mut attempt: Attempt<'a>, source: &Source<'a>) -> Attempt<'a> {
-        let cleared = markers::clear(source, &mut self.parsed);
+    fn without_markers(&mut self, mut attempt: Attempt<'a>) -> Attempt<'a> {
+        let cleared = markers::clear(&attempt.source, &mut self.parsed);
         if self.parsed.errors.is_empty() {
             return attempt;
         }

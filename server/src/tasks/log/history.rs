@@ -4,42 +4,11 @@ use std::collections::VecDeque;
 
 use super::{Event, OWN_SLUG, Severity, Status, kind};
 use crate::syntax::jsonl;
+use crate::tasks::{Queue, State, Task};
 use crate::text::words;
 
 /// How many of a task's events are kept.
 const RECENT: usize = 5;
-
-/// Where a task stands after its last event that tells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum State {
-    /// The log mentions it, and no more.
-    #[default]
-    Mentioned,
-    Queued,
-    /// Sent to an agent, with no outcome yet.
-    Started,
-    Waiting,
-    /// The agent ended without a report, and the task stayed queued.
-    Stopped,
-    Done,
-    Failed,
-    Removed,
-}
-
-impl State {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mentioned => "mentioned",
-            Self::Queued => "queued",
-            Self::Started => "started",
-            Self::Waiting => "waiting",
-            Self::Stopped => "stopped",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Removed => "removed",
-        }
-    }
-}
 
 /// An event, cut down to what a listing shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,6 +30,7 @@ pub struct Exchange {
 
 #[derive(Clone, Debug, Default)]
 pub struct History {
+    /// The state after the last event that tells one. The queue has a say too: see [`crate::tasks::Overview`].
     pub state: State,
     /// The event that brought the task into its state.
     pub since: Brief,
@@ -136,7 +106,7 @@ impl History {
             }
             kind::AGENT_ERROR => State::Stopped,
             kind::INVALID_TASK | kind::PLAN_INVALID => State::Failed,
-            kind::REMOVED if !matches!(self.state, State::Done | State::Failed) => State::Removed,
+            kind::REMOVED if !self.state.has_ended() => State::Removed,
             _ => return None,
         })
     }
@@ -144,6 +114,11 @@ impl History {
     fn ask(&mut self, event: &Event) -> State {
         self.question = Some(event.question().into_owned()).filter(|question| !question.is_empty());
         State::Waiting
+    }
+
+    /// The task as it was last logged.
+    pub fn task(&self) -> Option<Task> {
+        Queue::parse(self.queue_line.as_ref()?).tasks.pop()
     }
 
     /// A second answer to the same question replaces the first.
@@ -160,7 +135,7 @@ impl History {
     }
 
     /// Whether this program left the task in the queue, and nobody has logged anything about it since.
-    pub(super) fn should_be_queued(&self) -> bool {
+    pub fn should_be_queued(&self) -> bool {
         let is_pending = matches!(self.state, State::Queued | State::Stopped | State::Waiting);
         is_pending && self.is_last_event_own && self.queue_line.is_some()
     }

@@ -21,8 +21,8 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let finding = refusals.add(error.span, &error.message);
         if let Some(repair) = &error.repair {
             finding.risky_edit(&repair.title, repair.edits.clone());
-        } else if let Some(text) = crate::text::encoding::utf16(document.content.bytes()) {
-            finding.fix(Fix::risky("Convert it to UTF-8", [Change::Rewrite { path: document.path.clone(), text }]));
+        } else if file.is_garbled {
+            finding.fix = Fix::transcoding(document);
         }
     }
 }

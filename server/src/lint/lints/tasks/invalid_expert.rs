@@ -16,10 +16,8 @@ declare_lint! {
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let experts = &workspace.settings().experts;
     for (task, mode, span) in super::modes_of(&super::queue_of(document)) {
-        if task.is_ambiguous() || experts.iter().any(|expert| expert == mode) {
-            continue;
-        }
-        let finding = findings.add(document.at(span), tasks::explain_non_expert(experts, mode));
+        let (Err(refusal), false) = (tasks::check_expert(experts, mode), task.is_ambiguous()) else { continue };
+        let finding = findings.add(document.at(span), refusal);
         finding.stake("the Navigator deletes the task");
         if let Some(meant) = tasks::nearest_expert(experts, mode) {
             finding.risky_edit(format!("Give it to `{meant}`"), [setting(task, Key::Mode, meant)]);

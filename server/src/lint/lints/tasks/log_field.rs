@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::log::ProblemKind;
+use crate::tasks::log::{Fault, Severity};
 
 declare_lint! {
     /// An event of the activity log has a timestamp or a severity that is not one.
@@ -14,7 +14,17 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    super::report_log(workspace, ProblemKind::Field, findings);
+    super::report_log(workspace, findings, |fault, written| match fault {
+        Fault::Timestamp => {
+            Some(format!("timestamp `{written}` is not an ISO 8601 time, such as `2026-01-05T09:00:00Z`"))
+        }
+        Fault::Severity => {
+            let known = words::list(Severity::ALL.map(Severity::name), "or");
+            let hint = words::did_you_mean(Severity::parse(written).map(Severity::name));
+            Some(format!("severity `{written}` is not {known}{hint}"))
+        }
+        Fault::Syntax(_) | Fault::TooLarge(_) => None,
+    });
 }
 
 #[cfg(test)]
@@ -26,7 +36,8 @@ mod tests {
 {"details": "é", "timestamp": "2026-13-05T09:00:00Z", "severity": 3}
                               ^^^^^^^^^^^^^^^^^^^^^^ not an ISO 8601 time
                                                                   ^ severity `3`
-{"event": "ANYTHING"}
+{"event": "ANYTHING", "severity": "warning"}
+                                  ^^^^^^^^^ did you mean `WARN`?
 "#;
         crate::testing::assert_lint(&super::LINT, fixture);
     }

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::log::ProblemKind;
+use crate::tasks::log::Fault;
 
 declare_lint! {
     /// A line of the activity log is not one JSON object.
@@ -15,7 +15,10 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    super::report_log(workspace, ProblemKind::Syntax, findings);
+    super::report_log(workspace, findings, |fault, _| match fault {
+        Fault::Syntax(reason) => Some(reason.clone()),
+        _ => None,
+    });
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     if snapshot.is_file(QUEUE) && snapshot.content(QUEUE).is_none() {
         return;
     }
-    for (id, _) in workspace.log().lost_tasks(workspace.queue()) {
+    for id in workspace.tasks().lost().into_iter().filter_map(|task| task.id) {
         let id = words::excerpt(id, 80);
         let message =
             format!("task `{id}` left the queue without a word in the log; `roo-ls queue retry '{id}'` restores it");

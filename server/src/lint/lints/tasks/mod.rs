@@ -19,7 +19,7 @@ use std::sync::Arc;
 use crate::lint::prelude::*;
 use crate::snapshot::Content;
 use crate::tasks::edit::setting;
-use crate::tasks::log::{Problem, ProblemKind};
+use crate::tasks::log::{Fault, FaultyLine};
 use crate::tasks::{Key, LOG, QUEUE, Queue, Task};
 
 pub const LINTS: &[&crate::lint::Lint] = &[
@@ -39,7 +39,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 ];
 
 fn queue_of(document: &Document) -> Arc<Queue> {
-    document.content.memo(Queue::parse)
+    Queue::of(&document.content)
 }
 
 /// Each task that names a mode, with that mode and where it is written.
@@ -62,8 +62,8 @@ pub(super) fn report_limits(workspace: &Workspace, findings: &mut Findings) {
             findings.add(document.at(first_character(document.text(), span)), format!("{message}, and is not read"));
         }
     }
-    for problem in workspace.log().too_large() {
-        findings.add(in_log(workspace, problem), format!("{}, and is not read", problem.message));
+    for (line, limit) in workspace.log().too_large() {
+        findings.add(in_log(line), format!("{limit}, and is not read"));
     }
 }
 
@@ -71,23 +71,18 @@ fn first_character(text: &str, span: Span) -> Span {
     Span::new(span.start, text.ceil_char_boundary(span.start + 1))
 }
 
-/// Reports the log's problems of one kind. The first of those that were only counted stands for them all.
-fn report_log(workspace: &Workspace, kind: ProblemKind, findings: &mut Findings) {
+/// Reports the faults of the log that `word` has words for. The first of those that were only counted stands for all.
+fn report_log(workspace: &Workspace, findings: &mut Findings, word: impl Fn(&Fault, &str) -> Option<String>) {
     let log = workspace.log();
-    for problem in log.problems.iter().filter(|problem| problem.kind == kind) {
-        findings.add(in_log(workspace, problem), &problem.message);
+    let word = |line: &FaultyLine| word(&line.fault, &words::excerpt(line.span.text(&line.text).trim_matches('"'), 40));
+    for (line, message) in log.faults.iter().filter_map(|line| Some((line, word(line)?))) {
+        findings.add(in_log(line), message);
     }
-    let is_ours = |first: &Problem| (first.kind == ProblemKind::Field) == (kind == ProblemKind::Field);
-    if let Some((first, count)) = log.more_problems.as_ref().filter(|(first, _)| is_ours(first)) {
-        findings.add(
-            in_log(workspace, first),
-            format!("the log has {} from here on", words::count(*count, "more problem")),
-        );
+    if let Some((first, count)) = log.more_faults.as_ref().filter(|(first, _)| word(first).is_some()) {
+        findings.add(in_log(first), format!("the log has {} from here on", words::count(*count, "more problem")));
     }
 }
 
-fn in_log(workspace: &Workspace, problem: &Problem) -> Location {
-    let (text, span) =
-        if workspace.snapshot.is_private(LOG) { ("", Span::default()) } else { (&*problem.text, problem.span) };
-    Location::new(LOG, &Content::excerpt(problem.line - 1, text), span)
+fn in_log(line: &FaultyLine) -> Location {
+    Location::new(LOG, &Content::excerpt(line.line - 1, &line.text), line.span)
 }

@@ -17,15 +17,13 @@ declare_lint! {
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
         for fault in task.faults() {
-            let stand_in = task.value(fault.key).is_none().then(|| stand_in(task, fault.key)).flatten();
+            let key = fault.key();
+            let stand_in = task.value(key).is_none().then(|| stand_in(task, key)).flatten();
             let hint = stand_in.map(|entry| format!("; is `{}` meant to be it?", words::excerpt(&entry.name, 40)));
-            let finding = findings.add(document.at(fault.span), fault.message + &hint.unwrap_or_default());
+            let finding = findings.add(document.at(fault.span(task)), fault.describe(task) + &hint.unwrap_or_default());
             if let Some(entry) = stand_in {
-                finding.risky_edit(
-                    format!("Rename it to `{}`", fault.key.name()),
-                    [queue_edit::renaming(entry, fault.key)],
-                );
-            } else if let Some(edit) = mend(workspace, document.text(), task, fault.key) {
+                finding.risky_edit(format!("Rename it to `{}`", key.name()), [queue_edit::renaming(entry, key)]);
+            } else if let Some(edit) = mend(workspace, document.text(), task, key) {
                 finding.risky_edit(format!("Write {}", words::excerpt(edit.text.trim_start_matches(", "), 80)), [edit]);
             }
         }

@@ -1,6 +1,5 @@
 use crate::lint::prelude::*;
 use crate::tasks::edit::tidying;
-use crate::text::line_ending;
 
 declare_lint! {
     /// A line of the queue is not one JSON object.
@@ -16,7 +15,6 @@ declare_lint! {
 }
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    let line_end = line_ending(document.text());
     for row in super::queue_of(document).flawed.iter().filter(|row| !row.is_too_large()) {
         let Some((span, message)) = row.flaw() else { continue };
         if row.unreadable.is_some() {
@@ -25,7 +23,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         } else {
             let title = if row.objects.is_empty() { "Remove this line" } else { "Leave one object on each line" };
             let finding = findings.add(document.at(span), message).stake("the Navigator halts here");
-            finding.safe_edit(title, [tidying(document.text(), row, line_end)]);
+            finding.safe_edit(title, [tidying(&document.content, row).into()]);
         }
     }
 }

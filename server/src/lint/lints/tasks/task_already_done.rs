@@ -1,4 +1,5 @@
 use crate::lint::prelude::*;
+use crate::tasks::State;
 use crate::tasks::edit::removal;
 
 declare_lint! {
@@ -15,7 +16,7 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
-        if task.id().is_some_and(|id| workspace.log().is_finished(id)) {
+        if workspace.tasks().of_queued(task).state == State::Done {
             let finding =
                 findings.add(document.at(task.anchor()), format!("the log says that {} is done", task.title()));
             finding.stake("the Navigator would run it again");

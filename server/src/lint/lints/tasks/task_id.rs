@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::ID_PREFIX;
+use crate::tasks::ids::PREFIX;
 
 declare_lint! {
     /// A task's id does not start with `ROO#`.
@@ -15,9 +15,9 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
-        if let Some(id) = task.id().filter(|id| !id.starts_with(ID_PREFIX)) {
+        if let Some(id) = task.id().filter(|id| !id.starts_with(PREFIX)) {
             let message =
-                format!("the id `{}` does not start with `{ID_PREFIX}`, as rooroo's ids do", words::excerpt(id, 80));
+                format!("the id `{}` does not start with `{PREFIX}`, as rooroo's ids do", words::excerpt(id, 80));
             findings.add(document.at(task.anchor()), message);
         }
     }

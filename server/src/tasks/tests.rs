@@ -2,10 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{Change, Current};
-use crate::io::Result;
-use crate::tasks::log::State;
-use crate::tasks::{LogSummary, WAITING};
+use super::{LogSummary, Overview, QueueFile, State, Task, Transition, WAITING};
+use crate::snapshot::Content;
+
+fn file(text: &str) -> QueueFile {
+    QueueFile::new(Content::new(text))
+}
 
 const BROKEN: [&str; 5] = [
     r#"{"taskId": "ROO#cut off"#,
@@ -64,11 +66,11 @@ impl Trial {
         (Entry { id, mode: "first".into() }, object)
     }
 
-    fn apply(&mut self, transition: impl FnOnce(&Current, &LogSummary) -> Result<Change>) -> Change {
-        let current = Current::new(&self.text);
+    fn apply(&mut self, transition: impl FnOnce(&QueueFile, &LogSummary) -> Result<Transition, String>) -> Transition {
+        let current = file(&self.text);
         let change = transition(&current, &LogSummary::read(self.log.as_bytes()).unwrap()).unwrap();
         self.log.extend(change.records.iter().map(|record| record.to_line(jiff::Timestamp::UNIX_EPOCH) + "\n"));
-        self.text = current.apply(&change).unwrap();
+        self.text = current.after(&change).unwrap().content.text.clone();
         change
     }
 
@@ -94,7 +96,7 @@ impl Trial {
             (8, Some(id)) => {
                 self.apply(|current, _| Ok(current.put_first(&id, WAITING)));
                 self.queued[..=from].rotate_right(1);
-                assert!(Current::new(&self.text).queue.tasks[0].is_waiting());
+                assert!(file(&self.text).queue.tasks[0].is_waiting());
             }
             (9 | 10, _) if !self.removed.is_empty() => {
                 let entry = self.removed.swap_remove(self.random.usize(..self.removed.len()));
@@ -102,8 +104,9 @@ impl Trial {
                 self.queued.push(entry);
             }
             (11, _) => {
-                assert_eq!(self.apply(|current, _| Ok(current.repair())).rejected, std::mem::take(&mut self.broken));
-                assert_eq!(Current::new(&self.text).queue.flawed, []);
+                let broken: String = self.broken.drain(..).flat_map(|text| [text, "\n"]).collect();
+                assert_eq!(self.apply(|current, _| Ok(current.repair())).rejected, broken.as_bytes());
+                assert_eq!(file(&self.text).queue.flawed, []);
             }
             _ => {
                 let ((entry, object), front) = (self.new_task(), self.random.bool());
@@ -114,9 +117,9 @@ impl Trial {
     }
 
     fn check(&self, before: &str) {
-        let current = Current::new(&self.text);
+        let current = file(&self.text);
         let context = format!("from {before:?} to {:?}", self.text);
-        let entry = |task: &crate::tasks::Task| {
+        let entry = |task: &Task| {
             assert!(current.source(task).contains("\"cost\":1.10") && task.goal() == Some("}{\\n\"é"), "{context}");
             Entry { id: task.id().unwrap().into(), mode: task.mode().unwrap().into() }
         };
@@ -125,7 +128,11 @@ impl Trial {
         assert_eq!(unreadable.map(|rest| rest.span.text(&self.text)).collect::<Vec<_>>(), self.broken, "{context}");
 
         let log = LogSummary::read(self.log.as_bytes()).unwrap();
-        assert!(log.problems.is_empty() && log.lost_tasks(&current.queue).is_empty(), "{}", self.log);
+        assert!(
+            log.faults.is_empty() && Overview { queue: &current.queue, log: &log }.lost().is_empty(),
+            "{}",
+            self.log
+        );
         assert!(self.removed.iter().all(|entry| log.history(&entry.id).unwrap().state == State::Removed));
     }
 }
@@ -144,7 +151,18 @@ fn the_queue_behaves_like_a_list_whatever_its_layout() {
 
 #[test]
 fn refuses_a_change_after_which_broken_lines_would_swallow_a_task() {
-    let current = Current::new("{\"a\":\n{\"taskId\": \"A\"}\n{\"taskId\": \"B\"}\n}\n");
+    let current = file("{\"a\":\n{\"taskId\": \"A\"}\n{\"taskId\": \"B\"}\n}\n");
     let change = current.remove("A", &LogSummary::default()).unwrap();
-    assert!(current.apply(&change).unwrap_err().0.contains("queue repair"));
+    assert!(current.after(&change).is_err_and(|refusal| refusal.contains("queue repair")));
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay_as_they_are_wherever_their_task_goes() {
+    let (a, b) =
+        (&b"{\"taskId\":\"A\",\"g\":\"\xe9\xf4\x8f\xbc\x81\"}\n"[..], &b"{\"taskId\":\"B\",\"g\":\"\xc4\xe0\"}\n"[..]);
+    let current = QueueFile::new(Content::from_bytes([a, b"\xff?\n", b].concat()));
+    let moved = current.after(&current.move_to("B", 1, &LogSummary::default()).unwrap()).unwrap();
+    assert_eq!(moved.content.bytes(), [b, a, b"\xff?\n"].concat());
+    assert_eq!(moved.repair().rejected, b"\xff?\n");
+    assert_eq!(moved.after(&moved.repair()).unwrap().content.bytes(), [b, a].concat());
 }

@@ -1,22 +1,26 @@
 //! Makes task ids, and finds the one that a person means.
 
-use std::hash::{BuildHasher, RandomState};
+use jiff::Timestamp;
 
-use crate::io::{Error, Result};
-use crate::tasks::{ID_PREFIX, LogSummary};
+use super::LogSummary;
 use crate::text::words;
 
+/// What every task id starts with.
+pub const PREFIX: &str = "ROO#";
+
 /// `ROO#<kind>_<UTC time>_<random hex digits>`.
-pub fn fresh(kind: &str) -> String {
-    // The hasher's keys come from the system, so processes that start in the same instant still differ.
-    let random = RandomState::new().hash_one(std::process::id()) as u32;
-    format!("{ID_PREFIX}{kind}_{}_{random:08X}", jiff::Timestamp::now().strftime("%Y%m%d%H%M%S"))
+pub fn compose(kind: &str, now: Timestamp, random: u32) -> String {
+    format!("{PREFIX}{kind}_{}_{random:08X}", now.strftime("%Y%m%d%H%M%S"))
 }
 
 /// The one of `ids` that `typed` is, or is a part of in any letter case; `None` if there is none.
 ///
 /// The whole id of another task in the log is never taken for a part, or removing `S1` twice would remove `S10`.
-pub fn find<'a>(typed: &str, ids: impl IntoIterator<Item = &'a str>, log: &LogSummary) -> Result<Option<&'a str>> {
+pub fn find<'a>(
+    typed: &str,
+    ids: impl IntoIterator<Item = &'a str>,
+    log: &LogSummary,
+) -> Result<Option<&'a str>, String> {
     let part = typed.trim().to_lowercase();
     let mut found: Vec<&str> =
         ids.into_iter().filter(|id| !part.is_empty() && id.to_lowercase().contains(&part)).collect();
@@ -31,7 +35,7 @@ pub fn find<'a>(typed: &str, ids: impl IntoIterator<Item = &'a str>, log: &LogSu
         _ => {
             let (count, some) = (found.len(), words::list(found.iter().take(5), "and"));
             let which = if count > 5 { "among them " } else { "" };
-            Err(Error(format!("`{typed}` is part of {count} task ids, {which}{some}; type more of the one you mean")))
+            Err(format!("`{typed}` is part of {count} task ids, {which}{some}; type more of the one you mean"))
         }
     }
 }
@@ -43,7 +47,7 @@ mod tests {
     #[test]
     fn any_unique_part_will_do() {
         let log = LogSummary::read(&br#"{"task_id": "ROO#S2"}"#[..]).unwrap();
-        let find = |typed| find(typed, ["ROO#S1", "ROO#S10", "ROO#S20", "ROO#S20"], &log).map_err(|error| error.0);
+        let find = |typed| find(typed, ["ROO#S1", "ROO#S10", "ROO#S20", "ROO#S20"], &log);
         assert_eq!(find("ROO#S1"), Ok(Some("ROO#S1")));
         assert_eq!(find("s20"), Ok(Some("ROO#S20")));
         assert_eq!((find(""), find("ROO#S2")), (Ok(None), Ok(None)));

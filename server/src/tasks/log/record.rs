@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::{OWN_SLUG, Severity};
 use crate::syntax::jsonl;
-use crate::tasks::log::{OWN_SLUG, Severity};
 
 /// The most bytes of one text that are logged, so that no line passes the limit of the log's readers.
 const LONGEST_TEXT: usize = 32 * 1024;

@@ -1,0 +1,127 @@
+//! Turns a request for a task into a briefing and a queue line.
+
+use serde_json::{Map, Value};
+
+use crate::syntax::jsonl;
+use crate::tasks::briefing::{self, LinkTarget};
+use crate::tasks::log::LONGEST_TASK;
+use crate::tasks::{self, Key, QueueFile, Transition, ids};
+use crate::text::{is_blank, path, secrets};
+use crate::workspace::{PathKind, Workspace};
+
+/// A task to be queued.
+#[derive(Clone, Debug, Default)]
+pub struct NewTask {
+    pub mode: String,
+    /// May be blank with an existing briefing, whose own goal is then taken.
+    pub goal: String,
+    pub links: Vec<LinkTarget>,
+    /// A briefing that exists, by its path from the root. Then none is written.
+    pub briefing: Option<String>,
+    /// The plan that the task joins, by its id or a unique part of it.
+    pub plan: Option<String>,
+    pub front: bool,
+}
+
+/// A task that has passed every check that does not need the queue.
+pub struct Addition {
+    /// The briefing's path, and its text if it is still to be written.
+    pub briefing: String,
+    pub text: Option<String>,
+    line: String,
+    front: bool,
+}
+
+impl NewTask {
+    /// `fresh_id` is taken unless the folder of an existing briefing names the task.
+    pub fn prepare(&self, workspace: &Workspace, fresh_id: String) -> Result<Addition, String> {
+        tasks::check_expert(&workspace.settings().experts, &self.mode)?;
+        let plan = self.plan.as_deref().map(|typed| find_plan(workspace, typed)).transpose()?;
+        let id = self.briefing.as_deref().and_then(tasks::task_of_briefing).map_or(fresh_id, str::to_owned);
+        let (path, goal, text) = match &self.briefing {
+            Some(path) => (path.clone(), goal_for_existing(workspace, path, &self.goal)?, None),
+            None => {
+                let overview = plan.as_deref().map(tasks::plan_path).map(|path| LinkTarget { path, lines: None });
+                let overview = overview.filter(|link| check_link(workspace, link).is_ok());
+                let links: Vec<LinkTarget> = self.links.iter().cloned().chain(overview).collect();
+                (tasks::briefing_path(&id), self.goal.clone(), Some(briefing(workspace, &self.goal, &links)?))
+            }
+        };
+        check_goal(&goal)?;
+
+        let texts = [(Key::Id, &id), (Key::Mode, &self.mode), (Key::Briefing, &path), (Key::Goal, &goal)];
+        let in_plan = plan.iter().flat_map(|plan| [(Key::Parent, plan), (Key::Plan, plan)]);
+        let mut fields: Map<String, Value> =
+            texts.into_iter().chain(in_plan).map(|(key, text)| (key.name().into(), text.as_str().into())).collect();
+        fields.extend(plan.as_ref().map(|_| (Key::AutoProceed.name().into(), true.into())));
+        Ok(Addition { briefing: path, text, line: jsonl::to_line(&fields), front: self.front })
+    }
+}
+
+impl Addition {
+    pub fn transition(&self, file: &QueueFile) -> Result<Transition, String> {
+        let mut tasks = file.queue.tasks.iter().filter(|_| self.text.is_none());
+        match tasks.find(|task| task.briefing().as_ref() == Some(&self.briefing)) {
+            Some(twin) => Err(format!("{} is in the queue already, as {}", self.briefing, twin.title())),
+            None => file.add(std::slice::from_ref(&self.line), self.front),
+        }
+    }
+}
+
+/// The text of a briefing, if the expert can follow all of its links.
+pub fn briefing(workspace: &Workspace, goal: &str, links: &[LinkTarget]) -> Result<String, String> {
+    links.iter().try_for_each(|link| check_link(workspace, link))?;
+    Ok(briefing::compose(goal, links))
+}
+
+pub fn check_goal(goal: &str) -> Result<(), String> {
+    if is_blank(goal) {
+        Err("the goal is blank; say in a sentence what is wanted".into())
+    } else if jsonl::to_line(&goal).len() > LONGEST_TASK / 2 {
+        Err("the goal is longer than the limit of 256 KiB; put the details in a file, and link to that".into())
+    } else if let Some(secret) = secrets::find(goal).first() {
+        let kind = secret.kind;
+        Err(format!("the goal holds {kind}, which would stay in the log; name its environment variable instead"))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_link(workspace: &Workspace, link: &LinkTarget) -> Result<(), String> {
+    let refuse = |reason: &str| Err(format!("cannot link to {}: {reason}", link.path));
+    if path::leaves_root(&link.path) || path::leaves_root(&workspace.probe.real(&link.path)) {
+        return refuse("it lies outside the workspace; copy it in first");
+    }
+    let is_folder = match workspace.kind_of(&link.path) {
+        None => return refuse("there is no such file"),
+        Some(kind) => kind == PathKind::Folder,
+    };
+    match (workspace.rooignore().and_then(|ignore| ignore.blocks(&link.path, is_folder)), link.lines) {
+        (Some(block), _) => refuse(&format!("the expert could not read it, because of {}", block.describe())),
+        (_, Some(_)) if is_folder => refuse("it is a folder, and has no lines"),
+        (_, Some((from, to))) if from == 0 || to < from => refuse("lines count from 1, and the lower one comes first"),
+        _ => Ok(()),
+    }
+}
+
+fn goal_for_existing(workspace: &Workspace, path: &str, given: &str) -> Result<String, String> {
+    check_link(workspace, &LinkTarget { path: path.to_owned(), lines: None })?;
+    let text = workspace.snapshot.content(path).map(|content| content.text.clone());
+    let text = text.or_else(|| workspace.probe.source(path));
+    let text = text.ok_or_else(|| format!("{path} is not a text file, so it cannot be a briefing"))?;
+    let own = || briefing::goal_of(&text).ok_or_else(|| format!("{path} states no goal yet; write one into it"));
+    if is_blank(given) { own() } else { Ok(given.to_owned()) }
+}
+
+/// A plan that is known from the queue or the log may be named in part. Any other id starts a new one.
+fn find_plan(workspace: &Workspace, typed: &str) -> Result<String, String> {
+    if is_blank(typed) || typed.contains(['/', '\\']) || typed.contains(char::is_control) {
+        return Err(format!("`{typed}` cannot be the id of a plan; use letters, digits, `_`, `-` and `#`"));
+    }
+    if typed.starts_with(ids::PREFIX) {
+        return Ok(typed.to_owned());
+    }
+    let logged = workspace.log().histories().filter(|(_, history)| history.is_plan).map(|(id, _)| id);
+    let known = workspace.queue().tasks.iter().filter_map(|task| task.plan()).chain(logged);
+    Ok(ids::find(typed, known, workspace.log())?.unwrap_or(typed).to_owned())
+}

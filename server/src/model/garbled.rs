@@ -1,0 +1,13 @@
+//! A file that fails to parse because of its encoding.
+
+use crate::snapshot::{Content, Misencoding};
+use crate::syntax::{Parsed, SyntaxError};
+use crate::text::Span;
+
+/// One error in the place of all that a parser finds in UTF-16, which it takes for noise or for one long string.
+pub fn diagnose(content: &Content, parsed: &Parsed) -> Option<Parsed> {
+    let is_readable = parsed.errors.is_empty() && parsed.root.as_ref().is_none_or(|root| root.as_str().is_none());
+    let misencoding = content.misencoding().filter(|found| !is_readable && *found != Misencoding::NotUtf8)?;
+    let message = format!("the file {}; save it as UTF-8", misencoding.describe());
+    Some(Parsed { errors: vec![SyntaxError::new(Span::at(0), message)], ..Parsed::default() })
+}

@@ -1,0 +1,41 @@
+//! Where the files of tasks lie.
+
+pub use crate::snapshot::layout::{LOG, QUEUE, ROOROO as FOLDER, TASKS};
+use crate::text::path;
+
+/// Keeps what leaves the queue without being a task.
+pub const REJECTED: &str = ".rooroo/queue.rejected";
+
+/// Where a task's briefing lies unless its queue line says otherwise.
+pub fn briefing_path(task_id: &str) -> String {
+    format!("{TASKS}/{task_id}/context.md")
+}
+
+/// Where the Planner writes the overview of a plan.
+pub fn plan_path(plan_id: &str) -> String {
+    format!("{FOLDER}/plans/{plan_id}_plan_overview.md")
+}
+
+/// The task whose briefing lies at `path` by default: the inverse of [`briefing_path`].
+pub fn task_of_briefing(path: &str) -> Option<&str> {
+    path::below(path, TASKS)?.strip_suffix("/context.md").filter(|id| !id.contains('/'))
+}
+
+/// A path from the queue or a report, normalized and relative to the root. `None` if it leaves the workspace.
+pub fn workspace_path(written: &str) -> Option<String> {
+    let written = written.trim().replace('\\', "/");
+    // Some versions of the prompts left this placeholder in every path.
+    let inner = written.strip_prefix("{{workspace}}/").unwrap_or(&written);
+    (!path::leaves_root(inner)).then(|| path::normalize(inner))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_briefings_path_names_its_task() {
+        assert_eq!(task_of_briefing(&briefing_path("ROO#A")), Some("ROO#A"));
+        assert_eq!(task_of_briefing(".rooroo/tasks/ROO#A/notes/context.md"), None);
+    }
+}

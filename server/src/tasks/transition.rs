@@ -1,0 +1,210 @@
+//! The changes that a queue can undergo, as pure functions of its bytes and of the log.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::edit::{self, Splice};
+use super::log::{Record, kind};
+use super::{Key, LogSummary, Overview, QUEUE, Queue, State, Task, ids};
+use crate::snapshot::Content;
+use crate::syntax::jsonl::Cause;
+use crate::text::{Edit, Span, words};
+
+/// A queue as it is written.
+pub struct QueueFile {
+    pub content: Arc<Content>,
+    pub queue: Arc<Queue>,
+}
+
+#[derive(Debug, Default)]
+pub struct Transition {
+    /// The task that it is about, with its whole id.
+    pub task_id: String,
+    pub splices: Vec<Splice>,
+    /// What to log.
+    pub records: Vec<Record>,
+    /// Lines that leave the queue without being tasks, and have to be kept elsewhere.
+    pub rejected: Vec<u8>,
+    /// How many tasks the queue gains.
+    growth: isize,
+}
+
+impl Transition {
+    fn of(id: &str, splices: impl IntoIterator<Item = impl Into<Splice>>, growth: isize) -> Self {
+        Self {
+            task_id: id.to_owned(),
+            splices: splices.into_iter().map(Into::into).collect(),
+            growth,
+            ..Self::default()
+        }
+    }
+
+    pub fn logging(mut self, record: Record) -> Self {
+        self.records.push(record);
+        self
+    }
+}
+
+impl QueueFile {
+    pub fn new(content: Arc<Content>) -> Self {
+        Self { queue: Queue::of(&content), content }
+    }
+
+    /// Fails if only the start of the queue could be read.
+    pub fn require_whole(&self) -> Result<(), String> {
+        match self.queue.flawed.last().and_then(|row| Some((row.line, &row.unreadable.as_ref()?.cause))) {
+            Some((line, cause @ Cause::TooMany)) => Err(format!("{QUEUE}:{line}: {}; shorten it", cause.describe())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The file after `transition`.
+    pub fn after(&self, transition: &Transition) -> Result<Self, String> {
+        self.require_whole()?;
+        let bytes = edit::spliced(&self.content, Span::new(0, self.content.text.len()), &transition.splices);
+        let after = Self::new(Content::from_bytes(bytes));
+        // Two broken lines can form an object around a task that comes to stand alone between them.
+        let broken = if transition.rejected.is_empty() { self.unreadable().map(Span::len).sum() } else { 0 };
+        let expected = self.queue.tasks.len().saturating_add_signed(transition.growth);
+        if broken > 0
+            && (after.queue.tasks.len() != expected || after.unreadable().map(Span::len).sum::<usize>() < broken)
+        {
+            return Err(format!("the broken lines of {QUEUE} would swallow a task; run `roo-ls queue repair` first"));
+        }
+        Ok(after)
+    }
+
+    /// Adds all the tasks of `lines`, one on each, or none if one's id is taken.
+    pub fn add(&self, lines: &[String], front: bool) -> Result<Transition, String> {
+        let mut transition = self.insert("", lines, front);
+        let mut added = FxHashSet::default();
+        for (line, task) in lines.iter().filter_map(|line| Some((line, Queue::parse(line).tasks.pop()?))) {
+            transition.task_id = task.id().unwrap_or_default().to_owned();
+            if self.queue.task(&transition.task_id).is_some() || !added.insert(transition.task_id.clone()) {
+                return Err(format!("{} is in the queue already", task.title()));
+            }
+            let message = format!("Queued for {}.", task.mode().unwrap_or_default());
+            transition.records.push(Record::new(kind::QUEUED, task.id(), &message).task(line));
+        }
+        Ok(transition)
+    }
+
+    /// Takes out every copy of a task. For a lost task, this ends the reminders.
+    pub fn remove(&self, typed: &str, log: &LogSummary) -> Result<Transition, String> {
+        let lost = Overview { queue: &self.queue, log }.lost().into_iter().filter_map(|task| task.id);
+        let id = ids::find(typed, self.queue.ids().chain(lost), log)?.ok_or_else(|| not_queued(typed))?;
+        let record = || Record::new(kind::REMOVED, Some(id), "Removed from the queue.");
+        // The first copy is logged last, so it is the one that a retry restores.
+        let copies: Vec<&Task> = self.queue.tasks.iter().rev().filter(|task| task.id() == Some(id)).collect();
+        let mut records: Vec<Record> = copies.iter().map(|task| record().task(self.source(task))).collect();
+        records.extend(records.is_empty().then(record));
+        Ok(Transition { records, ..self.take_out(id, &copies) })
+    }
+
+    /// Puts a task back as the log last saw it. A failed one goes first, since the tasks after it may build on it.
+    pub fn retry(&self, typed: &str, log: &LogSummary) -> Result<Transition, String> {
+        let gone = log.histories().map(|(id, _)| id).filter(|id| self.queue.task(id).is_none());
+        let found = if self.queue.task(typed).is_some() { None } else { ids::find(typed, gone, log)? };
+        let Some((id, history)) = found.and_then(|id| Some((id, log.history(id)?))) else {
+            return Err(match ids::find(typed, self.queue.ids(), log)? {
+                Some(id) => format!("task `{id}` is in the queue already"),
+                None => format!("the log knows no task `{typed}`; `roo-ls log` shows those that it does"),
+            });
+        };
+        let is_its_own = history.task().is_some_and(|task| task.id() == Some(id));
+        let Some(line) = history.queue_line.as_ref().filter(|_| is_its_own) else {
+            return Err(format!(
+                "the log does not hold the queue line of task `{id}`; queue its briefing anew with `roo-ls queue add --briefing`"
+            ));
+        };
+        let record = Record::new(kind::REQUEUED, Some(id), "Put back in the queue.").task(line);
+        Ok(self.insert(id, std::slice::from_ref(line), history.state == State::Failed).logging(record))
+    }
+
+    /// Moves a task to `position`, counted from 1.
+    pub fn move_to(&self, typed: &str, position: usize, log: &LogSummary) -> Result<Transition, String> {
+        let (id, from) = self.find(typed, log)?;
+        let count = self.queue.tasks.len();
+        if !(1..=count).contains(&position) {
+            return Err(format!("there is no position {position}; choose one from 1 to {count}"));
+        }
+        let record = Record::new(kind::MOVED, Some(id), &format!("Moved from position {} to {position}.", from + 1));
+        let transition = Transition::of(id, self.moving(from, position - 1, None), 0);
+        Ok(if transition.splices.is_empty() { transition } else { transition.logging(record) })
+    }
+
+    pub fn assign(&self, typed: &str, mode: &str, log: &LogSummary) -> Result<Transition, String> {
+        let (id, index) = self.find(typed, log)?;
+        let task = &self.queue.tasks[index];
+        let edit = edit::setting(task, Key::Mode, mode);
+        let line = edit::line_of(&self.content, task, [edit.clone()]);
+        let record = Record::new(kind::ASSIGNED, Some(id), &format!("Assigned to {mode}."));
+        Ok(Transition::of(id, [edit], 0).logging(record.task(&String::from_utf8_lossy(&line))))
+    }
+
+    /// Leaves one object on each line, and nothing else.
+    pub fn repair(&self) -> Transition {
+        let (rows, unreadable) = (&self.queue.flawed, self.unreadable().count());
+        let message = format!("Mended {}, of which {unreadable} unreadable.", words::count(rows.len(), "line"));
+        Transition {
+            records: rows.first().map(|_| Record::new(kind::REPAIRED, None, &message)).into_iter().collect(),
+            rejected: self
+                .unreadable()
+                .flat_map(|span| [self.content.bytes_at(span), b"\n"])
+                .flatten()
+                .copied()
+                .collect(),
+            ..Transition::of("", rows.iter().map(|row| edit::tidying(&self.content, row)), 0)
+        }
+    }
+
+    /// Takes out a task whose outcome is in the log. It may have gone meanwhile.
+    pub fn finish(&self, id: &str) -> Transition {
+        self.take_out(id, self.queue.task(id).as_slice())
+    }
+
+    /// Makes a task the first, with this status. It may have gone meanwhile.
+    pub fn put_first(&self, id: &str, status: &str) -> Transition {
+        let marked =
+            |index: usize| self.moving(index, 0, Some(edit::setting(&self.queue.tasks[index], Key::Status, status)));
+        Transition::of(id, self.queue.position(id).map(marked).unwrap_or_default(), 0)
+    }
+
+    /// The task as it is written.
+    pub fn source(&self, task: &Task) -> &str {
+        task.node.span.text(&self.content.text)
+    }
+
+    fn unreadable(&self) -> impl Iterator<Item = Span> {
+        self.queue.flawed.iter().filter_map(|row| Some(row.unreadable.as_ref()?.span))
+    }
+
+    fn find(&self, typed: &str, log: &LogSummary) -> Result<(&str, usize), String> {
+        let id = ids::find(typed, self.queue.ids(), log)?;
+        id.and_then(|id| Some((id, self.queue.position(id)?))).ok_or_else(|| not_queued(typed))
+    }
+
+    fn insert(&self, id: &str, lines: &[String], front: bool) -> Transition {
+        let index = if front { 0 } else { self.queue.tasks.len() };
+        Transition::of(id, [edit::insertion(&self.content.text, &self.queue, index, lines)], lines.len() as isize)
+    }
+
+    fn take_out(&self, id: &str, tasks: &[&Task]) -> Transition {
+        Transition::of(id, tasks.iter().map(|task| edit::removal(&self.content.text, task)), -(tasks.len() as isize))
+    }
+
+    /// Moves the task at `from`, and changes it by `edit` on the way.
+    fn moving(&self, from: usize, to: usize, edit: Option<Edit>) -> Vec<Splice> {
+        let (text, task) = (&self.content.text, &self.queue.tasks[from]);
+        if from == to {
+            return edit.into_iter().map(Splice::from).collect();
+        }
+        let line = edit::line_of(&self.content, task, edit);
+        vec![edit::removal(text, task).into(), edit::insertion(text, &self.queue, to + usize::from(to > from), &[line])]
+    }
+}
+
+fn not_queued(typed: &str) -> String {
+    format!("no task `{typed}` is in the queue; `roo-ls queue list` shows those that are")
+}
