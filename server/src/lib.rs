@@ -17,6 +17,7 @@ mod report;
 mod runner;
 mod snapshot;
 mod syntax;
+mod target;
 mod tasks;
 #[cfg(test)]
 mod testing;

@@ -61,10 +61,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 }
 
-/// The workspace without what is one person's own and must not end up in a comment: files that git ignores, and
-/// whatever a link leads to outside.
+/// The workspace without the files that git ignores. They are one person's own, and must not end up in a comment.
 fn shareable(workspace: &Workspace, ignored: &[String]) -> Workspace {
     let snapshot = &workspace.snapshot;
     let is_ignored = |at: &str| ignored.iter().any(|own| crate::text::path::is_within(snapshot.real_path(at), own));
-    workspace.with_snapshot(snapshot.without(|at| snapshot.is_private(at) || is_ignored(at)))
+    workspace.with_snapshot(snapshot.without(is_ignored))
 }

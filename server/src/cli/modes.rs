@@ -10,8 +10,8 @@ use super::output::{self, DIM, Format};
 use super::preview::RooSettings;
 use super::table::Table;
 use super::{Outcome, context};
-use crate::model::modes::Mode;
-use crate::text::words;
+use crate::model::modes::{Mode, Source};
+use crate::text::{path, words};
 use crate::workspace::{Access, Workspace};
 
 const EXAMPLES: &str = "\
@@ -31,6 +31,10 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     can_edit: Option<PathBuf>,
 
+    /// Also list the modes of a file that a link leads to outside the workspace
+    #[arg(long)]
+    outside: bool,
+
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -40,8 +44,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let workspace = arguments.roo.open()?;
-    let mut modes: Vec<&Mode> = workspace.modes().all.iter().map(|mode| &**mode).collect();
+    // What lies outside counts towards tokens and verdicts, and its text is not listed unasked.
+    let workspace = arguments.roo.open(true)?;
+    let is_shown = |mode: &&Mode| arguments.outside || !is_from_outside(&workspace, mode);
+    let (mut modes, hidden): (Vec<&Mode>, Vec<_>) =
+        workspace.modes().all.iter().map(|mode| &**mode).partition(is_shown);
+    if !hidden.is_empty() {
+        let count = words::count(hidden.len(), "mode");
+        output::warning(&format!("a link out of the workspace leads to {count}, which only `--outside` lists"));
+    }
     modes.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
     let mut stopped = Vec::new();
     if let Some(typed) = &arguments.can_edit {
@@ -64,6 +75,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         text += &format!("\n{}", table.render());
     }
     output::print(&text)
+}
+
+fn is_from_outside(workspace: &Workspace, mode: &Mode) -> bool {
+    let site = mode.site.as_ref().filter(|_| mode.source == Source::Project);
+    site.is_some_and(|site| path::leaves_root(workspace.snapshot.real_path(&site.path)))
 }
 
 /// Keeps the modes that may edit `path`, and returns the others with what stops them.

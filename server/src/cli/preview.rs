@@ -7,8 +7,8 @@ use serde_json::json;
 use super::output::{self, Format};
 use super::table::Table;
 use super::{Outcome, context};
-use crate::model::modes::{Mode, Source};
-use crate::prompt::{Options, Prompt};
+use crate::model::modes::Mode;
+use crate::prompt::{Kind, Options, Prompt};
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -64,12 +64,13 @@ pub struct RooSettings {
 
 impl RooSettings {
     /// The workspace around the current folder, for a command that shows its modes.
-    pub fn open(&self) -> Outcome<Workspace> {
+    pub fn open(&self, outside: bool) -> Outcome<Workspace> {
         let options = Options {
             language: self.language.clone(),
             global_instructions: self.global_instructions.clone().unwrap_or_default(),
             subfolder_rules: self.subfolder_rules,
             agent_rules: !self.no_agent_rules,
+            outside,
             ..Options::default()
         };
         let workspace = context::open(&context::root()?, !self.no_home, options)?;
@@ -79,12 +80,16 @@ impl RooSettings {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut workspace = arguments.roo.open()?;
+    let mut workspace = arguments.roo.open(true)?;
+    for link in workspace.snapshot.links_out() {
+        output::note(&format!("{link} leads out of the workspace; Roo follows it, and so does this preview"));
+    }
     if arguments.explain && !workspace.options.subfolder_rules {
         // Rules in subfolders are not sent, and someone who asks why would want to see them listed.
         let scope = crate::io::Scope {
             home: workspace.options.home.then(crate::io::Home::find),
             subfolders: true,
+            outside: true,
             ..<_>::default()
         };
         workspace = workspace.with_snapshot(crate::io::load(&context::root()?, &scope, None));
@@ -137,7 +142,7 @@ fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> String {
         "(Roo's own wording and settings)",
     );
     for (path, section) in prompt.sources() {
-        let is_field = mode.site.as_ref().is_some_and(|site| site.path == path);
+        let is_field = section.kind == Kind::Instructions;
         row(section.tokens(), &if is_field { format!("{path} (customInstructions)") } else { path.to_owned() });
     }
     text += &sources.render();
@@ -147,7 +152,7 @@ fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> String {
         prompt.skipped().for_each(|file| skipped.row([&file.path, &file.reason.to_string()]));
         text += &format!("\n{}", skipped.render());
     }
-    if mode.source == Source::BuiltIn && &*mode.slug != "code" {
+    if prompt.sections().any(|section| section.kind == Kind::BuiltInInstructions) {
         text += "\nRoo adds instructions of its own to this built-in mode. They are not counted.\n";
     }
     text

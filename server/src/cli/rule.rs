@@ -45,7 +45,7 @@ fn as_json(lint: &Lint) -> Value {
 
 /// The schema of the settings, with the lints' codes filled in.
 pub fn settings_schema() -> Value {
-    let mut schema = settings::schema();
+    let mut schema = settings::schema().clone();
     let code = json!({ "$ref": "#/definitions/Code" });
     schema["definitions"]["Code"] = json!({ "enum": lint::all().map(|lint| lint.id).collect::<Vec<_>>() });
     schema["properties"]["lints"]["propertyNames"] = code.clone();

@@ -50,9 +50,9 @@ pub fn init(arguments: &Init) -> Outcome {
 
 pub fn migrate(arguments: &Migrate) -> Outcome {
     let root = context::root()?;
-    let workspace = context::open(&root, !arguments.no_home, Options::default())?;
-    let wishes = edits::Wishes { modes: arguments.modes, yaml: arguments.yaml };
-    carry_out(&root, &edits::migrate(&workspace, wishes)?, arguments.dry_run)
+    let workspace = context::open(&root, !arguments.no_home, Options { outside: true, ..Options::default() })?;
+    let options = edits::MigrateOptions { modes: arguments.modes, yaml: arguments.yaml };
+    carry_out(&root, &edits::migrate(&workspace, options)?, arguments.dry_run)
 }
 
 fn carry_out(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {

@@ -116,7 +116,7 @@ fn own_text(workspace: &Workspace, mode: Option<&Mode>) -> String {
     let fields = fields.into_iter().filter_map(|(key, text)| Some(format!("{key}: {}\n\n", text?.trim_end())));
     let prompt = workspace.prompt(mode);
     let text =
-        fields.collect::<String>() + &text_of(prompt.own_sections().iter().filter(|section| section.source.is_some()));
+        fields.collect::<String>() + &text_of(prompt.own_sections().iter().filter(|section| section.origin.is_some()));
     text.trim_end().to_owned() + "\n"
 }
 

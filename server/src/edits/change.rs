@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::snapshot::{Content, Snapshot, layout};
+use crate::snapshot::{Content, Entry, Snapshot};
 use crate::text::{Edit, apply_edits, path};
 use crate::workspace::Workspace;
 
@@ -83,60 +83,53 @@ impl Plan {
     }
 }
 
-impl Workspace {
-    /// Whether `change` stays inside the workspace, overwrites nothing, breaks no link and loses no byte.
-    pub fn permits(&self, change: &Change) -> bool {
-        let snapshot = &self.snapshot;
-        let is_inside = |at: &str| !path::leaves_root(snapshot.real_path(at));
-        let has_room = |at: &str, vacated: &str| {
-            let is_passable = |folder: &str| {
-                folder == vacated
-                    || (is_inside(folder) && (snapshot.is_folder(folder) || snapshot.entry(folder).is_none()))
-            };
-            is_inside(at) && !self.is_taken(at) && path::folders(at).all(is_passable)
+impl Change {
+    /// Fails unless this stays inside the workspace, overwrites nothing, breaks no link and loses no byte.
+    pub fn check(&self, workspace: &Workspace) -> Result<(), String> {
+        let snapshot = &workspace.snapshot;
+        let is_outside = |at: &str| path::with_folders(at).any(|at| path::leaves_root(snapshot.real_path(at)));
+        let obstacle_at = |at: &str, vacated: &str| {
+            let is_in_the_way =
+                |folder: &&str| *folder != vacated && snapshot.entry(folder).is_some_and(|at| !at.is_folder());
+            let blocked =
+                path::folders(at).find(is_in_the_way).map(|file| format!("{file} is not a folder; move it away"));
+            blocked.or_else(|| workspace.is_taken(at).then(|| format!("{at} exists already; merge or remove it first")))
         };
-        match change {
-            Change::Edit { path, .. } => {
-                is_inside(path) && snapshot.content(path).is_some_and(|c| c.misencoding().is_none())
-            }
-            Change::Rewrite { path, .. } => is_inside(path) && snapshot.content(path).is_some(),
-            Change::Create { path, .. } => has_room(path, ""),
-            Change::Move { from, to } => {
+        let (verb, obstacle) = match self {
+            _ if self.paths().any(is_outside) => ("write", Some("a link leads out of the workspace there".to_owned())),
+            Self::Edit { path, .. } | Self::Rewrite { path, .. } => match snapshot.content(path) {
+                None => ("change", Some("it was not read".to_owned())),
+                Some(content) => {
+                    let misencoding = content.misencoding().filter(|_| matches!(self, Self::Edit { .. }));
+                    ("change", misencoding.map(|found| format!("it {}; save it as UTF-8 first", found.describe())))
+                }
+            },
+            Self::Create { path, .. } => ("create", obstacle_at(path, "")),
+            Self::Move { from, to } => {
                 let keeps_depth = path::parent(from) == path::parent(to);
-                let is_linked = |(at, entry): (&str, &crate::snapshot::Entry)| {
-                    entry.link.as_deref().is_some_and(|target| {
-                        path::is_within(target, from) || (!keeps_depth && path::is_within(at, from))
-                    })
+                let would_break = |(at, entry): &(&str, &Entry)| {
+                    entry.link.as_deref().is_some_and(|target| path::is_within(target, from))
+                        || (!keeps_depth && path::is_within(at, from))
                 };
-                is_inside(from) && has_room(to, from) && !snapshot.links().any(is_linked)
+                let link =
+                    || snapshot.links().find(would_break).map(|(link, _)| format!("the link {link} would break"));
+                ("move", obstacle_at(to, from).or_else(link))
             }
+        };
+        obstacle.map_or(Ok(()), |obstacle| Err(format!("cannot {verb} {}: {obstacle}", self.path())))
+    }
+
+    /// The file or folder that is changed, by its name before the change.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Edit { path, .. } | Self::Create { path, .. } | Self::Rewrite { path, .. } => path,
+            Self::Move { from, .. } => from,
         }
     }
 
-    /// [`Self::places_in_rules`] for one file.
-    pub fn place_in_rules(&self, mode: Option<&str>, file: &str) -> String {
-        self.places_in_rules(mode, &[file]).remove(0)
-    }
-
-    /// Free, numbered names for `files` in the rules folder of `mode`, after those that are there.
-    pub fn places_in_rules(&self, mode: Option<&str>, files: &[&str]) -> Vec<String> {
-        let folder = format!(".roo/{}", layout::for_mode("rules", mode));
-        let numbers = self.snapshot.descendants(&folder).filter_map(|(at, _)| path::number_prefix(path::name(at)));
-        let (last, width) = numbers.filter(|(_, digits)| *digits <= 3).max().unwrap_or((0, 2));
-        // After 9 or 99 a longer number would sort first, so the last one is used again.
-        let highest = 10_u64.pow(width as u32) - 1;
-        let place = |(from, number): (&&str, u64)| {
-            let stem = path::name(from).trim_start_matches('.').split(['.', '-', '_']).next().unwrap_or_default();
-            self.free_name(&format!("{folder}/{:0width$}-{stem}.md", number.min(highest)))
-        };
-        files.iter().zip(last + 1..).map(place).collect()
-    }
-
-    /// `wanted` if that is free, else the same with a number before its extension.
-    pub fn free_name(&self, wanted: &str) -> String {
-        let (stem, extension) = path::split_extension(path::name(wanted));
-        let dot = if extension.is_empty() { "" } else { "." };
-        let numbered = (2..).map(|n| path::join(path::parent(wanted), &format!("{stem}-{n}{dot}{extension}")));
-        [wanted.to_owned()].into_iter().chain(numbered).find(|name| !self.is_taken(name)).unwrap_or_default()
+    /// [`Self::path`], and the new name if there is one.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let to = if let Self::Move { to, .. } = self { Some(to.as_str()) } else { None };
+        [self.path()].into_iter().chain(to)
     }
 }

@@ -2,33 +2,31 @@
 
 use serde_json::Value;
 
-use super::Proposal;
+use super::{Proposal, rules};
 use crate::edits::change::Change;
 use crate::edits::modes_text;
 use crate::model::modes::ModesFile;
-use crate::prompt::{Reason, RuleFile};
+use crate::prompt::Reason;
 use crate::snapshot::{Content, layout};
 use crate::workspace::Workspace;
 
 /// What to migrate besides the rule files.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wishes {
+pub struct MigrateOptions {
     pub modes: bool,
     pub yaml: bool,
 }
 
 /// Afterwards every mode is told the same text, headings aside.
-pub fn migrate(workspace: &Workspace, wishes: Wishes) -> Result<Proposal, String> {
+pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposal, String> {
     let mut proposal = Proposal::new(workspace);
-    for (mode, set) in workspace.rules().sets() {
-        let is_single = |path: &str| !path.contains('/') && layout::single_file_mode(path).is_some();
-        for file in set.files.iter().filter(|file| file.folder.is_none() && is_single(&file.path)) {
-            match move_rules(workspace, file, mode) {
-                Ok(change) => proposal.plan.apply(&change),
-                Err(why) => proposal.remarks.push(format!("left {}: {why}", file.path)),
-            }
+    for (file, mode) in workspace.rules().single_files() {
+        if let Err(why) = move_rules(workspace, mode, &mut proposal) {
+            proposal.remarks.push(format!("left {file}: {why}"));
         }
-        for skipped in set.skipped.iter().filter(|skipped| is_single(&skipped.path)) {
+    }
+    for (_, set) in workspace.rules().sets() {
+        for skipped in set.skipped.iter().filter(|skipped| layout::single_file_mode(&skipped.path).is_some()) {
             if let Reason::TooLarge(limit) = skipped.reason {
                 return Err(format!("{} {limit}", skipped.path));
             }
@@ -39,22 +37,20 @@ pub fn migrate(workspace: &Workspace, wishes: Wishes) -> Result<Proposal, String
                 .push(format!("left {}, which Roo does not send: {}{advice}", skipped.path, skipped.reason));
         }
     }
-    if wishes.yaml {
+    if options.yaml {
         rewrite_as_yaml(workspace, &mut proposal)?;
     }
-    if wishes.modes {
+    if options.modes {
         copy_modes(workspace, &mut proposal)?;
     }
     Ok(proposal)
 }
 
-fn move_rules(workspace: &Workspace, file: &RuleFile, mode: Option<&str>) -> Result<Change, String> {
+fn move_rules(workspace: &Workspace, mode: Option<&str>, proposal: &mut Proposal) -> Result<(), String> {
     if let Some(slug) = mode.filter(|slug| !workspace.knows_mode(slug)) {
         return Err(format!("there is no mode `{slug}`; list it under `known-modes` if it is a global one"));
     }
-    let change = Change::Move { from: file.path.clone(), to: workspace.place_in_rules(mode, &file.path) };
-    let why = "it is a link or a link's target, or its rules folder is a file or lies outside the workspace";
-    if workspace.permits(&change) { Ok(change) } else { Err(why.into()) }
+    rules::move_in(workspace, mode, None).iter().try_for_each(|change| proposal.add(workspace, change))
 }
 
 fn refusal(file: &ModesFile) -> String {
@@ -78,7 +74,7 @@ fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(),
         if has_comments || modes(&ModesFile::read(&file.path, &Content::new(&text))) != modes(file) {
             proposal.remarks.push(format!("left {}: rewriting it would lose a comment or change a value", file.path));
         } else {
-            proposal.add(workspace, &Change::Rewrite { path: file.path.clone(), text }, &file.path)?;
+            proposal.add(workspace, &Change::Rewrite { path: file.path.clone(), text })?;
         }
     }
     Ok(())
@@ -130,7 +126,7 @@ Hidden by the folder.
 "#,
         );
         let before = ["code", "docs"].map(|slug| told(&fixture, slug));
-        let proposal = migrate(&fixture.workspace(), Wishes { modes: true, yaml: true }).unwrap();
+        let proposal = migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true }).unwrap();
         fixture.root.apply(&proposal.plan).unwrap();
 
         assert_eq!(["code", "docs"].map(|slug| told(&fixture, slug)), before);
@@ -138,6 +134,6 @@ Hidden by the folder.
         assert_eq!(fixture.read(".roo/rules-docs/01-clinerules.md"), "For docs.\n");
         assert!(fixture.read(".roomodes").starts_with("customModes:\n  - slug: docs\n"));
         assert!(fixture.read(".roo/modes").contains("version: 2"));
-        assert!(migrate(&fixture.workspace(), Wishes { modes: true, yaml: true }).unwrap().plan.is_empty());
+        assert!(migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true }).unwrap().plan.is_empty());
     }
 }

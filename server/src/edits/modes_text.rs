@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::model::modes::{ModesFile, schema};
+use crate::model::modes::ModesFile;
 use crate::syntax::{self, Style, edit};
+use crate::target::fields;
 use crate::text::{Edit, Span, line_ending};
 
 /// `value` as block YAML. Text that Roo's cleaning would change is written with escapes.
@@ -48,13 +49,13 @@ fn json(value: &Value) -> String {
 /// A whole modes file.
 pub fn file(modes: &[Value]) -> String {
     let items: Vec<String> = modes.iter().map(yaml).collect();
-    format!("{}:{}", schema::LIST_KEY, block_list(&items))
+    format!("{}:{}", fields::LIST_KEY, block_list(&items))
 }
 
 /// A whole modes file that may have other keys beside its list.
 pub fn document(root: &Value) -> String {
     let entry = |(key, value): (&String, &Value)| match value.as_array() {
-        Some(modes) if key == schema::LIST_KEY => file(modes),
+        Some(modes) if key == fields::LIST_KEY => file(modes),
         _ => yaml(&json!({ key: value })),
     };
     root.as_object().into_iter().flatten().map(entry).collect()
@@ -95,7 +96,7 @@ pub fn append_sources(file: &ModesFile, modes: &[Value], sources: &[String]) -> 
         // Nothing but comments, a document marker or a null.
         let place = file.parsed.root.as_ref().map(|root| root.span).filter(|span| !span.is_empty());
         let gap = if place.is_some() || text.ends_with('\n') || crate::text::is_blank(text) { "" } else { "\n" };
-        let added = eol(format!("{gap}{}:{}", schema::LIST_KEY, block_list(sources)));
+        let added = eol(format!("{gap}{}:{}", fields::LIST_KEY, block_list(sources)));
         return vec![Edit::replace(place.unwrap_or(Span::at(text.len())), added)];
     };
     let all_json = || modes.iter().map(json).collect::<Vec<_>>().join(",\n");

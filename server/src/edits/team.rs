@@ -2,7 +2,8 @@
 //!
 //! What several modes need to know is put into each one's folder. In `.roo/rules/` it would reach every other mode too.
 
-use super::Proposal;
+use super::{Proposal, modes};
+use crate::syntax::yaml;
 use crate::tasks::QUEUE;
 use crate::text::words;
 use crate::workspace::Workspace;
@@ -38,7 +39,11 @@ pub fn add(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String>
     // A mode that exists has instructions of its own, which these rules could contradict.
     let (present, missing): (Vec<_>, Vec<_>) =
         TEAM.iter().partition(|member| workspace.modes().get(member.slug).is_some());
-    proposal.add_modes(workspace, &missing.iter().map(|member| member.mode).collect::<Vec<_>>())?;
+    let read = |member: &&Member| Some((member.mode.to_owned(), yaml::parse(member.mode).root?.to_json()));
+    let (sources, values): (Vec<_>, Vec<_>) = missing.iter().filter_map(read).unzip();
+    if !missing.is_empty() {
+        proposal.plan.apply(&modes::append(workspace, &sources, &values)?.change);
+    }
     for member in &missing {
         for (number, (name, text)) in (1..).zip(member.rules) {
             proposal.create(workspace, &format!(".roo/rules-{}/{number:02}-{name}.md", member.slug), text)?;

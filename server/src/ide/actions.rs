@@ -2,10 +2,10 @@
 
 use super::{changes, preview};
 use crate::edits::change::Change;
-use crate::edits::{self, Wishes};
+use crate::edits::{self, MigrateOptions};
 use crate::lint::{self, Finding, Fix, Selection};
-use crate::model::modes::is_valid_slug;
 use crate::snapshot::{Role, layout};
+use crate::target::fields::is_valid_slug;
 use crate::text::{Span, words};
 use crate::workspace::{Document, Workspace};
 
@@ -35,7 +35,7 @@ fn migration(workspace: &Workspace, document: &Document) -> Option<Action> {
     layout::single_file_mode(&document.path)?;
     // Files in the home folder must not decide what happens to the project's.
     let project = Workspace::new(workspace.snapshot.clone(), workspace.probe.clone(), <_>::default());
-    let plan = edits::migrate(&project, Wishes::default()).ok()?.plan;
+    let plan = edits::migrate(&project, MigrateOptions::default()).ok()?.plan;
     let (_, to) = plan.moves.iter().find(|(from, _)| *from == document.path)?;
     let title = match plan.moves.len() {
         1 => format!("Migrate to {to}"),
@@ -49,21 +49,16 @@ fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Optio
     let file = (document.role == Role::Modes).then(|| document.modes())?;
     let mode = file.declared().find(|mode| document.content.line_at(mode.anchor().start).meets(span))?;
     let slug = mode.slug().filter(|slug| is_valid_slug(slug))?;
-    let folder = format!(".roo/{}", layout::for_mode("rules", Some(slug)));
+    let folder = layout::for_mode(layout::RULES, Some(slug));
     if workspace.is_taken(&folder) || workspace.snapshot.is_in_home(&document.path) {
         return None;
     }
-    // A file in the new folder would switch the mode's single file off, so that one moves in instead.
-    let files = workspace.rules().by_mode.get(slug).into_iter().flat_map(|set| &set.files);
-    let (title, change) = match files.into_iter().find(|file| file.folder.is_none()) {
-        Some(single) => {
-            let (from, to) = (single.path.clone(), workspace.place_in_rules(Some(slug), &single.path));
-            (format!("Create the rules folder {folder}/ and move {from} into it"), Change::Move { from, to })
-        }
+    let (title, change) = match edits::rules::move_in(workspace, Some(slug), None).pop() {
+        Some(change) => (format!("Create the rules folder {folder}/ and move {} into it", change.path()), change),
         None => {
             let (path, text) = (format!("{folder}/01-rules.md"), format!("# Rules for {slug}\n"));
             (format!("Create the rules folder {folder}/"), Change::Create { path, text })
         }
     };
-    workspace.permits(&change).then(|| Action::Change { title, changes: vec![change] })
+    change.check(workspace).ok().map(|()| Action::Change { title, changes: vec![change] })
 }

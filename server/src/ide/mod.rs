@@ -20,7 +20,7 @@ use crate::lint::Location;
 use crate::text::Span;
 
 /// Text that leads somewhere.
-pub struct Link {
+pub struct DocumentLink {
     pub span: Span,
     pub target: Location,
 }

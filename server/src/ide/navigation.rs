@@ -1,6 +1,6 @@
 //! Definition, references and links: slug ⇄ rule files ⇄ tasks, and task ⇄ briefing ⇄ log.
 
-use super::Link;
+use super::DocumentLink;
 use super::mentions::{self, Mention, Subject};
 use crate::lint::Location;
 use crate::snapshot::{Content, Role};
@@ -51,7 +51,7 @@ pub fn references(workspace: &Workspace, document: &Document, offset: usize, wit
     found
 }
 
-pub fn links(workspace: &Workspace, document: &Document) -> Vec<Link> {
+pub fn links(workspace: &Workspace, document: &Document) -> Vec<DocumentLink> {
     // The log names a task on each of its countless lines. Definition serves there.
     let mentions = if document.role == Role::Log { Vec::new() } else { mentions::all(workspace, document) };
     let link = |mention: Mention| {
@@ -61,7 +61,7 @@ pub fn links(workspace: &Workspace, document: &Document) -> Vec<Link> {
             Subject::Task(id) => briefing(workspace, id).filter(|target| target.path != document.path),
             Subject::File(path, line) => file(workspace, path, *line),
         };
-        Some(Link { span: mention.span, target: target? })
+        Some(DocumentLink { span: mention.span, target: target? })
     };
     mentions.into_iter().take(MOST_LINKS).filter_map(link).collect()
 }

@@ -1,10 +1,9 @@
 //! A mode's instructions as a document.
 
-use super::Link;
+use super::DocumentLink;
 use crate::lint::Location;
-use crate::model::modes::Mode;
 use crate::snapshot::Role;
-use crate::text::{Span, line_around};
+use crate::text::Span;
 use crate::workspace::{Document, Workspace};
 
 /// The mode that is shown when nothing points to another. Its preview is exact, and has the rules of all modes.
@@ -23,18 +22,17 @@ pub fn text_or_reason(workspace: &Workspace, slug: &str) -> String {
 }
 
 /// From the heading of each section to its source.
-pub fn links(workspace: &Workspace, slug: &str) -> Vec<Link> {
+pub fn links(workspace: &Workspace, slug: &str) -> Vec<DocumentLink> {
     let Some(mode) = workspace.modes().get(slug) else { return Vec::new() };
     let prompt = workspace.prompt(mode);
     let (mut links, mut start) = (Vec::new(), 0);
     let is_exact = prompt.refusal().is_none();
     for section in prompt.sections().filter(|_| is_exact) {
-        if let Some(source) = &section.source {
-            let heading = line_around(section.parts()[0], 0);
-            let name = heading.text(section.parts()[0]).trim_start_matches("# ").trim_end_matches(':');
-            let name = name.strip_prefix("Rules from ").unwrap_or(name);
-            let target = instructions(workspace, mode, source).unwrap_or_else(|| Location::file(workspace, source));
-            links.push(Link { span: Span::of(name, section.parts()[0]).shifted(start), target });
+        if let Some(origin) = &section.origin {
+            links.push(DocumentLink {
+                span: origin.label.shifted(start),
+                target: Location::of_origin(workspace, origin),
+            });
         }
         start += section.size();
     }
@@ -47,18 +45,12 @@ pub fn source_at(workspace: &Workspace, slug: &str, mut offset: usize) -> Option
     let prompt = workspace.prompt(mode);
     let section =
         prompt.sections().find(|section| offset.checked_sub(section.size()).map(|rest| offset = rest).is_none())?;
-    let (source, [heading, body, _]) = (section.source.as_deref()?, section.parts());
-    let within = offset.checked_sub(heading.len()).filter(|_| !body.is_empty()).and_then(|at| {
-        let content = workspace.snapshot.content(source)?;
-        Some(Location::new(source, content, Span::at(content.text.find(body)? + at.min(body.len()))))
-    });
-    within.or_else(|| instructions(workspace, mode, source)).or_else(|| Some(Location::file(workspace, source)))
-}
-
-/// The mode's `customInstructions`, if `source` is the file that it is written in.
-fn instructions(workspace: &Workspace, mode: &Mode, source: &str) -> Option<Location> {
-    let site = mode.site.as_ref().filter(|site| site.path == source)?;
-    Some(Location::new(source, workspace.snapshot.content(source)?, site.node.entry("customInstructions")?.key.span))
+    let whole = Location::of_origin(workspace, section.origin.as_ref()?);
+    Some(
+        section
+            .offset_in_file(offset)
+            .map_or(whole.clone(), |at| Location::new(&whole.path, &whole.content, Span::at(at))),
+    )
 }
 
 /// The mode that a document belongs to. In a modes file that is the one at `offset`, or else the first.

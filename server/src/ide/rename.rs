@@ -3,9 +3,9 @@
 use super::mentions::{self, Mention, Subject};
 use super::navigation;
 use crate::edits::change::Change;
-use crate::model::modes::{is_valid_slug, slugify};
 use crate::snapshot::{Role, layout};
 use crate::syntax::{edit, yaml};
+use crate::target::fields::{is_valid_slug, slugify};
 use crate::text::{Edit, Span, line_ending, path, words};
 use crate::workspace::{Document, Workspace};
 
@@ -33,18 +33,7 @@ pub fn rename(workspace: &Workspace, old: &str, new: &str) -> Result<Vec<Change>
     let mut changes: Vec<Change> = documents.filter_map(|document| edits(workspace, document, old, new)).collect();
     keep_expert(workspace, old, new, &mut changes);
     changes.extend(moves(workspace, old, new));
-    match changes.iter().find(|change| !workspace.permits(change)) {
-        None => Ok(changes),
-        Some(Change::Move { from, to }) if workspace.is_taken(to) => {
-            Err(format!("cannot move {from} to {to}, which exists already; merge or remove one of them first"))
-        }
-        Some(Change::Move { from, .. }) => {
-            Err(format!("cannot move {from}: a symbolic link leads to it, or out of it"))
-        }
-        Some(Change::Edit { path, .. } | Change::Create { path, .. } | Change::Rewrite { path, .. }) => {
-            Err(format!("cannot change {path}: it is not UTF-8, or lies outside the workspace"))
-        }
-    }
+    changes.iter().try_for_each(|change| change.check(workspace)).map(|()| changes)
 }
 
 fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
@@ -86,7 +75,7 @@ fn needs_quotes(slug: &str) -> bool {
 fn keep_expert(workspace: &Workspace, old: &str, new: &str, changes: &mut Vec<Change>) {
     let (file, path) = (workspace.settings_file(), layout::SETTINGS.to_owned());
     let is_listed = file.root.as_ref().is_some_and(|root| root.get("experts").is_some());
-    if is_listed || !file.problems.is_empty() || !file.settings.experts.iter().any(|expert| expert == old) {
+    if is_listed || !file.faults.is_empty() || !file.settings.experts.iter().any(|expert| expert == old) {
         return;
     }
     let experts = file.settings.experts.iter().map(|expert| edit::quoted(if expert == old { new } else { expert }));
@@ -109,12 +98,8 @@ fn keep_expert(workspace: &Workspace, old: &str, new: &str, changes: &mut Vec<Ch
 }
 
 fn moves(workspace: &Workspace, old: &str, new: &str) -> Vec<Change> {
-    let in_root = [".roo/rules", ".roo/skills", ".agents/skills"].into_iter().chain(layout::SINGLE_FILES);
-    let in_subfolders = workspace.snapshot.places.subfolders.iter().map(|base| path::join(base, ".roo/rules"));
-    let stems = in_root.map(str::to_owned).chain(in_subfolders);
-    let names = stems.map(|stem| [old, new].map(|slug| layout::for_mode(&stem, Some(slug))));
-    names
-        .filter(|[from, _]| workspace.snapshot.entry(from).is_some())
-        .map(|[from, to]| Change::Move { from, to })
+    let named = workspace.snapshot.named_for_modes().filter(|(at, slug, _)| *slug == old && !path::leaves_root(at));
+    named
+        .map(|(at, ..)| Change::Move { from: at.to_owned(), to: format!("{}{new}", &at[..at.len() - old.len()]) })
         .collect()
 }

@@ -27,12 +27,7 @@ pub fn queue_key(key: Key) -> &'static str {
 
 /// The schemas of the settings below the keys `path`, by name.
 pub fn settings_at(path: &[&str]) -> serde_json::Map<String, Value> {
-    let root = settings::schema();
-    let found = path.iter().fold(&root, |schema, key| {
-        let field = &schema["properties"][key];
-        let reference = field["$ref"].as_str().or(field["allOf"][0]["$ref"].as_str());
-        reference.and_then(|to| root.pointer(to.trim_start_matches('#'))).unwrap_or(field)
-    });
+    let found = path.iter().fold(settings::schema(), |schema, key| settings::resolved(&schema["properties"][key]));
     found["properties"].as_object().cloned().unwrap_or_default()
 }
 

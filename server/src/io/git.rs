@@ -52,10 +52,9 @@ pub fn check_out(root: &Root, revision: &str) -> Result<TempDir> {
     let mut targets: Vec<String> = Vec::new();
     loop {
         let is_wanted = |blob: &mut Blob| {
-            let top = blob.path.split('/').next().unwrap_or_default();
-            (layout::is_of_interest(top) && top != ".rooroo")
-                || blob.path.contains("/.roo/")
-                || layout::is_agent_file(path::name(&blob.path))
+            let top = path::top(&blob.path);
+            (layout::is_of_interest(top) && top != layout::ROOROO)
+                || layout::may_matter_in_subfolder(&blob.path)
                 || targets.iter().any(|to| path::is_within(&blob.path, to) || path::is_within(to, &blob.path))
         };
         let wanted: Vec<Blob> = waiting.extract_if(.., is_wanted).collect();

@@ -3,11 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::snapshot::layout;
+use etcetera::BaseStrategy;
 
-const EDITORS: [&str; 5] = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
-const REMOTE_DATA: [&str; 3] = [".vscode-server/data", ".cursor-server/data", ".local/share/code-server"];
-const EXTENSIONS: [&str; 2] = ["rooveterinaryinc.roo-cline", "zoocodeorganization.zoo-code"];
+use crate::snapshot::layout;
+use crate::target::storage;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Home {
@@ -19,23 +18,19 @@ pub struct Home {
 impl Home {
     /// `ROO_LS_GLOBAL_MODES` names the global modes file. Otherwise it is the first that any known editor has.
     pub fn find() -> Self {
-        let folder = env::home_dir().filter(|folder| folder.is_absolute());
+        let folder = etcetera::home_dir().ok().filter(|folder| folder.is_absolute());
         let named = env::var_os("ROO_LS_GLOBAL_MODES").and_then(|path| std::path::absolute(path).ok());
         Self { global_modes: named.or_else(|| global_modes(folder.as_deref()?)), folder }
     }
 }
 
 fn global_modes(home: &Path) -> Option<PathBuf> {
-    let from_env = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let config = if cfg!(windows) {
-        from_env("APPDATA").unwrap_or_else(|| home.join("AppData/Roaming"))
-    } else if cfg!(target_os = "macos") {
-        home.join("Library/Application Support")
-    } else {
-        from_env("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"))
-    };
-    let data = EDITORS.map(|editor| config.join(editor)).into_iter().chain(REMOTE_DATA.map(|data| home.join(data)));
-    data.flat_map(|data| EXTENSIONS.map(|extension| data.join("User/globalStorage").join(extension)))
-        .map(|storage| storage.join("settings").join(layout::GLOBAL_MODES_NAME))
+    let system = etcetera::base_strategy::choose_native_strategy().ok()?;
+    // On macOS, editors keep their settings in `Application Support` and not in `Preferences`.
+    let settings = if cfg!(target_os = "macos") { system.data_dir() } else { system.config_dir() };
+    let local = storage::EDITORS.map(|editor| settings.join(editor));
+    let editors = local.into_iter().chain(storage::REMOTE_EDITORS.map(|editor| home.join(editor)));
+    editors
+        .flat_map(|editor| storage::SETTINGS.map(|folder| editor.join(folder).join(layout::GLOBAL_MODES_NAME)))
         .find(|path| path.is_file())
 }

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::read::{open_listed, read_opened};
 use super::{Home, Root, error, subfolders};
 use crate::model::settings::SettingsFile;
+use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
 use crate::tasks::{self, Queue, Task};
@@ -28,6 +29,9 @@ pub struct Scope {
     pub home: Option<Home>,
     /// Look for `.roo` in subfolders even if the settings do not ask for it.
     pub subfolders: bool,
+    /// Follow links out of the workspace. A cloned repository can link to any private file, so this is only for a
+    /// result that has to be exactly Roo's, and that stays with the user.
+    pub outside: bool,
     /// Further files, which the user has named.
     pub named: BTreeSet<String>,
 }
@@ -35,7 +39,8 @@ pub struct Scope {
 /// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
 /// and so everything that was worked out from it. What cannot be read is an entry that says so.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
-    let mut loader = Loader { root, earlier, entries: BTreeMap::new(), wanted: BTreeSet::new(), bytes: 0.into() };
+    let (entries, wanted, bytes) = Default::default();
+    let mut loader = Loader { root, earlier, is_confined: !scope.outside, entries, wanted, bytes };
     loader.list_root();
     loader.read_wanted();
 
@@ -44,23 +49,21 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
         places.home = home.folder.as_deref().map(|folder| root.key(folder));
         places.global_modes = home.global_modes.as_deref().map(|file| root.key(file));
     }
-    let settings = loader.content(layout::SETTINGS).map(|content| content.memo(SettingsFile::parse));
+    let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
     if scope.subfolders || settings.is_some_and(|file| file.settings.subfolder_rules) {
         places.subfolders = subfolders::discover(root);
     }
-    for base in places.home.iter().chain(&places.subfolders) {
-        loader.list_roo(base, ".roo");
+    for base in &places.subfolders {
+        loader.list_base(base, Base::Subfolder);
     }
-    let names = [layout::AGENT_FILES[0], layout::AGENT_FILES[1], layout::LOCAL_AGENT_FILE];
-    let agent_files = places.subfolders.iter().flat_map(|base| names.map(|name| path::join(base, name)));
-    let queue = loader.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default();
+    let queue = loader.content(tasks::QUEUE).map(Queue::of).unwrap_or_default();
     let named = scope.named.iter().filter(|file| path::name(file) == layout::GLOBAL_MODES_NAME);
-    let further = named.chain(&places.global_modes).cloned().chain(agent_files);
-    for file in further.chain(queue.tasks.iter().filter_map(Task::briefing)) {
-        if loader.entries.contains_key(&file) || loader.add_lone(&file).is_some() {
-            loader.wanted.insert(file);
-        }
-    }
+    named.cloned().chain(queue.tasks.iter().filter_map(Task::briefing)).for_each(|file| loader.want(file));
+
+    // The user's own links are to be trusted.
+    loader.is_confined = false;
+    places.home.iter().for_each(|home| loader.list_base(home, Base::Home));
+    places.global_modes.iter().for_each(|file| loader.want(file.clone()));
     loader.read_wanted();
     Snapshot::new(loader.entries, places)
 }
@@ -68,6 +71,8 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
 struct Loader<'a> {
     root: &'a Root,
     earlier: Option<&'a Snapshot>,
+    /// Whether what lies outside the workspace is left unread.
+    is_confined: bool,
     entries: BTreeMap<String, Entry>,
     /// Files to read.
     wanted: BTreeSet<String>,
@@ -83,28 +88,48 @@ impl Loader<'_> {
             }
             match (self.add_lone(&name).is_some_and(Entry::is_folder), &*name) {
                 (false, _) => drop(self.wanted.insert(name)),
-                (true, ".roo" | ".agents") => self.list_roo("", &name),
-                (true, ".rooroo") => self.list_other("", &name, usize::MAX),
+                (true, layout::ROOROO) => self.list_other("", &name, usize::MAX),
+                (true, _) if Base::Root.top_names().any(|top| top == name) => self.list_roo("", &name),
                 (true, _) => self.list_other("", &name, OTHER_ENTRIES),
             }
+        }
+        // Packages of one repository often share a `.roo`, and would else be checked without their settings.
+        self.want(layout::SETTINGS.to_owned());
+    }
+
+    /// Lists what is read in the home folder or in a subfolder.
+    fn list_base(&mut self, folder: &str, base: Base) {
+        for name in base.top_names().collect::<BTreeSet<_>>() {
+            match self.add_lone(&path::join(folder, name)).map(Entry::is_folder) {
+                Some(true) => self.list_roo(folder, name),
+                Some(false) => self.want(path::join(folder, name)),
+                None => {}
+            }
+        }
+    }
+
+    fn want(&mut self, file: String) {
+        if self.entries.contains_key(&file) || self.add_lone(&file).is_some() {
+            self.wanted.insert(file);
         }
     }
 
     /// Lists the `.roo` or `.agents` folder of `base`.
     fn list_roo(&mut self, base: &str, name: &str) {
-        let roo = path::join(base, name);
-        self.add_lone(&roo);
-        for child in self.walk(&roo, 1, false, &mut { usize::MAX }).unwrap_or_default() {
+        for child in self.walk(&path::join(base, name), 1, false, &mut { usize::MAX }).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
-            if is_folder && name == ".roo" && layout::mode_in(path::name(&child), "rules").is_some() {
+            let mut spots = Base::Root.spots(path::below(&child, base).unwrap_or_default());
+            if is_folder && spots.any(|spot| spot.place.shape == Shape::Tree) {
                 if self.list_rules(&child).is_none() {
                     self.wanted.retain(|file| !path::is_within(file, &child));
-                    self.entries.entry(child).and_modify(|entry| entry.kind = Kind::TooLarge(Limit::FolderFiles));
+                    self.entries
+                        .entry(child.clone())
+                        .and_modify(|entry| entry.kind = Kind::TooLarge(Limit::FolderFiles));
                 }
             } else if is_folder {
                 self.list_other(base, &child, OTHER_ENTRIES);
-            } else if base.is_empty() && may_be_configuration(path::name(&child)) {
-                self.wanted.insert(child);
+            } else if base.is_empty() && layout::is_of_interest_in_roo(path::name(&child)) {
+                self.wanted.insert(child.clone());
             }
         }
     }
@@ -135,7 +160,7 @@ impl Loader<'_> {
     }
 
     fn list_other(&mut self, base: &str, folder: &str, mut room: usize) {
-        let has_roles = ["modes", "commands", "skills", ".rooroo"].iter().any(|n| path::name(folder).starts_with(n));
+        let has_roles = path::below(folder, base).is_some_and(layout::is_entered);
         for found in self.walk(folder, OTHER_DEPTH, has_roles, &mut room).unwrap_or_default() {
             // The log is streamed.
             if path::below(&found, base).and_then(Role::of).is_some_and(|role| role != Role::Log) {
@@ -181,15 +206,14 @@ impl Loader<'_> {
 
     /// `kind` is `None` for a link.
     fn add(&mut self, key: &str, kind: Option<Kind>, real: Option<String>) -> &Entry {
-        let root = self.root;
+        let (root, is_confined) = (self.root, self.is_confined && key != layout::SETTINGS);
         self.entries.entry(key.to_owned()).or_insert_with(|| {
-            if let Some(kind) = kind {
-                return Entry { kind, link: None, real };
+            let mut entry = kind.map_or_else(|| link_entry(root, key), |kind| Entry { kind, link: None, real });
+            let is_outside = path::leaves_root(entry.real.as_deref().unwrap_or(key));
+            if is_confined && is_outside && !matches!(entry.kind, Kind::Missing) {
+                entry.kind = Kind::Outside;
             }
-            let at = root.join(key);
-            let target = fs::read_link(&at).map(|target| root.key(&root.join(path::parent(key)).join(target)));
-            let kind = fs::metadata(&at).map_or(Kind::Missing, |found| kind_of(found.is_dir(), found.is_file()));
-            Entry { kind, link: target.ok(), real: Some(root.real(key)).filter(|real| real != key) }
+            entry
         })
     }
 
@@ -234,6 +258,13 @@ impl Loader<'_> {
     }
 }
 
+fn link_entry(root: &Root, key: &str) -> Entry {
+    let at = root.join(key);
+    let target = fs::read_link(&at).map(|target| root.key(&root.join(path::parent(key)).join(target)));
+    let kind = fs::metadata(&at).map_or(Kind::Missing, |found| kind_of(found.is_dir(), found.is_file()));
+    Entry { kind, link: target.ok(), real: Some(root.real(key)).filter(|real| real != key) }
+}
+
 fn kind_of(is_folder: bool, is_file: bool) -> Kind {
     if is_folder {
         Kind::Folder
@@ -242,12 +273,4 @@ fn kind_of(is_folder: bool, is_file: bool) -> Kind {
     } else {
         Kind::Special
     }
-}
-
-/// Whether a file directly in `.roo` is configuration, or may be meant as such. People keep much else there.
-fn may_be_configuration(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    ["rule", "mode", "mcp.", "mcp_", "roo-ls", "ignore", "system-prompt", "agent"]
-        .iter()
-        .any(|word| name.contains(word))
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use dunce::canonicalize as canonical;
+
 use super::{Context, Result};
 use crate::snapshot::layout;
 use crate::text::path;
@@ -25,15 +27,15 @@ impl Root {
     /// The nearest folder from `start` upwards that holds configuration or `.git`, or else `start`.
     pub fn find(start: &Path) -> Result<Self> {
         let start = Self::at(start)?;
-        let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
+        let home = etcetera::home_dir().ok().and_then(|home| canonical(&home).ok());
         let is_workspace = |folder: &&Path| {
             let is_mark = |name: &str| {
                 name == ".git"
-                    || (layout::marks_workspace(name) && (name != ".roo" || Some(*folder) != home.as_deref()))
+                    || (layout::marks_workspace(name) && (name != layout::ROO || Some(*folder) != home.as_deref()))
             };
             let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
             // A stray `.roo/.roomodes` does not make `.roo` a workspace.
-            folder.file_name().is_none_or(|name| name != ".roo" && name != ".rooroo") && { names }
+            folder.file_name().is_none_or(|name| name != layout::ROO && name != layout::ROOROO) && { names }
                 .any(|name| is_mark(&name.to_string_lossy()))
         };
         start.path.ancestors().find(is_workspace).map_or(Ok(start.clone()), Self::at)
@@ -84,19 +86,6 @@ impl Root {
         let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
         joined.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
     }
-}
-
-#[cfg(not(windows))]
-fn canonical(path: &Path) -> std::io::Result<PathBuf> {
-    fs::canonicalize(path)
-}
-
-/// Without the `\\?\` that editors and `git` do not understand.
-#[cfg(windows)]
-fn canonical(path: &Path) -> std::io::Result<PathBuf> {
-    let real = fs::canonicalize(path)?;
-    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|text| path::has_drive(text));
-    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
 fn slashed(path: &Path) -> String {

@@ -7,8 +7,10 @@ use super::suppress::Suppressions;
 use super::{Lint, Run};
 use crate::edits::change::Change;
 use crate::model::settings::Level;
+use crate::prompt::Origin;
 use crate::snapshot::Content;
-use crate::text::{Edit, Span, path, secrets, words};
+use crate::syntax::SyntaxError;
+use crate::text::{Edit, Span, secrets, words};
 use crate::workspace::{Document, Workspace};
 
 /// A place in a file, with the text that its span refers to.
@@ -26,20 +28,24 @@ impl Location {
         Self { path: path.to_owned(), span, content: content.clone(), is_whole_file: false }
     }
 
-    /// A file as a whole, whether or not its text was read or may be shown.
+    /// A file as a whole, whether or not its text was read.
     pub fn file(workspace: &Workspace, path: &str) -> Self {
-        let snapshot = &workspace.snapshot;
-        let content = snapshot.content(path).filter(|_| !snapshot.is_private(path)).cloned().unwrap_or_default();
+        let content = workspace.snapshot.content(path).cloned().unwrap_or_default();
         Self { is_whole_file: true, ..Self::new(path, &content, crate::text::line_around(&content.text, 0)) }
     }
 
     /// A file, or the first file of a folder. `None` for a folder without any.
     pub fn first_file(workspace: &Workspace, path: &str) -> Option<Self> {
         let snapshot = &workspace.snapshot;
-        let entry = snapshot.entry(path)?;
-        let is_closed = !entry.is_folder() || snapshot.is_private(path);
+        let is_closed = !snapshot.entry(path)?.is_folder();
         let first = if is_closed { path } else { snapshot.descendants(path).find(|(_, entry)| !entry.is_folder())?.0 };
         Some(Self::file(workspace, first))
+    }
+
+    /// Where a section of the prompt is written.
+    pub fn of_origin(workspace: &Workspace, origin: &Origin) -> Self {
+        let file = Self::file(workspace, &origin.path);
+        origin.key.map_or(file.clone(), |span| Self { span, is_whole_file: false, ..file })
     }
 
     pub fn line(&self) -> usize {
@@ -129,6 +135,12 @@ impl Finding {
         self.edit(false, title, edits)
     }
 
+    /// The parser's guess at how to mend a syntax error, if it has one.
+    pub fn repair(&mut self, error: &SyntaxError) -> &mut Self {
+        let Some(repair) = &error.repair else { return self };
+        self.risky_edit(&repair.title, repair.edits.clone())
+    }
+
     /// The message with its stake, for formats that have one line for both.
     pub fn full_message(&self) -> String {
         self.stake.as_ref().map_or_else(|| self.message.clone(), |stake| format!("{} ({stake})", self.message))
@@ -204,11 +216,9 @@ impl Findings {
             return self.found;
         }
         let suppressions = Suppressions::new(workspace);
-        // Not even the name of a file behind a link out of the workspace is shown.
-        let is_private = |finding: &Finding| workspace.snapshot.is_private(path::parent(&finding.location.path));
-        self.found.retain(|finding| !is_private(finding) && !suppressions.silences(finding));
+        self.found.retain(|finding| !suppressions.silences(finding));
         for finding in &mut self.found {
-            finding.fix.take_if(|fix| !fix.changes.iter().all(|change| workspace.permits(change)));
+            finding.fix.take_if(|fix| !fix.changes.iter().all(|change| change.check(workspace).is_ok()));
             let quoting = [&mut finding.message].into_iter().chain(finding.fix.as_mut().map(|fix| &mut fix.title));
             quoting.for_each(|text| hide_secrets(text, &finding.location.content));
         }

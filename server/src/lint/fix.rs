@@ -85,9 +85,9 @@ impl<'a> Round<'a> {
         for change in fix.changes.iter().filter(|_| fits) {
             if let Change::Edit { path, edits } = change {
                 self.edits.entry(path).or_default().extend(edits);
-                self.claimed.entry(path).or_default().extend(reach(edits).map(|span| (span.start, span.end)));
+                self.claimed.entry(path).or_default().extend(extent(edits).map(|span| (span.start, span.end)));
             } else {
-                self.spared.extend(paths(change).map(str::to_owned));
+                self.spared.extend(change.paths().map(str::to_owned));
                 self.others.push(change);
             }
         }
@@ -102,14 +102,14 @@ impl<'a> Round<'a> {
         };
         let is_free = match change {
             Change::Edit { path, edits } => {
-                self.claimed.get(path.as_str()).zip(reach(edits)).is_none_or(|(claimed, span)| {
+                self.claimed.get(path.as_str()).zip(extent(edits)).is_none_or(|(claimed, span)| {
                     claimed.range(..=span.end).next_back().is_none_or(|(_, &end)| end < span.start)
                 })
             }
             Change::Rewrite { path, .. } => !self.edits.contains_key(path.as_str()),
             Change::Create { .. } | Change::Move { .. } => true,
         };
-        is_free && !paths(change).any(is_spared)
+        is_free && !change.paths().any(is_spared)
     }
 
     /// Edits go first, since they name files by the paths that they have before the moves.
@@ -122,14 +122,6 @@ impl<'a> Round<'a> {
     }
 }
 
-fn reach(edits: &[Edit]) -> Option<Span> {
+fn extent(edits: &[Edit]) -> Option<Span> {
     edits.iter().map(|edit| edit.span).reduce(Span::to)
-}
-
-fn paths(change: &Change) -> impl Iterator<Item = &str> {
-    let (first, second) = match change {
-        Change::Edit { path, .. } | Change::Create { path, .. } | Change::Rewrite { path, .. } => (path, None),
-        Change::Move { from, to } => (from, Some(to)),
-    };
-    [first].into_iter().chain(second).map(String::as_str)
 }

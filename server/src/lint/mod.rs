@@ -21,7 +21,7 @@ use crate::workspace::{Document, Workspace};
 /// What a lint's file needs.
 mod prelude {
     pub(crate) use super::declare_lint;
-    pub use super::{Findings, Fix, Location};
+    pub use super::{Finding, Findings, Fix, Location};
     pub use crate::edits::change::Change;
     pub use crate::snapshot::{Role, layout};
     pub use crate::syntax::{Node, edit};

@@ -41,6 +41,7 @@ impl Preview {
             subfolder_rules: self.subfolder_rules.unwrap_or(usual.subfolder_rules),
             agent_rules: self.agent_rules.unwrap_or(usual.agent_rules),
             home: self.home.unwrap_or(true),
+            outside: true,
         }
     }
 }

@@ -50,7 +50,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn add(&mut self, change: &Change) -> Option<()> {
-        let snapshot = &self.view.checked.snapshot;
+        let snapshot = &self.view.shown.snapshot;
         match change {
             Change::Edit { path, edits } => self.edit(path, snapshot.content(path)?, edits)?,
             Change::Rewrite { path, text } => {

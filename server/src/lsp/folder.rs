@@ -63,7 +63,10 @@ pub struct Extras {
 
 /// The files as they are on disk.
 pub struct Stored {
+    /// With what links lead to outside the workspace, as Roo reads it.
     pub snapshot: Snapshot,
+    /// Without that, as a check reads it.
+    pub confined: Snapshot,
     pub reach: Reach,
     pub extras: Extras,
     /// An editor may start the server in any project.
@@ -72,10 +75,13 @@ pub struct Stored {
 
 impl Stored {
     pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
-        let scope = Scope { home: Some(Home::find()), subfolders: extras.subfolders, named: extras.named.clone() };
+        let Extras { subfolders, named } = extras.clone();
+        let scope = Scope { home: Some(Home::find()), subfolders, outside: true, named };
         let snapshot = io::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
+        let confine = |_| io::load(root, &Scope { outside: false, ..scope }, Some(&snapshot));
+        let confined = snapshot.links_out().next().map_or_else(|| snapshot.clone(), confine);
         let is_configured = snapshot.children("").any(|(name, _)| layout::marks_workspace(name));
-        Arc::new(Self { reach: Reach::of(&snapshot), snapshot, extras, is_configured })
+        Arc::new(Self { reach: Reach::of(&snapshot), snapshot, confined, extras, is_configured })
     }
 
     /// Whether the other files are worth their watches: only tasks and subfolder rules depend on them.
@@ -109,7 +115,7 @@ pub struct Folder {
 impl Folder {
     pub fn new(site: Arc<Site>, is_adopted: bool, options: &Options, unit: Unit) -> Self {
         let stored = Stored::read(&site.root, Extras { subfolders: options.subfolder_rules, ..<_>::default() }, None);
-        let view = View::new(&site, stored.snapshot.clone(), Vec::new(), options, unit);
+        let view = View::new(&site, [stored.confined.clone(), stored.snapshot.clone()], Vec::new(), options, unit);
         Self { site, is_adopted, stored, view, report: Report::default() }
     }
 
@@ -126,32 +132,34 @@ impl Folder {
 
     /// Lays all buffers over the stored files anew. Returns the view that is replaced.
     pub fn rebuild(&mut self, buffers: &Buffers, options: &Options) -> Arc<View> {
-        let (mut snapshot, mut open) = (self.stored.snapshot.clone(), Vec::new());
+        let (mut snapshots, mut open) = ([self.stored.confined.clone(), self.stored.snapshot.clone()], Vec::new());
         for (file, buffer) in buffers.iter().filter(|(_, buffer)| !buffer.is_too_large()) {
             let Some(place) = self.stored.place(&self.site.root, file, buffer) else { continue };
             let content = buffer.content(self.stored.snapshot.content(&place.path));
             // An unchanged buffer keeps its content, and so its parse. With a mark, equal bytes can differ in columns.
-            let earlier = self.view.checked.snapshot.content(&place.path).filter(|old| !old.text.starts_with(BOM));
-            let same = earlier.filter(|earlier| earlier.bytes() == content.bytes());
-            snapshot.overlay(&place.real, same.cloned().unwrap_or(content));
+            let earlier = self.view.shown.snapshot.content(&place.path).filter(|old| !old.text.starts_with(BOM));
+            let content = earlier.filter(|earlier| earlier.bytes() == content.bytes()).cloned().unwrap_or(content);
+            snapshots.iter_mut().for_each(|snapshot| snapshot.overlay(&place.real, content.clone()));
             open.push(place);
         }
-        self.show(snapshot, open, options)
+        self.show(snapshots, open, options)
     }
 
     /// Takes in an edit, at a cost that does not grow with the workspace. Returns the view that is replaced, or `None`
     /// if the buffer is not part of this folder's configuration.
     pub fn edit(&mut self, file: &Path, buffer: &Buffer, options: &Options) -> Option<Arc<View>> {
         let index = self.view.open.iter().position(|open| open.file == file)?;
-        let (mut snapshot, mut open) = (self.view.shown.snapshot.clone(), self.view.open.clone());
+        let mut snapshots = [self.view.checked.snapshot.clone(), self.view.shown.snapshot.clone()];
+        let mut open = self.view.open.clone();
         let edited = &mut open[index];
         (edited.version, edited.is_saved) = (buffer.version, buffer.is_saved);
-        snapshot.overlay(&edited.real, buffer.content(self.stored.snapshot.content(&edited.path)));
-        Some(self.show(snapshot, open, options))
+        let content = buffer.content(self.stored.snapshot.content(&edited.path));
+        snapshots.iter_mut().for_each(|snapshot| snapshot.overlay(&edited.real, content.clone()));
+        Some(self.show(snapshots, open, options))
     }
 
-    fn show(&mut self, snapshot: Snapshot, open: Vec<Open>, options: &Options) -> Arc<View> {
-        let view = View::new(&self.site, snapshot, open, options, self.view.unit);
+    fn show(&mut self, snapshots: [Snapshot; 2], open: Vec<Open>, options: &Options) -> Arc<View> {
+        let view = View::new(&self.site, snapshots, open, options, self.view.unit);
         self.view.is_stale.store(true, Ordering::Relaxed);
         self.site.inbox.post(|news| news.has_new_view = true);
         std::mem::replace(&mut self.view, view)

@@ -21,8 +21,9 @@ pub struct Reach {
 impl Reach {
     pub fn of(snapshot: &Snapshot) -> Self {
         let mut reach = Self::default();
-        let bases = snapshot.places.home.iter().chain(&snapshot.places.subfolders);
-        reach.places.extend(bases.map(|base| path::join(base, ".roo")).chain(snapshot.places.global_modes.clone()));
+        let others = snapshot.bases().filter(|(_, base)| *base != layout::Base::Root);
+        let tops = others.flat_map(|(folder, base)| base.top_names().map(move |name| path::join(folder, name)));
+        reach.places.extend(tops.chain(snapshot.places.global_modes.clone()));
         let queue = snapshot.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default();
         reach.places.extend(queue.tasks.iter().filter_map(Task::briefing).filter(|at| !is_known_by_name(at)));
 
@@ -57,7 +58,7 @@ impl Reach {
 }
 
 fn is_known_by_name(path: &str) -> bool {
-    layout::is_of_interest(path.split('/').next().unwrap_or_default())
+    layout::is_of_interest(path::top(path))
 }
 
 #[cfg(all(test, unix))]

@@ -41,9 +41,16 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(site: &Arc<Site>, snapshot: Snapshot, open: Vec<Open>, options: &Options, unit: Unit) -> Arc<Self> {
-        let mut checked = Workspace::new(snapshot.clone(), site.disk.clone(), Options::default());
-        if !checked.options.subfolder_rules && !snapshot.places.subfolders.is_empty() {
+    /// The first of the snapshots is confined to the workspace.
+    pub fn new(
+        site: &Arc<Site>,
+        [confined, snapshot]: [Snapshot; 2],
+        open: Vec<Open>,
+        options: &Options,
+        unit: Unit,
+    ) -> Arc<Self> {
+        let mut checked = Workspace::new(confined, site.disk.clone(), Options::default());
+        if !checked.options.subfolder_rules && !checked.snapshot.places.subfolders.is_empty() {
             // They were read for the preview alone.
             Arc::make_mut(&mut checked.snapshot.places).subfolders.clear();
         }

@@ -162,7 +162,7 @@ impl Worker {
             if reshapes {
                 self.sources = None;
             }
-            let may_be_subfolder_rule = reshapes || at.contains("/.roo") || layout::is_agent_file(path::name(at));
+            let may_be_subfolder_rule = reshapes || layout::may_matter_in_subfolder(at);
             // The log is no part of the snapshot, and grows all the time.
             let is_log_entry = at == tasks::LOG && stored.snapshot.is_file(at) && self.site.root.join(at).is_file();
             must_reload |= (stored.reach.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);

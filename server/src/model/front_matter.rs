@@ -1,7 +1,22 @@
 //! The YAML between two `---` lines at the top of a skill or a command, as `gray-matter` finds it.
 
-use crate::syntax::{self, Node, Parsed};
-use crate::text::{BOM, Edit, Span, line_around};
+use crate::syntax::{self, Node, Parsed, SyntaxError};
+use crate::text::{BOM, Span, line_around};
+
+/// Why front matter cannot be read.
+#[derive(Debug)]
+pub enum Fault {
+    Unclosed,
+    /// With its place in the file.
+    Syntax(SyntaxError),
+}
+
+/// A mode that front matter names.
+#[derive(Debug)]
+pub struct ModeName {
+    pub slug: String,
+    pub span: Span,
+}
 
 pub struct FrontMatter {
     /// The YAML. The spans of `parsed` count from its start.
@@ -30,8 +45,20 @@ impl FrontMatter {
         span.shifted(self.span.start)
     }
 
-    /// Edits of the YAML, as edits of the file.
-    pub fn relocate(&self, edits: &[Edit]) -> Vec<Edit> {
-        edits.iter().map(|edit| Edit::replace(self.locate(edit.span), &edit.text)).collect()
+    /// The first syntax error. `text` is the whole file.
+    pub fn fault(&self, text: &str) -> Option<Fault> {
+        let mut error = self.parsed.errors.first()?.clone();
+        if self.span.end == text.len() && !text.trim_end().ends_with("\n---") {
+            return Some(Fault::Unclosed);
+        }
+        let edits = error.repair.iter_mut().flat_map(|repair| &mut repair.edits).map(|edit| &mut edit.span);
+        edits.chain([&mut error.span]).for_each(|span| *span = self.locate(*span));
+        Some(Fault::Syntax(error))
+    }
+
+    /// The mode that `node` names, if it is text that is not empty.
+    pub fn mode_name(&self, node: &Node) -> Option<ModeName> {
+        let slug = node.as_str().filter(|slug| !slug.is_empty())?;
+        Some(ModeName { slug: slug.to_owned(), span: self.locate(node.span) })
     }
 }

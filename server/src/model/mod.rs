@@ -1,6 +1,7 @@
 //! What each configuration file means, and whether Roo accepts it.
 
 pub mod briefing;
+pub mod command;
 pub mod file_regex;
 pub mod front_matter;
 mod garbled;
@@ -8,6 +9,6 @@ pub mod mcp;
 pub mod modes;
 pub mod rooignore;
 pub mod settings;
-pub mod tools;
+pub mod skill;
 
 pub use settings::Settings;

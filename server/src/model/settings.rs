@@ -1,12 +1,17 @@
 //! `.roo/roo-ls.yaml`. The doc comments on the fields are the descriptions in the published JSON Schema.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{self, Node};
-use crate::text::{BOM, Span, words};
+use serde_json::{Map, Value};
+
+use super::garbled;
+use crate::snapshot::Content;
+use crate::syntax::{self, Node, Value as Tree};
+use crate::text::{Span, words};
 
 /// Settings of roo-ls for one workspace.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -105,94 +110,116 @@ impl Default for Agent {
     }
 }
 
-/// A settings file as read. With a problem, the settings are the defaults.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Syntax(String),
+    /// `setting` names the value in words: "each item of `exclude`".
+    WrongType {
+        setting: String,
+        wanted: &'static str,
+    },
+    NotAChoice {
+        setting: String,
+        typed: String,
+        choices: Vec<String>,
+    },
+    UnknownKey {
+        key: String,
+        known: Vec<String>,
+    },
+}
+
+/// A settings file as read. With a fault, the settings are the defaults.
 #[derive(Debug, Default)]
 pub struct SettingsFile {
     pub settings: Settings,
     pub root: Option<Node>,
-    pub problems: Vec<(Span, String)>,
+    pub faults: Vec<(Span, Fault)>,
 }
 
 impl SettingsFile {
-    pub fn parse(text: &str) -> Self {
-        // Our own parser goes first: it bounds nesting and aliases, and words its errors for people.
-        let parsed = syntax::yaml::parse(text);
-        let problems: Vec<_> = parsed.errors.into_iter().map(|error| (error.span, error.message)).collect();
-        let mut file = Self { root: parsed.root.filter(|root| !root.is_null()), problems, ..Self::default() };
-        let (Some(root), []) = (&file.root, &file.problems[..]) else { return file };
-
-        let body = text.strip_prefix(BOM).unwrap_or(text);
-        match serde_yaml::from_str(body) {
-            Ok(settings) => file.settings = settings,
-            Err(error) => {
-                let schema = schema();
-                check(root, "the settings", &schema, &schema, &mut file.problems);
-                if file.problems.is_empty() {
-                    let at = error.location().map_or(0, |at| at.index()) + text.len() - body.len();
-                    file.problems.push((Span::at(text.floor_char_boundary(at)), error.to_string()));
-                }
-            }
-        }
-        file
+    pub fn of(content: &Content) -> Arc<Self> {
+        content.memo(|text| {
+            let parsed = syntax::yaml::parse(text);
+            let parsed = garbled::diagnose(content, &parsed).unwrap_or(parsed);
+            let faults = parsed.errors.into_iter().map(|error| (error.span, Fault::Syntax(error.message))).collect();
+            let (root, mut reader) = (parsed.root.filter(|root| !root.is_null()), Reader { text, faults });
+            let sound = root.as_ref().filter(|_| reader.faults.is_empty());
+            let value =
+                sound.map(|root| reader.read(root, "the settings", schema())).filter(|_| reader.faults.is_empty());
+            let settings = value.map(serde_json::from_value).transpose().unwrap_or_else(|error| {
+                reader.faults.push((Span::at(0), Fault::Syntax(error.to_string())));
+                None
+            });
+            Self { settings: settings.unwrap_or_default(), root, faults: reader.faults }
+        })
     }
 }
 
 /// The JSON Schema of the settings.
-pub fn schema() -> serde_json::Value {
-    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>().to_value()
+pub fn schema() -> &'static Value {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>().to_value()
+    });
+    &SCHEMA
 }
 
-/// Finds every place where `node` departs from `schema`. Serde stops at the first, and suggests nothing.
-fn check(
-    node: &Node,
-    name: &str,
-    schema: &serde_json::Value,
-    root: &serde_json::Value,
-    found: &mut Vec<(Span, String)>,
-) {
-    let reference = schema["$ref"].as_str().or(schema["allOf"][0]["$ref"].as_str());
-    let schema = reference.and_then(|to| root.pointer(to.trim_start_matches('#'))).unwrap_or(schema);
-    if let Some(choices) = schema["enum"].as_array() {
-        let choices = || choices.iter().filter_map(|choice| choice.as_str());
-        let typed = node.as_str().unwrap_or_default();
-        if !choices().any(|choice| choice == typed) {
-            let meant =
-                words::nearest(typed, choices()).or(choices().find(|c| typed.len() > 2 && c.starts_with(typed)));
-            let choices = words::list(choices(), "or");
-            found.push((node.span, format!("{name} must be {choices}{}", words::did_you_mean(meant))));
+/// A part of [`schema`], or the definition that it refers to.
+pub fn resolved(part: &'static Value) -> &'static Value {
+    let reference = part["$ref"].as_str().or(part["allOf"][0]["$ref"].as_str());
+    reference.and_then(|to| schema().pointer(to.trim_start_matches('#'))).unwrap_or(part)
+}
+
+/// Reads a tree as the schema directs, and finds every fault. Serde alone stops at the first, and knows no place.
+struct Reader<'a> {
+    text: &'a str,
+    faults: Vec<(Span, Fault)>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, node: &Node, setting: &str, schema: &'static Value) -> Value {
+        let schema = resolved(schema);
+        if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.contains(&node.as_str().into())) {
+            let choices = choices.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+            let (setting, typed) = (setting.to_owned(), node.as_str().unwrap_or_default().to_owned());
+            self.faults.push((node.span, Fault::NotAChoice { setting, typed, choices }));
+            return Value::Null;
         }
-        return;
-    }
-    let is_left_out = node.is_null() && node.span.is_empty();
-    let (fits, wanted) = match schema["type"].as_str().unwrap_or_default() {
-        "object" => (node.as_map().is_some() || is_left_out, "a mapping"),
-        "array" => (node.as_list().is_some() || is_left_out, "a list, such as `[a, b]`"),
-        "boolean" => (matches!(node.value, syntax::Value::Bool(_)), "`true` or `false`"),
-        "integer" => {
-            let is_whole = matches!(node.value, syntax::Value::Number(n) if n >= 0.0 && n.fract() == 0.0);
-            (is_whole, "a whole number in plain digits, 0 or more")
-        }
-        _ => (node.as_list().is_none() && node.as_map().is_none(), "text"),
-    };
-    if !fits {
-        return found.push((node.span, format!("{name} must be {wanted}")));
-    }
-    node.items().iter().for_each(|item| check(item, &format!("each item of {name}"), &schema["items"], root, found));
-    for entry in node.entries() {
-        let key = format!("`{}`", words::excerpt(&entry.name, 60));
-        match schema["properties"].as_object() {
-            None => check(&entry.value, &key, &schema["additionalProperties"], root, found),
-            Some(known) if known.contains_key(&*entry.name) => {
-                check(&entry.value, &key, &known[&*entry.name], root, found)
+        let wanted = match (schema["type"].as_str().unwrap_or_default(), &node.value) {
+            ("object", Tree::Map(_) | Tree::Null) => return self.read_entries(node, schema),
+            ("array", Tree::List(_) | Tree::Null) => {
+                let setting = format!("each item of {setting}");
+                return node.items().iter().map(|item| self.read(item, &setting, &schema["items"])).collect();
             }
-            Some(known) => {
-                let hint = match words::nearest(&entry.name, known.keys().map(String::as_str)) {
-                    None => format!("; the keys here are {}", words::list(known.keys(), "and")),
-                    meant => words::did_you_mean(meant),
-                };
-                found.push((entry.key.span, format!("unknown setting {key}{hint}")));
+            ("boolean", Tree::Bool(is_on)) => return (*is_on).into(),
+            ("integer", Tree::Number(n)) if *n >= 0.0 && n.fract() == 0.0 => return (*n as u64).into(),
+            ("object", _) => "a mapping",
+            ("array", _) => "a list, such as `[a, b]`",
+            ("boolean", _) => "`true` or `false`",
+            ("integer", _) => "a whole number in plain digits, 0 or more",
+            (_, Tree::List(_) | Tree::Map(_)) => "text",
+            // An argument such as `1.10` is meant as it is written.
+            _ => return node.as_str().unwrap_or(node.span.text(self.text)).into(),
+        };
+        self.faults.push((node.span, Fault::WrongType { setting: setting.to_owned(), wanted }));
+        Value::Null
+    }
+
+    fn read_entries(&mut self, node: &Node, schema: &'static Value) -> Value {
+        let mut read = Map::new();
+        for entry in node.entries() {
+            let (key, known) = (entry.name.to_string(), schema["properties"].as_object());
+            match known.map_or(Some(&schema["additionalProperties"]), |known| known.get(&key)) {
+                Some(inner) => drop(
+                    read.insert(key, self.read(&entry.value, &format!("`{}`", words::excerpt(&entry.name, 60)), inner)),
+                ),
+                None => {
+                    let known = known.into_iter().flat_map(Map::keys).cloned().collect();
+                    self.faults.push((entry.key.span, Fault::UnknownKey { key, known }));
+                }
             }
         }
+        read.into()
     }
 }
 
@@ -202,27 +229,11 @@ mod tests {
 
     #[test]
     fn reads_files_as_people_save_them() {
-        let file = SettingsFile::parse("\u{feff}lints: {secret: off}\r\nexclude:\r\nagent:\r\n  args: [-r, 5]");
-        assert_eq!(file.problems, []);
+        let text = "\u{feff}lints: {secret: off}\r\nexclude:\r\nagent:\r\n  args: [-r, 5, 1.10, true]";
+        let file = SettingsFile::of(&Content::new(text));
+        assert_eq!(file.faults, []);
         assert_eq!(file.settings.lints["secret"], Level::Off);
-        assert_eq!(file.settings.agent.args, ["-r", "5"]);
-        assert_eq!(SettingsFile::parse("# nothing\n").problems, []);
-    }
-
-    #[test]
-    fn names_every_mistake() {
-        let text =
-            "token_budget: 5\nlints: {secret: warn}\nexclude: vendor\nagent: {idle-timout: 1, max-runtime: 1h}\n";
-        let messages: Vec<_> = SettingsFile::parse(text).problems.into_iter().map(|(_, message)| message).collect();
-        assert_eq!(
-            messages,
-            [
-                "unknown setting `token_budget`; did you mean `token-budget`?",
-                "`secret` must be `off`, `info`, `warning` or `error`; did you mean `warning`?",
-                "`exclude` must be a list, such as `[a, b]`",
-                "unknown setting `idle-timout`; did you mean `idle-timeout`?",
-                "`max-runtime` must be a whole number in plain digits, 0 or more",
-            ]
-        );
+        assert_eq!(file.settings.agent.args, ["-r", "5", "1.10", "true"]);
+        assert_eq!(SettingsFile::of(&Content::new("# nothing\n")).faults, []);
     }
 }

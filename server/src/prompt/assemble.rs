@@ -2,15 +2,16 @@
 
 use std::sync::OnceLock;
 
-use super::{Options, Reason, RuleFile, RuleSet, Rules, Section, Skipped, language};
-use crate::model::modes::{Mode, Source};
+use super::{Kind, Options, Reason, RuleFile, RuleSet, Rules, Section, Skipped};
+use crate::model::modes::Mode;
 use crate::snapshot::{Snapshot, layout};
+use crate::target::language;
 use crate::text::{js_trim, path};
 
 const OPENING: &str = "\n====\n\nUSER'S CUSTOM INSTRUCTIONS\n\nThe following additional instructions are provided by the \
     user, and should be followed to the best of your ability.";
 
-const ROOIGNORE_NOTICE: &str = "# .rooignore\n\n(The following is provided by a root-level .rooignore file where the \
+const ROOIGNORE_NOTICE: &str = "\n\n(The following is provided by a root-level .rooignore file where the \
     user has specified files and directories that should not be accessed. When using list_files, you'll notice a 🔒 \
     next to files that are blocked. Attempting to access the file's contents e.g. through read_file will result in an \
     error.)\n\n";
@@ -29,12 +30,14 @@ impl Shared {
         let mut sections = Vec::new();
         let mut rooignore = RuleSet::default();
         if let Some(content) = rooignore.read(snapshot, layout::ROOIGNORE).filter(|content| !content.text.is_empty()) {
-            let mut section = Section::of_file(layout::ROOIGNORE, ROOIGNORE_NOTICE.into(), &content, &content.text);
+            let heading = ["# ", layout::ROOIGNORE, ROOIGNORE_NOTICE];
+            let section = Section::from_origin(Kind::RooIgnore, layout::ROOIGNORE, None, heading);
+            let mut section = section.with_body(&content, &content.text);
             section.tail.insert_str(0, "\n.rooignore");
             sections.push(section);
         }
         sections.extend(rules.agents.files.iter().map(agent_section));
-        add_rules(&mut sections, &rules.general, ".roo");
+        add_rules(&mut sections, &rules.general, Kind::GeneralRule, layout::ROO);
         if let Some(last) = sections.last_mut() {
             // Roo trims the general rules as a whole, so an empty last file loses the line end after its heading.
             if last.parts()[1].is_empty() {
@@ -65,23 +68,24 @@ pub struct Prompt<'a> {
 
 impl<'a> Prompt<'a> {
     pub fn new(mode: &Mode, options: &Options, rules: &'a Rules, shared: &'a Shared) -> Self {
-        let mut own = vec![Section::new(OPENING.into())];
+        let mut own = vec![Section::new(Kind::Framing, OPENING.into())];
         if !options.language.is_empty() {
             let (tag, name) = (&options.language, language::name(&options.language));
-            own.push(Section::new(format!(
+            own.push(Section::new(Kind::Language, format!(
                 "Language Preference:\nYou should always speak and think in the \"{name}\" ({tag}) language unless the \
                  user gives you instructions below to do otherwise."
             )));
         }
-        own.extend(headed("Global Instructions:", &options.global_instructions));
+        let global = filled(&options.global_instructions);
+        own.extend(global.map(|text| Section::new(Kind::GlobalInstructions, format!("Global Instructions:\n{text}"))));
         own.extend(instructions(mode));
 
         let set = rules.by_mode.get(&*mode.slug);
         if set.is_some_and(|set| !set.files.is_empty()) || !shared.sections.is_empty() {
-            own.push(Section::new("Rules:".into()));
+            own.push(Section::new(Kind::Framing, "Rules:".into()));
         }
         if let Some(set) = set {
-            add_rules(&mut own, set, &format!("rules-{}", mode.slug));
+            add_rules(&mut own, set, Kind::ModeRule, &format!("rules-{}", mode.slug));
         }
         if let (Some(last), []) = (own.last_mut(), &shared.sections[..]) {
             last.tail.pop();
@@ -100,7 +104,7 @@ impl<'a> Prompt<'a> {
 
     /// The files that are sent, in order, each with its section.
     pub fn sources(&self) -> impl Iterator<Item = (&str, &Section)> {
-        self.sections().filter_map(|section| Some((section.source.as_deref()?, section)))
+        self.sections().filter_map(|section| Some((section.path()?, section)))
     }
 
     pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
@@ -141,36 +145,38 @@ impl<'a> Prompt<'a> {
     }
 }
 
-fn headed(heading: &str, text: &str) -> Option<Section> {
-    Some(js_trim(text)).filter(|text| !text.is_empty()).map(|text| Section::new(format!("{heading}\n{text}")))
+fn filled(text: &str) -> Option<&str> {
+    Some(js_trim(text)).filter(|text| !text.is_empty())
 }
 
 fn instructions(mode: &Mode) -> Option<Section> {
-    const HEADING: &str = "Mode-specific Instructions:";
-    if mode.source == Source::BuiltIn && &*mode.slug != "code" {
-        return headed(HEADING, &format!("[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug));
+    const HEADING: &str = "Mode-specific Instructions";
+    if mode.built_in().is_some_and(|mode| mode.has_instructions) {
+        let mark = format!("{HEADING}:\n[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug);
+        return Some(Section::new(Kind::BuiltInInstructions, mark));
     }
-    let mut section = headed(HEADING, mode.custom_instructions.as_deref()?)?;
-    section.source = mode.site.as_ref().map(|site| site.path.clone());
-    Some(section)
+    let (site, text) = (mode.site.as_ref()?, filled(mode.custom_instructions.as_deref()?)?);
+    let key = site.node.entry("customInstructions").map(|entry| entry.key.span);
+    Some(Section::from_origin(Kind::Instructions, &site.path, key, ["", HEADING, &format!(":\n{text}")]))
 }
 
-fn add_rules(sections: &mut Vec<Section>, set: &RuleSet, folders: &str) {
+fn add_rules(sections: &mut Vec<Section>, set: &RuleSet, kind: Kind, folders: &str) {
     if set.is_from_folders() {
-        sections.push(Section::new(format!("# Rules from {folders} directories:")));
+        sections.push(Section::new(Kind::Framing, format!("# Rules from {folders} directories:")));
     }
-    sections.extend(set.files.iter().map(|file| file_section(file, format!("# Rules from {}:\n", native(&file.path)))));
+    sections.extend(set.files.iter().map(|file| file_section(kind, file, "# Rules from ", &native(&file.path))));
 }
 
 fn agent_section(file: &RuleFile) -> Section {
     let (folder, name) = (path::parent(&file.path), path::name(&file.path));
     let kind = if name == layout::LOCAL_AGENT_FILE { "Local" } else { "Standard" };
     let from = if folder.is_empty() { String::new() } else { format!(" from {}", native(folder)) };
-    file_section(file, format!("# Agent Rules {kind} ({name}){from}:\n"))
+    file_section(Kind::AgentRule, file, "# ", &format!("Agent Rules {kind} ({name}){from}"))
 }
 
-fn file_section(file: &RuleFile, heading: String) -> Section {
-    Section::of_file(&file.path, heading, &file.content, js_trim(&file.content.text))
+fn file_section(kind: Kind, file: &RuleFile, lead: &str, label: &str) -> Section {
+    Section::from_origin(kind, &file.path, None, [lead, label, ":\n"])
+        .with_body(&file.content, js_trim(&file.content.text))
 }
 
 /// Headings have the platform's separators.

@@ -15,7 +15,9 @@ const LINKED_FOLDER_DEPTH: usize = 2;
 pub fn read(snapshot: &Snapshot, folder: &str) -> RuleSet {
     let mut reader = Reader { snapshot, folder: folder.into(), set: RuleSet::default(), seen: 0, bytes: 0 };
     let outcome = match snapshot.entry(folder).map(|entry| (entry.is_file(), &entry.kind)) {
+        None if snapshot.is_withheld(folder) => Err(Reason::Outside),
         None | Some((_, Kind::Special)) => Ok(()),
+        Some((_, Kind::Outside)) => Err(Reason::Outside),
         Some((true, _)) => Err(Reason::NotAFolder),
         Some((_, Kind::Missing)) => Err(Reason::BrokenLink),
         Some((_, Kind::TooLarge(limit))) => Err(Reason::TooLarge(*limit)),
@@ -58,6 +60,7 @@ impl<'a> Reader<'a> {
             for (link, target) in links {
                 match self.snapshot.entry(target) {
                     None | Some(Entry { kind: Kind::Missing, .. }) => self.set.skip(&link, Reason::BrokenLink),
+                    Some(Entry { kind: Kind::Outside, .. }) => self.set.skip(&link, Reason::Outside),
                     Some(entry) if !entry.is_folder() => self.add(&link, target)?,
                     Some(_) if depth == LINKED_FOLDER_DEPTH => self.set.skip(&link, Reason::LinkTooDeep),
                     Some(_) => folders.push(target.clone()),

@@ -6,14 +6,40 @@ use crate::snapshot::Content;
 use crate::text::Span;
 use crate::tokens;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Roo's own words around the rest.
+    Framing,
+    Language,
+    GlobalInstructions,
+    /// A mode's `customInstructions`.
+    Instructions,
+    /// The line that stands for a built-in mode's own instructions.
+    BuiltInInstructions,
+    ModeRule,
+    RooIgnore,
+    AgentRule,
+    GeneralRule,
+}
+
+/// Where a section's text is written.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub path: String,
+    /// For a field of a mode, its key in the modes file.
+    pub key: Option<Span>,
+    /// The words of the section's heading that stand for this origin.
+    pub label: Span,
+}
+
 /// Some fixed words, perhaps a stretch of a file, and what separates them from the next section.
 ///
 /// Every section ends with a line end, and the next starts with a heading. No token spans such a seam, so the tokens
 /// of the whole are exactly the sum of those of its sections.
 #[derive(Debug)]
 pub struct Section {
-    /// The file that this section comes from, if any.
-    pub source: Option<String>,
+    pub kind: Kind,
+    pub origin: Option<Origin>,
     pub(super) lead: String,
     pub(super) body: Option<(Arc<Content>, Span)>,
     pub(super) tail: String,
@@ -27,14 +53,30 @@ struct Inside {
 }
 
 impl Section {
-    pub(super) fn new(lead: String) -> Self {
-        Self { source: None, lead, body: None, tail: "\n\n".into(), tokens: OnceLock::new() }
+    pub(super) fn new(kind: Kind, lead: String) -> Self {
+        Self { kind, origin: None, lead, body: None, tail: "\n\n".into(), tokens: OnceLock::new() }
+    }
+
+    /// A section under a heading in three parts, of which the second is the label of its origin.
+    pub(super) fn from_origin(kind: Kind, path: &str, key: Option<Span>, heading: [&str; 3]) -> Self {
+        let label = Span::new(0, heading[1].len()).shifted(heading[0].len());
+        Self { origin: Some(Origin { path: path.to_owned(), key, label }), ..Self::new(kind, heading.concat()) }
     }
 
     /// `body` is a slice of the text of `content`.
-    pub(super) fn of_file(path: &str, lead: String, content: &Arc<Content>, body: &str) -> Self {
-        let body = Some((content.clone(), Span::of(body, &content.text)));
-        Self { source: Some(path.to_owned()), body, ..Self::new(lead) }
+    pub(super) fn with_body(self, content: &Arc<Content>, body: &str) -> Self {
+        Self { body: Some((content.clone(), Span::of(body, &content.text))), ..self }
+    }
+
+    /// The file that this section comes from, if any.
+    pub fn path(&self) -> Option<&str> {
+        self.origin.as_ref().map(|origin| origin.path.as_str())
+    }
+
+    /// The offset in its file of the text at `offset` of this section, unless that is in the heading.
+    pub fn offset_in_file(&self, offset: usize) -> Option<usize> {
+        let (_, body) = self.body.as_ref().filter(|(_, body)| !body.is_empty())?;
+        Some(body.end.min(body.start + offset.checked_sub(self.lead.len())?))
     }
 
     pub fn parts(&self) -> [&str; 3] {

@@ -70,8 +70,10 @@ impl Runner<'_> {
 
     pub(super) fn show_command(&mut self, arguments: &[String], remark: &str) -> Outcome {
         let program = self.options.program.to_string_lossy().into_owned();
-        let words = [program].into_iter().chain(self.redactor.hide_arguments(arguments)).map(|word| shell_word(&word));
-        let text = format!("{}\n\n{}", words.collect::<Vec<_>>().join(" "), self.redactor.hide(remark));
+        let words: Vec<String> = [program].into_iter().chain(self.redactor.hide_arguments(arguments)).collect();
+        // Only for showing: no shell starts the agent.
+        let command = shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default();
+        let text = format!("{command}\n\n{}", self.redactor.hide(remark));
         self.console.result(text.trim_end());
         Outcome::Done
     }
@@ -219,12 +221,6 @@ fn http_status(error: &str) -> Option<u16> {
 
 fn is_passing(status: u16) -> bool {
     matches!(status, 429 | 500..=599)
-}
-
-/// `word` as a POSIX shell would have to be given it. Only for showing: no shell starts the agent.
-fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,@+".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 #[cfg(test)]

@@ -31,6 +31,7 @@ pub use tasks::Extent;
 use crate::io::queue::Lock;
 use crate::io::{self, Context, Result, Root};
 use crate::model::Settings;
+use crate::prompt;
 use crate::workspace::Workspace;
 
 /// How a command ended, short of an error of its own.
@@ -104,7 +105,7 @@ impl<'a> Runner<'a> {
 
     /// The workspace as it is now. An ephemeral `roo` has no global modes, so the home folder is left out.
     fn workspace(&self) -> Workspace {
-        io::open(&self.root, None, Default::default(), BTreeSet::new())
+        io::open(&self.root, None, prompt::Options { outside: true, ..<_>::default() }, BTreeSet::new())
     }
 
     fn lock(&mut self) -> Result<()> {

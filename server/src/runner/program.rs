@@ -17,27 +17,11 @@ const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or na
 ///
 /// Relative folders on `PATH` are passed over. The agent starts in the workspace, whose files must not choose it.
 pub fn locate(name: &Path) -> Result<PathBuf> {
-    if name.components().count() > 1 {
-        let path = std::path::absolute(name).cannot("find", name.display())?;
-        return runnable(&path).ok_or_else(|| Error(format!("{} is not a program; {ADVICE}", name.display())));
-    }
     let folders = env::var_os("PATH").unwrap_or_default();
-    let found =
-        env::split_paths(&folders).filter(|folder| folder.is_absolute()).find_map(|at| runnable(&at.join(name)));
-    found.ok_or_else(|| Error(format!("`{}` is not on PATH; {ADVICE}", name.display())))
-}
-
-#[cfg(unix)]
-fn runnable(path: &Path) -> Option<PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-    let found = path.metadata().ok()?;
-    (found.is_file() && found.permissions().mode() & 0o111 != 0).then(|| path.to_owned())
-}
-
-#[cfg(not(unix))]
-fn runnable(path: &Path) -> Option<PathBuf> {
-    let as_named = path.extension().map(|_| path.to_owned());
-    as_named.into_iter().chain(["exe", "cmd", "bat"].map(|end| path.with_added_extension(end))).find(|at| at.is_file())
+    let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute())).ok();
+    let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
+    which::which_in(name, folders, env::current_dir().cannot("find", name.display())?)
+        .map_err(|_| Error(format!("`{}` {problem}; {ADVICE}", name.display())))
 }
 
 /// Runs `program --version`, which needs no key. A signal meanwhile is left for the caller to notice.

@@ -184,7 +184,8 @@ impl Runner<'_> {
         while let Some(mode) = self.choose("Which one (or nothing, to choose later)", &choices) {
             match tasks::check_expert(&self.settings.experts, &mode) {
                 Ok(()) => {
-                    return queue::change_task(&self.root, |file, log| file.assign(id, &mode, log)).map(|_| Step::Again);
+                    return queue::change_task(&self.root, |file, log| file.assign(id, &mode, log))
+                        .map(|_| Step::Again);
                 }
                 Err(refusal) => self.console.warn(&refusal),
             }

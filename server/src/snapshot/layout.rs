@@ -1,8 +1,12 @@
-//! Which path holds what. Everything here is decided by name alone.
+//! The one table of the files that Roo and roo-ls read. Everything here is decided by name alone.
 
-use super::Snapshot;
 use crate::text::path;
 
+pub const ROO: &str = ".roo";
+pub const RULES: &str = ".roo/rules";
+pub const COMMANDS: &str = ".roo/commands";
+pub const SKILLS: &str = ".roo/skills";
+pub const SKILL_FILE: &str = "SKILL.md";
 pub const ROOMODES: &str = ".roomodes";
 pub const MODES: &str = ".roo/modes";
 pub const GLOBAL_MODES_NAME: &str = "custom_modes.yaml";
@@ -37,6 +41,132 @@ pub enum Role {
     Settings,
 }
 
+/// A file or folder that is read.
+#[derive(Debug)]
+pub struct Place {
+    /// Its path from the root.
+    pub stem: &'static str,
+    pub role: Role,
+    pub shape: Shape,
+    /// Whether `<stem>-<slug>` is read too, for that mode.
+    is_per_mode: bool,
+    /// Where it is read besides the root.
+    also_in: &'static [Base],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    File,
+    /// A folder of files with these endings.
+    Files(&'static [&'static str]),
+    /// A folder of folders, each with a file of this name.
+    Folders(&'static str),
+    /// A folder of which all but junk is read, to any depth.
+    Tree,
+}
+
+/// A folder that has configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Root,
+    Home,
+    Subfolder,
+}
+
+static PLACES: [Place; 18] = [
+    once(ROOMODES, Role::Modes, Shape::File, &[]),
+    once(MODES, Role::Modes, Shape::File, &[]),
+    once(MODES, Role::Modes, Shape::Files(&[".yaml", ".yml"]), &[]),
+    per_mode(RULES, Role::Rule, Shape::Tree, &[Base::Home, Base::Subfolder]),
+    per_mode(SINGLE_FILES[0], Role::Rule, Shape::File, &[]),
+    per_mode(SINGLE_FILES[1], Role::Rule, Shape::File, &[]),
+    once(AGENT_FILES[0], Role::Rule, Shape::File, &[Base::Subfolder]),
+    once(AGENT_FILES[1], Role::Rule, Shape::File, &[Base::Subfolder]),
+    once(LOCAL_AGENT_FILE, Role::Rule, Shape::File, &[Base::Subfolder]),
+    per_mode(".agents/skills", Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
+    per_mode(SKILLS, Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
+    once(COMMANDS, Role::Command, Shape::Files(&[".md", ".MD", ".Md", ".mD"]), &[Base::Home]),
+    once(MCP, Role::Mcp, Shape::File, &[]),
+    once(ROOIGNORE, Role::RooIgnore, Shape::File, &[]),
+    once(SETTINGS, Role::Settings, Shape::File, &[]),
+    once(TASKS, Role::Briefing, Shape::Folders("context.md"), &[]),
+    once(QUEUE, Role::Queue, Shape::File, &[]),
+    once(LOG, Role::Log, Shape::File, &[]),
+];
+
+const fn once(stem: &'static str, role: Role, shape: Shape, also_in: &'static [Base]) -> Place {
+    Place { stem, role, shape, is_per_mode: false, also_in }
+}
+
+const fn per_mode(stem: &'static str, role: Role, shape: Shape, also_in: &'static [Base]) -> Place {
+    Place { is_per_mode: true, ..once(stem, role, shape, also_in) }
+}
+
+/// A path at or below a [`Place`].
+#[derive(Clone, Copy, Debug)]
+pub struct Spot<'a> {
+    pub place: &'static Place,
+    /// The slug in the name of the file or folder.
+    pub mode: Option<&'a str>,
+    /// The way on from that folder; empty for the place itself.
+    pub rest: &'a str,
+}
+
+impl Spot<'_> {
+    /// Whether a file of this path is read.
+    pub fn is_read(&self) -> bool {
+        match self.place.shape {
+            Shape::File => self.rest.is_empty(),
+            Shape::Files(endings) => !self.rest.contains('/') && endings.iter().any(|end| self.rest.ends_with(end)),
+            Shape::Folders(name) => self.rest.split_once('/').is_some_and(|(_, file)| file == name),
+            Shape::Tree => !self.rest.is_empty() && !is_junk(path::name(self.rest)),
+        }
+    }
+
+    /// Whether a folder of this path is looked into.
+    pub fn is_entered(&self) -> bool {
+        match self.place.shape {
+            Shape::File => false,
+            Shape::Files(_) => self.rest.is_empty(),
+            Shape::Folders(_) => !self.rest.contains('/'),
+            Shape::Tree => !is_junk(path::name(self.rest)),
+        }
+    }
+}
+
+impl Base {
+    /// What is read in such a folder.
+    pub fn places(self) -> impl Iterator<Item = &'static Place> {
+        PLACES.iter().filter(move |place| self == Self::Root || place.also_in.contains(&self))
+    }
+
+    /// The entries of such a folder that are read or looked into, less those of single modes.
+    pub fn top_names(self) -> impl Iterator<Item = &'static str> {
+        self.places().map(|place| path::top(place.stem))
+    }
+
+    /// The places at or below which `path` lies. It starts at a folder of this kind.
+    pub fn spots(self, path: &str) -> impl Iterator<Item = Spot<'_>> {
+        self.places().filter_map(|place| {
+            let after = path.strip_prefix(place.stem)?;
+            let (suffix, rest) = after.split_once('/').unwrap_or((after, ""));
+            let mode = mode_in(suffix, "").filter(|mode| place.is_per_mode || mode.is_none())?;
+            Some(Spot { place, mode, rest })
+        })
+    }
+}
+
+/// Whether a folder at `path` from the root is looked into.
+pub fn is_entered(path: &str) -> bool {
+    Base::Root.spots(path).any(|spot| spot.is_entered())
+        || PLACES.iter().any(|place| path::folders(place.stem).any(|folder| folder == path))
+}
+
+/// Whether `path` would matter if its folder, or one above, counted as a subfolder with rules.
+pub fn may_matter_in_subfolder(path: &str) -> bool {
+    path.split('/').skip(1).any(|name| Base::Subfolder.top_names().any(|top| top == name))
+}
+
 /// The rules folder, or the single file, for `mode` or for all modes: `rules-code` from `rules`.
 pub fn for_mode(stem: &str, mode: Option<&str>) -> String {
     mode.map_or_else(|| stem.to_owned(), |slug| format!("{stem}-{slug}"))
@@ -50,19 +180,15 @@ pub fn mode_in<'a>(name: &'a str, stem: &str) -> Option<Option<&'a str>> {
     }
 }
 
-/// [`mode_in`] for the names of [`SINGLE_FILES`].
-pub fn single_file_mode(name: &str) -> Option<Option<&str>> {
-    SINGLE_FILES.iter().find_map(|stem| mode_in(name, stem))
-}
-
-pub fn is_agent_file(name: &str) -> bool {
-    AGENT_FILES.contains(&name) || name == LOCAL_AGENT_FILE
+/// [`mode_in`] for the names of [`SINGLE_FILES`], which lie in the root.
+pub fn single_file_mode(path: &str) -> Option<Option<&str>> {
+    SINGLE_FILES.iter().find_map(|stem| mode_in(path, stem)).filter(|_| !path.contains('/'))
 }
 
 /// Whether an entry of this name makes its folder a workspace.
 pub fn marks_workspace(name: &str) -> bool {
-    [".roo", ".rooroo", ROOIGNORE].contains(&name)
-        || [ROOMODES, ".roorules", ".clinerules"].iter().any(|stem| name.starts_with(stem))
+    [ROO, ROOROO, ROOIGNORE].contains(&name)
+        || SINGLE_FILES.iter().chain([&ROOMODES]).any(|stem| name.starts_with(stem))
 }
 
 /// Whether an entry of the root is configuration, or looks meant as such.
@@ -70,79 +196,29 @@ pub fn is_of_interest(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let bare = lower.trim_start_matches('.');
     marks_workspace(&lower)
-        || name == ".agents"
-        || ["agents.md", "agent.md", "agents.local.md"].contains(&&*lower)
+        || Base::Root.top_names().any(|top| top.eq_ignore_ascii_case(name))
         || ["roomode", "roorule", "roo-modes", "roo_modes", "roo-rules", "roo_rules", "rooignore", "custom_modes."]
             .iter()
             .any(|stem| bare.starts_with(stem))
 }
 
+/// As [`is_of_interest`], for a file directly in `.roo`. People keep much else there.
+pub fn is_of_interest_in_roo(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["rule", "mode", "mcp.", "mcp_", "roo-ls", "ignore", "system-prompt", "agent"]
+        .iter()
+        .any(|word| name.contains(word))
+}
+
 /// Whether Roo passes over a file of this name in a rules folder.
 pub fn is_junk(name: &str) -> bool {
-    const ENDINGS: [&str; 20] = [
-        "DS_Store",
-        "bak",
-        "cache",
-        "crdownload",
-        "db",
-        "dmp",
-        "dump",
-        "eslintcache",
-        "lock",
-        "log",
-        "old",
-        "part",
-        "partial",
-        "pyc",
-        "pyo",
-        "stackdump",
-        "swo",
-        "swp",
-        "temp",
-        "tmp",
-    ];
-    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
+    const ENDINGS: &str = "DS_Store bak cache crdownload db dmp dump eslintcache lock log old part partial pyc pyo stackdump swo swp temp tmp";
+    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.split(' ').any(|junk| junk == ending))
 }
 
 impl Role {
     /// The role of a file at `path` below a workspace's root.
     pub fn of(path: &str) -> Option<Self> {
-        let parts: Vec<&str> = path.splitn(6, '/').collect();
-        Some(match parts[..] {
-            [ROOMODES] | [".roo", "modes"] => Self::Modes,
-            [".roo", "modes", name] if name.ends_with(".yaml") || name.ends_with(".yml") => Self::Modes,
-            [ROOIGNORE] => Self::RooIgnore,
-            [name] if is_agent_file(name) || single_file_mode(name).is_some() => Self::Rule,
-            [".roo", folder, _, ..] if mode_in(folder, "rules").is_some() && !is_junk(path::name(path)) => Self::Rule,
-            [".roo", "mcp.json"] => Self::Mcp,
-            [".roo", "roo-ls.yaml"] => Self::Settings,
-            [".roo", "commands", name] if name.to_ascii_lowercase().ends_with(".md") => Self::Command,
-            [".roo" | ".agents", folder, _, "SKILL.md"] if mode_in(folder, "skills").is_some() => Self::Skill,
-            [".rooroo", "tasks", _, "context.md"] => Self::Briefing,
-            [".rooroo", "queue.jsonl"] => Self::Queue,
-            [".rooroo", "logs", "activity.jsonl"] => Self::Log,
-            _ => return None,
-        })
+        Base::Root.spots(path).find(Spot::is_read).map(|spot| spot.place.role)
     }
-}
-
-impl Snapshot {
-    /// The role that its name gives to `path`, in the root, the home folder or a subfolder with a `.roo`.
-    pub fn role(&self, path: &str) -> Option<Role> {
-        if self.places.global_modes.as_deref() == Some(path) {
-            return Some(Role::Modes);
-        }
-        let role_below = |base: &String| path::below(path, base).and_then(Role::of);
-        let in_home = || self.places.home.iter().filter(|_| self.is_in_home(path)).find_map(role_below);
-        let in_subfolder = || self.places.subfolders.iter().find_map(role_below);
-        Role::of(path)
-            .or_else(|| in_home().filter(|role| matches!(role, Role::Rule | Role::Skill | Role::Command)))
-            .or_else(|| in_subfolder().filter(|role| *role == Role::Rule))
-    }
-}
-
-/// The mode that a rule file's own path assigns it to; `None` for a rule of all modes.
-pub fn rule_mode(path: &str) -> Option<&str> {
-    let folder = path.split('/').skip_while(|part| *part != ".roo").nth(1);
-    folder.map_or_else(|| single_file_mode(path), |folder| mode_in(folder, "rules")).flatten()
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use content::{Content, Misencoding};
 pub use layout::Role;
+use layout::{Base, Spot};
 
 use crate::text::path;
 
@@ -26,6 +27,8 @@ pub enum Kind {
     /// A file or a rules folder past one of the [`limits`].
     TooLarge(limits::Limit),
     Unreadable(String),
+    /// A link leads out of the workspace here, and was not followed.
+    Outside,
     /// A link to nothing.
     Missing,
     /// A pipe, socket or device. It is never read.
@@ -50,7 +53,7 @@ impl Entry {
         match self.kind {
             Kind::File(_) | Kind::Unread | Kind::Unreadable(_) => true,
             Kind::TooLarge(limit) => limit != limits::Limit::FolderFiles,
-            Kind::Folder | Kind::Missing | Kind::Special => false,
+            Kind::Folder | Kind::Outside | Kind::Missing | Kind::Special => false,
         }
     }
 
@@ -95,6 +98,7 @@ impl Snapshot {
     pub fn content(&self, path: &str) -> Option<&Arc<Content>> {
         let entry = self.entry(path)?;
         match (self.overlays.get(entry.real.as_deref().unwrap_or(path)), &entry.kind) {
+            (_, Kind::Outside) => None,
             (Some(content), _) | (None, Kind::File(content)) => Some(content),
             _ => None,
         }
@@ -106,6 +110,45 @@ impl Snapshot {
             Kind::TooLarge(limit) if self.content(path).is_none() => Some(limit),
             _ => None,
         }
+    }
+
+    /// Whether Roo reads something at `path` that roo-ls has not: it is too large, unreadable, or outside.
+    pub fn is_withheld(&self, path: &str) -> bool {
+        let is_withheld = |entry: &Entry| matches!(entry.kind, Kind::TooLarge(_) | Kind::Unreadable(_) | Kind::Outside);
+        self.content(path).is_none() && path::with_folders(path).filter_map(|at| self.entry(at)).any(is_withheld)
+    }
+
+    /// The root, and each other folder whose configuration was read, in the order in which Roo reads rules.
+    pub fn bases(&self) -> impl Iterator<Item = (&str, Base)> {
+        let home = self.places.home.iter().map(|home| (home.as_str(), Base::Home));
+        home.chain([("", Base::Root)]).chain(self.places.subfolders.iter().map(|at| (at.as_str(), Base::Subfolder)))
+    }
+
+    /// The place at which a file of this path is read.
+    pub fn spot<'a>(&self, path: &'a str) -> Option<Spot<'a>> {
+        self.bases().find_map(|(folder, base)| base.spots(path::below(path, folder)?).find(Spot::is_read))
+    }
+
+    /// The role that its name gives to `path`.
+    pub fn role(&self, path: &str) -> Option<Role> {
+        let is_global_modes = self.places.global_modes.as_deref() == Some(path);
+        if is_global_modes { Some(Role::Modes) } else { self.spot(path).map(|spot| spot.place.role) }
+    }
+
+    /// The files and folders that are named after a mode, as `.roo/rules-code` is, each with that slug.
+    pub fn named_for_modes(&self) -> impl Iterator<Item = (&str, &str, &'static layout::Place)> {
+        self.bases().flat_map(move |(folder, base)| {
+            let mut parents: Vec<&str> = base.places().map(|place| path::parent(place.stem)).collect();
+            parents.sort_unstable();
+            parents.dedup();
+            let parents = parents.into_iter().map(|parent| path::normalize(&path::join(folder, parent)));
+            let entries: Vec<&str> =
+                parents.flat_map(|at| self.children(&at).map(|(at, _)| at).collect::<Vec<_>>()).collect();
+            entries.into_iter().filter_map(move |at| {
+                let spot = base.spots(path::below(at, folder)?).next()?;
+                Some((at, spot.mode?, spot.place))
+            })
+        })
     }
 
     pub fn is_file(&self, path: &str) -> bool {
@@ -133,12 +176,20 @@ impl Snapshot {
             .global_modes
             .as_deref()
             .is_some_and(|file| file == path || (path::parent(file) == path && !path.is_empty()))
-            || home.and_then(|home| path::below(path, home)).is_some_and(|rest| path::is_within(rest, ".roo"))
+            || home
+                .and_then(|home| path::below(path, home))
+                .is_some_and(|rest| Base::Home.top_names().any(|top| top == path::top(rest)))
     }
 
-    /// Whether a link has led out of the workspace to `path`. Such text is never shown by a check.
-    pub fn is_private(&self, path: &str) -> bool {
-        path::is_within(self.real_path(path), "..") && !self.is_in_home(path)
+    /// The links that lead out of the workspace, whether or not they were followed.
+    pub fn links_out(&self) -> impl Iterator<Item = &str> {
+        let leads_out =
+            |at: &&str| path::leaves_root(self.real_path(at)) && !path::leaves_root(self.real_path(path::parent(at)));
+        self.links()
+            .filter(|(_, entry)| !matches!(entry.kind, Kind::Missing))
+            .map(|(at, _)| at)
+            .filter(leads_out)
+            .filter(|at| !path::leaves_root(at))
     }
 
     /// Every entry, in byte order of path.

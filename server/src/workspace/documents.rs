@@ -68,7 +68,7 @@ impl Workspace {
             Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
             // A link in a rules folder is checked as its target, under the target's name.
             Role::Rule if path.contains('/') && self.snapshot.entry(path)?.link.is_some() => None,
-            Role::Rule => self.make_document(path, Role::Rule, layout::rule_mode(path)),
+            Role::Rule => self.make_document(path, Role::Rule, self.snapshot.spot(path)?.mode),
             role => self.make_document(path, role, None),
         }
     }
@@ -83,7 +83,7 @@ impl Workspace {
     }
 
     fn make_document(&self, path: &str, role: Role, mode: Option<&str>) -> Option<Document> {
-        let content = self.snapshot.content(path).filter(|_| !self.snapshot.is_private(path))?.clone();
+        let content = self.snapshot.content(path)?.clone();
         Some(Document { path: path.to_owned(), role, mode: mode.map(str::to_owned), content })
     }
 }

@@ -18,8 +18,9 @@ use crate::model::modes::{Mode, Modes};
 use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
 use crate::prompt::{Options, Prompt, Rules, Shared};
-use crate::snapshot::{Snapshot, layout};
+use crate::snapshot::{Kind, Snapshot, layout};
 use crate::tasks::{self, LogSummary, Overview, Queue};
+use crate::text::path;
 
 /// Making one costs next to nothing, so each edit gets a new one.
 pub struct Workspace {
@@ -40,7 +41,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(snapshot: Snapshot, probe: Arc<dyn Probe>, mut options: Options) -> Self {
-        let settings = snapshot.content(layout::SETTINGS).map(|content| content.memo(SettingsFile::parse));
+        let settings = snapshot.content(layout::SETTINGS).map(|content| SettingsFile::of(content));
         let settings = settings.unwrap_or_default();
         options.subfolder_rules |= settings.settings.subfolder_rules;
         Self {
@@ -119,13 +120,21 @@ impl Workspace {
     pub fn kind_of(&self, path: &str) -> Option<PathKind> {
         match self.snapshot.entry(path) {
             Some(entry) if entry.is_file() => Some(PathKind::File),
-            Some(entry) => entry.is_folder().then_some(PathKind::Folder),
-            None => self.probe.kind(path),
+            Some(entry) if !matches!(entry.kind, Kind::Outside) => entry.is_folder().then_some(PathKind::Folder),
+            _ => self.probe.kind(path),
         }
     }
 
     /// Whether anything, even a broken link, has the name `path`.
     pub fn is_taken(&self, path: &str) -> bool {
         self.snapshot.entry(path).is_some() || self.probe.kind(path).is_some()
+    }
+
+    /// `wanted` if that is free, else the same with a number before its extension.
+    pub fn free_name(&self, wanted: &str) -> String {
+        let (stem, extension) = path::split_extension(path::name(wanted));
+        let dot = if extension.is_empty() { "" } else { "." };
+        let numbered = (2..).map(|n| path::join(path::parent(wanted), &format!("{stem}-{n}{dot}{extension}")));
+        [wanted.to_owned()].into_iter().chain(numbered).find(|name| !self.is_taken(name)).unwrap_or_default()
     }
 }

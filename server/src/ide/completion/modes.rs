@@ -4,9 +4,9 @@ use super::context::{ITEM, Slot};
 use super::{Item, Writer};
 use crate::ide::vocabulary;
 use crate::model::mcp::McpFile;
-use crate::model::modes::is_valid_slug;
-use crate::model::modes::schema::{self, LIST_KEY, Term};
 use crate::snapshot::layout;
+use crate::target::fields::is_valid_slug;
+use crate::target::fields::{self, LIST_KEY, Term};
 use crate::workspace::Workspace;
 
 const MODE_IN_YAML: &str = "slug: ${1:my-mode}
@@ -66,7 +66,7 @@ fn dashed(item: Item) -> Item {
 }
 
 fn fields(writer: &Writer) -> impl Iterator<Item = Item> {
-    keys(writer, &schema::FIELDS)
+    keys(writer, &fields::FIELDS)
 }
 
 fn keys(writer: &Writer, terms: &'static [Term]) -> impl Iterator<Item = Item> {
@@ -84,7 +84,7 @@ fn keys(writer: &Writer, terms: &'static [Term]) -> impl Iterator<Item = Item> {
 fn in_groups(writer: &Writer, below: &[&str]) -> Vec<Item> {
     let context = &writer.context;
     let names = || {
-        let unused = schema::GROUPS.iter().filter(|group| writer.is_new(group.name));
+        let unused = fields::GROUPS.iter().filter(|group| writer.is_new(group.name));
         unused.map(|group| writer.value(group.name, Some(group.meaning.into())))
     };
     let entries = || names().chain(writer.is_new("edit").then(|| narrowed_edit(writer)));
@@ -93,7 +93,7 @@ fn in_groups(writer: &Writer, below: &[&str]) -> Vec<Item> {
         ([], Slot::Value) => names().map(|item| Item { text: format!("[{}]", item.text), ..item }).collect(),
         ([ITEM], Slot::Start | Slot::Value) => entries().collect(),
         ([ITEM, ITEM], Slot::Start | Slot::Value) if context.index == 0 => names().collect(),
-        ([ITEM, ITEM], _) if writer.takes_key() => keys(writer, &schema::OPTIONS).collect(),
+        ([ITEM, ITEM], _) if writer.takes_key() => keys(writer, &fields::OPTIONS).collect(),
         _ => Vec::new(),
     }
 }

@@ -4,18 +4,18 @@ use super::Hover;
 use crate::ide::markup::{self, code};
 use crate::ide::vocabulary;
 use crate::model::file_regex;
-use crate::model::modes::schema::{self, Term};
 use crate::model::modes::{Declared, DeclaredGroup, Group, Mode, ModesFile, Source};
 use crate::syntax::{Entry, Node};
+use crate::target::fields::{self, Term};
 use crate::text::{is_blank, words};
 use crate::workspace::{Access, Workspace};
 
 const MOST_FILES: usize = 12;
 
 pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<Hover> {
-    let list = file.parsed.root.as_ref()?.entry(schema::LIST_KEY)?;
+    let list = file.parsed.root.as_ref()?.entry(fields::LIST_KEY)?;
     if list.key.span.touches(offset) {
-        return Some(Hover::of_term(list.key.span, schema::LIST_KEY, vocabulary::MODES_LIST));
+        return Some(Hover::of_term(list.key.span, fields::LIST_KEY, vocabulary::MODES_LIST));
     }
     let mode = Declared { node: file.items().iter().find(|mode| mode.span.touches(offset))? };
     let entry = entry_at(mode.node, offset)?;
@@ -24,10 +24,10 @@ pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<H
     if &*entry.name == "whenToUse" || stands_in {
         let lead = if stands_in { "Without `whenToUse`, every mode is told:" } else { "Every mode is told:" };
         let line = as_written(mode).listing().map(|line| format!("{lead}\n\n{}", markup::block(&line)));
-        return explain(&schema::FIELDS, entry, offset, line);
+        return explain(&fields::FIELDS, entry, offset, line);
     }
     if is_on_key {
-        return explain(&schema::FIELDS, entry, offset, None);
+        return explain(&fields::FIELDS, entry, offset, None);
     }
     in_group(workspace, mode, mode.groups().find(|group| group.item().span.touches(offset))?, offset)
 }
@@ -37,14 +37,14 @@ fn entry_at(mapping: &Node, offset: usize) -> Option<&Entry> {
 }
 
 fn explain(terms: &'static [Term], entry: &Entry, offset: usize, more: Option<String>) -> Option<Hover> {
-    let term = schema::find(terms, &entry.name)?;
+    let term = fields::find(terms, &entry.name)?;
     let span = if entry.key.span.touches(offset) { entry.key.span } else { entry.value.span };
     Some(Hover::new(span, [Hover::of_term(span, term.name, term.meaning).markdown].into_iter().chain(more)))
 }
 
 fn in_group(workspace: &Workspace, mode: Declared, group: DeclaredGroup, offset: usize) -> Option<Hover> {
     if group.name_node().span.touches(offset) {
-        let term = schema::find(&schema::GROUPS, group.name()?)?;
+        let term = fields::find(&fields::GROUPS, group.name()?)?;
         return Some(Hover::of_term(group.name_node().span, term.name, term.meaning));
     }
     let entry = entry_at(group.options()?, offset)?;
@@ -53,23 +53,12 @@ fn in_group(workspace: &Workspace, mode: Declared, group: DeclaredGroup, offset:
         let edit = Group { name: "edit".into(), file_regex: Some(pattern.into()), ..Group::default() };
         editable_files(workspace, &Mode { groups: vec![edit], ..as_written(mode) })
     });
-    explain(&schema::OPTIONS, entry, offset, files)
+    explain(&fields::OPTIONS, entry, offset, files)
 }
 
 /// Enough of a mode to say what it does, even while an error elsewhere keeps its file from loading.
 fn as_written(mode: Declared) -> Mode {
-    let text = |key| mode.node.text(key).map(Into::into);
-    Mode {
-        slug: text("slug").unwrap_or_default(),
-        name: text("name").unwrap_or_default(),
-        role_definition: text("roleDefinition"),
-        when_to_use: text("whenToUse"),
-        description: None,
-        custom_instructions: None,
-        groups: Vec::new(),
-        source: Source::Project,
-        site: None,
-    }
+    Mode::from_declared(mode, "", Source::Project)
 }
 
 fn editable_files(workspace: &Workspace, mode: &Mode) -> String {

@@ -3,6 +3,7 @@
 use crate::ide::markup::{self, code, plain};
 use crate::ide::vocabulary::about_tokens;
 use crate::model::modes::Source;
+use crate::prompt::{Kind, Section};
 use crate::text::words;
 use crate::workspace::Workspace;
 
@@ -29,8 +30,8 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     let prompt = workspace.prompt(mode);
     let total = format!("Its instructions are {} (an estimate)", words::count(prompt.tokens(), "token"));
     let sources: Vec<_> = prompt.sources().collect();
-    let line = |(path, section): &(&str, &crate::prompt::Section)| {
-        let is_field = mode.site.as_ref().is_some_and(|site| site.path == *path);
+    let line = |(path, section): &(&str, &Section)| {
+        let is_field = section.kind == Kind::Instructions;
         format!("{}: {}", code(if is_field { "customInstructions" } else { path }), about_tokens(section.tokens()))
     };
     paragraphs.push(match &sources[..] {

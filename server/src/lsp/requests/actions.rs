@@ -132,7 +132,7 @@ pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<Va
     on_pool(move |_| {
         let view = server.reload(&site).ok_or_else(Error::content_modified)?;
         let stored = server.state().folder(&site).ok_or_else(gone)?.stored.clone();
-        let (workspace, path) = (view.checked.with_snapshot(stored.snapshot.clone()), view.path_of(&file));
+        let (workspace, path) = (view.checked.with_snapshot(stored.confined.clone()), view.path_of(&file));
         let is_wanted =
             |at: &Finding| at.location.path == path && at.lint.id == wanted.code && at.location.line() == wanted.line;
         let fix = lint::check(&workspace, &Selection::default()).into_iter().filter(is_wanted).find_map(|at| at.fix);

@@ -9,7 +9,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::{File, Kind};
 use crate::ide::symbols::{self, Symbol};
-use crate::ide::{self, Link, navigation};
+use crate::ide::{self, navigation};
 use crate::lint;
 use crate::lsp::convert::failure;
 use crate::lsp::edits;
@@ -47,7 +47,7 @@ pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
         Kind::Preview(slug) => ide::preview::links(&file.view.shown, slug),
         Kind::Other => return None,
     };
-    let convert = |link: Link| {
+    let convert = |link: ide::DocumentLink| {
         let mut target = file.view.uri(&link.target.path);
         if !link.target.is_whole_file {
             target.set_fragment(Some(&format!("L{}", link.target.line())));

@@ -10,8 +10,9 @@ use crate::ide;
 use crate::lint::Location;
 use crate::lsp::view::View;
 use crate::lsp::{convert, lock, preview};
-use crate::model::modes::{Declared, Mode, Source, schema};
-use crate::prompt::Section;
+use crate::model::modes::{Declared, Mode, Source};
+use crate::prompt::{Kind, Section};
+use crate::target::fields;
 use crate::tasks::Task;
 use crate::text::path;
 
@@ -31,7 +32,7 @@ pub fn list(request: &Request) -> Result<Value> {
 
 /// The groups that are worth offering for a new mode.
 fn grantable_groups() -> Value {
-    let useful = schema::GROUPS.iter().filter(|group| group.name != "modes");
+    let useful = fields::GROUPS.iter().filter(|group| group.name != "modes");
     useful.map(|group| json!({ "name": group.name, "meaning": group.meaning })).collect()
 }
 
@@ -77,14 +78,12 @@ pub fn sources(request: &Request) -> Result<Value> {
     let mode = modes.get(&slug).ok_or_else(|| Error::invalid_params(modes.explain_unknown(&slug)))?;
     let prompt = view.shown.prompt(mode);
     let total = prompt.tokens();
-    // A row leads where the section's heading in the preview does.
-    let mut targets = ide::preview::links(&view.shown, &slug).into_iter().map(|link| link.target);
     let source = |(at, section): (&str, &Section)| {
-        let target = targets.next().unwrap_or_else(|| Location::file(&view.shown, at));
+        let target = section.origin.as_ref().map(|origin| view.location(&Location::of_origin(&view.shown, origin)));
         json!({
-            "name": if target.is_whole_file { path::name(at) } else { "customInstructions" },
+            "name": if section.kind == Kind::Instructions { "customInstructions" } else { path::name(at) },
             "path": shown_path(view, at),
-            "location": view.location(&target),
+            "location": target,
             "tokens": section.tokens(),
             "percent": (section.tokens() * 100 + total / 2) / total,
         })
@@ -112,7 +111,7 @@ pub fn at(request: &Request) -> Result<Value> {
         return Ok(json!({ "mode": &*mode.slug, "tokens": tokens, "preview": preview::uri(&view.site, &mode.slug) }));
     }
     let shared = workspace.shared_prompt();
-    let is_shared = path.is_some() && shared.sections().iter().any(|section| section.source == path);
+    let is_shared = path.is_some() && shared.sections().iter().any(|section| section.path() == path.as_deref());
     Ok(if is_shared { json!({ "mode": null, "tokens": shared.tokens(), "preview": null }) } else { Value::Null })
 }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::validate::{self, Fault};
-use super::{Mode, Source, schema};
+use super::{Declared, Mode, Source};
 use crate::model::garbled;
 use crate::snapshot::{Content, layout};
 use crate::syntax::{self, Node, Parsed};
-use crate::text::{Span, lines, path, words};
+use crate::target::fields;
+use crate::text::{lines, path, words};
 
 #[derive(Clone, Debug)]
 pub struct ModesFile {
@@ -116,7 +117,7 @@ impl Verdict {
 
     /// The value of `customModes`.
     pub fn list(&self) -> Option<&Node> {
-        self.parsed.root.as_ref()?.get(schema::LIST_KEY)
+        self.parsed.root.as_ref()?.get(fields::LIST_KEY)
     }
 
     /// The items of `customModes`, whatever they are.
@@ -126,73 +127,6 @@ impl Verdict {
 
     /// The modes as written, valid or not, except those that a syntax error makes doubtful.
     pub fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
-        declared_in(&self.parsed, self.items())
-    }
-}
-
-pub(super) fn declared_in<'a>(parsed: &'a Parsed, items: &'a [Node]) -> impl Iterator<Item = Declared<'a>> {
-    let is_sure = |node: &&Node| !parsed.unsure.iter().any(|span| span.meets(node.span));
-    items.iter().filter(|node| node.as_map().is_some()).filter(is_sure).map(|node| Declared { node })
-}
-
-/// A mode as it is written.
-#[derive(Clone, Copy, Debug)]
-pub struct Declared<'a> {
-    pub node: &'a Node,
-}
-
-impl<'a> Declared<'a> {
-    pub fn slug(self) -> Option<&'a str> {
-        self.node.text("slug")
-    }
-
-    /// Where a remark about the whole mode goes: on its slug, or else on its first key.
-    pub fn anchor(self) -> Span {
-        let first_key = || self.node.entries().first().map_or(self.node.span, |entry| entry.key.span);
-        self.node.get("slug").map_or_else(first_key, |slug| slug.span)
-    }
-
-    /// "mode `review`", or "this mode" if it has no slug.
-    pub fn title(self) -> String {
-        self.slug().map_or("this mode".into(), |slug| format!("mode `{}`", words::excerpt(slug, 60)))
-    }
-
-    pub fn groups(self) -> impl Iterator<Item = DeclaredGroup<'a>> {
-        let list = self.node.get("groups");
-        list.into_iter().flat_map(|list| (0..list.items().len()).map(move |index| DeclaredGroup { list, index }))
-    }
-}
-
-/// One item of a mode's `groups`, as it is written.
-#[derive(Clone, Copy, Debug)]
-pub struct DeclaredGroup<'a> {
-    pub list: &'a Node,
-    pub index: usize,
-}
-
-impl<'a> DeclaredGroup<'a> {
-    pub fn item(self) -> &'a Node {
-        &self.list.items()[self.index]
-    }
-
-    /// The item itself, or the first of `[name, options]`.
-    pub fn name_node(self) -> &'a Node {
-        self.item().items().first().unwrap_or(self.item())
-    }
-
-    pub fn name(self) -> Option<&'a str> {
-        self.name_node().as_str()
-    }
-
-    pub fn options(self) -> Option<&'a Node> {
-        self.item().items().get(1).filter(|options| options.as_map().is_some())
-    }
-
-    pub fn file_regex(self) -> Option<&'a Node> {
-        self.options()?.get("fileRegex")
-    }
-
-    pub fn is_removed(self) -> bool {
-        self.name() == Some(schema::REMOVED_GROUP)
+        Declared::all(&self.parsed, self.items())
     }
 }

@@ -7,10 +7,12 @@ use serde_json::{Map, Value, json};
 use super::Declared;
 use crate::snapshot::Content;
 use crate::syntax::{self, Node};
+use crate::target::built_in::{self, BuiltIn};
 use crate::text::is_blank;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Source {
+    #[default]
     BuiltIn,
     Global,
     Project,
@@ -40,7 +42,7 @@ impl Site {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Mode {
     pub slug: Arc<str>,
     pub name: Arc<str>,
@@ -70,8 +72,8 @@ fn shared_text(node: Option<&Node>, key: &str) -> Option<Arc<str>> {
 }
 
 impl Mode {
-    /// Reads a mode that has passed validation.
-    pub(super) fn from_declared(declared: Declared<'_>, path: &str, source: Source) -> Self {
+    /// Reads a mode as far as it is valid.
+    pub fn from_declared(declared: Declared<'_>, path: &str, source: Source) -> Self {
         let text = |key| shared_text(Some(declared.node), key);
         let groups = declared.groups().filter(|group| !group.is_removed()).map(|group| Group {
             name: group.name().unwrap_or_default().into(),
@@ -90,6 +92,11 @@ impl Mode {
             source,
             site: Some(Site { path: path.to_owned(), node: declared.node.clone() }),
         }
+    }
+
+    /// What is known of this mode, if it is one of Roo's own.
+    pub fn built_in(&self) -> Option<&'static BuiltIn> {
+        built_in::find(&self.slug).filter(|_| self.source == Source::BuiltIn)
     }
 
     pub fn group(&self, name: &str) -> Option<&Group> {
@@ -161,26 +168,17 @@ fn present<const N: usize>(fields: [(&str, Option<&Arc<str>>); N]) -> Map<String
     fields.into_iter().filter_map(|(key, text)| Some((key.to_owned(), Value::from(&**text?)))).collect()
 }
 
-pub(super) fn built_in() -> [Mode; 5] {
-    let mode = |slug: &str, name: &str, groups: &[&str]| Mode {
-        slug: slug.into(),
-        name: name.into(),
-        role_definition: None,
-        when_to_use: None,
-        description: None,
-        custom_instructions: None,
-        groups: groups.iter().map(|&name| Group { name: name.into(), ..Group::default() }).collect(),
-        source: Source::BuiltIn,
-        site: None,
-    };
-    let mut architect = mode("architect", "🏗️ Architect", &["read", "edit", "mcp"]);
-    architect.groups[1].has_options = true;
-    architect.groups[1].file_regex = Some(r"\.md$".into());
-    [
-        architect,
-        mode("code", "💻 Code", &["read", "edit", "command", "mcp"]),
-        mode("ask", "❓ Ask", &["read", "mcp"]),
-        mode("debug", "🪲 Debug", &["read", "edit", "command", "mcp"]),
-        mode("orchestrator", "🪃 Orchestrator", &[]),
-    ]
+impl From<&BuiltIn> for Mode {
+    fn from(built_in: &BuiltIn) -> Self {
+        let group = |&name: &&str| {
+            let file_regex = built_in.file_regex.filter(|_| name == "edit").map(Arc::from);
+            Group { name: name.into(), has_options: file_regex.is_some(), file_regex, description: None }
+        };
+        Self {
+            slug: built_in.slug.into(),
+            name: built_in.name.into(),
+            groups: built_in.groups.iter().map(group).collect(),
+            ..Self::default()
+        }
+    }
 }

@@ -2,19 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::file::declared_in;
-use super::{Declared, DeclaredGroup, is_valid_slug, schema};
+use super::{Declared, DeclaredGroup};
 use crate::model::file_regex;
 use crate::syntax::{Node, Parsed};
-
-/// What a field has to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Expected {
-    FilledText,
-    OptionalText,
-    List,
-    Source,
-}
+use crate::target::fields::{self, Expected, Term, is_valid_slug};
 
 #[derive(Debug)]
 pub enum Fault {
@@ -66,30 +57,16 @@ pub enum Fault {
     },
 }
 
-const MODE_FIELDS: [(&str, Expected); 8] = [
-    ("slug", Expected::FilledText),
-    ("name", Expected::FilledText),
-    ("roleDefinition", Expected::FilledText),
-    ("whenToUse", Expected::OptionalText),
-    ("description", Expected::OptionalText),
-    ("customInstructions", Expected::OptionalText),
-    ("groups", Expected::List),
-    ("source", Expected::Source),
-];
-
-const OPTION_FIELDS: [(&str, Expected); 2] =
-    [("fileRegex", Expected::OptionalText), ("description", Expected::OptionalText)];
-
 pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
     let mut faults = Vec::new();
     let Some(root) = parsed.root.as_ref().filter(|root| !root.is_null()) else { return faults };
-    let list = root.get(schema::LIST_KEY);
+    let list = root.get(fields::LIST_KEY);
     // After a syntax error, the overall shape of a recovered tree proves nothing.
     if parsed.errors.is_empty() {
         check_shape(root, list, &mut faults);
     }
     let mut slugs = FxHashMap::default();
-    for mode in declared_in(parsed, list.map(Node::items).unwrap_or_default()) {
+    for mode in Declared::all(parsed, list.map(Node::items).unwrap_or_default()) {
         check_mode(mode, &mut faults);
         let Some((slug, name)) = mode.node.get("slug").zip(mode.slug()).filter(|(_, name)| !name.is_empty()) else {
             continue;
@@ -119,16 +96,17 @@ fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Vec<Fault>) {
 }
 
 fn check_mode(mode: Declared<'_>, faults: &mut Vec<Fault>) {
-    let fields: Vec<_> = schema::REQUIRED.into_iter().filter(|name| mode.node.get(name).is_none()).collect();
-    if !fields.is_empty() {
-        faults.push(Fault::MissingFields { mode: mode.node.clone(), fields });
+    let required = fields::FIELDS.iter().filter(|field| field.is_required()).map(|field| field.name);
+    let missing: Vec<_> = required.filter(|name| mode.node.get(name).is_none()).collect();
+    if !missing.is_empty() {
+        faults.push(Fault::MissingFields { mode: mode.node.clone(), fields: missing });
     }
-    check_types(mode.node, &MODE_FIELDS, faults);
+    check_types(mode.node, &fields::FIELDS, faults);
 
     let mut seen = FxHashMap::default();
     for group in mode.groups().filter(|group| !group.is_removed()) {
         check_group(group, faults);
-        if let Some(known) = group.name().and_then(|name| schema::find(&schema::GROUPS, name)) {
+        if let Some(known) = group.name().and_then(|name| fields::find(&fields::GROUPS, name)) {
             let first = *seen.entry(known.name).or_insert(group.index);
             if first != group.index {
                 faults.push(Fault::DuplicateGroup { list: group.list.clone(), first, repeat: group.index });
@@ -142,11 +120,11 @@ fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
     let is_pair = group.item().items().len() == 2 && group.options().is_some();
     match group.name().filter(|_| is_pair || group.item().as_str().is_some()) {
         None => faults.push(Fault::GroupShape { list, index }),
-        Some(name) if schema::find(&schema::GROUPS, name).is_none() => faults.push(Fault::GroupName { list, index }),
+        Some(name) if fields::find(&fields::GROUPS, name).is_none() => faults.push(Fault::GroupName { list, index }),
         Some(_) => {}
     }
     if let Some(options) = group.options() {
-        check_types(options, &OPTION_FIELDS, faults);
+        check_types(options, &fields::OPTIONS, faults);
     }
     if let Some(pattern) = group.file_regex()
         && let Some(Err(reason)) = pattern.as_str().map(file_regex::validate)
@@ -155,8 +133,8 @@ fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_types(owner: &Node, fields: &[(&str, Expected)], faults: &mut Vec<Fault>) {
-    for &(name, expected) in fields {
+fn check_types(owner: &Node, keys: &[Term], faults: &mut Vec<Fault>) {
+    for (name, expected) in keys.iter().filter_map(|key| Some((key.name, key.expected?))) {
         let Some(index) = owner.entries().iter().rposition(|entry| &*entry.name == name) else { continue };
         let value = &owner.entries()[index].value;
         let fits = match expected {

@@ -1,6 +1,7 @@
 use super::{broken_front_matter, documents, unknown_mode};
 use crate::lint::prelude::*;
-use crate::model::front_matter::FrontMatter;
+use crate::model::command::{self, CommandFile, Fault, Stray};
+use crate::syntax::Style;
 
 declare_lint! {
     /// A slash command is not listed, cannot be typed, or has front matter that Roo cannot use.
@@ -15,55 +16,39 @@ declare_lint! {
     }
 }
 
-const FOLDER: &str = ".roo/commands";
-
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for document in documents(workspace, Role::Command) {
-        let name = path::split_extension(path::name(&document.path)).0;
-        if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
-            let message = format!(
-                "`/{name}` cannot be typed: a command's name holds only ASCII letters, digits, `_`, `.` and `-`"
-            );
-            findings.add(Location::file(workspace, &document.path), message);
+        let file = CommandFile::read(&document.path, document.text());
+        for fault in &file.faults {
+            report(workspace, document, file.name, fault, findings);
         }
-        if let Some(matter) = FrontMatter::parse(document.text()) {
-            match broken_front_matter(document, &matter, findings) {
-                Some(finding) => drop(finding.stake("Roo sends it as part of the prompt")),
-                None => check_fields(workspace, document, &matter, findings),
-            }
+        if let Some(mode) = &file.mode {
+            unknown_mode(workspace, document, mode, "Roo will not switch", findings);
         }
     }
-    let snapshot = &workspace.snapshot;
-    for (at, entry) in snapshot.children(FOLDER).filter(|(at, _)| !path::name(at).starts_with('.')) {
-        if let Some((first, _)) = snapshot.descendants(at).find(|(at, entry)| entry.is_file() && at.ends_with(".md")) {
-            findings.add(
-                Location::file(workspace, first),
-                format!("Roo lists no command from a subfolder; move those of {at}/ up"),
-            );
-        } else if entry.is_file()
-            && ["", "txt", "mdc", "markdown", "prompt", "toml"].contains(&path::split_extension(path::name(at)).1)
-        {
-            findings.add(Location::file(workspace, at), "Roo lists only `.md` files as commands");
-        }
+    for (file, stray) in command::strays(&workspace.snapshot) {
+        let message = match stray {
+            Stray::InSubfolder(folder) => format!("Roo lists no command from a subfolder; move those of {folder}/ up"),
+            Stray::NotMarkdown => "Roo lists only `.md` files as commands".into(),
+        };
+        findings.add(Location::file(workspace, file), message);
     }
 }
 
-fn check_fields(workspace: &Workspace, document: &Document, matter: &FrontMatter, findings: &mut Findings) {
-    for key in ["description", "argument-hint", "mode"] {
-        let Some(node) = matter.get(key).filter(|node| !node.is_null()) else { continue };
-        let location = document.at(matter.locate(node.span));
-        match node.as_str() {
-            Some(slug) if key == "mode" => unknown_mode(workspace, location, slug, "Roo will not switch", findings),
-            Some(_) => {}
-            None => {
-                let (span, written) = (location.span, location.span.text(document.text()));
-                let finding = findings.add(
-                    location,
-                    format!("Roo drops `{key}`, because it is {} and not text; put it in quotes", node.kind()),
-                );
-                if node.style != crate::syntax::Style::Block && !written.contains('\n') {
-                    finding.risky_edit("Quote it", [Edit::replace(span, edit::quoted(written))]);
-                }
+fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault, findings: &mut Findings) {
+    match fault {
+        Fault::Untypable => {
+            let rule = "a command's name holds only ASCII letters, digits, `_`, `.` and `-`";
+            findings.add(Location::file(workspace, &document.path), format!("`/{name}` cannot be typed: {rule}"));
+        }
+        Fault::FrontMatter(fault) => {
+            broken_front_matter(document, fault, findings).stake("Roo sends it as part of the prompt");
+        }
+        Fault::NoText { key, value, span } => {
+            let message = format!("Roo drops `{key}`, because it is {} and not text; put it in quotes", value.kind());
+            let (finding, written) = (findings.add(document.at(*span), message), span.text(document.text()));
+            if value.style != Style::Block && !written.contains('\n') {
+                finding.risky_edit("Quote it", [Edit::replace(*span, edit::quoted(written))]);
             }
         }
     }

@@ -1,7 +1,6 @@
 use super::{broken_front_matter, documents, unknown_mode};
 use crate::lint::prelude::*;
-use crate::model::front_matter::FrontMatter;
-use crate::text::js_trim;
+use crate::model::skill::{self, Fault, SkillFile};
 
 declare_lint! {
     /// Roo skips a skill, or offers it to other modes than were meant.
@@ -20,68 +19,52 @@ const SKIPPED: &str = "Roo skips this skill";
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for document in documents(workspace, Role::Skill) {
-        let Some(matter) = FrontMatter::parse(document.text()) else {
-            let message = "a skill must start with front matter that has its `name` and `description`";
-            findings.add(Location::file(workspace, &document.path), message).stake(SKIPPED);
-            continue;
-        };
-        match broken_front_matter(document, &matter, findings) {
-            Some(finding) => drop(finding.stake(SKIPPED)),
-            None => check_fields(workspace, document, &matter, findings),
+        let file = SkillFile::read(&document.path, document.text());
+        for fault in &file.faults {
+            report(workspace, document, fault, findings).stake(SKIPPED);
+        }
+        if let Some(span) = file.ignored_mode_slugs {
+            findings.add(document.at(span), "`modeSlugs` must be a list such as `[code]`; Roo ignores anything else");
+        }
+        for mode in &file.modes {
+            unknown_mode(workspace, document, mode, "the skill is not offered there", findings);
         }
     }
-    let snapshot = &workspace.snapshot;
-    for (folder, _) in snapshot.children(".roo").filter(|(at, _)| layout::mode_in(path::name(at), "skills").is_some()) {
-        let has_skill = |at: &str| snapshot.entry(&path::join(at, "SKILL.md")).is_some();
-        for (at, _) in snapshot.descendants(folder).filter(|(at, entry)| entry.is_file() && Role::of(at).is_none()) {
-            let rest = path::below(at, folder).unwrap_or_default();
-            let is_meant = match rest.split_once('/') {
-                None => rest.ends_with(".md") && !rest.eq_ignore_ascii_case("readme.md"),
-                Some((top, _)) => {
-                    path::name(at).eq_ignore_ascii_case("skill.md") && !has_skill(&path::join(folder, top))
-                }
-            };
-            if is_meant {
-                findings
-                    .add(Location::file(workspace, at), format!("a skill must be exactly {folder}/<name>/SKILL.md"))
-                    .stake(SKIPPED);
-            }
-        }
+    for (file, folder) in skill::strays(&workspace.snapshot) {
+        let message = format!("a skill must be exactly {folder}/<name>/SKILL.md");
+        findings.add(Location::file(workspace, file), message).stake(SKIPPED);
     }
 }
 
-fn check_fields(workspace: &Workspace, document: &Document, matter: &FrontMatter, findings: &mut Findings) {
-    let at = |node: &Node| document.at(matter.locate(node.span));
-    let folder = path::name(path::parent(&document.path));
-    let is_word =
-        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    for key in ["name", "description"] {
-        let node = matter.get(key);
-        let message =
-            match (key, node.and_then(Node::as_str).map(|text| if key == "name" { text } else { js_trim(text) })) {
-                (_, None | Some("")) => format!("a skill needs a `{key}`, as text"),
-                ("name", Some(name)) if name != folder => {
-                    format!("`name` must be that of the skill's folder, `{folder}`")
-                }
-                ("name", Some(name)) if name.len() > 64 || !name.split('-').all(is_word) => {
-                    "a skill's name has at most 64 lower-case letters and digits, joined by single hyphens".into()
-                }
-                ("description", Some(text)) if text.encode_utf16().count() > 1024 => {
-                    "`description` is longer than 1,024 characters".into()
-                }
-                _ => continue,
-            };
-        findings.add(node.map_or_else(|| Location::file(workspace, &document.path), at), message).stake(SKIPPED);
-    }
-
-    let slugs = matter.get("modeSlugs").filter(|slugs| !slugs.is_null());
-    if let Some(slugs) = slugs.filter(|slugs| slugs.as_list().is_none()) {
-        findings.add(at(slugs), "`modeSlugs` must be a list such as `[code]`; Roo ignores anything else");
-    }
-    let named = slugs.and_then(Node::as_list).map_or(Vec::from_iter(matter.get("mode")), |list| list.iter().collect());
-    for (node, slug) in named.into_iter().filter_map(|node| Some((node, node.as_str()?))) {
-        unknown_mode(workspace, at(node), slug, "the skill is not offered there", findings);
-    }
+fn report<'a>(
+    workspace: &Workspace,
+    document: &Document,
+    fault: &Fault,
+    findings: &'a mut Findings,
+) -> &'a mut Finding {
+    let (span, message) = match *fault {
+        Fault::FrontMatter(ref fault) => return broken_front_matter(document, fault, findings),
+        Fault::NoFrontMatter => {
+            (None, "a skill must start with front matter that has its `name` and `description`".into())
+        }
+        Fault::NoText(key, span) => (span, format!("a skill needs a `{key}`, as text")),
+        Fault::OtherName(span) => (
+            Some(span),
+            format!("`name` must be that of the skill's folder, `{}`", path::name(path::parent(&document.path))),
+        ),
+        Fault::InvalidName(span) => {
+            let most = skill::LONGEST_NAME;
+            (
+                Some(span),
+                format!("a skill's name has at most {most} lower-case letters and digits, joined by single hyphens"),
+            )
+        }
+        Fault::LongDescription(span) => (
+            Some(span),
+            format!("`description` is longer than {}", words::count(skill::LONGEST_DESCRIPTION, "character")),
+        ),
+    };
+    findings.add(span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span)), message)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 use crate::lint::prelude::*;
-use crate::model::mcp::McpFile;
+use crate::model::mcp::{Fault, KeyFault, McpFile};
+use crate::syntax::{Entry, Value};
+use crate::target::servers::{LIST_KEY, Shape, Transport};
 
 declare_lint! {
     /// A server in `.roo/mcp.json` breaks Roo's schema.
@@ -14,6 +16,137 @@ declare_lint! {
     }
 }
 
+/// A place, what is wrong there, and a fix with its title. No message quotes a value, since any may be a credential.
+type Wording = (Span, String, Option<(String, Vec<Edit>)>);
+
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    super::refuse_servers(document, &McpFile::of(&document.content).faults, findings);
+    let text = document.text();
+    for fault in &McpFile::of(&document.content).faults {
+        let title = |server: &Entry| format!("server `{}`", words::excerpt(&server.name, 60));
+        let (span, message, fix) = match fault {
+            Fault::NoServers { root } => no_servers(text, root),
+            Fault::NotAServer(server) => {
+                (server.key.span, format!("{} must be an object, and is {}", title(server), server.value.kind()), None)
+            }
+            Fault::NoTransport(server) => {
+                let is_url = |entry: &&Entry| ["serverUrl", "httpUrl", "baseUrl", "uri"].contains(&&*entry.name);
+                let fix = server.value.entries().iter().find(is_url).map(|entry| renaming(text, entry, "url"));
+                (server.key.span, format!("{} needs a `command` or a `url`", title(server)), fix)
+            }
+            Fault::Key { server, transport, index, fault } => bad_key(text, server, *transport, *index, fault),
+        };
+        let finding = findings.add(document.at(span), message).stake(super::NO_SERVER);
+        if let Some((title, edits)) = fix {
+            finding.risky_edit(title, edits);
+        }
+    }
+}
+
+fn renaming(text: &str, entry: &Entry, to: &str) -> (String, Vec<Edit>) {
+    (format!("Rename `{}` to `{to}`", entry.name), vec![edit::set_string(text, &entry.key, to)])
+}
+
+fn no_servers(text: &str, root: &Node) -> Wording {
+    if let Some(Entry { key, value, .. }) = root.entry(LIST_KEY) {
+        return (key.span, format!("`{LIST_KEY}` must be an object of servers by name, and is {}", value.kind()), None);
+    }
+    match root.entries().iter().find(|at| words::nearest(&at.name, [LIST_KEY, "servers", "context_servers"]).is_some())
+    {
+        Some(entry) => {
+            let message = format!("Roo reads servers from `{LIST_KEY}`, not from `{}`", entry.name);
+            (entry.key.span, message, Some(renaming(text, entry, LIST_KEY)))
+        }
+        None => {
+            let message = format!("the servers must stand in an object under the key `{LIST_KEY}`");
+            (Span::new(root.span.start, root.span.start + 1), message, None)
+        }
+    }
+}
+
+fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault: &KeyFault) -> Wording {
+    let Entry { name, key, value } = &server.entries()[index];
+    let written = value.as_str().unwrap_or_default();
+    let removal = || Some((format!("Remove `{name}`"), edit::remove_entry(text, server, index)));
+    let (has, types, meant) = match transport {
+        Transport::Local => ("command", "`stdio`", "stdio"),
+        Transport::Remote if written.eq_ignore_ascii_case("sse") => ("url", "`streamable-http` or `sse`", "sse"),
+        Transport::Remote => ("url", "`streamable-http` or `sse`", "streamable-http"),
+    };
+    match fault {
+        KeyFault::Forbidden => (key.span, format!("a server with a `{has}` cannot have `{name}`"), removal()),
+        KeyFault::Null => (key.span, format!("`{name}` cannot be null; leave it out"), removal()),
+        KeyFault::EmptyCommand => (value.span, "`command` is empty".into(), None),
+        KeyFault::InvalidUrl if written.contains("${") => {
+            let message =
+                "Roo checks the URL before it fills in `${…}`, so the scheme, host and port must be written out";
+            (value.span, message.into(), None)
+        }
+        KeyFault::InvalidUrl => {
+            (value.span, "this is not a valid URL; it needs a scheme such as `https://`".into(), None)
+        }
+        KeyFault::WrongType => {
+            let fix = (format!("Change it to `{meant}`"), vec![edit::set_string(text, value, meant)]);
+            (value.span, format!("a server with a `{has}` has the type {types}"), Some(fix))
+        }
+        KeyFault::MemberNotText(member) => {
+            let quoting = || ("Quote it".into(), vec![edit::set_string(text, member, member.span.text(text))]);
+            let fix = matches!(member.value, Value::Number(_) | Value::Bool(_)).then(quoting);
+            (member.span, format!("each value in `{name}` must be text, and this is {}", member.kind()), fix)
+        }
+        KeyFault::NotOfShape(shape) => {
+            let span = if value.as_list().is_some() || value.as_map().is_some() { key.span } else { value.span };
+            let fix =
+                reshaped(text, *shape, value).map(|(title, to)| (title.into(), vec![Edit::replace(value.span, to)]));
+            (span, format!("`{name}` must be {}", describe(*shape)), fix)
+        }
+    }
+}
+
+fn describe(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Text => "text",
+        Shape::Flag => "`true` or `false`, without quotes",
+        Shape::Seconds => "a number of seconds from 1 to 3600",
+        Shape::Texts => "a list of texts",
+        Shape::TextsByName => "an object of texts",
+    }
+}
+
+/// What a value of the wrong shape probably means, with a title for that change.
+fn reshaped(text: &str, shape: Shape, value: &Node) -> Option<(&'static str, String)> {
+    match (shape, &value.value) {
+        (Shape::Flag, Value::String(word)) => Some(("Remove the quotes", word.parse::<bool>().ok()?.to_string())),
+        (Shape::Seconds, Value::String(digits)) => Some(("Remove the quotes", digits.parse::<u32>().ok()?.to_string())),
+        (Shape::Seconds, Value::Number(n)) if *n > 3600.0 => {
+            Some(("Read it as milliseconds", (n / 1000.0).round().min(3600.0).to_string()))
+        }
+        (Shape::Texts, Value::String(word)) if !word.contains(' ') => {
+            Some(("Make it a list", format!("[{}]", value.span.text(text))))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn words_each_fault_and_mends_what_it_can() {
+        let fixture = r#"
+@@ .roo/mcp.json
+{"mcpServers": {
+  "a": {"command": "a", "timeout": 30000, "args": [8080], "cwd": null},
+                                   ^^^^^ a number of seconds
+                                                   ^^^^ must be text, and this is a number
+                                                          ^^^^^ cannot be null
+  "b": {"serverUrl": "https://example.com"},
+  ^^^ needs a `command` or a `url`
+  "c": {"url": "https://${env:HOST}", "type": "http"}
+               ^^^^^^^^^^^^^^^^^^^^^ must be written out
+                                              ^^^^^^ `streamable-http` or `sse`
+}}
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .fixes_line_to(r#""a": {"command": "a", "timeout": 30, "args": ["8080"]},"#)
+            .fixes_line_to(r#""b": {"url": "https://example.com"},"#);
+    }
 }

@@ -1,6 +1,7 @@
 use crate::lint::prelude::*;
-use crate::model::mcp::{self, McpFile};
+use crate::model::mcp::McpFile;
 use crate::syntax::{Entry, Value};
+use crate::target::servers;
 
 declare_lint! {
     /// Roo accepts a server in `.roo/mcp.json`, but not as it is meant.
@@ -66,7 +67,8 @@ fn missing_type(document: &Document, server: &Node, findings: &mut Findings) {
 fn dropped_key(document: &Document, file: &McpFile, server: &Node, entry: &Entry, findings: &mut Findings) {
     let name = &*entry.name;
     let foreign = FOREIGN.iter().find(|(key, _)| *key == name).map(|(_, meant)| *meant);
-    let Some(meant) = foreign.or_else(|| words::nearest(name, mcp::keys()).filter(|key| *key != name).map(Some)) else {
+    let Some(meant) = foreign.or_else(|| words::nearest(name, servers::keys()).filter(|key| *key != name).map(Some))
+    else {
         return;
     };
     // What asks for no more than Roo does anyway is harmless.

@@ -1,6 +1,5 @@
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
-use crate::syntax::SyntaxError;
 use crate::text::is_blank;
 
 declare_lint! {
@@ -19,9 +18,12 @@ const NO_SERVERS: &str = r#"{"mcpServers": {}}"#;
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     if is_blank(document.text()) {
         let message = format!("an empty file is not JSON; write `{NO_SERVERS}`, or remove the file");
-        let error = SyntaxError::new(Span::at(0), message);
         let filling = Edit::replace(Span::new(0, document.text().len()), format!("{NO_SERVERS}\n"));
-        return super::refuse_servers(document, &[error.with_repair("Write that", [filling])], findings);
+        findings.add(document.at(Span::at(0)), message).stake(super::NO_SERVER).risky_edit("Write that", [filling]);
+        return;
     }
-    super::refuse_servers(document, &McpFile::of(&document.content).parsed.errors, findings);
+    for error in &McpFile::of(&document.content).parsed.errors {
+        let finding = findings.add(document.at(error.span), &error.message).stake(super::NO_SERVER).repair(error);
+        finding.fix = Fix::transcoding(document).or(finding.fix.take());
+    }
 }

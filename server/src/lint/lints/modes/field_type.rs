@@ -1,8 +1,8 @@
 use super::{Refusals, head};
-use crate::lint::Finding;
 use crate::lint::prelude::*;
-use crate::model::modes::{Expected, Fault, schema};
+use crate::model::modes::Fault;
 use crate::syntax::{Entry, Style, Value};
+use crate::target::fields::{self, Expected};
 
 declare_lint! {
     /// A field of a mode has the wrong type, or no value.
@@ -62,7 +62,7 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
 fn offer_list(value: &Node, finding: &mut Finding) {
     let names: Vec<&str> =
         value.as_str().unwrap_or_default().split([',', ' ']).filter(|name| !name.is_empty()).collect();
-    if !names.is_empty() && names.iter().all(|name| schema::find(&schema::GROUPS, name).is_some()) {
+    if !names.is_empty() && names.iter().all(|name| fields::find(&fields::GROUPS, name).is_some()) {
         let spell = |name: &&str| if value.style == Style::Plain { name.to_string() } else { edit::quoted(name) };
         let list = format!("[{}]", names.iter().map(spell).collect::<Vec<_>>().join(", "));
         finding.risky_edit("Make it a list", [Edit::replace(value.span, list)]);

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::modes::schema;
+use crate::target::fields;
 
 declare_lint! {
     /// A group other than `edit` has a `fileRegex`.
@@ -14,7 +14,7 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for group in document.modes().declared().flat_map(|mode| mode.groups()) {
-        let name = group.name().filter(|name| *name != "edit" && schema::find(&schema::GROUPS, name).is_some());
+        let name = group.name().filter(|name| *name != "edit" && fields::find(&fields::GROUPS, name).is_some());
         let entry = group.options().and_then(|options| options.entry("fileRegex"));
         // A pattern that allows everything promises nothing.
         let restricts = |pattern: &str| !["", ".*", ".+", "^.*$", ".*$"].contains(&pattern);

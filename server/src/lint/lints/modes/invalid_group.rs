@@ -1,7 +1,8 @@
 use super::{Refusals, head};
 use crate::lint::prelude::*;
-use crate::model::modes::{DeclaredGroup, Fault, schema};
-use crate::model::tools;
+use crate::model::modes::{DeclaredGroup, Fault};
+use crate::target::fields;
+use crate::target::tools;
 
 declare_lint! {
     /// An item of `groups` is not a group that Roo knows, or is neither `name` nor `[name, options]`.
@@ -34,7 +35,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
 fn unknown_name(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) {
     let (node, name) = (group.name_node(), group.name().unwrap_or_default());
-    let known = schema::names(&schema::GROUPS);
+    let known = fields::names(&fields::GROUPS);
     let by_synonym =
         SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(name))).map(|(group, _)| *group);
     let by_tool = tools::GRANTED_BY.iter().find(|(tool, _)| *tool == name).map(|(_, group)| *group);
@@ -86,7 +87,7 @@ fn intended(item: &Node) -> Option<(&str, Vec<&Node>)> {
         let is_clear = rest.iter().all(|node| is_options(&node) || node.is_null());
         return name.as_str().filter(|_| is_clear).map(|name| (name, rest.iter().filter(is_options).collect()));
     }
-    let entry = item.entries().first().filter(|entry| schema::find(&schema::GROUPS, &entry.name).is_some())?;
+    let entry = item.entries().first().filter(|entry| fields::find(&fields::GROUPS, &entry.name).is_some())?;
     let value = &entry.value;
     let is_clear = value.is_null()
         || is_options(&value)

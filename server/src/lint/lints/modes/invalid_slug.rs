@@ -1,6 +1,7 @@
 use super::{Refusals, head};
 use crate::lint::prelude::*;
-use crate::model::modes::{Fault, slugify};
+use crate::model::modes::Fault;
+use crate::target::fields::slugify;
 
 declare_lint! {
     /// A slug holds something other than ASCII letters, digits and `-`.

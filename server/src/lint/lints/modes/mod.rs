@@ -40,7 +40,6 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &overrides_built_in::LINT,
 ];
 
-use crate::lint::Finding;
 use crate::lint::prelude::*;
 use crate::model::modes::{Fault, ModesFile};
 

@@ -1,8 +1,8 @@
 use super::{Refusals, head};
 use crate::lint::prelude::*;
 use crate::model::modes::Fault;
-use crate::model::modes::schema::LIST_KEY;
 use crate::syntax::Style;
+use crate::target::fields::LIST_KEY;
 use crate::text::{line_around, line_ending, lines};
 
 declare_lint! {

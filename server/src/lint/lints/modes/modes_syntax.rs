@@ -18,10 +18,8 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
     let mut refusals = Refusals::new(document, &file, findings);
     for error in &file.parsed.errors {
-        let finding = refusals.add(error.span, &error.message);
-        if let Some(repair) = &error.repair {
-            finding.risky_edit(&repair.title, repair.edits.clone());
-        } else if file.is_garbled {
+        let finding = refusals.add(error.span, &error.message).repair(error);
+        if file.is_garbled {
             finding.fix = Fix::transcoding(document);
         }
     }

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::modes::schema::BUILT_IN_SLUGS;
+use crate::target::built_in;
 
 declare_lint! {
     /// A custom mode has the slug of a built-in one.
@@ -15,7 +15,7 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for mode in document.modes().declared() {
-        if let Some(slug) = mode.slug().filter(|slug| BUILT_IN_SLUGS.contains(slug)) {
+        if let Some(slug) = mode.slug().filter(|slug| built_in::find(slug).is_some()) {
             findings.add(
                 document.at(mode.anchor()),
                 format!("this replaces the built-in `{slug}` mode, and inherits nothing from it"),

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::modes::schema::{self, Term};
+use crate::target::fields::{self, Term};
 
 declare_lint! {
     /// A mode, or a group's options, has a key that Roo does not know.
@@ -25,14 +25,14 @@ const SYNONYMS: [(&str, &[&str]); 6] = [
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
-    let in_modes = file.declared().map(|mode| (mode.node, &schema::FIELDS[..]));
+    let in_modes = file.declared().map(|mode| (mode.node, &fields::FIELDS[..]));
     let groups = file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed());
-    let in_options = groups.filter_map(|group| Some((group.options()?, &schema::OPTIONS[..])));
+    let in_options = groups.filter_map(|group| Some((group.options()?, &fields::OPTIONS[..])));
 
     // A key that a whole file uses for its own ends, such as `version`, is one decision and gets one remark.
     let mut own_keys: Vec<(&str, Span, usize)> = Vec::new();
     for (owner, terms) in in_modes.chain(in_options) {
-        for entry in owner.entries().iter().filter(|entry| schema::find(terms, &entry.name).is_none()) {
+        for entry in owner.entries().iter().filter(|entry| fields::find(terms, &entry.name).is_none()) {
             let name = words::excerpt(&entry.name, 60);
             if let Some(meant) = meant(&entry.name, terms).filter(|meant| owner.get(meant).is_none()) {
                 let effect = if meant == "fileRegex" { ", so editing is unrestricted" } else { "" };
@@ -59,7 +59,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
     let top = file.parsed.root.as_ref().filter(|_| file.list().is_some() && file.parsed.errors.is_empty());
     for entry in top.map(Node::entries).unwrap_or_default() {
-        if schema::find(&schema::FIELDS, &entry.name).is_some() && !["name", "description"].contains(&&*entry.name) {
+        if fields::find(&fields::FIELDS, &entry.name).is_some() && !["name", "description"].contains(&&*entry.name) {
             findings
                 .add(document.at(entry.key.span), format!("Roo drops `{}` here; indent it into its mode", entry.name));
         }
@@ -68,7 +68,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
 fn meant(key: &str, terms: &'static [Term]) -> Option<&'static str> {
     let by_synonym = || SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(key)));
-    words::nearest(key, schema::names(terms)).or_else(|| Some(schema::find(terms, by_synonym()?.0)?.name))
+    words::nearest(key, fields::names(terms)).or_else(|| Some(fields::find(terms, by_synonym()?.0)?.name))
 }
 
 fn advice(key: &str) -> &'static str {

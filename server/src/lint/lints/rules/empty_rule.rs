@@ -14,8 +14,8 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if is_blank(document.text()) {
-        let is_alone = !document.path.contains('/')
-            || (layout::is_agent_file(path::name(&document.path)) && !document.path.contains(".roo/"));
+        let is_alone =
+            workspace.snapshot.spot(&document.path).is_some_and(|spot| spot.place.shape == layout::Shape::File);
         let effect = if is_alone { "Roo passes over it" } else { "Roo sends a heading with nothing under it" };
         findings.add(Location::file(workspace, &document.path), format!("this rule file is blank; {effect}"));
     }

@@ -13,15 +13,11 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    for (mode, set) in super::sets_in_use(workspace) {
-        for file in
-            set.files.iter().filter(|file| file.folder.is_none() && layout::single_file_mode(&file.path).is_some())
-        {
-            let message = format!(
-                "any file in .roo/{}/ would switch this one off; `roo-ls migrate` moves it there",
-                layout::for_mode("rules", mode)
-            );
-            findings.add(Location::file(workspace, &file.path), message);
-        }
+    for (file, mode) in
+        workspace.rules().single_files().filter(|(_, mode)| mode.is_none_or(|slug| workspace.knows_mode(slug)))
+    {
+        let folder = layout::for_mode(layout::RULES, mode);
+        let message = format!("any file in {folder}/ would switch this one off; `roo-ls migrate` moves it there");
+        findings.add(Location::file(workspace, file), message);
     }
 }

@@ -1,8 +1,9 @@
 use super::{merge_into, move_into_rules};
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
-use crate::model::modes::{ModesFile, is_valid_slug};
+use crate::model::modes::ModesFile;
 use crate::prompt::Reason;
+use crate::target::fields::is_valid_slug;
 use crate::text::is_blank;
 
 declare_lint! {
@@ -51,7 +52,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let skipped = super::sets_in_use(workspace)
         .flat_map(|(_, set)| &set.skipped)
         .filter(|skipped| skipped.reason == Reason::LinkTooDeep);
-    for skipped in skipped.filter(|skipped| !snapshot.is_private(&skipped.path)) {
+    for skipped in skipped {
         findings.add(
             Location::file(workspace, &skipped.path),
             format!("Roo never reads what this link leads to: {}", skipped.reason),
@@ -69,9 +70,7 @@ fn is_linked_in(workspace: &Workspace, at: &str) -> bool {
 fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<Meant<'a>> {
     let (parent, name) = (path::parent(at), path::name(at));
     let is_read = if is_folder {
-        parent == ".roo"
-            && (["modes", "commands", "tools"].contains(&name)
-                || ["rules", "skills"].iter().any(|stem| layout::mode_in(name, stem).is_some()))
+        layout::is_entered(at)
     } else {
         Role::of(at).is_some()
             && !(parent.is_empty() && layout::single_file_mode(name).flatten().is_some_and(|slug| slug.contains('.')))
@@ -96,8 +95,8 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
         ("rooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
         ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => as_file(layout::MCP),
         ("rools", false) => as_file(layout::SETTINGS),
-        ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(".roo/commands")),
-        ("skill" | "skills", true) => Some(Meant::Path(".roo/skills")),
+        ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(layout::COMMANDS)),
+        ("skill" | "skills", true) => Some(Meant::Path(layout::SKILLS)),
         ("subagents" | "agents", true) if parent == ".roo" => Some(Meant::Subagents),
         ("agents", false) if parent == ".roo" && ending == "md" => Some(Meant::Rules(None)),
         // The folder is Cline's own, and is a mistake only where Roo has nothing else.
@@ -126,7 +125,7 @@ fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a s
 fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -> (String, Option<Fix>) {
     match *meant {
         Meant::Rules(mode) => {
-            let folder = format!(".roo/{}", layout::for_mode("rules", mode));
+            let folder = layout::for_mode(layout::RULES, mode);
             let fix = if is_folder { merge_into(workspace, at, &folder) } else { move_into_rules(workspace, at, mode) };
             let advice = if at == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
             (advice, mode.is_none_or(|slug| workspace.knows_mode(slug)).then_some(fix))
@@ -143,7 +142,7 @@ fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -
             let is_sound = workspace.snapshot.content(at).is_none_or(|content| match wanted {
                 layout::ROOMODES => ModesFile::read(wanted, content).loads(),
                 layout::MCP => McpFile::of(content).loads(),
-                layout::SETTINGS => crate::model::settings::SettingsFile::parse(&content.text).problems.is_empty(),
+                layout::SETTINGS => crate::model::settings::SettingsFile::of(content).faults.is_empty(),
                 _ => true,
             });
             (format!("it belongs at {wanted}"), is_sound.then(|| merge_into(workspace, at, wanted)))

@@ -38,6 +38,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &rule_not_markdown::LINT,
 ];
 
+use crate::edits;
 use crate::lint::prelude::*;
 use crate::prompt::RuleSet;
 use crate::snapshot::Entry;
@@ -53,22 +54,14 @@ fn sets_in_use(workspace: &Workspace) -> impl Iterator<Item = (Option<&str>, &Ru
 
 /// A fix that makes `from` a rule of `mode`. A single file that is in use goes along, since the folder would hide it.
 fn move_into_rules(workspace: &Workspace, from: &str, mode: Option<&str>) -> Fix {
-    let rules = workspace.rules();
-    let set = mode.map_or(Some(&rules.general), |slug| rules.by_mode.get(slug));
-    let single = set.and_then(|set| set.files.first()).filter(|file| file.folder.is_none());
-    let folder = format!(".roo/{}", layout::for_mode("rules", mode));
-    let mut files: Vec<&str> = single.map(|file| file.path.as_str()).into_iter().chain([from]).collect();
-    // A file that has the folder's name has to make way first.
-    files.sort_by_key(|file| *file != folder);
-    let places = workspace.places_in_rules(mode, &files);
-    let title = match single {
-        Some(single) => format!("Move it, and {}, into {folder}/", single.path),
-        None => format!("Move it to {}", places[0]),
+    let changes = edits::rules::move_in(workspace, mode, Some(from));
+    let title = match (workspace.rules().single_file(mode), &changes[..]) {
+        (None, [Change::Move { to, .. }]) => format!("Move it to {to}"),
+        (single, _) => {
+            format!("Move it, and {}, into {}/", single.unwrap_or_default(), layout::for_mode(layout::RULES, mode))
+        }
     };
-    Fix::risky(
-        title,
-        files.iter().zip(places).map(|(from, to)| Change::Move { from: (*from).to_owned(), to }).collect::<Vec<_>>(),
-    )
+    Fix::risky(title, changes)
 }
 
 /// A fix that renames the folder `from` to `to`, or moves its entries there if `to` exists.
@@ -86,20 +79,7 @@ fn merge_into(workspace: &Workspace, from: &str, to: &str) -> Fix {
 /// The links of the workspace's own that Roo or roo-ls follows.
 fn followed_links(workspace: &Workspace) -> impl Iterator<Item = (&str, &Entry)> {
     let snapshot = &workspace.snapshot;
-    let is_followed = |at: &str| {
-        let parts: Vec<&str> = at.split('/').collect();
-        let is_read = |name: &str| {
-            ["modes", "commands"].contains(&name)
-                || ["rules", "skills"].iter().any(|stem| layout::mode_in(name, stem).is_some())
-        };
-        match parts[..] {
-            [".roo" | ".rooroo" | ".agents"] | [".rooroo", "tasks" | "logs"] => true,
-            [".roo" | ".agents", folder] | [".roo" | ".agents", folder, _] if is_read(folder) => {
-                !layout::is_junk(path::name(at))
-            }
-            _ => snapshot.role(at).is_some(),
-        }
-    };
+    let is_followed = |at: &str| layout::is_entered(at) || snapshot.role(at).is_some();
     // Links in a linked folder lie anywhere, and are known only by Roo's having met them.
     let sets = || workspace.rules().sets().map(|(_, set)| set);
     let met = std::cell::LazyCell::new(move || {
@@ -108,8 +88,7 @@ fn followed_links(workspace: &Workspace) -> impl Iterator<Item = (&str, &Entry)>
             .chain(sets().flat_map(|set| &set.skipped).map(|skipped| skipped.path.as_str()))
             .collect::<rustc_hash::FxHashSet<_>>()
     });
-    let is_ours =
-        move |at: &str| !snapshot.is_private(path::parent(at)) && (workspace.options.home || !snapshot.is_in_home(at));
+    let is_ours = move |at: &str| workspace.options.home || !snapshot.is_in_home(at);
     snapshot.links().filter(move |(at, _)| is_ours(at) && (is_followed(at) || met.contains(at)))
 }
 
@@ -127,7 +106,7 @@ fn instructions(document: &Document) -> Vec<(Span, Option<String>)> {
 
 /// Each word within `span` that could name a tool. In a quoted text, the `n` of a `\n` is not part of the word.
 fn tool_mentions(text: &str, span: Span) -> impl Iterator<Item = (Span, &str)> {
-    crate::model::tools::mentions(span.text(text)).map(move |(at, word)| {
+    crate::target::tools::mentions(span.text(text)).map(move |(at, word)| {
         let is_escaped = text[..span.start + at].ends_with('\\') && word.starts_with(['n', 't']);
         let word = &word[usize::from(is_escaped)..];
         (Span::of(word, text), word)

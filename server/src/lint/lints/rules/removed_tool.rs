@@ -1,6 +1,6 @@
 use super::{and_elsewhere, instructions, tool_mentions};
 use crate::lint::prelude::*;
-use crate::model::tools::REMOVED;
+use crate::target::tools::REMOVED;
 
 declare_lint! {
     /// Instructions name a tool that Roo no longer has.

@@ -16,9 +16,10 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let folders = super::sets_in_use(workspace).flat_map(|(_, set)| set.files.chunk_by(|a, b| a.folder == b.folder));
     for files in folders {
-        let shown = || files.iter().filter(|file| !workspace.snapshot.is_private(path::parent(&file.found_at)));
-        let by_name: Vec<_> = shown().filter_map(|file| Some((file, number(path::name(&file.found_at))?))).collect();
-        let by_subfolder = || shown().filter_map(|file| Some((file, number(subfolder(file)?)?))).collect::<Vec<_>>();
+        let by_name: Vec<_> =
+            files.iter().filter_map(|file| Some((file, number(path::name(&file.found_at))?))).collect();
+        let by_subfolder =
+            || files.iter().filter_map(|file| Some((file, number(subfolder(file)?)?))).collect::<Vec<_>>();
         if let Some((early, late)) = first_inversion(&by_name) {
             let message =
                 format!("Roo sends this before {}, because it sorts names as text; pad the numbers", path::name(late));

@@ -15,7 +15,9 @@ declare_lint! {
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for (at, entry) in super::followed_links(workspace) {
-        if workspace.snapshot.is_private(at) && !matches!(entry.kind, Kind::Missing) {
+        if matches!(entry.kind, Kind::Outside)
+            || (at == layout::SETTINGS && path::leaves_root(workspace.snapshot.real_path(at)))
+        {
             let message = "this link leads out of the workspace, so what Roo reads here differs between machines and is not checked";
             findings.add(Location::file(workspace, at), message);
         }

@@ -17,38 +17,27 @@ declare_lint! {
     }
 }
 
-/// A file, and for a modes file the key of one mode's instructions in it.
-type Source = (String, Option<Span>);
-
 fn largest<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Option<&'a Section> {
-    sections.into_iter().filter(|section| section.source.is_some()).max_by_key(|section| section.tokens())
+    sections.into_iter().filter(|section| section.origin.is_some()).max_by_key(|section| section.tokens())
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let budget = workspace.settings().token_budget;
     let largest_shared = LazyCell::new(|| largest(workspace.shared_prompt().sections()));
     // One large file that many modes get is one problem.
-    let mut by_source: BTreeMap<Source, (usize, Vec<_>)> = BTreeMap::new();
+    let mut by_source: BTreeMap<_, (Location, usize, Vec<_>)> = BTreeMap::new();
     for mode in &workspace.modes().all {
         let prompt = workspace.prompt(mode);
         if !prompt.exceeds(budget) {
             continue;
         }
         let Some(section) = largest(prompt.own_sections().iter().chain(*largest_shared)) else { continue };
-        let source = section.source.clone().unwrap_or_default();
-        let field = mode
-            .site
-            .as_ref()
-            .filter(|site| site.path == source)
-            .and_then(|site| site.node.entry("customInstructions"));
-        by_source
-            .entry((source, field.map(|entry| entry.key.span)))
-            .or_insert((section.tokens(), Vec::new()))
-            .1
-            .push((prompt.tokens(), mode));
+        let Some(origin) = &section.origin else { continue };
+        let first = || (Location::of_origin(workspace, origin), section.tokens(), Vec::new());
+        by_source.entry((origin.path.clone(), origin.key)).or_insert_with(first).2.push((prompt.tokens(), mode));
     }
 
-    for ((source, field), (share, modes)) in by_source {
+    for (location, share, modes) in by_source.into_values() {
         let Some(&(tokens, worst)) = modes.iter().rev().max_by_key(|(tokens, _)| *tokens) else { continue };
         let others = modes.iter().map(|(_, mode)| &*mode.slug).filter(|slug| *slug != &*worst.slug);
         let also = match modes.len() - 1 {
@@ -61,22 +50,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             "mode `{}` is told an estimated {tokens} tokens, over the budget of {budget}{also}; this is the largest source, with {share}",
             worst.slug
         );
-        findings.add(locate(workspace, &source, field), message);
+        findings.add(location, message);
     }
-}
-
-/// A source outside the workspace is marked at the link that leads to it.
-fn locate(workspace: &Workspace, source: &str, field: Option<Span>) -> Location {
-    let snapshot = &workspace.snapshot;
-    if snapshot.is_private(source) {
-        let leads_there = |link: &&str| {
-            !snapshot.is_private(path::parent(link))
-                && path::is_within(snapshot.real_path(source), snapshot.real_path(link))
-        };
-        return Location::file(workspace, snapshot.links().map(|(link, _)| link).find(leads_there).unwrap_or(source));
-    }
-    let in_field = field.zip(snapshot.content(source)).map(|(span, content)| Location::new(source, content, span));
-    in_field.unwrap_or_else(|| Location::file(workspace, source))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{and_elsewhere, instructions, tool_mentions};
 use crate::lint::prelude::*;
-use crate::model::tools::GRANTED_BY;
+use crate::target::tools::GRANTED_BY;
 
 declare_lint! {
     /// A mode's own instructions or rules name a tool that its groups do not give it.

@@ -18,17 +18,14 @@ const MOST_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
-    let subfolders = snapshot.places.subfolders.iter().map(|base| path::join(base, ".roo"));
-    let parents: Vec<String> = [".roo".into(), ".agents".into()].into_iter().chain(subfolders).collect();
-    let folders = parents.iter().flat_map(|parent| snapshot.children(parent)).filter(|(_, entry)| entry.is_folder());
-    let folders = folders.filter_map(|(at, _)| {
-        let in_rules = layout::mode_in(path::name(at), "rules").filter(|_| !at.starts_with(".agents/"));
-        Some((at, in_rules.or_else(|| layout::mode_in(path::name(at), "skills"))??))
-    });
-    // A name with a dot is a backup, or a matter for `misplaced-file`.
-    let files = snapshot.children("").filter(|(name, entry)| entry.is_file() && name.matches('.').count() == 1);
-    let files = files.filter_map(|(name, _)| Some((name, layout::single_file_mode(name)??)));
-    let strays: Vec<(&str, &str)> = folders.chain(files).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
+    // A file with a dot in its slug is a backup, or a matter for `misplaced-file`.
+    let is_meant = |at: &str, slug: &str, shape| match shape {
+        layout::Shape::File => snapshot.is_file(at) && !slug.contains('.'),
+        _ => snapshot.is_folder(at) && !snapshot.is_in_home(at),
+    };
+    let named = snapshot.named_for_modes().filter(|(at, slug, place)| is_meant(at, slug, place.shape));
+    let strays: Vec<_> =
+        named.map(|(at, slug, _)| (at, slug)).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
 
     let can_suggest = strays.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
     for (at, slug) in strays {

@@ -1,0 +1,51 @@
+//! Puts rules into a rules folder, without switching off the single file that is in use.
+
+use super::Creation;
+use super::change::Change;
+use crate::snapshot::{Content, layout};
+use crate::text::path;
+use crate::workspace::Workspace;
+
+/// Longer file names do not fit a side bar, and very long ones no file system.
+const LONGEST_STEM: usize = 48;
+
+/// Moves the single file of `mode`, if one is in use, and `other` into the mode's rules folder.
+pub fn move_in(workspace: &Workspace, mode: Option<&str>, other: Option<&str>) -> Vec<Change> {
+    let mut files: Vec<&str> = workspace.rules().single_file(mode).into_iter().chain(other).collect();
+    // A file that has the folder's name has to make way first.
+    files.sort_by_key(|file| *file != layout::for_mode(layout::RULES, mode));
+    let stem = |file| path::name(file).trim_start_matches('.').split(['.', '-', '_']).next().unwrap_or_default();
+    let places = places(workspace, mode, files.iter().map(|file| stem(file)));
+    files.iter().zip(places).map(|(from, to)| Change::Move { from: (*from).to_owned(), to }).collect()
+}
+
+/// A rule that starts with `title`, and loads after those that are there.
+pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<Creation, String> {
+    if let Some(single) = workspace.rules().single_file(mode) {
+        return Err(format!(
+            "a file in the rules folder would switch {single} off; move that in first, with its light bulb or `roo-ls migrate`"
+        ));
+    }
+    let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+    let start: String = title.to_lowercase().chars().take(LONGEST_STEM).collect();
+    let words: Vec<&str> = start.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        return Err("the title needs a letter or a digit, because the file is named after it".into());
+    }
+    let (path, text) = (places(workspace, mode, [&*words.join("-")]).remove(0), format!("# {title}\n\n"));
+    let creation = Creation { content: Content::new(&text), cursor: text.len(), change: Change::Create { path, text } };
+    creation.change.check(workspace).map(|()| creation)
+}
+
+/// Free, numbered names in the rules folder of `mode`, after those that are there.
+fn places<'a>(workspace: &Workspace, mode: Option<&str>, stems: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let folder = layout::for_mode(layout::RULES, mode);
+    let numbers = workspace.snapshot.descendants(&folder).filter_map(|(at, _)| path::number_prefix(path::name(at)));
+    let (last, width) = numbers.filter(|(_, digits)| *digits <= 3).max().unwrap_or((0, 2));
+    // After 9 or 99 a longer number would sort first, so the last one is used again.
+    let highest = 10_u64.pow(width as u32) - 1;
+    let place = |(stem, number): (&str, u64)| {
+        workspace.free_name(&format!("{folder}/{:0width$}-{stem}.md", number.min(highest)))
+    };
+    stems.into_iter().zip(last + 1..).map(place).collect()
+}

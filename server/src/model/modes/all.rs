@@ -1,0 +1,97 @@
+//! The modes that result from all modes files.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Mode, ModesFile, Source};
+use crate::snapshot::{Role, Snapshot, layout};
+use crate::target::built_in;
+use crate::target::fields::is_valid_slug;
+use crate::text::words;
+
+/// Every mode of a workspace.
+#[derive(Debug)]
+pub struct Modes {
+    /// `.roomodes`, the files of `.roo/modes`, then the global file.
+    pub files: Vec<ModesFile>,
+    /// The modes that load, in the order in which Roo lists them.
+    pub all: Vec<Arc<Mode>>,
+    /// Modes files that are there, and were not read.
+    pub unread: Vec<String>,
+    by_slug: FxHashMap<Arc<str>, usize>,
+    declared: BTreeSet<Arc<str>>,
+}
+
+impl Modes {
+    pub fn load(snapshot: &Snapshot, with_home: bool) -> Self {
+        let in_folder = snapshot.children(layout::MODES).map(|(path, _)| path);
+        let global = snapshot.places.global_modes.as_deref().filter(|_| with_home);
+        let paths = [layout::ROOMODES, layout::MODES].into_iter().chain(in_folder).chain(global);
+        let paths: Vec<&str> = paths.filter(|path| snapshot.role(path) == Some(Role::Modes)).collect();
+        let files = paths.iter().filter_map(|path| Some(ModesFile::read(path, snapshot.content(path)?))).collect();
+        let unread = paths.iter().filter(|path| snapshot.is_withheld(path)).map(|&path| path.into()).collect();
+
+        let mut modes = Self { files, unread, all: Vec::new(), by_slug: <_>::default(), declared: <_>::default() };
+        let loaded = modes.files.iter().flat_map(|file| file.modes.iter().cloned());
+        for mode in built_in::MODES.iter().map(|mode| Arc::new(mode.into())).chain(loaded) {
+            let index = *modes.by_slug.entry(mode.slug.clone()).or_insert(modes.all.len());
+            match modes.all.get_mut(index) {
+                None => modes.all.push(mode),
+                Some(earlier) if earlier.source == Source::Project && mode.source == Source::Global => {}
+                Some(earlier) => *earlier = mode,
+            }
+        }
+        let refused = modes.files.iter().filter(|file| !file.loads());
+        modes.declared = refused.flat_map(|file| file.mentioned_slugs()).map(Arc::from).collect();
+        modes
+    }
+
+    pub fn get(&self, slug: &str) -> Option<&Mode> {
+        self.by_slug.get(slug).map(|&index| &*self.all[index])
+    }
+
+    pub fn slugs(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|mode| &*mode.slug)
+    }
+
+    /// [`Self::slugs`], and then those that a refused file declares.
+    pub fn intended_slugs(&self) -> impl Iterator<Item = &str> {
+        self.slugs().chain(self.declared.iter().map(|slug| &**slug).filter(|slug| is_valid_slug(slug)))
+    }
+
+    pub fn file(&self, path: &str) -> Option<&ModesFile> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    /// Whether `slug` loads, or may do so once the modes files are mended.
+    pub fn is_declared(&self, slug: &str) -> bool {
+        let may_be_anything = || !self.unread.is_empty() || self.files.iter().any(|file| file.is_garbled);
+        self.by_slug.contains_key(slug) || self.declared.contains(slug) || may_be_anything()
+    }
+
+    /// The mode as released Roo has it, which reads nothing from `.roo/modes`. `None` if that is a built-in mode or
+    /// no mode at all.
+    pub fn released(&self, slug: &str) -> Option<&Mode> {
+        self.files.iter().filter(|file| !file.is_unreleased()).find_map(|file| file.mode(slug))
+    }
+
+    /// Whether released Roo misses `mode`, or sees it differently.
+    pub fn is_out_of_sync(&self, mode: &Mode) -> bool {
+        let is_unreleased =
+            mode.site.as_ref().and_then(|site| self.file(&site.path)).is_some_and(|f| f.is_unreleased());
+        is_unreleased && self.released(&mode.slug).is_none_or(|seen| seen.to_json() != mode.to_json())
+    }
+
+    /// What to tell someone who asked for a mode that does not load.
+    pub fn explain_unknown(&self, slug: &str) -> String {
+        let name = words::excerpt(slug, 80);
+        if let Some(file) = self.files.iter().find(|f| !f.loads() && f.mentioned_slugs().any(|known| known == slug)) {
+            let known = words::list(self.slugs().take(200), "and");
+            return format!("mode `{name}` does not load, because Roo refuses {}; the modes are {known}", file.path);
+        }
+        let hint = words::did_you_mean(words::nearest(slug, self.slugs()));
+        format!("there is no mode `{name}`; the modes are {}{hint}", words::list(self.slugs().take(200), "and"))
+    }
+}

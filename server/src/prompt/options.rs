@@ -1,0 +1,27 @@
+//! What shapes the instructions, apart from the workspace's files.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub language: String,
+    pub global_instructions: String,
+    /// Also on if the workspace's settings say so.
+    pub subfolder_rules: bool,
+    pub agent_rules: bool,
+    /// Whether `~/.roo` and the global modes count, where the snapshot holds them.
+    pub home: bool,
+    /// Whether the workspace's links to places outside it are followed, as Roo follows them.
+    pub outside: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            language: "en".into(),
+            global_instructions: String::new(),
+            subfolder_rules: false,
+            agent_rules: true,
+            home: false,
+            outside: false,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The files of one part of the instructions, and the reasons why others are not among them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::snapshot::limits::Limit;
+use crate::snapshot::{Content, Kind, Snapshot};
+use crate::text::{is_blank, path};
+
+/// A file that Roo sends.
+#[derive(Clone, Debug)]
+pub struct RuleFile {
+    /// The path in the file's heading. For a link, that of its target.
+    pub path: String,
+    /// Where Roo came upon the file. Its name decides the order.
+    pub found_at: String,
+    /// The rules folder that it was reached from; `None` for a single file or an agent file.
+    pub folder: Option<Arc<str>>,
+    pub content: Arc<Content>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Another source wins: the file `by`, or the rules `folder` that holds it.
+    Shadowed {
+        by: String,
+        folder: Option<Arc<str>>,
+    },
+    Junk,
+    Blank,
+    BrokenLink,
+    LinkTooDeep,
+    /// Roo follows the link out of the workspace, and roo-ls was not asked to.
+    Outside,
+    NotAFile,
+    NotAFolder,
+    Unreadable(String),
+    AgentRulesOff,
+    SubfolderRulesOff,
+    /// Roo would read it, and roo-ls does not. No exact preview is possible.
+    TooLarge(Limit),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shadowed { by, folder: Some(folder) } => {
+                let name = path::below(by, folder).unwrap_or(by);
+                write!(f, "{folder}/ has a file ({name}) and takes precedence")
+            }
+            Self::Shadowed { by, folder: None } => write!(f, "{by} takes precedence"),
+            Self::Junk => f.write_str("Roo takes a file with this ending for junk"),
+            Self::Blank => f.write_str("it is blank"),
+            Self::BrokenLink => f.write_str("it is a link to nothing"),
+            Self::LinkTooDeep => f.write_str("Roo follows links to folders only two deep"),
+            Self::Outside => f.write_str("it leads out of the workspace, and was not read; Roo does read it"),
+            Self::NotAFile => f.write_str("it is not a regular file"),
+            Self::NotAFolder => f.write_str("it is a file where Roo looks for a folder"),
+            Self::Unreadable(cause) => write!(f, "it cannot be read: {cause}"),
+            Self::AgentRulesOff => f.write_str("agent rules are switched off"),
+            Self::SubfolderRulesOff => f.write_str("subfolder rules are switched off"),
+            Self::TooLarge(limit) => write!(f, "it {limit}"),
+        }
+    }
+}
+
+/// The files of one part of the instructions.
+#[derive(Debug, Default)]
+pub struct RuleSet {
+    /// In the order in which they are sent.
+    pub files: Vec<RuleFile>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl RuleSet {
+    /// Whether the files come from rules folders, and not from a single file.
+    pub fn is_from_folders(&self) -> bool {
+        self.files.first().is_some_and(|file| file.folder.is_some())
+    }
+
+    pub(super) fn skip(&mut self, path: &str, reason: Reason) {
+        self.skipped.push(Skipped { path: path.to_owned(), reason });
+    }
+
+    /// The text at `path` if it is a readable file. Otherwise notes why not.
+    pub(super) fn read(&mut self, snapshot: &Snapshot, path: &str) -> Option<Arc<Content>> {
+        let content = snapshot.content(path).cloned();
+        if content.is_none() {
+            let reason = match &snapshot.entry(path)?.kind {
+                Kind::TooLarge(limit) => Reason::TooLarge(*limit),
+                Kind::Unreadable(cause) => Reason::Unreadable(cause.clone()),
+                Kind::Outside => Reason::Outside,
+                Kind::Missing => Reason::BrokenLink,
+                _ => Reason::NotAFile,
+            };
+            self.skip(path, reason);
+        }
+        content
+    }
+
+    /// Adds the first of `paths` that is not blank, unless there is a `winner` already.
+    pub(super) fn add_first(&mut self, snapshot: &Snapshot, paths: &[String], mut winner: Option<Reason>) {
+        for path in paths {
+            if let (Some(reason), Some(_)) = (&winner, snapshot.exceeded(path)) {
+                self.skip(path, reason.clone());
+                continue;
+            }
+            let Some(content) = self.read(snapshot, path) else { continue };
+            if is_blank(&content.text) {
+                self.skip(path, Reason::Blank);
+            } else if let Some(reason) = &winner {
+                self.skip(path, reason.clone());
+            } else {
+                winner = Some(Reason::Shadowed { by: path.clone(), folder: None });
+                self.files.push(RuleFile { path: path.clone(), found_at: path.clone(), folder: None, content });
+            }
+        }
+    }
+
+    /// Moves what `other` would have sent to the skipped files.
+    pub(super) fn skip_all(&mut self, other: RuleSet, reason: &Reason) {
+        other.files.iter().for_each(|file| self.skip(&file.found_at, reason.clone()));
+    }
+}

@@ -1,0 +1,97 @@
+//! The names that a modes file may use, and what they mean.
+
+use Expected::{FilledText, List, OptionalText, Source};
+
+/// A key or a group.
+#[derive(Debug)]
+pub struct Term {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    /// What Roo demands of a key's value. `None` for a group, and for a key that Roo drops unread.
+    pub expected: Option<Expected>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expected {
+    FilledText,
+    OptionalText,
+    List,
+    Source,
+}
+
+impl Term {
+    pub fn is_required(&self) -> bool {
+        matches!(self.expected, Some(Expected::FilledText | Expected::List))
+    }
+}
+
+const fn term(name: &'static str, meaning: &'static str) -> Term {
+    Term { name, meaning, expected: None }
+}
+
+const fn key(name: &'static str, expected: Expected, meaning: &'static str) -> Term {
+    Term { name, meaning, expected: Some(expected) }
+}
+
+pub const LIST_KEY: &str = "customModes";
+/// Roo drops this group before it validates a file.
+pub const REMOVED_GROUP: &str = "browser";
+
+pub static FIELDS: [Term; 9] = [
+    key(
+        "slug",
+        FilledText,
+        "The mode's identifier: letters, digits and `-`. It names the rules folder, `.roo/rules-<slug>/`.",
+    ),
+    key("name", FilledText, "The name that people see in the mode picker."),
+    key("roleDefinition", FilledText, "Who the model is in this mode. It opens the system prompt."),
+    key(
+        "whenToUse",
+        OptionalText,
+        "What other modes are told about this one, so that they know when to hand work to it.",
+    ),
+    key("description", OptionalText, "A short summary for the mode picker. The model does not see it."),
+    key("customInstructions", OptionalText, "Instructions for this mode, sent just before its rule files."),
+    key("groups", List, "The tool groups that the mode may use. Each is a name, or `[name, options]`."),
+    key("source", Source, "`project` or `global`. Roo checks it, then replaces it according to the file."),
+    term("allowedMcpServers", "Zoo Code only: the MCP servers that the mode may use. Absent means all of them."),
+];
+
+pub static OPTIONS: [Term; 2] = [
+    key(
+        "fileRegex",
+        OptionalText,
+        "A JavaScript regular expression, searched for in the path. Only matching files may be edited.",
+    ),
+    key(
+        "description",
+        OptionalText,
+        "Says in words which files are meant. The model reads it when an edit is refused.",
+    ),
+];
+
+pub static GROUPS: [Term; 5] = [
+    term("read", "Read, list and search files."),
+    term("edit", "Create and change files. `fileRegex` can narrow this."),
+    term("command", "Run shell commands."),
+    term("mcp", "Use the tools and resources of MCP servers."),
+    term("modes", "Adds nothing: every mode can switch modes and start subtasks."),
+];
+
+pub fn names(terms: &'static [Term]) -> impl Iterator<Item = &'static str> + Clone {
+    terms.iter().map(|term| term.name)
+}
+
+pub fn find(terms: &'static [Term], name: &str) -> Option<&'static Term> {
+    terms.iter().find(|term| term.name == name)
+}
+
+/// Whether Roo accepts `slug`.
+pub fn is_valid_slug(slug: &str) -> bool {
+    !slug.is_empty() && slug.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+}
+
+/// The valid slug that is closest to `text`; empty if there is none.
+pub fn slugify(text: &str) -> String {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}

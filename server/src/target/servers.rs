@@ -1,0 +1,40 @@
+//! The keys of an MCP server.
+
+pub const LIST_KEY: &str = "mcpServers";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Text,
+    Flag,
+    Seconds,
+    Texts,
+    TextsByName,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// Started by its `command`.
+    Local,
+    /// Reached at its `url`.
+    Remote,
+}
+
+/// Each key with its shape, and the one kind of server that may have it.
+pub const KEYS: [(&str, Shape, Option<Transport>); 12] = [
+    ("type", Shape::Text, None),
+    ("command", Shape::Text, Some(Transport::Local)),
+    ("args", Shape::Texts, Some(Transport::Local)),
+    ("env", Shape::TextsByName, Some(Transport::Local)),
+    ("cwd", Shape::Text, None),
+    ("url", Shape::Text, Some(Transport::Remote)),
+    ("headers", Shape::TextsByName, Some(Transport::Remote)),
+    ("disabled", Shape::Flag, None),
+    ("timeout", Shape::Seconds, None),
+    ("alwaysAllow", Shape::Texts, None),
+    ("disabledTools", Shape::Texts, None),
+    ("watchPaths", Shape::Texts, None),
+];
+
+pub fn keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().map(|(key, ..)| *key)
+}
