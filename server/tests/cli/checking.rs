@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Sandbox;
+use crate::common::{LOG, Sandbox};
 
 const BRIEFING: &str = ".rooroo/tasks/ROO#TASK_20260105090000_A1B2/context.md";
 const KEY: &str = concat!("ghp_", "n5Rt8Wq2Zk7Vb3Jd9Xm4", "Lc6Fg1Hp0Ys8Ne2U");
@@ -93,7 +93,7 @@ fn the_home_folder_counts_only_when_asked() {
 fn a_finished_briefing_is_checked_when_it_is_named() {
     let sandbox = Sandbox::sample("mistakes");
     let event = json!({"event_type": "EXPERT_REPORT", "task_id": "ROO#TASK_20260105090000_A1B2", "details": {"status": "Done"}});
-    sandbox.write(crate::sandbox::LOG, event.to_string());
+    sandbox.write(LOG, event.to_string());
     assert_eq!(sandbox.findings(&["--select", "broken-link"]), [""; 0]);
     assert_eq!(sandbox.findings(&["--select", "broken-link", BRIEFING]).len(), 1);
     sandbox.run(&["check"]).says("1 briefing of finished tasks");

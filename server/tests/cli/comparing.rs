@@ -1,22 +1,11 @@
 //! `diff`, against a real git repository.
 
-use std::process::Command;
-
-use crate::Sandbox;
+use crate::common::Sandbox;
 
 fn commit(sandbox: &Sandbox) {
-    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Start"]] {
-        assert!(
-            Command::new("git")
-                .args(identity)
-                .args(arguments)
-                .current_dir(sandbox.path(""))
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
+    sandbox.git(&["init", "-q"]);
+    sandbox.git(&["add", "-A"]);
+    sandbox.git(&["commit", "-qm", "Start"]);
 }
 
 #[test]

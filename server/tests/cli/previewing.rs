@@ -1,12 +1,8 @@
 //! `preview` and `modes`, and the commands that lay out files.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::Sandbox;
-
-fn column(rows: &Value, key: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
-}
+use crate::common::{GLOBAL_MODES, Ran, Sandbox, column};
 
 #[test]
 fn a_preview_says_what_is_sent_and_what_is_not() {
@@ -34,18 +30,9 @@ fn an_unknown_mode_is_named_with_the_cause() {
 fn project_modes_go_before_global_ones() {
     let sandbox = Sandbox::sample("clean");
     let mode = |slug| json!({"slug": slug, "name": "Mine", "roleDefinition": "You know Node.js.", "groups": []});
-    sandbox.write(
-        "../home/custom_modes.yaml",
-        json!({"customModes": [mode("ask"), mode("docs"), mode("mine")]}).to_string(),
-    );
-    let list = |arguments: &[&str]| {
-        let mut command = sandbox.command(&[&["modes", "--format", "json"], arguments].concat());
-        crate::Ran::from(
-            command.env("ROO_LS_GLOBAL_MODES", sandbox.path("../home/custom_modes.yaml")).output().unwrap(),
-        )
-        .json()
-    };
-    let modes = &list(&[])["modes"];
+    sandbox.write(GLOBAL_MODES, json!({"customModes": [mode("ask"), mode("docs"), mode("mine")]}).to_string());
+    let listing = |arguments: &[&str]| sandbox.run(&[&["modes", "--format", "json"], arguments].concat()).json();
+    let modes = &listing(&[])["modes"];
     assert_eq!(
         column(modes, "slug"),
         json!(["architect", "code", "ask", "debug", "orchestrator", "review", "docs", "mine"])
@@ -55,7 +42,7 @@ fn project_modes_go_before_global_ones() {
         [&json!("global"), &json!("project"), &json!(12)]
     );
     assert_eq!(modes[7]["listing"], "  * \"Mine\" mode (mine) - You know Node");
-    assert_eq!(list(&["--no-home"])["modes"].as_array().unwrap().len(), 7);
+    assert_eq!(listing(&["--no-home"])["modes"].as_array().unwrap().len(), 7);
 }
 
 #[test]
@@ -73,7 +60,7 @@ fn a_closed_pipe_ends_the_program_quietly() {
     sandbox.write(".roorules", "A long rule.\n".repeat(100_000));
     let mut child = sandbox.command(&["preview", "code"]).spawn().unwrap();
     drop(child.stdout.take());
-    assert_eq!(crate::Ran::from(child.wait_with_output().unwrap()).exits(0).err, "");
+    assert_eq!(Ran::wait_for(child).exits(0).err, "");
 }
 
 #[test]

@@ -1,22 +1,21 @@
-//! A workspace in which the real program runs with little memory.
+//! Runs the real program with little memory.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, io, mem, thread};
 
 use serde::Deserialize;
-use tempfile::TempDir;
+
+use crate::isolation::EMPTY;
+use crate::sandbox::Sandbox;
 
 const MEMORY: libc::rlim_t = 1 << 30;
 /// Seconds of processor time. This is no target; it ends a run that would hang.
 const PATIENCE: libc::rlim_t = 40;
 /// Seconds on the clock, for a run that would block.
 const ALARM: u32 = 600;
-
-pub struct Capped(TempDir);
 
 #[derive(Deserialize)]
 struct Report {
@@ -29,39 +28,20 @@ struct Diagnostic {
     message: String,
 }
 
-impl Capped {
+impl Sandbox {
     pub fn with(path: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let capped = Self(TempDir::new().unwrap());
-        fs::create_dir_all(capped.path(".git")).unwrap();
-        capped.write(path, bytes);
-        capped
-    }
-
-    pub fn path(&self, path: &str) -> PathBuf {
-        let path = self.0.path().join("workspace").join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        path
-    }
-
-    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
-        fs::write(self.path(path), bytes).unwrap();
-        self
-    }
-
-    pub fn link(&self, path: &str, target: &str) -> &Self {
-        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
-        self
+        let sandbox = Self::new(EMPTY);
+        sandbox.write(path, bytes);
+        sandbox
     }
 
     /// Runs the program, which must end with one of `statuses`, and returns its output.
     #[track_caller]
     pub fn exits(&self, arguments: &str, statuses: &[i32]) -> String {
-        let [out, err] = ["out", "err"].map(|name| self.0.path().join(name));
-        let mut command = Command::new(env::var_os("ROO_LS").unwrap_or(env!("CARGO_BIN_EXE_roo-ls").into()));
-        command.args(arguments.split(' ')).current_dir(self.path("")).env("HOME", self.0.path());
+        let [out, err] = ["../out", "../err"].map(|path| File::create(self.path(path)).unwrap());
+        let mut command = self.isolated(env::var_os("ROO_LS").unwrap_or(env!("CARGO_BIN_EXE_roo-ls").into()));
         // Thread stacks count as data.
-        command.env("RAYON_NUM_THREADS", "4");
-        command.stdin(Stdio::null()).stdout(File::create(&out).unwrap()).stderr(File::create(&err).unwrap());
+        command.args(arguments.split(' ')).env("RAYON_NUM_THREADS", "4").stdout(out).stderr(err);
         let (status, usage) = run_capped(&mut command);
 
         let seconds: f64 =
@@ -69,8 +49,8 @@ impl Capped {
         let test = thread::current().name().unwrap_or_default().to_owned();
         println!("{seconds:6.2} s {:5} MiB  {test}: {arguments:.60}", usage.ru_maxrss >> 10);
         let is_expected = libc::WIFEXITED(status) && statuses.contains(&libc::WEXITSTATUS(status));
-        assert!(is_expected, "wait status {status:#x}: {:.400}", fs::read_to_string(err).unwrap());
-        fs::read_to_string(out).unwrap()
+        assert!(is_expected, "wait status {status:#x}: {:.400}", self.read("../err"));
+        self.read("../out")
     }
 
     #[track_caller]

@@ -14,9 +14,16 @@
 mod boundaries;
 mod briefings;
 mod capped;
+#[path = "../common/isolation.rs"]
+mod isolation;
 mod modes;
 mod rules;
+#[path = "../../src/testing/sandbox.rs"]
+mod sandbox;
 mod tasks;
+
+use capped::heavy;
+use sandbox::Sandbox;
 
 const MIB: usize = 1 << 20;
 /// The largest file that is read.

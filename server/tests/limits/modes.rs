@@ -1,10 +1,9 @@
 //! Hostile modes files, settings and `mcp.json`.
 
-use crate::capped::{Capped, heavy};
 use crate::*;
 
-fn modes(items: &str) -> Capped {
-    Capped::with(MODES, format!("customModes:\n{items}"))
+fn modes(items: &str) -> Sandbox {
+    Sandbox::with(MODES, format!("customModes:\n{items}"))
 }
 
 fn faulty_mode(number: usize) -> String {
@@ -38,7 +37,7 @@ heavy! {
             let start = format!("  - slug: m{n}\n    name: A #1\n    roleDefinition: Use execute_command.\n");
             format!("{start}    {purpose}: Same.\n    groups: {groups}\n")
         };
-        let workspace = Capped::with(".roo/modes", format!("customModes:\n{}", numbered(20_000, item)));
+        let workspace = Sandbox::with(".roo/modes", format!("customModes:\n{}", numbered(20_000, item)));
         workspace.write(MODES, format!("customModes:\n{}", numbered(10_000, |n| mode(&format!("m{n}"), "[read]"))));
         workspace.finds(&["modes-not-synced", "duplicate-when-to-use", "text-cut-by-comment"]).is_reported_and_fixed();
     }
@@ -67,20 +66,20 @@ heavy! {
     fn one_character_over_and_over() {
         let inline = ["\u{a0}", "—", "\x01", "\"", "a: ", "&a ", "? ", "slug:"];
         for unit in inline.into_iter().chain(["\r", ":\n", "- \n", "---\n", "```\n", "<<<<<<< a\n"]) {
-            Capped::with(MODES, filled(unit)).finds(&[]);
+            Sandbox::with(MODES, filled(unit)).finds(&[]);
         }
     }
 
     fn a_long_text_under_many_aliases() {
         let aliases = numbered(99, |n| mode(&format!("m{n}"), "[read], customInstructions: *a"));
         let text = format!("a: &a {}\ncustomModes:\n{aliases}", "some words ".repeat(LARGEST / 12));
-        Capped::with(MODES, text).finds(&["token-budget"]).exits("modes", &[0]);
+        Sandbox::with(MODES, text).finds(&["token-budget"]).exits("modes", &[0]);
     }
 
     fn aliases_of_empty_lists() {
         let levels = numbered(40, |n| format!("a{}: &a{} [*a{n}, *a{n}]\n", n + 1, n + 1));
         let items = mode("a", "[[edit, {fileRegex: *a40}], [edit, {fileRegex: *a40}]], *a40 : 1");
-        Capped::with(MODES, format!("a0: &a0 []\n{levels}customModes:\n{items}")).finds(&[]).is_reported_and_fixed();
+        Sandbox::with(MODES, format!("a0: &a0 []\n{levels}customModes:\n{items}")).finds(&[]).is_reported_and_fixed();
     }
 
     fn huge_regexes() {
@@ -94,12 +93,12 @@ heavy! {
 
     fn the_most_servers() {
         let servers = numbered(100_000, |n| format!(r#""s{n}": {{"url": "${{X}}", "autoApprove": [], "args": 1}},"#));
-        let workspace = Capped::with(MCP, format!(r#"{{"mcpServers": {{{servers} "z": 1}}}}"#));
+        let workspace = Sandbox::with(MCP, format!(r#"{{"mcpServers": {{{servers} "z": 1}}}}"#));
         workspace.finds(&["mcp-server"]).is_reported_and_fixed();
     }
 
     fn the_longest_settings() {
-        let workspace = Capped::with(SETTINGS, format!("exclude:\n{}", filled_by(|n| format!("- a{n}/**\n"))));
+        let workspace = Sandbox::with(SETTINGS, format!("exclude:\n{}", filled_by(|n| format!("- a{n}/**\n"))));
         workspace.write(RULE, "").exits("--check", &[0, 1, 2]);
         workspace.write(SETTINGS, filled("[")).exits("--check", &[2]);
     }

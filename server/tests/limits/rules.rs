@@ -1,11 +1,10 @@
 //! Hostile rule files and folders.
 
-use crate::capped::{Capped, heavy};
 use crate::*;
 
 #[test]
 fn a_file_name_cannot_steer_a_terminal() {
-    let workspace = Capped::with(".roo/rules/a\u{202e}\u{9b}.md", "");
+    let workspace = Sandbox::with(".roo/rules/a\u{202e}\u{9b}.md", "");
     for format in ["pretty", "concise", "json", "sarif", "github"] {
         let report = workspace.exits(&format!("--check --format {format}"), &[0]);
         assert!(report.contains("empty-rule") && !report.contains(['\u{202e}', '\u{9b}']), "{report}");
@@ -17,13 +16,13 @@ heavy! {
         let mut random = fastrand::Rng::with_seed(1);
         let letters: String = (0..LARGEST).map(|_| random.lowercase()).collect();
         for text in ["a", "Be brief. ", "語", "=", "x\n", "1", "🔍"].map(filled).into_iter().chain([letters]) {
-            Capped::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", &[0]);
+            Sandbox::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", &[0]);
         }
-        Capped::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding"]).exits("preview code", &[0]);
+        Sandbox::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding"]).exits("preview code", &[0]);
     }
 
     fn the_most_text_in_all() {
-        let workspace = Capped::with(MODES, "");
+        let workspace = Sandbox::with(MODES, "");
         for number in 0..16 {
             workspace.write(&format!(".roo/rules/{number:x}.md"), filled(&format!("Keep rule {number} in mind.\n")));
         }
@@ -31,29 +30,29 @@ heavy! {
     }
 
     fn hidden_characters_on_one_line() {
-        Capped::with(RULE, filled("a\u{202e}")).finds(&["hidden-character"]).is_reported_and_fixed();
+        Sandbox::with(RULE, filled("a\u{202e}")).finds(&["hidden-character"]).is_reported_and_fixed();
     }
 
     fn hidden_characters_on_every_line() {
-        Capped::with(RULE, filled("a\u{202e}\n")).finds(&["hidden-character"]).is_reported_and_fixed();
+        Sandbox::with(RULE, filled("a\u{202e}\n")).finds(&["hidden-character"]).is_reported_and_fixed();
     }
 
     fn secrets_on_one_line() {
         let text = filled_by(|n| format!("{}_{n:08}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c ", "ghp"));
-        Capped::with(RULE, text).finds(&["secret"]).is_reported_and_fixed();
+        Sandbox::with(RULE, text).finds(&["secret"]).is_reported_and_fixed();
     }
 
     fn removed_tools_on_one_line() {
-        Capped::with(RULE, filled("insert_content ")).finds(&["removed-tool"]).is_reported_and_fixed();
+        Sandbox::with(RULE, filled("insert_content ")).finds(&["removed-tool"]).is_reported_and_fixed();
     }
 
     fn ignore_comments_on_one_line() {
-        let workspace = Capped::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
+        let workspace = Sandbox::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
         workspace.finds(&["unknown-ignore-code"]).is_reported_and_fixed();
     }
 
     fn many_files_with_findings() {
-        let workspace = Capped::with(".roorules", "Shadowed.");
+        let workspace = Sandbox::with(".roorules", "Shadowed.");
         for number in 0..20_000 {
             workspace.write(&format!(".roo/rules/{number}-a.md"), ["", "Use insert_content.\u{202e}"][number % 2]);
         }
@@ -62,7 +61,7 @@ heavy! {
 
     fn many_folders_for_unknown_modes() {
         let modes = numbered(5_000, |n| mode(&format!("mode-{n}"), "[read]"));
-        let workspace = Capped::with(MODES, format!("customModes:\n{modes}"));
+        let workspace = Sandbox::with(MODES, format!("customModes:\n{modes}"));
         for number in 0..5_000 {
             workspace.write(&format!(".roo/rules-mode-{number}x/a.md"), "Be brief.");
             workspace.write(&format!(".roorules-mode-{number}"), "Be kind.");
@@ -71,7 +70,7 @@ heavy! {
     }
 
     fn link_loops() {
-        let workspace = Capped::with(RULE, "Be brief.");
+        let workspace = Sandbox::with(RULE, "Be brief.");
         for folder in [".roo/rules", ".roo/skills", ".roo/commands", ".rooroo/tasks"] {
             workspace.link(&format!("{folder}/a"), "b").link(&format!("{folder}/b"), "a");
             (0..100).for_each(|number| _ = workspace.link(&format!("{folder}/self{number}"), "."));
@@ -80,7 +79,7 @@ heavy! {
     }
 
     fn link_fans() {
-        let workspace = Capped::with("4/a.md", "Be brief.");
+        let workspace = Sandbox::with("4/a.md", "Be brief.");
         for number in 0..200 {
             workspace.link(&format!(".roo/rules/{number:03}"), "../../1");
             (1..4).for_each(|level| _ = workspace.link(&format!("{level}/{number}"), &format!("../{}", level + 1)));
@@ -89,13 +88,13 @@ heavy! {
     }
 
     fn many_links_to_one_large_file() {
-        let workspace = Capped::with("large.md", filled("Be brief. "));
+        let workspace = Sandbox::with("large.md", filled("Be brief. "));
         (0..5_000).for_each(|number| _ = workspace.link(&format!(".roo/rules/{number:04}.md"), "../../large.md"));
         workspace.finds(&[]).exits("preview code", &[2]);
     }
 
     fn the_longest_rooignore() {
-        let workspace = Capped::with(".rooignore", filled_by(|n| format!("./a{n}/**/*.b \n")));
+        let workspace = Sandbox::with(".rooignore", filled_by(|n| format!("./a{n}/**/*.b \n")));
         workspace.write(BRIEFING, "[a](.rooignore)").finds(&[]).exits("modes --can-edit a", &[0, 2]);
     }
 }

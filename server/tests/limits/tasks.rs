@@ -1,11 +1,10 @@
 //! Hostile queues and logs.
 
-use crate::capped::{Capped, heavy};
 use crate::*;
 
 heavy! {
     fn the_longest_queue() {
-        let workspace = Capped::with(QUEUE, filled_by(|n| task(&format!("ROO#{n}"))));
+        let workspace = Sandbox::with(QUEUE, filled_by(|n| task(&format!("ROO#{n}"))));
         workspace.write(BRIEFING, "# Goal\n").finds(&["unknown-expert"]);
         for command in ["queue list", "queue move ROO#9 1", "queue add --mode rooroo-developer --goal Go"] {
             workspace.exits(command, &[0]);
@@ -14,17 +13,17 @@ heavy! {
 
     fn faulty_tasks_on_one_line() {
         let text = numbered(100_000, |n| format!(r#"{{"task_id": "T{}", "suggestedMode": "m{n}", "goal": 1}}"#, n / 2));
-        Capped::with(QUEUE, text).finds(&["queue-syntax", "queue-key", "duplicate-task"]).is_reported_and_fixed();
+        Sandbox::with(QUEUE, text).finds(&["queue-syntax", "queue-key", "duplicate-task"]).is_reported_and_fixed();
     }
 
     fn one_task_with_the_most_keys() {
         let text = format!(r#"{{{} "a": 1}}"#, filled(r#""task_id": "A", "#));
-        Capped::with(QUEUE, text).finds(&["queue-key"]).is_reported_and_fixed();
+        Sandbox::with(QUEUE, text).finds(&["queue-key"]).is_reported_and_fixed();
     }
 
     fn scraps() {
         for unit in ["x\n", "{}", "{\n", "{\"a\":\n", " {\n", "[", "\\n", "{\"a\":[\n ", "\r"] {
-            let workspace = Capped::with(QUEUE, filled(unit));
+            let workspace = Sandbox::with(QUEUE, filled(unit));
             workspace.write(LOG, filled(unit)).finds(&[]).exits("queue repair", &[0, 1, 2]);
         }
     }
@@ -32,7 +31,7 @@ heavy! {
     fn a_log_of_many_tasks() {
         let report = r#""event_type": "EXPERT_REPORT", "details": {"status": "Done"}"#;
         let event = |n| format!(r#"{{"task_id": "ROO#{n}", {report}}}"#);
-        let workspace = Capped::with(LOG, numbered(500_000, |n| event(n) + "\n"));
+        let workspace = Sandbox::with(LOG, numbered(500_000, |n| event(n) + "\n"));
         workspace.write(QUEUE, task("ROO#7")).finds(&["task-already-done"]).exits("log --task ROO#7", &[0]);
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::REVIEW;
-use crate::editor::{Editor, list, texts};
+use super::REVIEW;
+use crate::common::{Editor, list, texts};
 
 #[test]
 fn a_safe_fix_is_preferred_and_clears_its_finding() {

@@ -3,10 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::buffers::{offset, position};
-use crate::editor::{Editor, list};
-use crate::sandbox::Sandbox;
-use crate::{QUEUE, TEAM};
+use super::TEAM;
+use crate::common::{Editor, QUEUE, Sandbox, list, offset, position};
 
 const FILES: [&str; 14] = [
     ".roomodes",
@@ -74,12 +72,12 @@ fn step(editor: &mut Editor, random: &mut Rng) {
     // With bad settings the command line stops, so those come only whole.
     let (is_settings, is_open) = (path.ends_with("roo-ls.yaml"), editor.buffers.contains_key(path));
     match random.usize(..14) {
-        0 | 1 if is_settings => editor.sandbox.write(path, SETTINGS),
-        0 | 1 => editor.sandbox.write(path, some_text(random)),
+        0 | 1 if is_settings => _ = editor.sandbox.write(path, SETTINGS),
+        0 | 1 => _ = editor.sandbox.write(path, some_text(random)),
         2 => editor.sandbox.remove(path),
         3 if random.bool() => editor.sandbox.remove(random.choice(FOLDERS).unwrap()),
         3 => {
-            let [from, to] = [(); 2].map(|()| editor.sandbox.file(random.choice(&FOLDERS[1..]).unwrap()));
+            let [from, to] = [(); 2].map(|()| editor.sandbox.path(random.choice(&FOLDERS[1..]).unwrap()));
             let _ = std::fs::rename(from, to);
         }
         4 if is_open => editor.close(path),
@@ -103,15 +101,14 @@ fn step(editor: &mut Editor, random: &mut Rng) {
 
 /// Checks a copy of the workspace in which the buffers of the configuration are saved.
 fn fresh_check(editor: &Editor) -> Vec<String> {
-    let copy = Sandbox::new("@@ .git/HEAD");
-    for entry in walkdir::WalkDir::new(&editor.sandbox.root).into_iter().flatten().filter(|at| at.file_type().is_dir())
-    {
-        std::fs::create_dir_all(copy.root.join(entry.path().strip_prefix(&editor.sandbox.root).unwrap())).unwrap();
-    }
-    editor.sandbox.files().iter().for_each(|path| copy.write(path, editor.sandbox.read(path)));
-    editor.buffers.iter().filter(|(path, _)| path.starts_with('.')).for_each(|(path, at)| copy.write(path, &at.text));
+    let copy = Sandbox::copy_of(&editor.sandbox.path(""));
+    editor
+        .buffers
+        .iter()
+        .filter(|(path, _)| path.starts_with('.'))
+        .for_each(|(path, at)| _ = copy.write(path, &at.text));
 
-    let report: Value = serde_json::from_str(&copy.run(&["--check", "--format", "json"])).unwrap();
+    let report = copy.run(&["--check", "--format", "json"]).json();
     let describe = |at: &Value| {
         let place = ["line", "column", "endLine", "endColumn"].map(|key| at[key].as_u64().unwrap() - 1);
         format!("{} {place:?} {} {} {}", at["path"], at["severity"], at["code"], at["message"])

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list, texts};
-use crate::{QUEUE, TEAM};
+use super::TEAM;
+use crate::common::{EMPTY, Editor, QUEUE, list, texts};
 
 /// The items that are offered once `path` has the unsaved text `marked`.
 fn typing(editor: &mut Editor, path: &str, marked: &str) -> Vec<Value> {
@@ -44,7 +44,7 @@ fn offers_the_keys_and_groups_that_are_missing() {
 
 #[test]
 fn writes_in_the_style_of_the_file() {
-    let editor = &mut Editor::open("");
+    let editor = &mut Editor::open(EMPTY);
     for (marked, label, expected) in [
         ("customModes:\n  - when$0: x", "whenToUse", "customModes:\n  - whenToUse: x"),
         ("customModes:\n  - groups:\n      $0", "read", "customModes:\n  - groups:\n      - read"),
@@ -57,7 +57,7 @@ fn writes_in_the_style_of_the_file() {
 
 #[test]
 fn each_snippet_gives_a_file_that_roo_loads() {
-    let editor = &mut Editor::open("");
+    let editor = &mut Editor::open(EMPTY);
     let mode = "customModes:\n  - slug: my-mode\n    name: A\n    roleDefinition: R\n    groups:";
     let json = r#"{"customModes": [{"slug": "my-mode", "name": "A", "roleDefinition": "R", "groups": [$0]}]}"#;
     for (marked, label) in [
@@ -73,7 +73,7 @@ fn each_snippet_gives_a_file_that_roo_loads() {
     ] {
         let text = accept(editor, ".roomodes", marked, label);
         editor.save(".roomodes");
-        let loaded: Value = serde_json::from_str(&editor.sandbox.run(&["modes", "--format", "json"])).unwrap();
+        let loaded = editor.sandbox.run(&["modes", "--format", "json"]).json();
         let mode =
             list(&loaded["modes"]).iter().find(|mode| mode["slug"] == "my-mode").unwrap_or_else(|| panic!("{text}"));
         assert!(!label.starts_with("edit") || mode["groups"][0][1]["fileRegex"] == r"\.md$", "{text}");
@@ -82,7 +82,7 @@ fn each_snippet_gives_a_file_that_roo_loads() {
 
 #[test]
 fn snippets_have_tab_stops_where_the_editor_knows_them() {
-    let editor = &mut Editor::open_as("", |params, _| {
+    let editor = &mut Editor::open_as(EMPTY, |params, _| {
         params["capabilities"]["textDocument"]["completion"] = json!({ "completionItem": { "snippetSupport": true } });
     });
     let item = typing(editor, ".roomodes", "customModes:\n  - $0").remove(0);
@@ -104,7 +104,7 @@ fn offers_experts_ids_and_briefings_in_the_queue() {
     }
     accept(editor, QUEUE, &format!("{first}$0"), "ROO#B");
     editor.save(QUEUE);
-    assert!(editor.sandbox.run(&["queue", "list"]).contains("Round the total."));
+    editor.sandbox.run(&["queue", "list"]).exits(0).says("Round the total.");
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn offers_the_paths_that_an_expert_can_read_in_a_link() {
 
 #[test]
 fn offers_settings_lints_and_levels() {
-    let (editor, path) = (&mut Editor::open(""), ".roo/roo-ls.yaml");
+    let (editor, path) = (&mut Editor::open(EMPTY), ".roo/roo-ls.yaml");
     assert_eq!(accept(editor, path, "agent:\n  idle$0", "idle-timeout"), "agent:\n  idle-timeout: ");
     assert_eq!(accept(editor, path, "lints: { sec$0 }", "secret"), "lints: { secret:  }");
     assert_eq!(labels(editor, path, "lints:\n  secret: $0"), "off info warning error");

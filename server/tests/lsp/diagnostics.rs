@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::REVIEW;
-use crate::editor::{Editor, list};
+use super::REVIEW;
+use crate::common::{Editor, GLOBAL_MODES, list};
 
 const BRIEFING: &str = ".rooroo/tasks/ROO#A/context.md";
 const PUBLISH: &str = "textDocument/publishDiagnostics";
@@ -106,7 +106,7 @@ fn finds_the_workspace_from_a_root_path_from_a_package_or_from_the_open_file() {
     for key in ["rootPath", "rootUri", "nothing"] {
         let mut editor = Editor::open_as("@@ .roorules\nOne.\n@@ web/a.ts\n$0", |params, sandbox| {
             params["workspaceFolders"] = Value::Null;
-            params[key] = if key == "rootPath" { json!(sandbox.file("web")) } else { json!(sandbox.uri("web")) };
+            params[key] = if key == "rootPath" { json!(sandbox.path("web")) } else { json!(sandbox.uri("web")) };
         });
         editor.expect(".roorules", &["legacy-rules"]);
     }
@@ -122,14 +122,13 @@ fn a_project_inside_the_workspace_is_checked_while_its_file_is_open() {
 
 #[test]
 fn the_users_own_files_are_checked_only_while_open() {
-    let global = "../home/settings/custom_modes.yaml";
-    let mut editor = Editor::open(&format!("@@ .roorules\nOne.\n@@ ../home/.roo/rules/a.md\n@@ {global}\n- a"));
+    let mut editor = Editor::open(&format!("@@ .roorules\nOne.\n@@ ../home/.roo/rules/a.md\n@@ {GLOBAL_MODES}\n- a"));
     editor.expect(".roorules", &["legacy-rules"]);
     assert_eq!(editor.diagnostics.len(), 1);
-    editor.open_file(global);
-    editor.expect(global, &["modes-shape"]);
-    editor.close(global);
-    editor.expect(global, &[]);
+    editor.open_file(GLOBAL_MODES);
+    editor.expect(GLOBAL_MODES, &["modes-shape"]);
+    editor.close(GLOBAL_MODES);
+    editor.expect(GLOBAL_MODES, &[]);
 }
 
 #[cfg(unix)]

@@ -2,18 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list, texts};
-use crate::{QUEUE, REVIEW, TEAM};
+use super::{REVIEW, TEAM};
+use crate::common::{Editor, QUEUE, list, texts};
 
 const PAY: &str = "src/pay.py";
 
-fn goals(queue: &str) -> Vec<String> {
-    let goal = |line| serde_json::from_str::<Value>(line).unwrap()["goal_for_expert"].as_str().unwrap().to_owned();
-    queue.lines().map(goal).collect()
+fn goals(editor: &Editor) -> Vec<String> {
+    texts(&editor.sandbox.objects(QUEUE), "/goal_for_expert").into_iter().map(String::from).collect()
 }
 
-fn briefing(editor: &Editor, result: &Value) -> String {
-    editor.sandbox.read(&editor.sandbox.path(result["briefing"].as_str().unwrap()))
+fn briefing_of(editor: &Editor, result: &Value) -> String {
+    editor.sandbox.read(&editor.sandbox.path_of(result["briefing"].as_str().unwrap()))
 }
 
 /// The actions for a selection of `needle` in `PAY`.
@@ -29,10 +28,10 @@ fn a_todo_becomes_a_task_that_links_to_its_line() {
     editor.replace(PAY, "negative", "*negative* `[x](y)`");
     assert_eq!(texts(&editor.actions(), "/title"), ["Enqueue for dev: reject *negative* `[x](y)` amounts"]);
     let result = editor.choose("Enqueue");
-    assert_eq!(goals(&editor.sandbox.read(QUEUE)), ["Add *refunds*.", "reject *negative* `[x](y)` amounts"]);
-    assert!(briefing(editor, &result).contains("(src/pay.py#L2)"));
+    assert_eq!(goals(editor), ["Add *refunds*.", "reject *negative* `[x](y)` amounts"]);
+    assert!(briefing_of(editor, &result).contains("(src/pay.py#L2)"));
     assert!(editor.told("window/showMessage")[0].to_string().contains(result["taskId"].as_str().unwrap()));
-    assert!(editor.sandbox.run(&["--check", "--format", "json"]).contains(r#""diagnostics": []"#));
+    editor.sandbox.assert_clean();
 }
 
 #[test]
@@ -54,8 +53,8 @@ fn another_servers_diagnostic_becomes_a_task() {
     assert_eq!(list(&actions).len(), 1);
     let result = editor.carry_out(&actions[0]).unwrap();
     let goal = "Fix the problem that py reports in src/pay.py, line 3: `charge` is undefined";
-    assert_eq!(goals(&editor.sandbox.read(QUEUE))[1], goal);
-    assert!(briefing(editor, &result).contains("(src/pay.py#L3)"));
+    assert_eq!(goals(editor)[1], goal);
+    assert!(briefing_of(editor, &result).contains("(src/pay.py#L3)"));
 }
 
 #[test]
@@ -65,7 +64,7 @@ fn a_selection_opens_a_draft_that_has_its_own_action() {
     assert_eq!(texts(&actions, "/command/command"), ["roo-ls.draft"]);
     let uri = editor.carry_out(&actions[0]).unwrap()["uri"].clone();
     editor.until(|editor| editor.told("window/showDocument").iter().any(|params| params["uri"] == uri));
-    let draft = editor.sandbox.path(uri.as_str().unwrap());
+    let draft = editor.sandbox.path_of(uri.as_str().unwrap());
     assert!(editor.text(&draft).contains("(src/pay.py#L1)"));
 
     let early = editor.go_to(&draft, "Goal").actions().remove(0);
@@ -75,7 +74,7 @@ fn a_selection_opens_a_draft_that_has_its_own_action() {
     let lenses = editor.ask("codeLens", json!({}));
     assert_eq!(texts(list(&lenses), "/command/title"), ["Enqueue for dev"]);
     editor.carry_out(&lenses[0]).unwrap();
-    assert_eq!(goals(&editor.sandbox.read(QUEUE))[1], "Rename it.");
+    assert_eq!(goals(editor)[1], "Rename it.");
     assert_eq!(editor.ask("codeLens", json!({})), json!([]));
 }
 
@@ -88,7 +87,7 @@ fn an_interactive_client_is_left_to_ask_for_the_goal() {
     assert_eq!(command["arguments"][0]["experts"], json!([{ "slug": "dev", "whenToUse": "To write code." }]));
     let task = json!({ "mode": "dev", "goal": "Retry.", "links": command["arguments"][0]["links"], "front": true });
     editor.execute("roo-ls.enqueue", task).unwrap();
-    assert_eq!(goals(&editor.sandbox.read(QUEUE))[0], "Retry.");
+    assert_eq!(goals(editor)[0], "Retry.");
 }
 
 #[test]
@@ -125,9 +124,9 @@ fn unsaved_changes_to_the_queue_and_the_new_tasks_all_survive() {
         let task = |goal| json!({ "command": "roo-ls.enqueue", "arguments": [{ "mode": "dev", "goal": goal }] });
         let both = ["One.", "Two."].map(|goal| editor.begin("workspace/executeCommand", task(goal)));
         both.into_iter().for_each(|id| drop(editor.finish(id).unwrap()));
-        assert_eq!(goals(&editor.sandbox.read(QUEUE)), ["Add *refunds*.", "One.", "Two."]);
+        assert_eq!(goals(editor), ["Add *refunds*.", "One.", "Two."]);
         editor.save(QUEUE);
-        editor.until(|editor| goals(&editor.sandbox.read(QUEUE)) == ["Mine.", "One.", "Two."]);
+        editor.until(|editor| goals(editor) == ["Mine.", "One.", "Two."]);
     }
 }
 
@@ -137,5 +136,5 @@ fn an_open_queue_without_changes_is_left_for_the_editor_to_reload() {
     editor.open_file(QUEUE);
     editor.go_to(PAY, "TODO").choose("Enqueue");
     assert_eq!(editor.told("workspace/applyEdit"), [] as [&Value; 0]);
-    assert_eq!(goals(&editor.sandbox.read(QUEUE)).len(), 2);
+    assert_eq!(goals(editor).len(), 2);
 }

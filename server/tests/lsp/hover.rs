@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list, texts};
-use crate::{QUEUE, REVIEW, TEAM};
+use super::{REVIEW, TEAM};
+use crate::common::{Editor, QUEUE, list, texts};
 
 fn hover(editor: &mut Editor, path: &str, needle: &str) -> String {
     editor.go_to(path, needle).ask("hover", json!({}))["contents"]["value"].as_str().unwrap_or_default().to_owned()
@@ -18,7 +18,7 @@ fn hints(editor: &mut Editor, path: &str) -> Vec<String> {
 
 /// What `roo-ls preview` says about `review`.
 fn preview(editor: &Editor) -> Value {
-    serde_json::from_str(&editor.sandbox.run(&["preview", "review", "--format", "json"])).unwrap()
+    editor.sandbox.run(&["preview", "review", "--format", "json"]).json()
 }
 
 #[test]

@@ -2,24 +2,26 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list, texts};
-use crate::{QUEUE, REVIEW, TEAM};
+use super::{REVIEW, TEAM};
+use crate::common::{Editor, LOG, QUEUE, list, texts};
 
 const A: &str = ".rooroo/tasks/ROO#A/context.md";
 const B: &str = ".rooroo/tasks/ROO#B/context.md";
-const LOG: &str = ".rooroo/logs/activity.jsonl";
 const RULE: &str = ".roo/rules-dev/style.md";
 
 /// Each place as `path:line`, with lines counted from 1.
 fn places(editor: &mut Editor, feature: &str, path: &str, needle: &str) -> Vec<String> {
     let found = editor.go_to(path, needle).ask(feature, json!({ "context": { "includeDeclaration": true } }));
     let line = |at: &Value| at["range"]["start"]["line"].as_u64().unwrap() + 1;
-    list(&found).iter().map(|at| format!("{}:{}", editor.sandbox.path(at["uri"].as_str().unwrap()), line(at))).collect()
+    list(&found)
+        .iter()
+        .map(|at| format!("{}:{}", editor.sandbox.path_of(at["uri"].as_str().unwrap()), line(at)))
+        .collect()
 }
 
 fn rename(editor: &mut Editor, new: &str) -> Result<(), String> {
-    let id = editor.begin("textDocument/rename", editor.here(json!({ "newName": new })));
-    let edit = editor.finish(id).map_err(|error| error["message"].as_str().unwrap().to_owned())?;
+    let answer = editor.try_request("textDocument/rename", editor.here(json!({ "newName": new })));
+    let edit = answer.map_err(|error| error["message"].as_str().unwrap().to_owned())?;
     assert!(editor.apply(&edit));
     Ok(())
 }
@@ -97,7 +99,7 @@ fn rename_takes_everything_along_that_is_named_after_the_mode() {
     assert!(editor.text(".roo/skills-123/ship/SKILL.md").contains("modeSlugs: [\"123\"]"));
     assert!(editor.text(QUEUE).contains(r#""suggested_mode":"123""#));
     assert_eq!(editor.text(".roo/roo-ls.yaml"), "experts: [\"123\"]\n");
-    assert!(editor.sandbox.run(&["preview", "123"]).contains("Use tabs."));
+    assert!(editor.sandbox.run(&["preview", "123"]).exits(0).out.contains("Use tabs."));
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn a_renamed_default_expert_stays_an_expert() {
     for settings in ["", "@@ .roo/roo-ls.yaml\n# Ours.", "@@ .roo/roo-ls.yaml\ntoken-budget: 900\n"] {
         let editor = &mut Editor::open(&(REVIEW.replace("slug: review", "slug: $0rooroo-analyzer") + settings));
         rename(editor, "sleuth").unwrap();
-        let added = editor.sandbox.run(&["queue", "add", "--mode", "sleuth", "--goal", "Look."]);
+        let added = editor.sandbox.run(&["queue", "add", "--mode", "sleuth", "--goal", "Look."]).exits(0).out;
         assert!(added.starts_with("ROO#"), "{}", editor.text(".roo/roo-ls.yaml"));
     }
 }

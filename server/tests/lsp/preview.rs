@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::REVIEW;
-use crate::editor::{Editor, list};
+use super::REVIEW;
+use crate::common::{Editor, list};
 
 const RULE: &str = ".roo/rules-review/tone.md";
 const REFRESH: &str = "workspace/textDocumentContent/refresh";
@@ -29,17 +29,17 @@ fn content(editor: &mut Editor, uri: &Value) -> String {
 fn the_file_follows_edits_and_the_disk_and_goes_with_the_server() {
     let mut editor = Editor::open(&fixture());
     let shown = editor.execute("roo-ls.preview", json!("review")).unwrap();
-    let file = editor.sandbox.path(shown["uri"].as_str().unwrap());
-    assert_eq!(editor.sandbox.read(&file), editor.sandbox.run(&["preview", "review"]));
-    assert!(file.starts_with("../tmp/") && editor.sandbox.file(&file).metadata().unwrap().permissions().readonly());
+    let file = editor.sandbox.path_of(shown["uri"].as_str().unwrap());
+    assert_eq!(editor.sandbox.read(&file), editor.sandbox.run(&["preview", "review"]).exits(0).out);
+    assert!(file.starts_with("../tmp/") && editor.sandbox.path(&file).metadata().unwrap().permissions().readonly());
     editor.until(|editor| editor.told("window/showDocument").iter().any(|params| params["uri"] == shown["uri"]));
 
     editor.replace(RULE, "brief", "terse");
-    editor.until(|editor| editor.sandbox.read(&file).contains("Be terse."));
+    editor.until(|editor| editor.sandbox.read_lossy(&file).contains("Be terse."));
     editor.sandbox.write("../home/.roo/rules/mine.md", "Use spaces.");
-    editor.until(|editor| editor.sandbox.read(&file).contains("Use spaces."));
+    editor.until(|editor| editor.sandbox.read_lossy(&file).contains("Use spaces."));
     editor.request("shutdown", Value::Null);
-    assert_eq!(editor.sandbox.file("../tmp").read_dir().unwrap().count(), 0);
+    assert_eq!(editor.sandbox.path("../tmp").read_dir().unwrap().count(), 0);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_virtual_document_is_refreshed_as_you_type() {
     let mut editor = interactive(Value::Null);
     let uri = editor.execute("roo-ls.preview", json!({ "mode": "review" })).unwrap()["uri"].clone();
     assert_eq!(uri, editor.sandbox.uri("review.md").replace("file://", "roo-preview:"));
-    assert_eq!(content(&mut editor, &uri), editor.sandbox.run(&["preview", "review"]));
+    assert_eq!(content(&mut editor, &uri), editor.sandbox.run(&["preview", "review"]).exits(0).out);
 
     editor.replace(RULE, "brief", "terse");
     editor.until(|editor| editor.told(REFRESH).iter().any(|params| params["uri"] == uri));
@@ -56,9 +56,9 @@ fn a_virtual_document_is_refreshed_as_you_type() {
     assert!(content(&mut editor, &uri).contains("because Roo refuses .roomodes"));
     assert_eq!(editor.told("window/showDocument"), [] as [&Value; 0]);
 
-    let unknown = editor
-        .begin("workspace/textDocumentContent", json!({ "uri": uri.as_str().unwrap().replace("review.md", "x.md") }));
-    assert!(editor.finish(unknown).unwrap_err().to_string().contains("there is no mode `x`"));
+    let unknown = json!({ "uri": uri.as_str().unwrap().replace("review.md", "x.md") });
+    let error = editor.try_request("workspace/textDocumentContent", unknown).unwrap_err();
+    assert!(error.to_string().contains("there is no mode `x`"));
 }
 
 #[test]
@@ -90,13 +90,16 @@ fn the_clients_options_shape_the_preview_and_not_the_diagnostics() {
     let text =
         |editor: &mut Editor| editor.execute("roo-ls.preview", json!({ "mode": "code" })).unwrap()["text"].clone();
     let flags = ["preview", "code", "--language", "de", "--global-instructions", "Smile.", "--no-home"];
-    assert_eq!(text(&mut editor), editor.sandbox.run(&flags));
+    assert_eq!(text(&mut editor), editor.sandbox.run(&flags).exits(0).out);
 
     editor.sandbox.write("web/.roo/rules/a.md", "Use insert_content.");
     editor.sandbox.write("AGENTS.md", "Use browser_action.");
     let settings = json!({ "roo-ls": { "preview": { "subfolderRules": true, "agentRules": false } } });
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
-    assert_eq!(text(&mut editor), editor.sandbox.run(&["preview", "code", "--subfolder-rules", "--no-agent-rules"]));
+    assert_eq!(
+        text(&mut editor),
+        editor.sandbox.run(&["preview", "code", "--subfolder-rules", "--no-agent-rules"]).exits(0).out
+    );
     editor.expect("AGENTS.md", &["removed-tool"]);
     assert_eq!(editor.codes("web/.roo/rules/a.md"), [] as [&str; 0]);
 

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::REVIEW;
-use crate::editor::{Editor, greeting};
-use crate::sandbox::Sandbox;
+use super::{REVIEW, TEAM};
+use crate::common::{EMPTY, Editor, Sandbox, greeting};
 
 #[test]
 fn bad_messages_leave_it_running() {
@@ -16,8 +15,7 @@ fn bad_messages_leave_it_running() {
     editor.notify("textDocument/didChange", json!({ "textDocument": 3 }));
     assert_eq!(editor.finish(900).unwrap_err()["code"], -32600);
     for (method, code) in [("textDocument/hover", -32602), ("nothing", -32601), ("roo-ls/nothing", -32601)] {
-        let id = editor.begin(method, json!({}));
-        assert_eq!(editor.finish(id).unwrap_err()["code"], code, "{method}");
+        assert_eq!(editor.try_request(method, json!({})).unwrap_err()["code"], code, "{method}");
     }
     editor.replace(".roomodes", "read", "raed");
     editor.expect(".roomodes", &["invalid-group"]);
@@ -52,14 +50,14 @@ fn a_client_need_not_wait_for_its_answers() {
 
 #[test]
 fn exit_without_shutdown_is_a_failure() {
-    let mut editor = Editor::open("");
+    let mut editor = Editor::open(EMPTY);
     editor.notify("exit", Value::Null);
     assert_eq!(editor.process.wait().unwrap().code(), Some(1));
 }
 
 #[test]
 fn it_ends_with_its_input_even_while_it_waits_for_the_client() {
-    let mut editor = Editor::open("");
+    let mut editor = Editor::open(EMPTY);
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": null }));
     drop(editor.process.stdin.take());
     assert_eq!(editor.process.wait().unwrap().code(), Some(0));
@@ -80,12 +78,12 @@ fn a_slow_request_holds_nothing_up_and_can_be_cancelled() {
 
 #[test]
 fn no_position_in_any_file_fails_a_request() {
-    let mut editor = Editor::open(&format!("{}@@ .roo/rules-dev/é.md\n\u{feff}- [ ] 🔍\r\n\r[a](", crate::TEAM));
-    let before: Vec<_> = editor.sandbox.files().into_iter().map(|path| (editor.sandbox.read(&path), path)).collect();
+    let mut editor = Editor::open(&format!("{}@@ .roo/rules-dev/é.md\n\u{feff}- [ ] 🔍\r\n\r[a](", TEAM));
+    let before = editor.sandbox.contents();
     let mut random = fastrand::Rng::with_seed(1);
-    for (_, path) in before.iter().chain([&(String::new(), "gone.md".into())]) {
-        editor.open_file(path);
-        editor.cursor = (path.clone(), 0);
+    for path in editor.sandbox.files().into_iter().chain(["gone.md".into()]) {
+        editor.open_file(&path);
+        editor.cursor = (path, 0);
         for _ in 0..6 {
             let at = json!({ "line": random.usize(..4), "character": random.usize(..90) });
             let context = json!({ "diagnostics": [], "includeDeclaration": true, "triggerKind": 1 });
@@ -105,6 +103,5 @@ fn no_position_in_any_file_fails_a_request() {
             }
         }
     }
-    let after: Vec<_> = editor.sandbox.files().into_iter().map(|path| (editor.sandbox.read(&path), path)).collect();
-    assert_eq!(after, before, "nothing is written unless that is asked for");
+    assert_eq!(editor.sandbox.contents(), before, "nothing is written unless that is asked for");
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::sandbox::{LOG, QUEUE, Ran, Sandbox, line, with_room_for};
-use crate::{answer, done, question, report, signal};
+use super::{answer, done, question, report, signal};
+use crate::common::{LOG, QUEUE, Ran, Sandbox, line, with_room_for};
 
 /// Runs one task with this turn, and checks that it stays queued and that nothing lives on.
 #[track_caller]
@@ -73,7 +73,7 @@ fn a_signal_ends_the_agent_and_a_second_runner_is_refused_meanwhile() {
         }
         sandbox.run(&["queue", "list"]).exits(0).says("started");
         signal(&first, number);
-        Ran::from(first.wait_with_output().unwrap()).exits(status).says("Interrupted");
+        Ran::wait_for(first).exits(status).says("Interrupted");
         assert_eq!((sandbox.queued().len(), sandbox.calls()), (1, 1));
         assert_eq!(sandbox.events(), ["QUEUE_DISPATCH INFO", "AGENT_ERROR ERROR"]);
         sandbox.assert_no_survivor();
@@ -134,8 +134,7 @@ fn no_key_reaches_the_screen_or_the_log() {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
         sandbox.write(".roo/roo-ls.yaml", "agent: {args: [--api-key, from-the-settings]}\n");
         sandbox.agent(&[&turn]);
-        let ran =
-            Ran::from(sandbox.command(&["run"]).env("OPENROUTER_API_KEY", keys[0]).output().unwrap()).says("********");
+        let ran = Ran::of(sandbox.command(&["run"]).env("OPENROUTER_API_KEY", keys[0])).says("********");
         let all = ran.out + &ran.err + &sandbox.read(LOG);
         assert!(!keys.iter().any(|key| all.contains(key)), "{all}");
     }
@@ -147,9 +146,9 @@ fn a_missing_or_broken_roo_gets_advice_and_the_workspace_cannot_supply_one() {
     sandbox.agent(&[&done()]);
     std::fs::rename(sandbox.path("../home/bin/roo"), sandbox.path("roo")).unwrap();
     let before = sandbox.contents();
-    Ran::from(sandbox.command(&["run"]).env("PATH", ".:").output().unwrap()).exits(2).says("not on PATH; install");
-    let broken = sandbox.command(&["run", "--agent", "./roo"]).env("VERSION_STATUS", "7").output();
-    Ran::from(broken.unwrap()).exits(2).says("--version` ends with");
+    Ran::of(sandbox.command(&["run"]).env("PATH", ".:")).exits(2).says("not on PATH; install");
+    let broken = Ran::of(sandbox.command(&["run", "--agent", "./roo"]).env("VERSION_STATUS", "7"));
+    broken.exits(2).says("--version` ends with");
     assert_eq!(sandbox.contents(), before);
     sandbox.run(&["run", "--agent", "./roo"]).exits(0);
 }

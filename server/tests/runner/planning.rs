@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::sandbox::{QUEUE, Sandbox, briefing, line};
-use crate::{question, report};
+use super::{question, report};
+use crate::common::{QUEUE, Sandbox, briefing, line};
 
 fn plan(lines: &str) -> String {
     report("Done", json!({ "queue_tasks_json_lines": lines }))

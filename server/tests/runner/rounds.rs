@@ -1,7 +1,7 @@
 //! `loop` and `chat`.
 
-use crate::sandbox::{Ran, Sandbox};
-use crate::{answer, signal};
+use super::{answer, signal};
+use crate::common::{Ran, Sandbox};
 
 #[test]
 fn a_loop_ends_when_the_last_line_of_an_answer_is_the_promise() {
@@ -35,7 +35,7 @@ fn a_signal_ends_a_loop() {
     sandbox.agent(&["hang"]);
     let child = sandbox.start_hanging(&["loop", "Go"]);
     signal(&child, libc::SIGINT);
-    Ran::from(child.wait_with_output().unwrap()).exits(130);
+    Ran::wait_for(child).exits(130);
     sandbox.assert_no_survivor();
 }
 

@@ -1,11 +1,9 @@
 //! `run` and `answer` when the agent behaves.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::sandbox::{LOG, QUEUE, Sandbox, briefing, line};
-use crate::{done, question, quoted, report};
+use super::{done, question, quoted, report};
+use crate::common::{LOG, QUEUE, Sandbox, briefing, line};
 
 #[test]
 fn a_task_is_sent_logged_and_removed() {
@@ -133,7 +131,7 @@ fn what_cannot_run_is_refused_before_anything_is_written() {
     ] {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
         sandbox.agent(&[&done()]);
-        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        files.iter().for_each(|(path, text)| _ = sandbox.write(path, text));
         let before = sandbox.contents();
         sandbox.run(&["run"]).exits(2).says(reason);
         assert_eq!(sandbox.contents(), before, "{reason}");
@@ -162,8 +160,8 @@ fn a_dry_run_shows_the_exact_prompt_and_needs_no_agent() {
 fn changed_files_are_reported_and_forbidden_ones_warned_of() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.write(QUEUE, line("ROO#A", json!({"suggested_mode": "rooroo-analyzer"})));
-    ["dirty.py", "edited.py", "gone.py"].iter().for_each(|name| sandbox.write(name, "old\n"));
-    assert!(Command::new("git").arg("init").current_dir(sandbox.path("")).output().unwrap().status.success());
+    ["dirty.py", "edited.py", "gone.py"].iter().for_each(|name| _ = sandbox.write(name, "old\n"));
+    sandbox.git(&["init"]);
     let work = "echo newer >edited.py; rm gone.py; echo found >'.rooroo/tasks/ROO#A/report.md'; git add --all";
     let meanwhile = format!("'{}' queue add --mode rooroo-analyzer --goal More >&2", env!("CARGO_BIN_EXE_roo-ls"));
     sandbox.agent(&[&format!("{work}; {meanwhile}; {}", done())]);

@@ -8,8 +8,8 @@ use std::ptr::null_mut;
 
 use serde_json::json;
 
-use crate::sandbox::{QUEUE, Sandbox, line};
-use crate::{done, question, signal};
+use super::{done, question, signal};
+use crate::common::{QUEUE, Sandbox, line};
 
 /// The program on a pseudo-terminal.
 struct Session {

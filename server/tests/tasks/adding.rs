@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::ADD;
-use crate::sandbox::{LOG, QUEUE, Ran, Sandbox, briefing, line};
+use super::ADD;
+use crate::common::{LOG, QUEUE, Ran, Sandbox, briefing, line};
 
 const SOURCE: &str = "def total(lines):\n    gross = sum(lines)\n    net = gross - discount\n    return net\n";
 
@@ -60,7 +60,7 @@ fn a_link_is_typed_from_the_current_folder_and_written_from_the_root() {
     sandbox.write("src/pay.py", SOURCE);
     let mut command =
         sandbox.command(&[&ADD[..], &["Look", "--link", "pay.py:3-99", "--link", "src/pay.py#L1"]].concat());
-    let ran = Ran::from(command.current_dir(sandbox.path("src")).output().unwrap()).exits(0);
+    let ran = Ran::of(command.current_dir(sandbox.path("src"))).exits(0);
     let text = sandbox.read(&briefing(ran.out.trim()));
     assert!(text.contains("](src/pay.py#L3-L4)") && text.contains("](src/pay.py#L1)"), "{text}");
 }

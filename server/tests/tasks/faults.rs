@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use crate::ADD;
-use crate::sandbox::{LOG, QUEUE, Ran, Sandbox, line};
+use super::ADD;
+use crate::common::{LOG, QUEUE, Ran, Sandbox, line};
 
 fn sorted(mut ids: Vec<String>) -> Vec<String> {
     ids.sort();
@@ -20,8 +20,7 @@ fn many_writers_lose_and_double_nothing() {
     let start = |arguments: &[&str]| sandbox.command(arguments).spawn().unwrap();
     let adding: Vec<_> = (0..16).map(|n| start(&[&ADD[..], &["Goal", "--front"][..1 + n % 2]].concat())).collect();
     let removing = old.map(|id| start(&["queue", "remove", id]));
-    let finish =
-        |child: std::process::Child| Ran::from(child.wait_with_output().unwrap()).exits(0).out.trim().to_owned();
+    let finish = |child| Ran::wait_for(child).exits(0).out.trim().to_owned();
     let added: Vec<String> = adding.into_iter().map(finish).collect();
     removing.into_iter().map(finish).for_each(drop);
     assert_eq!(sorted(sandbox.queued()), sorted(added));
@@ -69,11 +68,11 @@ fn a_queue_that_cannot_be_used_is_left_alone() {
 #[cfg(unix)]
 mod unix {
     use std::io::Write;
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::PermissionsExt;
     use std::os::unix::process::CommandExt;
 
     use super::*;
-    use crate::sandbox::{until, with_room_for};
+    use crate::common::{until, with_room_for};
 
     #[test]
     fn a_full_disk_changes_nothing_whichever_file_meets_it() {
@@ -105,7 +104,7 @@ mod unix {
                 });
             }
             fs::set_permissions(sandbox.path(place), PermissionsExt::from_mode(0o555)).unwrap();
-            let ran = Ran::from(command.output().unwrap());
+            let ran = Ran::of(&mut command);
             fs::set_permissions(sandbox.path(place), PermissionsExt::from_mode(0o755)).unwrap();
             ran.exits(2).says(place);
             assert_eq!(sandbox.contents(), before, "{place}");
@@ -126,8 +125,7 @@ mod unix {
         ];
         for (link, target) in links {
             fs::remove_dir_all(sandbox.path(".rooroo")).unwrap();
-            fs::create_dir_all(sandbox.path(link).parent().unwrap()).unwrap();
-            symlink(sandbox.path("../home").join(target), sandbox.path(link)).unwrap();
+            sandbox.link(link, sandbox.path("../home").join(target).to_str().unwrap());
             let before = sandbox.contents();
             sandbox.try_add(&["x"]).exits(2).says("link");
             assert_eq!(sandbox.contents(), before, "{link}");
@@ -138,7 +136,7 @@ mod unix {
     fn a_link_within_the_workspace_stays_a_link() {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
         fs::rename(sandbox.path(QUEUE), sandbox.path("queue.jsonl")).unwrap();
-        symlink("../queue.jsonl", sandbox.path(QUEUE)).unwrap();
+        sandbox.link(QUEUE, "../queue.jsonl");
         let id = sandbox.add(&["x"]);
         assert!(sandbox.path(QUEUE).is_symlink() && sandbox.read("queue.jsonl").contains(&id));
     }
@@ -156,7 +154,7 @@ mod unix {
         until(|| sandbox.read(QUEUE).is_empty());
         old_queue.write_all(line("ROO#B", json!({})).as_bytes()).unwrap();
         drop(old_queue);
-        Ran::from(child.wait_with_output().unwrap()).exits(0);
+        Ran::wait_for(child).exits(0);
         assert_eq!(sandbox.queued(), ["ROO#B"]);
     }
 
@@ -169,7 +167,7 @@ mod unix {
         sandbox.run(&["queue", "list"]).exits(0).says("ROO#A");
         for_appending(&sandbox).write_all(line("ROO#B", json!({})).as_bytes()).unwrap();
         lock.unlock().unwrap();
-        Ran::from(child.wait_with_output().unwrap()).exits(0);
+        Ran::wait_for(child).exits(0);
         assert_eq!(sandbox.queued(), ["ROO#B"]);
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{LOG, QUEUE, Ran, Sandbox, line};
+use crate::common::{LOG, QUEUE, Ran, Sandbox, line};
 
 /// Each shape that public logs have, with their literal `\n` and their missing last line end.
 const MODELS_LOG: &str = r#"{"timestamp":"2026-01-05T10:00:00+01:00","agent_slug":"rooroo-navigator","severity":"INFO","event_type":"TASK_DEQUEUED","details":{"taskId":"ROO#A","message":"Sent."}}\n
@@ -13,7 +13,7 @@ Dispatched the next one.
 {"timestamp":"2026-01-05T09:02:00.000Z","event":"TASK_CREATED","task_id":"ROO#A","description":"Slow.","severity":"ERROR"}"#;
 
 fn listed(ran: &Ran, key: &str) -> Vec<Value> {
-    serde_json::from_str::<Value>(&ran.out).unwrap()[key].as_array().unwrap().clone()
+    ran.json()[key].as_array().unwrap().clone()
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn following_shows_each_event_once_however_it_arrives() {
     }
     child.kill().unwrap();
     assert_eq!(shown, [r#"{"n":1}"#, r#"{"n":2}"#, r#"{"n":3}"#, r#"{"n": 4}"#]);
-    assert_eq!(Ran::from(child.wait_with_output().unwrap()).err, "");
+    assert_eq!(Ran::wait_for(child).err, "");
 }
 
 #[test]
@@ -85,11 +85,11 @@ fn the_example_workspace_is_clean_and_in_the_middle_of_a_plan() {
     let check = sandbox.run(&["-C", example, "--check", "--format", "json"]).exits(0);
     assert_eq!(listed(&check, "diagnostics"), Vec::<Value>::new());
     assert_eq!(listed(&sandbox.run(&["-C", example, "queue", "list", "--format", "json"]), "tasks").len(), 3);
-    for (path, bytes) in sandbox.contents() {
-        let Ok(inner) = path.strip_prefix(sandbox.path("")) else { continue };
-        if path.is_file() && (inner.to_string_lossy().contains("rules-rooroo") || inner.ends_with(".roomodes")) {
-            let copy = std::fs::read(std::path::Path::new(example).join(inner)).unwrap_or_default();
-            assert!(copy == bytes, "test-workspaces/team/{} is not what `init --team` writes", inner.display());
-        }
+    let stored = Sandbox::sample("team");
+    for path in sandbox.files().iter().filter(|path| path.contains("rules-rooroo") || *path == ".roomodes") {
+        assert!(
+            stored.read(path) == sandbox.read(path),
+            "test-workspaces/team/{path} is not what `init --team` writes"
+        );
     }
 }

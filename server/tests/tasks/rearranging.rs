@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{LOG, QUEUE, Sandbox, line};
+use crate::common::{LOG, QUEUE, Sandbox, line};
 
 #[test]
 fn a_unique_part_of_an_id_will_do() {

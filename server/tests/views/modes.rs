@@ -1,8 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::client::Client;
-use crate::sandbox::{Sandbox, briefing};
-use crate::{REVIEW, column};
+use super::{REVIEW, start};
+use crate::common::{Sandbox, briefing, column};
 
 fn with_rules() -> Sandbox {
     let sandbox = Sandbox::empty();
@@ -15,9 +14,8 @@ fn with_rules() -> Sandbox {
 
 #[test]
 fn the_projects_own_modes_come_first() {
-    let sandbox = with_rules();
-    let mut client = Client::start(&sandbox);
-    let modes = &client.ask("modes", json!({}))["modes"];
+    let mut editor = start(with_rules());
+    let modes = &editor.view("modes", json!({}))["modes"];
     assert_eq!(column(modes, "slug"), json!(["review", "architect", "code", "ask", "debug", "orchestrator"]));
     assert_eq!((&modes[0]["groups"], &modes[0]["fileRegex"]), (&json!(["read", "edit"]), &json!("md$")));
     assert_eq!(modes[0]["location"]["range"]["start"], json!({ "line": 1, "character": 10 }));
@@ -27,8 +25,8 @@ fn the_projects_own_modes_come_first() {
 #[test]
 fn sources_are_those_of_the_command_line() {
     let sandbox = with_rules();
-    let printed: Value = serde_json::from_str(&sandbox.run(&["preview", "review", "--format=json"]).out).unwrap();
-    let answer = Client::start(&sandbox).ask("sources", json!({ "mode": "review" }));
+    let printed = sandbox.run(&["preview", "review", "--format=json"]).json();
+    let answer = start(sandbox).view("sources", json!({ "mode": "review" }));
     assert_eq!(column(&answer["sources"], "tokens"), column(&printed["sources"], "tokens"));
     assert_eq!(column(&answer["skipped"], "reason"), column(&printed["skipped"], "reason"));
     assert_eq!(column(&answer["sources"], "name"), json!(["customInstructions", "tone.md", "mine.md", "style.md"]));
@@ -38,21 +36,19 @@ fn sources_are_those_of_the_command_line() {
 
 #[test]
 fn unsaved_errors_take_a_files_modes_away() {
-    let sandbox = with_rules();
-    let mut client = Client::start(&sandbox);
-    client.open(".roomodes", &REVIEW.replace("[read", "[red"));
-    let answer = client.ask("modes", json!({}));
+    let mut editor = start(with_rules());
+    editor.open_text(".roomodes", &REVIEW.replace("[read", "[red"));
+    let answer = editor.view("modes", json!({}));
     assert_eq!(column(&answer["refused"], "reason"), json!(["Roo will not load the mode in this file"]));
     assert_eq!(answer["modes"][0]["slug"], "architect");
-    client.is_refused("sources", json!({ "mode": "review" }), "Roo refuses .roomodes");
+    editor.is_refused("sources", json!({ "mode": "review" }), "Roo refuses .roomodes");
 }
 
 #[test]
 fn a_file_belongs_to_the_mode_that_reads_it() {
-    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
-    let mut client = Client::start(&sandbox);
+    let mut editor = start(Sandbox::with_tasks(&["ROO#A"]));
     let mut mode_at = |path: &str, line: u32| {
-        client.ask("modeAt", json!({ "uri": client.uri(path), "position": { "line": line, "character": 0 } }))
+        editor.view("modeAt", json!({ "uri": editor.sandbox.uri(path), "position": { "line": line, "character": 0 } }))
     };
     assert_eq!(mode_at(".roomodes", 0)["mode"], "rooroo-navigator");
     assert_eq!(mode_at(".roomodes", 9999)["mode"], "rooroo-idea-sparker");
@@ -63,16 +59,15 @@ fn a_file_belongs_to_the_mode_that_reads_it() {
 
     let expert = mode_at(&briefing("ROO#A"), 0);
     assert_eq!(expert["mode"], "rooroo-developer");
-    assert_eq!(client.ask("modeAt", json!({ "uri": expert["preview"] })), expert);
+    assert_eq!(editor.view("modeAt", json!({ "uri": expert["preview"] })), expert);
 }
 
 #[test]
 fn a_bad_request_says_what_is_wrong() {
-    let sandbox = with_rules();
-    let mut client = Client::start(&sandbox);
-    client.is_refused("modes", json!({ "uri": client.uri("../home") }), "lies in no open folder");
-    client.is_refused("modes", json!({ "uri": 7 }), "bad parameters");
-    client.is_refused("sources", json!({}), "missing field `mode`");
-    client.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
-    client.is_refused("nothing", json!({}), "Method not found");
+    let mut editor = start(with_rules());
+    editor.is_refused("modes", json!({ "uri": editor.sandbox.uri("../home") }), "lies in no open folder");
+    editor.is_refused("modes", json!({ "uri": 7 }), "bad parameters");
+    editor.is_refused("sources", json!({}), "missing field `mode`");
+    editor.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
+    editor.is_refused("nothing", json!({}), "Method not found");
 }

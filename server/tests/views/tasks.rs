@@ -1,8 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::client::Client;
-use crate::column;
-use crate::sandbox::{LOG, QUEUE, Sandbox, briefing, line};
+use super::{REVIEW, start};
+use crate::common::{LOG, QUEUE, Sandbox, briefing, column, line};
 
 #[test]
 fn each_task_lists_what_can_be_done_with_it() {
@@ -16,21 +15,20 @@ fn each_task_lists_what_can_be_done_with_it() {
     let events = [failure("ROO#C", json!({ "taskId": "ROO#C" })), failure("ROO#D", Value::Null), question];
     sandbox.write(LOG, events.map(|event| format!("{event}\n")).concat());
 
-    let mut client = Client::start(&sandbox);
-    let tasks = client.ask("tasks", json!({}));
+    let mut editor = start(sandbox);
+    let tasks = editor.view("tasks", json!({}));
     let expected = json!([["moveDown", "assign", "remove"], [], ["moveUp", "assign", "remove"]]);
     assert_eq!(column(&tasks["queue"], "actions"), expected);
-    assert_eq!(column(&tasks["queue"], "briefing"), json!([client.uri(&briefing("ROO#A")), null, null]));
+    assert_eq!(column(&tasks["queue"], "briefing"), json!([editor.sandbox.uri(&briefing("ROO#A")), null, null]));
     assert_eq!((&tasks["waiting"]["question"], &tasks["waiting"]["actions"]), (&json!("Why?"), &json!(["answer"])));
     assert_eq!(column(&tasks["recent"], "actions"), json!([[], ["retry"]]));
-    assert_eq!(tasks["recent"][0]["location"]["uri"], client.uri(LOG));
+    assert_eq!(tasks["recent"][0]["location"]["uri"], editor.sandbox.uri(LOG));
     assert_eq!(tasks["unreadable"][0]["location"]["range"]["start"]["line"], 3);
 }
 
 #[test]
 fn a_change_is_on_disk_and_in_the_next_answer() {
-    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
-    let mut client = Client::start(&sandbox);
+    let mut editor = start(Sandbox::with_tasks(&["ROO#A", "ROO#B"]));
     let steps = [
         (json!({ "action": "move", "taskId": "ROO#B", "position": 1 }), json!(["ROO#B", "ROO#A"])),
         (json!({ "action": "assign", "taskId": "ROO#B", "mode": "rooroo-analyzer" }), json!(["ROO#B", "ROO#A"])),
@@ -38,23 +36,23 @@ fn a_change_is_on_disk_and_in_the_next_answer() {
         (json!({ "action": "retry", "taskId": "ROO#B" }), json!(["ROO#A", "ROO#B"])),
     ];
     for (change, ids) in steps {
-        client.ask("changeQueue", change);
-        let tasks = client.ask("tasks", json!({}));
-        assert_eq!((column(&tasks["queue"], "taskId"), json!(sandbox.queued())), (ids.clone(), ids));
+        editor.view("changeQueue", change);
+        let tasks = editor.view("tasks", json!({}));
+        assert_eq!((column(&tasks["queue"], "taskId"), json!(editor.sandbox.queued())), (ids.clone(), ids));
         assert_eq!(tasks["lost"], json!([]));
     }
-    assert_eq!(sandbox.objects(QUEUE)[1]["suggested_mode"], "rooroo-analyzer");
+    assert_eq!(editor.sandbox.objects(QUEUE)[1]["suggested_mode"], "rooroo-analyzer");
 }
 
 #[test]
 fn a_change_that_cannot_be_made_leaves_the_queue_alone() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
-    let (before, mut client) = (sandbox.read(QUEUE), Client::start(&sandbox));
-    client.is_refused("changeQueue", json!({ "action": "move", "taskId": "ROO#A", "position": 2 }), "no position 2");
-    client.is_refused("changeQueue", json!({ "action": "assign", "taskId": "ROO#A", "mode": "code" }), "`code`");
-    client.is_refused("changeQueue", json!({ "action": "remove", "taskId": "ROO#Z" }), "no task `ROO#Z`");
-    client.is_refused("changeQueue", json!({ "action": "burn" }), "unknown variant `burn`");
-    assert_eq!(sandbox.read(QUEUE), before);
+    let (before, mut editor) = (sandbox.read(QUEUE), start(sandbox));
+    editor.is_refused("changeQueue", json!({ "action": "move", "taskId": "ROO#A", "position": 2 }), "no position 2");
+    editor.is_refused("changeQueue", json!({ "action": "assign", "taskId": "ROO#A", "mode": "code" }), "`code`");
+    editor.is_refused("changeQueue", json!({ "action": "remove", "taskId": "ROO#Z" }), "no task `ROO#Z`");
+    editor.is_refused("changeQueue", json!({ "action": "burn" }), "unknown variant `burn`");
+    assert_eq!(editor.sandbox.read(QUEUE), before);
 }
 
 #[test]
@@ -62,16 +60,16 @@ fn a_key_in_a_goal_is_not_shown() {
     let sandbox = Sandbox::with_tasks(&[]);
     let key = ["ghp", "_", "u8Zq3LmX0pTn5RvB7cYd2KfH9sWj4AeG6iNo"].concat();
     sandbox.write(QUEUE, line("ROO#A", json!({ "goal_for_expert": format!("Push with {key}") })));
-    let tasks = Client::start(&sandbox).ask("tasks", json!({})).to_string();
+    let tasks = start(sandbox).view("tasks", json!({})).to_string();
     assert!(tasks.contains("Push with") && !tasks.contains(&key), "{tasks}");
 }
 
 #[test]
 fn experts_are_those_of_the_settings() {
     let sandbox = Sandbox::empty();
-    sandbox.write(".roomodes", crate::REVIEW);
+    sandbox.write(".roomodes", REVIEW);
     sandbox.write(".roo/roo-ls.yaml", "experts: [review, elsewhere]\n");
     let expected =
         json!([{ "slug": "review", "whenToUse": "Before a merge." }, { "slug": "elsewhere", "whenToUse": null }]);
-    assert_eq!(Client::start(&sandbox).ask("experts", json!({})), expected);
+    assert_eq!(start(sandbox).view("experts", json!({})), expected);
 }

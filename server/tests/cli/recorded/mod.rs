@@ -1,11 +1,9 @@
 //! The same previews and verdicts as Roo's. The expected values are what the loader of Roo Code 3.52.1 made of each
 //! case on Node 20, on Linux.
 
-#![cfg(target_os = "linux")]
-
 use serde_json::Value;
 
-use crate::Sandbox;
+use crate::common::Sandbox;
 
 fn cases(lines: &str) -> impl Iterator<Item = (Value, Sandbox)> {
     lines.lines().map(|line| {
@@ -14,10 +12,10 @@ fn cases(lines: &str) -> impl Iterator<Item = (Value, Sandbox)> {
             for (name, file) in case[key].as_object().into_iter().flatten() {
                 let path = format!("{base}{name}");
                 match (file.as_str(), file["symlink"].as_str()) {
-                    (Some(text), _) => sandbox.write(&path, text),
-                    (_, Some(target)) => sandbox.link(&path, target),
+                    (Some(text), _) => _ = sandbox.write(&path, text),
+                    (_, Some(target)) => _ = sandbox.link(&path, target),
                     _ if file["dir"] == true => std::fs::create_dir_all(sandbox.path(&path)).unwrap(),
-                    _ => sandbox.write(&path, serde_json::from_value::<Vec<u8>>(file["bytes"].clone()).unwrap()),
+                    _ => _ = sandbox.write(&path, serde_json::from_value::<Vec<u8>>(file["bytes"].clone()).unwrap()),
                 }
             }
         }

@@ -1,19 +1,14 @@
 //! The language server, driven over stdio as an editor drives it.
 
-#![allow(clippy::disallowed_methods)]
-
 mod actions;
 mod agreement;
-mod buffers;
 mod completion;
 mod diagnostics;
-mod editor;
 mod enqueue;
 mod hover;
 mod navigation;
 mod preview;
 mod protocol;
-mod sandbox;
 
 /// A modes file with one mode that has nothing wrong with it.
 const REVIEW: &str = "
@@ -48,5 +43,3 @@ def pay(cart):
     # TODO: reject negative amounts
     return charge(cart.total)
 "#;
-
-const QUEUE: &str = ".rooroo/queue.jsonl";

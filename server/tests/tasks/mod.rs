@@ -1,15 +1,11 @@
 //! `queue`, `log` and `init --team`, run as a user runs them.
 
-#![allow(clippy::disallowed_methods)]
-
 mod adding;
 mod faults;
 mod reading;
 mod rearranging;
-#[path = "../common/sandbox.rs"]
-mod sandbox;
 
-use sandbox::{Ran, Sandbox};
+use crate::common::{Ran, Sandbox};
 
 const ADD: [&str; 5] = ["queue", "add", "--mode", "rooroo-developer", "--goal"];
 

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::buffers::Buffer;
-use crate::sandbox::Sandbox;
+use super::buffers::Buffer;
+use super::{Sandbox, list, texts};
 
 pub struct Editor {
     pub process: Child,
@@ -57,24 +57,27 @@ impl Editor {
 
     /// As [`Self::open`], with other parameters for `initialize`.
     pub fn open_as(fixture: &str, adjust: impl FnOnce(&mut Value, &Sandbox)) -> Self {
-        let mut editor = Self::spawn(Sandbox::new(fixture));
+        Self::start(Sandbox::new(fixture), adjust)
+    }
+
+    /// As [`Self::open_as`], in a workspace that is there already.
+    pub fn start(sandbox: Sandbox, adjust: impl FnOnce(&mut Value, &Sandbox)) -> Self {
+        let mut editor = Self::spawn(sandbox);
         let mut params = greeting(&editor.sandbox);
         adjust(&mut params, &editor.sandbox);
         editor.encoding =
             editor.request("initialize", params)["capabilities"]["positionEncoding"].as_str().unwrap().into();
         editor.notify("initialized", json!({}));
-        if let Some((before, _)) = fixture.split_once("$0") {
-            let (path, text) = before.rsplit_once("@@ ").unwrap().1.split_once('\n').unwrap();
-            editor.open_file(path);
-            editor.cursor = (path.into(), text.len());
+        if let Some(cursor) = editor.sandbox.cursor.clone() {
+            editor.open_file(&cursor.0);
+            editor.cursor = cursor;
         }
         editor
     }
 
     /// Starts the server, and says nothing to it yet.
     pub fn spawn(sandbox: Sandbox) -> Self {
-        let mut process =
-            sandbox.command().arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = sandbox.command(&["--stdio"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (mut output, (sender, inbox)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|at| sender.send(at)));
         let (buffers, diagnostics, received, cursor) = Default::default();
@@ -114,9 +117,33 @@ impl Editor {
     }
 
     #[track_caller]
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn try_request(&mut self, method: &str, params: Value) -> Result<Value, Value> {
         let id = self.begin(method, params);
-        self.finish(id).unwrap()
+        self.finish(id)
+    }
+
+    #[track_caller]
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.try_request(method, params).unwrap()
+    }
+
+    /// The result of `roo-ls/<name>`, about the workspace unless `params` has a `uri`.
+    #[track_caller]
+    pub fn view(&mut self, name: &str, params: Value) -> Value {
+        self.try_view(name, params).unwrap()
+    }
+
+    /// `roo-ls/<name>` fails, with `cause` in its message.
+    #[track_caller]
+    pub fn is_refused(&mut self, name: &str, params: Value, cause: &str) {
+        let error = self.try_view(name, params).unwrap_err();
+        assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
+    }
+
+    #[track_caller]
+    fn try_view(&mut self, name: &str, mut params: Value) -> Result<Value, Value> {
+        params.as_object_mut().unwrap().entry("uri").or_insert(self.sandbox.uri("").into());
+        self.try_request(&format!("roo-ls/{name}"), params)
     }
 
     /// Takes in messages until `holds`, which may also look at the disk.
@@ -139,7 +166,7 @@ impl Editor {
         let params = &message["params"];
         let result = match message["method"].as_str() {
             Some("textDocument/publishDiagnostics") => {
-                let path = self.sandbox.path(params["uri"].as_str().unwrap());
+                let path = self.sandbox.path_of(params["uri"].as_str().unwrap());
                 self.diagnostics.insert(path, list(&params["diagnostics"]).to_vec());
                 Value::Null
             }
@@ -196,8 +223,7 @@ impl Editor {
 
     #[track_caller]
     pub fn execute(&mut self, command: &str, argument: Value) -> Result<Value, Value> {
-        let id = self.begin("workspace/executeCommand", json!({ "command": command, "arguments": [argument] }));
-        self.finish(id)
+        self.try_request("workspace/executeCommand", json!({ "command": command, "arguments": [argument] }))
     }
 
     pub fn actions(&mut self) -> Vec<Value> {
@@ -229,16 +255,6 @@ impl Drop for Editor {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-/// The items of a list; none for null.
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
-/// The text at `pointer` in each of `values`.
-pub fn texts<'a>(values: impl IntoIterator<Item = &'a Value>, pointer: &str) -> Vec<&'a str> {
-    values.into_iter().map(|value| value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()).collect()
 }
 
 fn read_message(output: &mut impl BufRead) -> Option<Value> {

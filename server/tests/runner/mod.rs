@@ -1,20 +1,16 @@
 //! `run`, `plan`, `answer`, `loop` and `chat`, against a shell script that stands in for `roo`.
 
-#![cfg(unix)]
-#![allow(clippy::disallowed_methods)]
-
 mod faults;
 mod planning;
 mod rounds;
-#[path = "../common/sandbox.rs"]
-mod sandbox;
 mod tasks;
 mod terminal;
 
 use std::process::{Child, Command};
 
-use sandbox::{LOG, Sandbox, until};
 use serde_json::{Value, json};
+
+use crate::common::{LOG, Sandbox, until};
 
 /// `text` as a JSON string in a shell's quotes, for the stand-in's functions.
 fn quoted(text: &str) -> String {
@@ -44,10 +40,8 @@ fn question(text: &str) -> String {
 impl Sandbox {
     /// Installs the stand-in, with a shell script for each call. The last one repeats.
     fn agent(&self, turns: &[&str]) {
-        std::fs::create_dir_all(self.path("../home/bin")).unwrap();
-        let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runner/stand-in-roo");
-        std::os::unix::fs::symlink(stand_in, self.path("../home/bin/roo")).unwrap();
-        (1..).zip(turns).for_each(|(number, turn)| self.write(&format!("../home/turn-{number}"), turn));
+        self.link("../home/bin/roo", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runner/stand-in-roo"));
+        (1..).zip(turns).for_each(|(number, turn)| _ = self.write(&format!("../home/turn-{number}"), turn));
     }
 
     fn calls(&self) -> usize {

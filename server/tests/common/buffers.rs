@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list};
+use super::{Editor, list};
 
 pub struct Buffer {
     pub text: String,
@@ -15,7 +15,7 @@ pub struct Buffer {
 impl Editor {
     /// The text in the buffer, or else on disk. Like most editors, this one hides a byte order mark.
     pub fn text(&self, path: &str) -> String {
-        let stored = || self.sandbox.read(path).trim_start_matches('\u{feff}').to_owned();
+        let stored = || self.sandbox.read_lossy(path).trim_start_matches('\u{feff}').to_owned();
         self.buffers.get(path).map_or_else(stored, |buffer| buffer.text.clone())
     }
 
@@ -71,12 +71,12 @@ impl Editor {
     /// Applies a workspace edit, unless it is for another version. Files that are not open change on disk.
     pub fn apply(&mut self, edit: &Value) -> bool {
         for (uri, edits) in edit["changes"].as_object().into_iter().flatten() {
-            self.apply_to(&self.sandbox.path(uri), list(edits));
+            self.apply_to(&self.sandbox.path_of(uri), list(edits));
         }
         for change in list(&edit["documentChanges"]) {
-            let path = |pointer| self.sandbox.path(change.pointer(pointer).unwrap().as_str().unwrap());
+            let path = |pointer| self.sandbox.path_of(change.pointer(pointer).unwrap().as_str().unwrap());
             match change["kind"].as_str() {
-                Some("create") => self.sandbox.write(&path("/uri"), ""),
+                Some("create") => _ = self.sandbox.write(&path("/uri"), ""),
                 Some("rename") => self.rename(&path("/oldUri"), &path("/newUri")),
                 Some(other) => panic!("an operation that this editor lacks: {other}"),
                 None => {
@@ -106,7 +106,7 @@ impl Editor {
     }
 
     fn rename(&mut self, from: &str, to: &str) {
-        fs::rename(self.sandbox.file(from), self.sandbox.prepare(to)).unwrap();
+        fs::rename(self.sandbox.path(from), self.sandbox.prepare(to)).unwrap();
         if self.buffers.contains_key(from) {
             self.close(from);
         }

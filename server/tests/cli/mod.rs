@@ -1,0 +1,7 @@
+//! `--check`, `preview`, `modes`, `diff`, `migrate` and `init`, run as a user runs them.
+
+mod checking;
+mod comparing;
+mod previewing;
+#[cfg(target_os = "linux")]
+mod recorded;

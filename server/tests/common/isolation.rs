@@ -1,0 +1,25 @@
+//! Keeps a process away from the files of whoever runs the tests. The `limits` suite includes this file too.
+
+use std::ffi::OsStr;
+use std::process::{Command, Stdio};
+
+use crate::sandbox::Sandbox;
+
+/// A workspace with nothing in it. Without `.git` or configuration, the program looks for one in the folders above.
+pub const EMPTY: &str = "@@ .git/";
+pub const GLOBAL_MODES: &str = "../home/settings/custom_modes.yaml";
+
+impl Sandbox {
+    /// Runs `program` in the workspace, with `../home` and `../tmp` as its own, and `../home/bin` first on `PATH`.
+    pub fn isolated(&self, program: impl AsRef<OsStr>) -> Command {
+        let usual = std::env::var_os("PATH").unwrap_or_default();
+        let folders = [self.path("../home/bin")].into_iter().chain(std::env::split_paths(&usual));
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).env("PATH", std::env::join_paths(folders).unwrap()).env("NO_COLOR", "1");
+        command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("../home"))));
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, self.path("../tmp"))));
+        command.env("ROO_LS_GLOBAL_MODES", self.path(GLOBAL_MODES)).env_remove("XDG_CONFIG_HOME").env_remove("APPDATA");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+}
