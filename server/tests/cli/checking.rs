@@ -37,10 +37,10 @@ fn one_run_finds_every_mistake() {
 #[test]
 fn the_readme_shows_real_output() {
     let readme = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../README.md")).unwrap();
-    let sessions: Vec<&str> =
-        readme.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert!(!sessions.is_empty());
-    for run in sessions.iter().flat_map(|session| session.split("$ roo-ls ").skip(1)) {
+    let sessions = readme.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let runs: Vec<&str> = sessions.flat_map(|session| session.split("$ roo-ls ").skip(1)).collect();
+    assert!(!runs.is_empty());
+    for run in runs {
         let (arguments, shown) = run.split_once('\n').unwrap();
         let printed = Sandbox::sample("mistakes").run(&arguments.split(' ').collect::<Vec<_>>()).out;
         shown.split("...\n").for_each(|part| assert!(printed.contains(part.trim()), "{part}\nis not in:\n{printed}"));
@@ -110,6 +110,7 @@ fn no_format_repeats_a_secret_or_steers_the_terminal() {
     let formats = ["pretty", "concise", "json", "sarif", "github"].map(|format| ["--format", format]);
     for arguments in formats.iter().chain([&["--diff", "--unsafe-fixes"]]) {
         let ran = sandbox.run(&[&["check"], &arguments[..]].concat()).exits(1);
+        assert!(ran.out.contains(".roomodes"), "{arguments:?}: {}", ran.out);
         assert!(!ran.out.contains(&KEY[4..12]) && !ran.out.contains(['\u{1b}', '\u{9b}']), "{}", ran.out);
     }
 }

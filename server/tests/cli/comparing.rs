@@ -23,7 +23,8 @@ fn a_wider_mode_stands_out_in_a_comment() {
         .says("\n````diff\n");
     let only = sandbox.run(&["diff", "HEAD", "review", "--format", "json"]).json();
     assert_eq!(only["modes"].as_array().unwrap().len(), 1);
-    assert!(only["modes"][0]["after"]["tokens"].as_u64() > only["modes"][0]["before"]["tokens"].as_u64());
+    let tokens = |when: &str| only["modes"][0][when]["tokens"].as_u64().unwrap();
+    assert!(tokens("after") > tokens("before"));
 }
 
 #[test]

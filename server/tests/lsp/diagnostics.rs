@@ -179,4 +179,7 @@ fn tells_a_client_that_asks_of_each_change() {
         Editor::open_as(REVIEW, |params, _| params["initializationOptions"] = json!({ "notifyChanges": true }));
     editor.until(|editor| !editor.told("roo-ls/didChange").is_empty());
     assert_eq!(editor.told("roo-ls/didChange")[0]["folder"], editor.sandbox.uri(""));
+    editor.received.clear();
+    editor.replace(".roomodes", "Review", "Audit");
+    editor.until(|editor| !editor.told("roo-ls/didChange").is_empty());
 }

@@ -100,7 +100,7 @@ fn nothing_is_offered_without_experts_or_in_a_file_that_they_cannot_read() {
 #[test]
 fn a_bad_argument_writes_nothing() {
     let editor = &mut Editor::open(&format!("{TEAM}@@ ../home/a.txt"));
-    let (before, link) = (editor.sandbox.files(), |path| json!([{ "uri": editor.sandbox.uri(path) }]));
+    let (before, link) = (editor.sandbox.contents(), |path| json!([{ "uri": editor.sandbox.uri(path) }]));
     for argument in [
         json!({ "mode": "code", "goal": "G." }),
         json!({ "mode": "dev", "goal": " " }),
@@ -112,7 +112,7 @@ fn a_bad_argument_writes_nothing() {
     ] {
         assert!(editor.execute("roo-ls.enqueue", argument.clone()).is_err(), "{argument}");
     }
-    assert_eq!(editor.sandbox.files(), before);
+    assert_eq!(editor.sandbox.contents(), before);
 }
 
 #[test]

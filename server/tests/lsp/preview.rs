@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::REVIEW;
-use crate::common::{Editor, list};
+use crate::common::{Editor, list, until};
 
 const RULE: &str = ".roo/rules-review/tone.md";
 const REFRESH: &str = "workspace/textDocumentContent/refresh";
@@ -101,13 +101,16 @@ fn the_clients_options_shape_the_preview_and_not_the_diagnostics() {
         editor.sandbox.run(&["preview", "code", "--subfolder-rules", "--no-agent-rules"]).exits(0).out
     );
     editor.expect("AGENTS.md", &["removed-tool"]);
+    // The answer to a request comes after whatever else was published with that.
+    let uri = editor.execute("roo-ls.preview", json!("code")).unwrap()["uri"].clone();
     assert_eq!(editor.codes("web/.roo/rules/a.md"), [] as [&str; 0]);
 
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "preview": { "home": "no" } } }));
     editor.until(|editor| !editor.told("window/showMessage").is_empty());
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": null }));
     editor.until(|editor| !editor.told("workspace/configuration").is_empty());
-    assert!((0..100).any(|_| text(&mut editor).to_string().contains("日本語")));
+    until(|| content(&mut editor, &uri).contains("日本語"));
+    assert!(text(&mut editor).to_string().contains("日本語"));
 }
 
 #[test]

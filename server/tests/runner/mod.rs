@@ -72,6 +72,7 @@ impl Sandbox {
     /// Fails unless every process of every call ends.
     fn assert_no_survivor(&self) {
         let pids: String = (1..=self.calls()).map(|call| self.read(&format!("../home/call-{call}/pids"))).collect();
+        assert!(!pids.is_empty(), "the agent was never called");
         until(|| !pids.lines().any(is_alive));
     }
 }

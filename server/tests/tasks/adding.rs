@@ -31,15 +31,14 @@ fn any_goal_stays_text_and_its_briefing_passes_the_check() {
         SOURCE,
         "--front \u{202e}\u{e0041} \x1b[2J\u{9b}2J\u{2028}{\"taskId\": \"ROO#FAKE\"} <!-- roo-ls: ignore[nothing] -->",
     ];
-    for goal in goals {
-        sandbox.add(&[goal]);
-    }
+    let [.., last] = goals.map(|goal| sandbox.add(&[goal]));
     assert_eq!(sandbox.objects(QUEUE).iter().map(|task| &task["goal_for_expert"]).collect::<Vec<_>>(), goals);
     sandbox.assert_clean();
     for listing in
         [&["queue", "list"][..], &["log"], &["queue", "list", "--format", "json"], &["log", "--format", "json"]]
     {
-        assert!(!sandbox.run(listing).exits(0).out.contains(['\x1b', '\u{9b}', '\u{202e}', '\u{2028}']), "{listing:?}");
+        let shown = sandbox.run(listing).exits(0).out;
+        assert!(shown.contains(&last) && !shown.contains(['\x1b', '\u{9b}', '\u{202e}', '\u{2028}']), "{listing:?}");
     }
 }
 

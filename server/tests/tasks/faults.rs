@@ -163,9 +163,10 @@ mod unix {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
         let lock = fs::File::open(sandbox.path(".rooroo")).unwrap();
         lock.lock().unwrap();
-        let child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
+        let mut child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
         sandbox.run(&["queue", "list"]).exits(0).says("ROO#A");
         for_appending(&sandbox).write_all(line("ROO#B", json!({})).as_bytes()).unwrap();
+        assert_eq!(child.try_wait().unwrap(), None);
         lock.unlock().unwrap();
         Ran::wait_for(child).exits(0);
         assert_eq!(sandbox.queued(), ["ROO#B"]);

@@ -86,7 +86,9 @@ fn the_example_workspace_is_clean_and_in_the_middle_of_a_plan() {
     assert_eq!(listed(&check, "diagnostics"), Vec::<Value>::new());
     assert_eq!(listed(&sandbox.run(&["-C", example, "queue", "list", "--format", "json"]), "tasks").len(), 3);
     let stored = Sandbox::sample("team");
-    for path in sandbox.files().iter().filter(|path| path.contains("rules-rooroo") || *path == ".roomodes") {
+    let rules: Vec<_> = sandbox.files().into_iter().filter(|path| path.contains("rules-rooroo")).collect();
+    assert!(!rules.is_empty());
+    for path in rules.iter().map(String::as_str).chain([".roomodes"]) {
         assert!(
             stored.read(path) == sandbox.read(path),
             "test-workspaces/team/{path} is not what `init --team` writes"

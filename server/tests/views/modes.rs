@@ -27,6 +27,7 @@ fn sources_are_those_of_the_command_line() {
     let sandbox = with_rules();
     let printed = sandbox.run(&["preview", "review", "--format=json"]).json();
     let answer = start(sandbox).view("sources", json!({ "mode": "review" }));
+    assert!(printed["sources"][0]["tokens"].is_u64() && printed["skipped"][0]["reason"].is_string(), "{printed}");
     assert_eq!(column(&answer["sources"], "tokens"), column(&printed["sources"], "tokens"));
     assert_eq!(column(&answer["skipped"], "reason"), column(&printed["skipped"], "reason"));
     assert_eq!(column(&answer["sources"], "name"), json!(["customInstructions", "tone.md", "mine.md", "style.md"]));

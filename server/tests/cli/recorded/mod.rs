@@ -35,7 +35,7 @@ fn previews_are_roos_byte_for_byte() {
 #[test]
 fn modes_load_exactly_where_roo_loads_them() {
     for (case, sandbox) in cases(include_str!("modes.jsonl")) {
-        assert_eq!(sandbox.run(&["--check"]).status == Some(1), case["error"] == true, "{}", case["name"]);
+        assert_eq!(sandbox.run(&["--check"]).status, Some(i32::from(case["error"] == true)), "{}", case["name"]);
         let mut listed =
             sandbox.run(&["modes", "--format", "json"]).exits(0).json()["modes"].as_array().unwrap().clone();
         listed.retain(|mode| mode["source"] == "project");
