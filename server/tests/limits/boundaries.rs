@@ -14,8 +14,8 @@ fn nested(levels: usize, opener: &str, closer: &str) -> String {
     opener.repeat(levels) + "1" + &closer.repeat(levels)
 }
 
-fn status(is_past: bool) -> [i32; 1] {
-    [if is_past { 2 } else { 0 }]
+fn status(is_past: bool) -> i32 {
+    if is_past { 2 } else { 0 }
 }
 
 heavy! {
@@ -27,13 +27,13 @@ heavy! {
         ] {
             for size in [LARGEST, LARGEST + 1] {
                 let workspace = Sandbox::with(path, padded(&start, padding, size));
-                workspace.is_past("16 MiB", size > LARGEST).exits(command, &status(size > LARGEST));
+                workspace.is_past("16 MiB", size > LARGEST).exits(command, status(size > LARGEST));
             }
         }
         for size in [LARGEST, LARGEST + 1] {
             Sandbox::with(BRIEFING, padded("# Goal\n", "a", size)).is_past("16 MiB", size > LARGEST);
             let settings = Sandbox::with(SETTINGS, padded("token-budget: 1\n", "#", size));
-            settings.exits("--check", &status(size > LARGEST));
+            settings.exits("--check", status(size > LARGEST));
         }
     }
 
@@ -42,14 +42,14 @@ heavy! {
         for number in 0..16 {
             workspace.write(&format!(".roo/rules/{number:x}.md"), padded(&format!("Rule {number}"), " ", LARGEST));
         }
-        workspace.is_past("256 MiB", false).exits("preview code", &[0]);
-        workspace.write(".roo/rules/z.md", "z").is_past("256 MiB", true).exits("preview code", &[2]);
+        workspace.is_past("256 MiB", false).exits("preview code", 0);
+        workspace.write(".roo/rules/z.md", "z").is_past("256 MiB", true).exits("preview code", 2);
     }
 
     fn bytes_of_a_log_line() {
         for size in [MIB, MIB + 1] {
             let line = padded(r#"{"details": ""#, "x", size - 2) + "\"}\n";
-            Sandbox::with(LOG, line.repeat(40)).is_past("1 MiB", size > MIB).exits("log", &status(size > MIB));
+            Sandbox::with(LOG, line.repeat(40)).is_past("1 MiB", size > MIB).exits("log", status(size > MIB));
         }
     }
 
@@ -64,7 +64,7 @@ heavy! {
                 (LOG, nested(levels, r#"{"a":"#, "}")),
             ] {
                 let workspace = Sandbox::with(path, text);
-                workspace.is_past("256 levels", levels > 256).exits("modes", &status(levels > 256 && path == MODES));
+                workspace.is_past("256 levels", levels > 256).exits("modes", status(levels > 256 && path == MODES));
             }
         }
     }
@@ -102,15 +102,16 @@ heavy! {
         for globs in [1_000, 1_001] {
             let list = numbered(globs, |n| format!("- a{n}/**\n"));
             let workspace = Sandbox::with(SETTINGS, format!("exclude:\n{list}"));
-            workspace.write(RULE, "").exits("--check", &status(globs > 1_000));
+            workspace.write(RULE, "").exits("--check", status(globs > 1_000));
         }
     }
 
     fn lines_of_rooignore() {
-        for lines in [10_000, 10_001] {
+        for (lines, more) in [(10_000, &[][..]), (10_001, &["ignore-pattern"])] {
             let workspace = Sandbox::with(".rooignore", numbered(lines, |n| format!("a{n}/*.md\n")));
             workspace.write("a9999/b.md", "").write(BRIEFING, "[b](a9999/b.md)");
-            workspace.is_past("10,000 lines", lines > 10_000).finds(&["ignored-link"]);
+            workspace.is_past("10,000 lines", lines > 10_000);
+            workspace.finds(&[&["ignored-link", "token-budget"], more].concat());
         }
     }
 
@@ -138,15 +139,15 @@ heavy! {
         for number in 1..20_000 {
             workspace.write(&format!(".roo/rules/{}/{number:05}.md", number % 7), format!("Rule {number}."));
         }
-        workspace.is_past("20,000 files", false).exits("preview code", &[0]);
-        workspace.write(".roo/rules/z.md", "z").is_past("20,000 files", true).exits("preview code", &[2]);
+        workspace.is_past("20,000 files", false).exits("preview code", 0);
+        workspace.write(".roo/rules/z.md", "z").is_past("20,000 files", true).exits("preview code", 2);
     }
 
     fn a_regex_that_explodes() {
         let modes = numbered(50, |n| mode(&format!("m{n}"), &format!(r"[[edit, {{fileRegex: '^(a+)+\1{n}?$'}}]]")));
         let (workspace, name) = (Sandbox::with(MODES, format!("customModes:\n{modes}")), "a".repeat(60) + "b");
-        assert!(workspace.write(&name, "").finds(&[]).exits("modes --can-edit b", &[0]).contains("code"));
-        workspace.exits(&format!("modes --can-edit {name}"), &[0, 1, 2]);
+        assert!(workspace.write(&name, "").finds(&[]).exits("modes --can-edit b", 0).contains("code"));
+        workspace.exits(&format!("modes --can-edit {name}"), 0);
     }
 
     fn pipes_sockets_and_devices_are_absent() {
@@ -155,6 +156,7 @@ heavy! {
         assert!(Command::new("mkfifo").args(pipes.map(|name| workspace.prepare(name))).status().unwrap().success());
         let _socket = UnixListener::bind(workspace.prepare(".roo/rules/socket.md")).unwrap();
         workspace.link(".roo/rules/zero.md", "/dev/zero").write(".rooroo/tasks/B/context.md", "one\ntwo\n[a](b)");
-        assert!(workspace.finds(&["broken-link"]).exits("preview code", &[0]).contains("Be brief."));
+        workspace.finds(&["broken-link", "symlink-leaves-workspace"]);
+        assert!(workspace.exits("preview code", 0).contains("Be brief."));
     }
 }

@@ -9,31 +9,34 @@ fn three_lines(number: usize) -> String {
 heavy! {
     fn tangled_markdown() {
         let inline = ["[", "> ", "- ", "*a ", "`a``", "[a](", "![", "<a "];
-        for unit in inline.into_iter().chain(["a\n", "a\n\n", "- a\n", "[a]: b\n", "```\n"]) {
-            Sandbox::with(BRIEFING, filled(unit)).finds(&[]);
+        for unit in inline.into_iter().chain(["a\n", "a\n\n", "- a\n", "```\n"]) {
+            Sandbox::with(BRIEFING, filled(unit)).finds(&["too-large"]);
         }
+        Sandbox::with(BRIEFING, filled("[a]: b\n")).finds(&["broken-link", "too-large"]);
     }
 
     fn broken_links_on_one_line() {
         let workspace = Sandbox::with(BRIEFING, filled("[a](gone.md) "));
-        workspace.write("docs/gone.md", "").finds(&["broken-link"]).is_reported_and_fixed();
+        // The longer links take the file past 16 MiB, so those that are left go unreported.
+        workspace.write("docs/gone.md", "").is_reported_and_fixed(&["broken-link", "too-large"], &["too-large"]);
     }
 
     fn different_links() {
         let workspace = Sandbox::with(BRIEFING, filled_by(|n| format!("[a](/home/a/{n}.md) [b](b.md)\n")));
-        workspace.write("b.md", "").write(".rooignore", "b.md").finds(&["absolute-link", "ignored-link"]);
+        workspace.write("b.md", "").write(".rooignore", "b.md").finds(&["absolute-link", "ignored-link", "too-large"]);
     }
 
     fn one_enormous_link() {
-        for unit in ["a/", "../", "#L1", "%20", "\\a"] {
-            Sandbox::with(BRIEFING, format!("[a](x{})", filled(unit))).finds(&[]);
+        for unit in ["a/", "../", "#L1", "%20"] {
+            Sandbox::with(BRIEFING, format!("[a](x{})", filled(unit))).finds(&["broken-link"]);
         }
+        Sandbox::with(BRIEFING, format!("[a](x{})", filled("\\a"))).finds(&["too-large"]);
     }
 
     fn many_blocks() {
-        Sandbox::with(BRIEFING, filled("```\na\nb\nc\n```\n")).finds(&["embedded-block"]);
+        Sandbox::with(BRIEFING, filled("```\na\nb\nc\n```\n")).finds(&["embedded-block", "too-large"]);
         let workspace = Sandbox::with(BRIEFING, "```\na\nb\nc\n```\n".repeat(20_000));
-        workspace.finds(&["embedded-block"]).is_reported_and_fixed();
+        workspace.is_reported_and_fixed(&["embedded-block"], &[]);
     }
 
     fn many_different_copies() {
@@ -41,13 +44,13 @@ heavy! {
         for file in 0..15 {
             workspace.write(&format!("src/{file}.py"), numbered(10_000, |n| three_lines(file * 10_000 + n)));
         }
-        workspace.finds(&["embedded-file"]).is_reported_and_fixed();
+        workspace.is_reported_and_fixed(&["embedded-file", "too-large"], &["embedded-file", "too-large"]);
     }
 
     fn one_line_over_and_over() {
         let workspace = Sandbox::with(BRIEFING, filled("the same line\n"));
         (0..50).for_each(|file| _ = workspace.write(&format!("{file}.py"), "the same line\n".repeat(70_000 - file)));
-        workspace.finds(&["embedded-file"]).exits("--check --unsafe-fixes --fix", &[0, 1]);
+        workspace.finds(&["embedded-file"]).is_fixed_to(&["embedded-file"]);
     }
 
     fn two_lines_in_any_order() {
@@ -64,6 +67,6 @@ heavy! {
             workspace.write(&format!(".rooroo/tasks/ROO#{number}/context.md"), format!("```\n{}```\n", three_lines(0)));
             workspace.write(&format!("src/{number}.py"), three_lines(0));
         }
-        workspace.finds(&["embedded-file"]).is_reported_and_fixed();
+        workspace.is_reported_and_fixed(&["embedded-file"], &[]);
     }
 }

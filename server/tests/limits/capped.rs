@@ -35,9 +35,20 @@ impl Sandbox {
         sandbox
     }
 
-    /// Runs the program, which must end with one of `statuses`, and returns its output.
+    /// Runs the program, which must end with `status`, and returns its output.
     #[track_caller]
-    pub fn exits(&self, arguments: &str, statuses: &[i32]) -> String {
+    pub fn exits(&self, arguments: &str, status: i32) -> String {
+        self.run(arguments, &[status])
+    }
+
+    /// The output of `--check`, whatever its verdict.
+    #[track_caller]
+    fn check(&self, options: &str) -> String {
+        self.run(&format!("--check {options}"), &[0, 1])
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &str, statuses: &[i32]) -> String {
         let [out, err] = ["../out", "../err"].map(|path| File::create(self.path(path)).unwrap());
         let mut command = self.isolated(env::var_os("ROO_LS").unwrap_or(env!("CARGO_BIN_EXE_roo-ls").into()));
         // Thread stacks count as data.
@@ -55,14 +66,14 @@ impl Sandbox {
 
     #[track_caller]
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        serde_json::from_str::<Report>(&self.exits("--check --format json", &[0, 1])).unwrap().diagnostics
+        serde_json::from_str::<Report>(&self.check("--format json")).unwrap().diagnostics
     }
 
-    /// `--check` reports each of `codes`.
+    /// `--check` reports each of `codes`, and no other.
     #[track_caller]
     pub fn finds(&self, codes: &[&str]) -> &Self {
         let found: BTreeSet<String> = self.diagnostics().into_iter().map(|diagnostic| diagnostic.code).collect();
-        assert!(codes.iter().all(|code| found.contains(*code)), "{found:?}");
+        assert_eq!(found, codes.iter().map(|&code| code.to_owned()).collect());
         self
     }
 
@@ -76,14 +87,26 @@ impl Sandbox {
         self
     }
 
-    /// Each format that [`Self::finds`] does not try gives an answer, and so does fixing.
+    /// One run of every fix leaves just the codes `left`. The run may end before all that has a fix is fixed.
     #[track_caller]
-    pub fn is_reported_and_fixed(&self) {
-        for format in ["pretty", "concise", "sarif", "github"] {
-            self.exits(&format!("--check --format {format}"), &[0, 1]);
+    pub fn is_fixed_to(&self, left: &[&str]) {
+        self.check("--unsafe-fixes --fix");
+        self.finds(left);
+    }
+
+    /// Every format reports `codes`, there is an answer to `--diff`, and fixing leaves `left`.
+    #[track_caller]
+    pub fn is_reported_and_fixed(&self, codes: &[&str], left: &[&str]) {
+        self.finds(codes);
+        let formats = [("pretty", "[_]"), ("concise", "[_]"), ("sarif", r#""ruleId": "_""#), ("github", "(_)")];
+        for (format, label) in formats {
+            let report = self.check(&format!("--format {format}"));
+            for code in codes {
+                assert!(report.contains(&label.replace('_', code)), "no {code} in the {format} report");
+            }
         }
-        self.exits("--check --unsafe-fixes --diff", &[0, 1]);
-        self.exits("--check --unsafe-fixes --fix", &[0, 1]);
+        self.check("--unsafe-fixes --diff");
+        self.is_fixed_to(left);
     }
 }
 

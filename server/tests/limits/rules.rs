@@ -6,7 +6,7 @@ use crate::*;
 fn a_file_name_cannot_steer_a_terminal() {
     let workspace = Sandbox::with(".roo/rules/a\u{202e}\u{9b}.md", "");
     for format in ["pretty", "concise", "json", "sarif", "github"] {
-        let report = workspace.exits(&format!("--check --format {format}"), &[0]);
+        let report = workspace.exits(&format!("--check --format {format}"), 0);
         assert!(report.contains("empty-rule") && !report.contains(['\u{202e}', '\u{9b}']), "{report}");
     }
 }
@@ -16,9 +16,9 @@ heavy! {
         let mut random = fastrand::Rng::with_seed(1);
         let letters: String = (0..LARGEST).map(|_| random.lowercase()).collect();
         for text in ["a", "Be brief. ", "語", "=", "x\n", "1", "🔍"].map(filled).into_iter().chain([letters]) {
-            Sandbox::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", &[0]);
+            Sandbox::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", 0);
         }
-        Sandbox::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding"]).exits("preview code", &[0]);
+        Sandbox::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding", "token-budget"]).exits("preview code", 0);
     }
 
     fn the_most_text_in_all() {
@@ -26,29 +26,33 @@ heavy! {
         for number in 0..16 {
             workspace.write(&format!(".roo/rules/{number:x}.md"), filled(&format!("Keep rule {number} in mind.\n")));
         }
-        workspace.finds(&["token-budget"]).exits("preview code", &[0]);
+        workspace.finds(&["token-budget"]).exits("preview code", 0);
     }
 
     fn hidden_characters_on_one_line() {
-        Sandbox::with(RULE, filled("a\u{202e}")).finds(&["hidden-character"]).is_reported_and_fixed();
+        let workspace = Sandbox::with(RULE, filled("a\u{202e}"));
+        workspace.is_reported_and_fixed(&["hidden-character", "token-budget"], &["token-budget"]);
     }
 
     fn hidden_characters_on_every_line() {
-        Sandbox::with(RULE, filled("a\u{202e}\n")).finds(&["hidden-character"]).is_reported_and_fixed();
+        let codes = ["hidden-character", "token-budget"];
+        Sandbox::with(RULE, filled("a\u{202e}\n")).is_reported_and_fixed(&codes, &codes);
     }
 
     fn secrets_on_one_line() {
         let text = filled_by(|n| format!("{}_{n:08}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c ", "ghp"));
-        Sandbox::with(RULE, text).finds(&["secret"]).is_reported_and_fixed();
+        Sandbox::with(RULE, text).is_reported_and_fixed(&["secret", "token-budget"], &["secret", "token-budget"]);
     }
 
     fn removed_tools_on_one_line() {
-        Sandbox::with(RULE, filled("insert_content ")).finds(&["removed-tool"]).is_reported_and_fixed();
+        let codes = ["removed-tool", "token-budget"];
+        Sandbox::with(RULE, filled("insert_content ")).is_reported_and_fixed(&codes, &codes);
     }
 
     fn ignore_comments_on_one_line() {
         let workspace = Sandbox::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
-        workspace.finds(&["unknown-ignore-code"]).is_reported_and_fixed();
+        let codes = ["removed-tool", "token-budget", "unknown-ignore-code"];
+        workspace.is_reported_and_fixed(&codes, &codes);
     }
 
     fn many_files_with_findings() {
@@ -56,7 +60,10 @@ heavy! {
         for number in 0..20_000 {
             workspace.write(&format!(".roo/rules/{number}-a.md"), ["", "Use insert_content.\u{202e}"][number % 2]);
         }
-        workspace.finds(&["rule-order", "duplicate-rule", "empty-rule", "shadowed-rules"]).is_reported_and_fixed();
+        let of_each = ["duplicate-rule", "empty-rule", "hidden-character", "removed-tool"];
+        let codes = [&of_each[..], &["rule-order", "shadowed-rules", "token-budget"]].concat();
+        // Moving `.roorules` into the folder takes that past 20,000 files.
+        workspace.is_reported_and_fixed(&codes, &["too-large"]);
     }
 
     fn many_folders_for_unknown_modes() {
@@ -66,7 +73,8 @@ heavy! {
             workspace.write(&format!(".roo/rules-mode-{number}x/a.md"), "Be brief.");
             workspace.write(&format!(".roorules-mode-{number}"), "Be kind.");
         }
-        workspace.finds(&["unknown-mode-rules", "legacy-rules"]).is_reported_and_fixed();
+        let codes = ["legacy-rules", "unknown-mode-rules"];
+        workspace.is_reported_and_fixed(&codes, &codes);
     }
 
     fn link_loops() {
@@ -75,7 +83,7 @@ heavy! {
             workspace.link(&format!("{folder}/a"), "b").link(&format!("{folder}/b"), "a");
             (0..100).for_each(|number| _ = workspace.link(&format!("{folder}/self{number}"), "."));
         }
-        workspace.finds(&["broken-symlink"]).exits("preview code", &[0, 2]);
+        workspace.finds(&["broken-symlink", "too-large"]).exits("preview code", 2);
     }
 
     fn link_fans() {
@@ -84,17 +92,18 @@ heavy! {
             workspace.link(&format!(".roo/rules/{number:03}"), "../../1");
             (1..4).for_each(|level| _ = workspace.link(&format!("{level}/{number}"), &format!("../{}", level + 1)));
         }
-        workspace.finds(&[]).exits("preview code", &[0, 2]);
+        workspace.finds(&["too-large"]).exits("preview code", 2);
     }
 
     fn many_links_to_one_large_file() {
         let workspace = Sandbox::with("large.md", filled("Be brief. "));
         (0..5_000).for_each(|number| _ = workspace.link(&format!(".roo/rules/{number:04}.md"), "../../large.md"));
-        workspace.finds(&[]).exits("preview code", &[2]);
+        workspace.finds(&["too-large"]).exits("preview code", 2);
     }
 
     fn the_longest_rooignore() {
         let workspace = Sandbox::with(".rooignore", filled_by(|n| format!("./a{n}/**/*.b \n")));
-        workspace.write(BRIEFING, "[a](.rooignore)").finds(&[]).exits("modes --can-edit a", &[0, 2]);
+        workspace.write(BRIEFING, "[a](.rooignore)").finds(&["ignore-pattern", "ignored-link", "token-budget"]);
+        workspace.exits("modes --can-edit a", 0);
     }
 }
