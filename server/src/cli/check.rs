@@ -96,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 
     let text = if arguments.diff { patches } else { report.render(arguments.format, output::has_colour()) };
-    match output::print(&text) {
+    match output::exact(&text) {
         Ok(_) if arguments.diff && text.is_empty() => output::say("There is nothing to fix."),
         Ok(_) if !arguments.diff && !matches!(arguments.format, Format::Json | Format::Sarif) => {
             output::say(&report.summary())
@@ -167,7 +167,7 @@ fn count_files(workspace: &Workspace, target: &Target, report: &mut Report) -> b
         .snapshot
         .entries()
         .filter(|(at, entry)| matches!(entry.kind, Kind::Unreadable(_)) && target.covers(workspace, at));
-    unreadable.filter_map(|(at, _)| context::require_readable(workspace, at).err()).map(Failure::report).count() == 0
+    unreadable.filter_map(|(at, _)| context::require_readable(workspace, at).err()).map(output::failure).count() == 0
 }
 
 fn targets(paths: &[PathBuf]) -> Outcome<Vec<Target>> {

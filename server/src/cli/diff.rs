@@ -55,8 +55,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let comparison = compare(&before, &after, &arguments.modes);
     match arguments.format {
-        Format::Text => output::print(&render::text(&comparison, output::styled)),
-        Format::Markdown => output::print(&render::markdown(&comparison)),
+        Format::Text => output::print(render::text(&comparison)),
+        Format::Markdown => output::print(&*render::markdown(&comparison)),
         Format::Json => output::json(&comparison),
     }
 }

@@ -88,7 +88,7 @@ pub fn main() -> ExitCode {
     if let Some(at) = check.filter(|_| words.get(1).is_some_and(is_flag)) {
         words[1..=at].rotate_right(1);
     }
-    let status = dispatch(Arguments::parse_from(words)).unwrap_or_else(Failure::report);
+    let status = dispatch(Arguments::parse_from(words)).unwrap_or_else(output::failure);
     ExitCode::from(status.code())
 }
 
@@ -100,7 +100,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         if arguments.stdio || !io::stdin().is_terminal() {
             return Ok(Status::Code(crate::lsp::serve()));
         }
-        return output::print(&Arguments::command().render_help().ansi().to_string());
+        return output::exact(&Arguments::command().render_help().ansi().to_string());
     };
     match command {
         Command::Check(arguments) => check::run(&arguments),
@@ -115,7 +115,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "roo-ls", &mut script);
-            output::print(&String::from_utf8_lossy(&script))
+            output::exact(&String::from_utf8_lossy(&script))
         }
     }
 }

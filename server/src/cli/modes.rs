@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::output::{self, DIM, Format};
+use super::output::{self, BOLD, DIM, Format};
 use super::preview::RooSettings;
 use super::table::Table;
 use super::{Outcome, context};
 use crate::model::modes::{Mode, Source};
-use crate::text::{path, words};
+use crate::text::{Page, path, words};
 use crate::workspace::{Access, Workspace};
 
 const EXAMPLES: &str = "\
@@ -66,15 +66,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
             listing["stopped"] =
                 stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();
         }
-        return output::json(&listing);
+        return output::exact_json(&listing);
     }
-    let mut text = if modes.is_empty() { "No mode may edit this file.\n".into() } else { listing(&workspace, &modes) };
+    let mut page = if modes.is_empty() { "No mode may edit this file.\n".into() } else { listing(&workspace, &modes) };
     if !stopped.is_empty() {
         let mut table = Table::new(&["MAY NOT EDIT", "BECAUSE"]);
         stopped.iter().for_each(|(mode, why)| table.row([&*mode.slug, why]));
-        text += &format!("\n{}", table.render());
+        page.line("").append(table.render());
     }
-    output::print(&text)
+    output::print(page)
 }
 
 fn is_from_outside(workspace: &Workspace, mode: &Mode) -> bool {
@@ -118,7 +118,7 @@ fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
     fields.into()
 }
 
-fn listing(workspace: &Workspace, modes: &[&Mode]) -> String {
+fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
     let mut table = Table::new(&["MODE", "FROM", ">TOKENS (EST.)", "GROUPS"]);
     for mode in modes {
         let from = match origin(workspace, mode) {
@@ -127,13 +127,13 @@ fn listing(workspace: &Workspace, modes: &[&Mode]) -> String {
         };
         table.row([&*mode.slug, &from, &words::thousands(workspace.prompt(mode).tokens()), &mode.groups_summary()]);
     }
-    let seen_by_others = modes.iter().map(|mode| {
-        let line = words::excerpt(&mode.listing()?, 116);
-        Some(format!("  {}\n", output::styled(DIM, &words::printable(&line))))
-    });
-    table
-        .lines()
-        .zip([None].into_iter().chain(seen_by_others))
-        .map(|(row, seen)| row + "\n" + &seen.unwrap_or_default())
-        .collect()
+    let (mut page, mut rows) = (Page::default(), table.lines());
+    page.styled_line(BOLD, rows.next().unwrap_or_default());
+    for (row, mode) in rows.zip(modes) {
+        page.line(row);
+        if let Some(seen_by_others) = mode.listing() {
+            page.styled_line(DIM, format!("  {}", words::excerpt(&seen_by_others, 116)));
+        }
+    }
+    page
 }

@@ -1,4 +1,6 @@
 //! Results go to stdout and everything else to stderr. Neither panics when its reader has gone.
+//!
+//! All text is made [`safe`] on its way out. Only the functions with `exact` in their name let it pass as it is.
 
 use std::io::{self, Write};
 
@@ -8,8 +10,7 @@ use serde::Serialize;
 
 use super::{Failure, Outcome, Status};
 use crate::io::Context;
-use crate::syntax::jsonl::defused;
-use crate::text::words::printable;
+use crate::text::{Page, safe};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -28,13 +29,16 @@ pub fn has_colour() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
-/// `text` in `style`, if stdout has colour.
-pub fn styled(style: Style, text: &str) -> String {
-    if has_colour() { format!("{style}{text}{style:#}") } else { text.to_owned() }
+pub fn print(page: impl Into<Page>) -> Outcome {
+    exact(&page.into().render(has_colour()))
 }
 
-/// Writes `text` to stdout as it is.
-pub fn print(text: &str) -> Outcome {
+pub fn line(text: impl AsRef<str>) -> Outcome {
+    print(Page::from_iter([text]))
+}
+
+/// For text that has to be byte for byte, or that was made safe when it was laid out.
+pub fn exact(text: &str) -> Outcome {
     let choice = if has_colour() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
     let mut stdout = AutoStream::new(io::stdout().lock(), choice);
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -44,10 +48,19 @@ pub fn print(text: &str) -> Outcome {
 }
 
 pub fn json(value: &impl Serialize) -> Outcome {
-    print(&(defused(&serde_json::to_string_pretty(value).map_err(|error| error.to_string())?) + "\n"))
+    exact(&safe::json(&pretty(value)?))
 }
 
-/// Writes lines to stderr, made harmless to a terminal.
+/// For data that scripts expect as it is stored.
+pub fn exact_json(value: &impl Serialize) -> Outcome {
+    exact(&safe::defused(&pretty(value)?))
+}
+
+fn pretty(value: &impl Serialize) -> Outcome<String> {
+    Ok(serde_json::to_string_pretty(value).map_err(|error| error.to_string())? + "\n")
+}
+
+/// Writes lines to stderr.
 pub fn say(text: &str) {
     labelled(Style::new(), "", text);
 }
@@ -65,6 +78,14 @@ pub fn error(text: &str) {
 }
 
 fn labelled(style: Style, label: &str, text: &str) {
-    let text = text.lines().map(printable).collect::<Vec<_>>().join("\n");
+    let text = safe::lines(text);
     let _ = anstream::stderr().write_all(format!("{style}{label}{style:#}{text}\n").as_bytes());
+}
+
+/// Prints why a command stops, unless that is done, and gives its status.
+pub fn failure(failure: Failure) -> Status {
+    if let Failure::Message(message) = &failure {
+        error(message);
+    }
+    if matches!(failure, Failure::ClosedPipe) { Status::Fine } else { Status::Unusable }
 }

@@ -9,7 +9,7 @@ use super::table::Table;
 use super::{Outcome, context};
 use crate::model::modes::Mode;
 use crate::prompt::{Kind, Options, Prompt};
-use crate::text::words;
+use crate::text::{Page, safe, words};
 use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
@@ -109,11 +109,11 @@ pub fn run(arguments: Arguments) -> Outcome {
         output::note(&format!("this mode comes from {}; released Roo reads its twin in .roomodes", site.path));
     }
     match arguments.format {
-        Format::Json => output::json(&as_json(mode, &prompt)),
-        Format::Text if arguments.explain => output::print(&explanation(mode, &prompt)),
+        Format::Json => output::exact_json(&as_json(mode, &prompt)),
+        Format::Text if arguments.explain => output::print(explanation(mode, &prompt)),
         // A rule file can hold escape sequences. They are exact in a pipe, and spelt out on a terminal.
-        Format::Text if io::stdout().is_terminal() => output::print(&words::printable_lines(&prompt.text())),
-        Format::Text => output::print(&prompt.text()),
+        Format::Text if io::stdout().is_terminal() => output::exact(&safe::escaped_lines(&prompt.text())),
+        Format::Text => output::exact(&prompt.text()),
     }
 }
 
@@ -129,9 +129,9 @@ fn as_json(mode: &Mode, prompt: &Prompt<'_>) -> serde_json::Value {
     })
 }
 
-fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> String {
-    let total = prompt.tokens();
-    let mut text = format!("Mode `{}` is told {} (an estimate).\n\n", mode.slug, words::count(total, "token"));
+fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> Page {
+    let (mut page, total) = (Page::default(), prompt.tokens());
+    page.line(format!("Mode `{}` is told {} (an estimate).", mode.slug, words::count(total, "token"))).line("");
 
     let mut sources = Table::new(&[">TOKENS", ">SHARE", "SOURCE, IN THE ORDER SENT"]);
     let mut row = |tokens: usize, source: &str| {
@@ -145,15 +145,15 @@ fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> String {
         let is_field = section.kind == Kind::Instructions;
         row(section.tokens(), &if is_field { format!("{path} (customInstructions)") } else { path.to_owned() });
     }
-    text += &sources.render();
+    page.append(sources.render());
 
     if prompt.skipped().next().is_some() {
         let mut skipped = Table::new(&["NOT SENT", "BECAUSE"]);
         prompt.skipped().for_each(|file| skipped.row([&file.path, &file.reason.to_string()]));
-        text += &format!("\n{}", skipped.render());
+        page.line("").append(skipped.render());
     }
     if prompt.sections().any(|section| section.kind == Kind::BuiltInInstructions) {
-        text += "\nRoo adds instructions of its own to this built-in mode. They are not counted.\n";
+        page.line("").line("Roo adds instructions of its own to this built-in mode. They are not counted.");
     }
-    text
+    page
 }

@@ -7,6 +7,7 @@ use super::output::{self, Format};
 use super::table::Table;
 use crate::lint::{self, Lint, manual};
 use crate::model::settings;
+use crate::text::Page;
 
 /// List the lints, or explain one
 #[derive(clap::Args)]
@@ -25,16 +26,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
     match (arguments.format, chosen) {
         (Format::Json, _) => {
             let lints = lint::all().filter(|lint| chosen.is_none_or(|chosen| chosen.id == lint.id));
-            output::json(&json!({ "rules": lints.map(as_json).collect::<Vec<_>>() }))
+            output::exact_json(&json!({ "rules": lints.map(as_json).collect::<Vec<_>>() }))
         }
-        (Format::Text, Some(lint)) => output::print(&lint.manual(1)),
+        (Format::Text, Some(lint)) => output::exact(&lint.manual(1)),
         (Format::Text, None) => {
-            let chapter = |(title, lints): (&str, &[&Lint])| {
+            let mut page = Page::default();
+            for (title, lints) in manual::chapters() {
                 let mut table = Table::new(&[&format!("{:21}", title.to_uppercase()), "LEVEL  ", "FINDS"]);
                 lints.iter().for_each(|lint| table.row([lint.id, lint.level.name(), &lint.summary()]));
-                table.render()
-            };
-            output::print(&manual::chapters().map(chapter).collect::<Vec<_>>().join("\n"))
+                if page.is_empty() { &mut page } else { page.line("") }.append(table.render());
+            }
+            output::print(page)
         }
     }
 }

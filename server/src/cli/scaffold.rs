@@ -4,7 +4,7 @@ use super::{Outcome, Status, context, output};
 use crate::edits::{self, Proposal};
 use crate::io::Root;
 use crate::prompt::Options;
-use crate::text::words::printable;
+use crate::text::Page;
 
 /// Start a .roo folder with settings; never overwrites
 #[derive(clap::Args)]
@@ -66,8 +66,11 @@ fn carry_out(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {
         None => format!("{} {path}", verb("Created", "create")),
         Some(_) => format!("{} {path}", verb("Changed", "change")),
     });
-    let lines: String = moves.chain(files).map(|line| format!("{}\n", printable(&line))).collect();
-    let printed = output::print(if plan.is_empty() { "There is nothing to do.\n" } else { &lines });
+    let printed = if plan.is_empty() {
+        output::line("There is nothing to do.")
+    } else {
+        output::print(Page::from_iter(moves.chain(files)))
+    };
     proposal.remarks.iter().for_each(|remark| output::note(remark));
     printed
 }

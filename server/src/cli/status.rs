@@ -1,6 +1,5 @@
 //! How a command ends.
 
-use super::output;
 use crate::io;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,15 +39,6 @@ pub enum Failure {
 }
 
 pub type Outcome<T = Status> = Result<T, Failure>;
-
-impl Failure {
-    pub fn report(self) -> Status {
-        if let Self::Message(message) = &self {
-            output::error(message);
-        }
-        if matches!(self, Self::ClosedPipe) { Status::Fine } else { Status::Unusable }
-    }
-}
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::output::{BOLD, styled};
-use crate::text::words::printable;
+use super::output::BOLD;
+use crate::text::{Page, safe};
 
 pub struct Table {
     rows: Vec<Vec<String>>,
@@ -19,26 +19,27 @@ impl Table {
         }
     }
 
-    /// Adds a row. Its cells are made harmless to a terminal.
+    /// Adds a row. Its cells are measured as they will be shown.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.rows.push(cells.into_iter().map(|cell| printable(cell.as_ref()).into_owned()).collect());
+        self.rows.push(cells.into_iter().map(|cell| safe::line(cell.as_ref()).into_owned()).collect());
     }
 
     /// The heading and then each row, without line ends.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let width = |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
         let widths: Vec<usize> = (0..self.right_aligned.len()).map(|column| width(column).unwrap_or(0)).collect();
-        self.rows.iter().enumerate().map(move |(number, row)| {
+        self.rows.iter().map(move |row| {
             let cells = row.iter().zip(&widths).zip(&self.right_aligned).map(|((cell, width), is_right)| {
                 let padding = " ".repeat(width - cell.width());
                 if *is_right { padding + cell } else { format!("{cell}{padding}") }
             });
-            let line = cells.collect::<Vec<_>>().join("  ").trim_end().to_owned();
-            if number == 0 { styled(BOLD, &line) } else { line }
+            cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
         })
     }
 
-    pub fn render(&self) -> String {
-        self.lines().map(|line| line + "\n").collect()
+    pub fn render(&self) -> Page {
+        let (mut page, mut lines) = (Page::default(), self.lines());
+        page.styled_line(BOLD, lines.next().unwrap_or_default()).append(lines.collect());
+        page
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::model::modes::Mode;
 use crate::prompt::Section;
 use crate::report::patch;
-use crate::text::secrets;
+use crate::text::markup::code;
 use crate::workspace::Workspace;
 
 #[derive(Debug, Serialize)]
@@ -37,8 +37,8 @@ pub enum Status {
 pub struct ModeChange {
     pub slug: String,
     pub status: Status,
-    pub before: Option<State>,
-    pub after: Option<State>,
+    pub before: Option<ModeSummary>,
+    pub after: Option<ModeSummary>,
     pub permissions: Vec<Permission>,
     /// The change to the mode's fields and to the instructions that only it gets, as diff hunks.
     pub diff: String,
@@ -46,7 +46,7 @@ pub struct ModeChange {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct State {
+pub struct ModeSummary {
     pub tokens: usize,
     pub groups: Vec<String>,
     pub file_regex: Option<String>,
@@ -81,8 +81,8 @@ pub fn compare(before: &Workspace, after: &Workspace, only: &[String]) -> Compar
         differs.then(|| ModeChange {
             slug: slug.to_owned(),
             status,
-            before: state(before, old),
-            after: state(after, new),
+            before: summary(before, old),
+            after: summary(after, new),
             permissions,
             diff,
         })
@@ -91,8 +91,8 @@ pub fn compare(before: &Workspace, after: &Workspace, only: &[String]) -> Compar
     Comparison { warnings: warnings(before, after), modes, shared_diff }
 }
 
-fn state(workspace: &Workspace, mode: Option<&Mode>) -> Option<State> {
-    mode.map(|mode| State {
+fn summary(workspace: &Workspace, mode: Option<&Mode>) -> Option<ModeSummary> {
+    mode.map(|mode| ModeSummary {
         tokens: workspace.prompt(mode).tokens(),
         groups: mode.groups.iter().map(|group| group.name.to_string()).collect(),
         file_regex: mode.edit_pattern().map(str::to_owned),
@@ -149,15 +149,6 @@ fn warnings(before: &Workspace, after: &Workspace) -> Vec<String> {
         unblocked.take(20).map(|line| format!("`.rooignore` no longer blocks {}", code(line.trim_start_matches('!')))),
     );
     warnings
-}
-
-/// A user's text as a Markdown code span, which also reads well on a terminal.
-fn code(text: &str) -> String {
-    let text = secrets::mask(text);
-    let text = crate::text::words::printable(&text);
-    let fence = render::fence_for(&text, 1);
-    let gap = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{gap}{text}{gap}{fence}")
 }
 
 #[cfg(test)]

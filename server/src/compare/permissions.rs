@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::code;
 use crate::model::modes::Mode;
+use crate::text::markup::code;
 use crate::workspace::Workspace;
 
 /// One change to what a mode may do.

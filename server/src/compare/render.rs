@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Comparison, ModeChange, Status};
 use crate::text::words::{count, thousands};
+use crate::text::{Page, markup};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const COMMENT_BYTES: usize = 60_000;
@@ -11,11 +12,6 @@ const DIFF_BYTES: usize = 12_000;
 const MOST_ROWS: usize = 100;
 
 const NOTHING: &str = "No mode is told or allowed anything different.\n";
-
-/// A run of backticks that `text` cannot close.
-pub(super) fn fence_for(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
-}
 
 impl ModeChange {
     /// `412 → 530 (+118)`.
@@ -45,36 +41,34 @@ impl ModeChange {
     }
 }
 
-/// `paint` applies a style, if there is colour.
-pub fn text(comparison: &Comparison, paint: impl Fn(Style, &str) -> String) -> String {
+pub fn text(comparison: &Comparison) -> Page {
     let (bold, alarm) = (Style::new().bold(), AnsiColor::Red.on_default().bold());
-    let diff = |hunks: &str| -> String {
-        let colour = |line: &str| match line.as_bytes().first() {
+    let mut page = Page::default();
+    comparison.warnings.iter().for_each(|warning| _ = page.styled_line(alarm, format!("! {warning}")));
+    for mode in &comparison.modes {
+        page.part(bold, &mode.slug).line(format!(": {}, estimated tokens {}", mode.what(), mode.tokens()));
+        for permission in &mode.permissions {
+            let (style, mark) = if permission.widens { (alarm, '!') } else { (Style::new(), ' ') };
+            page.styled_line(style, format!("  {mark} {}", permission.message));
+        }
+        add_hunks(&mut page, &mode.diff);
+    }
+    if !comparison.shared_diff.is_empty() {
+        add_hunks(page.styled_line(bold, "Every mode:"), &comparison.shared_diff);
+    }
+    if page.is_empty() { NOTHING.into() } else { page }
+}
+
+fn add_hunks(page: &mut Page, hunks: &str) {
+    for line in hunks.lines() {
+        let style = match line.as_bytes().first() {
             Some(b'+') => AnsiColor::Green.on_default(),
             Some(b'-') => AnsiColor::Red.on_default(),
             Some(b'@') => AnsiColor::Cyan.on_default(),
             _ => Style::new(),
         };
-        hunks.lines().map(|line| format!("    {}", paint(colour(line), line)).trim_end().to_owned() + "\n").collect()
-    };
-    let mut text: String =
-        comparison.warnings.iter().map(|warning| paint(alarm, &format!("! {warning}")) + "\n").collect();
-    for mode in &comparison.modes {
-        text += &format!("{}: {}, estimated tokens {}\n", paint(bold, &mode.slug), mode.what(), mode.tokens());
-        for permission in &mode.permissions {
-            let message = &permission.message;
-            text += &if permission.widens {
-                format!("  {}\n", paint(alarm, &format!("! {message}")))
-            } else {
-                format!("    {message}\n")
-            };
-        }
-        text += &diff(&mode.diff);
+        page.block(style, format!("    {line}").trim_end()).line("");
     }
-    if !comparison.shared_diff.is_empty() {
-        text += &format!("{}\n{}", paint(bold, "Every mode:"), diff(&comparison.shared_diff));
-    }
-    if text.is_empty() { NOTHING.into() } else { text }
 }
 
 pub fn markdown(comparison: &Comparison) -> String {
@@ -129,6 +123,8 @@ pub fn markdown(comparison: &Comparison) -> String {
 fn details(title: &str, hunks: &str) -> String {
     let shown = &hunks[..hunks.floor_char_boundary(DIFF_BYTES)];
     let cut = if shown.len() < hunks.len() { "\n… (cut; `roo-ls diff` prints all of it)\n" } else { "" };
-    let fence = fence_for(shown, 3);
-    format!("\n<details><summary>{title}</summary>\n\n{fence}diff\n{shown}{cut}{fence}\n\n</details>\n")
+    format!(
+        "\n<details><summary>{title}</summary>\n\n{}\n\n</details>\n",
+        markup::block("diff", &[shown, cut].concat())
+    )
 }

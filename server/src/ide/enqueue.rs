@@ -1,9 +1,9 @@
 //! The tasks that can be queued from a place in a file.
 
-use super::{goals, markup};
+use super::goals;
 use crate::snapshot::{Content, Role};
 use crate::tasks::{self, briefing};
-use crate::text::{Span, path, secrets};
+use crate::text::{Span, path, secrets, words};
 use crate::workspace::{Document, Workspace};
 
 /// Each one makes an action for every expert, and a menu should stay short.
@@ -23,14 +23,14 @@ pub struct Offer {
 pub enum Origin {
     /// A note, with the lines to link to.
     Note(Span),
-    /// The [`Problem`] at this index.
-    Problem(usize),
+    /// The [`Diagnostic`] at this index.
+    Diagnostic(usize),
     /// The file is the briefing.
     Briefing,
 }
 
 /// A diagnostic of any language server.
-pub struct Problem<'a> {
+pub struct Diagnostic<'a> {
     pub span: Span,
     pub message: &'a str,
     pub source: Option<&'a str>,
@@ -56,22 +56,22 @@ pub fn is_selection(text: &str, span: Span) -> bool {
 }
 
 /// The tasks whose goal is known: from the note at `span`, and from the problems there.
-pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, problems: &[Problem]) -> Vec<Offer> {
+pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, problems: &[Diagnostic]) -> Vec<Offer> {
     let text = &content.text;
     let note = goals::note_at(text, without_line_end(text, span)).filter(|note| !note.goal.is_empty()).map(|note| {
         let lines = if is_selection(text, span) { span.to(note.span) } else { note.span };
         (note.goal.clone(), note.goal, Origin::Note(lines))
     });
     let is_first =
-        |(index, problem): &(usize, &Problem)| problems[..*index].iter().all(|at| at.message != problem.message);
+        |(index, problem): &(usize, &Diagnostic)| problems[..*index].iter().all(|at| at.message != problem.message);
     let distinct =
         problems.iter().enumerate().filter(|(_, problem)| !problem.message.trim().is_empty()).filter(is_first);
     let of_problems = distinct.take(MOST_PROBLEMS).map(|(index, problem)| {
         let reporter = problem.source.map(|source| format!(" that {source} reports")).unwrap_or_default();
         let line = content.line_number(problem.span.start);
         let goal =
-            format!("Fix the problem{reporter} in {path}, line {line}: {}", markup::label(problem.message, 1000));
-        (goal, format!("fix “{}”", markup::label(problem.message, 50)), Origin::Problem(index))
+            format!("Fix the problem{reporter} in {path}, line {line}: {}", words::excerpt(problem.message, 1000));
+        (goal, format!("fix “{}”", words::excerpt(problem.message, 50)), Origin::Diagnostic(index))
     });
     note.into_iter()
         .chain(of_problems)
@@ -98,9 +98,9 @@ pub fn of_briefing(workspace: &Workspace, document: &Document) -> Vec<Offer> {
 }
 
 fn for_each_expert(workspace: &Workspace, goal: &str, topic: &str, origin: Origin) -> Vec<Offer> {
-    let (goal, topic) = (secrets::mask(goal), markup::label(topic, 60));
+    let (goal, topic) = (secrets::mask(goal), words::excerpt(topic, 60));
     let offer = |expert: &String| {
-        let title = format!("Enqueue for {}: {topic}", markup::label(expert, 60));
+        let title = format!("Enqueue for {}: {topic}", words::excerpt(expert, 60));
         Offer { expert: expert.clone(), goal: goal.to_string(), title, origin }
     };
     experts(workspace).iter().map(offer).collect()

@@ -1,7 +1,7 @@
 //! Inlay hints: what a mode or a rule costs, and where a task stands. Helix has these and no code lenses.
 
 use super::vocabulary::{about_tokens, queued_state, task_state};
-use super::{markup, mentions, preview};
+use super::{mentions, preview};
 use crate::snapshot::Role;
 use crate::tasks::Key;
 use crate::text::{line_around, words};
@@ -35,7 +35,7 @@ fn of_modes(workspace: &Workspace, document: &Document) -> Vec<Hint> {
     let hints = file.modes.iter().filter_map(|written| {
         let mode = workspace.modes().get(&written.slug)?;
         let label = match &mode.site.as_ref()?.path {
-            winner if *winner != document.path => format!("replaced by {}", markup::label(winner, 60)),
+            winner if *winner != document.path => format!("replaced by {}", words::excerpt(winner, 60)),
             _ => {
                 let own = workspace.rules().by_mode.get(&*mode.slug).map_or(0, |set| set.files.len());
                 format!("{}, {}", about_tokens(workspace.prompt(mode).tokens()), words::count(own, "own rule file"))
@@ -50,7 +50,7 @@ fn of_rule(workspace: &Workspace, document: &Document) -> Option<String> {
     let slug = document.mode.as_deref().unwrap_or(preview::USUAL);
     let prompt = workspace.prompt(workspace.modes().get(slug)?);
     if let Some(skipped) = prompt.skipped().find(|skipped| skipped.path == document.path) {
-        return Some(format!("not sent: {}", markup::label(&skipped.reason.to_string(), 120)));
+        return Some(format!("not sent: {}", words::excerpt(&skipped.reason.to_string(), 120)));
     }
     let (_, section) = prompt.sources().find(|(path, _)| *path == document.path)?;
     let readers = if document.mode.is_some() { slug } else { "every mode" };

@@ -22,7 +22,7 @@ pub struct Mention {
     /// The name, without its quotes.
     pub span: Span,
     /// Where the cursor counts as being on it.
-    pub reach: Span,
+    pub token: Span,
     /// A mode's `slug`, or a queued task's id.
     pub is_declaration: bool,
 }
@@ -32,7 +32,7 @@ impl Mention {
         let name = node.as_str().filter(|name| !name.is_empty() && node.style != Style::Alias)?;
         let written = node.span.text(text);
         let span = written.rfind(name).map_or(node.span, |at| Span::new(at, at + name.len()).shifted(node.span.start));
-        Some(Self { subject: subject(name.to_owned()), span, reach: node.span, is_declaration: false })
+        Some(Self { subject: subject(name.to_owned()), span, token: node.span, is_declaration: false })
     }
 
     fn declaring(self) -> Self {
@@ -41,7 +41,7 @@ impl Mention {
 }
 
 pub fn at(workspace: &Workspace, document: &Document, offset: usize) -> Option<Mention> {
-    all(workspace, document).into_iter().find(|mention| mention.reach.touches(offset))
+    all(workspace, document).into_iter().find(|mention| mention.token.touches(offset))
 }
 
 /// The mention at `offset`, or else what the document as a whole is about: a rule's mode, or a briefing's task.
@@ -101,7 +101,7 @@ fn in_briefing(workspace: &Workspace, document: &Document) -> Vec<Mention> {
     let briefing = Briefing::of(&document.content);
     let links = briefing.links.iter().filter_map(|link| {
         let subject = Subject::File(workspace.resolve_link(&document.path, link)?, link.lines.map(|(first, _)| first));
-        Some(Mention { subject, span: link.target_span, reach: link.span, is_declaration: false })
+        Some(Mention { subject, span: link.target_span, token: link.span, is_declaration: false })
     });
     let is_in_link = |span: Span| {
         let after = briefing.links.partition_point(|link| link.span.start <= span.start);
@@ -117,7 +117,7 @@ pub fn task_ids(text: &str) -> impl Iterator<Item = Mention> {
         let name = rest.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next()?.trim_end_matches('.');
         let span = Span::new(start, Span::of(name, text).end);
         let subject = Subject::Task(span.text(text).to_owned());
-        (!name.is_empty()).then_some(Mention { subject, span, reach: span, is_declaration: false })
+        (!name.is_empty()).then_some(Mention { subject, span, token: span, is_declaration: false })
     })
 }
 
@@ -132,5 +132,5 @@ fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
 fn in_front_matter(text: &str, keys: &[&str]) -> Vec<Mention> {
     let Some(front) = FrontMatter::parse(text) else { return Vec::new() };
     let found = keys.iter().flat_map(|key| modes_in(front.get(key), front.span.text(text)));
-    found.map(|at| Mention { span: front.locate(at.span), reach: front.locate(at.reach), ..at }).collect()
+    found.map(|at| Mention { span: front.locate(at.span), token: front.locate(at.token), ..at }).collect()
 }

@@ -8,19 +8,9 @@ pub mod goals;
 pub mod hints;
 pub mod hover;
 pub mod lenses;
-mod markup;
 mod mentions;
 pub mod navigation;
 pub mod preview;
 pub mod rename;
 pub mod symbols;
 mod vocabulary;
-
-use crate::lint::Location;
-use crate::text::Span;
-
-/// Text that leads somewhere.
-pub struct DocumentLink {
-    pub span: Span,
-    pub target: Location,
-}

@@ -1,6 +1,5 @@
 //! Definition, references and links: slug ⇄ rule files ⇄ tasks, and task ⇄ briefing ⇄ log.
 
-use super::DocumentLink;
 use super::mentions::{self, Mention, Subject};
 use crate::lint::Location;
 use crate::snapshot::{Content, Role};
@@ -11,6 +10,12 @@ use crate::workspace::{Document, PathKind, Workspace};
 
 /// Each link costs a look at the disk or a search of the queue, and an editor asks after every edit.
 const MOST_LINKS: usize = 5_000;
+
+/// Text that leads somewhere.
+pub struct DocumentLink {
+    pub span: Span,
+    pub target: Location,
+}
 
 /// From a name to where it is declared, and from the declaration on to what belongs to it.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Vec<Location> {

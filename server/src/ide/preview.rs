@@ -1,6 +1,6 @@
 //! A mode's instructions as a document.
 
-use super::DocumentLink;
+use super::navigation::DocumentLink;
 use crate::lint::Location;
 use crate::snapshot::Role;
 use crate::text::Span;

@@ -51,7 +51,7 @@ fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
 fn edits(workspace: &Workspace, document: &Document, old: &str, new: &str) -> Option<Change> {
     let subject = Subject::Mode(old.to_owned());
     let replace = |mention: Mention| {
-        let is_bare = mention.span == mention.reach;
+        let is_bare = mention.span == mention.token;
         let has_escapes = mention.span.text(document.text()) != old;
         Edit::replace(
             mention.span,

@@ -1,6 +1,5 @@
 //! The outline of a document, and the search for modes and tasks.
 
-use super::markup::label;
 use crate::snapshot::Role;
 use crate::syntax::{Entry, Node};
 use crate::tasks::{Key, Queue, Task};
@@ -27,10 +26,10 @@ pub struct Symbol {
 impl Symbol {
     /// `None` for something without a name, which editors refuse to show.
     fn new(kind: Kind, whole: &Node, name: Option<&Node>, detail: Option<&str>) -> Option<Self> {
-        let text = label(name?.as_str()?, 100);
+        let text = words::excerpt(name?.as_str()?, 100);
         // The children of an alias lie at its anchor.
         let focus = name.map(|name| name.span).filter(|span| whole.span.covers(*span)).unwrap_or(whole.span);
-        let detail = detail.map(|detail| label(detail, 100));
+        let detail = detail.map(|detail| words::excerpt(detail, 100));
         (!text.is_empty()).then_some(Self { name: text, detail, kind, span: whole.span, focus, children: Vec::new() })
     }
 }

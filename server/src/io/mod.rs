@@ -12,6 +12,7 @@ mod probe;
 pub mod queue;
 mod read;
 mod root;
+pub mod scratch;
 mod subfolders;
 mod write;
 

@@ -33,12 +33,15 @@ impl Root {
                 name == ".git"
                     || (layout::marks_workspace(name) && (name != layout::ROO || Some(*folder) != home.as_deref()))
             };
-            let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
             // A stray `.roo/.roomodes` does not make `.roo` a workspace.
-            folder.file_name().is_none_or(|name| name != layout::ROO && name != layout::ROOROO) && { names }
-                .any(|name| is_mark(&name.to_string_lossy()))
+            folder.file_name().is_none_or(|name| name != layout::ROO && name != layout::ROOROO)
+                && holds(folder, is_mark)
         };
         start.path.ancestors().find(is_workspace).map_or(Ok(start.clone()), Self::at)
+    }
+
+    pub fn is_configured(&self) -> bool {
+        holds(&self.path, layout::marks_workspace)
     }
 
     pub fn path(&self) -> &Path {
@@ -86,6 +89,10 @@ impl Root {
         let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
         joined.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
     }
+}
+
+fn holds(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
+    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| is_wanted(&entry.file_name().to_string_lossy()))
 }
 
 fn slashed(path: &Path) -> String {

@@ -10,7 +10,7 @@ use crate::model::settings::Level;
 use crate::prompt::Origin;
 use crate::snapshot::Content;
 use crate::syntax::SyntaxError;
-use crate::text::{Edit, Span, secrets, words};
+use crate::text::{Edit, Span, Unit, secrets, words};
 use crate::workspace::{Document, Workspace};
 
 /// A place in a file, with the text that its span refers to.
@@ -46,6 +46,12 @@ impl Location {
     pub fn of_origin(workspace: &Workspace, origin: &Origin) -> Self {
         let file = Self::file(workspace, &origin.path);
         origin.key.map_or(file.clone(), |span| Self { span, is_whole_file: false, ..file })
+    }
+
+    /// Line, column, last line and the column after the end. All count from 1, columns in characters.
+    pub fn extent(&self) -> [usize; 4] {
+        let [start, end] = [self.span.start, self.span.end].map(|at| self.content.position(at, Unit::Char));
+        [start.line + 1, start.column + 1, end.line + 1, end.column + 1]
     }
 
     pub fn line(&self) -> usize {

@@ -67,7 +67,7 @@ fn example(example: &str) -> String {
 }
 
 fn visible(c: char) -> String {
-    crate::text::words::printable(&c.to_string()).into_owned()
+    crate::text::safe::escaped(&c.to_string()).into_owned()
 }
 
 #[cfg(test)]

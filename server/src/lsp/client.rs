@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::runtime::Handle;
 use tower_lsp::jsonrpc::Result;
 
-use super::stdio;
+use super::{masking, stdio};
 
 /// Usable from any thread.
 pub struct Client {
@@ -22,7 +22,9 @@ impl Client {
 
     /// Written before this returns, so notifications that are sent under a lock arrive in the order of the changes.
     pub fn notify<N: Notification>(&self, params: N::Params) {
-        stdio::send(&json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params }));
+        let mut message = json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params });
+        masking::mask(&mut message["params"]);
+        stdio::send(&message);
     }
 
     /// Sends a request whose answer does not matter.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lsp_types::{Position, Range, Url};
+use lsp_types::{CodeAction, CodeActionKind, Position, Range, Url};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
 use crate::snapshot::Content;
@@ -38,4 +38,8 @@ pub fn file_path(uri: &Url) -> Option<PathBuf> {
 pub fn failure(message: impl ToString) -> Error {
     const REQUEST_FAILED: i64 = -32803;
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.to_string().into(), data: None }
+}
+
+pub fn titled(title: impl Into<String>, kind: CodeActionKind) -> CodeAction {
+    CodeAction { title: title.into(), kind: Some(kind), ..CodeAction::default() }
 }

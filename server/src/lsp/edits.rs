@@ -7,9 +7,9 @@ use lsp_types::{
     Range, RenameFile, ResourceOp, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
-use super::abilities::Abilities;
+use super::capabilities::ClientCapabilities;
 use super::convert;
-use super::view::View;
+use super::state::view::View;
 use crate::edits::change::Change;
 use crate::ide::changes;
 use crate::snapshot::Content;
@@ -17,8 +17,8 @@ use crate::text::{BOM, Edit, path};
 use crate::workspace::PathKind;
 
 /// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
-pub fn workspace_edit(view: &View, abilities: &Abilities, changes: &[Change]) -> Option<WorkspaceEdit> {
-    let mut builder = Builder { view, abilities, operations: Vec::new() };
+pub fn workspace_edit(view: &View, capabilities: &ClientCapabilities, changes: &[Change]) -> Option<WorkspaceEdit> {
+    let mut builder = Builder { view, capabilities, operations: Vec::new() };
     changes.iter().try_for_each(|change| builder.add(change))?;
     let operations = builder.operations;
     let edits = operations.iter().map(|operation| match operation {
@@ -26,9 +26,9 @@ pub fn workspace_edit(view: &View, abilities: &Abilities, changes: &[Change]) ->
         DocumentChangeOperation::Op(_) => None,
     });
     let document_changes = match edits.collect::<Option<Vec<_>>>() {
-        Some(edits) if !abilities.document_changes => return Some(WorkspaceEdit::new(by_uri(edits))),
+        Some(edits) if !capabilities.document_changes => return Some(WorkspaceEdit::new(by_uri(edits))),
         Some(edits) => DocumentChanges::Edits(edits),
-        None if abilities.file_operations => DocumentChanges::Operations(operations),
+        None if capabilities.file_operations => DocumentChanges::Operations(operations),
         None => return None,
     };
     Some(WorkspaceEdit { document_changes: Some(document_changes), ..WorkspaceEdit::default() })
@@ -44,7 +44,7 @@ fn by_uri(documents: Vec<TextDocumentEdit>) -> HashMap<Url, Vec<TextEdit>> {
 
 struct Builder<'a> {
     view: &'a View,
-    abilities: &'a Abilities,
+    capabilities: &'a ClientCapabilities,
     operations: Vec<DocumentChangeOperation>,
 }
 
@@ -100,7 +100,7 @@ impl Builder<'_> {
     fn rename(&mut self, from: &str, to: &str) {
         let site = &self.view.site;
         let folder = path::parent(to);
-        if !self.abilities.makes_folders && self.view.checked.probe.kind(folder) != Some(PathKind::Folder) {
+        if !self.capabilities.makes_folders && self.view.checked.probe.kind(folder) != Some(PathKind::Folder) {
             // The protocol cannot ask for a folder, but creating a file makes one.
             let placeholder = path::join(folder, ".roo-ls.tmp");
             self.create(&placeholder);

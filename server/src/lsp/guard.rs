@@ -11,11 +11,10 @@ use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
 use tower_service::Service;
 
-use super::{lock, preview};
-
-/// Every method with this prefix reaches the service as [`VIEW_METHOD`], with `[method, params]` as its parameters.
-const OWN_PREFIX: &str = "roo-ls/";
-pub const VIEW_METHOD: &str = "roo-ls/*";
+use super::masking::mask;
+use super::protocol::{EXTENSION_METHOD, EXTENSION_PREFIX, PREVIEW_SCHEME};
+use crate::io::lock;
+use crate::text::safe;
 
 pub struct Guard<S> {
     inner: S,
@@ -62,7 +61,7 @@ where
                 let polled = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(cx)));
                 polled.unwrap_or_else(|_| Poll::Ready(Ok(id.clone().map(|id| Response::from_error(id, panicked())))))
             });
-            let response = outcome.await?;
+            let response = outcome.await?.map(masked);
             Ok(if barrier.is_some() { response.map(with_virtual_documents) } else { response })
         })
     }
@@ -77,16 +76,25 @@ fn routed(request: Request) -> Request {
     let (method, params) = match request.method() {
         // Capabilities are read from the greeting, where one that `lsp_types` cannot parse does no harm.
         "initialize" => ("initialize", json!({ "capabilities": {} })),
-        own if own.starts_with(OWN_PREFIX) => (VIEW_METHOD, json!([own, request.params()])),
+        own if own.starts_with(EXTENSION_PREFIX) => (EXTENSION_METHOD, json!([own, request.params()])),
         _ => return request,
     };
     request.id().cloned().map_or(request, |id| Request::build(method).id(id).params(params).finish())
 }
 
+fn masked(response: Response) -> Response {
+    let (id, mut result) = response.into_parts();
+    match &mut result {
+        Ok(value) => mask(value),
+        Err(error) => error.message = safe::lines(&error.message).into_owned().into(),
+    }
+    Response::from_parts(id, result)
+}
+
 fn with_virtual_documents(response: Response) -> Response {
     let (id, mut result) = response.into_parts();
     if let Ok(result) = &mut result {
-        result["capabilities"]["workspace"]["textDocumentContent"] = json!({ "schemes": [preview::SCHEME] });
+        result["capabilities"]["workspace"]["textDocumentContent"] = json!({ "schemes": [PREVIEW_SCHEME] });
     }
     Response::from_parts(id, result)
 }

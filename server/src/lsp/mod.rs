@@ -1,45 +1,34 @@
 //! The language server.
 //!
 //! One thread reads frames. The event loop applies each edit and checks that one document at once. Requests are
-//! answered on a pool, each from the immutable [`view::View`] that was current when it arrived. Each workspace folder
+//! answered on a pool, each from the immutable [`state::view::View`] that was current when it arrived. Each workspace folder
 //! has a worker, which watches the disk and checks the whole workspace.
 
 #![allow(clippy::disallowed_methods)]
 
-mod abilities;
-mod backend;
-mod buffer;
+mod capabilities;
 mod client;
 mod config;
 mod convert;
-mod diagnostics;
 mod edits;
-mod folder;
 mod framing;
 mod guard;
-mod inbox;
-mod open_queue;
-mod preview;
-mod reach;
-mod requests;
-mod server;
+mod handlers;
+mod masking;
+mod protocol;
+mod state;
 mod stdio;
-mod view;
-mod views;
 mod watch;
 mod worker;
 
 use std::time::Duration;
 
-use backend::Backend;
+use handlers::Backend;
 use tower_lsp::LspService;
-
-use crate::io::lock;
+use worker::STACK_BYTES;
 
 /// How long the requests that are under way may still take once the input has ended.
 const GRACE: Duration = Duration::from_secs(2);
-/// Trees are walked by recursion, and may be nested as deeply as the limit allows.
-const STACK_BYTES: usize = 8 << 20;
 const REQUEST_THREADS: usize = 8;
 /// Messages are taken up in order, so a low limit would let a few slow requests hold up the edits behind them.
 const CONCURRENT_MESSAGES: usize = 4096;
@@ -63,8 +52,8 @@ pub fn serve() -> u8 {
 
 async fn session() -> u8 {
     let (service, socket) = LspService::build(Backend::new)
-        .custom_method(preview::CONTENT_METHOD, Backend::text_document_content)
-        .custom_method(guard::VIEW_METHOD, Backend::view)
+        .custom_method(protocol::CONTENT_METHOD, Backend::text_document_content)
+        .custom_method(protocol::EXTENSION_METHOD, Backend::extension)
         .finish();
     let (server, greeting) = (service.inner().server.clone(), service.inner().greeting.clone());
     let (input, status) = stdio::listen();

@@ -1,4 +1,4 @@
-//! Watches a workspace. The server cannot leave that to the client: Neovim and Helix report no outside change.
+//! Watches a workspace. The server cannot leave that to the client: Neovim and Helix published no outside change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use notify::{Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::folder::Site;
+use super::state::site::Site;
 use crate::io;
 use crate::text::path;
 

@@ -7,17 +7,18 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use lsp_types::Url;
-use lsp_types::notification::Notification;
+use lsp_types::TextDocumentIdentifier;
 use lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
-use serde::{Deserialize, Serialize};
 
-use super::diagnostics::Report;
-use super::folder::{Site, Stored};
-use super::server::Server;
-use super::view::View;
+use super::protocol::{DidChange, DidChangeParams, RefreshContent};
+use super::state::diagnostics::Published;
+use super::state::folder::Stored;
+use super::state::server::Server;
+use super::state::site::Site;
+use super::state::view::View;
 use super::watch::{self, Watches};
-use super::{STACK_BYTES, preview};
+use crate::ide;
+use crate::io::lock;
 use crate::model::briefing::Briefing;
 use crate::snapshot::{Role, layout};
 use crate::tasks;
@@ -29,18 +30,8 @@ const SETTLE: Duration = Duration::from_millis(20);
 const LONGEST_REST: Duration = Duration::from_millis(300);
 const IDLE: Duration = Duration::from_secs(2);
 
-/// Sent after each full pass to the clients that have asked for it.
-enum DidChange {}
-
-#[derive(Deserialize, Serialize)]
-struct DidChangeParams {
-    folder: Url,
-}
-
-impl Notification for DidChange {
-    type Params = DidChangeParams;
-    const METHOD: &'static str = "roo-ls/didChange";
-}
+/// Trees are walked by recursion, and may be nested as deeply as the limit allows.
+pub const STACK_BYTES: usize = 8 << 20;
 
 struct Worker {
     server: Arc<Server>,
@@ -108,7 +99,7 @@ impl Worker {
     fn round(&mut self, changed: &BTreeSet<String>) -> Option<()> {
         let must_watch = self.take_in(changed)? || self.watches.is_none();
         let view = self.server.state().folder(&self.site)?.view.clone();
-        preview::refresh(&self.server, &view);
+        self.refresh_previews(&view);
         let has_concluded = self.check(&view);
         if must_watch {
             self.watch(&*self.stored()?);
@@ -119,11 +110,26 @@ impl Worker {
         Some(())
     }
 
+    fn refresh_previews(&self, view: &View) {
+        let Server { client, previews, .. } = &*self.server;
+        let keys = lock(previews).of_folder(&self.site);
+        for key in keys {
+            let text = ide::preview::text_or_reason(&view.shown, &key.slug);
+            match lock(previews).update(&key, text) {
+                Ok(Some(uri)) if self.server.capabilities().virtual_documents => {
+                    client.tell::<RefreshContent>(TextDocumentIdentifier { uri });
+                }
+                Ok(_) => {}
+                Err(error) => client.log(format!("cannot update the preview of `{}`: {error}", key.slug)),
+            }
+        }
+    }
+
     /// Makes the full pass over `view`, unless that is done. Tells whether it has now been published.
     fn check(&mut self, view: &Arc<View>) -> bool {
         let is_new = !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, view));
         let findings = is_new.then(|| view.findings(&view.is_stale)).flatten();
-        let is_published = findings.is_some_and(|findings| self.server.conclude(view, Report::new(view, &findings)));
+        let is_published = findings.is_some_and(|findings| self.server.conclude(view, Published::new(view, &findings)));
         if is_published {
             self.announce(view);
             (self.concluded, self.has_disk_changed) = (Some(view.clone()), false);
@@ -154,7 +160,7 @@ impl Worker {
             (folder.stored.clone(), folder.extras(&state.buffers))
         };
         let (mut must_reload, mut must_renew) = (extras != stored.extras, false);
-        for at in changed.iter().filter(|at| stored.reach.covers(at) || !path::leaves_root(at)) {
+        for at in changed.iter().filter(|at| stored.dependencies.covers(at) || !path::leaves_root(at)) {
             let is_folder = self.site.root.join(at).is_dir() || self.watches.as_ref().is_some_and(|w| w.has(at));
             self.watches.iter_mut().for_each(|watches| watches.renew(at));
             self.site.disk.forget(at);
@@ -165,7 +171,8 @@ impl Worker {
             let may_be_subfolder_rule = reshapes || layout::may_matter_in_subfolder(at);
             // The log is no part of the snapshot, and grows all the time.
             let is_log_entry = at == tasks::LOG && stored.snapshot.is_file(at) && self.site.root.join(at).is_file();
-            must_reload |= (stored.reach.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);
+            must_reload |=
+                (stored.dependencies.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);
             must_renew |= stored.needs_sources();
         }
         self.has_disk_changed |= must_reload || must_renew;
@@ -178,7 +185,7 @@ impl Worker {
     }
 
     fn watch(&mut self, stored: &Stored) {
-        let polls = self.server.abilities().polls;
+        let polls = self.server.capabilities().polls;
         let watches = self.watches.get_or_insert_with(|| Watches::new(&self.site, polls));
 
         let sources = match self.sources.take() {
@@ -187,7 +194,7 @@ impl Worker {
             _ => watch::source_folders(&self.site.root),
         };
         let was_polling = polls || watches.is_polling();
-        let added = watches.update(stored.reach.folders.iter().chain(&sources));
+        let added = watches.update(stored.dependencies.folders.iter().chain(&sources));
         self.site.inbox.post(|news| added.into_iter().for_each(|folder| news.add(folder)));
         self.sources = Some(sources);
         if watches.is_polling() && !was_polling {
@@ -197,8 +204,8 @@ impl Worker {
     }
 
     fn announce(&self, view: &View) {
-        let (client, abilities) = (&self.server.client, self.server.abilities());
-        if abilities.follows_changes {
+        let (client, capabilities) = (&self.server.client, self.server.capabilities());
+        if capabilities.follows_changes {
             client.notify::<DidChange>(DidChangeParams { folder: self.site.uri.clone() });
         }
         // After an edit, the editor asks anew for that file's lenses by itself.
@@ -207,10 +214,10 @@ impl Worker {
         let were_open = self.concluded.as_ref().map_or(0, |earlier| earlier.open.len());
         let is_lone_edit = view.open.len().max(were_open) == 1 && has_same_options && !self.has_disk_changed;
         if !view.open.is_empty() && !is_lone_edit {
-            if abilities.refreshes_lenses {
+            if capabilities.refreshes_lenses {
                 client.tell::<CodeLensRefresh>(());
             }
-            if abilities.refreshes_hints {
+            if capabilities.refreshes_hints {
                 client.tell::<InlayHintRefreshRequest>(());
             }
         }

@@ -11,14 +11,14 @@ use crate::text::{Span, path};
 #[derive(Debug)]
 pub struct Briefing {
     /// The links to files. Those to the web, and to headings of the briefing itself, are left out.
-    pub links: Vec<Link>,
+    pub links: Vec<FileLink>,
     pub blocks: Vec<CodeBlock>,
     /// Where the search for both stopped, in a text past the limits of [`markdown`].
     pub unread_from: Option<usize>,
 }
 
 #[derive(Debug)]
-pub struct Link {
+pub struct FileLink {
     pub span: Span,
     pub target_span: Span,
     /// The part of the target before `:12` or `#L3-L9`.
@@ -35,7 +35,7 @@ impl Briefing {
         content.memo(|text| {
             let parsed = markdown::parse(text);
             Self {
-                links: parsed.links.iter().filter_map(|link| Link::read(link, text)).collect(),
+                links: parsed.links.iter().filter_map(|link| FileLink::read(link, text)).collect(),
                 blocks: parsed.blocks,
                 unread_from: parsed.unread_from,
             }
@@ -43,7 +43,7 @@ impl Briefing {
     }
 }
 
-impl Link {
+impl FileLink {
     fn read(link: &markdown::Link, text: &str) -> Option<Self> {
         let (target, lines) = split_lines(&link.target);
         let suffix = &link.target[target.len()..];
@@ -154,7 +154,7 @@ pub fn link(path: &str, lines: Option<(usize, usize)>) -> String {
         Some((first, last)) => (format!(", lines {first}-{last}"), format!("#L{first}-L{last}")),
     };
     let escape = |c: char| "\\[]`*<&".contains(c).then_some('\\').into_iter().chain([c]);
-    let label: String = crate::text::words::printable(path).chars().flat_map(escape).collect();
+    let label: String = crate::text::safe::escaped(path).chars().flat_map(escape).collect();
     format!("[{label}{remark}]({}{fragment})", target(path))
 }
 

@@ -1,14 +1,13 @@
 //! One line for each finding, as compilers write them.
 
-use super::extent;
 use crate::lint::Finding;
-use crate::text::words::printable;
+use crate::text::Page;
 
-pub fn render(findings: &[Finding]) -> String {
+pub fn render(findings: &[Finding]) -> Page {
     let line = |finding: &Finding| {
-        let [line, column, ..] = extent(&finding.location);
+        let [line, column, ..] = finding.location.extent();
         let (path, level, code) = (&finding.location.path, finding.level.name(), finding.lint.id);
-        format!("{}\n", printable(&format!("{path}:{line}:{column}: {level}[{code}] {}", finding.full_message())))
+        format!("{path}:{line}:{column}: {level}[{code}] {}", finding.full_message())
     };
     findings.iter().map(line).collect()
 }

@@ -1,27 +1,26 @@
 //! Workflow commands, which GitHub Actions turns into annotations.
 
-use super::extent;
 use crate::lint::Finding;
 use crate::model::settings::Level;
-use crate::text::words::printable;
+use crate::text::Page;
 
-pub fn render(findings: &[Finding]) -> String {
+pub fn render(findings: &[Finding]) -> Page {
     findings.iter().map(annotation).collect()
 }
 
 fn annotation(finding: &Finding) -> String {
     let command = if finding.level == Level::Info { "notice" } else { finding.level.name() };
-    let [line, column, end_line, end_column] = extent(&finding.location);
+    let [line, column, end_line, end_column] = finding.location.extent();
     // GitHub takes columns only within one line.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     let (file, code) = (property(&finding.location.path), finding.lint.id);
     let message = data(&finding.full_message());
-    format!("::{command} file={file},line={line},endLine={end_line}{columns},title=roo-ls ({code})::{message}\n")
+    format!("::{command} file={file},line={line},endLine={end_line}{columns},title=roo-ls ({code})::{message}")
 }
 
 /// Escapes what would end a command, or start another in either of the runner's two syntaxes.
 fn data(text: &str) -> String {
-    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).replace("##[", "## [")
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [")
 }
 
 fn property(text: &str) -> String {

@@ -1,11 +1,8 @@
 //! The format for scripts.
 
-use serde::Serialize;
-use serde_json::json;
-
-use super::{Report, extent};
 use crate::lint::{Finding, Location};
 use crate::model::settings::Level;
+use serde::Serialize;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,16 +45,8 @@ struct Output<'a> {
     summary: serde_json::Value,
 }
 
-pub fn render(report: &Report) -> String {
-    let summary = json!({
-        "files": report.files,
-        "errors": report.count(Level::Error),
-        "warnings": report.count(Level::Warning),
-        "infos": report.count(Level::Info),
-        "fixed": report.fixed,
-        "finishedBriefings": report.finished_briefings,
-    });
-    let output = Output { diagnostics: report.findings.iter().map(diagnostic).collect(), summary };
+pub fn render(findings: &[Finding], summary: serde_json::Value) -> String {
+    let output = Output { diagnostics: findings.iter().map(diagnostic).collect(), summary };
     serde_json::to_string_pretty(&output).unwrap_or_default() + "\n"
 }
 
@@ -73,6 +62,6 @@ fn diagnostic(finding: &Finding) -> Diagnostic<'_> {
 }
 
 fn place(location: &Location) -> Place<'_> {
-    let [line, column, end_line, end_column] = extent(location);
+    let [line, column, end_line, end_column] = location.extent();
     Place { path: &location.path, line, column, end_line, end_column }
 }

@@ -7,10 +7,9 @@ pub mod patch;
 mod pretty;
 mod sarif;
 
-use crate::lint::{Finding, Location};
+use crate::lint::Finding;
 use crate::model::settings::Level;
-use crate::syntax::jsonl::defused;
-use crate::text::{Unit, path, words};
+use crate::text::{path, safe, words};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -57,15 +56,26 @@ impl Report {
         self.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_safe == is_safe)).count()
     }
 
-    /// `has_colour` matters only to the formats that people read.
+    /// Text that is safe to print as it is. `has_colour` matters only to the formats that people read.
     pub fn render(&self, format: Format, has_colour: bool) -> String {
         match format {
             Format::Pretty => pretty::render(&self.findings, has_colour),
-            Format::Concise => concise::render(&self.findings),
-            Format::Json => defused(&json::render(self)),
-            Format::Sarif => defused(&sarif::render(&self.findings)),
-            Format::Github => github::render(&self.findings),
+            Format::Concise => concise::render(&self.findings).render(false),
+            Format::Json => safe::json(&json::render(&self.findings, self.counts())),
+            Format::Sarif => safe::json(&sarif::render(&self.findings)),
+            Format::Github => github::render(&self.findings).render(false),
         }
+    }
+
+    fn counts(&self) -> serde_json::Value {
+        serde_json::json!({
+            "files": self.files,
+            "errors": self.count(Level::Error),
+            "warnings": self.count(Level::Warning),
+            "infos": self.count(Level::Info),
+            "fixed": self.fixed,
+            "finishedBriefings": self.finished_briefings,
+        })
     }
 
     /// The closing lines for a person.
@@ -97,10 +107,4 @@ impl Report {
 /// A path of the workspace at `root` as seen from the folder `current`.
 pub fn shown(path: &str, root: &str, current: &str) -> String {
     path::relative(&path::normalize(&format!("{root}/{path}")), &path::normalize(current))
-}
-
-/// Line, column, last line and the column after the end. All count from 1, columns in characters.
-fn extent(location: &Location) -> [usize; 4] {
-    let [start, end] = [location.span.start, location.span.end].map(|at| location.content.position(at, Unit::Char));
-    [start.line + 1, start.column + 1, end.line + 1, end.column + 1]
 }

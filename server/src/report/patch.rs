@@ -5,12 +5,11 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use crate::edits::change::Plan;
-use crate::text::secrets;
-use crate::text::words::{printable, printable_lines};
+use crate::text::safe;
 
 /// All that `plan` would do. `shown` gives the name under which a path appears.
 pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
-    let shown = |path: &str| printable(&shown(path)).into_owned();
+    let shown = |path: &str| safe::line(&shown(path)).into_owned();
     let moves = plan.moves.iter().map(|(from, to)| format!("rename from {}\nrename to {}\n", shown(from), shown(to)));
     let files = plan.files.iter().map(|(path, written)| {
         let (name, before) = (shown(path), written.before.as_ref().map(|content| content.text.as_str()));
@@ -22,8 +21,7 @@ pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
 
 /// The hunks that turn `before` into `after`, without credentials or anything that could steer a terminal.
 pub fn hunks(before: &str, after: &str) -> String {
-    let (before, after) = (secrets::mask(before), secrets::mask(after));
-    let diff =
-        TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string();
-    printable_lines(&diff)
+    // A hunk may lack the line that shows a credential to be one.
+    let (before, after) = (safe::lines(before), safe::lines(after));
+    TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string()
 }

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level as Kind, Message, Origin, Renderer, Snippet};
 
-use super::extent;
 use crate::lint::{Finding, Location};
 use crate::model::settings::Level;
-use crate::text::Span;
-use crate::text::words::{is_hidden, printable, thousands};
+use crate::text::words::thousands;
+use crate::text::{Span, safe};
 
 /// How many bytes of a long line are shown before a span, and from its start on.
 const BEFORE: usize = 40;
@@ -53,9 +52,9 @@ fn render_one(renderer: &Renderer, finding: &Finding) -> String {
         Level::Warning => Kind::WARNING,
         Level::Info | Level::Off => Kind::INFO,
     };
-    let group = Group::with_title(kind.primary_title(printable(&finding.message)).id(finding.lint.id));
-    let (location, [line, column, ..]) = (&finding.location, extent(&finding.location));
-    let path = printable(&location.path);
+    let group = Group::with_title(kind.primary_title(safe::line(&finding.message)).id(finding.lint.id));
+    let (location, [line, column, ..]) = (&finding.location, finding.location.extent());
+    let path = safe::line(&location.path);
     if location.is_whole_file || location.content.text.is_empty() {
         // Indented as if there were a margin of line numbers.
         let group = group.element(Origin::path(path).line(line)).elements(remarks(finding));
@@ -71,10 +70,10 @@ fn render_one(renderer: &Renderer, finding: &Finding) -> String {
 
 fn remarks(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
     let related = finding.related.iter().map(|(at, label)| format!("{label}: {}:{}", at.path, at.line()));
-    let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(printable(&note).into_owned()));
+    let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(safe::line(&note).into_owned()));
     let name = |is_safe| if is_safe { "fix" } else { "unsafe fix" };
     notes.chain(
-        finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(printable(&fix.title))),
+        finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(safe::line(&fix.title))),
     )
 }
 
@@ -95,7 +94,7 @@ fn excerpt(location: &Location) -> (String, Range<usize>) {
     let show = |span: Span| -> String {
         let harmless = |(at, c): (usize, char)| match c {
             _ if is_secret(span.start + at) => '*',
-            _ if c != '\t' && (c.is_control() || is_hidden(c)) => char::REPLACEMENT_CHARACTER,
+            _ if c != '\t' && safe::is_harmful(c) => char::REPLACEMENT_CHARACTER,
             _ => c,
         };
         span.text(text).char_indices().map(harmless).collect()

@@ -4,7 +4,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::extent;
 use crate::lint::{Finding, Lint, Location};
 use crate::model::settings::Level;
 
@@ -87,7 +86,7 @@ fn message(text: &str) -> Value {
 }
 
 fn physical(location: &Location) -> Value {
-    let [line, column, end_line, end_column] = extent(location);
+    let [line, column, end_line, end_column] = location.extent();
     json!({
         "artifactLocation": { "uri": utf8_percent_encode(&location.path, ESCAPED).to_string() },
         "region": { "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column },

@@ -1,16 +1,12 @@
 //! Sends one message to a fresh agent, and tries again while its provider is busy.
 
-use std::io::Write;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
-
 use super::stream::{Answer, Message};
 use super::supervise::{Ending, Limits, supervise};
-use super::{Outcome, Runner};
-use crate::io::queue;
-use crate::io::{Context, Result};
+use super::{Console, Outcome, Runner};
+use crate::io::{Context, Result, scratch};
 use crate::tasks::log::{Record, Severity, kind};
 use crate::text::words;
 
@@ -73,17 +69,16 @@ impl Runner<'_> {
         let words: Vec<String> = [program].into_iter().chain(self.redactor.hide_arguments(arguments)).collect();
         // Only for showing: no shell starts the agent.
         let command = shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default();
-        let text = format!("{command}\n\n{}", self.redactor.hide(remark));
-        self.console.result(text.trim_end());
+        self.console.result(format!("{command}\n\n{remark}").trim_end());
         Outcome::Done
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<Reply> {
-        let prompt_file = prompt_file(call.prompt)?;
+        let prompt_file = scratch::file("roo-ls-prompt-", call.prompt)?;
         let most = self.settings.agent.max_consecutive_failures;
         let (mut attempt, mut pause) = (1, FIRST_PAUSE);
         loop {
-            let ending = self.attempt(call, &prompt_file.path().to_string_lossy())?;
+            let ending = self.attempt(call, &prompt_file.to_string_lossy())?;
             let busy = match &ending {
                 Ending::Died { error: Some(error), .. } => http_status(error).filter(|status| is_passing(*status)),
                 _ => None,
@@ -96,10 +91,7 @@ impl Runner<'_> {
             );
             self.console.note(&message);
             if call.task_id.is_some() {
-                queue::log(
-                    &self.root,
-                    Record::new(kind::AGENT_RETRY, call.task_id, &message).severity(Severity::Warn),
-                )?;
+                self.log(Record::new(kind::AGENT_RETRY, call.task_id, &message).severity(Severity::Warn))?;
             }
             if let Some(ending) = self.limits().pause(pause) {
                 return Ok(self.reply(ending));
@@ -116,12 +108,10 @@ impl Runner<'_> {
         if let Some(ending) = limits.interruption() {
             return Ok(ending);
         }
-        let (console, redactor) = (&mut *self.console, &self.redactor);
+        let console = &mut self.console;
         console.start(call.title);
         let ending = supervise(command, &limits, &mut |message| match message {
-            Message::Tool(name, subject) => {
-                console.tool(&words::excerpt(&redactor.hide(&format!("{name} {subject}")), 120))
-            }
+            Message::Tool(name, subject) => console.tool(&format!("{name} {subject}")),
             _ => console.tick(*message == Message::Thinking),
         });
         console.stop();
@@ -173,12 +163,6 @@ impl Runner<'_> {
             }
         })
     }
-}
-
-/// A file that only this user can read, outside the workspace. It goes when it is dropped.
-pub fn prompt_file(prompt: &str) -> Result<NamedTempFile> {
-    let file = tempfile::Builder::new().prefix("roo-ls-prompt-").suffix(".md").tempfile();
-    file.and_then(|mut file| file.write_all(prompt.as_bytes()).map(|()| file)).cannot("write", "a temporary file")
 }
 
 /// An agent's end without an answer, in roo's own words.

@@ -2,8 +2,8 @@
 
 use std::process::{Command, ExitStatus};
 
-use super::{Outcome, Runner, agent};
-use crate::io::{Context, Result};
+use super::{Outcome, Runner};
+use crate::io::{Context, Result, scratch};
 
 /// Prompts that `roo` would take for one of its commands.
 const COMMANDS: [&str; 4] = ["auth", "help", "list", "upgrade"];
@@ -15,9 +15,9 @@ impl Runner<'_> {
         arguments.extend(self.further_arguments(mode));
         // The prompt comes last, since roo ignores flags after it.
         let awkward = prompt.filter(|prompt| prompt.starts_with('-') || COMMANDS.contains(prompt));
-        let file = awkward.map(agent::prompt_file).transpose()?;
+        let file = awkward.map(|prompt| scratch::file("roo-ls-prompt-", prompt)).transpose()?;
         match &file {
-            Some(file) => arguments.extend(["--prompt-file".to_owned(), file.path().to_string_lossy().into_owned()]),
+            Some(file) => arguments.extend(["--prompt-file".to_owned(), file.to_string_lossy().into_owned()]),
             None => arguments.extend(prompt.map(str::to_owned)),
         }
         if self.options.dry_run {

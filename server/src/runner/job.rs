@@ -2,13 +2,13 @@
 
 use super::agent::{Call, Reply, Stop};
 use super::changes::{self, Stamps};
-use super::report::Report;
-use super::{Outcome, Runner, loadable};
+use super::report::ExpertReport;
+use super::{Console, Outcome, Runner, loadable};
 use crate::io::Result;
 use crate::io::queue;
 use crate::tasks::Task;
 use crate::tasks::log::{Record, Severity, Status, kind};
-use crate::text::words;
+use crate::text::{safe, words};
 use crate::workspace::Workspace;
 
 /// How many paths of one list are shown. The log has them all.
@@ -24,7 +24,7 @@ pub struct Effects {
 
 /// How a call that should end in a report has ended.
 pub enum Verdict {
-    Reported(Box<Report>, Option<serde_json::Value>),
+    Reported(Box<ExpertReport>, Option<serde_json::Value>),
     /// The question, and the answers that are suggested.
     Asked(String, Vec<String>),
     Stopped(Stop),
@@ -38,7 +38,7 @@ impl Verdict {
             Reply::Question(question, suggestions) => return Self::Asked(question, suggestions),
             Reply::Stopped(stop) => return Self::Stopped(stop),
         };
-        match Report::find(&answer.text) {
+        match ExpertReport::find(&answer.text) {
             Some(report) if report.status == Status::NeedsClarification => {
                 Self::Asked(report.question.unwrap_or(report.message), Vec::new())
             }
@@ -81,10 +81,10 @@ impl Runner<'_> {
     pub(super) fn tell(&mut self, headline: &str, texts: &[&str]) {
         let details: String =
             texts.iter().flat_map(|text| text.trim().lines()).map(|line| format!("\n  {line}")).collect();
-        self.console.result(&self.redactor.hide(&format!("{}{details}", words::printable(headline))));
+        self.console.result(&format!("{}{details}", safe::line(headline)));
     }
 
-    pub(super) fn tell_report(&mut self, id: &str, mode: &str, report: &Report, effects: &Effects) {
+    pub(super) fn tell_report(&mut self, id: &str, mode: &str, report: &ExpertReport, effects: &Effects) {
         let details = report.error_details.as_deref().filter(|_| report.status == Status::Failed).unwrap_or_default();
         let artifacts = listing("Artifacts", &report.artifacts);
         self.tell(&format!("{}: {id}", report.status.name()), &[&report.message, details, &artifacts]);
@@ -93,9 +93,7 @@ impl Runner<'_> {
 
     pub(super) fn tell_effects(&mut self, mode: &str, effects: &Effects) {
         if !effects.changed.is_empty() {
-            self.console.result(
-                &self.redactor.hide(&format!("  {}", listing("Changed", &effects.changed).replace('\n', "\n  "))),
-            );
+            self.console.result(&format!("  {}", listing("Changed", &effects.changed).replace('\n', "\n  ")));
         }
         for (path, reason) in effects.forbidden.iter().take(SHOWN) {
             self.console.warn(&format!("{path} changed, which `{mode}` may not edit: {reason}; nothing was undone"));
@@ -115,7 +113,7 @@ impl Runner<'_> {
         way_on: &str,
     ) -> Result<Outcome> {
         let record = Record::new(kind::AGENT_ERROR, Some(id), &stop.cause).severity(Severity::Error);
-        let logged = queue::log(&self.root, effects.added_to(record));
+        let logged = self.log(effects.added_to(record));
         self.tell(&format!("Stopped: {id}"), &[&stop.cause]);
         self.tell_effects(mode, effects);
         self.console.note(format!("{} {way_on}", stop.advice).trim_start());
@@ -169,7 +167,7 @@ impl Effects {
 /// Paths under a label: one beside it, or several below it.
 fn listing(label: &str, paths: &[String]) -> String {
     let more = paths.len().checked_sub(SHOWN + 1).map(|_| format!("and {} more", paths.len() - SHOWN));
-    let lines: Vec<String> = paths.iter().take(SHOWN).map(|path| words::printable(path).into()).chain(more).collect();
+    let lines: Vec<String> = paths.iter().take(SHOWN).map(|path| safe::line(path).into()).chain(more).collect();
     match &lines[..] {
         [] => String::new(),
         [only] => format!("{label}: {only}"),
@@ -177,10 +175,10 @@ fn listing(label: &str, paths: &[String]) -> String {
     }
 }
 
-pub fn report_record(id: &str, mode: &str, report: &Report, cost: Option<&serde_json::Value>) -> Record {
+pub fn report_record(id: &str, mode: &str, report: &ExpertReport, cost: Option<&serde_json::Value>) -> Record {
     let severity = if report.status == Status::Failed { Severity::Error } else { Severity::Info };
     let record = Record::new(kind::REPORT, Some(id), &report.message).by(mode).severity(severity);
-    let record = record.text("status", report.status.name()).detail("cost", cost).outputs(&report.artifacts);
+    let record = record.detail("status", Some(report.status.name())).detail("cost", cost).outputs(&report.artifacts);
     match &report.error_details {
         Some(details) if report.status == Status::Failed => record.text("error_details", details),
         _ => record,

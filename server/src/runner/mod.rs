@@ -5,6 +5,7 @@
 mod agent;
 mod changes;
 mod chat;
+mod console;
 mod group;
 mod job;
 mod loadable;
@@ -23,15 +24,18 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use console::Console;
+use console::Redacted;
 pub use program::DEFAULT as DEFAULT_PROGRAM;
 use redact::Redactor;
 use signals::Signals;
 pub use tasks::Extent;
 
-use crate::io::queue::Lock;
+use crate::io::queue::{self, Lock};
 use crate::io::{self, Context, Result, Root};
 use crate::model::Settings;
 use crate::prompt;
+use crate::tasks::log::Record;
 use crate::workspace::Workspace;
 
 /// How a command ended, short of an error of its own.
@@ -42,25 +46,6 @@ pub enum Outcome {
     /// A person has to decide.
     Undecided,
     Signalled(u8),
-}
-
-/// Where the runner's words go. Texts hold no keys, but may hold anything else that an agent or a file does.
-pub trait Console {
-    /// An agent starts on what `title` names.
-    fn start(&mut self, title: &str);
-    /// The agent calls a tool.
-    fn tool(&mut self, call: &str);
-    /// Time has passed. Called often.
-    fn tick(&mut self, is_thinking: bool);
-    /// The agent has ended.
-    fn stop(&mut self);
-    /// An outcome, in one or more lines.
-    fn result(&mut self, text: &str);
-    /// What happens next, or what to do next.
-    fn note(&mut self, text: &str);
-    fn warn(&mut self, text: &str);
-    /// A line from the user, if there is one to ask and the line is not blank.
-    fn ask(&mut self, prompt: &str) -> Option<String>;
 }
 
 #[derive(Clone, Debug)]
@@ -78,7 +63,7 @@ pub struct Runner<'a> {
     /// As they were at the start: an agent must not be able to raise its own limits.
     settings: Settings,
     options: Options,
-    console: &'a mut dyn Console,
+    console: Redacted<'a>,
     signals: Signals,
     redactor: Redactor,
     deadline: Option<Instant>,
@@ -99,6 +84,7 @@ impl<'a> Runner<'a> {
         let runtime = Some(Duration::from_secs(agent.max_runtime)).filter(|runtime| !runtime.is_zero());
         let deadline = runtime.and_then(|runtime| Instant::now().checked_add(runtime));
         let signals = Signals::catch().cannot("catch", "signals")?;
+        let console = Redacted(console, redactor.clone());
         let (detected, lock, warned) = Default::default();
         Ok(Self { root, settings, options, console, signals, redactor, deadline, detected, lock, warned })
     }
@@ -106,6 +92,10 @@ impl<'a> Runner<'a> {
     /// The workspace as it is now. An ephemeral `roo` has no global modes, so the home folder is left out.
     fn workspace(&self) -> Workspace {
         io::open(&self.root, None, prompt::Options { outside: true, ..<_>::default() }, BTreeSet::new())
+    }
+
+    fn log(&self, record: Record) -> Result<()> {
+        queue::log(&self.root, record.hiding(|text| self.redactor.hide(text)))
     }
 
     fn lock(&mut self) -> Result<()> {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::agent::Call;
 use super::job::{self, Effects, Verdict};
 use super::messages::{self, Assignment};
-use super::report::Report;
-use super::{Outcome, Runner};
+use super::report::ExpertReport;
+use super::{Console, Outcome, Runner};
 use crate::edits::task;
 use crate::io::Result;
 use crate::io::queue;
@@ -47,7 +47,7 @@ impl Runner<'_> {
     fn answer_planner(&mut self, id: &str, history: &mut History, answer: &str) -> Result<()> {
         history.add_answer(&self.redactor.hide(answer));
         let record = self.answer_record(id, answer);
-        if self.options.dry_run { Ok(()) } else { queue::log(&self.root, record) }
+        if self.options.dry_run { Ok(()) } else { self.log(record) }
     }
 
     fn consult_planner(
@@ -65,10 +65,7 @@ impl Runner<'_> {
             if self.options.dry_run {
                 return Ok(self.rehearse(PLANNER, &prompt));
             }
-            queue::log(
-                &self.root,
-                Record::new(kind::PLAN_REQUEST, Some(id), &format!("Sent to {PLANNER}: {summary}")),
-            )?;
+            self.log(Record::new(kind::PLAN_REQUEST, Some(id), &format!("Sent to {PLANNER}: {summary}")))?;
             let call = Call {
                 mode: PLANNER,
                 prompt: &prompt,
@@ -82,12 +79,12 @@ impl Runner<'_> {
                     let record = job::report_record(id, PLANNER, &report, cost.as_ref());
                     let record =
                         report.queue_lines.iter().fold(record, |record, lines| record.text("queue_lines", lines));
-                    queue::log(&self.root, effects.added_to(record))?;
+                    self.log(effects.added_to(record))?;
                     return self.take_plan(id, &report, &effects);
                 }
                 Verdict::Stopped(stop) => return self.stopped(id, PLANNER, &stop, &effects, "Nothing was queued."),
                 Verdict::Asked(question, suggestions) => {
-                    queue::log(&self.root, effects.added_to(job::question_record(id, &question, &suggestions)))?;
+                    self.log(effects.added_to(job::question_record(id, &question, &suggestions)))?;
                     self.tell_effects(PLANNER, &effects);
                     let Some(answer) = self.put_question(id, &question, &suggestions) else {
                         return Ok(Outcome::Undecided);
@@ -99,7 +96,7 @@ impl Runner<'_> {
         }
     }
 
-    fn take_plan(&mut self, id: &str, report: &Report, effects: &Effects) -> Result<Outcome> {
+    fn take_plan(&mut self, id: &str, report: &ExpertReport, effects: &Effects) -> Result<Outcome> {
         if report.status != Status::Done {
             self.tell_report(id, PLANNER, report, effects);
             if let Some((mode, goal)) = &report.advice {
@@ -118,7 +115,7 @@ impl Runner<'_> {
         let problems = self.problems(&planned, &queue::read(&self.root)?.queue);
         if !problems.is_empty() {
             let record = Record::new(kind::PLAN_INVALID, Some(id), &problems.join("; ")).severity(Severity::Error);
-            queue::log(&self.root, record)?;
+            self.log(record)?;
             self.tell(&format!("Bad plan: {id}"), &[&problems.join("\n")]);
             self.tell_effects(PLANNER, effects);
             self.console.note("Nothing was queued. Plan again, or mend the Planner's lines, which are in the log.");

@@ -18,7 +18,9 @@ const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or na
 /// Relative folders on `PATH` are passed over. The agent starts in the workspace, whose files must not choose it.
 pub fn locate(name: &Path) -> Result<PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();
-    let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute())).ok();
+    let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute()));
+    // An empty list would stand for the current folder.
+    let folders = folders.ok().filter(|folders| !folders.is_empty());
     let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
     which::which_in(name, folders, env::current_dir().cannot("find", name.display())?)
         .map_err(|_| Error(format!("`{}` {problem}; {ADVICE}", name.display())))

@@ -6,7 +6,7 @@ use crate::tasks::log::Status;
 use crate::tasks::workspace_path;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
+pub struct ExpertReport {
     pub status: Status,
     pub message: String,
     pub artifacts: Vec<String>,
@@ -18,7 +18,7 @@ pub struct Report {
     pub advice: Option<(String, String)>,
 }
 
-impl Report {
+impl ExpertReport {
     /// The last JSON object in `answer` that has a known status. It may be bare, fenced or amid prose.
     pub fn find(answer: &str) -> Option<Self> {
         let mut found = None;
@@ -83,7 +83,7 @@ mod tests {
             r#"I changed f() { and {"a": 1}. @ The API now says {"status": "ok"}."#,
             r#"At first {"status": "Failed"}, but then: @"#,
         ] {
-            let report = Report::find(&wrapping.replace('@', DONE)).unwrap();
+            let report = ExpertReport::find(&wrapping.replace('@', DONE)).unwrap();
             assert_eq!((report.status, report.artifacts), (Status::Done, vec!["a.md".to_owned()]), "{wrapping}");
         }
     }
@@ -91,7 +91,7 @@ mod tests {
     #[test]
     fn guesses_nothing() {
         for answer in ["Done.", r#"{"status": "Success"}"#, r#"{"status": "Done""#, r#"{"a": {"status": "Done"}}"#] {
-            assert_eq!(Report::find(answer), None, "{answer}");
+            assert_eq!(ExpertReport::find(answer), None, "{answer}");
         }
     }
 
@@ -99,7 +99,7 @@ mod tests {
     fn takes_values_of_another_type_for_what_they_mean() {
         let answer =
             r#"{"status": "Failed", "error_details": {"code": 5}, "queue_tasks_json_lines": [{"a": 1}, "{}"]}"#;
-        let report = Report::find(answer).unwrap();
+        let report = ExpertReport::find(answer).unwrap();
         assert_eq!(report.error_details.unwrap(), r#"{"code":5}"#);
         assert_eq!(report.queue_lines.unwrap(), "{\"a\":1}\n{}");
     }

@@ -1,7 +1,7 @@
 //! `loop`: a fresh agent each round, until one keeps the completion promise.
 
 use super::agent::{Call, Reply};
-use super::{Outcome, Runner, messages};
+use super::{Console, Outcome, Runner, messages};
 use crate::io::{Error, Result};
 use crate::text::{is_blank, words};
 

@@ -6,7 +6,7 @@
 use super::agent::Call;
 use super::job::{self, Verdict};
 use super::messages::{self, Assignment};
-use super::{Outcome, Runner};
+use super::{Console, Outcome, Runner};
 use crate::io::queue;
 use crate::io::{Error, LogReader, Result};
 use crate::tasks::log::{History, Record, Severity, Status, kind};
@@ -224,15 +224,15 @@ impl Runner<'_> {
         if first.history.state == State::Started {
             self.console.warn(&format!("task `{id}` was started before and has no outcome in the log; it runs again"));
         }
-        queue::log(&self.root, Record::new(kind::DISPATCH, Some(id), &format!("Sent to {mode}.")).task(first.source))?;
-        let goal = words::excerpt(&self.redactor.hide(first.task.goal().unwrap_or_default()), 100);
+        self.log(Record::new(kind::DISPATCH, Some(id), &format!("Sent to {mode}.")).task(first.source))?;
+        let goal = first.task.goal().unwrap_or_default();
         let call = Call { mode, prompt: &prompt, title: &format!("{id} ({mode}) {goal}"), task_id: Some(id) };
         let (reply, effects) = self.watch(&workspace, &call)?;
 
         match Verdict::of(reply, &[Status::Done, Status::Failed]) {
             Verdict::Reported(report, cost) => {
                 let record = job::report_record(id, mode, &report, cost.as_ref()).task(first.source);
-                let logged = queue::log(&self.root, effects.added_to(record));
+                let logged = self.log(effects.added_to(record));
                 // With either the log or the queue up to date, the work is not repeated; the dispatch kept the line.
                 let removed = queue::change(&self.root, |current| Ok(current.finish(id)));
                 self.tell_report(id, mode, &report, &effects);
@@ -244,7 +244,7 @@ impl Runner<'_> {
                 Ok(Step::End(Outcome::Failed))
             }
             Verdict::Asked(question, suggestions) => {
-                queue::log(&self.root, effects.added_to(job::question_record(id, &question, &suggestions)))?;
+                self.log(effects.added_to(job::question_record(id, &question, &suggestions)))?;
                 queue::change(&self.root, |current| Ok(current.put_first(id, WAITING)))?;
                 self.tell_effects(mode, &effects);
                 self.ask(id, &question, &suggestions)

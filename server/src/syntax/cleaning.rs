@@ -1,6 +1,6 @@
 //! The characters that Roo replaces throughout a modes file before it parses it.
 
-use super::source::Source;
+use super::rewritten::Rewritten;
 use crate::text::Span;
 
 /// What Roo puts in place of `c`, if it does not keep it.
@@ -16,8 +16,8 @@ pub fn replacement(c: char) -> Option<&'static str> {
 }
 
 /// The text as Roo hands it to its YAML parser. It is not copied if there is nothing to clean.
-pub fn clean(text: &str) -> Source<'_> {
-    let source = Source::new(text);
+pub fn clean(text: &str) -> Rewritten<'_> {
+    let source = Rewritten::new(text);
     let text = source.text();
     // In UTF-8, every character in question starts with one of these two bytes.
     let replacements = memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes()).filter_map(|at| {

@@ -1,6 +1,6 @@
 //! Marks that do not belong in a file, whatever its language: a code fence around it, and those of a merge conflict.
 
-use super::source::Source;
+use super::rewritten::Rewritten;
 use super::{MAX_ERRORS, Parsed, SyntaxError};
 use crate::text::{Edit, Span, lines, whole_lines};
 
@@ -8,7 +8,7 @@ use crate::text::{Edit, Span, lines, whole_lines};
 const MAX_LINES: usize = 10_000;
 
 /// Reports the marks in `parsed`, and returns the text without them. Only for a text that is known not to parse.
-pub fn clear<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
+pub fn clear<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritten<'a> {
     let unfenced = remove_fence(source, parsed);
     resolve_conflicts(&unfenced, parsed)
 }
@@ -21,7 +21,7 @@ pub fn conflict_markers(text: &str) -> impl Iterator<Item = (Span, &str)> {
 }
 
 /// A file that was pasted from a chat, fence and all, perhaps with a sentence before and after.
-fn remove_fence<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
+fn remove_fence<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritten<'a> {
     let text = source.text();
     let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
     let is_content = |line: &str| {
@@ -45,7 +45,7 @@ fn remove_fence<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
 }
 
 /// Keeps the first side of each conflict.
-fn resolve_conflicts<'a>(source: &Source<'a>, parsed: &mut Parsed) -> Source<'a> {
+fn resolve_conflicts<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritten<'a> {
     let markers: Vec<(Span, &str)> = conflict_markers(source.text()).take(MAX_LINES).collect();
     let mut edits = Vec::new();
     for conflict in markers.chunk_by(|(_, a), (_, b)| !a.starts_with('>') && !b.starts_with('<')) {

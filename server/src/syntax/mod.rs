@@ -11,7 +11,7 @@ mod layout;
 pub mod markdown;
 mod markers;
 mod modes;
-mod source;
+mod rewritten;
 #[cfg(test)]
 mod testing;
 mod tree;

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::model::briefing::link;
-use crate::text::words;
+use crate::text::safe;
 
 /// A file or folder that a briefing points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl LinkTarget {
 /// expert reads the source.
 fn escaped(line: &str) -> String {
     let line = line.replace('\t', " ");
-    let chars: Vec<char> = words::printable(&line).chars().collect();
+    let chars: Vec<char> = safe::escaped(&line).chars().collect();
     let marker = chars.iter().take_while(|c| c.is_ascii_digit()).count();
     let mut markdown = String::new();
     for (at, &c) in chars.iter().enumerate() {

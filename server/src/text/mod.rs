@@ -2,13 +2,17 @@
 
 mod edit;
 mod lines;
+pub mod markup;
+mod page;
 pub mod path;
+pub mod safe;
 pub mod secrets;
 mod span;
 pub mod words;
 
 pub use edit::{Edit, apply_edits};
 pub use lines::{LineIndex, Position, Unit, line_around, line_ending, lines, whole_lines};
+pub use page::Page;
 pub use span::Span;
 
 /// The byte order mark, as the first character of a decoded file.

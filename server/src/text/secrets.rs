@@ -66,6 +66,9 @@ const SHORTEST: usize = 16;
 
 /// Every credential in `text`, in order.
 pub fn find(text: &str) -> Vec<Secret> {
+    if text.len() < SHORTEST {
+        return Vec::new();
+    }
     let mut found: Vec<Secret> = long_words(text).filter_map(|span| classify(text, span)).collect();
     found.extend(private_keys(text).chain(url_passwords(text)).chain(environment_values(text)));
     found.sort_by_key(|secret| (secret.span.start, std::cmp::Reverse(secret.span.end)));

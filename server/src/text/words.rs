@@ -1,6 +1,6 @@
 //! The wording of messages.
 
-use std::borrow::Cow;
+use super::secrets;
 
 /// The candidate that `typed` most likely misspells, if any is close. Letter case, `_`, `-` and spaces are ignored.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -46,6 +46,9 @@ pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>, last: &str) -> Str
 
 /// A user's text on one line of at most `most` characters, for a message or a table.
 pub fn excerpt(text: &str, most: usize) -> String {
+    // A credential that is cut short could not be recognised later.
+    let text = text.trim_start();
+    let text = secrets::mask(&text[..text.ceil_char_boundary(8 * most + 4096)]);
     let mut chars = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = chars.by_ref().take(most).collect();
     if chars.next().is_some() {
@@ -53,30 +56,6 @@ pub fn excerpt(text: &str, most: usize) -> String {
         line.push('…');
     }
     line
-}
-
-/// A user's text made harmless to a terminal: control characters, line ends included, and characters that reorder
-/// or hide text are shown as escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}');
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
-
-/// As [`printable`], for a text whose line ends and tabs are to stay.
-pub fn printable_lines(text: &str) -> String {
-    let harmless = |line: &str| {
-        let body = line.trim_end_matches(['\r', '\n']);
-        body.split('\t').map(printable).collect::<Vec<_>>().join("\t") + &line[body.len()..]
-    };
-    text.split_inclusive('\n').map(harmless).collect()
-}
-
-/// Bidirectional overrides and Unicode tag characters.
-pub fn is_hidden(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
 #[cfg(test)]
@@ -100,8 +79,8 @@ mod tests {
     }
 
     #[test]
-    fn keeps_users_text_on_one_harmless_line() {
+    fn an_excerpt_is_one_line_without_half_a_key() {
         assert_eq!(excerpt(" one\n two  three", 9), "one two …");
-        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), r"a\u{1b}[2J\n\u{202e}é");
+        assert_eq!(excerpt(concat!("token=m4Tq8Wz1", "Rk6Vn3Jd"), 12), "token=*****…");
     }
 }

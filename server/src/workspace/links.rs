@@ -1,10 +1,10 @@
 //! Where a briefing's links lead.
 
 use super::Workspace;
-use crate::model::briefing::Link;
+use crate::model::briefing::FileLink;
 use crate::text::path;
 
-impl Link {
+impl FileLink {
     /// The places inside the workspace that this link may name: from the root first, then from the briefing.
     pub fn candidates(&self, briefing: &str) -> impl Iterator<Item = String> {
         let is_local = !self.is_file_url && !path::has_drive(&self.path);
@@ -18,13 +18,13 @@ impl Link {
 
 impl Workspace {
     /// The file or folder that `link`, in the briefing at `briefing`, leads to.
-    pub fn resolve_link(&self, briefing: &str, link: &Link) -> Option<String> {
+    pub fn resolve_link(&self, briefing: &str, link: &FileLink) -> Option<String> {
         let inside = link.readings().filter_map(|reading| self.below_root(reading));
         link.candidates(briefing).chain(inside).find(|at| self.kind_of(at).is_some())
     }
 
     /// Whether `link` is written as a place on one machine, and does not also work from the root.
-    pub fn is_absolute_link(&self, briefing: &str, link: &Link) -> bool {
+    pub fn is_absolute_link(&self, briefing: &str, link: &FileLink) -> bool {
         (link.looks_absolute() || self.below_root(&link.path).is_some())
             && link.candidates(briefing).all(|at| self.kind_of(&at).is_none())
     }

@@ -52,7 +52,7 @@ fn a_file_can_become_the_folder_that_holds_it() {
 #[test]
 fn an_encoding_is_mended_on_disk_and_never_under_unsaved_text() {
     let (path, mut editor) = (".roo/rules/a.md", Editor::open("@@ .roo/rules/b.md\nOne."));
-    editor.sandbox.write(path, b"Caf\xe9.\n");
+    editor.sandbox.write(path, b"\xff\xfeC\0a\0f\0\xe9\0.\0\n\0");
     editor.expect(path, &["rule-encoding"]);
     editor.open_text(path, "Café.\n");
     let fix = editor.go_to(path, "Caf").actions().remove(0);

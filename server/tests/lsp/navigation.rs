@@ -118,6 +118,6 @@ fn rename_refuses_what_would_break_or_overwrite() {
     editor.go_to(".roomodes", "review");
     assert!(rename(editor, "my mode").unwrap_err().ends_with("did you mean `my-mode`?"));
     assert_eq!(rename(editor, "code").unwrap_err(), "there is a mode `code` already");
-    assert!(rename(editor, "audit").unwrap_err().contains(".roo/rules-audit, which exists already"));
+    assert!(rename(editor, "audit").unwrap_err().contains(".roo/rules-audit exists already"));
     assert_eq!(editor.go_to(".roomodes", "Before").ask("prepareRename", json!({})), Value::Null);
 }

@@ -147,10 +147,7 @@ fn a_dry_run_shows_the_exact_prompt_and_needs_no_agent() {
         sandbox.run(&[other, &["--dry-run"]].concat()).exits(0).says("--mode");
     }
     assert_eq!(sandbox.contents(), before);
-    assert!(
-        shown.lines().next().unwrap().ends_with(r"--prompt-file PROMPT_FILE -k '********' -m 'it'\''s'"),
-        "{shown}"
-    );
+    assert!(shown.lines().next().unwrap().ends_with(r#"--prompt-file PROMPT_FILE -k '********' -m "it's""#), "{shown}");
     sandbox.agent(&[&done()]);
     sandbox.run(&["run"]).exits(0);
     assert!(shown.ends_with(&sandbox.prompt(1)));

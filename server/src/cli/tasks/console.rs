@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::cli::output;
 use crate::runner::Console;
-use crate::text::words::printable;
+use crate::text::safe;
 
 /// Goes to the start of the line and clears it.
 const CLEAR: &str = "\r\x1b[K";
@@ -26,7 +26,7 @@ impl Terminal {
 
     fn draw(&mut self) {
         let seconds = self.started.elapsed().as_secs();
-        let line = format!("  {}:{:02}  {}", seconds / 60, seconds % 60, printable(&self.activity));
+        let line = format!("  {}:{:02}  {}", seconds / 60, seconds % 60, safe::line(&self.activity));
         if self.is_live && line != self.drawn {
             // Wrapping is off while it is drawn, so that it stays one line in a narrow window.
             to_stderr(&format!("{CLEAR}\x1b[?7l{line}\x1b[?7h"));
@@ -37,7 +37,7 @@ impl Terminal {
 
 impl Console for Terminal {
     fn start(&mut self, title: &str) {
-        output::say(&format!("Running {}", printable(title)));
+        output::say(&format!("Running {}", safe::line(title)));
         (self.started, self.activity) = (Instant::now(), "starting".to_owned());
     }
 
@@ -61,8 +61,7 @@ impl Console for Terminal {
 
     /// A reader that has gone does not stop the work, whose outcome is in the log.
     fn result(&mut self, text: &str) {
-        let lines = text.lines().map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n");
-        let _ = output::print(&lines.collect::<String>());
+        let _ = output::print(&*format!("{text}\n"));
     }
 
     fn note(&mut self, text: &str) {

@@ -9,8 +9,8 @@ use crate::cli::{Outcome, Status};
 use crate::io::Root;
 use crate::io::queue;
 use crate::syntax::jsonl;
-use crate::tasks::{Overview, QueueFile, Standing, State, Task};
-use crate::text::{secrets, words};
+use crate::tasks::{Overview, QUEUE, Queue, QueueFile, Standing, State, Task};
+use crate::text::{Page, words};
 
 #[derive(Serialize)]
 struct Listing {
@@ -24,11 +24,11 @@ pub fn run(root: &Root, format: Format) -> Outcome {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
     let overview = Overview { queue: &file.queue, log: &log };
     let lost = overview.lost();
-    output::print(&match format {
-        Format::Json => json(&file, &lost)?,
-        Format::Text => tables(overview, &lost),
-    })?;
-    super::queue::name_unreadable(&file.queue);
+    match format {
+        Format::Json => output::exact_json(&listing(&file, &lost))?,
+        Format::Text => output::print(tables(overview, &lost))?,
+    };
+    name_unreadable(&file.queue);
     if !lost.is_empty() {
         let count = words::count(lost.len(), "task");
         output::warning(&format!(
@@ -39,16 +39,15 @@ pub fn run(root: &Root, format: Format) -> Outcome {
     Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
 }
 
-fn json(file: &QueueFile, lost: &[Standing]) -> Outcome<String> {
-    let raw = |object: &str| RawValue::from_string(jsonl::defused(&jsonl::on_one_line(object))).ok();
+fn listing(file: &QueueFile, lost: &[Standing]) -> Listing {
+    let raw = |object: &str| RawValue::from_string(jsonl::on_one_line(object)).ok();
     let lost = lost.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?));
     let tasks = file.queue.tasks.iter().filter_map(|task| raw(file.source(task)));
-    let listing = Listing { tasks: tasks.collect(), lost: lost.collect() };
-    Ok(serde_json::to_string_pretty(&listing).map_err(|error| error.to_string())? + "\n")
+    Listing { tasks: tasks.collect(), lost: lost.collect() }
 }
 
-fn tables(overview: Overview, lost: &[Standing]) -> String {
-    let cell = |text: Option<&str>, most| words::excerpt(&secrets::mask(text.unwrap_or("-")), most);
+fn tables(overview: Overview, lost: &[Standing]) -> Page {
+    let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
     let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"]);
     let numbered = (1..).map(|number: usize| number.to_string()).zip(overview.queued());
     for (place, standing) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task))) {
@@ -56,19 +55,28 @@ fn tables(overview: Overview, lost: &[Standing]) -> String {
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
         table.row([place, cell(standing.id, 70), cell(mode, 30), standing.state.name().into(), cell(goal, 60)]);
     }
-    let mut text = if overview.queue.tasks.is_empty() && lost.is_empty() {
-        "The queue is empty.\n".to_owned()
-    } else {
-        table.render()
-    };
-    let line = |text: String| format!("{}\n", words::printable(&text));
+    let is_empty = overview.queue.tasks.is_empty() && lost.is_empty();
+    let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render() };
     if let Some(task) = overview.waiting() {
         let asks =
             task.question().map_or("waits for an answer.".into(), |text| format!("asks: {}", cell(Some(text), 600)));
-        text += &format!("\n{}Reply with `roo-ls answer TEXT`.\n", line(format!("{} {asks}", cell(task.id, 70))));
+        page.line("").line(format!("{} {asks}", cell(task.id, 70))).line("Reply with `roo-ls answer TEXT`.");
     }
     if let Some(task) = overview.recent().first().filter(|last| last.state == State::Failed) {
-        text += &format!("\n{}", line(format!("{} failed last: {}", cell(task.id, 70), cell(task.message(), 200))));
+        page.line("").line(format!("{} failed last: {}", cell(task.id, 70), cell(task.message(), 200)));
     }
-    text
+    page
+}
+
+/// How many unreadable lines of one file are named. The others are counted.
+pub const MOST_NAMED: usize = 20;
+
+pub fn name_unreadable(queue: &Queue) {
+    let mut lines = queue.unreadable();
+    for (line, cause) in lines.by_ref().take(MOST_NAMED) {
+        output::warning(&format!("{QUEUE}:{line}: {cause}; mend it, or set it aside with `roo-ls queue repair`"));
+    }
+    if let more @ 1.. = lines.count() {
+        output::warning(&format!("{QUEUE} has {}", words::count(more, "more unreadable line")));
+    }
 }

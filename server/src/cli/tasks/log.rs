@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::queue::MOST_NAMED;
+use super::list::MOST_NAMED;
 use crate::cli::output::{self, DIM, Format};
 use crate::cli::{Outcome, Status, context};
 use crate::io::queue;
@@ -15,7 +15,7 @@ use crate::syntax::jsonl::{self, Bookmark, Stream};
 use crate::tasks::LOG;
 use crate::tasks::ids;
 use crate::tasks::log::{Event, Severity};
-use crate::text::{secrets, words};
+use crate::text::{Page, safe, words};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,8 +49,8 @@ pub struct Arguments {
 struct Printer<'a> {
     arguments: &'a Arguments,
     task: Option<String>,
-    has_colour: bool,
-    /// Text that is not written yet.
+    /// What is not written yet, as text or as JSON.
+    page: Page,
     buffer: String,
     shown: usize,
     unreadable: usize,
@@ -60,9 +60,8 @@ struct Printer<'a> {
 pub fn run(arguments: &Arguments) -> Outcome {
     let root = context::root()?;
     let task = arguments.task.as_deref().map(|typed| whole_id(&root, typed)).transpose()?;
-    let (buffer, shown, unreadable, is_past_limit) = Default::default();
-    let mut printer =
-        Printer { arguments, task, has_colour: output::has_colour(), buffer, shown, unreadable, is_past_limit };
+    let (page, buffer, shown, unreadable, is_past_limit) = Default::default();
+    let mut printer = Printer { arguments, task, page, buffer, shown, unreadable, is_past_limit };
     if arguments.follow {
         return printer.follow(&root);
     }
@@ -146,19 +145,18 @@ impl Printer<'_> {
         {
             return Ok(());
         }
-        let json = || jsonl::defused(&jsonl::on_one_line(object));
-        self.buffer += &match self.arguments.format {
-            Format::Text => self.line(&event),
-            Format::Json if self.arguments.follow => json() + "\n",
-            Format::Json => format!("{}\n  {}", if self.shown == 0 { "" } else { "," }, json()),
-        };
+        let json = || safe::defused(&jsonl::on_one_line(object));
+        match self.arguments.format {
+            Format::Text => self.add_line(&event),
+            Format::Json if self.arguments.follow => self.buffer += &(json() + "\n"),
+            Format::Json => self.buffer += &format!("{}\n  {}", if self.shown == 0 { "" } else { "," }, json()),
+        }
         self.shown += 1;
-        if self.buffer.len() > 1 << 16 { self.flush() } else { Ok(()) }
+        if self.shown.is_multiple_of(100) || self.buffer.len() > 1 << 16 { self.flush() } else { Ok(()) }
     }
 
-    fn line(&self, event: &Event) -> String {
-        let cell = |text: &str, most| words::printable(&words::excerpt(text, most)).into_owned();
-        let paint = |style: Style, text: String| if self.has_colour { format!("{style}{text}{style:#}") } else { text };
+    fn add_line(&mut self, event: &Event) {
+        let cell = words::excerpt;
         let written = event.timestamp().unwrap_or("-".into());
         let time = written.parse::<jiff::Timestamp>().map_or_else(|_| cell(&written, 20), |time| format!("{time:.0}"));
         let colour = match event.severity() {
@@ -173,18 +171,13 @@ impl Printer<'_> {
             event.fields.raw("output_references").and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
         let outputs = if outputs.is_empty() { String::new() } else { format!(" [{}]", outputs.join(", ")) };
         let what = format!("{status}{}{outputs}", event.message());
-        let line = format!(
-            "{}  {}  {:<26}  {:<32}  {}",
-            paint(DIM, format!("{time:<20}")),
-            paint(colour, format!("{:<8}", severity)),
-            cell(&event.kind(), 40),
-            cell(&event.task_id().unwrap_or("-".into()), 70),
-            cell(&secrets::mask(what.trim_end_matches(": ")), 400),
-        );
-        format!("{}\n", line.trim_end())
+        let (kind, task) = (cell(&event.kind(), 40), cell(&event.task_id().unwrap_or("-".into()), 70));
+        let rest = format!("  {kind:<26}  {task:<32}  {}", cell(what.trim_end_matches(": "), 400));
+        self.page.part(DIM, format!("{time:<20}")).part(colour, format!("  {severity:<8}")).line(rest.trim_end());
     }
 
     fn flush(&mut self) -> Outcome<()> {
-        output::print(&std::mem::take(&mut self.buffer)).map(drop)
+        output::print(std::mem::take(&mut self.page))?;
+        output::exact(&std::mem::take(&mut self.buffer)).map(drop)
     }
 }

@@ -1,15 +1,15 @@
 //! `roo-ls queue`.
 
 use super::links::{self, Links};
-use super::list;
+use super::list::{self, MOST_NAMED, name_unreadable};
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, context};
 use crate::edits::task::NewTask;
 use crate::io::Root;
 use crate::io::queue;
 use crate::prompt::Options;
-use crate::tasks::{self, QUEUE, Queue, REJECTED};
-use crate::text::words::{self, printable};
+use crate::tasks::{self, QUEUE, REJECTED};
+use crate::text::words;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -123,7 +123,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     };
     queue::read(&root).iter().for_each(|file| name_unreadable(&file.queue));
-    output::print(&format!("{}\n", printable(&said)))
+    output::line(said)
 }
 
 fn add(root: &Root, arguments: Add) -> Outcome {
@@ -137,7 +137,7 @@ fn add(root: &Root, arguments: Add) -> Outcome {
         front: arguments.front,
     };
     let id = queue::add(root, &workspace, &request)?;
-    let printed = output::print(&format!("{}\n", printable(&id)));
+    let printed = output::line(&id);
     if request.briefing.is_none() {
         output::note(&format!("add details and acceptance criteria to {}", tasks::briefing_path(&id)));
     }
@@ -162,22 +162,9 @@ fn repair(root: &Root) -> Outcome {
     for (line, cause) in unreadable.iter().take(MOST_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}; it is now in {REJECTED}"));
     }
-    output::print(&match (change.splices.len(), unreadable.len()) {
+    output::print(&*match (change.splices.len(), unreadable.len()) {
         (0, _) => "There is nothing to repair.\n".to_owned(),
         (rows, 0) => format!("Repaired {}\n", words::count(rows, "line")),
         (rows, moved) => format!("Repaired {}, and moved {moved} of them to {REJECTED}\n", words::count(rows, "line")),
     })
-}
-
-/// How many unreadable lines of one file are named. The others are counted.
-pub const MOST_NAMED: usize = 20;
-
-pub fn name_unreadable(queue: &Queue) {
-    let mut lines = queue.unreadable();
-    for (line, cause) in lines.by_ref().take(MOST_NAMED) {
-        output::warning(&format!("{QUEUE}:{line}: {cause}; mend it, or set it aside with `roo-ls queue repair`"));
-    }
-    if let more @ 1.. = lines.count() {
-        output::warning(&format!("{QUEUE} has {}", words::count(more, "more unreadable line")));
-    }
 }

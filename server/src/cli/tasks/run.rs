@@ -25,7 +25,7 @@ macro_rules! examples {
 #[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all", "roo-ls run -- --provider anthropic"))]
 pub struct Run {
     #[command(flatten)]
-    reach: Reach,
+    extent: ExtentFlags,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -54,7 +54,7 @@ pub struct Answer {
     #[arg(allow_negative_numbers = true)]
     text: String,
     #[command(flatten)]
-    reach: Reach,
+    extent: ExtentFlags,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -103,7 +103,7 @@ pub struct Chat {
 }
 
 #[derive(clap::Args)]
-struct Reach {
+struct ExtentFlags {
     /// Stop after one task, even within a plan
     #[arg(long, conflicts_with = "all")]
     once: bool,
@@ -142,7 +142,7 @@ struct Agent {
 impl Run {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.run(self.reach.extent()))
+        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.run(self.extent.extent()))
     }
 }
 
@@ -158,7 +158,7 @@ impl Answer {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
         self.agent
-            .drive(root, self.limits.applied_to(&workspace), |runner| runner.answer(&self.text, self.reach.extent()))
+            .drive(root, self.limits.applied_to(&workspace), |runner| runner.answer(&self.text, self.extent.extent()))
     }
 }
 
@@ -179,7 +179,7 @@ impl Chat {
     }
 }
 
-impl Reach {
+impl ExtentFlags {
     fn extent(&self) -> Extent {
         match self {
             Self { once: true, .. } => Extent::Once,

@@ -109,7 +109,7 @@ impl Writer {
 
     /// A mode as a value, with what it is for.
     fn mode(&self, workspace: &Workspace, slug: &str) -> Item {
-        self.value(slug, workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(super::markup::plain))
+        self.value(slug, workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(crate::text::markup::plain))
     }
 
     fn booleans(&self) -> Vec<Item> {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::context::{ITEM, Slot};
 use super::{Item, Kind, Writer};
-use crate::ide::{markup, vocabulary};
+use crate::ide::vocabulary;
 use crate::syntax::edit;
 use crate::tasks::{self, Key, Task};
-use crate::text::path;
+use crate::text::{markup, path};
 use crate::workspace::Workspace;
 
 pub fn suggest(workspace: &Workspace, writer: &Writer) -> Vec<Item> {

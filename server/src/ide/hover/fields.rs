@@ -1,12 +1,12 @@
 //! The keys and groups of a modes file, and the two values whose effect is hard to see.
 
 use super::Hover;
-use crate::ide::markup::{self, code};
 use crate::ide::vocabulary;
 use crate::model::file_regex;
 use crate::model::modes::{Declared, DeclaredGroup, Group, Mode, ModesFile, Source};
 use crate::syntax::{Entry, Node};
 use crate::target::fields::{self, Term};
+use crate::text::markup::{self, code};
 use crate::text::{is_blank, words};
 use crate::workspace::{Access, Workspace};
 
@@ -23,7 +23,9 @@ pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<H
     let stands_in = is_on_key && &*entry.name == "roleDefinition" && mode.node.text("whenToUse").is_none_or(is_blank);
     if &*entry.name == "whenToUse" || stands_in {
         let lead = if stands_in { "Without `whenToUse`, every mode is told:" } else { "Every mode is told:" };
-        let line = as_written(mode).listing().map(|line| format!("{lead}\n\n{}", markup::block(&line)));
+        let line = as_written(mode).listing().map(|line| {
+            format!("{lead}\n\n{}", markup::block("text", &line.split_inclusive('\n').take(40).collect::<String>()))
+        });
         return explain(&fields::FIELDS, entry, offset, line);
     }
     if is_on_key {

@@ -1,8 +1,11 @@
 //! Hovers, as Markdown.
 
+mod content;
 mod fields;
 mod mode;
 mod task;
+
+use content::Hover;
 
 use super::mentions::{self, Subject};
 use super::vocabulary;
@@ -10,24 +13,7 @@ use crate::lint;
 use crate::snapshot::Role;
 use crate::syntax::Node;
 use crate::tasks::Key;
-use crate::text::Span;
 use crate::workspace::{Document, Workspace};
-
-pub struct Hover {
-    pub span: Span,
-    pub markdown: String,
-}
-
-impl Hover {
-    fn new(span: Span, paragraphs: impl IntoIterator<Item = String>) -> Self {
-        Self { span, markdown: paragraphs.into_iter().collect::<Vec<_>>().join("\n\n") }
-    }
-
-    /// A name of Roo's or ours, and what it means.
-    fn of_term(span: Span, name: &str, meaning: &str) -> Self {
-        Self::new(span, [format!("`{name}`: {meaning}")])
-    }
-}
 
 pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
     let named = mentions::at(workspace, document, offset).and_then(|mention| match &mention.subject {

@@ -1,9 +1,9 @@
 //! A mode: what it may do, and which files it is told.
 
-use crate::ide::markup::{self, code, plain};
 use crate::ide::vocabulary::about_tokens;
 use crate::model::modes::Source;
 use crate::prompt::{Kind, Section};
+use crate::text::markup::{self, code, plain};
 use crate::text::words;
 use crate::workspace::Workspace;
 

@@ -1,8 +1,8 @@
 //! A task: where it stands, and what has happened to it.
 
-use crate::ide::markup::{self, code, plain};
 use crate::ide::vocabulary::task_state;
 use crate::tasks::log::Brief;
+use crate::text::markup::{self, code, plain};
 use crate::workspace::Workspace;
 
 pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {

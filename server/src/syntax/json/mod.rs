@@ -8,7 +8,7 @@ mod tests;
 pub(super) use scalars::unicode_escape;
 
 use super::layout::{char_at, line_end, rest, skip_spaces, starts_line};
-use super::source::Source;
+use super::rewritten::Rewritten;
 use super::{MAX_ERRORS, Node, Parsed, Style, SyntaxError, Value, markers};
 use crate::text::{BOM, Edit, Span, whole_lines};
 
@@ -26,7 +26,7 @@ pub fn parse(text: &str) -> Parsed {
 }
 
 pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
-    let source = Source::new(text);
+    let source = Rewritten::new(text);
     let mut parsed = Reader::read(&source, dialect);
     if !parsed.errors.is_empty() {
         let mut damage = Parsed::default();
@@ -50,7 +50,7 @@ pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
 }
 
 struct Reader<'a> {
-    source: &'a Source<'a>,
+    source: &'a Rewritten<'a>,
     text: &'a str,
     dialect: Dialect,
     at: usize,
@@ -66,7 +66,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn read(source: &'a Source<'a>, dialect: Dialect) -> Parsed {
+    fn read(source: &'a Rewritten<'a>, dialect: Dialect) -> Parsed {
         let (closers, errors, unsure) = Default::default();
         let mut reader = Self {
             source,

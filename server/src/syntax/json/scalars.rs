@@ -4,7 +4,8 @@ use super::Reader;
 use crate::syntax::edit::quoted;
 use crate::syntax::layout::{char_at, line_end, rest, skip_spaces};
 use crate::syntax::{Node, Style, SyntaxError, Value};
-use crate::text::words::{excerpt, printable};
+use crate::text::safe;
+use crate::text::words::excerpt;
 use crate::text::{Edit, Span};
 
 /// A repair mends at most this many places in one string; the next run finds the rest.
@@ -239,7 +240,7 @@ impl Reader<'_> {
         };
         let value = literal(&meant);
         let node = self.node(start, value.clone().unwrap_or_else(|| Value::String(word.into())), Style::Plain);
-        let shown = printable(&excerpt(word, 12)).into_owned();
+        let shown = safe::escaped(&excerpt(word, 12)).into_owned();
         if value.is_some() {
             let error = SyntaxError::new(span, format!("JSON writes `{shown}` as `{meant}`"));
             self.report_if_strict(error.with_repair(format!("Write `{meant}`"), [Edit::replace(span, meant)]));

@@ -14,7 +14,7 @@ pub use fields::Fields;
 pub use stream::{Bookmark, LINE_LIMIT, Stream, StreamedRow};
 
 use super::{Entry, MAX_DEPTH, Node, Value, json};
-use crate::text::{Span, words};
+use crate::text::{Span, safe, words};
 
 /// What [`bounded_rows`] takes. A file of 16 MiB holds fewer real tasks than this, but far more lines of `{}`.
 const MOST_ENTRIES: usize = 120_000;
@@ -188,20 +188,7 @@ pub fn bytes_on_one_line(object: &[u8]) -> Vec<u8> {
 /// `value` as one line of JSON. Characters at which some readers break a line, or that a terminal obeys, are escaped.
 pub fn to_line(value: &impl serde::Serialize) -> String {
     // Only maps with keys that are not strings fail to serialize, and none is passed here.
-    defused(&serde_json::to_string(value).unwrap_or_default())
-}
-
-/// The same JSON with every character escaped that may stand bare in a string and is harmful there.
-pub fn defused(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        if matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}') || words::is_hidden(c) {
-            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
+    safe::defused(&serde_json::to_string(value).unwrap_or_default())
 }
 
 #[cfg(test)]

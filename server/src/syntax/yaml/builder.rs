@@ -8,7 +8,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle, Tag};
 use super::anchors::Anchors;
 use super::{dialect, duplicates, scalars};
 use crate::syntax::layout::{before_on_line, line_end, rest, skip_trivia};
-use crate::syntax::source::Source;
+use crate::syntax::rewritten::Rewritten;
 use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, MAX_VALUES, Node, Style, SyntaxError, Value};
 use crate::text::Span;
 
@@ -81,7 +81,7 @@ struct Frame {
 type Step<T = ()> = Result<T, (Cause, usize)>;
 
 struct Builder<'a> {
-    source: &'a Source<'a>,
+    source: &'a Rewritten<'a>,
     text: &'a str,
     has_stand_ins: bool,
     /// The end of the last token.
@@ -93,7 +93,7 @@ struct Builder<'a> {
     duplicates: Vec<SyntaxError>,
 }
 
-pub fn build(source: &Source, has_stand_ins: bool) -> Built {
+pub fn build(source: &Rewritten, has_stand_ins: bool) -> Built {
     let (stack, anchors, duplicates) = Default::default();
     let mut builder = Builder {
         source,

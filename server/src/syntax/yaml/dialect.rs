@@ -5,7 +5,7 @@ use granit_parser::ErrorKind;
 use super::builder::{Cause, Failure};
 use crate::syntax::json::unicode_escape;
 use crate::syntax::layout::{char_at, line_end, rest, skip_trivia};
-use crate::syntax::source::Source;
+use crate::syntax::rewritten::Rewritten;
 use crate::text::{BOM, Edit, Span};
 
 /// Characters that are plain text to Roo, and that granit refuses or reads as a line end, are moved to this block of
@@ -21,7 +21,7 @@ const MAX_STAND_INS: usize = 1 << 20;
 const CR_AFTER_SIGN: &str = " \u{10ff0d}";
 
 /// The source with stand-ins, if it needs any.
-pub fn with_stand_ins<'a>(source: &Source<'a>) -> Option<Source<'a>> {
+pub fn with_stand_ins<'a>(source: &Rewritten<'a>) -> Option<Rewritten<'a>> {
     const CHUNK: usize = 64;
     let text = source.text();
     let is_suspect = |byte: u8| (byte < 0x20 && byte != b'\n') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xef);

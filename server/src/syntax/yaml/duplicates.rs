@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::syntax::{Entry, Style, SyntaxError, Value};
-use crate::text::words::{excerpt, printable};
+use crate::text::safe;
+use crate::text::words::excerpt;
 
 /// Up to this many keys, comparing all pairs is quicker than hashing.
 const FEW: usize = 12;
@@ -20,7 +21,7 @@ pub fn repeats(entries: &[Entry]) -> Vec<&Entry> {
 }
 
 pub fn error(repeat: &Entry) -> SyntaxError {
-    let name = printable(&excerpt(&repeat.name, 40)).into_owned();
+    let name = safe::escaped(&excerpt(&repeat.name, 40)).into_owned();
     SyntaxError::new(repeat.key.span, format!("duplicate key `{name}`; keep one of the two, or merge their values"))
 }
 

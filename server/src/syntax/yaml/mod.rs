@@ -14,7 +14,7 @@ mod scalars;
 mod tests;
 
 use super::Parsed;
-use super::source::Source;
+use super::rewritten::Rewritten;
 use builder::Built;
 
 /// How many bytes may be parsed again, in all, to get past granit's refusals, and as many to recover from errors.
@@ -22,7 +22,7 @@ const REPARSE_BUDGET: usize = 4 << 20;
 
 /// Parses one document under the core schema. A leading byte order mark is skipped.
 pub fn parse(text: &str) -> Parsed {
-    Attempt::new(Source::new(text)).recover(text)
+    Attempt::new(Rewritten::new(text)).recover(text)
 }
 
 /// Whether this text, unquoted, would be a number, a boolean or null.
@@ -32,19 +32,19 @@ pub(super) fn is_typed(text: &str) -> bool {
 
 /// A text, read up to its first error. That gives Roo's verdict.
 pub(super) struct Attempt<'a> {
-    source: Source<'a>,
+    source: Rewritten<'a>,
     has_stand_ins: bool,
     built: Built,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(source: Source<'a>) -> Self {
+    pub fn new(source: Rewritten<'a>) -> Self {
         let changed = dialect::with_stand_ins(&source);
         let has_stand_ins = changed.is_some();
         Self::run(changed.unwrap_or(source), has_stand_ins, &mut Budget(REPARSE_BUDGET))
     }
 
-    fn run(mut source: Source<'a>, has_stand_ins: bool, budget: &mut Budget) -> Self {
+    fn run(mut source: Rewritten<'a>, has_stand_ins: bool, budget: &mut Budget) -> Self {
         loop {
             let built = builder::build(&source, has_stand_ins);
             match built.failure.as_ref().and_then(|failure| dialect::workaround(source.text(), failure)) {
@@ -73,7 +73,7 @@ struct Budget(usize);
 
 impl Budget {
     /// Whether one more pass is affordable. A small text counts as larger, which also bounds the number of passes.
-    fn spend(&mut self, source: &Source) -> bool {
+    fn spend(&mut self, source: &Rewritten) -> bool {
         const LEAST_COST: usize = 16 << 10;
         self.0.checked_sub(source.text().len().max(LEAST_COST)).inspect(|&left| self.0 = left).is_some()
     }

@@ -6,6 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::{OWN_SLUG, Severity};
 use crate::syntax::jsonl;
+use crate::text::secrets;
 
 /// The most bytes of one text that are logged, so that no line passes the limit of the log's readers.
 const LONGEST_TEXT: usize = 32 * 1024;
@@ -19,8 +20,29 @@ pub struct Record {
     severity: Severity,
     task_id: Option<String>,
     kind: &'static str,
-    details: Vec<(&'static str, Box<RawValue>)>,
-    output_references: Option<Vec<String>>,
+    details: Vec<(&'static str, Detail)>,
+    output_references: Option<Detail>,
+}
+
+/// Texts are masked and cut to size when they are written.
+#[derive(Clone, Debug)]
+enum Detail {
+    Text(String),
+    Texts(Vec<String>),
+    Exact(Box<RawValue>),
+}
+
+impl Serialize for Detail {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Text(text) => bounded(&secrets::mask(text)).serialize(serializer),
+            Self::Texts(texts) => {
+                let kept = texts.iter().filter(|text| text.len() <= 512).take(LONGEST_LIST);
+                serializer.collect_seq(kept.map(|text| secrets::mask(text)))
+            }
+            Self::Exact(json) => json.serialize(serializer),
+        }
+    }
 }
 
 impl Record {
@@ -39,18 +61,32 @@ impl Record {
         Self { agent: agent.to_owned(), ..self }
     }
 
-    pub fn text(self, name: &'static str, text: &str) -> Self {
-        self.detail(name, Some(bounded(text)))
+    pub fn text(mut self, name: &'static str, text: &str) -> Self {
+        self.details.push((name, Detail::Text(text.to_owned())));
+        self
     }
 
     /// Adds a list of paths, unless it is empty.
-    pub fn paths(self, name: &'static str, paths: &[String]) -> Self {
-        self.detail(name, (!paths.is_empty()).then(|| bounded_list(paths)))
+    pub fn paths(mut self, name: &'static str, paths: &[String]) -> Self {
+        self.details.extend((!paths.is_empty()).then(|| (name, Detail::Texts(paths.to_vec()))));
+        self
     }
 
-    /// Adds a field to `details`, if there is a value.
+    /// Adds a field to `details` as it is, if there is a value. Not for text that people or agents write.
     pub fn detail(mut self, name: &'static str, value: Option<impl Serialize>) -> Self {
-        self.details.extend(value.and_then(|value| to_raw_value(&value).ok()).map(|value| (name, value)));
+        self.details.extend(value.and_then(|value| to_raw_value(&value).ok()).map(|json| (name, Detail::Exact(json))));
+        self
+    }
+
+    /// Passes every text through `hide`, for the keys that only the caller can recognise.
+    pub fn hiding(mut self, hide: impl Fn(&str) -> String) -> Self {
+        for detail in self.details.iter_mut().map(|(_, detail)| detail).chain(&mut self.output_references) {
+            match detail {
+                Detail::Text(text) => *text = hide(text),
+                Detail::Texts(texts) => texts.iter_mut().for_each(|text| *text = hide(text)),
+                Detail::Exact(_) => {}
+            }
+        }
         self
     }
 
@@ -58,12 +94,12 @@ impl Record {
     pub fn task(mut self, object: &str) -> Self {
         let task =
             RawValue::from_string(jsonl::on_one_line(object)).ok().filter(|task| task.get().len() <= LONGEST_TASK);
-        self.details.extend(task.map(|task| ("task", task)));
+        self.details.extend(task.map(|task| ("task", Detail::Exact(task))));
         self
     }
 
     pub fn outputs(self, paths: &[String]) -> Self {
-        Self { output_references: Some(bounded_list(paths)), ..self }
+        Self { output_references: Some(Detail::Texts(paths.to_vec())), ..self }
     }
 
     /// The line for the log, without its line end.
@@ -75,7 +111,7 @@ impl Record {
             task_id: self.task_id.as_deref(),
             event_type: self.kind,
             details: &self.details,
-            output_references: self.output_references.as_deref(),
+            output_references: self.output_references.as_ref(),
         })
     }
 }
@@ -88,12 +124,12 @@ struct Line<'a> {
     task_id: Option<&'a str>,
     event_type: &'a str,
     #[serde(serialize_with = "as_object")]
-    details: &'a [(&'static str, Box<RawValue>)],
+    details: &'a [(&'static str, Detail)],
     #[serde(skip_serializing_if = "Option::is_none")]
-    output_references: Option<&'a [String]>,
+    output_references: Option<&'a Detail>,
 }
 
-fn as_object<S: Serializer>(entries: &[(&'static str, Box<RawValue>)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_object<S: Serializer>(entries: &[(&'static str, Detail)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(entries.iter().map(|(name, value)| (name, value)))
 }
 
@@ -103,10 +139,6 @@ fn bounded(text: &str) -> String {
     } else {
         format!("{}…", &text[..text.floor_char_boundary(LONGEST_TEXT)])
     }
-}
-
-fn bounded_list(paths: &[String]) -> Vec<String> {
-    paths.iter().filter(|path| path.len() <= 512).take(LONGEST_LIST).cloned().collect()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::prelude::*;
-use crate::model::briefing::{self, Briefing, Link};
+use crate::model::briefing::{self, Briefing, FileLink};
 use crate::tasks;
 
 declare_lint! {
@@ -39,14 +39,14 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
     for document in super::briefings(workspace) {
         let (from, briefing) = (&document.path, Briefing::of(&document.content));
-        let is_broken = |link: &&Link| {
+        let is_broken = |link: &&FileLink| {
             workspace.resolve_link(from, link).is_none()
                 && !workspace.is_absolute_link(from, link)
                 && !link.candidates(from).any(is_awaited)
         };
-        let mut broken: Vec<&Link> = briefing.links.iter().filter(is_broken).collect();
+        let mut broken: Vec<&FileLink> = briefing.links.iter().filter(is_broken).collect();
         if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= PASTED_FROM {
-            let pasted: Vec<&Link> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
+            let pasted: Vec<&FileLink> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
             let message = format!(
                 "{} links from here on lead nowhere, as in a pasted web page; link to that page instead",
                 pasted.len()
@@ -72,7 +72,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 }
 
 /// Whether `link` starts at the root of a site: with `/` and then a folder that the workspace does not have.
-fn is_from_web_page(workspace: &Workspace, link: &Link) -> bool {
+fn is_from_web_page(workspace: &Workspace, link: &FileLink) -> bool {
     let top = link.path.strip_prefix('/').and_then(|rest| rest.split('/').next());
     top.is_some_and(|top| top != ".." && workspace.kind_of(top).is_none())
 }
@@ -88,7 +88,7 @@ fn without_dots(workspace: &Workspace, reading: &str) -> Option<String> {
 }
 
 /// Points `link` at `to`, keeping its lines or the fragment after `reading`.
-pub(super) fn retarget(link: &Link, reading: &str, to: &str) -> Edit {
+pub(super) fn retarget(link: &FileLink, reading: &str, to: &str) -> Edit {
     let fragment = link.path.rsplit_once(reading).map_or("", |(_, fragment)| fragment);
     Edit::replace(link.path_span, briefing::target(&format!("{to}{fragment}")))
 }

@@ -25,3 +25,21 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_the_line_that_blocks() {
+        let fixture = "
+@@ .rooignore
+# Keys
+secrets/
+@@ secrets/a.env
+@@ docs/a.md
+@@ .rooroo/tasks/T/context.md
+[a](secrets/a.env) [b](docs/a.md) [c](secrets/gone)
+    ^^^^^^^^^^^^^ blocked by `secrets/` (.rooignore:2)
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

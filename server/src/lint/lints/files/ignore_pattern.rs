@@ -16,7 +16,7 @@ declare_lint! {
 }
 
 /// What is wrong with a pattern, and the lines that mean what it was to mean.
-type Problem = (String, Vec<String>);
+type Complaint = (String, Vec<String>);
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if let Some((span, _)) = lines(document.text()).nth(MOST_LINES) {
@@ -43,7 +43,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     }
 }
 
-fn misspelt(line: &str) -> Option<Problem> {
+fn misspelt(line: &str) -> Option<Complaint> {
     let tests = [leading_space, trailing_comment, dot_slash, backslashes, braces, negated_class];
     tests.iter().find_map(|test| test(line)).map(|(message, meant)| (message.to_owned(), meant))
 }
@@ -95,7 +95,7 @@ fn negated_class(line: &str) -> Slip {
 }
 
 /// `!build/notes.md` after `build/`.
-fn futile_exception(workspace: &Workspace, line: &str) -> Option<Problem> {
+fn futile_exception(workspace: &Workspace, line: &str) -> Option<Complaint> {
     let folder = path::parent(line.strip_prefix('!')?.trim_matches('/'));
     let literal =
         folder.split('/').take_while(|part| !part.contains(['*', '?', '[', '\\'])).collect::<Vec<_>>().join("/");

@@ -27,3 +27,18 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         finding.fix = Fix::transcoding(document).or(finding.fix.take());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn reports_each_error_and_mends_it() {
+        let fixture = r#"
+@@ .roo/mcp.json
+// Ours
+^^^^^^^ comment
+{"mcpServers": {"a": {"command": "a",}}}
+                                    ^ Roo will start no server from this file
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture).fixes_line_to(r#"{"mcpServers": {"a": {"command": "a"}}}"#);
+    }
+}

@@ -41,3 +41,19 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_the_limit_once_for_each_file() {
+        let fixture = "
+@@ .roo/rules/dump.sql (17 MiB)
+@@ .roo/rules/ignored.log (17 MiB)
+@@ .roomodes (17 MiB)
+";
+        assert_eq!(
+            crate::testing::Fixture::new(fixture).findings(),
+            [".roo/rules/dump.sql:1 too-large", ".roomodes:1 too-large"]
+        );
+    }
+}

@@ -26,3 +26,17 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn suggests_the_nearest_code_and_spares_an_explanation() {
+        let fixture = "
+@@ .roorules
+<!-- roo-ls: ignore[secret, empty-rules] -->
+                            ^^^^^^^^^^^ did you mean `empty-rule`?
+Write <!-- roo-ls: ignore[code] --> to silence a lint.
+";
+        crate::testing::assert_lint(&super::LINT, fixture).fixes_line_to("<!-- roo-ls: ignore[secret, empty-rule] -->");
+    }
+}

@@ -41,3 +41,19 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_repeat_gets_a_slug_that_is_free() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - slug: a
+  - slug: a-2
+  - slug: a
+          ^ already defined on line 2
+";
+        crate::testing::assert_lint(&super::LINT, fixture).has_safe_fixes(0).fixes_line_to("- slug: a-3");
+    }
+}

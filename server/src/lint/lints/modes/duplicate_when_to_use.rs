@@ -43,3 +43,20 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn case_spacing_and_the_final_stop_make_no_difference() {
+        let fixture = r#"
+@@ .roomodes
+customModes:
+  - { slug: a, whenToUse: Before a merge. }
+  - { slug: b, whenToUse: before  a merge }
+                          ^^^^^^^^^^^^^^^ mode `a` has the same
+  - { slug: c, whenToUse: "" }
+  - { slug: d, whenToUse: "" }
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -24,3 +24,17 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_pattern_that_allows_everything_promises_nothing() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - groups: [[read, {fileRegex: md}], [edit, {fileRegex: md}], [command, {fileRegex: .*}]]
+                     ^^^^^^^^^ so `read` is not restricted
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -25,3 +25,22 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn offers_the_closest_slug_if_there_is_one() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - slug: code_review v2
+          ^^^^^^^^^^^^^^ did you mean `code-review-v2`?
+  - slug: 审查
+          ^^ only letters, digits and `-`
+";
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .has_safe_fixes(0)
+            .fixes_line_to("- slug: code-review-v2")
+            .fixes_line_to("- slug: 审查");
+    }
+}

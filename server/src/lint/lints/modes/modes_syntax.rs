@@ -24,3 +24,29 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_the_cause_and_the_stake() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - slug: a
+    roleDefinition: Your job: review.
+                            ^ Roo will not load the mode in this file
+";
+        crate::testing::assert_lint(&super::LINT, fixture).fixes_line_to(r#"roleDefinition: "Your job: review.""#);
+    }
+
+    #[test]
+    fn utf16_is_one_error_that_hides_its_consequences() {
+        let fixture = crate::testing::Fixture::new("@@ .roo/rules-a/a.md\nA.\n");
+        let text = "customModes:\r\n  - {slug: a, name: Да, roleDefinition: R., whenToUse: W., groups: []}\r\n";
+        for mark in ["", "\u{feff}"] {
+            let bytes: Vec<u8> = [mark, text].concat().encode_utf16().flat_map(u16::to_le_bytes).collect();
+            assert_eq!(fixture.write(".roomodes", bytes).findings(), [".roomodes:1 modes-syntax"]);
+        }
+        assert_eq!(fixture.fix(&super::LINT).read(".roomodes"), text);
+    }
+}

@@ -23,3 +23,18 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn letter_case_counts() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - slug: ask
+          ^^^ replaces the built-in `ask` mode
+  - slug: Code
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -18,3 +18,22 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         findings.add(document.at(group.name_node().span), message).safe_edit("Remove it", removal);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn drops_it_in_either_form() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - groups: [browser, read]
+             ^^^^^^^ gives nothing
+  - groups: [edit, [browser, {}]]
+                    ^^^^^^^ gives nothing
+";
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .has_safe_fixes(2)
+            .fixes_line_to("- groups: [read]")
+            .fixes_line_to("- groups: [edit]");
+    }
+}

@@ -36,3 +36,19 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_word_is_lost_text_and_a_remark_is_not() {
+        let fixture = "
+@@ .roomodes
+customModes:
+  - name: Help # the short name
+    roleDefinition: You answer in #support today.
+                                  ^^^^^^^^^^^^^^^ so `roleDefinition` ends before it
+";
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .fixes_line_to(r#"roleDefinition: "You answer in #support today.""#);
+    }
+}

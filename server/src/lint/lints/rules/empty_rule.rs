@@ -20,3 +20,21 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         findings.add(Location::file(workspace, &document.path), format!("this rule file is blank; {effect}"));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn says_what_roo_makes_of_it() {
+        let fixture = "
+@@ AGENTS.md
+
+^ Roo passes over it
+@@ .roo/rules/AGENTS.md
+
+^ Roo sends a heading
+@@ .roo/rules/a.md
+A.
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::text::words::is_hidden;
+use crate::text::safe::is_hidden;
 
 declare_lint! {
     /// A file has characters that a reviewer cannot see and the model reads.

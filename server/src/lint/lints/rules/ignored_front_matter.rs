@@ -25,3 +25,24 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         );
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_keys_that_scope_are_reported() {
+        let fixture = "
+@@ .roo/rules/a.md
+---
+description: Style
+globs: *.ts
+^^^^^ Roo sends `globs` as plain text
+---
+@@ .roo/rules/b.md
+---
+description: Style
+---
+globs: are explained below
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -21,3 +21,20 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         findings.add(Location::file(workspace, file), message);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_file_in_use_is_reported() {
+        let fixture = "
+@@ .roorules-code
+In use.
+^ any file in .roo/rules-code/ would switch
+@@ .clinerules-code
+Shadowed.
+@@ .roorules-nobody
+For no mode.
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -27,3 +27,16 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_tool_is_reported_once_with_a_count() {
+        let fixture = "
+@@ .roorules
+Use insert_content, and insert_content again, but not my_insert_content.
+    ^^^^^^^^^^^^^^ (2 mentions here); use `apply_diff`
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

@@ -22,3 +22,20 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_files_that_a_folder_sends_count() {
+        let fixture = "
+@@ .roo/rules/a.MD
+@@ .roo/rules/a.md.orig
+Old.
+^ not a `.md` file
+@@ .roo/rules/a.md.bak
+@@ .roorules-code
+Single.
+";
+        crate::testing::assert_lint(&super::LINT, fixture);
+    }
+}

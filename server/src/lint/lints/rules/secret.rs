@@ -22,3 +22,17 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         findings.add(document.at(secret.span), format!("this looks like {}; revoke it, and {advice}", secret.kind));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_the_key_and_not_the_placeholder() {
+        let fixture = "
+@@ .roorules
+Use token=m4Tq8Wz1@Rk6Vn3Jd, or token=YOUR_TOKEN_GOES_HERE.
+          ^^^^^^^^^^^^^^^^ looks like a key or token
+"
+        .replace("1@R", "1R");
+        crate::testing::assert_lint(&super::LINT, &fixture);
+    }
+}

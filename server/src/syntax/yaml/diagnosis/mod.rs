@@ -15,7 +15,7 @@ use super::anchors::MAX_OCCURRENCES;
 use super::builder::{Cause, Failure};
 use crate::syntax::SyntaxError;
 use crate::syntax::layout::{char_at, line_end, rest, skip_trivia};
-use crate::syntax::source::Source;
+use crate::syntax::rewritten::Rewritten;
 use crate::text::{Edit, Span, whole_lines};
 use line::Line;
 
@@ -36,7 +36,7 @@ pub struct Guess {
 
 /// What the guesses look at.
 pub struct Scene<'a> {
-    source: &'a Source<'a>,
+    source: &'a Rewritten<'a>,
     original: &'a str,
     text: &'a str,
     failure: &'a Failure,
@@ -49,7 +49,7 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(source: &'a Source<'a>, original: &'a str, failure: &'a Failure) -> Self {
+    pub fn new(source: &'a Rewritten<'a>, original: &'a str, failure: &'a Failure) -> Self {
         let text = source.text();
         let mut unread = skip_trivia(text, failure.read_to);
         while unread < failure.at && matches!(rest(text, unread).as_bytes(), [b':' | b'-', b' ' | b'\r' | b'\n', ..]) {

@@ -1,0 +1,19 @@
+//! The answer to a hover.
+
+use crate::text::Span;
+
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+impl Hover {
+    pub(super) fn new(span: Span, paragraphs: impl IntoIterator<Item = String>) -> Self {
+        Self { span, markdown: paragraphs.into_iter().collect::<Vec<_>>().join("\n\n") }
+    }
+
+    /// A name of Roo's or ours, and what it means.
+    pub(super) fn of_term(span: Span, name: &str, meaning: &str) -> Self {
+        Self::new(span, [format!("`{name}`: {meaning}")])
+    }
+}

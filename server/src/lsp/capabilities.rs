@@ -1,0 +1,122 @@
+//! What the client can do, and what the server offers in return.
+
+use lsp_types::*;
+use serde_json::Value;
+
+use super::protocol;
+use crate::text::Unit;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ClientCapabilities {
+    pub unit: Unit,
+    /// The client opens previews and asks for goals itself.
+    pub is_interactive: bool,
+    /// The client wants `roo-ls/didChange`.
+    pub follows_changes: bool,
+    /// The user wants the disk polled, because its events do not arrive.
+    pub polls: bool,
+    pub virtual_documents: bool,
+    pub configuration: bool,
+    pub apply_edit: bool,
+    pub document_changes: bool,
+    pub file_operations: bool,
+    /// Whether the client creates the folder into which it moves a file.
+    pub makes_folders: bool,
+    pub action_literals: bool,
+    pub resolves_edits: bool,
+    pub snippets: bool,
+    pub markdown: bool,
+    pub symbol_trees: bool,
+
+    pub refreshes_lenses: bool,
+    pub refreshes_hints: bool,
+}
+
+impl ClientCapabilities {
+    /// `params` are those of `initialize`, as JSON: `lsp_types` does not know all of the capabilities.
+    pub fn of(params: &Value) -> Self {
+        let find = |pointer: &str| params["capabilities"].pointer(pointer).filter(|value| !value.is_null());
+        let is_on = |pointer| find(pointer).is_some_and(|value| *value != false);
+        let items = |pointer| find(pointer).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+        let lists = |pointer, wanted| items(pointer).any(|item| item == wanted);
+        let options = super::config::section(&params["initializationOptions"]);
+        let unit = items("/general/positionEncodings").find_map(|encoding| match encoding {
+            "utf-8" => Some(Unit::Utf8),
+            "utf-16" => Some(Unit::Utf16),
+            "utf-32" => Some(Unit::Char),
+            _ => None,
+        });
+        let file_operations =
+            ["create", "rename"].into_iter().all(|kind| lists("/workspace/workspaceEdit/resourceOperations", kind));
+        Self {
+            unit: unit.unwrap_or(Unit::Utf16),
+            is_interactive: options["interactive"] == true,
+            follows_changes: options["notifyChanges"] == true,
+            polls: options["poll"] == true,
+            virtual_documents: is_on("/workspace/textDocumentContent") || options["interactive"] == true,
+            configuration: is_on("/workspace/configuration"),
+            apply_edit: is_on("/workspace/applyEdit"),
+            // Neovim takes them without saying so.
+            document_changes: file_operations || is_on("/workspace/workspaceEdit/documentChanges"),
+            file_operations,
+            makes_folders: params["clientInfo"]["name"] != "helix",
+            action_literals: is_on("/textDocument/codeAction/codeActionLiteralSupport"),
+            resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            snippets: is_on("/textDocument/completion/completionItem/snippetSupport"),
+            markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            symbol_trees: is_on("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+
+            refreshes_lenses: is_on("/workspace/codeLens/refreshSupport"),
+            refreshes_hints: is_on("/workspace/inlayHint/refreshSupport"),
+        }
+    }
+
+    pub fn offer(&self) -> ServerCapabilities {
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(true.into()),
+            ..<_>::default()
+        };
+        let folders =
+            WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+        let kinds = ["quickfix", "refactor", "refactor.enqueue", "refactor.move", "source", "source.fixAll"]
+            .map(CodeActionKind::new);
+        let actions =
+            CodeActionOptions { code_action_kinds: Some(kinds.into()), resolve_provider: Some(true), ..<_>::default() };
+        ServerCapabilities {
+            position_encoding: Some(match self.unit {
+                Unit::Utf8 => PositionEncodingKind::UTF8,
+                Unit::Utf16 => PositionEncodingKind::UTF16,
+                Unit::Char => PositionEncodingKind::UTF32,
+            }),
+            text_document_sync: Some(sync.into()),
+            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(["\"", "[", "(", "/"].map(String::from).into()),
+                ..<_>::default()
+            }),
+            hover_provider: Some(true.into()),
+            definition_provider: Some(OneOf::Left(true)),
+            references_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: <_>::default(),
+            })),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: <_>::default(),
+            }),
+            code_action_provider: Some(actions.into()),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: protocol::COMMANDS.map(String::from).into(),
+                ..<_>::default()
+            }),
+            ..<_>::default()
+        }
+    }
+}

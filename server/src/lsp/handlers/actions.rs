@@ -1,0 +1,154 @@
+//! Code actions: the fixes first, then what else can be done here.
+
+use std::sync::Arc;
+
+use lsp_types::{
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionResponse, Command, Range, Url,
+    WorkspaceEdit,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+
+use super::file::{File, about};
+use super::pool::on_pool;
+use super::{enqueue, preview};
+use crate::edits::change::{Change, Plan};
+use crate::ide::actions::{self, Action};
+use crate::lint::{self, Finding, Fix, Selection};
+use crate::lsp::convert::{self, failure, titled};
+use crate::lsp::edits;
+use crate::lsp::protocol;
+use crate::lsp::state::diagnostics;
+use crate::lsp::state::server::Server;
+use crate::text::Span;
+
+pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<CodeActionResponse> {
+    let span = convert::span(&file.content, range, file.view.unit);
+    let is_wanted = |kind: &CodeActionKind| {
+        let covers = |only: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", only.as_str()));
+        context.only.as_ref().is_none_or(|only| only.is_empty() || only.iter().any(covers))
+    };
+    let is_listed = file.view.checked.snapshot.entry(&file.path).is_some();
+    let wants_fixes = [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL].iter().any(is_wanted);
+    let findings = if is_listed && wants_fixes { file.view.findings(file.is_cancelled)? } else { Arc::default() };
+    let own: Vec<&Finding> = findings.iter().filter(|finding| finding.location.path == file.path).collect();
+
+    let mut found = fixes(file, &own, span);
+    if is_wanted(&CodeActionKind::SOURCE_FIX_ALL) && own.iter().any(|at| at.fix.as_ref().is_some_and(|f| f.is_safe)) {
+        // It takes several passes over the workspace, so it waits until it is chosen.
+        found.extend(fix_all(file, context.only.is_none() && file.capabilities.resolves_edits));
+    }
+    let offers = file.document().map(|document| actions::at(&file.view.shown, document, span));
+    found.extend(offers.into_iter().flatten().filter_map(|action| offer(file, action)));
+
+    found.extend(enqueue::actions(file, span, context));
+
+    found.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
+    let fit = |action: CodeAction| match file.capabilities.action_literals {
+        false if action.edit.is_none() => action.command.map(CodeActionOrCommand::Command),
+        _ => Some(action.into()),
+    };
+    Some(found.into_iter().filter_map(fit).collect())
+}
+
+/// The fixes on the lines of `span`, those under the cursor first. One about the whole file is offered anywhere in it.
+fn fixes(file: &File, findings: &[&Finding], span: Span) -> Vec<CodeAction> {
+    let lines = file.content.line_at(span.start).to(file.content.line_at(span.end));
+    let place = |finding: &Finding| {
+        let location = &finding.location;
+        [span, lines].iter().position(|near| near.meets(location.span)).or(location.is_whole_file.then_some(2))
+    };
+    let mut near: Vec<_> = findings.iter().filter_map(|at| Some((place(at)?, *at, at.fix.as_ref()?))).collect();
+    near.sort_by_key(|(distance, ..)| *distance);
+    near.dedup_by(|(.., a), (.., b)| a.changes == b.changes);
+    near.into_iter().map(|(_, finding, fix)| quick_fix(file, finding, fix)).collect()
+}
+
+fn quick_fix(file: &File, finding: &Finding, fix: &Fix) -> CodeAction {
+    let edit = edit(file, &fix.changes);
+    let on_disk = || {
+        let (uri, code, line) = (file.uri.clone(), finding.lint.id.into(), finding.location.line());
+        Command::new(fix.title.clone(), protocol::APPLY_FIX.into(), Some(vec![json!(FixOnDisk { uri, code, line })]))
+    };
+    CodeAction {
+        diagnostics: Some(vec![diagnostics::diagnostic(file.view, finding)]),
+        is_preferred: Some(fix.is_safe),
+        command: edit.is_none().then(on_disk),
+        edit,
+        ..titled(&fix.title, CodeActionKind::QUICKFIX)
+    }
+}
+
+fn edit(file: &File, changes: &[Change]) -> Option<WorkspaceEdit> {
+    edits::workspace_edit(file.view, &file.capabilities, changes)
+}
+
+fn fix_all(file: &File, is_deferred: bool) -> Option<CodeAction> {
+    let action = titled("Apply all safe fixes in this file", CodeActionKind::SOURCE_FIX_ALL);
+    if is_deferred {
+        return Some(CodeAction { data: Some(json!(file.uri)), ..action });
+    }
+    let changes =
+        actions::fix_all(file.view.workspace_of(&file.path), &file.path, |fix| edit(file, &fix.changes).is_some());
+    Some(CodeAction { edit: Some(edit(file, &changes).filter(|_| !changes.is_empty())?), ..action })
+}
+
+fn offer(file: &File, action: Action) -> Option<CodeAction> {
+    Some(match action {
+        Action::Preview { slug } => {
+            let title = format!("Preview the instructions of `{slug}`");
+            let command = Some(preview::command(title.clone(), &slug, &file.uri));
+            CodeAction { command, ..titled(title, CodeActionKind::SOURCE) }
+        }
+        Action::Change { title, changes } => {
+            let moves = changes.iter().any(|change| matches!(change, Change::Move { .. }));
+            let kind = if moves { CodeActionKind::new("refactor.move") } else { CodeActionKind::REFACTOR };
+            CodeAction { edit: Some(edit(file, &changes)?), ..titled(title, kind) }
+        }
+    })
+}
+
+pub async fn resolve(server: &Server, action: CodeAction) -> Result<CodeAction> {
+    let Some(uri) = action.data.as_ref().and_then(|data| Url::deserialize(data).ok()) else { return Ok(action) };
+    let edit = about(server, &uri, |file| Ok(fix_all(file, false).and_then(|action| action.edit))).await?;
+    Ok(CodeAction { edit: edit.or_else(|| Some(WorkspaceEdit::default())), ..action })
+}
+
+/// Names a fix that no workspace edit can express.
+#[derive(Deserialize, Serialize)]
+pub struct FixOnDisk {
+    uri: Url,
+    code: String,
+    line: usize,
+}
+
+/// Applies a fix as `roo-ls --check --fix` would.
+pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<Value> {
+    let gone = || failure("there is no such fix any more; the file has changed");
+    let file = convert::file_path(&wanted.uri).ok_or_else(gone)?;
+    let site = server.state().folder_of(&file).ok_or_else(gone)?.site.clone();
+    let server = server.clone();
+    on_pool(move |_| {
+        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
+        let stored = server.state().folder(&site).ok_or_else(gone)?.stored.clone();
+        let (workspace, path) = (view.checked.with_snapshot(stored.confined.clone()), view.path_of(&file));
+        let is_wanted =
+            |at: &Finding| at.location.path == path && at.lint.id == wanted.code && at.location.line() == wanted.line;
+        let fix = lint::check(&workspace, &Selection::default()).into_iter().filter(is_wanted).find_map(|at| at.fix);
+
+        let mut plan = Plan::new(&workspace.snapshot);
+        fix.iter().flat_map(|fix| fix.changes.iter()).for_each(|change| plan.apply(change));
+        let touched = plan.files.keys().chain(plan.moves.iter().map(|(from, _)| from)).chain([&path]);
+        let mut unsaved = touched
+            .filter(|at| view.open.iter().any(|open| !open.is_saved && crate::text::path::is_within(&open.path, at)));
+        if let Some(unsaved) = unsaved.next() {
+            return Err(failure(format!("this fix is made on disk, so save {unsaved} first")));
+        }
+        fix.ok_or_else(gone)?;
+        site.root.apply(&plan).map_err(failure)?;
+        server.reload(&site);
+        Ok(Value::Null)
+    })
+    .await
+}

@@ -1,0 +1,47 @@
+//! What is shown on and beside the text: hovers, code lenses and inlay hints.
+
+use lsp_types::{CodeLens, Hover, HoverContents, InlayHint, Position, Range};
+
+use super::file::File;
+use super::{enqueue, preview};
+use crate::ide::lenses::{self, Effect, Lens};
+use crate::ide::{self, hints};
+use crate::lsp::convert;
+use crate::tasks;
+use crate::text::Span;
+
+pub fn hover(file: &File, position: Position) -> Option<Hover> {
+    if !file.view.shown.snapshot.is_folder(tasks::FOLDER) {
+        // Without tasks the sources are not watched, so what is known of them may be out of date.
+        file.view.site.disk.forget("");
+    }
+    let found = ide::hover::hover(&file.view.shown, file.document()?, file.offset(position))?;
+    Some(Hover { range: Some(file.range(found.span)), contents: HoverContents::Markup(file.markup(found.markdown)) })
+}
+
+pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
+    let convert = |lens: Lens| {
+        let command = match &lens.effect {
+            Effect::Preview { slug } => preview::command(lens.title, slug, &file.view.site.uri),
+            Effect::Enqueue(offer) => enqueue::command(file, lens.title, offer, None),
+        };
+        CodeLens { range: file.range(lens.span), command: Some(command), data: None }
+    };
+    Some(lenses::lenses(&file.view.shown, file.document()?).into_iter().map(convert).collect())
+}
+
+pub fn hints(file: &File, range: Range) -> Option<Vec<InlayHint>> {
+    let visible = convert::span(&file.content, range, file.view.unit);
+    let convert = |hint: hints::Hint| InlayHint {
+        position: file.range(Span::at(hint.offset)).start,
+        label: hint.label.into(),
+        padding_left: Some(true),
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        padding_right: None,
+        data: None,
+    };
+    let all = hints::hints(&file.view.shown, file.document()?);
+    Some(all.into_iter().filter(|hint| visible.touches(hint.offset)).map(convert).collect())
+}

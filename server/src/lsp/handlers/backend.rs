@@ -1,0 +1,189 @@
+//! The protocol's methods, each handed to the code that answers it.
+//!
+//! A notification takes effect, and a request takes its view, before the first `await`. That keeps them in order.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use lsp_types::request::WorkspaceConfiguration;
+use lsp_types::*;
+use serde_json::Value;
+use tower_lsp::LanguageServer;
+use tower_lsp::jsonrpc::Result;
+
+use super::file::{File, about};
+use super::pool::on_pool;
+use super::{actions, annotations, commands, completion, extensions, navigation, open_queue, preview};
+use crate::io::Root;
+use crate::io::lock;
+use crate::lsp::capabilities::ClientCapabilities;
+use crate::lsp::client::Client;
+use crate::lsp::state::server::Server;
+use crate::lsp::state::site::{self, Site};
+use crate::lsp::{config, convert, worker};
+
+pub struct Backend {
+    pub server: Arc<Server>,
+    /// The parameters of `initialize`, as sent.
+    pub greeting: Arc<Mutex<Value>>,
+}
+
+impl Backend {
+    pub fn new(client: tower_lsp::Client) -> Self {
+        Self { server: Server::new(Client::new(client)), greeting: <_>::default() }
+    }
+
+    pub async fn text_document_content(&self, params: TextDocumentIdentifier) -> Result<Value> {
+        preview::content(&self.server, params.uri).await
+    }
+
+    pub async fn extension(&self, (method, params): (String, Value)) -> Result<Value> {
+        let (server, folders) = (self.server.clone(), self.server.views());
+        on_pool(move |_| extensions::answer(&server, &folders, &method, params)).await
+    }
+
+    fn start_workers(&self, sites: impl IntoIterator<Item = Arc<Site>>) {
+        sites.into_iter().for_each(|site| worker::start(self.server.clone(), site));
+    }
+}
+
+/// The folders that the client names, in whichever of the three ways.
+fn first_folders(greeting: &Value) -> Vec<Url> {
+    let uri = |value: &Value| Url::parse(value.as_str()?).ok();
+    let listed = greeting["workspaceFolders"].as_array().into_iter().flatten();
+    let folders: Vec<Url> = listed.filter_map(|folder| uri(&folder["uri"])).collect();
+    // Helix sends only this where it finds no repository, and it is then merely the current folder.
+    let by_path = || {
+        let given = Path::new(greeting["rootPath"].as_str()?);
+        let root = Root::find(given).ok()?;
+        Url::from_file_path(site::spelling(&root, given)).ok()
+    };
+    if folders.is_empty() { uri(&greeting["rootUri"]).or_else(by_path).into_iter().collect() } else { folders }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
+        let capabilities = self.server.capabilities.get_or_init(|| ClientCapabilities::of(&lock(&self.greeting)));
+        let info = ServerInfo { name: env!("CARGO_PKG_NAME").into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities: capabilities.offer(), server_info: Some(info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let greeting = lock(&self.greeting).take();
+        self.server.configure(&greeting["initializationOptions"]);
+        self.start_workers(first_folders(&greeting).into_iter().filter_map(|uri| self.server.add_folder(uri, false)));
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.server.shut_down();
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if !params.settings.is_null() || !self.server.capabilities().configuration {
+            return self.server.configure(&params.settings);
+        }
+        let items = vec![ConfigurationItem { scope_uri: None, section: Some(config::SECTION.into()) }];
+        let answer = self.server.client.ask::<WorkspaceConfiguration>(ConfigurationParams { items }).await;
+        answer.iter().flatten().for_each(|settings| self.server.configure(settings));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let removed: Vec<_> = params.event.removed.iter().filter_map(|at| convert::file_path(&at.uri)).collect();
+        self.server.remove_folders(|folder, _| removed.contains(&folder.site.base));
+        self.start_workers(params.event.added.into_iter().filter_map(|at| self.server.add_folder(at.uri, false)));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let files = params.changes.iter().filter_map(|change| convert::file_path(&change.uri));
+        files.for_each(|file| self.server.state().note_change(&file));
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.start_workers(self.server.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.server.edit(params);
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        if let Some((site, pending)) = self.server.save(&params.text_document.uri) {
+            let server = self.server.clone();
+            tokio::task::spawn_blocking(move || open_queue::restore(&server, &site, &pending));
+        }
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.server.close(&params.text_document.uri);
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        about(&self.server, &text_document.uri, move |file| Ok(navigation::definition(file, position))).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let answer = move |file: &File| Ok(navigation::references(file, position, params.context.include_declaration));
+        about(&self.server, &text_document.uri, answer).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        about(&self.server, &text_document.uri, move |file| Ok(completion::list(file, position))).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        about(&self.server, &text_document.uri, move |file| Ok(annotations::hover(file, position))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        about(&self.server, &params.text_document.uri, |file| Ok(annotations::lenses(file))).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let InlayHintParams { text_document, range, .. } = params;
+        about(&self.server, &text_document.uri, move |file| Ok(annotations::hints(file, range))).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params;
+        about(&self.server, &text_document.uri, move |file| navigation::prepare_rename(file, position)).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let answer = move |file: &File| navigation::rename(file, position, &params.new_name);
+        about(&self.server, &text_document.uri, answer).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        about(&self.server, &params.text_document.uri, |file| Ok(navigation::outline(file))).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        let folders = self.server.views();
+        let found = move || folders.iter().flat_map(|view| navigation::search(view, &params.query)).collect();
+        on_pool(move |_| Ok(Some(found()))).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        about(&self.server, &params.text_document.uri, |file| Ok(navigation::links(file))).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let CodeActionParams { text_document, range, context, .. } = params;
+        about(&self.server, &text_document.uri, move |file| Ok(actions::list(file, range, &context))).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        actions::resolve(&self.server, action).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(&self.server, params).await
+    }
+}

@@ -1,0 +1,209 @@
+//! The enqueue actions, and the commands that they carry.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use lsp_types::request::ShowDocument;
+use lsp_types::{CodeAction, CodeActionContext, CodeActionKind, Command, MessageType, Range, Url};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+
+use super::file::File;
+use super::open_queue;
+use super::pool::on_pool;
+use super::preview;
+use crate::edits::task::NewTask;
+use crate::ide::enqueue::{self, Diagnostic, Offer, Origin};
+use crate::io::queue;
+use crate::lsp::convert::{self, failure, titled};
+use crate::lsp::protocol;
+use crate::lsp::state::server::Server;
+use crate::lsp::state::site::Site;
+use crate::lsp::state::view::View;
+use crate::tasks;
+use crate::tasks::briefing::LinkTarget;
+use crate::text::Span;
+
+pub const KIND: CodeActionKind = CodeActionKind::new("refactor.enqueue");
+/// Defined by an interactive client, not by the server.
+const ASK_AND_ENQUEUE: &str = "roo-ls.askAndEnqueue";
+
+#[derive(Deserialize, Serialize)]
+pub struct Argument {
+    mode: String,
+    #[serde(default)]
+    goal: String,
+    #[serde(default)]
+    links: Vec<LinkArgument>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    front: Option<bool>,
+    /// A briefing that exists. Then none is written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    briefing: Option<Url>,
+    /// The workspace folder, where no file tells it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<Url>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Draft {
+    #[serde(default)]
+    links: Vec<LinkArgument>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct LinkArgument {
+    uri: Url,
+    range: Option<Range>,
+}
+
+pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<CodeAction> {
+    let workspace = &file.view.shown;
+    if !enqueue::can_link(workspace, &file.path) {
+        return Vec::new();
+    }
+    let problems = context.diagnostics.iter().map(|diagnostic| Diagnostic {
+        span: convert::span(&file.content, diagnostic.range, file.view.unit),
+        message: &diagnostic.message,
+        source: diagnostic.source.as_deref(),
+    });
+    let of_briefing = file.document().map(|document| enqueue::of_briefing(workspace, document)).unwrap_or_default();
+    let of_place = enqueue::offers(workspace, &file.path, &file.content, span, &problems.collect::<Vec<_>>());
+
+    let action = |offer: &Offer| {
+        let (kind, range) = match offer.origin {
+            // An editor shows only quick fixes beside a problem.
+            Origin::Diagnostic(index) => (CodeActionKind::QUICKFIX, Some(context.diagnostics[index].range)),
+            Origin::Note(lines) => (KIND, Some(file.range(lines))),
+            Origin::Briefing => (KIND, None),
+        };
+        CodeAction { command: Some(command(file, offer.title.clone(), offer, range)), ..titled(&offer.title, kind) }
+    };
+    let is_asked_for = context.only.iter().flatten().any(|kind| *kind == KIND);
+    let open = enqueue::open_goal(&file.content.text, span).or(is_asked_for.then_some(span));
+    of_briefing.iter().chain(&of_place).map(action).chain(open.map(|lines| without_goal(file, lines))).collect()
+}
+
+pub fn command(file: &File, title: String, offer: &Offer, range: Option<Range>) -> Command {
+    let (links, briefing) = match offer.origin {
+        Origin::Briefing => (Vec::new(), Some(file.uri.clone())),
+        _ => (vec![LinkArgument { uri: file.uri.clone(), range }], None),
+    };
+    let argument =
+        Argument { mode: offer.expert.clone(), goal: offer.goal.clone(), links, front: None, briefing, folder: None };
+    Command::new(title, protocol::ENQUEUE.into(), Some(vec![json!(argument)]))
+}
+
+/// Nothing is guessed: the client asks for the goal, or a draft opens in which to write it.
+fn without_goal(file: &File, lines: Span) -> CodeAction {
+    let workspace = &file.view.shown;
+    let links = vec![LinkArgument { uri: file.uri.clone(), range: Some(file.range(lines)) }];
+    let (title, command, argument) = if file.capabilities.is_interactive {
+        let experts = enqueue::experts(workspace).iter().map(|slug| {
+            let mut expert = json!({ "slug": slug });
+            if let Some(purpose) = workspace.modes().get(slug).and_then(|mode| mode.purpose()) {
+                expert["whenToUse"] = purpose.into();
+            }
+            expert
+        });
+        ("Enqueue task…", ASK_AND_ENQUEUE, json!({ "links": links, "experts": experts.collect::<Vec<_>>() }))
+    } else {
+        ("Enqueue: draft a briefing for these lines", protocol::DRAFT, json!(Draft { links }))
+    };
+    CodeAction {
+        command: Some(Command::new(title.into(), command.into(), Some(vec![argument]))),
+        ..titled(title, KIND)
+    }
+}
+
+pub async fn enqueue(server: &Arc<Server>, argument: Argument) -> Result<Value> {
+    let named = argument.briefing.iter().chain(argument.links.iter().map(|link| &link.uri));
+    let site = site_of(server, argument.folder.iter().chain(named).next())?;
+    // Two tasks at once would both be fitted into the same text of an open queue.
+    let _turn = server.enqueueing.lock().await;
+    let (mode, front) = (argument.mode.clone(), argument.front.unwrap_or_default());
+    let (writer, place) = (server.clone(), site.clone());
+    let added = on_pool(move |_| add(&writer, &place, argument)).await?;
+
+    if added.is_queue_unsaved {
+        open_queue::catch_up(server, &site, front).await;
+    }
+    if added.is_briefing_unsaved {
+        let reminder = format!("Queued {}. Save its briefing: the expert reads the file on disk.", added.id);
+        server.client.show(MessageType::WARNING, reminder);
+    } else if !server.capabilities().is_interactive {
+        server.client.show(MessageType::INFO, format!("Queued {} for {mode}.", added.id));
+    }
+    Ok(json!({ "taskId": added.id, "briefing": added.briefing }))
+}
+
+struct Added {
+    id: String,
+    briefing: Url,
+    is_queue_unsaved: bool,
+    is_briefing_unsaved: bool,
+}
+
+/// The task always goes to disk, where the agent looks for it and where closing the editor cannot lose it.
+fn add(server: &Server, site: &Arc<Site>, argument: Argument) -> Result<Added> {
+    let view = server.reload(site).ok_or_else(Error::content_modified)?;
+    let briefing = argument.briefing.as_ref().map(|uri| path_of(&view, uri)).transpose()?;
+    let (links, front) = (links_of(&view, &argument.links)?, argument.front.unwrap_or_default());
+    let task = NewTask { mode: argument.mode, goal: argument.goal, links, briefing, front, ..NewTask::default() };
+    let is_queue_unsaved = open_queue::is_unsaved(server, &view);
+
+    let id = queue::add(&site.root, &view.shown, &task).map_err(failure)?;
+    open_queue::note_task(server, &view, &id);
+    site.disk.forget(tasks::FOLDER);
+    server.reload(site);
+    let path = task.briefing.unwrap_or_else(|| tasks::briefing_path(&id));
+    let is_briefing_unsaved = view.opened(&path).is_some_and(|open| !open.is_saved);
+    Ok(Added { id, briefing: view.uri(&path), is_queue_unsaved, is_briefing_unsaved })
+}
+
+pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
+    let (site, server) = (site_of(server, draft.links.first().map(|link| &link.uri))?, server.clone());
+    on_pool(move |_| {
+        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
+        let path = queue::draft(&site.root, &view.shown, &links_of(&view, &draft.links)?).map_err(failure)?;
+        server.reload(&site);
+        if !server.capabilities().is_interactive {
+            server.client.tell::<ShowDocument>(preview::showing(site.uri_of(&path)));
+        }
+        Ok(json!({ "uri": site.uri_of(&path) }))
+    })
+    .await
+}
+
+/// The folder of `uri`, or without one that of the file last worked on.
+fn site_of(server: &Server, uri: Option<&Url>) -> Result<Arc<Site>> {
+    let state = server.state();
+    let folder = match uri {
+        Some(uri) => {
+            state.folder_of(&file_of(uri)?).ok_or_else(|| failure(format!("{uri} lies in no open workspace")))?
+        }
+        None => {
+            let recent = state.last_file.as_deref().and_then(|file| state.folder_of(file));
+            recent.or(state.folders.first()).ok_or_else(|| failure("no workspace is open"))?
+        }
+    };
+    Ok(folder.site.clone())
+}
+
+fn file_of(uri: &Url) -> Result<PathBuf> {
+    convert::file_path(uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not a file; save it first")))
+}
+
+fn path_of(view: &View, uri: &Url) -> Result<String> {
+    Ok(view.site.root.locate(&file_of(uri)?))
+}
+
+fn links_of(view: &View, links: &[LinkArgument]) -> Result<Vec<LinkTarget>> {
+    let lines = |range: Range| {
+        let (start, end) = (range.start.min(range.end), range.start.max(range.end));
+        // A range that ends at the start of a line does not include that line.
+        (start.line as usize + 1, end.line as usize + usize::from(end.character > 0 || end.line == start.line))
+    };
+    links.iter().map(|link| Ok(LinkTarget { path: path_of(view, &link.uri)?, lines: link.range.map(lines) })).collect()
+}

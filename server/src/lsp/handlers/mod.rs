@@ -1,0 +1,20 @@
+//! What the server does with each message. Most files here translate one feature of [`crate::ide`] for the protocol.
+
+mod actions;
+mod annotations;
+mod backend;
+mod commands;
+mod completion;
+mod create;
+mod enqueue;
+mod extensions;
+mod file;
+mod modes;
+mod navigation;
+mod open_queue;
+mod pool;
+mod preview;
+mod request;
+mod tasks;
+
+pub use backend::Backend;

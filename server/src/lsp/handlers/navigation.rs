@@ -1,0 +1,116 @@
+//! Definition, references, document links, symbols and rename.
+
+use lsp_types::{
+    DocumentLink, DocumentSymbol, DocumentSymbolResponse, GotoDefinitionResponse, Location, Position,
+    PrepareRenameResponse, SymbolInformation, SymbolKind, WorkspaceEdit,
+};
+use serde_json::json;
+use tower_lsp::jsonrpc::{Error, Result};
+
+use super::file::File;
+use super::file::Kind;
+use crate::ide::symbols::{self, Symbol};
+use crate::ide::{self, navigation};
+use crate::lint;
+use crate::lsp::convert::failure;
+use crate::lsp::edits;
+use crate::lsp::state::view::View;
+use crate::text::Span;
+use crate::workspace::Document;
+
+pub fn definition(file: &File, position: Position) -> Option<GotoDefinitionResponse> {
+    let (workspace, offset) = (&file.view.shown, file.offset(position));
+    let targets = match &file.kind {
+        Kind::Document(document) => navigation::definition(workspace, document, offset),
+        Kind::Preview(slug) => ide::preview::source_at(workspace, slug, offset).into_iter().collect(),
+        Kind::Other => return None,
+    };
+    locations(file.view, &targets).map(Into::into)
+}
+
+pub fn references(file: &File, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
+    let found = navigation::references(&file.view.shown, file.document()?, file.offset(position), with_declaration);
+    locations(file.view, &found)
+}
+
+fn locations(view: &View, targets: &[lint::Location]) -> Option<Vec<Location>> {
+    let convert = |target: &lint::Location| {
+        // A file as a whole opens at its start, with nothing selected.
+        let span = if target.is_whole_file { Span::at(0) } else { target.span };
+        view.location(&lint::Location { span, ..target.clone() })
+    };
+    (!targets.is_empty()).then(|| targets.iter().map(convert).collect())
+}
+
+pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
+    let links = match &file.kind {
+        Kind::Document(document) => navigation::links(&file.view.shown, document),
+        Kind::Preview(slug) => ide::preview::links(&file.view.shown, slug),
+        Kind::Other => return None,
+    };
+    let convert = |link: navigation::DocumentLink| {
+        let mut target = file.view.uri(&link.target.path);
+        if !link.target.is_whole_file {
+            target.set_fragment(Some(&format!("L{}", link.target.line())));
+        }
+        DocumentLink { range: file.range(link.span), target: Some(target), tooltip: None, data: None }
+    };
+    Some(links.into_iter().map(convert).collect())
+}
+
+pub fn outline(file: &File) -> Option<DocumentSymbolResponse> {
+    let document = file.document()?;
+    let found = symbols::outline(document).into_iter();
+    Some(match file.capabilities.symbol_trees {
+        true => DocumentSymbolResponse::Nested(found.filter_map(|symbol| nested(file, symbol)).collect()),
+        false => DocumentSymbolResponse::Flat(found.filter_map(|symbol| flat(file.view, document, symbol)).collect()),
+    })
+}
+
+pub fn search(view: &View, query: &str) -> Vec<SymbolInformation> {
+    let found = symbols::search(&view.shown, query).into_iter();
+    found.filter_map(|(document, symbol)| flat(view, document, symbol)).collect()
+}
+
+// Both kinds of symbol have a deprecated field, which a literal would have to name.
+fn nested(file: &File, symbol: Symbol) -> Option<DocumentSymbol> {
+    let (range, focus) = (file.range(symbol.span), file.range(symbol.focus));
+    let bare = json!({ "name": symbol.name, "kind": kind(symbol.kind), "range": range, "selectionRange": focus });
+    let mut converted: DocumentSymbol = serde_json::from_value(bare).ok()?;
+    converted.detail = symbol.detail;
+    converted.children = Some(symbol.children.into_iter().filter_map(|child| nested(file, child)).collect());
+    Some(converted)
+}
+
+fn flat(view: &View, document: &Document, symbol: Symbol) -> Option<SymbolInformation> {
+    let (kind, location) = (kind(symbol.kind), view.location(&document.at(symbol.span)));
+    let fields = json!({ "name": symbol.name, "kind": kind, "location": location, "containerName": symbol.detail });
+    serde_json::from_value(fields).ok()
+}
+
+fn kind(kind: symbols::Kind) -> SymbolKind {
+    match kind {
+        symbols::Kind::Mode => SymbolKind::CLASS,
+        symbols::Kind::Task => SymbolKind::EVENT,
+        symbols::Kind::Field => SymbolKind::PROPERTY,
+    }
+}
+
+pub fn prepare_rename(file: &File, position: Position) -> Result<Option<PrepareRenameResponse>> {
+    let found = slug_at(file, position)?;
+    Ok(found
+        .map(|(slug, span)| PrepareRenameResponse::RangeWithPlaceholder { range: file.range(span), placeholder: slug }))
+}
+
+pub fn rename(file: &File, position: Position, new: &str) -> Result<Option<WorkspaceEdit>> {
+    let Some((old, _)) = slug_at(file, position)? else { return Ok(None) };
+    let changes = ide::rename::rename(&file.view.shown, &old, new.trim()).map_err(Error::invalid_params)?;
+    let refusal =
+        || failure(format!("this editor cannot move the files that are named after `{old}`; rename them by hand"));
+    edits::workspace_edit(file.view, &file.capabilities, &changes).map(Some).ok_or_else(refusal)
+}
+
+fn slug_at(file: &File, position: Position) -> Result<Option<(String, Span)>> {
+    let Some(document) = file.document() else { return Ok(None) };
+    ide::rename::slug_at(&file.view.shown, document, file.offset(position)).map_err(failure)
+}

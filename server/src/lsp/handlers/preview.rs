@@ -1,0 +1,107 @@
+//! `roo-ls.preview`, and the text of its virtual documents.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use lsp_types::request::ShowDocument;
+use lsp_types::{Command, Position, ShowDocumentParams, Url};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+
+use super::pool::on_pool;
+use crate::ide;
+use crate::io::lock;
+use crate::lsp::convert::{self, failure};
+use crate::lsp::protocol;
+use crate::lsp::state::previews::{self, Key};
+use crate::lsp::state::server::Server;
+use crate::lsp::state::view::View;
+
+#[derive(Default, Deserialize)]
+pub struct Argument {
+    mode: Option<String>,
+    /// A file, a workspace folder or a preview. It tells the folder and, failing `mode`, the mode.
+    uri: Option<Url>,
+    /// The cursor in that file. Without it, the place of the last edit counts.
+    position: Option<Position>,
+}
+
+pub fn command(title: String, slug: &str, uri: &Url) -> Command {
+    Command::new(title, protocol::PREVIEW.into(), Some(vec![json!({ "mode": slug, "uri": uri })]))
+}
+
+pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
+    let shown = argument.uri.as_ref().and_then(|uri| lock(&server.previews).identify(uri));
+    let named = shown.as_ref().map(|key| key.folder.clone()).or_else(|| convert::file_path(argument.uri.as_ref()?));
+    let (site, file, cursor) = {
+        let state = server.state();
+        let file = named.or_else(|| state.last_configuration.clone()).or_else(|| state.last_file.clone());
+        let folder = file.as_deref().and_then(|file| state.folder_of(file)).or(state.folders.first());
+        let site = folder.ok_or_else(|| failure("no workspace is open, so there is nothing to preview"))?.site.clone();
+        let cursor = argument.position.or_else(|| state.buffers.get(file.as_ref()?)?.last_edit);
+        (site, file, cursor)
+    };
+    let server = server.clone();
+    on_pool(move |_| {
+        // Someone who asks for the preview right after saving a file should not depend on the watcher's speed.
+        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
+        let of_file = || {
+            let document = view.document(&view.path_of(&file?))?;
+            let offset = cursor.map(|at| convert::offset(&document.content, at, view.unit));
+            ide::preview::mode_of(&view.shown, &document, offset)
+        };
+        let slug = argument.mode.or(shown.map(|key| key.slug)).or_else(of_file).unwrap_or(ide::preview::USUAL.into());
+        let text = ide::preview::text(&view.shown, &slug).map_err(Error::invalid_params)?;
+        let uri = place(&server, &view, slug, &text)?;
+        // An edit that came meanwhile has not seen this preview yet.
+        view.site.inbox.post(|news| news.has_new_preview = true);
+        if !server.capabilities().is_interactive {
+            server.client.tell::<ShowDocument>(showing(uri.clone()));
+        }
+        Ok(json!({ "uri": uri, "text": text }))
+    })
+    .await
+}
+
+pub fn showing(uri: Url) -> ShowDocumentParams {
+    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None }
+}
+
+fn place(server: &Server, view: &View, slug: String, text: &str) -> Result<Url> {
+    if server.capabilities().virtual_documents {
+        let (uri, key) = (previews::uri(&view.site, &slug), Key { folder: view.site.base.clone(), slug });
+        // A client may show the text of the answer, and never ask for the document.
+        let mut previews = lock(&server.previews);
+        if !previews.is_live(&key) {
+            previews.serve(key, uri.clone(), text.into());
+        }
+        return Ok(uri);
+    }
+    let buffers = server.state().buffers.clone();
+    let is_outdated = |file: &Path| buffers.get(file).is_some_and(|buffer| !buffer.has_text(text));
+    let written = lock(&server.previews).write(Key { folder: view.site.base.clone(), slug }, text.into(), is_outdated);
+    let file =
+        written.map_err(|error| failure(format!("cannot write the preview to the temporary folder: {error}")))?;
+
+    Url::from_file_path(file).map_err(|()| Error::internal_error())
+}
+
+pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Value> {
+    let key = lock(&server.previews).identify(&uri);
+    let view = key.as_ref().and_then(|key| Some(server.state().folder_of(&key.folder)?.view.clone()));
+    let (key, view) =
+        key.zip(view).ok_or_else(|| Error::invalid_params(format!("{uri} is no preview of an open folder")))?;
+    let (key, server) = (Key { folder: view.site.base.clone(), ..key }, server.clone());
+    on_pool(move |_| {
+        let text = match ide::preview::text(&view.shown, &key.slug) {
+            Ok(text) => text,
+            Err(_) if lock(&server.previews).is_live(&key) => ide::preview::text_or_reason(&view.shown, &key.slug),
+            Err(reason) => return Err(Error::invalid_params(reason)),
+        };
+        lock(&server.previews).serve(key, uri, text.clone());
+        view.site.inbox.post(|news| news.has_new_preview = true);
+        Ok(json!({ "text": text }))
+    })
+    .await
+}

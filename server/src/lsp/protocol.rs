@@ -1,0 +1,40 @@
+//! The names that roo-ls adds to the protocol, or that are newer than `lsp_types`.
+
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
+use lsp_types::{TextDocumentIdentifier, Url};
+use serde::{Deserialize, Serialize};
+
+pub const PREVIEW: &str = "roo-ls.preview";
+pub const APPLY_FIX: &str = "roo-ls.applyFix";
+pub const ENQUEUE: &str = "roo-ls.enqueue";
+pub const DRAFT: &str = "roo-ls.draft";
+pub const COMMANDS: [&str; 4] = [PREVIEW, ENQUEUE, DRAFT, APPLY_FIX];
+
+pub const PREVIEW_SCHEME: &str = "roo-preview";
+pub const CONTENT_METHOD: &str = "workspace/textDocumentContent";
+
+/// Every method with this prefix reaches the service as [`EXTENSION_METHOD`], with `[method, params]` as parameters.
+pub const EXTENSION_PREFIX: &str = "roo-ls/";
+pub const EXTENSION_METHOD: &str = "roo-ls/*";
+
+pub enum RefreshContent {}
+
+impl Request for RefreshContent {
+    type Params = TextDocumentIdentifier;
+    type Result = ();
+    const METHOD: &'static str = "workspace/textDocumentContent/refresh";
+}
+
+/// Sent after each full pass to the clients that have asked for it.
+pub enum DidChange {}
+
+#[derive(Deserialize, Serialize)]
+pub struct DidChangeParams {
+    pub folder: Url,
+}
+
+impl Notification for DidChange {
+    type Params = DidChangeParams;
+    const METHOD: &'static str = "roo-ls/didChange";
+}

@@ -1,0 +1,149 @@
+//! A file that is open in the editor.
+
+use std::sync::Arc;
+
+use lsp_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
+use ropey::Rope;
+
+use crate::snapshot::{Content, limits};
+use crate::text::{BOM, Unit};
+
+/// A task that is in the queue on disk, and that the queue's buffer has never held.
+#[derive(Clone)]
+pub struct PendingTask {
+    pub id: String,
+    pub line: String,
+}
+
+/// An edit costs little in a rope, which matters for source files: they are put together only when an action is asked
+/// for. Cloning is cheap.
+#[derive(Clone)]
+pub struct Buffer {
+    /// As the client spells it.
+    pub uri: Url,
+    pub version: i32,
+    /// Whether it has not been edited since it was opened or saved.
+    pub is_saved: bool,
+    /// Where the last edit began, which is as near as the server comes to knowing the cursor.
+    pub last_edit: Option<Position>,
+    /// If this is the queue: the tasks that saving it would remove.
+    pub pending: Vec<PendingTask>,
+    /// Whether this editor shows a byte order mark as text. Most keep it to themselves.
+    sends_bom: bool,
+    rope: Rope,
+}
+
+impl Buffer {
+    pub fn new(item: TextDocumentItem) -> Self {
+        let TextDocumentItem { uri, version, text, .. } = item;
+        Self {
+            uri,
+            version,
+            is_saved: true,
+            last_edit: None,
+            pending: Vec::new(),
+            sends_bom: text.starts_with(BOM),
+            rope: Rope::from_str(&text),
+        }
+    }
+
+    pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>, unit: Unit) {
+        (self.version, self.is_saved) = (version, false);
+        for change in changes {
+            self.last_edit = change.range.map(|range| range.start);
+            match change.range {
+                None => self.rope = Rope::from_str(&change.text),
+                Some(range) => {
+                    let (start, end) = (self.index(range.start, unit), self.index(range.end, unit));
+                    self.rope.remove(start.min(end)..start.max(end));
+                    self.rope.insert(start.min(end), &change.text);
+                }
+            }
+        }
+        self.keep_pending(None);
+    }
+
+    /// Adds `task` to those that are pending, and drops each that the text holds by now. Deleting it later is then meant.
+    pub fn keep_pending(&mut self, task: Option<PendingTask>) {
+        self.pending.extend(task);
+        if !self.pending.is_empty() {
+            let text = String::from(&self.rope);
+            self.pending.retain(|task| !text.contains(&task.id));
+        }
+    }
+
+    /// The index of the character at `position`. Past the end of a line, or of the text, means that end.
+    fn index(&self, position: Position, unit: Unit) -> usize {
+        let Some(line) = self.rope.get_line(position.line as usize) else { return self.rope.len_chars() };
+        let line_end = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\r' | '\n')).count();
+        let column = position.character as usize;
+        let within = match unit {
+            Unit::Utf8 => line.byte_to_char(column.min(line.len_bytes())),
+            Unit::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
+            Unit::Char => column,
+        };
+        self.rope.line_to_char(position.line as usize) + within.min(line.len_chars() - line_end)
+    }
+
+    /// Past the limit, a buffer is not read, and the file on disk speaks for it.
+    pub fn is_too_large(&self) -> bool {
+        self.rope.len_bytes() as u64 > limits::FILE_BYTES
+    }
+
+    pub fn has_text(&self, text: &str) -> bool {
+        self.rope == text
+    }
+
+    /// The file as Roo would read it once it is saved, given what is `stored` now. The editor will write the byte order
+    /// mark and the encoding that it found, though it sends neither.
+    pub fn content(&self, stored: Option<&Arc<Content>>) -> Arc<Content> {
+        let text = String::from(&self.rope);
+        match stored {
+            Some(stored) if self.is_saved && stored.misencoding().is_some() => stored.clone(),
+            _ if text.starts_with(BOM) => Content::from_editor(text),
+            Some(stored) if stored.text.starts_with(BOM) && !self.sends_bom => Content::new(format!("{BOM}{text}")),
+            Some(stored) if stored.bytes() == text.as_bytes() => stored.clone(),
+            _ => Content::from_editor(text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lsp_types::Range;
+
+    use super::*;
+
+    fn open(text: &str) -> Buffer {
+        Buffer::new(TextDocumentItem::new("file:///a".parse().unwrap(), "yaml".into(), 0, text.into()))
+    }
+
+    /// This also fails if a dependency switches on ropey's Unicode line breaks.
+    #[test]
+    fn the_rope_and_the_line_index_agree_on_every_position() {
+        let pieces = ["a", "é", "🔍", "\n", "\r\n", "\r", "\u{2028}", "\u{85}", "\x0c"];
+        let mut random = fastrand::Rng::with_seed(5);
+        for unit in [Unit::Utf8, Unit::Utf16, Unit::Char] {
+            let (mut buffer, mut text) = (open(""), String::new());
+            for _ in 0..1500 {
+                let mut ends = [(); 2].map(|()| Position::new(random.u32(..6), random.u32(..9)));
+                ends.sort();
+                let new: String = (0..random.usize(..7)).map(|_| random.choice(pieces).unwrap()).collect();
+                let content = Content::from_editor(text.clone());
+                let [start, end] = ends.map(|at| crate::lsp::convert::offset(&content, at, unit));
+                text.replace_range(start..end, &new);
+                let range = Some(Range::new(ends[0], ends[1]));
+                buffer.edit(1, vec![TextDocumentContentChangeEvent { range, range_length: None, text: new }], unit);
+                assert!(buffer.has_text(&text), "{text:?} at {ends:?} in {unit:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_byte_order_mark_that_the_editor_hides_still_counts() {
+        let stored = Content::new("\u{feff}{}");
+        let content = open("{ }").content(Some(&stored));
+        assert_eq!(content.text, "\u{feff}{ }");
+        assert_eq!(content.position(4, Unit::Utf16).column, 1);
+    }
+}

@@ -1,0 +1,130 @@
+//! Findings as diagnostics, and the record of what the client has been told.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString};
+use rustc_hash::FxHashMap;
+
+use super::view::{Open, View};
+use crate::lint::Finding;
+use crate::lsp::convert;
+use crate::model::settings::Level;
+use crate::text::Span;
+
+pub const SOURCE: &str = "roo-ls";
+
+/// Text that Roo drops or never reads, which editors fade.
+const WITHOUT_EFFECT: [&str; 5] =
+    ["unknown-field", "ignored-file-regex", "ignored-front-matter", "shadowed-rules", "task-already-done"];
+/// Names that Roo no longer has, which editors strike through.
+const OUTDATED: [&str; 2] = ["removed-group", "removed-tool"];
+
+/// What one folder has to say about each file. Files go by their paths, since one file has many spellings as a URI.
+#[derive(Default)]
+pub struct Published {
+    files: FxHashMap<PathBuf, FileDiagnostics>,
+}
+
+#[derive(Default)]
+struct FileDiagnostics {
+    /// As of the last full pass.
+    findings: Vec<Finding>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Published {
+    pub fn new(view: &View, findings: &[Finding]) -> Self {
+        let mut published = Self::default();
+        for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
+            let file = published.files.entry(view.file(&of_file[0].location.path)).or_default();
+            file.findings.extend_from_slice(of_file);
+            file.diagnostics.extend(of_file.iter().map(|finding| diagnostic(view, finding)));
+        }
+        published
+    }
+
+    pub fn diagnostics(&self, file: &Path) -> &[Diagnostic] {
+        self.files.get(file).map(|file| &file.diagnostics[..]).unwrap_or_default()
+    }
+
+    /// The files about which `other` says something else, in a fixed order.
+    pub fn differences(&self, other: &Self) -> Vec<PathBuf> {
+        let new = other.files.keys().filter(|file| !self.files.contains_key(*file));
+        let differing = self.files.keys().chain(new).filter(|file| self.diagnostics(file) != other.diagnostics(file));
+        let mut files: Vec<PathBuf> = differing.cloned().collect();
+        files.sort();
+        files
+    }
+
+    /// Checks one file by itself. What only a full pass can tell is kept until the next, and moves with its text.
+    pub fn update(&mut self, view: &View, open: &Open) {
+        let Some(content) = view.checked.snapshot.content(&open.path) else { return };
+        let local = view.local_findings(&open.path);
+        let file = self.files.entry(open.file.clone()).or_default();
+        let kept = file.findings.iter().filter(|finding| local.is_none() || !finding.is_local());
+
+        let mut shift = None;
+        let moved = kept.map(|finding| {
+            let old = &finding.location.content;
+            let mut diagnostic = diagnostic(view, finding);
+            if !finding.location.is_whole_file && !Arc::ptr_eq(old, content) {
+                let shift = shift.get_or_insert_with(|| Shift::between(&old.text, &content.text));
+                diagnostic.range = convert::range(content, shift.apply(finding.location.span), view.unit);
+            }
+            (finding.lint.id, diagnostic)
+        });
+        let fresh = local.iter().flatten().map(|finding| (finding.lint.id, diagnostic(view, finding)));
+        let mut all: Vec<_> = moved.chain(fresh).collect();
+        all.sort_by_key(|(code, diagnostic)| (diagnostic.range.start, diagnostic.range.end, *code));
+        file.diagnostics = all.into_iter().map(|(_, diagnostic)| diagnostic).collect();
+    }
+}
+
+pub fn diagnostic(view: &View, finding: &Finding) -> Diagnostic {
+    let code = finding.lint.id;
+    let tags = [(&WITHOUT_EFFECT[..], DiagnosticTag::UNNECESSARY), (&OUTDATED[..], DiagnosticTag::DEPRECATED)];
+    let related = finding.related.iter().map(|(location, label)| DiagnosticRelatedInformation {
+        location: view.location(location),
+        message: label.clone(),
+    });
+    Diagnostic {
+        range: convert::range(&finding.location.content, finding.location.span, view.unit),
+        severity: Some(match finding.level {
+            Level::Error => DiagnosticSeverity::ERROR,
+            Level::Warning => DiagnosticSeverity::WARNING,
+            Level::Info | Level::Off => DiagnosticSeverity::INFORMATION,
+        }),
+        code: Some(NumberOrString::String(code.into())),
+        source: Some(SOURCE.into()),
+        message: finding.full_message(),
+        related_information: (!finding.related.is_empty()).then(|| related.collect()),
+        tags: tags.into_iter().find(|(codes, _)| codes.contains(&code)).map(|(_, tag)| vec![tag]),
+        ..Diagnostic::default()
+    }
+}
+
+/// Two versions of a text, taken to differ in one stretch.
+struct Shift {
+    start: usize,
+    old_end: usize,
+    new_end: usize,
+}
+
+impl Shift {
+    fn between(old: &str, new: &str) -> Self {
+        let (old, new) = (old.as_bytes(), new.as_bytes());
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let tail = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        Self { start, old_end: old.len() - tail, new_end: new.len() - tail }
+    }
+
+    fn apply(&self, span: Span) -> Span {
+        let moved = |at: usize| match at {
+            _ if at >= self.old_end => at - self.old_end + self.new_end,
+            _ if at <= self.start => at,
+            _ => at.min(self.new_end),
+        };
+        Span::new(moved(span.start), moved(span.end))
+    }
+}

@@ -1,0 +1,54 @@
+//! Puts users' text into Markdown so that it stays text.
+
+use super::{safe, words};
+
+/// The most characters of a user's text that are shown in one piece.
+const LONGEST: usize = 400;
+
+/// Text on one line, in which nothing is markup.
+pub fn plain(text: &str) -> String {
+    let escape = |c: char| "\\`*_[]<>&|~$".contains(c).then_some('\\').into_iter().chain([c]);
+    safe::escaped(&words::excerpt(text, LONGEST)).chars().flat_map(escape).collect()
+}
+
+/// A code span, which also reads well on a terminal.
+pub fn code(text: &str) -> String {
+    let text = safe::line(text);
+    let fence = fence_for(&text, 1);
+    let gap = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{gap}{}{gap}{fence}", &text[..text.floor_char_boundary(4 * LONGEST)])
+}
+
+pub fn block(language: &str, text: &str) -> String {
+    let fence = fence_for(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// A list of the first `most` items, and a count of the others.
+pub fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = items.len().checked_sub(most + 1).map(|extra| format!("and {} more", words::thousands(extra + 1)));
+    items.take(most).chain(more).map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
+}
+
+/// A run of backticks that `text` cannot close.
+fn fence_for(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
+#[cfg(test)]
+mod tests {
+    use pulldown_cmark::{Event, Parser};
+
+    #[test]
+    fn text_is_shown_as_it_is() {
+        for text in ["![x](https://example.com/a.png)", "`a` ``b", "<b>&amp;</b> *c* \\"] {
+            for markdown in [super::plain(text), super::code(text), super::block("text", text)] {
+                let shown = Parser::new(&markdown).filter_map(|event| match event {
+                    Event::Text(part) | Event::Code(part) => Some(part.to_string()),
+                    _ => None,
+                });
+                assert_eq!(shown.collect::<String>().trim_end(), text, "{markdown}");
+            }
+        }
+    }
+}
