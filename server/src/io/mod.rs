@@ -9,6 +9,7 @@ mod load;
 mod log;
 pub mod matcher;
 mod probe;
+mod program;
 pub mod queue;
 mod read;
 mod root;
@@ -24,6 +25,7 @@ pub use home::Home;
 pub use load::{Scope, load};
 pub use log::LogReader;
 pub use probe::{Disk, lock, source_walker};
+pub use program::find_program;
 pub use read::{open_regular, read_limited};
 pub use root::Root;
 

@@ -1,29 +1,20 @@
 //! Finds the `roo` program, and makes sure that it starts.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use super::signals::Signals;
 use super::supervise::{Ending, Limits, supervise};
-use crate::io::{Context, Error, Result};
+use crate::io::{Error, Result, find_program};
 
 pub const DEFAULT: &str = "roo";
 
 const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or name it with --agent PROGRAM";
 
-/// The absolute path of a program that is named by a path, or by a name on `PATH`.
-///
-/// Relative folders on `PATH` are passed over. The agent starts in the workspace, whose files must not choose it.
 pub fn locate(name: &Path) -> Result<PathBuf> {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    let folders = env::join_paths(env::split_paths(&folders).filter(|folder| folder.is_absolute()));
-    // An empty list would stand for the current folder.
-    let folders = folders.ok().filter(|folders| !folders.is_empty());
     let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
-    which::which_in(name, folders, env::current_dir().cannot("find", name.display())?)
-        .map_err(|_| Error(format!("`{}` {problem}; {ADVICE}", name.display())))
+    find_program(name).ok_or_else(|| Error(format!("`{}` {problem}; {ADVICE}", name.display())))
 }
 
 /// Runs `program --version`, which needs no key. A signal meanwhile is left for the caller to notice.

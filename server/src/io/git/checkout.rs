@@ -1,29 +1,15 @@
-//! Asks `git` about a workspace.
+//! The configuration as a revision has it.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use tempfile::TempDir;
 
-use super::{Context, Error, Result, Root};
+use super::{command, run};
+use crate::io::{Context, Error, Result, Root};
 use crate::snapshot::{layout, limits};
 use crate::text::path;
-
-fn command(root: &Root) -> Command {
-    let mut command = Command::new("git");
-    // A repository's own configuration must not make git start a program.
-    command.args(["-c", "core.fsmonitor=false", "--no-optional-locks"]).current_dir(root.path()).stdin(Stdio::null());
-    command
-}
-
-/// Runs `git` in the workspace, and returns what it prints.
-pub fn run(root: &Root, args: &[&str]) -> Result<Vec<u8>> {
-    let output = command(root).args(args).output().map_err(|_| Error("cannot start `git`; install it".into()))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let first_line = complaint.lines().next().unwrap_or("it failed").trim_start_matches("fatal: ");
-    if output.status.success() { Ok(output.stdout) } else { Err(Error(format!("git: {first_line}"))) }
-}
 
 /// The files and folders that git ignores.
 pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
@@ -78,7 +64,7 @@ fn parse_blob(line: &str) -> Option<Blob> {
 
 /// Hands over the bytes of each blob, cut just past the size at which the loader refuses a file anyway.
 fn extract(root: &Root, blobs: &[Blob], mut each: impl FnMut(&Blob, Vec<u8>) -> Result<()>) -> Result<()> {
-    let mut git = command(root);
+    let mut git = command(root)?;
     git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = git.spawn().cannot("start", "git")?;
     let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(Error("git has no pipes".into()))?;

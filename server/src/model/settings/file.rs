@@ -1,114 +1,14 @@
-//! `.roo/roo-ls.yaml`. The doc comments on the fields are the descriptions in the published JSON Schema.
+//! Reads the settings, and finds every fault in them.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::garbled;
+use super::{Settings, resolved, schema};
+use crate::model::garbled;
 use crate::snapshot::Content;
 use crate::syntax::{self, Node, Value as Tree};
 use crate::text::{Span, words};
-
-/// Settings of roo-ls for one workspace.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Settings {
-    /// The level of each lint that should differ from its default.
-    pub lints: BTreeMap<String, Level>,
-    /// Lints to pass over in the files that a glob matches.
-    pub per_file_ignores: BTreeMap<String, Vec<String>>,
-    /// Globs of files that get no diagnostics. They are still part of the preview.
-    pub exclude: Vec<String>,
-    /// Slugs of modes that are defined outside the repository.
-    pub known_modes: Vec<String>,
-    /// The most tokens that one mode's instructions should have.
-    pub token_budget: usize,
-    /// The most lines of code or copied text that a briefing may hold in one piece.
-    pub max_embedded_lines: usize,
-    /// Whether Roo is set to read the `.roo` folders of subfolders too.
-    pub subfolder_rules: bool,
-    /// The modes that a queued task may be given to.
-    pub experts: Vec<String>,
-    /// How the `roo` program is run.
-    pub agent: Agent,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Agent {
-    /// Arguments for every run of `roo`.
-    pub args: Vec<String>,
-    /// Further arguments for runs in one mode.
-    pub mode_args: BTreeMap<String, Vec<String>>,
-    /// Seconds without a line of output after which the agent is stopped.
-    pub idle_timeout: u64,
-    /// Seconds after which a run or a loop is stopped.
-    pub max_runtime: u64,
-    /// The most rounds of a loop.
-    pub max_iterations: usize,
-    /// How many attempts in a row may fail before roo-ls gives up.
-    pub max_consecutive_failures: usize,
-    /// The last line of a final answer that ends a loop.
-    pub completion_promise: String,
-    /// Sentences that are added to the prompt of every round of a loop.
-    pub guardrails: Vec<String>,
-}
-
-/// How much a lint's findings weigh.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Off,
-    Info,
-    Warning,
-    Error,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            lints: BTreeMap::new(),
-            per_file_ignores: BTreeMap::new(),
-            exclude: Vec::new(),
-            known_modes: Vec::new(),
-            token_budget: 20_000,
-            max_embedded_lines: 2,
-            subfolder_rules: false,
-            experts: ["rooroo-developer", "rooroo-analyzer", "rooroo-documenter"].map(String::from).into(),
-            agent: Agent::default(),
-        }
-    }
-}
-
-impl Default for Agent {
-    fn default() -> Self {
-        Self {
-            args: Vec::new(),
-            mode_args: BTreeMap::new(),
-            idle_timeout: 600,
-            max_runtime: 14_400,
-            max_iterations: 100,
-            max_consecutive_failures: 5,
-            completion_promise: "LOOP_COMPLETE".into(),
-            guardrails: Vec::new(),
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -154,20 +54,6 @@ impl SettingsFile {
             Self { settings: settings.unwrap_or_default(), root, faults: reader.faults }
         })
     }
-}
-
-/// The JSON Schema of the settings.
-pub fn schema() -> &'static Value {
-    static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>().to_value()
-    });
-    &SCHEMA
-}
-
-/// A part of [`schema`], or the definition that it refers to.
-pub fn resolved(part: &'static Value) -> &'static Value {
-    let reference = part["$ref"].as_str().or(part["allOf"][0]["$ref"].as_str());
-    reference.and_then(|to| schema().pointer(to.trim_start_matches('#'))).unwrap_or(part)
 }
 
 /// Reads a tree as the schema directs, and finds every fault. Serde alone stops at the first, and knows no place.
@@ -226,6 +112,7 @@ impl Reader<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::settings::Level;
 
     #[test]
     fn reads_files_as_people_save_them() {

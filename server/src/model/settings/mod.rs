@@ -1,0 +1,9 @@
+//! `.roo/roo-ls.yaml`.
+
+mod agent;
+mod file;
+mod values;
+
+pub use agent::Agent;
+pub use file::{Fault, SettingsFile};
+pub use values::{Level, Settings, resolved, schema};
