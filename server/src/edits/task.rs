@@ -96,7 +96,7 @@ fn check_link(workspace: &Workspace, link: &LinkTarget) -> Result<(), String> {
         None => return refuse("there is no such file"),
         Some(kind) => kind == PathKind::Folder,
     };
-    match (workspace.rooignore().and_then(|ignore| ignore.blocks(&link.path, is_folder)), link.lines) {
+    match (workspace.blocked(&link.path, is_folder), link.lines) {
         (Some(block), _) => refuse(&format!("the expert could not read it, because of {}", block.describe())),
         (_, Some(_)) if is_folder => refuse("it is a folder, and has no lines"),
         (_, Some((from, to))) if from == 0 || to < from => refuse("lines count from 1, and the lower one comes first"),

@@ -46,7 +46,7 @@ pub fn experts(workspace: &Workspace) -> &[String] {
 
 /// Whether a task can be queued that links to `path`: an expert has to be able to read it.
 pub fn can_link(workspace: &Workspace, path: &str) -> bool {
-    let is_blocked = workspace.rooignore().is_some_and(|ignore| ignore.blocks(path, false).is_some());
+    let is_blocked = workspace.blocked(path, false).is_some();
     !experts(workspace).is_empty() && !path.is_empty() && !path::leaves_root(path) && !is_blocked
 }
 

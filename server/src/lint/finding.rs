@@ -103,11 +103,20 @@ pub struct Finding {
     pub stake: Option<String>,
     pub related: Vec<(Location, String)>,
     pub fix: Option<Fix>,
+    has_chosen_level: bool,
 }
 
 impl Finding {
     pub fn stake(&mut self, stake: impl Into<String>) -> &mut Self {
         self.stake = Some(stake.into());
+        self
+    }
+
+    /// Marks a finding that is true and does no harm. A level that the settings name holds all the same.
+    pub fn info(&mut self) -> &mut Self {
+        if !self.has_chosen_level {
+            self.level = Level::Info;
+        }
         self
     }
 
@@ -170,7 +179,8 @@ const MOST_OF_ONE_LINT: usize = 25_000;
 /// Collects the findings of one lint after another.
 #[derive(Default)]
 pub struct Findings {
-    current: Option<(&'static Lint, Level)>,
+    /// The lint, its level, and whether the settings name that.
+    current: Option<(&'static Lint, Level, bool)>,
     found: Vec<Finding>,
     /// How many findings the current lint has added.
     added: usize,
@@ -180,9 +190,9 @@ pub struct Findings {
 
 impl Findings {
     pub fn add(&mut self, location: Location, message: impl Into<String>) -> &mut Finding {
-        let (lint, level) = self.current.expect("a lint runs only after `begin`");
-        let finding =
-            Finding { lint, level, location, message: message.into(), stake: None, related: Vec::new(), fix: None };
+        let (lint, level, has_chosen_level) = self.current.expect("a lint runs only after `begin`");
+        let (message, (stake, related, fix)) = (message.into(), Default::default());
+        let finding = Finding { lint, level, location, message, stake, related, fix, has_chosen_level };
         self.added += 1;
         if self.added > MOST_OF_ONE_LINT { self.surplus.insert(finding) } else { self.found.push_mut(finding) }
     }
@@ -194,9 +204,9 @@ impl Findings {
     }
 
     /// Makes `lint` the author of what is added next, and tells whether it is switched on.
-    pub(super) fn begin(&mut self, lint: &'static Lint, level: Level) -> bool {
+    pub(super) fn begin(&mut self, lint: &'static Lint, level: Level, workspace: &Workspace) -> bool {
         self.count_surplus();
-        self.current = Some((lint, level));
+        self.current = Some((lint, level, workspace.settings().lints.contains_key(lint.id)));
         level != Level::Off
     }
 

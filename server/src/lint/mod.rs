@@ -110,7 +110,7 @@ pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &Ato
         if is_stale.load(Ordering::Relaxed) {
             return None;
         }
-        if findings.begin(lint, selection.level(lint, workspace)) {
+        if findings.begin(lint, selection.level(lint, workspace), workspace) {
             match lint.run {
                 Run::Once(run) => run(workspace, &mut findings),
                 Run::Each(..) => workspace.documents().iter().for_each(|d| run_on(lint, workspace, d, &mut findings)),
@@ -124,7 +124,7 @@ pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &Ato
 pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding> {
     let mut findings = Findings::default();
     for lint in all() {
-        if findings.begin(lint, Selection::default().level(lint, workspace)) {
+        if findings.begin(lint, Selection::default().level(lint, workspace), workspace) {
             run_on(lint, workspace, document, &mut findings);
         }
     }
@@ -135,7 +135,7 @@ pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding
 pub fn check_settings(workspace: &Workspace) -> Vec<Finding> {
     let mut findings = Findings::default();
     let lint = &lints::general::invalid_settings::LINT;
-    if let (true, Run::Once(run)) = (findings.begin(lint, Level::Error), &lint.run) {
+    if let (true, Run::Once(run)) = (findings.begin(lint, Level::Error, workspace), &lint.run) {
         run(workspace, &mut findings);
     }
     findings.into_vec()

@@ -29,23 +29,26 @@ impl Access {
 }
 
 impl Workspace {
+    /// The line of `.rooignore` that keeps Roo from `path`. Roo resolves links first, and asks about the target alone.
+    pub fn blocked(&self, path: &str, is_folder: bool) -> Option<Block> {
+        let rooignore = self.rooignore()?;
+        let real = self.probe.real(path);
+        rooignore.blocks(if real == path || self.kind_of(path).is_some() { &real } else { path }, is_folder)
+    }
+
     /// Whether `mode` may edit each of `paths`.
     pub fn access(&self, mode: &Mode, paths: &[&str]) -> Vec<Access> {
         if mode.group("edit").is_none() {
             return vec![Access::NoEditGroup; paths.len()];
         }
-        let rooignore = self.rooignore();
         let pattern = mode.edit_pattern();
         let matches = pattern.map_or_else(|| vec![Some(true); paths.len()], |p| self.probe.matches(p, paths));
         let pattern = || pattern.unwrap_or_default().to_owned();
-        let judge = |(path, is_match): (&&str, Option<bool>)| match (
-            is_match,
-            rooignore.as_ref().and_then(|ignore| ignore.blocks(path, false)),
-        ) {
-            (Some(false), _) => Access::Mismatch(pattern()),
-            (_, Some(block)) => Access::Ignored(block),
-            (None, None) => Access::Unknown(pattern()),
-            (Some(true), None) => Access::Allowed,
+        let judge = |(path, is_match): (&&str, Option<bool>)| match is_match {
+            Some(false) => Access::Mismatch(pattern()),
+            _ if let Some(block) = self.blocked(path, false) => Access::Ignored(block),
+            Some(true) => Access::Allowed,
+            None => Access::Unknown(pattern()),
         };
         paths.iter().zip(matches).map(judge).collect()
     }

@@ -14,10 +14,9 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    for link in &Briefing::of(&document.content).links {
-        let Some(rooignore) = workspace.rooignore() else { return };
+    for link in Briefing::of(&document.content).links.iter().filter(|_| workspace.rooignore().is_some()) {
         let Some(target) = workspace.resolve_link(&document.path, link) else { continue };
-        if let Some(block) = rooignore.blocks(&target, workspace.kind_of(&target) == Some(PathKind::Folder)) {
+        if let Some(block) = workspace.blocked(&target, workspace.kind_of(&target) == Some(PathKind::Folder)) {
             findings.add(
                 document.at(link.target_span),
                 format!("the expert cannot read {target}: it is blocked by {}", block.describe()),

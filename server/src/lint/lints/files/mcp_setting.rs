@@ -60,7 +60,7 @@ fn missing_type(document: &Document, server: &Node, findings: &mut Findings) {
     if !is_sse && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none()) {
         let typing = edit::insert_entry(document.text(), server, index, "type", &edit::quoted("streamable-http"));
         let message = "without a `type`, Roo connects by the old SSE transport; write `streamable-http`, or `sse` if that is meant";
-        findings.add(document.at(url.key.span), message).risky_edit("Add the type `streamable-http`", typing);
+        findings.add(document.at(url.key.span), message).info().risky_edit("Add the type `streamable-http`", typing);
     }
 }
 
