@@ -61,6 +61,10 @@ pub struct Arguments {
     /// Also read ~/.roo and the global modes
     #[arg(long)]
     home: bool,
+
+    /// Give the verdicts of this program, whatever the settings name
+    #[arg(long = "target", value_enum, value_name = "PROGRAM")]
+    program: Option<crate::target::Target>,
 }
 
 fn code(typed: &str) -> Result<&'static str, String> {
@@ -122,7 +126,8 @@ fn check(
     patches: &mut String,
 ) -> Outcome<(Workspace, Vec<Finding>)> {
     let selection = Selection { select: arguments.select.clone(), ignore: arguments.ignore.clone() };
-    let open = || context::open_with(&target.root, arguments.home, Options::default(), target.paths.clone());
+    let options = Options { target: arguments.program, ..Options::default() };
+    let open = || context::open_with(&target.root, arguments.home, options.clone(), target.paths.clone());
     let converge = |workspace: &Workspace| {
         let wants = |finding: &Finding, fix: &Fix| {
             (fix.is_safe || arguments.unsafe_fixes) && target.covers(workspace, &finding.location.path)

@@ -65,7 +65,8 @@ pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
         }
         let flag = if workspace.snapshot.is_in_home(&file.path) { " --home" } else { "" };
         output::warning(&format!(
-            "Roo refuses {}, so its modes are left out; `roo-ls --check{flag}` says why",
+            "{} refuses {}, so its modes are left out; `roo-ls --check{flag}` says why",
+            workspace.target(),
             file.path
         ));
     }

@@ -4,12 +4,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::prompt::Options;
+use crate::target::Target;
 
 pub const SECTION: &str = "roo-ls";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Preview {
+    target: Option<Target>,
     language: Option<String>,
     global_instructions: Option<String>,
     subfolder_rules: Option<bool>,
@@ -36,6 +38,7 @@ impl Preview {
     fn into_options(self) -> Options {
         let usual = Options::default();
         Options {
+            target: self.target,
             language: self.language.filter(|tag| !tag.is_empty()).unwrap_or(usual.language),
             global_instructions: self.global_instructions.unwrap_or_default(),
             subfolder_rules: self.subfolder_rules.unwrap_or(usual.subfolder_rules),

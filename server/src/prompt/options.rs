@@ -1,7 +1,11 @@
 //! What shapes the instructions, apart from the workspace's files.
 
+use crate::target::Target;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
+    /// The program that the user names. It goes before the one in the workspace's settings.
+    pub target: Option<Target>,
     pub language: String,
     pub global_instructions: String,
     /// Also on if the workspace's settings say so.
@@ -16,6 +20,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            target: None,
             language: "en".into(),
             global_instructions: String::new(),
             subfolder_rules: false,

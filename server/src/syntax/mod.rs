@@ -9,7 +9,7 @@ pub mod json;
 pub mod jsonl;
 mod layout;
 pub mod markdown;
-mod markers;
+pub mod markers;
 mod modes;
 mod rewritten;
 #[cfg(test)]

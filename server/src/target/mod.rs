@@ -3,6 +3,9 @@
 pub mod built_in;
 pub mod fields;
 pub mod language;
+mod program;
 pub mod servers;
 pub mod storage;
 pub mod tools;
+
+pub use program::Target;

@@ -19,6 +19,7 @@ use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
 use crate::prompt::{Options, Prompt, Rules, Shared};
 use crate::snapshot::{Kind, Snapshot, layout};
+use crate::target::Target;
 use crate::tasks::{self, LogSummary, Overview, Queue};
 use crate::text::path;
 
@@ -71,6 +72,15 @@ impl Workspace {
 
     pub fn settings_file(&self) -> &SettingsFile {
         &self.settings
+    }
+
+    /// The program that a flag or the settings name.
+    pub fn named_target(&self) -> Option<Target> {
+        self.options.target.or(self.settings().target)
+    }
+
+    pub fn target(&self) -> Target {
+        self.named_target().unwrap_or_default()
     }
 
     pub fn modes(&self) -> &Modes {

@@ -9,11 +9,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Agent;
+use crate::target::Target;
 
 /// Settings of roo-ls for one workspace.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
+    /// The program whose verdicts and previews are given. With none named it is Roo, and what only Zoo refuses is marked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Target")]
+    pub target: Option<Target>,
     /// The level of each lint that should differ from its default.
     pub lints: BTreeMap<String, Level>,
     /// Lints to pass over in the files that a glob matches.
@@ -58,6 +63,7 @@ impl Level {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            target: None,
             lints: BTreeMap::new(),
             per_file_ignores: BTreeMap::new(),
             exclude: Vec::new(),
