@@ -29,10 +29,10 @@ jobs:
       TARGET: ${{ matrix.target }}
       PROGRAM: roo-ls${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       # On Linux this builds against an old C library, so that the binary runs on old systems too.
@@ -55,7 +55,7 @@ jobs:
           else
             tar -czf "dist/roo-ls-$TARGET.tar.gz" -C pack "$PROGRAM" README.md LICENSE
           fi
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 20
       - name: Pack the VS Code extension around it
@@ -64,7 +64,7 @@ jobs:
           npm ci
           ROO_LS_BINARY="../../pack/$PROGRAM" npm run package
           cp ./*.vsix ../../dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/*
@@ -77,7 +77,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - env:

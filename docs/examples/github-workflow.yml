@@ -19,7 +19,7 @@ jobs:
       pull-requests: write
       security-events: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           # A pull request is checked out as a merge commit, whose first parent is the base.
           fetch-depth: 2
