@@ -5,12 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Outcome, Status, context, output};
-use crate::io::{Context, Root};
+use crate::io::{self, Context, Home, Root};
 use crate::lint::{self, Finding, Fix, Selection, fix};
 use crate::model::settings::Level;
 use crate::prompt::Options;
 use crate::report::{self, Format, Report, patch};
-use crate::snapshot::{Kind, Role, layout};
+use crate::snapshot::{Role, layout};
 use crate::tasks;
 use crate::text::path;
 use crate::workspace::Workspace;
@@ -89,12 +89,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let current = context::current()?;
     let mut report = Report::default();
     let mut patches = String::new();
-    let mut is_complete = true;
     for target in targets(&arguments.paths)? {
         let (workspace, mut findings) = check(&target, arguments, &mut report, &mut patches)?;
         findings.retain(|finding| target.covers(&workspace, &finding.location.path));
         report.add(findings, target.root.text(), current.text());
-        is_complete &= count_files(&workspace, &target, &mut report);
+        count_files(&workspace, &target, &mut report);
         // The process is about to end, and freeing a large workspace piece by piece takes a while.
         std::mem::forget(workspace);
     }
@@ -109,7 +108,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Err(failure) => return Err(failure),
     }
     let fails = report.count(Level::Error) > 0 || (arguments.deny_warnings && report.count(Level::Warning) > 0);
-    Ok(if !is_complete {
+    report.cut(arguments.format).iter().for_each(|remark| output::note(remark));
+    Ok(if report.unread > 0 {
         Status::Unusable
     } else if fails {
         Status::Failed
@@ -125,9 +125,14 @@ fn check(
     report: &mut Report,
     patches: &mut String,
 ) -> Outcome<(Workspace, Vec<Finding>)> {
-    let selection = Selection { select: arguments.select.clone(), ignore: arguments.ignore.clone() };
+    // What cannot be read is no finding here, but a failure of the check.
+    let ignore = [&arguments.ignore[..], &[lint::UNREADABLE]].concat();
+    let selection = Selection { select: arguments.select.clone(), ignore };
     let options = Options { target: arguments.program, ..Options::default() };
-    let open = || context::open_with(&target.root, arguments.home, options.clone(), target.paths.clone());
+    let open = || {
+        let workspace = io::open(&target.root, arguments.home.then(Home::find), options.clone(), target.paths.clone());
+        context::vet_settings(&workspace, arguments.format).map(|()| workspace)
+    };
     let converge = |workspace: &Workspace| {
         let wants = |finding: &Finding, fix: &Fix| {
             (fix.is_safe || arguments.unsafe_fixes) && target.covers(workspace, &finding.location.path)
@@ -159,8 +164,8 @@ fn check(
     Ok((workspace, findings))
 }
 
-/// Adds to the report's counts, names the files that could not be read, and tells whether there were none.
-fn count_files(workspace: &Workspace, target: &Target, report: &mut Report) -> bool {
+/// Adds to the report's counts, and names what could not be read.
+fn count_files(workspace: &Workspace, target: &Target, report: &mut Report) {
     let documents = || workspace.documents().iter().filter(|document| target.covers(workspace, &document.path));
     let has_log = workspace.snapshot.is_file(tasks::LOG) && target.covers(workspace, tasks::LOG);
     report.files += documents().count() + usize::from(has_log);
@@ -168,11 +173,12 @@ fn count_files(workspace: &Workspace, target: &Target, report: &mut Report) -> b
     if target.paths.contains("") && workspace.snapshot.entries().next().is_none() {
         output::note(&format!("{} has no Roo configuration; `roo-ls init` starts one", target.root.text()));
     }
-    let unreadable = workspace
-        .snapshot
-        .entries()
-        .filter(|(at, entry)| matches!(entry.kind, Kind::Unreadable(_)) && target.covers(workspace, at));
-    unreadable.filter_map(|(at, _)| context::require_readable(workspace, at).err()).map(output::failure).count() == 0
+    for (at, cause) in workspace.unreadable() {
+        if target.covers(workspace, at) || target.paths.iter().any(|named| path::is_within(named, at)) {
+            output::error(&format!("cannot read {at}: {cause}"));
+            report.unread += 1;
+        }
+    }
 }
 
 fn targets(paths: &[PathBuf]) -> Outcome<Vec<Target>> {

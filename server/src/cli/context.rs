@@ -8,7 +8,8 @@ use crate::io::{self, Context, Home, Root};
 use crate::lint;
 use crate::prompt::Options;
 use crate::report::{Format, Report};
-use crate::snapshot::{Kind, layout};
+use crate::snapshot::layout;
+use crate::text::path;
 use crate::workspace::Workspace;
 
 /// The folder in which the program runs.
@@ -28,30 +29,31 @@ pub fn locate(root: &Root, typed: &Path) -> Outcome<String> {
 
 /// Loads a workspace, and stops the command if its settings are bad.
 pub fn open(root: &Root, with_home: bool, options: Options) -> Outcome<Workspace> {
-    open_with(root, with_home, options, BTreeSet::new())
+    let workspace = io::open(root, with_home.then(Home::find), options, BTreeSet::new());
+    vet_settings(&workspace, Format::Pretty).map(|()| workspace)
 }
 
-/// As [`open`], for a command that was given the files `named`.
-pub fn open_with(root: &Root, with_home: bool, options: Options, named: BTreeSet<String>) -> Outcome<Workspace> {
-    let workspace = io::open(root, with_home.then(Home::find), options, named);
-    require_readable(&workspace, layout::SETTINGS)?;
-    let problems = lint::check_settings(&workspace);
+/// Stops the command if the settings are bad. A report in `format` was asked for.
+pub fn vet_settings(workspace: &Workspace, format: Format) -> Outcome<()> {
+    require_readable(workspace, layout::SETTINGS)?;
+    let problems = lint::check_settings(workspace);
     if problems.is_empty() {
-        return Ok(workspace);
+        return Ok(());
     }
     let mut report = Report::default();
-    report.add(problems, root.text(), current()?.text());
+    report.add(problems, workspace.probe.root(), current()?.text());
+    if format == Format::Github {
+        output::exact(&report.render(format, false))?;
+    }
     output::say(report.render(Format::Pretty, false).trim_end());
     Err(Failure::Reported)
 }
 
 /// Stops the command if `path` is there and could not be read.
 pub fn require_readable(workspace: &Workspace, path: &str) -> Outcome<()> {
-    match workspace.snapshot.entry(path).map(|entry| &entry.kind) {
-        Some(Kind::TooLarge(limit)) => Err(format!("{path} {limit}").into()),
-        Some(Kind::Unreadable(cause)) => Err(format!("cannot read {path}: {cause}").into()),
-        _ => Ok(()),
-    }
+    let obstacle = |at| Some(format!("cannot read {at}: {}", workspace.snapshot.entry(at)?.obstacle()?));
+    let too_large = workspace.snapshot.exceeded(path).map(|limit| format!("{path} {limit}"));
+    too_large.or_else(|| path::with_folders(path).find_map(obstacle)).map_or(Ok(()), |reason| Err(reason.into()))
 }
 
 /// For a command that shows modes: stops it if they cannot be known, and says which files are left out.

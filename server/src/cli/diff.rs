@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     for workspace in [&before, &after] {
         workspace.modes().unread.iter().try_for_each(|path| context::require_readable(workspace, path))?;
-        workspace.modes().all.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
+        workspace.modes().all.iter().find_map(|mode| workspace.prompt(mode).refusal_to_hold()).map_or(Ok(()), Err)?;
     }
     if let Some(slug) =
         arguments.modes.iter().find(|slug| before.modes().get(slug).or(after.modes().get(slug)).is_none())

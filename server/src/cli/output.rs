@@ -1,6 +1,6 @@
 //! Results go to stdout and everything else to stderr. Neither panics when its reader has gone.
 //!
-//! All text is made [`safe`] on its way out. Only the functions with `exact` in their name let it pass as it is.
+//! All text is made [`safe`] on its way out. Only [`stream`] and the functions with `exact` in their name let it pass as it is.
 
 use std::io::{self, Write};
 
@@ -39,9 +39,14 @@ pub fn line(text: impl AsRef<str>) -> Outcome {
 
 /// For text that has to be byte for byte, or that was made safe when it was laid out.
 pub fn exact(text: &str) -> Outcome {
+    stream([text].into_iter())
+}
+
+/// As [`exact`], for a text that is too large to be put together.
+pub fn stream(mut parts: impl Iterator<Item = impl AsRef<str>>) -> Outcome {
     let choice = if has_colour() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-    let mut stdout = AutoStream::new(io::stdout().lock(), choice);
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    let mut stdout = io::BufWriter::new(AutoStream::new(io::stdout().lock(), choice));
+    match parts.try_for_each(|part| stdout.write_all(part.as_ref().as_bytes())).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
         outcome => Ok(outcome.map(|()| Status::Fine).cannot("write", "the output")?),
     }

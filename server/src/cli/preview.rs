@@ -8,7 +8,7 @@ use super::output::{self, Format};
 use super::table::Table;
 use super::{Outcome, context};
 use crate::model::modes::Mode;
-use crate::prompt::{Kind, Options, Prompt};
+use crate::prompt::{Kind, Options, Prompt, Reason, Section};
 use crate::text::{Page, safe, words};
 use crate::workspace::Workspace;
 
@@ -84,6 +84,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     for link in workspace.snapshot.links_out() {
         output::note(&format!("{link} leads out of the workspace; Roo follows it, and so does this preview"));
     }
+    for link in &workspace.snapshot.places.unsearched {
+        output::warning(&format!(
+            "{link} leads out of the workspace, and was not searched for subfolder rules; Roo does search it"
+        ));
+    }
     if arguments.explain && !workspace.options.subfolder_rules {
         // Rules in subfolders are not sent, and someone who asks why would want to see them listed.
         let scope = crate::io::Scope {
@@ -98,6 +103,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mode = modes.get(&arguments.mode).ok_or_else(|| modes.explain_unknown(&arguments.mode))?;
     let prompt = workspace.prompt(mode);
     prompt.refusal().map_or(Ok(()), Err)?;
+    for skipped in prompt.skipped().filter(|skipped| matches!(skipped.reason, Reason::Unreadable(_))) {
+        output::warning(&format!("{} is left out, because {}", skipped.path, skipped.reason));
+    }
     if let Some(site) = mode.site.as_ref().filter(|_| modes.is_out_of_sync(mode)) {
         output::warning(&format!(
             "this is mode `{}` as {} has it; released Roo reads only .roomodes, where it is missing or different",
@@ -109,11 +117,14 @@ pub fn run(arguments: Arguments) -> Outcome {
         output::note(&format!("this mode comes from {}; released Roo reads its twin in .roomodes", site.path));
     }
     match arguments.format {
+        Format::Json if let Some(refusal) = prompt.refusal_to_hold() => Err(refusal.into()),
         Format::Json => output::exact_json(&as_json(mode, &prompt)),
         Format::Text if arguments.explain => output::print(explanation(mode, &prompt)),
         // A rule file can hold escape sequences. They are exact in a pipe, and spelt out on a terminal.
-        Format::Text if io::stdout().is_terminal() => output::exact(&safe::escaped_lines(&prompt.text())),
-        Format::Text => output::exact(&prompt.text()),
+        Format::Text if io::stdout().is_terminal() => {
+            output::stream(prompt.sections().flat_map(Section::parts).map(safe::escaped_lines))
+        }
+        Format::Text => output::stream(prompt.sections().flat_map(Section::parts)),
     }
 }
 

@@ -52,6 +52,10 @@ impl Probe for Memory {
         self.0.keys().cloned().collect()
     }
 
+    fn links(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     fn source(&self, path: &str) -> Option<String> {
         self.0.get(path).cloned()
     }

@@ -13,7 +13,7 @@ pub const USUAL: &str = "code";
 pub fn text(workspace: &Workspace, slug: &str) -> Result<String, String> {
     let modes = workspace.modes();
     let prompt = workspace.prompt(modes.get(slug).ok_or_else(|| modes.explain_unknown(slug))?);
-    prompt.refusal().map_or_else(|| Ok(prompt.text()), Err)
+    prompt.refusal_to_hold().map_or_else(|| Ok(prompt.text()), Err)
 }
 
 /// For a preview that is open already, and has to show something while the modes file is half typed.
@@ -26,7 +26,7 @@ pub fn links(workspace: &Workspace, slug: &str) -> Vec<DocumentLink> {
     let Some(mode) = workspace.modes().get(slug) else { return Vec::new() };
     let prompt = workspace.prompt(mode);
     let (mut links, mut start) = (Vec::new(), 0);
-    let is_exact = prompt.refusal().is_none();
+    let is_exact = prompt.refusal_to_hold().is_none();
     for section in prompt.sections().filter(|_| is_exact) {
         if let Some(origin) = &section.origin {
             links.push(DocumentLink {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
 use crate::tasks::{self, Queue, Task};
-use crate::text::path;
+use crate::text::{path, words};
 
 /// Below this many files, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 400;
@@ -39,8 +40,8 @@ pub struct Scope {
 /// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
 /// and so everything that was worked out from it. What cannot be read is an entry that says so.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
-    let (entries, wanted, bytes) = Default::default();
-    let mut loader = Loader { root, earlier, is_confined: !scope.outside, entries, wanted, bytes };
+    let (entries, wanted, bytes, listed) = Default::default();
+    let mut loader = Loader { root, earlier, is_confined: !scope.outside, entries, wanted, bytes, listed };
     loader.list_root();
     loader.read_wanted();
 
@@ -50,8 +51,12 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
         places.global_modes = home.global_modes.as_deref().map(|file| root.key(file));
     }
     let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
-    if scope.subfolders || settings.is_some_and(|file| file.settings.subfolder_rules) {
-        places.subfolders = subfolders::discover(root);
+    let is_set = settings.is_some_and(|file| file.settings.subfolder_rules);
+    if scope.subfolders || is_set {
+        // A workspace's own setting must not start a search of the whole disk.
+        let search = subfolders::discover(root, scope.outside && !is_set);
+        search.maze.iter().for_each(|link| loader.close(link, too_many()));
+        (places.subfolders, places.unsearched) = (search.found, search.unfollowed);
     }
     for base in &places.subfolders {
         loader.list_base(base, Base::Subfolder);
@@ -77,6 +82,8 @@ struct Loader<'a> {
     /// Files to read.
     wanted: BTreeSet<String>,
     bytes: AtomicU64,
+    /// How many entries all walks have met.
+    listed: usize,
 }
 
 impl Loader<'_> {
@@ -116,7 +123,7 @@ impl Loader<'_> {
 
     /// Lists the `.roo` or `.agents` folder of `base`.
     fn list_roo(&mut self, base: &str, name: &str) {
-        for child in self.walk(&path::join(base, name), 1, false, &mut { usize::MAX }).unwrap_or_default() {
+        for child in self.walk(&path::join(base, name), 1, None, &mut { usize::MAX }).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
             let mut spots = Base::Root.spots(path::below(&child, base).unwrap_or_default());
             if is_folder && spots.any(|spot| spot.place.shape == Shape::Tree) {
@@ -142,7 +149,7 @@ impl Loader<'_> {
         let mut files = Vec::new();
         for _ in 0..3 {
             for top in std::mem::take(&mut level) {
-                for found in self.walk(&top, usize::MAX, false, &mut room)? {
+                for found in self.walk(&top, usize::MAX, None, &mut room)? {
                     let Some(target) = self.entries[&found].link.clone() else {
                         files.push(found);
                         continue;
@@ -161,7 +168,7 @@ impl Loader<'_> {
 
     fn list_other(&mut self, base: &str, folder: &str, mut room: usize) {
         let has_roles = path::below(folder, base).is_some_and(layout::is_entered);
-        for found in self.walk(folder, OTHER_DEPTH, has_roles, &mut room).unwrap_or_default() {
+        for found in self.walk(folder, OTHER_DEPTH, has_roles.then_some(base), &mut room).unwrap_or_default() {
             // The log is streamed.
             if path::below(&found, base).and_then(Role::of).is_some_and(|role| role != Role::Log) {
                 self.wanted.insert(found);
@@ -169,31 +176,58 @@ impl Loader<'_> {
         }
     }
 
-    /// Adds the entries below `top`, and returns their paths. `None` once more files than `room` were met.
-    fn walk(&mut self, top: &str, depth: usize, follow_links: bool, room: &mut usize) -> Option<Vec<String>> {
+    /// Adds the entries below `top`, and returns their paths. `None` once more files than `room` were met. With a
+    /// `base`, what is read from there is found whatever the room, also through links.
+    fn walk(&mut self, top: &str, depth: usize, base: Option<&str>, room: &mut usize) -> Option<Vec<String>> {
         let start = self.root.join(top);
+        let key_of = |at: &Path| {
+            let rest = at.strip_prefix(&start).unwrap_or(at).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            if rest.is_empty() { top.to_owned() } else { path::join(top, &rest) }
+        };
         let mut found = Vec::new();
         let mut walk = WalkDir::new(&start).min_depth(1).max_depth(depth).into_iter();
         while let Some(listed) = walk.next() {
-            let Ok(listed) = listed else { continue };
-            let rest = listed.path().strip_prefix(&start).ok()?.to_string_lossy();
-            let key = path::join(top, &rest.replace(std::path::MAIN_SEPARATOR, "/"));
+            self.listed += 1;
+            if self.listed > limits::ENTRIES {
+                self.close(top, too_many());
+                break;
+            }
+            let listed = match listed {
+                Ok(listed) => listed,
+                Err(failure) => {
+                    let cause = failure.io_error().filter(|error| error.kind() != io::ErrorKind::NotFound);
+                    cause.inspect(|cause| self.close(&key_of(failure.path().unwrap_or(&start)), error::cause(cause)));
+                    continue;
+                }
+            };
+            let key = key_of(listed.path());
+            let from_base = base.and_then(|base| path::below(&key, base));
+            let is_entered = from_base.is_some_and(layout::is_entered);
+            if listed.file_type().is_dir() {
+                if depth != usize::MAX && listed.file_name() == "node_modules" {
+                    walk.skip_current_dir();
+                }
+            } else if *room > 0 {
+                *room -= 1;
+            } else if !is_entered && Role::of(from_base?).is_none() {
+                continue;
+            }
             let above = self.entries.get(path::parent(&key)).and_then(|entry| entry.real.as_deref());
             let real = above.map(|above| path::join(above, path::name(&key)));
             let kind =
                 (!listed.path_is_symlink()).then(|| kind_of(listed.file_type().is_dir(), listed.file_type().is_file()));
             let is_linked_folder = self.add(&key, kind, real).is_folder() && listed.path_is_symlink();
-            if !listed.file_type().is_dir() {
-                *room = room.checked_sub(1)?;
-            } else if depth != usize::MAX && listed.file_name() == "node_modules" {
-                walk.skip_current_dir();
-            }
-            if is_linked_folder && follow_links && listed.depth() < depth {
-                found.extend(self.walk(&key, depth - listed.depth(), true, room)?);
+            if is_linked_folder && is_entered && listed.depth() < depth {
+                found.extend(self.walk(&key, depth - listed.depth(), base, room)?);
             }
             found.push(key);
         }
         Some(found)
+    }
+
+    fn close(&mut self, folder: &str, cause: String) {
+        self.add_lone(folder);
+        self.entries.entry(folder.to_owned()).and_modify(|entry| entry.kind = Kind::Closed(cause));
     }
 
     /// Adds an entry whose folder may not have been listed.
@@ -209,7 +243,7 @@ impl Loader<'_> {
         let (root, is_confined) = (self.root, self.is_confined && key != layout::SETTINGS);
         self.entries.entry(key.to_owned()).or_insert_with(|| {
             let mut entry = kind.map_or_else(|| link_entry(root, key), |kind| Entry { kind, link: None, real });
-            let is_outside = path::leaves_root(entry.real.as_deref().unwrap_or(key));
+            let is_outside = path::is_foreign(entry.real.as_deref().unwrap_or(key));
             if is_confined && is_outside && !matches!(entry.kind, Kind::Missing) {
                 entry.kind = Kind::Outside;
             }
@@ -240,28 +274,45 @@ impl Loader<'_> {
     fn read(&self, key: &str) -> Kind {
         let attempt = || {
             let (file, size) = open_listed(&self.root.join(key))?;
-            if size <= limits::FILE_BYTES && self.bytes.fetch_add(size, Ordering::Relaxed) + size > limits::TOTAL_BYTES
-            {
-                self.bytes.fetch_sub(size, Ordering::Relaxed);
+            if size <= limits::FILE_BYTES && !self.has_room_for(size) {
                 return Ok(Kind::TooLarge(Limit::TotalBytes));
             }
             let Some(bytes) = read_opened(file, size, limits::FILE_BYTES)? else {
                 return Ok(Kind::TooLarge(Limit::FileBytes));
             };
             let same = self.earlier.and_then(|earlier| earlier.content(key)).filter(|old| old.bytes() == bytes);
-            Ok(Kind::File(same.cloned().unwrap_or_else(|| Content::from_bytes(bytes))))
+            let content = same.cloned().unwrap_or_else(|| Content::from_bytes(bytes));
+            // Bytes that are not UTF-8 are kept beside their text, which can be three times as long.
+            let fits = content.text.len() == content.bytes().len() || self.has_room_for(content.text.len() as u64);
+            Ok(if fits { Kind::File(content) } else { Kind::TooLarge(Limit::TotalBytes) })
         };
         attempt().unwrap_or_else(|error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound if key.contains(char::REPLACEMENT_CHARACTER) => {
+                Kind::Unreadable("its name is not UTF-8; rename it".into())
+            }
             io::ErrorKind::NotFound => Kind::Special,
             _ => Kind::Unreadable(error::cause(&error)),
         })
     }
+
+    fn has_room_for(&self, size: u64) -> bool {
+        let take = |used: u64| Some(used + size).filter(|used| *used <= limits::TOTAL_BYTES);
+        self.bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok()
+    }
+}
+
+fn too_many() -> String {
+    format!("it leads to more than {} files and folders; remove links from it", words::thousands(limits::ENTRIES))
 }
 
 fn link_entry(root: &Root, key: &str) -> Entry {
     let at = root.join(key);
     let target = fs::read_link(&at).map(|target| root.key(&root.join(path::parent(key)).join(target)));
-    let kind = fs::metadata(&at).map_or(Kind::Missing, |found| kind_of(found.is_dir(), found.is_file()));
+    let kind = match fs::metadata(&at) {
+        Ok(found) => kind_of(found.is_dir(), found.is_file()),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Kind::Unreadable(error::cause(&error)),
+        Err(_) => Kind::Missing,
+    };
     Entry { kind, link: target.ok(), real: Some(root.real(key)).filter(|real| real != key) }
 }
 

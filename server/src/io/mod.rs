@@ -15,6 +15,7 @@ mod read;
 mod root;
 pub mod scratch;
 mod subfolders;
+pub mod walk;
 mod write;
 
 use std::collections::BTreeSet;
@@ -24,7 +25,7 @@ pub use error::{Context, Error, Result};
 pub use home::Home;
 pub use load::{Scope, load};
 pub use log::LogReader;
-pub use probe::{Disk, lock, source_walker};
+pub use probe::{Disk, lock};
 pub use program::find_program;
 pub use read::{open_regular, read_limited};
 pub use root::Root;

@@ -1,13 +1,12 @@
 //! Answers the pure layers' questions from the disk, and remembers the costly answers.
 
 use std::fs;
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 use super::read::{open_listed, read_opened};
+use super::walk::{GITIGNORE, Sources};
 use super::{LogReader, Root, matcher};
 use crate::snapshot::limits;
 use crate::tasks::{self, LogSummary};
@@ -16,10 +15,16 @@ use crate::workspace::{PathKind, Probe, copies};
 
 pub struct Disk {
     root: Root,
-    files: Mutex<Option<Arc<[String]>>>,
+    listing: Mutex<Option<Listing>>,
     fingerprints: Mutex<FxHashMap<String, Arc<[u32]>>>,
     /// `None` until the log is first asked for.
     log: Mutex<Option<LogReader>>,
+}
+
+#[derive(Clone)]
+struct Listing {
+    files: Arc<[String]>,
+    links: Arc<[String]>,
 }
 
 /// Locks even after a panic elsewhere, since one failed request must not stop the server.
@@ -29,7 +34,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Disk {
     pub fn new(root: Root) -> Self {
-        Self { root, files: <_>::default(), fingerprints: <_>::default(), log: <_>::default() }
+        Self { root, listing: <_>::default(), fingerprints: <_>::default(), log: <_>::default() }
     }
 
     /// Forgets what was known about `changed` and all below it. The empty path forgets everything.
@@ -40,11 +45,11 @@ impl Disk {
             let earlier = lock(&self.log).clone();
             *lock(&self.log) = earlier.map(|reader| self.read_log(reader));
         }
-        let mut files = lock(&self.files);
+        let mut listing = lock(&self.listing);
         let was_listed =
-            files.as_ref().is_some_and(|files| files.binary_search_by(|f| f.as_str().cmp(changed)).is_ok());
-        if !was_listed || self.kind(changed) != Some(PathKind::File) || path::name(changed) == ".gitignore" {
-            *files = None;
+            listing.as_ref().is_some_and(|at| at.files.binary_search_by(|f| f.as_str().cmp(changed)).is_ok());
+        if !was_listed || self.kind(changed) != Some(PathKind::File) || path::name(changed) == GITIGNORE {
+            *listing = None;
         }
         let mut fingerprints = lock(&self.fingerprints);
         if fingerprints.remove(changed).is_none() && self.kind(changed) != Some(PathKind::File) {
@@ -57,18 +62,14 @@ impl Disk {
         let _ = reader.refresh(&self.root);
         reader
     }
-}
 
-/// Walks what git does not ignore. Nothing of the user's own git set-up counts, so that CI and a laptop agree.
-pub fn source_walker(root: &Root) -> WalkBuilder {
-    let mut walk = WalkBuilder::new(root.path());
-    // The walker would wait for ever on a `.gitignore` that is a pipe.
-    let is_safe =
-        |folder: &Path| !fs::metadata(folder.join(".gitignore")).is_ok_and(|at| !at.is_file() && !at.is_dir());
-    walk.standard_filters(false).git_ignore(is_safe(root.path())).require_git(false).filter_entry(move |entry| {
-        entry.file_name() != ".git" && (entry.file_type().is_none_or(|kind| !kind.is_dir()) || is_safe(entry.path()))
-    });
-    walk
+    fn listing(&self) -> Listing {
+        let list = || {
+            let Sources { files, links, .. } = Sources::of(&self.root);
+            Listing { files: files.into(), links: links.into() }
+        };
+        lock(&self.listing).get_or_insert_with(list).clone()
+    }
 }
 
 impl Probe for Disk {
@@ -86,22 +87,24 @@ impl Probe for Disk {
     }
 
     fn files(&self) -> Arc<[String]> {
-        let list = || {
-            let entries = source_walker(&self.root).build().flatten();
-            let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-            let relative = |entry: ignore::DirEntry| {
-                Some(
-                    entry.path().strip_prefix(self.root.path()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"),
-                )
-            };
-            let mut files: Vec<String> = files.filter_map(relative).collect();
-            files.sort_unstable();
-            files.into()
+        self.listing().files
+    }
+
+    fn links(&self) -> Vec<(String, String)> {
+        let target = |link: &String| {
+            let target = self.root.join(path::parent(link)).join(fs::read_link(self.root.join(link)).ok()?);
+            Some((link.clone(), path::normalize(&self.root.locate(&target))))
         };
-        lock(&self.files).get_or_insert_with(list).clone()
+        self.listing().links.iter().filter_map(target).collect()
     }
 
     fn source(&self, path: &str) -> Option<String> {
+        // What is listed is a regular file of the workspace. Any other path may be a device, or lead outside.
+        let is_listed =
+            lock(&self.listing).as_ref().is_some_and(|at| at.files.binary_search_by(|f| f.as_str().cmp(path)).is_ok());
+        if !is_listed && (self.kind(path) != Some(PathKind::File) || path::is_foreign(&self.root.real(path))) {
+            return None;
+        }
         let (file, size) = open_listed(&self.root.join(path)).ok()?;
         let bytes = read_opened(file, size, limits::SOURCE_BYTES).ok()??;
         memchr::memchr(0, &bytes).is_none().then(|| String::from_utf8_lossy(&bytes).into_owned())

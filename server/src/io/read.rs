@@ -12,7 +12,7 @@ impl Root {
     pub fn open(&self, path: &str) -> Result<Option<File>> {
         match open_regular(&self.join(path)) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-            Ok(_) if path::leaves_root(&self.real(path)) => {
+            Ok(_) if path::is_foreign(&self.real(path)) => {
                 Err(Error(format!("{path} leads out of the workspace, so it is not read; remove the link on its way")))
             }
             opened => opened.map(Some).cannot("read", path),

@@ -1,24 +1,92 @@
 //! Finds the subfolders that have a `.roo` of their own, as Roo does with ripgrep.
 
-use ignore::WalkBuilder;
-use ignore::overrides::OverrideBuilder;
-
 use super::Root;
+use super::walk::{GITIGNORE, Step, Walk};
+use crate::snapshot::{layout, limits};
+use crate::text::path;
 
 /// Roo looks at no more of ripgrep's results than this.
 const MOST_FILES: usize = 500;
+const IGNORE_FILES: [&str; 3] = [GITIGNORE, ".ignore", ".rgignore"];
 
-pub fn discover(root: &Root) -> Vec<String> {
-    let mut wanted = OverrideBuilder::new(root.path());
-    let Ok(wanted) = wanted.add("**/.roo/**").and_then(|builder| builder.build()) else { return Vec::new() };
-    let mut walk = WalkBuilder::new(root.path());
-    walk.hidden(false).follow_links(true).git_global(false).overrides(wanted).add_custom_ignore_filename(".rgignore");
-    walk.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp);
+#[derive(Default)]
+pub struct Subfolders {
+    /// In Roo's order.
+    pub found: Vec<String>,
+    /// Links to folders outside the workspace, which Roo would search.
+    pub unfollowed: Vec<String>,
+    /// The link behind which there was too much to search.
+    pub maze: Option<String>,
+}
 
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    let keys = files.take(MOST_FILES).map(|entry| root.key(entry.path()));
-    let mut folders: Vec<String> = keys.filter_map(|key| Some(key.split_once("/.roo/")?.0.to_owned())).collect();
-    folders.sort_by_cached_key(|folder| format!("{folder}/.roo").encode_utf16().collect::<Vec<_>>());
-    folders.dedup();
-    folders
+pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
+    let (mut result, mut files) = (Subfolders::default(), 0);
+    // The latest link that was entered and not reached through another, and how much lay behind such links.
+    let (mut link, mut behind_links) = (None::<String>, 0);
+    ripgrep(root).run(root, |met| {
+        link.take_if(|link| !path::is_within(met.path, link));
+        behind_links += usize::from(link.is_some());
+        if behind_links > limits::ENTRIES {
+            result.maze = link.take();
+            return Step::Stop;
+        }
+        let is_in_roo = path::parent(met.path).split('/').any(|name| name == layout::ROO);
+        let is_folder = met.kind.is_dir() || (met.kind.is_symlink() && root.join(met.path).is_dir());
+        if !is_folder {
+            if is_in_roo && root.join(met.path).is_file() {
+                files += 1;
+                result.found.extend(met.path.split_once("/.roo/").map(|(folder, _)| folder.to_owned()));
+            }
+            return if files < MOST_FILES { Step::Pass } else { Step::Stop };
+        }
+        if !is_in_roo && met.is_ignored(true) {
+            return Step::Pass;
+        }
+        if met.kind.is_symlink() {
+            let real = root.real(met.path);
+            if !follows_outside && path::is_foreign(&real) {
+                result.unfollowed.push(met.path.to_owned());
+                return Step::Pass;
+            }
+            if [""].into_iter().chain(path::folders(met.path)).any(|above| root.real(above) == real) {
+                return Step::Pass;
+            }
+            link.get_or_insert_with(|| met.path.to_owned());
+        }
+        Step::Enter
+    });
+    result.found.sort_by_cached_key(|folder| format!("{folder}/.roo").encode_utf16().collect::<Vec<_>>());
+    result.found.dedup();
+    result
+}
+
+/// Ripgrep heeds git's files only in a repository, and then from its top.
+fn ripgrep(root: &Root) -> Walk<'static> {
+    let mut above: Vec<_> = root.path().ancestors().collect();
+    let Some(top) = above.iter().position(|folder| folder.join(path::GIT).exists()) else {
+        return Walk::heeding(&IGNORE_FILES[1..]);
+    };
+    above.truncate(top + 1);
+    let mut walk = Walk::heeding(&IGNORE_FILES);
+    walk.heed(above[top], &above[top].join(".git/info/exclude"));
+    for folder in above[1..].iter().rev() {
+        IGNORE_FILES.iter().for_each(|name| walk.heed(folder, &folder.join(name)));
+    }
+    walk
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use crate::testing::Fixture;
+
+    #[test]
+    fn follows_links_inside_and_names_those_that_lead_out() {
+        let fixture = Fixture::new(
+            "@@ .git/HEAD\n@@ .gitignore\nout/\n*.md\n@@ out/.roo/a\n@@ a/.roo/rules/a.md\n@@ a/loop -> ..\n@@ b -> a
+@@ .ignore -> /dev/zero\n@@ ext -> ../other\n@@ ../other/p/.roo/a",
+        );
+        let confined = super::discover(&fixture.root, false);
+        assert_eq!((confined.found, confined.unfollowed), (vec!["a".into(), "b".into()], vec!["ext".into()]));
+        assert_eq!(super::discover(&fixture.root, true).found, ["a", "b", "ext/p"]);
+    }
 }

@@ -98,7 +98,8 @@ mod tests {
 
     #[test]
     fn each_bad_example_is_found_and_its_fixes_converge() {
-        for lint in all() {
+        // No file is closed to root. A test of the command line runs that case as another user.
+        for lint in all().filter(|lint| lint.id != crate::lint::UNREADABLE) {
             let fixture = Fixture::new(lint.bad);
             assert!(!fixture.findings_of(lint).is_empty(), "{} misses its bad example", lint.id);
             fixture.fix(lint);

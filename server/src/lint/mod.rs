@@ -18,6 +18,8 @@ use crate::snapshot::Role;
 use crate::text::words;
 use crate::workspace::{Document, Workspace};
 
+pub static UNREADABLE: &str = lints::general::unreadable_file::LINT.id;
+
 /// What a lint's file needs.
 mod prelude {
     pub(crate) use super::declare_lint;

@@ -1,10 +1,10 @@
 //! What silences a finding: `exclude`, `per-file-ignores` and ignore comments.
 
-use globset::{Glob, GlobMatcher};
+use globset::{Glob, GlobSet};
 
 use super::Finding;
 use crate::snapshot::{Content, layout};
-use crate::text::{BOM, Span, path};
+use crate::text::{BOM, Span, path, words};
 use crate::workspace::Workspace;
 
 /// Each glob is compiled on its own, so their number is bounded.
@@ -12,7 +12,7 @@ pub const MOST_GLOBS: usize = 1_000;
 
 pub struct Suppressions<'a> {
     /// Globs with the codes that they silence; `None` silences all.
-    globs: Vec<(GlobMatcher, Option<&'a [String]>)>,
+    globs: Vec<(GlobSet, Option<&'a [String]>)>,
 }
 
 impl<'a> Suppressions<'a> {
@@ -20,10 +20,8 @@ impl<'a> Suppressions<'a> {
         let settings = workspace.settings();
         let excluded = settings.exclude.iter().map(|glob| (glob, None));
         let ignored = settings.per_file_ignores.iter().map(|(glob, codes)| (glob, Some(&codes[..])));
-        let globs = excluded
-            .chain(ignored)
-            .take(MOST_GLOBS)
-            .filter_map(|(text, codes)| Some((glob(text).ok()?.compile_matcher(), codes)));
+        let globs =
+            excluded.chain(ignored).take(MOST_GLOBS).filter_map(|(text, codes)| Some((glob(text).ok()?, codes)));
         Self { globs: globs.collect() }
     }
 
@@ -42,8 +40,14 @@ impl<'a> Suppressions<'a> {
 }
 
 /// A glob of the settings, which is read from the workspace root.
-pub fn glob(text: &str) -> Result<Glob, globset::Error> {
-    Glob::new(text.trim_start_matches("./").trim_matches('/'))
+pub fn glob(text: &str) -> Result<GlobSet, String> {
+    const LONGEST: usize = 1_000;
+    if text.len() > LONGEST {
+        return Err(format!("it is longer than the limit of {} bytes", words::thousands(LONGEST)));
+    }
+    // A set reports a pattern that cannot be compiled, where a single matcher would panic.
+    let glob = Glob::new(text.trim_start_matches("./").trim_matches('/'));
+    glob.and_then(|glob| GlobSet::new([glob])).map_err(|error| error.kind().to_string())
 }
 
 /// `# roo-ls: ignore[code, code]`, or the same in `<!-- -->`.

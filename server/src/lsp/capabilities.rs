@@ -1,10 +1,12 @@
 //! What the client can do, and what the server offers in return.
 
 use lsp_types::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::protocol;
 use crate::text::Unit;
+
+const TAGS: [DiagnosticTag; 2] = [DiagnosticTag::UNNECESSARY, DiagnosticTag::DEPRECATED];
 
 #[derive(Clone, Copy, Debug)]
 pub struct ClientCapabilities {
@@ -24,9 +26,19 @@ pub struct ClientCapabilities {
     pub makes_folders: bool,
     pub action_literals: bool,
     pub resolves_edits: bool,
+    pub preferred_actions: bool,
+    pub prepares_rename: bool,
     pub snippets: bool,
-    pub markdown: bool,
+    pub insert_modes: bool,
+    pub markdown_hovers: bool,
+    pub markdown_completions: bool,
+    /// These two kinds are beyond the ones that every client knows.
+    pub folder_completions: bool,
+    pub event_symbols: bool,
     pub symbol_trees: bool,
+    related_information: bool,
+    /// Whether it takes the tags for unnecessary and for deprecated text.
+    tags: [bool; 2],
 
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
@@ -39,6 +51,8 @@ impl ClientCapabilities {
         let is_on = |pointer| find(pointer).is_some_and(|value| *value != false);
         let items = |pointer| find(pointer).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
         let lists = |pointer, wanted| items(pointer).any(|item| item == wanted);
+        let has =
+            |pointer, kind: Value| find(pointer).and_then(Value::as_array).is_some_and(|kinds| kinds.contains(&kind));
         let options = super::config::section(&params["initializationOptions"]);
         let unit = items("/general/positionEncodings").find_map(|encoding| match encoding {
             "utf-8" => Some(Unit::Utf8),
@@ -61,14 +75,40 @@ impl ClientCapabilities {
             file_operations,
             makes_folders: params["clientInfo"]["name"] != "helix",
             action_literals: is_on("/textDocument/codeAction/codeActionLiteralSupport"),
-            resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            resolves_edits: is_on("/textDocument/codeAction/dataSupport")
+                && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            preferred_actions: is_on("/textDocument/codeAction/isPreferredSupport"),
+            prepares_rename: is_on("/textDocument/rename/prepareSupport"),
             snippets: is_on("/textDocument/completion/completionItem/snippetSupport"),
-            markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            insert_modes: is_on("/textDocument/completion/completionItem/insertTextModeSupport"),
+            markdown_hovers: lists("/textDocument/hover/contentFormat", "markdown"),
+            markdown_completions: lists("/textDocument/completion/completionItem/documentationFormat", "markdown"),
+            folder_completions: has(
+                "/textDocument/completion/completionItemKind/valueSet",
+                json!(CompletionItemKind::FOLDER),
+            ),
+            event_symbols: [
+                "/textDocument/documentSymbol/symbolKind/valueSet",
+                "/workspace/symbol/symbolKind/valueSet",
+            ]
+            .into_iter()
+            .all(|kinds| has(kinds, json!(SymbolKind::EVENT))),
             symbol_trees: is_on("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            related_information: is_on("/textDocument/publishDiagnostics/relatedInformation"),
+            tags: TAGS.map(|tag| has("/textDocument/publishDiagnostics/tagSupport/valueSet", json!(tag))),
 
             refreshes_lenses: is_on("/workspace/codeLens/refreshSupport"),
             refreshes_hints: is_on("/workspace/inlayHint/refreshSupport"),
         }
+    }
+
+    /// The diagnostic without the parts that the client does not take.
+    pub fn fit(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.related_information.take_if(|_| !self.related_information);
+        diagnostic
+            .tags
+            .take_if(|tags| TAGS.iter().zip(self.tags).any(|(tag, is_taken)| !is_taken && tags.contains(tag)));
+        diagnostic
     }
 
     pub fn offer(&self) -> ServerCapabilities {
@@ -84,6 +124,7 @@ impl ClientCapabilities {
             .map(CodeActionKind::new);
         let actions =
             CodeActionOptions { code_action_kinds: Some(kinds.into()), resolve_provider: Some(true), ..<_>::default() };
+        let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: <_>::default() };
         ServerCapabilities {
             position_encoding: Some(match self.unit {
                 Unit::Utf8 => PositionEncodingKind::UTF8,
@@ -99,10 +140,7 @@ impl ClientCapabilities {
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
             references_provider: Some(OneOf::Left(true)),
-            rename_provider: Some(OneOf::Right(RenameOptions {
-                prepare_provider: Some(true),
-                work_done_progress_options: <_>::default(),
-            })),
+            rename_provider: Some(if self.prepares_rename { OneOf::Right(rename) } else { OneOf::Left(true) }),
             document_symbol_provider: Some(OneOf::Left(true)),
             workspace_symbol_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
@@ -111,7 +149,7 @@ impl ClientCapabilities {
                 resolve_provider: None,
                 work_done_progress_options: <_>::default(),
             }),
-            code_action_provider: Some(actions.into()),
+            code_action_provider: Some(if self.action_literals { actions.into() } else { true.into() }),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands: protocol::COMMANDS.map(String::from).into(),
                 ..<_>::default()

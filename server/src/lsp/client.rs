@@ -1,13 +1,13 @@
 //! What the server says to the editor unasked.
 
 use lsp_types::notification::{LogMessage, Notification, ShowMessage};
-use lsp_types::request::Request;
-use lsp_types::{LogMessageParams, MessageType, ShowMessageParams};
+use lsp_types::request::{Request, ShowDocument};
+use lsp_types::{LogMessageParams, MessageType, ShowDocumentParams, ShowMessageParams, Url};
 use serde_json::json;
 use tokio::runtime::Handle;
 use tower_lsp::jsonrpc::Result;
 
-use super::{masking, stdio};
+use super::{convert, masking, stdio};
 
 /// Usable from any thread.
 pub struct Client {
@@ -20,7 +20,7 @@ impl Client {
         Self { inner, runtime: Handle::current() }
     }
 
-    /// Written before this returns, so notifications that are sent under a lock arrive in the order of the changes.
+    /// In line before this returns, so notifications that are sent under a lock arrive in the order of the changes.
     pub fn notify<N: Notification>(&self, params: N::Params) {
         let mut message = json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params });
         masking::mask(&mut message["params"]);
@@ -31,6 +31,18 @@ impl Client {
     pub fn tell<R: Request<Params: Send + 'static> + 'static>(&self, params: R::Params) {
         let client = self.inner.clone();
         self.runtime.spawn(async move { drop(client.send_request::<R>(params).await) });
+    }
+
+    /// Has the editor open a file. Helix does so without saying that it can, so every editor is asked.
+    pub fn open(&self, uri: Url) {
+        let place = convert::file_path(&uri).map_or_else(|| uri.to_string(), |file| file.display().to_string());
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        let client = Self { inner: self.inner.clone(), runtime: self.runtime.clone() };
+        self.runtime.spawn(async move {
+            if !client.ask::<ShowDocument>(params).await.is_ok_and(|answer| answer.success) {
+                client.show(MessageType::INFO, format!("roo-ls cannot open files in this editor; open {place}"));
+            }
+        });
     }
 
     pub async fn ask<R: Request>(&self, params: R::Params) -> Result<R::Result> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lsp_types::{CodeAction, CodeActionKind, Position, Range, Url};
+use lsp_types::{CodeAction, CodeActionKind, MarkupContent, MarkupKind, Position, Range, Url};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
 use crate::snapshot::Content;
@@ -31,6 +31,13 @@ pub fn file_path(uri: &Url) -> Option<PathBuf> {
         ("file", None) => uri.to_file_path().ok(),
         ("file", Some(_)) => Url::parse(&uri.as_str().replace('#', "%23")).ok()?.to_file_path().ok(),
         _ => None,
+    }
+}
+
+pub fn markup(markdown: String, takes_markdown: bool) -> MarkupContent {
+    match takes_markdown {
+        true => MarkupContent { kind: MarkupKind::Markdown, value: markdown },
+        false => MarkupContent { kind: MarkupKind::PlainText, value: text::markup::stripped(&markdown) },
     }
 }
 

@@ -41,6 +41,7 @@ pub fn serve() -> u8 {
         Ok(runtime) => {
             let status = runtime.block_on(session());
             runtime.shutdown_timeout(GRACE);
+            stdio::drain(GRACE);
             status
         }
         Err(error) => {

@@ -2,8 +2,11 @@
 
 use std::io::{self, Cursor, Read, Write};
 use std::pin::Pin;
+use std::sync::LazyLock;
+use std::sync::mpsc::Sender;
 use std::task::{Context, Poll, ready};
 use std::thread;
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::{mpsc, oneshot};
@@ -52,15 +55,37 @@ impl AsyncRead for Input {
     }
 }
 
-/// Writes one message at once, from any thread. A client that is gone is noticed at the input.
+/// Sends one message, from any thread, after all that were sent before. A client that is gone is noticed at the input.
 pub fn send(message: &impl serde::Serialize) {
-    let _ = write_whole(&framing::frame(message));
+    let _ = WRITER.send(Outgoing::Frames(framing::frame(message)));
 }
 
-fn write_whole(frames: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(frames).and_then(|()| stdout.flush())
+/// Waits until all that was sent is written, but no longer than `patience`: the client may have stopped reading.
+pub fn drain(patience: Duration) {
+    let (done, written) = std::sync::mpsc::channel();
+    let _ = WRITER.send(Outgoing::Mark(done));
+    let _ = written.recv_timeout(patience);
 }
+
+enum Outgoing {
+    Frames(Vec<u8>),
+    /// Dropped when its turn comes.
+    Mark(Sender<()>),
+}
+
+/// Only this thread ever waits for the client to read.
+static WRITER: LazyLock<Sender<Outgoing>> = LazyLock::new(|| {
+    let (sender, outgoing) = std::sync::mpsc::channel();
+    thread::spawn(move || {
+        for next in outgoing {
+            match next {
+                Outgoing::Frames(frames) => _ = io::stdout().write_all(&frames).and_then(|()| io::stdout().flush()),
+                Outgoing::Mark(done) => drop(done),
+            }
+        }
+    });
+    sender
+});
 
 /// Stdout for tower-lsp. It hands over whole frames, and each write takes all of them, so they never mix with those
 /// of [`send`].
@@ -68,7 +93,7 @@ pub struct Output;
 
 impl AsyncWrite for Output {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, frames: &[u8]) -> Poll<io::Result<usize>> {
-        let _ = write_whole(frames);
+        let _ = WRITER.send(Outgoing::Frames(frames.to_vec()));
         Poll::Ready(Ok(frames.len()))
     }
 

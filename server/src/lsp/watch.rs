@@ -134,6 +134,5 @@ fn handler(site: &Arc<Site>) -> impl FnMut(notify::Result<Event>) + Send + 'stat
 
 /// The folders that git does not ignore.
 pub fn source_folders(root: &io::Root) -> BTreeSet<String> {
-    let entries = io::source_walker(root).build().flatten();
-    entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(|at| root.key(at.path())).collect()
+    io::walk::Sources::of(root).folders.into_iter().collect()
 }

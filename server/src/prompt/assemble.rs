@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{Kind, Options, Reason, RuleFile, RuleSet, Rules, Section, Skipped};
 use crate::model::modes::Mode;
-use crate::snapshot::{Snapshot, layout};
+use crate::snapshot::{Snapshot, layout, limits};
 use crate::target::language;
 use crate::text::{js_trim, path};
 
@@ -117,6 +117,13 @@ impl<'a> Prompt<'a> {
             Reason::TooLarge(limit) => Some(format!("{} {limit}", skipped.path)),
             _ => None,
         })
+    }
+
+    /// As [`Self::refusal`], for a use that has to hold the text in memory several times.
+    pub fn refusal_to_hold(&self) -> Option<String> {
+        let too_large =
+            || "the instructions are larger than the limit of 32 MiB; keep only rules in the rules folders".into();
+        self.refusal().or_else(|| (self.size() > limits::PROMPT_BYTES).then(too_large))
     }
 
     pub fn text(&self) -> String {

@@ -15,6 +15,9 @@ const LINKED_FOLDER_DEPTH: usize = 2;
 pub fn read(snapshot: &Snapshot, folder: &str) -> RuleSet {
     let mut reader = Reader { snapshot, folder: folder.into(), set: RuleSet::default(), seen: 0, bytes: 0 };
     let outcome = match snapshot.entry(folder).map(|entry| (entry.is_file(), &entry.kind)) {
+        None if let Some(cause) = path::folders(folder).find_map(|at| snapshot.entry(at)?.obstacle()) => {
+            Err(Reason::Unreadable(cause.to_owned()))
+        }
         None if snapshot.is_withheld(folder) => Err(Reason::Outside),
         None | Some((_, Kind::Special)) => Ok(()),
         Some((_, Kind::Outside)) => Err(Reason::Outside),
@@ -75,6 +78,9 @@ impl<'a> Reader<'a> {
         let mut found = Vec::new();
         let mut waiting = vec![top.to_owned()];
         while let Some(folder) = waiting.pop() {
+            if let Some(cause) = self.snapshot.entry(&folder).and_then(Entry::obstacle) {
+                self.set.skip(&folder, Reason::Unreadable(cause.to_owned()));
+            }
             for (path, entry) in self.snapshot.children(&folder) {
                 if entry.is_folder() && entry.link.is_none() {
                     waiting.push(path.to_owned());

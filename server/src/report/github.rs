@@ -2,10 +2,25 @@
 
 use crate::lint::Finding;
 use crate::model::settings::Level;
-use crate::text::Page;
+use crate::text::{Page, words};
+
+/// GitHub shows this many annotations of each level for one step. The others are only in the step's log.
+const MOST_OF_LEVEL: usize = 10;
 
 pub fn render(findings: &[Finding]) -> Page {
-    findings.iter().map(annotation).collect()
+    // First, so that it is not itself among those left out.
+    let notice = cut(findings).map(|remark| format!("::notice title=roo-ls::{remark}"));
+    notice.into_iter().chain(findings.iter().map(annotation)).collect()
+}
+
+pub fn cut(findings: &[Finding]) -> Option<String> {
+    let count = |level| findings.iter().filter(|finding| finding.level == level).count();
+    [Level::Error, Level::Warning, Level::Info].into_iter().any(|level| count(level) > MOST_OF_LEVEL).then(|| {
+        let all = words::thousands(findings.len());
+        format!(
+            "GitHub shows only {MOST_OF_LEVEL} annotations of each level for a step; its log has all {all} findings"
+        )
+    })
 }
 
 fn annotation(finding: &Finding) -> String {

@@ -34,6 +34,8 @@ pub struct Report {
     /// Briefings of finished tasks, which get only a few checks.
     pub finished_briefings: usize,
     pub fixed: usize,
+    /// Files and folders that could not be read.
+    pub unread: usize,
 }
 
 impl Report {
@@ -67,6 +69,15 @@ impl Report {
         }
     }
 
+    /// What the reader of `format` will not show.
+    pub fn cut(&self, format: Format) -> Option<String> {
+        match format {
+            Format::Sarif => sarif::cut(&self.findings),
+            Format::Github => github::cut(&self.findings),
+            _ => None,
+        }
+    }
+
     fn counts(&self) -> serde_json::Value {
         serde_json::json!({
             "files": self.files,
@@ -74,6 +85,7 @@ impl Report {
             "warnings": self.count(Level::Warning),
             "infos": self.count(Level::Info),
             "fixed": self.fixed,
+            "unread": self.unread,
             "finishedBriefings": self.finished_briefings,
         })
     }
@@ -82,7 +94,9 @@ impl Report {
     pub fn summary(&self) -> String {
         let counts = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note")];
         let found = counts.iter().filter(|(level, _)| self.count(*level) > 0);
-        let found: Vec<String> = found.map(|(level, noun)| words::count(self.count(*level), noun)).collect();
+        let found = found.map(|(level, noun)| words::count(self.count(*level), noun));
+        let unread = (self.unread > 0).then(|| format!("{} could not be read", words::count(self.unread, "path")));
+        let found: Vec<String> = found.chain(unread).collect();
         let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
         let mut summary = format!("Checked {}: {found}.", words::count(self.files, "file"));
         if self.fixed > 0 {

@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 
 use crate::lint::{Finding, Lint, Location};
 use crate::model::settings::Level;
+use crate::text::words;
 
+/// GitHub refuses a run with more results.
+const MOST_RESULTS: usize = 25_000;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 #[derive(Serialize)]
@@ -22,12 +25,14 @@ struct Log<'a> {
 struct Run<'a> {
     tool: Value,
     column_kind: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invocations: Option<Value>,
     results: Results<'a>,
 }
 
 /// Written one by one, since a tree of them all takes many times the memory of the text.
 struct Results<'a> {
-    findings: &'a [Finding],
+    findings: Vec<&'a Finding>,
     lints: &'a [&'a Lint],
 }
 
@@ -42,24 +47,39 @@ pub fn render(findings: &[Finding]) -> String {
     lints.sort_by_key(|lint| lint.id);
     lints.dedup_by_key(|lint| lint.id);
     let rules: Vec<Value> = lints.iter().map(|lint| rule(lint)).collect();
+    let mut kept: Vec<&Finding> = findings.iter().collect();
+    if kept.len() > MOST_RESULTS {
+        kept.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+        kept.truncate(MOST_RESULTS);
+    }
+    let invocations = cut(findings).map(|remark| {
+        json!([{ "executionSuccessful": true, "toolExecutionNotifications": [{ "message": message(&remark) }] }])
+    });
     let log = Log {
         schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         version: "2.1.0",
         runs: [Run {
             tool: json!({ "driver": { "name": "roo-ls", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
             column_kind: "unicodeCodePoints",
-            results: Results { findings, lints: &lints },
+            invocations,
+            results: Results { findings: kept, lints: &lints },
         }],
     };
     serde_json::to_string_pretty(&log).unwrap_or_default() + "\n"
 }
 
+pub fn cut(findings: &[Finding]) -> Option<String> {
+    let [most, all] = [MOST_RESULTS, findings.len()].map(words::thousands);
+    (findings.len() > MOST_RESULTS)
+        .then(|| format!("GitHub takes {most} results, so only the gravest of {all} are listed"))
+}
+
 fn rule(lint: &Lint) -> Value {
     json!({
         "id": lint.id,
-        "shortDescription": { "text": lint.summary() },
-        "fullDescription": { "text": lint.explanation() },
-        "help": { "text": lint.explanation(), "markdown": lint.manual(2) },
+        "shortDescription": { "text": without_placeholders(&lint.summary()) },
+        "fullDescription": { "text": without_placeholders(&lint.explanation()) },
+        "help": { "text": without_placeholders(&lint.explanation()), "markdown": without_placeholders(&lint.manual(2)) },
         "defaultConfiguration": { "level": level(lint.level) },
     })
 }
@@ -82,7 +102,13 @@ fn result(finding: &Finding, lints: &[&Lint]) -> Value {
 
 /// SARIF reads `[text](target)` in a plain message as a link, which a user's text must not become.
 fn message(text: &str) -> Value {
-    json!({ "text": if text.contains("](") { text.replace('[', r"\[").replace(']', r"\]") } else { text.into() } })
+    let text = without_placeholders(text);
+    json!({ "text": if text.contains("](") { text.replace('[', r"\[").replace(']', r"\]") } else { text } })
+}
+
+/// SARIF reads `{0}` as a placeholder, and wants every other brace doubled.
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn physical(location: &Location) -> Value {
@@ -98,5 +124,20 @@ fn level(level: Level) -> &'static str {
         Level::Off => "none",
         Level::Info => "note",
         Level::Warning | Level::Error => level.name(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::lint::{Selection, check};
+    use crate::testing::Fixture;
+
+    #[test]
+    fn past_the_limit_the_errors_stay() {
+        let found = check(&Fixture::new("@@ .rooignore\n./a\n@@ .roomodes\n[").workspace(), &Selection::default());
+        let findings = [vec![found[0].clone(); super::MOST_RESULTS], vec![found[1].clone()]].concat();
+        let text = super::render(&findings);
+        assert_eq!(text.matches("\"ruleId\"").count(), super::MOST_RESULTS);
+        assert!(text.contains("\"ruleId\": \"modes-syntax\"") && text.contains("only the gravest of 25,001"));
     }
 }

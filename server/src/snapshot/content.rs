@@ -98,6 +98,11 @@ impl Content {
         }
     }
 
+    /// Whether so little of the text is as meant that its encoding is all there is to say about it.
+    pub fn is_garbled(&self) -> bool {
+        matches!(self.misencoding(), Some(Misencoding::Utf16 | Misencoding::Nul))
+    }
+
     /// The text in the encoding that its byte order mark names, if that is not UTF-8 and nothing is lost.
     pub fn transcoded(&self) -> Option<String> {
         let (text, encoding, has_errors) = UTF_8.decode(self.bytes());

@@ -26,7 +26,10 @@ pub enum Kind {
     Folder,
     /// A file or a rules folder past one of the [`limits`].
     TooLarge(limits::Limit),
+    /// A file that cannot be read, and why.
     Unreadable(String),
+    /// A folder that cannot be listed, and why.
+    Closed(String),
     /// A link leads out of the workspace here, and was not followed.
     Outside,
     /// A link to nothing.
@@ -53,12 +56,20 @@ impl Entry {
         match self.kind {
             Kind::File(_) | Kind::Unread | Kind::Unreadable(_) => true,
             Kind::TooLarge(limit) => limit != limits::Limit::FolderFiles,
-            Kind::Folder | Kind::Outside | Kind::Missing | Kind::Special => false,
+            Kind::Folder | Kind::Closed(_) | Kind::Outside | Kind::Missing | Kind::Special => false,
         }
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.kind, Kind::Folder | Kind::TooLarge(limits::Limit::FolderFiles))
+        matches!(self.kind, Kind::Folder | Kind::Closed(_) | Kind::TooLarge(limits::Limit::FolderFiles))
+    }
+
+    /// Why the file or folder cannot be read, if that is so.
+    pub fn obstacle(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Unreadable(cause) | Kind::Closed(cause) => Some(cause),
+            _ => None,
+        }
     }
 }
 
@@ -71,6 +82,8 @@ pub struct Places {
     pub global_modes: Option<String>,
     /// Folders with a `.roo` of their own, in Roo's order.
     pub subfolders: Vec<String>,
+    /// Links out of the workspace, through which Roo looks for more of those.
+    pub unsearched: Vec<String>,
 }
 
 /// Cloning is cheap: the entries are shared until one is changed.
@@ -114,8 +127,14 @@ impl Snapshot {
 
     /// Whether Roo reads something at `path` that roo-ls has not: it is too large, unreadable, or outside.
     pub fn is_withheld(&self, path: &str) -> bool {
-        let is_withheld = |entry: &Entry| matches!(entry.kind, Kind::TooLarge(_) | Kind::Unreadable(_) | Kind::Outside);
+        let is_withheld =
+            |entry: &Entry| matches!(entry.kind, Kind::TooLarge(_) | Kind::Outside) || entry.obstacle().is_some();
         self.content(path).is_none() && path::with_folders(path).filter_map(|at| self.entry(at)).any(is_withheld)
+    }
+
+    /// The files and folders that cannot be read, each with the cause.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries().filter_map(|(at, entry)| Some((at, entry.obstacle().filter(|_| self.content(at).is_none())?)))
     }
 
     /// The root, and each other folder whose configuration was read, in the order in which Roo reads rules.
@@ -184,7 +203,7 @@ impl Snapshot {
     /// The links that lead out of the workspace, whether or not they were followed.
     pub fn links_out(&self) -> impl Iterator<Item = &str> {
         let leads_out =
-            |at: &&str| path::leaves_root(self.real_path(at)) && !path::leaves_root(self.real_path(path::parent(at)));
+            |at: &&str| path::is_foreign(self.real_path(at)) && !path::is_foreign(self.real_path(path::parent(at)));
         self.links()
             .filter(|(_, entry)| !matches!(entry.kind, Kind::Missing))
             .map(|(at, _)| at)

@@ -7,6 +7,7 @@ mod sandbox;
 
 use std::ops::Deref;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 pub use lints::assert_lint;
@@ -62,4 +63,20 @@ pub fn assert_generated(path: &str, text: &str) {
     }
     let stored = fs::read_to_string(file).unwrap_or_default().replace("\r\n", "\n");
     assert!(stored == text, "{path} is out of date; run `UPDATE=1 cargo test`");
+}
+
+/// What a script of `tests/differential` answers to `input`.
+pub fn ask_node(script: &str, input: &serde_json::Value) -> serde_json::Value {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/differential").join(script);
+    let mut node = Command::new("node")
+        .arg(script)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("Node.js is installed");
+    // A script that fails to start closes the pipe. The status below says more about that.
+    let _ = serde_json::to_writer(std::io::BufWriter::new(node.stdin.take().unwrap()), input);
+    let output = node.wait_with_output().unwrap();
+    assert!(output.status.success(), "the reference failed; run `npm ci --prefix server/tests/differential` first");
+    serde_json::from_slice(&output.stdout).unwrap()
 }

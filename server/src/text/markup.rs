@@ -1,5 +1,7 @@
 //! Puts users' text into Markdown so that it stays text.
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
 use super::{safe, words};
 
 /// The most characters of a user's text that are shown in one piece.
@@ -30,6 +32,23 @@ pub fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String
     items.take(most).chain(more).map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
 }
 
+/// Markdown as plain text, for a reader that would show the marks.
+pub fn stripped(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new(markdown) {
+        text += match &event {
+            Event::Text(part) | Event::Code(part) => part,
+            Event::Start(Tag::Item) => "- ",
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => "\n\n",
+            Event::End(TagEnd::Item | TagEnd::List(_) | TagEnd::CodeBlock) | Event::SoftBreak | Event::HardBreak => {
+                "\n"
+            }
+            _ => "",
+        };
+    }
+    text.trim_end().to_owned()
+}
+
 /// A run of backticks that `text` cannot close.
 fn fence_for(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
@@ -37,17 +56,12 @@ fn fence_for(text: &str, least: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use pulldown_cmark::{Event, Parser};
 
     #[test]
     fn text_is_shown_as_it_is() {
         for text in ["![x](https://example.com/a.png)", "`a` ``b", "<b>&amp;</b> *c* \\"] {
             for markdown in [super::plain(text), super::code(text), super::block("text", text)] {
-                let shown = Parser::new(&markdown).filter_map(|event| match event {
-                    Event::Text(part) | Event::Code(part) => Some(part.to_string()),
-                    _ => None,
-                });
-                assert_eq!(shown.collect::<String>().trim_end(), text, "{markdown}");
+                assert_eq!(super::stripped(&markdown), text, "{markdown}");
             }
         }
     }

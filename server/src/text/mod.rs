@@ -20,7 +20,11 @@ pub const BOM: char = '\u{feff}';
 
 /// Trims as JavaScript's `String.prototype.trim` does: U+FEFF goes, U+0085 stays.
 pub fn js_trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c == BOM || (c.is_whitespace() && c != '\u{85}'))
+    text.trim_matches(is_space)
+}
+
+pub fn is_space(c: char) -> bool {
+    c == BOM || (c.is_whitespace() && c != '\u{85}')
 }
 
 /// Whether Roo sees nothing in this text.

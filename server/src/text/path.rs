@@ -1,6 +1,8 @@
 //! Paths as text: relative to the workspace root, with `/` on every platform. The root itself is the empty path, and
 //! what lies outside starts with `../`.
 
+pub const GIT: &str = ".git";
+
 /// The last component.
 pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
@@ -62,6 +64,11 @@ pub fn normalize(path: &str) -> String {
         }
     }
     parts.join("/")
+}
+
+/// Whether `path` is none of the workspace's own files: it lies outside, or in git's folder, which can hold credentials.
+pub fn is_foreign(path: &str) -> bool {
+    leaves_root(path) || top(path).eq_ignore_ascii_case(GIT)
 }
 
 /// Whether `path`, read from the root, names something outside the workspace.

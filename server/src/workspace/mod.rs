@@ -126,6 +126,16 @@ impl Workspace {
         Overview { queue: self.queue(), log: self.log() }
     }
 
+    /// The configuration that cannot be read, each file or folder with the cause.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
+        // People keep much else in these folders.
+        let is_aside =
+            |at: &str| self.snapshot.is_folder(at) && layout::is_of_interest(path::top(at)) && !layout::is_entered(at);
+        self.snapshot
+            .unreadable()
+            .filter(move |(at, _)| !is_aside(at) && (self.options.home || !self.snapshot.is_in_home(at)))
+    }
+
     /// What is at `path`, configuration or not.
     pub fn kind_of(&self, path: &str) -> Option<PathKind> {
         match self.snapshot.entry(path) {

@@ -23,7 +23,10 @@ pub trait Probe: Send + Sync {
     /// Every regular file that git does not ignore, sorted. Links are not followed.
     fn files(&self) -> Arc<[String]>;
 
-    /// The text of a file, unless it is binary or too large to be the source of a copy.
+    /// Every symbolic link that git does not ignore, with the path that it names.
+    fn links(&self) -> Vec<(String, String)>;
+
+    /// The text of a file, unless it lies outside, is binary, or is too large to be the source of a copy.
     fn source(&self, path: &str) -> Option<String>;
 
     /// [`super::copies::fingerprint`] of [`Self::source`].

@@ -5,3 +5,4 @@ mod comparing;
 mod previewing;
 #[cfg(target_os = "linux")]
 mod recorded;
+mod trust;

@@ -25,6 +25,9 @@ pub struct Editor {
     pub cursor: (String, usize),
     /// Whether it carries out `workspace/applyEdit`.
     pub obeys: bool,
+    /// Its answers to `window/showDocument` and `workspace/configuration`.
+    pub shows_documents: bool,
+    pub settings: Value,
     inbox: Receiver<Value>,
     last_id: u64,
 }
@@ -43,7 +46,18 @@ pub fn greeting(sandbox: &Sandbox) -> Value {
             "textDocument": {
                 "hover": { "contentFormat": ["markdown"] },
                 "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
-                "codeAction": { "codeActionLiteralSupport": {}, "resolveSupport": { "properties": ["edit"] } },
+                "codeAction": {
+                    "codeActionLiteralSupport": {},
+                    "dataSupport": true,
+                    "isPreferredSupport": true,
+                    "resolveSupport": { "properties": ["edit"] },
+                },
+                "completion": {
+                    "completionItem": { "documentationFormat": ["markdown"] },
+                    "completionItemKind": { "valueSet": (1..=25).collect::<Vec<_>>() },
+                },
+                "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1, 2] } },
+                "rename": { "prepareSupport": true },
             },
         },
     })
@@ -80,9 +94,22 @@ impl Editor {
         let mut process = sandbox.command(&["--stdio"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (mut output, (sender, inbox)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|at| sender.send(at)));
-        let (buffers, diagnostics, received, cursor) = Default::default();
+        let (buffers, diagnostics, received, cursor, settings) = Default::default();
         let encoding = "utf-16".into();
-        Self { process, sandbox, buffers, diagnostics, received, encoding, cursor, obeys: true, inbox, last_id: 0 }
+        Self {
+            settings,
+            shows_documents: true,
+            process,
+            sandbox,
+            buffers,
+            diagnostics,
+            received,
+            encoding,
+            cursor,
+            obeys: true,
+            inbox,
+            last_id: 0,
+        }
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {
@@ -171,8 +198,8 @@ impl Editor {
                 Value::Null
             }
             Some("workspace/applyEdit") => json!({ "applied": self.obeys && self.apply(&params["edit"]) }),
-            Some("workspace/configuration") => json!([{ "preview": { "language": "ja" } }]),
-            Some("window/showDocument") => json!({ "success": true }),
+            Some("workspace/configuration") => json!([self.settings]),
+            Some("window/showDocument") => json!({ "success": self.shows_documents }),
             _ => Value::Null,
         };
         if message["method"].is_string() && !message["id"].is_null() {

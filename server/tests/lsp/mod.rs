@@ -2,6 +2,7 @@
 
 mod actions;
 mod agreement;
+mod clients;
 mod completion;
 mod diagnostics;
 mod enqueue;

@@ -107,8 +107,8 @@ fn the_clients_options_shape_the_preview_and_not_the_diagnostics() {
 
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "preview": { "home": "no" } } }));
     editor.until(|editor| !editor.told("window/showMessage").is_empty());
+    editor.settings = json!({ "preview": { "language": "ja" } });
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": null }));
-    editor.until(|editor| !editor.told("workspace/configuration").is_empty());
     until(|| content(&mut editor, &uri).contains("日本語"));
     assert!(text(&mut editor).to_string().contains("日本語"));
 }

@@ -46,8 +46,8 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
 
     found.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
     let fit = |action: CodeAction| match file.capabilities.action_literals {
-        false if action.edit.is_none() => action.command.map(CodeActionOrCommand::Command),
-        _ => Some(action.into()),
+        true => Some(action.into()),
+        false => action.command.map(CodeActionOrCommand::Command),
     };
     Some(found.into_iter().filter_map(fit).collect())
 }
@@ -72,8 +72,8 @@ fn quick_fix(file: &File, finding: &Finding, fix: &Fix) -> CodeAction {
         Command::new(fix.title.clone(), protocol::APPLY_FIX.into(), Some(vec![json!(FixOnDisk { uri, code, line })]))
     };
     CodeAction {
-        diagnostics: Some(vec![diagnostics::diagnostic(file.view, finding)]),
-        is_preferred: Some(fix.is_safe),
+        diagnostics: Some(vec![file.capabilities.fit(diagnostics::diagnostic(file.view, finding))]),
+        is_preferred: file.capabilities.preferred_actions.then_some(fix.is_safe),
         command: edit.is_none().then(on_disk),
         edit,
         ..titled(&fix.title, CodeActionKind::QUICKFIX)
@@ -81,7 +81,8 @@ fn quick_fix(file: &File, finding: &Finding, fix: &Fix) -> CodeAction {
 }
 
 fn edit(file: &File, changes: &[Change]) -> Option<WorkspaceEdit> {
-    edits::workspace_edit(file.view, &file.capabilities, changes)
+    // Only a literal can carry an edit.
+    edits::workspace_edit(file.view, &file.capabilities, changes).filter(|_| file.capabilities.action_literals)
 }
 
 fn fix_all(file: &File, is_deferred: bool) -> Option<CodeAction> {

@@ -16,7 +16,8 @@ pub fn hover(file: &File, position: Position) -> Option<Hover> {
         file.view.site.disk.forget("");
     }
     let found = ide::hover::hover(&file.view.shown, file.document()?, file.offset(position))?;
-    Some(Hover { range: Some(file.range(found.span)), contents: HoverContents::Markup(file.markup(found.markdown)) })
+    let contents = HoverContents::Markup(convert::markup(found.markdown, file.capabilities.markdown_hovers));
+    Some(Hover { range: Some(file.range(found.span)), contents })
 }
 
 pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {

@@ -42,6 +42,12 @@ impl Backend {
         on_pool(move |_| extensions::answer(&server, &folders, &method, params)).await
     }
 
+    async fn ask_for_settings(&self) {
+        let items = vec![ConfigurationItem { scope_uri: None, section: Some(config::SECTION.into()) }];
+        let answer = self.server.client.ask::<WorkspaceConfiguration>(ConfigurationParams { items }).await;
+        answer.iter().flatten().for_each(|settings| self.server.configure(settings));
+    }
+
     fn start_workers(&self, sites: impl IntoIterator<Item = Arc<Site>>) {
         sites.into_iter().for_each(|site| worker::start(self.server.clone(), site));
     }
@@ -73,6 +79,9 @@ impl LanguageServer for Backend {
         let greeting = lock(&self.greeting).take();
         self.server.configure(&greeting["initializationOptions"]);
         self.start_workers(first_folders(&greeting).into_iter().filter_map(|uri| self.server.add_folder(uri, false)));
+        if self.server.capabilities().configuration {
+            self.ask_for_settings().await;
+        }
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -84,9 +93,7 @@ impl LanguageServer for Backend {
         if !params.settings.is_null() || !self.server.capabilities().configuration {
             return self.server.configure(&params.settings);
         }
-        let items = vec![ConfigurationItem { scope_uri: None, section: Some(config::SECTION.into()) }];
-        let answer = self.server.client.ask::<WorkspaceConfiguration>(ConfigurationParams { items }).await;
-        answer.iter().flatten().for_each(|settings| self.server.configure(settings));
+        self.ask_for_settings().await;
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -165,8 +172,8 @@ impl LanguageServer for Backend {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        let folders = self.server.views();
-        let found = move || folders.iter().flat_map(|view| navigation::search(view, &params.query)).collect();
+        let (folders, client) = (self.server.views(), self.server.capabilities());
+        let found = move || folders.iter().flat_map(|view| navigation::search(view, &client, &params.query)).collect();
         on_pool(move |_| Ok(Some(found()))).await
     }
 

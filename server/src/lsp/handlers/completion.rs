@@ -7,7 +7,8 @@ use lsp_types::{
 
 use super::file::File;
 use crate::ide::completion::{self, Item, Kind};
-use crate::text::Span;
+use crate::lsp::convert;
+use crate::text::{Span, markup};
 
 pub fn list(file: &File, position: Position) -> Option<CompletionResponse> {
     let found = completion::complete(&file.view.shown, file.document()?, file.offset(position))?;
@@ -33,14 +34,21 @@ fn completion_item(file: &File, span: Span, rank: usize, item: Item) -> Completi
             Kind::Key => CompletionItemKind::PROPERTY,
             Kind::Value => CompletionItemKind::VALUE,
             Kind::Snippet => CompletionItemKind::SNIPPET,
-            Kind::File => CompletionItemKind::FILE,
-            Kind::Folder => CompletionItemKind::FOLDER,
+            Kind::Folder if file.capabilities.folder_completions => CompletionItemKind::FOLDER,
+            Kind::File | Kind::Folder => CompletionItemKind::FILE,
         }),
-        documentation: item.meaning.map(|meaning| Documentation::MarkupContent(file.markup(meaning))),
+        documentation: item.meaning.map(|meaning| match file.capabilities.markdown_completions {
+            true => Documentation::MarkupContent(convert::markup(meaning, true)),
+            false => Documentation::String(markup::stripped(&meaning)),
+        }),
         sort_text: Some(format!("{rank:05}")),
         filter_text: quote.map(|quote| format!("{quote}{}{quote}", item.label)),
         insert_text_format: is_snippet.then_some(InsertTextFormat::SNIPPET),
-        insert_text_mode: Some(if is_snippet { InsertTextMode::ADJUST_INDENTATION } else { InsertTextMode::AS_IS }),
+        insert_text_mode: file.capabilities.insert_modes.then_some(if is_snippet {
+            InsertTextMode::ADJUST_INDENTATION
+        } else {
+            InsertTextMode::AS_IS
+        }),
         text_edit: Some(TextEdit::new(file.range(span), text).into()),
         label: item.label,
         ..CompletionItem::default()

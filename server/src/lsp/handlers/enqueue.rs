@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lsp_types::request::ShowDocument;
 use lsp_types::{CodeAction, CodeActionContext, CodeActionKind, Command, MessageType, Range, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,7 +11,6 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::file::File;
 use super::open_queue;
 use super::pool::on_pool;
-use super::preview;
 use crate::edits::task::NewTask;
 use crate::ide::enqueue::{self, Diagnostic, Offer, Origin};
 use crate::io::queue;
@@ -169,7 +167,7 @@ pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
         let path = queue::draft(&site.root, &view.shown, &links_of(&view, &draft.links)?).map_err(failure)?;
         server.reload(&site);
         if !server.capabilities().is_interactive {
-            server.client.tell::<ShowDocument>(preview::showing(site.uri_of(&path)));
+            server.client.open(site.uri_of(&path));
         }
         Ok(json!({ "uri": site.uri_of(&path) }))
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use lsp_types::{MarkupContent, MarkupKind, Position, Range, Url};
+use lsp_types::{Position, Range, Url};
 use tower_lsp::jsonrpc::Result;
 
 use super::pool::on_pool;
@@ -18,7 +18,7 @@ use crate::tasks;
 use crate::text::Span;
 use crate::workspace::Document;
 
-/// The file that a request is as it was when the request arrived.
+/// The file that a request is about, as it was when the request arrived.
 pub struct File<'a> {
     pub view: &'a View,
     pub capabilities: ClientCapabilities,
@@ -42,13 +42,6 @@ impl File<'_> {
         match &self.kind {
             Kind::Document(document) => Some(document),
             _ => None,
-        }
-    }
-
-    pub fn markup(&self, value: String) -> MarkupContent {
-        MarkupContent {
-            kind: if self.capabilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText },
-            value,
         }
     }
 

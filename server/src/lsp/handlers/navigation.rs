@@ -12,6 +12,7 @@ use super::file::Kind;
 use crate::ide::symbols::{self, Symbol};
 use crate::ide::{self, navigation};
 use crate::lint;
+use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::convert::failure;
 use crate::lsp::edits;
 use crate::lsp::state::view::View;
@@ -63,35 +64,38 @@ pub fn outline(file: &File) -> Option<DocumentSymbolResponse> {
     let found = symbols::outline(document).into_iter();
     Some(match file.capabilities.symbol_trees {
         true => DocumentSymbolResponse::Nested(found.filter_map(|symbol| nested(file, symbol)).collect()),
-        false => DocumentSymbolResponse::Flat(found.filter_map(|symbol| flat(file.view, document, symbol)).collect()),
+        false => DocumentSymbolResponse::Flat(
+            found.filter_map(|symbol| flat(file.view, &file.capabilities, document, symbol)).collect(),
+        ),
     })
 }
 
-pub fn search(view: &View, query: &str) -> Vec<SymbolInformation> {
+pub fn search(view: &View, client: &ClientCapabilities, query: &str) -> Vec<SymbolInformation> {
     let found = symbols::search(&view.shown, query).into_iter();
-    found.filter_map(|(document, symbol)| flat(view, document, symbol)).collect()
+    found.filter_map(|(document, symbol)| flat(view, client, document, symbol)).collect()
 }
 
 // Both kinds of symbol have a deprecated field, which a literal would have to name.
 fn nested(file: &File, symbol: Symbol) -> Option<DocumentSymbol> {
     let (range, focus) = (file.range(symbol.span), file.range(symbol.focus));
-    let bare = json!({ "name": symbol.name, "kind": kind(symbol.kind), "range": range, "selectionRange": focus });
+    let bare = json!({ "name": symbol.name, "kind": kind(symbol.kind, &file.capabilities), "range": range, "selectionRange": focus });
     let mut converted: DocumentSymbol = serde_json::from_value(bare).ok()?;
     converted.detail = symbol.detail;
     converted.children = Some(symbol.children.into_iter().filter_map(|child| nested(file, child)).collect());
     Some(converted)
 }
 
-fn flat(view: &View, document: &Document, symbol: Symbol) -> Option<SymbolInformation> {
-    let (kind, location) = (kind(symbol.kind), view.location(&document.at(symbol.span)));
+fn flat(view: &View, client: &ClientCapabilities, document: &Document, symbol: Symbol) -> Option<SymbolInformation> {
+    let (kind, location) = (kind(symbol.kind, client), view.location(&document.at(symbol.span)));
     let fields = json!({ "name": symbol.name, "kind": kind, "location": location, "containerName": symbol.detail });
     serde_json::from_value(fields).ok()
 }
 
-fn kind(kind: symbols::Kind) -> SymbolKind {
+fn kind(kind: symbols::Kind, client: &ClientCapabilities) -> SymbolKind {
     match kind {
         symbols::Kind::Mode => SymbolKind::CLASS,
-        symbols::Kind::Task => SymbolKind::EVENT,
+        symbols::Kind::Task if client.event_symbols => SymbolKind::EVENT,
+        symbols::Kind::Task => SymbolKind::FUNCTION,
         symbols::Kind::Field => SymbolKind::PROPERTY,
     }
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lsp_types::request::ShowDocument;
-use lsp_types::{Command, Position, ShowDocumentParams, Url};
+use lsp_types::{Command, Position, Url};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -57,15 +56,11 @@ pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
         // An edit that came meanwhile has not seen this preview yet.
         view.site.inbox.post(|news| news.has_new_preview = true);
         if !server.capabilities().is_interactive {
-            server.client.tell::<ShowDocument>(showing(uri.clone()));
+            server.client.open(uri.clone());
         }
         Ok(json!({ "uri": uri, "text": text }))
     })
     .await
-}
-
-pub fn showing(uri: Url) -> ShowDocumentParams {
-    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None }
 }
 
 fn place(server: &Server, view: &View, slug: String, text: &str) -> Result<Url> {

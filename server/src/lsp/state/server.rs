@@ -216,6 +216,7 @@ impl Server {
             return;
         };
         let version = buffer.map(|buffer| buffer.version);
+        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.capabilities().fit(diagnostic)).collect();
         self.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri, diagnostics, version));
     }
 

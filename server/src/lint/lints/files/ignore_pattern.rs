@@ -1,13 +1,14 @@
 use crate::lint::prelude::*;
-use crate::model::rooignore::MOST_LINES;
-use crate::text::{line_ending, lines};
+use crate::model::rooignore::{self, MOST_LINES};
+use crate::text::{BOM, line_ending};
 
 declare_lint! {
     /// A line of `.rooignore` cannot match what it means.
     ///
     /// The files that it should hide stay readable. Roo's matcher knows no `./`, `{a,b}` or `[!a]`, takes a trailing
     /// `# comment` and leading spaces as part of the name, and needs `/` between folders. Nothing below a blocked
-    /// folder can be let back in with `!`.
+    /// folder can be let back in with `!`. It hands an unknown escape or bracket on to a regex; roo-ls takes such a line
+    /// to block nothing.
     LINT = {
         id: "ignore-pattern", level: Warning, run: Each(&[Role::RooIgnore], check),
         bad: "@@ .rooignore\n./secrets\n*.{pem,key}",
@@ -15,25 +16,48 @@ declare_lint! {
     }
 }
 
+const NOTHING_BEFORE: &str =
+    "`!` lets back in what an earlier line blocks, and there is none; it blocks nothing itself";
+
 /// What is wrong with a pattern, and the lines that mean what it was to mean.
 type Complaint = (String, Vec<String>);
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    if let Some((span, _)) = lines(document.text()).nth(MOST_LINES) {
-        let limit = words::thousands(MOST_LINES);
-        findings.add(
-            document.at(span),
-            format!("from here on the file is past the limit of {limit} lines, and is not checked"),
-        );
+    let text = document.text();
+    if document.content.is_garbled() {
+        return;
     }
-    for (span, line) in lines(document.text()).take(MOST_LINES) {
-        if line.trim().is_empty() || line.trim_start().starts_with('#') {
+    if let Some((_, span, _)) = rooignore::lines(text).nth(MOST_LINES) {
+        let limit = words::thousands(MOST_LINES);
+        let message = format!("from here on the file is past the limit of {limit} lines, and roo-ls does not apply it");
+        findings.add(document.at(span), message);
+    }
+    let mut has_blocked = false;
+    for (number, _, whole) in rooignore::lines(text).take(MOST_LINES) {
+        let line = if number == 1 { whole.trim_start_matches(BOM) } else { whole };
+        let span = Span::of(line, text);
+        if line.trim_end().contains('\r') {
+            let meant = line.replace('\r', "\n");
+            let message = "a carriage return alone ends no line for Roo, so this is all one line, and blocks nothing";
+            let shown = Span::new(span.start, span.start + line.find('\r').unwrap_or(0));
+            findings.add(document.at(shown), message).risky_edit("Use line feeds", [Edit::replace(span, meant)]);
             continue;
         }
-        let Some((message, meant)) = misspelt(line.trim_end()).or_else(|| futile_exception(workspace, line.trim_end()))
-        else {
+        if !rooignore::is_pattern(line.trim_start()) {
             continue;
-        };
+        }
+        let is_first_exception = line.starts_with('!') && !has_blocked;
+        has_blocked |= !line.starts_with('!');
+        let complaint = misspelt(line.trim_end())
+            .or_else(|| {
+                Some((
+                    format!("{}, so roo-ls cannot tell what this line matches for Roo", rooignore::doubt(line)?),
+                    vec![],
+                ))
+            })
+            .or_else(|| is_first_exception.then(|| (NOTHING_BEFORE.into(), vec![])))
+            .or_else(|| futile_exception(workspace, number, line.trim_end()));
+        let Some((message, meant)) = complaint else { continue };
         let finding = findings.add(document.at(span), message);
         if !meant.is_empty() {
             let title =
@@ -95,7 +119,7 @@ fn negated_class(line: &str) -> Slip {
 }
 
 /// `!build/notes.md` after `build/`.
-fn futile_exception(workspace: &Workspace, line: &str) -> Option<Complaint> {
+fn futile_exception(workspace: &Workspace, number: usize, line: &str) -> Option<Complaint> {
     let folder = path::parent(line.strip_prefix('!')?.trim_matches('/'));
     let literal =
         folder.split('/').take_while(|part| !part.contains(['*', '?', '[', '\\'])).collect::<Vec<_>>().join("/");
@@ -104,10 +128,7 @@ fn futile_exception(workspace: &Workspace, line: &str) -> Option<Complaint> {
     let on_the_way = path::with_folders(&literal).filter(|at| at.len() >= block.matched.len());
     let mut meant: Vec<String> = on_the_way.flat_map(|at| [format!("!/{at}/"), format!("/{at}/*")]).collect();
     meant.push(line.into());
-    let is_earlier = workspace
-        .snapshot
-        .content(layout::ROOIGNORE)
-        .is_some_and(|content| block.line < Some(content.line_number(Span::of(line, &content.text).start)));
+    let is_earlier = block.line < Some(number);
     let message = format!(
         "this lets nothing back in, because {} blocks the whole folder; block `{}/*` instead",
         block.describe(),
@@ -118,7 +139,27 @@ fn futile_exception(workspace: &Workspace, line: &str) -> Option<Complaint> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::Fixture;
+    use crate::testing::{Fixture, assert_lint};
+
+    #[test]
+    fn marks_each_line_that_is_not_matched_as_roo_does() {
+        let fixture = r"
+@@ .rooignore
+!.env.example
+^^^^^^^^^^^^^ and there is none
+logs/\d+.txt
+^^^^^^^^^^^^ escape of a regex
+app/[id
+^^^^^^^ write `\[`
+[[:digit:]].txt
+^^^^^^^^^^^^^^^ no plain class
+app/\[id\]/
+!keep
+";
+        assert_lint(&super::LINT, fixture);
+        let old_mac = Fixture::new("@@ .rooignore\n# Secrets\r.env\r");
+        assert!(old_mac.fix(&super::LINT).workspace().blocked(".env", false).is_some());
+    }
 
     #[test]
     fn the_fixed_lines_block_what_was_meant() {

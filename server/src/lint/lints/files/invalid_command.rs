@@ -18,6 +18,9 @@ declare_lint! {
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for document in documents(workspace, Role::Command) {
+        if document.content.is_garbled() {
+            continue;
+        }
         let file = CommandFile::read(&document.path, document.text());
         for fault in &file.faults {
             report(workspace, document, file.name, fault, findings);

@@ -19,6 +19,9 @@ const SKIPPED: &str = "Roo skips this skill";
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for document in documents(workspace, Role::Skill) {
+        if document.content.is_garbled() {
+            continue;
+        }
         let file = SkillFile::read(&document.path, document.text());
         for fault in &file.faults {
             report(workspace, document, fault, findings).stake(SKIPPED);

@@ -28,7 +28,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let too_many = format!("there are more globs than the limit of {}", words::thousands(suppress::MOST_GLOBS));
         problems.extend(globs.clone().nth(suppress::MOST_GLOBS).map(|glob| (glob.span, too_many)));
         problems.extend(globs.take(suppress::MOST_GLOBS).filter_map(|glob| {
-            Some((glob.span, format!("this is not a valid glob: {}", suppress::glob(glob.as_str()?).err()?.kind())))
+            Some((glob.span, format!("this is not a valid glob: {}", suppress::glob(glob.as_str()?).err()?)))
         }));
     }
     if path::leaves_root(workspace.snapshot.real_path(layout::SETTINGS)) && !problems.is_empty() {

@@ -1,7 +1,30 @@
 //! Lints that any file can meet.
 
+mod file_encoding;
 pub mod invalid_settings;
+mod merge_conflict;
 mod too_large;
 mod unknown_ignore_code;
+pub mod unreadable_file;
 
-pub const LINTS: &[&crate::lint::Lint] = &[&too_large::LINT, &invalid_settings::LINT, &unknown_ignore_code::LINT];
+use crate::lint::prelude::*;
+
+pub const LINTS: &[&crate::lint::Lint] = &[
+    &file_encoding::LINT,
+    &merge_conflict::LINT,
+    &unreadable_file::LINT,
+    &too_large::LINT,
+    &invalid_settings::LINT,
+    &unknown_ignore_code::LINT,
+];
+
+/// Whether the file does not parse. The error then names the cause.
+fn has_syntax_error(workspace: &Workspace, document: &Document) -> bool {
+    match document.role {
+        Role::Modes => !document.modes().parsed.errors.is_empty(),
+        Role::Mcp => !crate::syntax::json::parse(document.text()).errors.is_empty(),
+        Role::Settings => !workspace.settings_file().faults.is_empty(),
+        Role::Queue => true,
+        _ => false,
+    }
+}

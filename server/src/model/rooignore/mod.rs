@@ -1,0 +1,116 @@
+//! `.rooignore`: gitignore syntax as the npm package `ignore` reads it.
+
+#[cfg(test)]
+#[path = "../../../tests/differential/ignore.rs"]
+mod differential;
+mod pattern;
+
+use pattern::{Name, Pattern};
+
+use crate::snapshot::layout;
+use crate::text::{Span, is_blank, path, words};
+
+/// Each path is tried against every line, so only this many are read.
+pub const MOST_LINES: usize = 10_000;
+
+/// The line that stops Roo from touching a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// Counted from 1. `None` for the file itself, which is blocked without being listed.
+    pub line: Option<usize>,
+    pub pattern: String,
+    /// The path itself, or the folder above it that the pattern matches.
+    pub matched: String,
+}
+
+#[derive(Debug)]
+struct Rule {
+    line: Option<usize>,
+    text: String,
+    is_exception: bool,
+    pattern: Pattern,
+}
+
+#[derive(Debug, Default)]
+pub struct RooIgnore {
+    rules: Vec<Rule>,
+}
+
+/// The lines as Roo splits them, with their numbers. A carriage return alone ends none.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, Span, &str)> {
+    text.lines().zip(1..).map(move |(line, number)| (number, Span::of(line, text), line))
+}
+
+pub fn is_pattern(line: &str) -> bool {
+    !is_blank(line) && !line.starts_with('#')
+}
+
+/// What in a line keeps it from being matched as in git. Such a line blocks nothing here.
+pub fn doubt(line: &str) -> Option<&'static str> {
+    Pattern::parse(line.strip_prefix('!').unwrap_or(line)).err()
+}
+
+impl RooIgnore {
+    pub fn parse(text: &str) -> Self {
+        let written = lines(text).take(MOST_LINES).map(|(number, _, line)| (Some(number), line));
+        Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))))
+    }
+
+    /// Of lines, each with its number if it is from the file.
+    pub fn of<'a>(lines: impl Iterator<Item = (Option<usize>, &'a str)>) -> Self {
+        let rules = lines.filter(|(_, text)| is_pattern(text)).filter_map(|(line, text)| {
+            let pattern = Pattern::parse(text.strip_prefix('!').unwrap_or(text)).ok()?;
+            Some(Rule { line, text: text.trim_end().to_owned(), is_exception: text.starts_with('!'), pattern })
+        });
+        Self { rules: rules.collect() }
+    }
+
+    /// What blocks `path`. As in git, nothing below a blocked folder can be let back in.
+    pub fn blocks(&self, path: &str, is_folder: bool) -> Option<Block> {
+        if self.rules.is_empty() || path.is_empty() || path::leaves_root(path) {
+            return None;
+        }
+        let names: Vec<Name> = path.split('/').map(Name::new).collect();
+        path::with_folders(path).zip(1..).find_map(|(matched, depth)| {
+            let is_folder = is_folder || depth < names.len();
+            let rule = self.rules.iter().rfind(|rule| rule.pattern.matches(&names[..depth], is_folder))?;
+            (!rule.is_exception).then(|| Block { line: rule.line, pattern: rule.text.clone(), matched: matched.into() })
+        })
+    }
+}
+
+impl Block {
+    /// "`secrets/` (.rooignore:3)".
+    pub fn describe(&self) -> String {
+        let pattern = words::excerpt(&self.pattern, 60);
+        self.line.map_or("Roo's protection of .rooignore".into(), |line| format!("`{pattern}` (.rooignore:{line})"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_as_roo_does() {
+        let ignore = RooIgnore::parse(
+            "\u{feff}Build/\r\n!build/a\n*.{pem,key}\n./x\n[!a].c\nd/*\n!d/keep\nÉ?.txt\t\ne/**/\nf/ \n\\d.md\ng\rh\n",
+        );
+        let line = |path| ignore.blocks(path, false).map(|block| block.line);
+        let blocked =
+            [("web/BUILD/a", 1), ("build/a", 1), ("a.c", 5), ("d/b", 6), ("x/éü.txt", 8), ("e/a", 9), ("f/a", 10)];
+        for (path, by) in blocked {
+            assert_eq!(line(path), Some(Some(by)), "{path}");
+        }
+        assert_eq!(line(".rooignore"), Some(None));
+        for allowed in ["a.pem", "x", "b.c", "d/keep", "../build/a", "x/f/a", "d.md", "g", "h"] {
+            assert_eq!(line(allowed), None, "{allowed}");
+        }
+    }
+
+    #[test]
+    fn a_long_file_applies_from_its_first_line_to_its_last() {
+        let ignore = RooIgnore::parse(&(0..MOST_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>());
+        assert!(ignore.blocks("data/0.csv", false).is_some() && ignore.blocks("data/9999.csv", false).is_some());
+    }
+}

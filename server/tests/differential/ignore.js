@@ -1,0 +1,18 @@
+// Reads `{"files": […], "paths": […]}` from standard input. For each file, the text of a `.rooignore`, it prints one
+// character for each path: 1 if Roo's matcher blocks it, 0 if not, and ! if the matcher throws.
+
+import { readFileSync } from "node:fs";
+import ignore from "ignore";
+
+const { files, paths } = JSON.parse(readFileSync(0, "utf8"));
+
+function verdicts(file) {
+  try {
+    const matcher = ignore().add(file);
+    return paths.map((path) => Number(matcher.ignores(path))).join("");
+  } catch {
+    return "!";
+  }
+}
+
+process.stdout.write(JSON.stringify(files.map(verdicts)));
