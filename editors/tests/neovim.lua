@@ -167,8 +167,15 @@ end
 
 function scenarios.attach()
   vim.cmd.edit('../other/a.py')
-  vim.wait(300)
-  assert(#vim.lsp.get_clients() == 0)
+  -- Neovim would start the server in a scheduled call, and those run in order.
+  local has_had_its_turn = false
+  vim.schedule(function()
+    has_had_its_turn = true
+  end)
+  wait('the scheduled calls', function()
+    return has_had_its_turn
+  end)
+  assert(#vim.lsp.get_clients({ _uninitialized = true }) == 0)
 
   edit('web/pay.py')
   assert(vim.bo.omnifunc:find('lsp') == nil and vim.fn.maparg('K', 'n') == '', 'a source file keeps its own keys')

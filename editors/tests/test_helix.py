@@ -26,15 +26,17 @@ class Helix(InWorkspace):
         return subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8").stdout
 
     def start(self, *files):
+        """Returns once Helix has told roo-ls of the file. Until then, a key that needs the server does nothing."""
+        log = self.base / "helix.log"
+        log.touch()
         self.addCleanup(self.tmux, "kill-server")
-        self.tmux("new-session", "-d", "-x", "160", "-y", "40", "-c", self.root, "hx", *files)
+        self.tmux("new-session", "-d", "-x", "160", "-y", "40", "-c", self.root, "hx", "-v", "--log", log, *files)
+        self.until(lambda: re.search(rb"roo-ls -> .*textDocument/didOpen", log.read_bytes()))
 
-    def until(self, holds, retry=lambda: None):
-        for attempt in range(300):
+    def until(self, holds):
+        for _ in range(300):
             if holds():
                 return
-            if attempt % 20 == 19:
-                retry()
             time.sleep(0.1)
         self.fail("it did not happen; the screen is:\n" + self.screen())
 
@@ -48,10 +50,16 @@ class Helix(InWorkspace):
         self.tmux("send-keys", "-l", line)
         self.tmux("send-keys", "Enter")
 
+    def leave_insert_mode(self):
+        """A key that is read together with Escape would count as pressed with Alt."""
+        self.see(" INS ")
+        self.tmux("send-keys", "Escape")
+        self.see(" NOR ")
+
     def act(self, title):
-        """Opens the menu of code actions, again if the server was still starting, and chooses one."""
+        """Opens the menu of code actions, and chooses one."""
         self.tmux("send-keys", "Space", "a")
-        self.until(lambda: title in self.screen(), retry=lambda: self.tmux("send-keys", "C-c", "u", "Space", "a"))
+        self.see(title)
         lines = self.screen().splitlines()
         rows = [row for row, line in enumerate(lines) if re.search("Enqueue|Move it|Migrate|Preview the", line)]
         wanted = next(row for row, line in enumerate(lines) if title in line)
@@ -97,7 +105,9 @@ class Helix(InWorkspace):
         self.act("Preview the instructions")
         self.see("Deutsch")
 
-        self.tmux("send-keys", "g", "a", "A", " Be kind.", "Escape")
+        self.tmux("send-keys", "g", "a", "A", " Be kind.")
+        self.see("Be brief. Be kind.")
+        self.leave_insert_mode()
         self.until(lambda: any("Be kind." in file.read_text() for file in self.base.glob("tmp/*/*/review.md")))
         self.command(":lsp-workspace-command roo-ls.preview")
         self.until(lambda: "USER'S CUSTOM" in self.screen() and "Be brief. Be kind." in self.screen())
@@ -110,8 +120,7 @@ class Helix(InWorkspace):
         self.see("new mode")
         self.tmux("send-keys", "Tab", "Enter")
         self.see("roleDefinition: You are")
-        self.tmux("send-keys", "Escape")
-        self.see("NOR")
+        self.leave_insert_mode()
         self.command(":write")
         self.until(lambda: b"my-mode" in self.roo_ls("modes"))
         self.tmux("send-keys", "Space", "k")
