@@ -40,8 +40,4 @@ npm ci --no-audit --no-fund
 npm run lint
 npm run typecheck
 npm run package
-# The test drives a whole editor through a browser, and a starved machine can lose a keystroke. A bug fails twice.
-npm test || {
-    echo "warning: the test failed; running it once more" >&2
-    npm test
-}
+npm test

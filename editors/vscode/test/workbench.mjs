@@ -1,6 +1,6 @@
 // VS Code in a browser, driven as a user would: by keys, clicks and what is on the screen.
 //
-// Nothing here waits for a fixed time. A menu that may open too early, or be closed by a redraw, is opened again.
+// Nothing here waits for a fixed time. Each action is done once, when the screen shows that it can be.
 
 import assert from 'node:assert/strict';
 
@@ -17,6 +17,9 @@ export async function launchBrowser() {
   const args = ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--disable-lcd-text', LOOPBACK_ONLY];
   return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
 }
+
+const ACTIVE_GROUP = '.editor-group-container.active';
+const LIGHT_BULB = '.lightBulbWidget, .codicon-gutter-lightbulb';
 
 /** Editors and terminals draw spaces as no-break spaces. */
 const spaced = (text) => text.replaceAll('\u00a0', ' ');
@@ -72,20 +75,25 @@ export class Workbench {
     return this.page.keyboard.insertText(text);
   }
 
-  /** Runs a command from the palette. */
+  /** Runs a command from the palette, which lists those that are enabled at the moment when it opens. */
   command(title) {
     return this.#quickOpen(`>${title}`, title);
   }
 
   async open(file) {
-    await this.#quickOpen(file, file.split('/').at(-1));
-    await this.seeTab(file.split('/').at(-1));
-    await this.see('.editor-group-container.active .monaco-editor.focused');
+    const name = file.split('/').at(-1);
+    await this.#quickOpen(file, name);
+    await this.seeFocusIn(name);
   }
 
-  async goToLine(line) {
-    await this.#quickOpen(`:${line}`, new RegExp(`line ${line}\\b`, 'i'));
-    await this.see('[id="status.editor.selection"]', `Ln ${line},`);
+  async goToLine(line, column = 1) {
+    await this.#quickOpen(`:${line}:${column}`, new RegExp(`line ${line}\\b`, 'i'));
+    await this.see('[id="status.editor.selection"]', new RegExp(`Ln ${line}, Col ${column}\\b`));
+  }
+
+  /** Selects from the cursor to the end of `line` in one move, so that no light bulb shows for a part of that. */
+  selectThrough(line) {
+    return this.find(`${ACTIVE_GROUP} .line-numbers`, new RegExp(`^${line}$`)).click({ modifiers: ['Shift'] });
   }
 
   async closeEditors() {
@@ -93,15 +101,14 @@ export class Workbench {
     await this.seeNo('.tab');
   }
 
+  /** Accepts by key, because results that come late redraw the rows, and a click on those is lost. */
   async #quickOpen(typed, label) {
-    const row = this.find('.quick-input-list').getByText(label, { exact: true }).first();
-    await eventually(async (briefly) => {
-      if (await this.find('.quick-input-box input').isVisible()) await this.press('Escape');
-      await this.press('F1');
-      await this.find('.quick-input-box input').fill(typed, briefly);
-      await row.waitFor(briefly);
-    });
-    await row.click();
+    const input = this.find('.quick-input-box input');
+    await input.waitFor({ state: 'hidden' });
+    await this.press('F1');
+    await input.fill(typed);
+    await this.find('.quick-input-list .monaco-list-row.focused').getByText(label, { exact: true }).first().waitFor();
+    await input.press('Enter');
   }
 
   /** Picks a row of the list whose placeholder is `question`. */
@@ -123,24 +130,33 @@ export class Workbench {
   }
 
   seeTab(name) {
-    return this.see('.editor-group-container.active .tab.active', name);
+    return this.see(`${ACTIVE_GROUP} .tab.active`, name);
   }
 
-  /** The whole text of the editor in a column, of which the page holds only the visible lines. */
-  async textOf(column, briefly) {
-    const group = this.page.locator('.editor-group-container').nth(column - 1);
-    await group.locator('.tab.active').click(briefly);
-    await group.locator('.monaco-editor.focused').waitFor(briefly);
+  /** A tab shows before its file has loaded, and until then keys go elsewhere and the focus is yet to move. */
+  async seeFocusIn(name) {
+    await this.seeTab(name);
+    await this.see(`${ACTIVE_GROUP} .monaco-editor.focused[data-uri$="/${name}"]`);
+  }
+
+  async focusColumn(column, name) {
+    await this.press(`Control+${column}`);
+    await this.seeFocusIn(name);
+  }
+
+  /** Copies the text of the focused editor, of which the page holds only the visible lines, and compares it. */
+  async seeWholeText(expected) {
     await this.press('Control+A');
     await this.press('Control+C');
-    await this.press('Control+Home');
-    return this.page.evaluate(() => navigator.clipboard.readText());
+    // This puts the cursor back.
+    await this.press('Control+U');
+    const clipboard = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await eventually(async () => assert.equal(await clipboard(), expected));
   }
 
   async showContainer(name) {
-    const title = this.find('.part.sidebar .title-label', new RegExp(name, 'i'));
-    if (!(await title.isVisible())) await this.find(`.activitybar .action-label[aria-label^="${name}"]`).click();
-    await title.waitFor();
+    await this.find(`.activitybar .action-label[aria-label^="${name}"]`).click();
+    await this.see('.part.sidebar .title-label', new RegExp(name, 'i'));
   }
 
   pane(name) {
@@ -164,48 +180,40 @@ export class Workbench {
     });
   }
 
-  setExpanded(element, isExpanded) {
-    return eventually(async (briefly) => {
-      const isRight = (await element.getAttribute('aria-expanded', briefly)) === String(isExpanded);
-      if (!isRight) await element.click({ position: { x: 60, y: 10 }, ...briefly });
-      await element.and(this.page.locator(`[aria-expanded="${isExpanded}"]`)).waitFor(briefly);
-    });
+  async setExpanded(element, isExpanded) {
+    const isRight = (await element.getAttribute('aria-expanded')) === String(isExpanded);
+    if (!isRight) await element.click({ position: { x: 60, y: 10 } });
+    await element.and(this.page.locator(`[aria-expanded="${isExpanded}"]`)).waitFor();
   }
 
   /** Clicks a button that shows while the mouse is over `holder`. */
   async clickAction(holder, name) {
-    const button = holder.locator(`.action-label[aria-label^="${name}"]`).first();
-    await eventually(async (briefly) => {
-      await holder.hover(briefly);
-      await button.hover(briefly);
-    });
-    await button.click();
+    await holder.hover();
+    await holder.locator(`.action-label[aria-label^="${name}"]`).first().click();
   }
 
   async contextMenu(element, label) {
     const item = this.page.getByRole('menuitem', { name: label });
-    await eventually(async (briefly) => {
-      if (await this.page.getByRole('menu').isVisible()) await this.press('Escape');
-      await element.click({ button: 'right', ...briefly });
-      await item.hover(briefly);
-      await item.and(this.page.locator(':focus')).waitFor(briefly);
-    });
+    await element.click({ button: 'right' });
+    await item.hover();
+    await item.and(this.page.locator(':focus')).waitFor();
     // A menu ignores clicks for its first moments.
     await this.press('Enter');
   }
 
+  seeNoLightBulb() {
+    return this.seeNo(LIGHT_BULB);
+  }
+
+  /** Soon after the cursor has moved, VS Code looks for actions by itself, and that cancels a request made earlier. */
   async lightBulb(title) {
-    const action = this.find('.action-widget .monaco-list-row', title);
-    await eventually(async (briefly) => {
-      if (await this.find('.action-widget').isVisible()) await this.press('Escape');
-      await this.press('Control+.');
-      await action.waitFor(briefly);
-    });
-    await eventually(async (briefly) => {
-      if ((await action.getAttribute('class', briefly)).includes('focused')) return;
-      await this.press('ArrowDown');
-      throw new Error(`cannot reach ${title}`);
-    });
+    const rows = '.action-widget .monaco-list-row.action';
+    await this.see(LIGHT_BULB);
+    await this.press('Control+.');
+    await this.see(rows, title);
+    const place = (await this.page.locator(rows).allInnerTexts()).findIndex((text) => text.includes(title));
+    for (let count = 0; count < place; count++) await this.press('ArrowDown');
+    await this.see(`${rows}.focused`, title);
     await this.press('Enter');
   }
 
@@ -215,7 +223,6 @@ export class Workbench {
     await this.command('Notifications: Show Notifications');
     await notice.getByRole('button', { name: button }).click();
     await notice.waitFor({ state: 'hidden' });
-    await this.clearNotifications();
   }
 
   async clearNotifications() {
@@ -225,14 +232,13 @@ export class Workbench {
 
   /** Holds `row` over `target` until that shows that it would take it. */
   async drag(row, target) {
+    const { x, y, height } = await target.boundingBox();
     await row.hover();
     await this.page.mouse.down();
-    await eventually(async () => {
-      const { x, y, height } = await target.boundingBox();
-      await this.page.mouse.move(x + 100, y + height / 2);
-      await this.page.mouse.move(x + 120, y + height / 2, { steps: 2 });
-      assert.match(await target.getAttribute('class'), /drop-target/);
-    });
+    // The first move only starts the drag.
+    await this.page.mouse.move(x + 100, y + height / 2);
+    await this.page.mouse.move(x + 120, y + height / 2, { steps: 2 });
+    await target.and(this.page.locator('.drop-target')).waitFor();
     await this.page.mouse.up();
   }
 

@@ -29,11 +29,13 @@ export default {
   async 'the light bulb queues a TODO, and the notice opens the briefing'({ ui, disk }) {
     const line = lineOf(disk, 'TODO');
     await ui.open(SOURCE);
-    await ui.goToLine(line);
+    // The bulb does not show in the indentation.
+    await ui.goToLine(line, 12);
     await ui.lightBulb('Enqueue for rooroo-developer');
     assert.ok((await briefingOf(disk, 'rooroo-developer', /running total/i)).includes(`(${SOURCE}#L${line}`));
     await ui.notification('queued for rooroo-developer', 'Open Briefing');
-    await ui.seeTab('context.md');
+    await ui.seeFocusIn('context.md');
+    await ui.clearNotifications();
     await ui.seeRows('Tasks', /running total/);
   },
 
@@ -42,7 +44,9 @@ export default {
     await ui.closeEditors();
     await ui.open(SOURCE);
     await ui.goToLine(line);
-    for (let count = 0; count < 4; count++) await ui.press('Shift+ArrowDown');
+    // The file has opened where it was left, at the TODO.
+    await ui.seeNoLightBulb();
+    await ui.selectThrough(line + 3);
     await ui.lightBulb('Enqueue task…');
     await ui.see('.quick-input-list .monaco-list-row', 'adds, fixes or restructures code');
     await screenshot('vscode-enqueue', { isForManual: true });
@@ -66,6 +70,8 @@ export default {
 
   async "the explorer's context menu queues a file"({ ui, disk }) {
     await ui.showContainer('Explorer');
+    // A menu would be closed by the focus, if that came later.
+    await ui.see('.explorer-folders-view:focus-within');
     await ui.contextMenu(ui.find('.explorer-folders-view .monaco-list-row', 'README.md'), 'Enqueue Task');
     await describe(ui, 'rooroo-documenter', 'Shorten this');
     assert.ok((await briefingOf(disk, 'rooroo-documenter', /^Shorten this$/)).includes('(README.md)'));

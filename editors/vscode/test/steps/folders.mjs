@@ -17,7 +17,7 @@ export default {
 
   async 'the welcome content starts a configuration and a team'({ ui, disk }) {
     await ui.find('.welcome-view-content .monaco-button', 'Initialize Workspace').click();
-    await ui.seeTab('01-project.md');
+    await ui.seeFocusIn('01-project.md');
     await ui.seeRows('Modes', /^architect/);
     assert.ok(disk.has('blank/.roo/roo-ls.yaml'));
     await ui.find('.welcome-view-content .monaco-button', 'Add the Team').click();
@@ -28,6 +28,7 @@ export default {
 
   async 'each folder of a workspace has its own modes and tasks'({ ui, disk, screenshot }) {
     disk.write('both.code-workspace', { folders: [{ path: 'blank' }, { path: 'shop' }] });
+    await ui.seeRows('Modes', /^shop\nrooroo-/m);
     await ui.setExpanded(ui.row('Modes', /^blank/), false);
     await ui.seeRows('Modes', /^blank\nshop\n(rooroo-.*\n){6}review/);
     await ui.clickAction(ui.row('Modes', /^review/), 'Preview Instructions');

@@ -27,10 +27,12 @@ export default {
   async 'a source opens its file, and a mode its preview and its definition'({ ui }) {
     await ui.row('Modes', '03-report.md').click();
     await ui.seeTab('03-report.md');
+    await ui.seeText('.editor-instance .view-lines', /Your report/);
     await ui.clickAction(ui.row('Modes', /^rooroo-analyzer/), 'Preview Instructions');
     await ui.see('.tab.active', 'rooroo-analyzer.md');
+    await ui.seeText('.editor-instance .view-lines', /rules-rooroo-analyzer/);
     await ui.contextMenu(ui.row('Modes', /^rooroo-analyzer/), 'Go to Definition');
-    await ui.seeTab('.roomodes');
+    await ui.seeFocusIn('.roomodes');
     await ui.see('[id="roo-ls.roo-ls.mode"]', 'rooroo-analyzer');
     await ui.closeEditors();
   },
@@ -56,7 +58,7 @@ export default {
   async "New Rule makes the next file of a mode's folder"({ ui, disk }) {
     await ui.clickAction(ui.row('Modes', /^review/), 'New Rule');
     await ui.enter('New Rule for review', 'Tone of voice');
-    await ui.seeTab('01-tone-of-voice.md');
+    await ui.seeFocusIn('01-tone-of-voice.md');
     await eventually(() =>
       assert.equal(disk.read('shop/.roo/rules-review/01-tone-of-voice.md'), '# Tone of voice\n\n'),
     );

@@ -1,19 +1,22 @@
 import assert from 'node:assert/strict';
 
-import { eventually } from '../eventually.mjs';
-
 const RULE = '.roo/rules-rooroo-developer/02-coding.md';
 const PREVIEW = '.monaco-editor[data-uri^="roo-preview:"] .view-lines';
 const STATUS = '[id="roo-ls.roo-ls.mode"]';
 
-const seePreview = (ui, expected) => eventually(async (briefly) => assert.equal(await ui.textOf(2, briefly), expected));
+/** Waits until the visible part of the preview matches `sign`, and then compares all of it. */
+async function seePreview(ui, sign, expected) {
+  await ui.seeText(PREVIEW, sign);
+  await ui.focusColumn(2, 'rooroo-developer.md');
+  await ui.seeWholeText(expected);
+}
 
 export default {
   async 'the code lens opens the exact instructions beside the editor'({ ui, disk }) {
     await ui.open(RULE);
     await ui.find('.codelens-decoration a', 'Preview').click();
     await ui.see('.editor-group-container:not(.active) .tab.active', 'rooroo-developer.md');
-    await seePreview(ui, disk.cli('preview', 'rooroo-developer'));
+    await seePreview(ui, /Taking a task/, disk.cli('preview', 'rooroo-developer'));
   },
 
   async 'the preview is read-only'({ ui }) {
@@ -24,30 +27,31 @@ export default {
 
   async 'the preview follows unsaved text'({ ui, disk }) {
     const saved = disk.cli('preview', 'rooroo-developer');
-    await ui.press('Control+1');
-    await ui.seeTab('02-coding.md');
+    await ui.goToLine(saved.split('\n').indexOf('# Changing code') + 1);
+    await ui.focusColumn(1, '02-coding.md');
     await ui.goToLine(1);
     await ui.type('Typed, not saved. ');
-    await seePreview(ui, saved.replace(`${RULE}:\n`, '$&Typed, not saved. '));
+    await seePreview(ui, /^Typed, not saved/m, saved.replace(`${RULE}:\n`, '$&Typed, not saved. '));
     assert.doesNotMatch(disk.read(`shop/${RULE}`), /Typed/);
-    await ui.press('Control+1');
-    await ui.seeTab('02-coding.md');
+    await ui.focusColumn(1, '02-coding.md');
     await ui.command('File: Revert File');
-    await seePreview(ui, saved);
+    await seePreview(ui, /^# Changing code/m, saved);
   },
 
   async 'the preview follows the settings, also after a restart'({ ui, disk }) {
+    await ui.goToLine(1);
     await ui.command('roo-ls: Restart Server');
     const settings = { 'roo-ls.preview.language': 'de', 'roo-ls.preview.globalInstructions': 'Be brief.' };
     disk.write('shop/.vscode/settings.json', settings);
-    await seePreview(ui, disk.cli('preview', 'rooroo-developer', '--language=de', '--global-instructions=Be brief.'));
+    const options = ['--language=de', '--global-instructions=Be brief.'];
+    await seePreview(ui, /Be brief/, disk.cli('preview', 'rooroo-developer', ...options));
     disk.write('shop/.vscode/settings.json', {});
-    await seePreview(ui, disk.cli('preview', 'rooroo-developer'));
+    await seePreview(ui, /English/, disk.cli('preview', 'rooroo-developer'));
   },
 
   async "a section's heading leads to its file"({ ui }) {
     await ui.find(`${PREVIEW} .detected-link`, '01-task.md').click({ modifiers: ['Control'] });
-    await ui.seeTab('01-task.md');
+    await ui.seeFocusIn('01-task.md');
     await ui.closeEditors();
   },
 
@@ -61,6 +65,7 @@ export default {
     }
     await ui.find('.editor-actions .action-label[aria-label^="Preview Instructions"]').click();
     await ui.see('.tab.active', 'rooroo-planner.md');
+    await ui.seeText(PREVIEW, /rules-rooroo-planner/);
     await ui.open('README.md');
     await ui.seeNo(STATUS);
   },

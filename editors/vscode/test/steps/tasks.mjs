@@ -48,6 +48,7 @@ export default {
     await ui.notification('The task was removed', 'Undo');
     await seeQueue(ui, disk, GOALS.add, GOALS.store, GOALS.describe);
     assert.equal(disk.read(QUEUE), before);
+    await ui.clearNotifications();
   },
 
   async 'an overwritten queue is repaired, and its lost task retried'({ ui, disk }) {
