@@ -50,6 +50,11 @@ class Helix(InWorkspace):
         self.tmux("send-keys", "-l", line)
         self.tmux("send-keys", "Enter")
 
+    def save(self):
+        """Helix moves the old file away before it writes the new one, so the disk is not to be read meanwhile."""
+        self.command(":write")
+        self.see("' written")
+
     def leave_insert_mode(self):
         """A key that is read together with Escape would count as pressed with Alt."""
         self.see(" INS ")
@@ -75,8 +80,8 @@ class Helix(InWorkspace):
         self.see("Apply all safe fixes")
         self.tmux("send-keys", "Enter")
         self.see("groups: [read]")
-        self.command(":write")
-        self.until(lambda: "[Read]" not in self.read(".roomodes"))
+        self.save()
+        self.assertNotIn("[Read]", self.read(".roomodes"))
 
     def test_a_file_moves_into_a_folder_that_is_not_there_yet(self):
         self.write(".roorules-ask", "Be patient.\n")
@@ -121,8 +126,8 @@ class Helix(InWorkspace):
         self.tmux("send-keys", "Tab", "Enter")
         self.see("roleDefinition: You are")
         self.leave_insert_mode()
-        self.command(":write")
-        self.until(lambda: b"my-mode" in self.roo_ls("modes"))
+        self.save()
+        self.assertIn(b"my-mode", self.roo_ls("modes"))
         self.tmux("send-keys", "Space", "k")
         self.see("(an estimate)")
 
