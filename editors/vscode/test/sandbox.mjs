@@ -114,6 +114,12 @@ export class Sandbox {
     return ofHosts.filter((name) => this.read(`data/logs/${name}`).includes(`_doActivateExtension ${id}`)).length;
   }
 
+  /** What code-server has kept of the workspace files that it has opened. */
+  cachedWorkspaces() {
+    const cache = 'data/User/caches/CachedConfigurations/workspaces';
+    return fs.readdirSync(this.path(cache)).map((id) => this.read(`${cache}/${id}/workspace.json`));
+  }
+
   /** Installs the extension and starts code-server. Returns its address. */
   async start() {
     if (!fs.existsSync(packagePath()))

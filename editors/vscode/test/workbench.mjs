@@ -43,8 +43,12 @@ export class Workbench {
   }
 
   /** `place` is `{ folder }` or `{ workspace }`. */
+  visit(place) {
+    return this.page.goto(`/?${new URLSearchParams(place)}`);
+  }
+
   async load(place) {
-    await this.page.goto(`/?${new URLSearchParams(place)}`);
+    await this.visit(place);
     await this.see('.explorer-folders-view .monaco-list-row');
   }
 

@@ -2,12 +2,20 @@ import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
 
+/** Waits until `count` windows have started up. Each activates this built-in extension last of all. */
+const seeWindows = (disk, count) => eventually(() => assert.equal(disk.activations('vscode.debug-auto-launch'), count));
+
 export default {
   async 'outside a Roo workspace the extension sleeps until its view is opened'({ ui, disk, screenshot }) {
     const before = disk.activations();
-    await ui.load({ workspace: disk.path('both.code-workspace') });
-    // Each window activates this built-in extension last of all.
-    await eventually(() => assert.equal(disk.activations('vscode.debug-auto-launch'), before + 1));
+    const place = { workspace: disk.path('both.code-workspace') };
+    // code-server reads a workspace file and its cached copy at once. Without a copy, it may end up with no folders.
+    await ui.visit(place);
+    await seeWindows(disk, before + 1);
+    await eventually(() => assert.match(disk.cachedWorkspaces().join(), /blank/));
+
+    await ui.load(place);
+    await seeWindows(disk, before + 2);
     assert.equal(disk.activations(), before);
     await ui.showContainer('roo-ls');
     await ui.see('.welcome-view-content', 'no Roo configuration yet');
