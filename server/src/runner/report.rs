@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::tasks::log::Status;
 use crate::tasks::workspace_path;
+use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ExpertReport {
@@ -18,24 +19,36 @@ pub struct ExpertReport {
     pub advice: Option<(String, String)>,
 }
 
+/// The fields that only a report has.
+const OWN_FIELDS: [&str; 5] =
+    ["output_artifact_paths", "clarification_question", "error_details", "queue_tasks_json_lines", "advice_details"];
+
 impl ExpertReport {
-    /// The last JSON object in `answer` that has a known status. It may be bare, fenced or amid prose.
+    /// The report in `answer`: bare, fenced or amid prose, and never inside another object. There is none if the answer
+    /// leaves doubt: if it holds reports that disagree, or says `Done` in one place and another status elsewhere.
     pub fn find(answer: &str) -> Option<Self> {
-        let mut found = None;
-        let mut at = 0;
-        // Each `{` that leads nowhere may have cost a pass over all the rest.
-        let mut credit = (256 << 20) / answer.len().max(1);
-        while let Some(start) = answer[at..].find('{').map(|start| at + start).filter(|_| credit > 0) {
-            let mut objects = serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Map<String, Value>>();
-            if let Some(Ok(object)) = objects.next() {
-                found = Self::of(&object).or(found);
-                at = start + objects.byte_offset();
+        let (mut reports, mut is_contradicted) = (Vec::new(), false);
+        let mut prose_start = 0;
+        for (span, object) in outermost_objects(answer)? {
+            is_contradicted |= denies_done(&answer[prose_start..span.start]);
+            prose_start = span.end;
+            let has_own_field = OWN_FIELDS.iter().any(|name| object.contains_key(*name));
+            let Some(report) = Self::of(&object) else {
+                is_contradicted |= has_own_field;
+                continue;
+            };
+            // Other programs have a `status` too, and an agent quotes them.
+            let is_as_asked = object["status"] == report.status.name() && object.contains_key("message");
+            if has_own_field || is_as_asked || stands_alone(answer, span, report.status.name() == object["status"]) {
+                reports.push(report);
             } else {
-                credit -= usize::from(answer[start + 1..].trim_start().starts_with('"'));
-                at = start + 1;
+                is_contradicted |= report.status != Status::Done;
             }
         }
-        found
+        is_contradicted |= denies_done(&answer[prose_start..]);
+        let last = reports.pop()?;
+        let is_agreed = reports.iter().all(|other| other.status == last.status);
+        (is_agreed && !(is_contradicted && last.status == Status::Done)).then_some(last)
     }
 
     fn of(object: &Map<String, Value>) -> Option<Self> {
@@ -53,6 +66,52 @@ impl ExpertReport {
             advice: object.get("advice_details").and_then(advice),
         })
     }
+}
+
+/// The whole objects that lie in no other, not even in a broken one. `None` if looking for them takes too long.
+fn outermost_objects(answer: &str) -> Option<Vec<(Span, Map<String, Value>)>> {
+    let (mut found, mut at, mut broken_depth) = (Vec::new(), 0, 0_usize);
+    // Each `{` that leads nowhere may have cost a pass over all the rest.
+    let mut credit = (256 << 20) / answer.len().max(1);
+    while let Some(start) = answer[at..].find(['{', '}']).map(|start| at + start) {
+        at = start + 1;
+        if answer[start..].starts_with('}') {
+            broken_depth = broken_depth.saturating_sub(1);
+            continue;
+        }
+        let mut objects = serde_json::Deserializer::from_str(&answer[start..]).into_iter();
+        if let Some(Ok(object)) = objects.next() {
+            at = start + objects.byte_offset();
+            found.extend((broken_depth == 0).then_some((Span::new(start, at), object)));
+        } else if broken_depth > 0 || starts_with_key(&answer[at..]) {
+            broken_depth += 1;
+            credit = credit.checked_sub(1)?;
+        }
+    }
+    Some(found)
+}
+
+fn starts_with_key(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with(['"', '\'', '“'])
+        || text.trim_start_matches(|c: char| c.is_alphabetic() || c == '_').starts_with(':')
+}
+
+/// Whether an object is the whole answer, fence aside; or, if its status is spelled as asked, the answer's last lines.
+fn stands_alone(answer: &str, object: Span, is_spelled_as_asked: bool) -> bool {
+    let is_fence = |text: &str| matches!(text.trim().trim_matches('`'), "" | "json");
+    let before = answer[..object.start].trim_end_matches(' ');
+    is_fence(&answer[object.end..]) && (is_fence(before) || (is_spelled_as_asked && before.ends_with('\n')))
+}
+
+/// Whether text that is no whole object gives a `status` other than `Done`, as a report that is not valid JSON does.
+fn denies_done(text: &str) -> bool {
+    let is_mark = |c: char| c.is_whitespace() || "\"'“”*`\\".contains(c);
+    text.to_lowercase().split("status").skip(1).any(|rest| {
+        let value = rest.trim_start_matches(is_mark).strip_prefix(':').unwrap_or_default().trim_start_matches(is_mark);
+        let word = value.split(|c: char| !c.is_ascii_alphabetic() && c != '_').next().unwrap_or_default();
+        Status::parse(word).is_some_and(|status| status != Status::Done)
+    })
 }
 
 /// Models write a list where one value is documented, and the other way round.
@@ -81,7 +140,7 @@ mod tests {
             "@",
             "Ready.\n\n```json\n@\n```\nMore?",
             r#"I changed f() { and {"a": 1}. @ The API now says {"status": "ok"}."#,
-            r#"At first {"status": "Failed"}, but then: @"#,
+            r#"The job said {"status": "done"}, and {"a": oops} is mended. @"#,
         ] {
             let report = ExpertReport::find(&wrapping.replace('@', DONE)).unwrap();
             assert_eq!((report.status, report.artifacts), (Status::Done, vec!["a.md".to_owned()]), "{wrapping}");
@@ -92,6 +151,27 @@ mod tests {
     fn guesses_nothing() {
         for answer in ["Done.", r#"{"status": "Success"}"#, r#"{"status": "Done""#, r#"{"a": {"status": "Done"}}"#] {
             assert_eq!(ExpertReport::find(answer), None, "{answer}");
+        }
+    }
+
+    #[test]
+    fn a_nested_or_quoted_status_never_makes_a_task_done() {
+        let failed = r#"{"status": "Failed", "message": "No."}"#;
+        for (answer, status) in [
+            ("{\"status\": \"Failed\", \"message\": \"a\nb\", \"steps\": [@]}", None),
+            ("{\"message\": \"a }\nb\", \"status\": \"Failed\", \"steps\": [@]}", None),
+            (r#"{"message": "cut off", "steps": [@"#, None),
+            ("{status: 'Blocked', last: @}", None),
+            (r#"{"status": "Blocked", "error_details": "No key."} I was to say @"#, None),
+            (r#"I gave up, although the API says {"status": "done", "message": "ok"}."#, None),
+            (r#"I cannot say `{"status": "Done"}`."#, None),
+            ("**Status:** Failed. The form was @", None),
+            (&format!("{failed} I was to say @"), None),
+            (&format!(r#"{failed} The API says {{"status": "done"}}"#), Some(Status::Failed)),
+            ("```json\n{\"status\": \"done\"}\n```", Some(Status::Done)),
+            ("Ready.\n{\"status\": \"Done\"}", Some(Status::Done)),
+        ] {
+            assert_eq!(ExpertReport::find(&answer.replace('@', DONE)).map(|report| report.status), status, "{answer}");
         }
     }
 
