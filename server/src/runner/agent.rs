@@ -23,7 +23,8 @@ pub struct Call<'a> {
     pub task_id: Option<&'a str>,
 }
 
-/// How a call ended. No text in it holds a key.
+/// How a call ended. An answer is as the agent gave it, since masking could change what it says; no other text in it
+/// holds a key.
 pub enum Reply {
     Answer(Answer),
     /// The agent asked by its own means: the question, and the answers that it suggests.
@@ -138,7 +139,7 @@ impl Runner<'_> {
         let hide = |text: &str| self.redactor.hide(text);
         let agent = &self.settings.agent;
         Reply::Stopped(match ending {
-            Ending::Answered(answer) => return Reply::Answer(Answer { text: hide(&answer.text), ..answer }),
+            Ending::Answered(answer) => return Reply::Answer(answer),
             Ending::Asked(question, suggestions) => {
                 return Reply::Question(hide(&question), suggestions.iter().map(|answer| hide(answer)).collect());
             }

@@ -2,6 +2,7 @@
 
 use super::agent::{Call, Reply, Stop};
 use super::changes::{self, Stamps};
+use super::redact::Redactor;
 use super::report::ExpertReport;
 use super::{Console, Outcome, Runner, loadable};
 use crate::io::Result;
@@ -32,7 +33,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// `expected` are the statuses that make sense, besides a question.
-    pub fn of(reply: Reply, expected: &[Status]) -> Self {
+    pub fn of(reply: Reply, expected: &[Status], redactor: &Redactor) -> Self {
         let answer = match reply {
             Reply::Answer(answer) => answer,
             Reply::Question(question, suggestions) => return Self::Asked(question, suggestions),
@@ -40,11 +41,11 @@ impl Verdict {
         };
         match ExpertReport::find(&answer.text) {
             Some(report) if report.status == Status::NeedsClarification => {
-                Self::Asked(report.question.unwrap_or(report.message), Vec::new())
+                Self::Asked(redactor.hide(&report.question.unwrap_or(report.message)), Vec::new())
             }
             Some(report) if expected.contains(&report.status) => Self::Reported(Box::new(report), answer.cost),
             _ => Self::Stopped(Stop::failure(
-                format!("The agent's answer holds no report: {}", words::excerpt(&answer.text, 600)),
+                format!("The agent's answer holds no report: {}", words::excerpt(&redactor.hide(&answer.text), 600)),
                 "It may have done the work all the same, so look at the files first.",
             )),
         }

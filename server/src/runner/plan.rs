@@ -73,7 +73,7 @@ impl Runner<'_> {
                 task_id: Some(id),
             };
             let (reply, effects) = self.watch(workspace, &call)?;
-            match Verdict::of(reply, &[Status::Done, Status::Failed, Status::Advice]) {
+            match Verdict::of(reply, &[Status::Done, Status::Failed, Status::Advice], &self.redactor) {
                 Verdict::Reported(report, cost) => {
                     // The lines are logged as they came, so that a plan that is not queued is not lost either.
                     let record = job::report_record(id, PLANNER, &report, cost.as_ref());
@@ -112,7 +112,7 @@ impl Runner<'_> {
         }
         let content = Content::new(report.queue_lines.as_deref().unwrap_or_default());
         let planned = Queue::of(&content);
-        let problems = self.problems(&planned, &queue::read(&self.root)?.queue);
+        let problems = self.problems(&content.text, &planned, &queue::read(&self.root)?.queue);
         if !problems.is_empty() {
             let record = Record::new(kind::PLAN_INVALID, Some(id), &problems.join("; ")).severity(Severity::Error);
             self.log(record)?;
@@ -135,7 +135,7 @@ impl Runner<'_> {
     }
 
     /// Every reason why the planned tasks cannot join the queue.
-    fn problems(&self, planned: &Queue, queued: &Queue) -> Vec<String> {
+    fn problems(&self, text: &str, planned: &Queue, queued: &Queue) -> Vec<String> {
         let mut problems: Vec<(usize, String)> = planned.unreadable().collect();
         let mut ids: FxHashSet<&str> = queued.ids().collect();
         let is_file = |at: &String| !path::leaves_root(&self.root.real(at)) && self.root.join(at).is_file();
@@ -145,8 +145,9 @@ impl Runner<'_> {
             let stranger = chosen.and_then(|mode| tasks::check_expert(&self.settings.experts, mode).err());
             let missing =
                 task.briefing().filter(|path| !is_file(path)).map(|path| format!("there is no briefing at {path}"));
+            let leak = self.redactor.finds_key(task.node.span.text(text)).then(|| "it holds a key".to_owned());
             let found = task.faults().map(|fault| fault.describe(task)).chain(repeated).chain(stranger).chain(missing);
-            problems.extend(found.map(|message| (task.line, message)));
+            problems.extend(found.chain(leak).map(|message| (task.line, message)));
         }
         if problems.is_empty() && planned.tasks.is_empty() {
             return vec!["the report has no tasks in `queue_tasks_json_lines`".to_owned()];

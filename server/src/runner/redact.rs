@@ -5,6 +5,8 @@ use crate::text::secrets;
 
 /// Shorter values are ordinary words more often than keys.
 const SHORTEST: usize = 6;
+/// A shorter value, such as the password `postgres`, may stand in a text as a mere word.
+const UNMISTAKABLE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
@@ -28,6 +30,11 @@ impl Redactor {
     pub fn hide(&self, text: &str) -> String {
         let text = self.known.iter().fold(text.to_owned(), |text, key| text.replace(key, "********"));
         secrets::mask(&text).into_owned()
+    }
+
+    /// Whether `text` holds what can only be a key. It is then refused where masking would change its meaning.
+    pub fn finds_key(&self, text: &str) -> bool {
+        self.known.iter().any(|key| key.len() >= UNMISTAKABLE && text.contains(key)) || !secrets::find(text).is_empty()
     }
 
     /// A command line without its keys, however short they are.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{question, report};
-use crate::common::{QUEUE, Sandbox, briefing, line};
+use crate::common::{LOG, QUEUE, Ran, Sandbox, briefing, line};
 
 fn plan(lines: &str) -> String {
     report("Done", json!({ "queue_tasks_json_lines": lines }))
@@ -71,4 +71,17 @@ fn the_planner_can_be_answered_too() {
     assert!(sandbox.prompt(2).contains(r#"--clarification "Yes" --original-goal "Add refunds""#));
     assert_eq!(sandbox.queued(), ["ROO#A", "ROO#S1"]);
     sandbox.run(&["answer", "Again"]).exits(2);
+}
+
+#[test]
+fn masking_changes_no_goal_and_a_plan_with_a_key_is_refused() {
+    let sandbox = sandbox();
+    let step = |goal| plan(&line("ROO#S1", json!({ "goal_for_expert": goal })));
+    sandbox.agent(&[&step("Use a-key-of-the-provider"), &step("Move to postgres 16")]);
+    let secrets = [("DB_PASSWORD", "postgres"), ("SORT_KEY", "status"), ("ROO_API_KEY", "a-key-of-the-provider")];
+    let run = || Ran::of(sandbox.command(&["plan", "Upgrade"]).envs(secrets));
+    run().exits(1).says("line 1: it holds a key");
+    run().exits(0);
+    assert_eq!(sandbox.objects(QUEUE)[1]["goal_for_expert"], "Move to postgres 16");
+    assert!(!sandbox.read(LOG).contains("a-key-of"));
 }
