@@ -47,7 +47,7 @@ impl Runner<'_> {
         let (mut last, mut log) = (None::<Task>, LogReader::default());
         loop {
             let current = queue::read(&self.root)?;
-            current.require_whole()?;
+            current.require_whole().and(current.require_merged())?;
             let overview = Overview { queue: &current.queue, log: log.refresh(&self.root)? };
             self.warn_of_strays(overview);
             let Some(next @ Standing { queued: Some(task), .. }) = overview.next() else {
@@ -81,6 +81,7 @@ impl Runner<'_> {
         }
         self.lock()?;
         let (workspace, current, log) = (self.workspace(), queue::read(&self.root)?, queue::read_log(&self.root)?);
+        current.require_merged()?;
         let (id, task, history) = match (Overview { queue: &current.queue, log: &log }).answerable() {
             Some(Standing { id: Some(id), queued: Some(task), history, .. }) => (id, task, history),
             Some(Standing { id: Some(id), history: Some(history), .. }) => {
@@ -118,8 +119,7 @@ impl Runner<'_> {
             .ok_or_else(|| Error(format!("{place}: the first task has no `taskId`; give it one, or delete it")))?;
         let source = current.source(task);
         // The log speaks of a task by its id, so its report would also pass for that of a different task.
-        if let Some(twin) =
-            current.queue.tasks.iter().find(|other| other.id() == Some(id) && other.goal() != task.goal())
+        if let Some(twin) = current.queue.tasks.iter().find(|other| other.id() == Some(id) && !other.is_same_work(task))
         {
             return Err(Error(format!(
                 "{place}: line {} has another task with the id `{id}`; give one a new id",
@@ -229,7 +229,7 @@ impl Runner<'_> {
         let call = Call { mode, prompt: &prompt, title: &format!("{id} ({mode}) {goal}"), task_id: Some(id) };
         let (reply, effects) = self.watch(&workspace, &call)?;
 
-        match Verdict::of(reply, &[Status::Done, Status::Failed]) {
+        match Verdict::of(reply, &[Status::Done, Status::Failed], &self.redactor) {
             Verdict::Reported(report, cost) => {
                 let record = job::report_record(id, mode, &report, cost.as_ref()).task(first.source);
                 let logged = self.log(effects.added_to(record));

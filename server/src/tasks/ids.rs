@@ -13,6 +13,11 @@ pub fn compose(kind: &str, now: Timestamp, random: u32) -> String {
     format!("{PREFIX}{kind}_{}_{random:08X}", now.strftime("%Y%m%d%H%M%S"))
 }
 
+/// A command about a task, for a message. A model wrote the id, so it is quoted for a shell whatever it holds.
+pub fn command(name: &str, id: &str) -> String {
+    format!("`roo-ls {name} '{}'`", id.replace('\'', r"'\''"))
+}
+
 /// The one of `ids` that `typed` is, or is a part of in any letter case; `None` if there is none.
 ///
 /// The whole id of another task in the log is never taken for a part, or removing `S1` twice would remove `S10`.

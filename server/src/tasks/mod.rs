@@ -19,7 +19,7 @@ pub use experts::{PLANNER, check_expert, nearest_expert};
 pub use log::LogSummary;
 pub use overview::{Overview, Standing};
 pub use paths::{FOLDER, LOG, QUEUE, REJECTED, TASKS, briefing_path, plan_path, task_of_briefing, workspace_path};
-pub use queue::Queue;
+pub use queue::{CONFLICT, Queue};
 pub use state::State;
 pub use task::{Key, Task, WAITING};
 pub use transition::{QueueFile, Transition};

@@ -24,7 +24,7 @@ pub struct Standing<'a> {
 impl<'a> Overview<'a> {
     /// Where a task of the queue stands.
     pub fn of_queued(self, task: &'a Task) -> Standing<'a> {
-        let history = task.id().and_then(|id| self.log.history(id));
+        let history = task.id().and_then(|id| self.log.history(id)).filter(|known| !known.is_about_another(task));
         let state = match history.map(|history| (history, history.state)) {
             Some((history, _)) if history.is_finished => State::Done,
             Some((history, _)) if history.has_just_failed() => State::Failed,
@@ -49,7 +49,7 @@ impl<'a> Overview<'a> {
 
     /// Whether the last report on the task says `Done`, which makes its briefing history.
     pub fn is_finished(self, id: &'a str) -> bool {
-        self.log.history(id).is_some_and(|history| history.is_finished)
+        self.of_id(id).history.is_some_and(|history| history.is_finished)
     }
 
     /// The tasks of the queue, in its order.

@@ -7,6 +7,11 @@ use rustc_hash::FxHashMap;
 use super::Task;
 use crate::snapshot::Content;
 use crate::syntax::jsonl::{self, Row};
+use crate::syntax::markers::conflict_markers;
+use crate::text::Span;
+
+/// What is wrong with a queue that has a [`Queue::conflict`].
+pub const CONFLICT: &str = "unresolved merge conflict; keep the tasks that you want, and delete the markers";
 
 #[derive(Debug, Default)]
 pub struct Queue {
@@ -14,6 +19,8 @@ pub struct Queue {
     pub tasks: Vec<Task>,
     /// The rows that are not one object on one line. Their whole objects are among the tasks all the same.
     pub flawed: Vec<Row>,
+    /// The first marker of a merge conflict, and its line. The tasks are then those of all sides.
+    pub conflict: Option<(Span, usize)>,
     positions: OnceLock<FxHashMap<String, usize>>,
 }
 
@@ -28,6 +35,8 @@ impl Queue {
             let nodes = row.objects.iter().filter_map(|object| jsonl::tree(text, *object));
             queue.tasks.extend(nodes.map(|node| Task { node, line: row.line }));
             if row.flaw().is_some() {
+                let is_marker = conflict_markers(row.span.text(text)).next().is_some();
+                queue.conflict = queue.conflict.or(is_marker.then_some((row.span, row.line)));
                 queue.flawed.push(row);
             }
         }
@@ -50,9 +59,11 @@ impl Queue {
         self.tasks.iter().filter_map(Task::id)
     }
 
-    /// The line and the cause of each text that could not be read.
+    /// The line and the cause of each text that could not be read. A conflict is one cause, and stands for all.
     pub fn unreadable(&self) -> impl Iterator<Item = (usize, String)> {
-        self.flawed.iter().filter_map(|row| Some((row.line, row.unreadable.as_ref()?.cause.describe())))
+        let rows = self.flawed.iter().filter(|_| self.conflict.is_none());
+        let causes = rows.filter_map(|row| Some((row.line, row.unreadable.as_ref()?.cause.describe())));
+        self.conflict.map(|(_, line)| (line, CONFLICT.to_owned())).into_iter().chain(causes)
     }
 }
 

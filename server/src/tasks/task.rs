@@ -135,6 +135,11 @@ impl Task {
         proceeds && self.plan().is_some() && self.plan() == next.plan()
     }
 
+    /// Whether `other` asks for the same work. Models use an id twice, so that alone does not tell.
+    pub fn is_same_work(&self, other: &Self) -> bool {
+        (self.goal(), self.mode()) == (other.goal(), other.mode()) && self.briefing() == other.briefing()
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.text(Key::Status) == Some(WAITING)
     }

@@ -105,7 +105,7 @@ impl Trial {
             }
             (11, _) => {
                 let broken: String = self.broken.drain(..).flat_map(|text| [text, "\n"]).collect();
-                assert_eq!(self.apply(|current, _| Ok(current.repair())).rejected, broken.as_bytes());
+                assert_eq!(self.apply(|current, _| current.repair()).rejected, broken.as_bytes());
                 assert_eq!(file(&self.text).queue.flawed, []);
             }
             _ => {
@@ -163,6 +163,6 @@ fn bytes_that_are_not_utf8_stay_as_they_are_wherever_their_task_goes() {
     let current = QueueFile::new(Content::from_bytes([a, b"\xff?\n", b].concat()));
     let moved = current.after(&current.move_to("B", 1, &LogSummary::default()).unwrap()).unwrap();
     assert_eq!(moved.content.bytes(), [b, a, b"\xff?\n"].concat());
-    assert_eq!(moved.repair().rejected, b"\xff?\n");
-    assert_eq!(moved.after(&moved.repair()).unwrap().content.bytes(), [b, a].concat());
+    assert_eq!(moved.repair().unwrap().rejected, b"\xff?\n");
+    assert_eq!(moved.after(&moved.repair().unwrap()).unwrap().content.bytes(), [b, a].concat());
 }

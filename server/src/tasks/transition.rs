@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::edit::{self, Splice};
 use super::log::{Record, kind};
-use super::{Key, LogSummary, Overview, QUEUE, Queue, State, Task, ids};
+use super::{CONFLICT, Key, LogSummary, Overview, QUEUE, Queue, State, Task, ids};
 use crate::snapshot::Content;
 use crate::syntax::jsonl::Cause;
 use crate::text::{Edit, Span, words};
@@ -59,11 +59,18 @@ impl QueueFile {
         }
     }
 
+    /// Fails while the queue holds the sides of a merge conflict, whose tasks nobody may want.
+    pub fn require_merged(&self) -> Result<(), String> {
+        self.queue.conflict.map_or(Ok(()), |(_, line)| Err(format!("{QUEUE}:{line}: {CONFLICT}")))
+    }
+
     /// The file after `transition`.
     pub fn after(&self, transition: &Transition) -> Result<Self, String> {
         self.require_whole()?;
         let bytes = edit::spliced(&self.content, Span::new(0, self.content.text.len()), &transition.splices);
         let after = Self::new(Content::from_bytes(bytes));
+        let limit = |_| format!("{QUEUE} would pass the limit on its entries; run or remove some tasks first");
+        after.require_whole().map_err(limit)?;
         // Two broken lines can form an object around a task that comes to stand alone between them.
         let broken = if transition.rejected.is_empty() { self.unreadable().map(Span::len).sum() } else { 0 };
         let expected = self.queue.tasks.len().saturating_add_signed(transition.growth);
@@ -144,10 +151,11 @@ impl QueueFile {
     }
 
     /// Leaves one object on each line, and nothing else.
-    pub fn repair(&self) -> Transition {
+    pub fn repair(&self) -> Result<Transition, String> {
+        self.require_merged()?;
         let (rows, unreadable) = (&self.queue.flawed, self.unreadable().count());
         let message = format!("Mended {}, of which {unreadable} unreadable.", words::count(rows.len(), "line"));
-        Transition {
+        Ok(Transition {
             records: rows.first().map(|_| Record::new(kind::REPAIRED, None, &message)).into_iter().collect(),
             rejected: self
                 .unreadable()
@@ -156,7 +164,7 @@ impl QueueFile {
                 .copied()
                 .collect(),
             ..Transition::of("", rows.iter().map(|row| edit::tidying(&self.content, row)), 0)
-        }
+        })
     }
 
     /// Takes out a task whose outcome is in the log. It may have gone meanwhile.

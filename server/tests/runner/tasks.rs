@@ -171,3 +171,16 @@ fn changed_files_are_reported_and_forbidden_ones_warned_of() {
     assert_eq!(sandbox.objects(LOG).last().unwrap()["details"]["forbidden_files"], json!(["edited.py", "gone.py"]));
     assert_eq!(sandbox.read("edited.py"), "newer\n");
 }
+
+#[test]
+fn another_task_under_an_id_that_has_ended_is_run() {
+    for (first, status) in [(done(), 0), (report("Failed", json!({})), 1)] {
+        let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+        sandbox.agent(&[&first, "exit 1", &done()]);
+        sandbox.run(&["run"]).exits(status);
+        sandbox.write(QUEUE, line("ROO#A", json!({"goal_for_expert": "Another."}))).assert_clean();
+        sandbox.run(&["run"]).exits(1);
+        sandbox.run(&["run"]).exits(0);
+        assert!(sandbox.prompt(3).contains("Another.") && sandbox.queued().is_empty());
+    }
+}

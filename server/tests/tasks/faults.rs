@@ -56,13 +56,41 @@ fn a_kill_at_any_moment_leaves_the_old_queue_or_the_new_one() {
 #[test]
 fn a_queue_that_cannot_be_used_is_left_alone() {
     let sandbox = Sandbox::with_tasks(&[]);
-    for (bytes, reason) in [(b"\xff\xfe{\0}\0".to_vec(), "save it as UTF-8"), (vec![b'\n'; (16 << 20) + 1], "16 MiB")] {
+    for (bytes, reason) in [
+        (b"\xff\xfe{\0}\0".to_vec(), "save it as UTF-8"),
+        (b"{\0\"\0".to_vec(), "holds NUL"),
+        (vec![b'\n'; (16 << 20) + 1], "16 MiB"),
+    ] {
         sandbox.write(QUEUE, bytes);
         let before = sandbox.contents();
         sandbox.try_add(&["x"]).exits(2).says(reason);
         sandbox.run(&["queue", "list"]).exits(2).says(reason);
         assert!(sandbox.contents() == before);
     }
+}
+
+#[test]
+fn a_full_queue_takes_no_task_that_it_could_not_give_back() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.write(QUEUE, "{}\n".repeat(120_000));
+    let before = sandbox.contents();
+    sandbox.try_add(&["x"]).exits(2).says("would pass the limit");
+    assert!(sandbox.contents() == before);
+}
+
+#[test]
+fn a_conflicted_queue_is_neither_run_nor_repaired() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+    let [ours, theirs] = ["ROO#A", "ROO#B"].map(|id| line(id, json!({})));
+    sandbox.write(QUEUE, format!("<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> main\n"));
+    let before = sandbox.contents();
+    for (command, status) in
+        [(&["run"][..], 2), (&["answer", "Yes"], 2), (&["queue", "repair"], 2), (&["queue", "list"], 0)]
+    {
+        let ran = sandbox.run(command).exits(status).says("queue.jsonl:1: unresolved merge conflict");
+        assert_eq!(ran.err.lines().count(), 1, "{}", ran.err);
+    }
+    assert_eq!(sandbox.contents(), before);
 }
 
 #[cfg(unix)]
@@ -156,6 +184,20 @@ mod unix {
         drop(old_queue);
         Ran::wait_for(child).exits(0);
         assert_eq!(sandbox.queued(), ["ROO#B"]);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_queue_that_is_rewritten_in_place_during_the_swap_loses_nothing() {
+        let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+        let rewritten = line("ROO#URGENT", json!({})) + &sandbox.read(QUEUE);
+        let mut old_queue = fs::File::options().write(true).open(sandbox.path(QUEUE)).unwrap();
+        let child = sandbox.command(&["queue", "remove", "ROO#A"]).spawn().unwrap();
+        until(|| sandbox.queued() == ["ROO#B"]);
+        old_queue.write_all(rewritten.as_bytes()).unwrap();
+        drop(old_queue);
+        Ran::wait_for(child).exits(0);
+        assert_eq!((sandbox.queued(), sandbox.objects(LOG).len()), (vec!["ROO#URGENT".into(), "ROO#B".into()], 1));
     }
 
     #[test]

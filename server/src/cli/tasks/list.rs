@@ -73,8 +73,9 @@ pub const MOST_NAMED: usize = 20;
 
 pub fn name_unreadable(queue: &Queue) {
     let mut lines = queue.unreadable();
+    let advice = if queue.conflict.is_some() { "" } else { "; mend it, or set it aside with `roo-ls queue repair`" };
     for (line, cause) in lines.by_ref().take(MOST_NAMED) {
-        output::warning(&format!("{QUEUE}:{line}: {cause}; mend it, or set it aside with `roo-ls queue repair`"));
+        output::warning(&format!("{QUEUE}:{line}: {cause}{advice}"));
     }
     if let more @ 1.. = lines.count() {
         output::warning(&format!("{QUEUE} has {}", words::count(more, "more unreadable line")));

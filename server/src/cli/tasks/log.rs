@@ -115,13 +115,18 @@ impl Printer<'_> {
     fn print_from(&mut self, mut file: File, mut mark: Bookmark) -> Outcome<Bookmark> {
         file.seek(SeekFrom::Start(mark.offset)).cannot("read", LOG)?;
         let mut stream = Stream::resume(file, mark);
-        let mut held_back: Option<String> = None;
+        let (mut held_back, mut is_misencoded) = (None::<String>, false);
         while let Some(streamed) = stream.next_row().cannot("read", LOG)? {
             held_back.take().inspect(|warning| self.warn(warning));
             let row = &streamed.row;
             row.objects.iter().try_for_each(|object| self.print(&streamed.text(*object)))?;
             self.is_past_limit |= row.is_too_large();
-            held_back = row.unreadable.as_ref().map(|rest| format!("{LOG}:{}: {}", row.line, rest.cause.describe()));
+            let is_news = !(row.is_misencoded() && std::mem::replace(&mut is_misencoded, true));
+            held_back = row
+                .unreadable
+                .as_ref()
+                .filter(|_| is_news)
+                .map(|rest| format!("{LOG}:{}: {}", row.line, rest.cause.describe()));
             let read =
                 row.unreadable.as_ref().filter(|_| !row.is_too_large()).map_or(row.span.end, |rest| rest.span.start);
             mark = streamed.bookmark(read);

@@ -157,7 +157,7 @@ fn repair(root: &Root) -> Outcome {
     let mut unreadable = Vec::new();
     let change = queue::change(root, |current| {
         unreadable = current.queue.unreadable().collect();
-        Ok(current.repair())
+        current.repair()
     })?;
     for (line, cause) in unreadable.iter().take(MOST_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}; it is now in {REJECTED}"));

@@ -19,32 +19,57 @@ impl Opened {
     pub fn read(root: &Root) -> Result<Self> {
         let (handle, bytes) = read_queue(root)?;
         let content = Content::from_bytes(bytes);
-        if content.misencoding() == Some(Misencoding::Utf16) {
-            return Err(Error(format!("{QUEUE} is in UTF-16, which the Navigator cannot read; save it as UTF-8")));
+        let file = QueueFile::new(content);
+        // A stray NUL spoils only its line, which `queue repair` can set aside.
+        let is_wide = file.queue.tasks.is_empty() && file.content.text.contains("\"\0");
+        if let Some(fault) = file
+            .content
+            .misencoding()
+            .filter(|fault| *fault == Misencoding::Utf16 || (is_wide && *fault == Misencoding::Nul))
+        {
+            return Err(Error(format!(
+                "{QUEUE} {}, so the Navigator cannot read it; save it as UTF-8",
+                fault.describe()
+            )));
         }
-        Ok(Self { file: QueueFile::new(content), handle })
+        // Windows does not replace a file that is open, so there nobody is left writing to the old one.
+        Ok(Self { file, handle: handle.filter(|_| cfg!(unix)) })
     }
 
     pub fn is_current(&self, root: &Root) -> Result<bool> {
         Ok(read_queue(root)?.1 == self.file.content.bytes())
     }
 
-    /// What another program has appended to this very file since it was read.
-    pub fn appended(self) -> Vec<u8> {
-        let mut more = Vec::new();
-        if let Some(file) = self.handle {
-            wait_for_writers(&file);
-            // If this fails there is nothing to rescue.
-            let _ = file.take(FILE_BYTES).read_to_end(&mut more);
+    /// What another program has done to this very file since it was read.
+    pub fn late_write(self) -> Option<LateWrite> {
+        let mut file = self.handle?;
+        let is_complete = wait_for_writers(&file);
+        let (old, mut now) = (self.file.content.bytes(), Vec::new());
+        // If this fails there is nothing to rescue.
+        file.rewind().and_then(|()| file.take(FILE_BYTES).read_to_end(&mut now)).ok()?;
+        // A text that ends amid an object was read while it was being written.
+        let was_whole = self.file.queue.flawed.last().is_none_or(|row| row.span.end < self.file.content.text.len());
+        match now.strip_prefix(old) {
+            Some([]) => None,
+            Some(more) if was_whole => Some(LateWrite::Appended(more.to_vec())),
+            _ if is_complete => Some(LateWrite::Rewritten(now)),
+            _ => Some(LateWrite::Unfinished(now)),
         }
-        more
     }
 }
 
-/// Waits a moment for programs that have opened `file` and not yet written to it. Linux grants a read lease only on a
-/// file that nobody has open for writing.
+/// What a program that takes no lock wrote to a queue that had just been replaced.
+pub enum LateWrite {
+    Appended(Vec<u8>),
+    Rewritten(Vec<u8>),
+    /// The program still has the file open.
+    Unfinished(Vec<u8>),
+}
+
+/// Waits a moment for programs that have opened `file` and not yet written to it, and tells whether all are done. Linux
+/// grants a read lease only on a file that nobody has open for writing.
 #[cfg(target_os = "linux")]
-fn wait_for_writers(file: &File) {
+fn wait_for_writers(file: &File) -> bool {
     use std::os::fd::AsRawFd;
     /// Chooses the signal that tells of a rival for the lease. The default would end this program; SIGURG is ignored.
     const F_SETSIG: libc::c_int = 10;
@@ -53,18 +78,21 @@ fn wait_for_writers(file: &File) {
     for _ in 0..200 {
         if control(F_SETSIG, libc::SIGURG) && control(libc::F_SETLEASE, libc::F_RDLCK) {
             control(libc::F_SETLEASE, libc::F_UNLCK);
-            return;
+            return true;
         }
         if io::Error::last_os_error().kind() != io::ErrorKind::WouldBlock {
-            return;
+            return true;
         }
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
+    false
 }
 
-/// Other systems do not tell who has a file open.
+/// Other systems do not tell who has a file open. An empty one may just have been truncated.
 #[cfg(not(target_os = "linux"))]
-fn wait_for_writers(_: &File) {}
+fn wait_for_writers(file: &File) -> bool {
+    file.metadata().is_ok_and(|found| found.len() > 0)
+}
 
 fn read_queue(root: &Root) -> Result<(Option<File>, Vec<u8>)> {
     let Some(file) = root.open(QUEUE)? else { return Ok((None, Vec::new())) };

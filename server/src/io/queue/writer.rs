@@ -6,7 +6,7 @@
 use std::fs;
 
 use super::Lock;
-use super::files::{self, Opened};
+use super::files::{self, LateWrite, Opened};
 use crate::io::{Error, Result, Root};
 use crate::snapshot::limits::FILE_BYTES;
 use crate::tasks::log::Record;
@@ -74,12 +74,29 @@ impl<'a> Writer<'a> {
             return Ok(None);
         }
         staged.commit()?;
-        // A writer without our lock may still have appended between that last look and the rename.
-        let late = stored.appended();
-        if !late.is_empty() {
-            files::append(self.root, QUEUE, &late)?;
-        }
-        Ok(Some(change))
+        Ok(self.rescue(stored, bytes)?.then_some(change))
+    }
+
+    /// Keeps what a writer without our lock wrote to the `replaced` file between the last look and the rename. Tells
+    /// whether the queue still has our change, which made it `ours`.
+    fn rescue(&self, replaced: Opened, ours: &[u8]) -> Result<bool> {
+        let theirs = match replaced.late_write() {
+            None => return Ok(true),
+            Some(LateWrite::Appended(lines)) => return files::append(self.root, QUEUE, &lines).map(|()| true),
+            Some(LateWrite::Unfinished(theirs)) => theirs,
+            Some(LateWrite::Rewritten(theirs)) => {
+                let (staged, current) = (self.root.stage(QUEUE, &theirs)?, Opened::read(self.root)?);
+                if current.file.content.bytes() == ours {
+                    staged.commit()?;
+                    return self.rescue(current, &theirs).map(|_| false);
+                }
+                theirs
+            }
+        };
+        files::append(self.root, REJECTED, &theirs)?;
+        Err(Error(format!(
+            "the change was made, but another program rewrote {QUEUE} at the same moment; its text is in {REJECTED}"
+        )))
     }
 
     fn check(&self, change: &Transition, size: usize) -> Result<()> {

@@ -94,7 +94,7 @@ pub fn change(request: &Request) -> Result<Value> {
         }
         Action::Remove { task_id } => file.remove(task_id, log),
         Action::Retry { task_id } => file.retry(task_id, log),
-        Action::Repair => Ok(file.repair()),
+        Action::Repair => file.repair(),
     });
     // A refusal often means that the client's picture is out of date.
     request.reload();

@@ -14,6 +14,7 @@ pub use fields::Fields;
 pub use stream::{Bookmark, LINE_LIMIT, Stream, StreamedRow};
 
 use super::{Entry, MAX_DEPTH, Node, Value, json};
+use crate::snapshot::Misencoding;
 use crate::text::{Span, safe, words};
 
 /// What [`bounded_rows`] takes. A file of 16 MiB holds fewer real tasks than this, but far more lines of `{}`.
@@ -59,6 +60,8 @@ pub enum Cause {
     CutOff,
     /// What the parser objects to, and where.
     Invalid(String, Span),
+    /// It holds NUL characters, or starts with the mark of UTF-16.
+    Encoding(Misencoding),
     TooDeep,
     TooLong,
     /// The file has more in it than its reader takes; this is all the rest of it.
@@ -80,6 +83,11 @@ impl Row {
             _ => return None,
         };
         Some((span, message.to_owned()))
+    }
+
+    /// Whether the row is unreadable for a reason that lies in the whole file, and so is worth naming only once.
+    pub fn is_misencoded(&self) -> bool {
+        self.unreadable.as_ref().is_some_and(|rest| matches!(rest.cause, Cause::Encoding(_)))
     }
 
     /// Whether the row was skipped because it passes a limit, and not because it is wrong.
@@ -106,6 +114,7 @@ impl Cause {
             Self::NotAnObject => "this text is not a JSON object".to_owned(),
             Self::CutOff => "this object is cut off before its closing `}`".to_owned(),
             Self::Invalid(reason, _) => format!("this object is not valid JSON ({reason})"),
+            Self::Encoding(fault) => format!("this file {}; save it as UTF-8", fault.describe()),
             Self::TooDeep => format!("this object is nested deeper than the limit of {} levels", MAX_DEPTH),
             Self::TooMany => format!(
                 "from here on the file is past the limit of {} entries or {} values",

@@ -3,6 +3,7 @@
 use serde::de::IgnoredAny;
 
 use super::{Cause, Filler, Row, Unreadable};
+use crate::snapshot::Misencoding;
 use crate::syntax::MAX_DEPTH;
 use crate::text::Span;
 
@@ -93,6 +94,11 @@ fn give_up(row: &mut Row, bytes: &[u8], start: usize, mut span: Span, cause: Cau
         span.start = start + indentation(&bytes[start..]);
         row.filler = None;
     }
+    let cause = match &bytes[span.range()] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Cause::Encoding(Misencoding::Utf16),
+        text if text.contains(&0) => Cause::Encoding(Misencoding::Nul),
+        _ => cause,
+    };
     row.unreadable = Some(Unreadable { span, cause });
     span.end
 }

@@ -60,6 +60,10 @@ impl History {
             severity: event.severity(),
             message: shortened(&event.message()),
         };
+        let logged = || Queue::parse(event.task()?).tasks.pop();
+        if self.has_outcome() && logged().is_some_and(|task| self.is_about_another(&task)) {
+            *self = Self { event_count: self.event_count, recent: std::mem::take(&mut self.recent), ..Self::default() };
+        }
         if let Some(state) = self.advance(event, &brief.kind) {
             (self.state, self.since) = (state, brief.clone());
         }
@@ -119,6 +123,15 @@ impl History {
     /// The task as it was last logged.
     pub fn task(&self) -> Option<Task> {
         Queue::parse(self.queue_line.as_ref()?).tasks.pop()
+    }
+
+    /// Whether this is the story of a task that has ended, and `task` has merely been given the same id.
+    pub fn is_about_another(&self, task: &Task) -> bool {
+        self.has_outcome() && self.task().is_some_and(|ended| ended.goal().is_some() && !ended.is_same_work(task))
+    }
+
+    fn has_outcome(&self) -> bool {
+        self.is_finished || self.state.has_ended()
     }
 
     /// A second answer to the same question replaces the first.

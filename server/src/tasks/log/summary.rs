@@ -22,6 +22,7 @@ pub struct LogSummary {
     pub more_faults: Option<(FaultyLine, usize)>,
     /// The first line that passes a limit, if it is not among the faults above.
     late_too_large: Option<FaultyLine>,
+    is_misencoded: bool,
     /// The end of the last row, unless further lines could change what has been read.
     pub bookmark: Option<Bookmark>,
 }
@@ -35,7 +36,9 @@ impl LogSummary {
     pub fn resume(mut self, reader: impl Read, from: Bookmark) -> io::Result<Self> {
         let mut stream = Stream::resume(reader, from);
         while let Some(streamed) = stream.next_row()? {
-            if let Some((fault, span)) = Fault::of_row(&streamed.row) {
+            if let Some((fault, span)) = Fault::of_row(&streamed.row)
+                && !(streamed.row.is_misencoded() && std::mem::replace(&mut self.is_misencoded, true))
+            {
                 self.note_fault(fault, &streamed, span);
             }
             streamed.row.objects.iter().for_each(|object| self.note_event(&streamed, *object));

@@ -7,7 +7,8 @@ declare_lint! {
     /// Two tasks of the queue have the same id.
     ///
     /// The id names the task's folder and its events in the log. The Navigator does not check it, and has the work done
-    /// twice. The fix removes a repeat that has the same goal, and gives any other a new id.
+    /// twice. The fix removes a repeat that has the same goal, expert and briefing, and
+    /// gives any other a new id.
     LINT = {
         id: "duplicate-task", level: Error, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n{\"taskId\": \"ROO#A\"}",
@@ -28,7 +29,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let finding =
             findings.add(document.at(task.anchor()), format!("{} is already on line {}", task.title(), earlier.line()));
         finding.related(earlier, "first queued here");
-        if task.goal() == first.goal() {
+        if task.is_same_work(first) {
             finding.stake("the Navigator runs it twice");
             finding.risky_edit("Remove the repeat", [queue_edit::removal(document.text(), task)]);
         } else {
@@ -58,5 +59,12 @@ mod tests {
         let renamed =
             r#"{"taskId": "A_2", "goal_for_expert": "Two.", "context_file_path": ".rooroo/tasks/A/context.md"}"#;
         assert_eq!(text.lines().collect::<Vec<_>>(), [r#"{"taskId": "A", "goal_for_expert": "One."}"#, renamed]);
+    }
+
+    #[test]
+    fn the_same_goal_for_another_expert_is_no_repeat() {
+        let line = |mode| format!("{{\"taskId\": \"A\", \"suggested_mode\": \"{mode}\"}}\n");
+        let fixture = crate::testing::Fixture::new(&format!("@@ .rooroo/queue.jsonl\n{}{}", line("a"), line("b")));
+        assert_eq!(fixture.fix(&super::LINT).workspace().queue().ids().collect::<Vec<_>>(), ["A", "A_2"]);
     }
 }

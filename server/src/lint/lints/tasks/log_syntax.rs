@@ -45,4 +45,14 @@ mod tests {
             Fixture::new(&format!("@@ .rooroo/logs/activity.jsonl\n{}", "no\n".repeat(1500))).findings_of(&super::LINT);
         assert_eq!((found.len(), found[20].message.as_str()), (21, "the log has 1,480 more problems from here on"));
     }
+
+    #[test]
+    fn names_another_encoding_once() {
+        for (mark, cause) in [(&b"\xff\xfe"[..], "is saved as UTF-16"), (b"{}\n", "holds NUL")] {
+            let fixture = Fixture::default();
+            fixture.write(crate::tasks::LOG, [mark, &b"{\0}\0\r\0\n\0".repeat(30)].concat());
+            let [found] = &fixture.findings_of(&super::LINT)[..] else { panic!("not one finding") };
+            assert!(found.message.contains(cause), "{}", found.message);
+        }
+    }
 }

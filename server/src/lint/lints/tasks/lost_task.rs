@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::{LOG, QUEUE};
+use crate::tasks::{LOG, QUEUE, ids};
 
 declare_lint! {
     /// A task that roo-ls queued has left the queue, and the log does not say why.
@@ -17,13 +17,12 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
     // Nothing can be said of a queue that is there and was not read.
-    if snapshot.is_file(QUEUE) && snapshot.content(QUEUE).is_none() {
+    if snapshot.is_file(QUEUE) && snapshot.content(QUEUE).is_none_or(|content| super::garbling(content).is_some()) {
         return;
     }
     for id in workspace.tasks().lost().into_iter().filter_map(|task| task.id) {
-        let id = words::excerpt(id, 80);
-        let message =
-            format!("task `{id}` left the queue without a word in the log; `roo-ls queue retry '{id}'` restores it");
+        let (id, retry) = (words::excerpt(id, 80), ids::command("queue retry", id));
+        let message = format!("task `{id}` left the queue without a word in the log; {retry} restores it");
         findings.add(Location::file(workspace, if snapshot.is_file(QUEUE) { QUEUE } else { LOG }), message);
     }
 }

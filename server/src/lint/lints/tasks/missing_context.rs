@@ -1,12 +1,12 @@
 use crate::lint::prelude::*;
-use crate::tasks::{self, Key, Task, edit::setting};
+use crate::tasks::{self, Key, edit::setting};
 use crate::workspace::PathKind;
 
 declare_lint! {
     /// A task's briefing does not exist.
     ///
     /// The Navigator does not check, so the expert starts with nothing but the goal. `roo-ls run` refuses the task. The
-    /// fix points to the briefing in the task's own folder if there is one, and otherwise starts one from the goal.
+    /// fix points to the briefing in the task's own folder if there is one.
     LINT = {
         id: "missing-context", level: Error, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\", \"context_file_path\": \"tasks/ROO#A/context.md\"}\n@@ .rooroo/tasks/ROO#A/context.md\nAdd refunds.",
@@ -27,22 +27,14 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         finding.stake("the expert has nothing to read");
         if let Some(own) = own {
             finding.risky_edit(format!("Point to {own}"), [setting(task, Key::Briefing, &own)]);
-        } else if let Some(text) = first_draft(task, &path) {
-            finding.fix(Fix::risky("Start the briefing from the goal", [Change::Create { path, text }]));
         }
     }
-}
-
-/// A queue line must not be able to have a file created anywhere else than among the tasks.
-fn first_draft(task: &Task, path: &str) -> Option<String> {
-    let goal = task.goal().filter(|_| tasks::task_of_briefing(path).is_some())?;
-    Some(tasks::briefing::compose(&crate::text::secrets::mask(goal), &[]))
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn finds_the_briefing_or_starts_one() {
+    fn finds_the_briefing_and_makes_none_up() {
         let fixture = r#"
 @@ .rooroo/queue.jsonl
 {"taskId": "A", "context_file": "a.md"}
@@ -55,7 +47,6 @@ mod tests {
 "#;
         let checked = crate::testing::assert_lint(&super::LINT, fixture);
         checked.has_safe_fixes(0).fixes_line_to(r#"{"taskId": "A", "context_file": ".rooroo/tasks/A/context.md"}"#);
-        assert!(checked.fixture.read(".rooroo/tasks/B/context.md").starts_with("# Goal\n\nAdd refunds.\n"));
-        assert!(!checked.fixture.workspace().is_taken("AGENTS.md"));
+        assert!(checked.findings[1..].iter().all(|finding| finding.fix.is_none()));
     }
 }

@@ -17,7 +17,7 @@ mod unknown_expert;
 use std::sync::Arc;
 
 use crate::lint::prelude::*;
-use crate::snapshot::Content;
+use crate::snapshot::{Content, Misencoding};
 use crate::tasks::edit::setting;
 use crate::tasks::log::{Fault, FaultyLine};
 use crate::tasks::{Key, LOG, QUEUE, Queue, Task};
@@ -38,8 +38,15 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &log_field::LINT,
 ];
 
+/// The tasks to judge: none while a conflict or the encoding keeps them from being known, which `queue-syntax` says.
 fn queue_of(document: &Document) -> Arc<Queue> {
-    Queue::of(&document.content)
+    let queue = Queue::of(&document.content);
+    if queue.conflict.is_some() || garbling(&document.content).is_some() { Arc::default() } else { queue }
+}
+
+/// A fault of the encoding that leaves no line to be trusted. Stray bytes within a text do not.
+fn garbling(content: &Content) -> Option<Misencoding> {
+    content.misencoding().filter(|fault| *fault != Misencoding::NotUtf8)
 }
 
 /// Each task that names a mode, with that mode and where it is written.

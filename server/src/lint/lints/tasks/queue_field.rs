@@ -1,6 +1,7 @@
 use crate::lint::prelude::*;
 use crate::syntax::{Entry, Value, jsonl};
-use crate::tasks::{self, Key, Task, edit as queue_edit};
+use crate::tasks::{self, Key, Queue, Task, edit as queue_edit};
+use crate::workspace::PathKind;
 
 declare_lint! {
     /// A task lacks a field that it needs, has one of the wrong type, or names a briefing outside the workspace.
@@ -21,13 +22,32 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             let stand_in = task.value(key).is_none().then(|| stand_in(task, key)).flatten();
             let hint = stand_in.map(|entry| format!("; is `{}` meant to be it?", words::excerpt(&entry.name, 40)));
             let finding = findings.add(document.at(fault.span(task)), fault.describe(task) + &hint.unwrap_or_default());
-            if let Some(entry) = stand_in {
-                finding.risky_edit(format!("Rename it to `{}`", key.name()), [queue_edit::renaming(entry, key)]);
-            } else if let Some(edit) = mend(workspace, document.text(), task, key) {
-                finding.risky_edit(format!("Write {}", words::excerpt(edit.text.trim_start_matches(", "), 80)), [edit]);
+            let fix = match stand_in {
+                Some(entry) => Some((format!("Rename it to `{}`", key.name()), queue_edit::renaming(entry, key))),
+                None => mend(workspace, document.text(), task, key)
+                    .map(|edit| (format!("Write {}", words::excerpt(edit.text.trim_start_matches(", "), 80)), edit)),
+            };
+            if let Some((title, edit)) = fix.filter(|(_, edit)| is_sound(workspace, document, task, key, edit)) {
+                finding.risky_edit(title, [edit]);
             }
         }
     }
+}
+
+/// Whether the value that `edit` gives `key` brings no error of another lint.
+fn is_sound(workspace: &Workspace, document: &Document, task: &Task, key: Key, edit: &Edit) -> bool {
+    let line = queue_edit::line_of(&document.content, task, [edit.clone()]);
+    let Some(mended) = Queue::parse(&String::from_utf8_lossy(&line)).tasks.pop() else { return false };
+    let is_file = |path: String| workspace.kind_of(&path) == Some(PathKind::File);
+    let keeps_briefing = mended.briefing() == task.briefing() || mended.briefing().is_some_and(is_file);
+    keeps_briefing
+        && match key {
+            Key::Id => mended.id().is_some_and(|id| workspace.queue().task(id).is_none()),
+            Key::Mode => {
+                mended.mode().is_some_and(|mode| tasks::check_expert(&workspace.settings().experts, mode).is_ok())
+            }
+            _ => true,
+        }
 }
 
 /// The entry under an unknown key that probably holds the value of `key`.
@@ -78,6 +98,8 @@ mod tests {
     #[test]
     fn names_each_missing_field_and_its_likely_stand_in() {
         let fixture = r#"
+@@ .roo/roo-ls.yaml
+experts: [m]
 @@ .rooroo/queue.jsonl
 {"taskId": "A", "mode": "m", "goal_for_expert": " ", "plan_id": null}
            ^^^ no `suggested_mode`, so the Navigator deletes it; is `mode` meant
@@ -95,6 +117,8 @@ mod tests {
     #[test]
     fn mends_types_and_paths_where_the_meaning_shows() {
         let fixture = r#"
+@@ .roo/roo-ls.yaml
+experts: [m]
 @@ .rooroo/queue.jsonl
 {"taskId": 7, "suggested_mode": ["m"], "goal_for_expert": "G", "auto_proceed_plan": "True", "context_path": "/a.md"}
            ^ must be text, and is a number
@@ -107,5 +131,19 @@ mod tests {
 "#;
         let line = r#"{"taskId": "7", "suggested_mode": "m", "goal_for_expert": "G", "auto_proceed_plan": true, "context_path": "a.md"}"#;
         assert_lint(&super::LINT, fixture).fixes_line_to(line);
+    }
+
+    #[test]
+    fn offers_no_fix_that_brings_another_error() {
+        let fixture = r#"
+@@ .rooroo/queue.jsonl
+{"taskId": "A", "mode": "nobody", "goal_for_expert": "G"}
+           ^^^ is `mode` meant
+{"id": "A", "suggested_mode": "m", "goal_for_expert": "G", "context_file": "a.md"}
+^ is `id` meant
+{"id": "B", "suggested_mode": "m", "goal_for_expert": "G"}
+^ is `id` meant
+"#;
+        assert!(assert_lint(&super::LINT, fixture).findings.iter().all(|finding| finding.fix.is_none()));
     }
 }

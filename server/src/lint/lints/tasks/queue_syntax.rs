@@ -1,5 +1,6 @@
 use crate::lint::prelude::*;
 use crate::tasks::edit::tidying;
+use crate::tasks::{CONFLICT, Queue};
 
 declare_lint! {
     /// A line of the queue is not one JSON object.
@@ -7,6 +8,9 @@ declare_lint! {
     /// The Navigator reads the queue line by line, and halts at one that it cannot parse. roo-ls still reads objects
     /// that are spread over lines, share a line or stand in a list, and the fix gives each a line of its own. Text that
     /// is no whole object has no fix; `roo-ls queue repair` moves it to `.rooroo/queue.rejected`.
+    ///
+    /// A merge conflict, and a file in UTF-16 or with NUL characters, is one error. The tasks are checked once that is
+    /// mended.
     LINT = {
         id: "queue-syntax", level: Error, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\\n{\"taskId\": \"ROO#B\"}",
@@ -14,8 +18,19 @@ declare_lint! {
     }
 }
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    for row in super::queue_of(document).flawed.iter().filter(|row| !row.is_too_large()) {
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    let queue = Queue::of(&document.content);
+    if let Some(fault) = super::garbling(&document.content) {
+        let message = format!("this file {}; save it as UTF-8", fault.describe());
+        let finding = findings.add(Location::file(workspace, &document.path), message);
+        finding.stake("the Navigator cannot read it").fix = Fix::transcoding(document);
+        return;
+    }
+    if let Some((marker, _)) = queue.conflict {
+        findings.add(document.at(marker), CONFLICT).stake("the queue is not run until then");
+        return;
+    }
+    for row in queue.flawed.iter().filter(|row| !row.is_too_large()) {
         let Some((span, message)) = row.flaw() else { continue };
         if row.unreadable.is_some() {
             let message = format!("{message}; mend it, or set it aside with `roo-ls queue repair`");
@@ -67,5 +82,25 @@ mod tests {
         let deep = format!("{}1{}\n", r#"{"a":"#.repeat(300), "}".repeat(300));
         let fixture = Fixture::new(&format!("@@ .rooroo/queue.jsonl\n{deep}@@ .rooroo/logs/activity.jsonl\n{deep}"));
         assert_eq!(fixture.findings(), [".rooroo/logs/activity.jsonl:1 too-large", ".rooroo/queue.jsonl:1 too-large"]);
+    }
+
+    #[test]
+    fn a_conflict_is_one_error_without_a_fix() {
+        let task = "{\"taskId\": \"A\"}\\n\r\n";
+        let fixture = Fixture::default();
+        fixture.write(crate::tasks::QUEUE, format!("\n<<<<<<< HEAD\r\n{task}=======\r\n{task}>>>>>>> x\r\n"));
+        assert_eq!(fixture.findings(), [".rooroo/queue.jsonl:2 queue-syntax"]);
+        let found = fixture.findings_of(&super::LINT).remove(0);
+        assert!(found.message.contains("merge conflict") && found.fix.is_none());
+    }
+
+    #[test]
+    fn another_encoding_is_one_error_and_is_converted_only_if_a_mark_names_it() {
+        let (fixture, lines) = (Fixture::default(), b"{\0}\0\n\0".repeat(2));
+        fixture.write(crate::tasks::QUEUE, &lines).fix(&super::LINT);
+        assert_eq!(fixture.findings(), [".rooroo/queue.jsonl:1 queue-syntax"]);
+        fixture.write(crate::tasks::QUEUE, [b"\xff\xfe", &lines[..]].concat());
+        assert_eq!(fixture.findings(), [".rooroo/queue.jsonl:1 queue-syntax"]);
+        assert_eq!(fixture.fix(&super::LINT).read(crate::tasks::QUEUE), "{}\n{}\n");
     }
 }
