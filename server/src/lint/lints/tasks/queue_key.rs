@@ -5,8 +5,8 @@ declare_lint! {
     /// A task spells a documented key in another way, or does not name its briefing.
     ///
     /// roo-ls reads `context_file`, `contextFilePath`, `parent_task_id` and the like, and assumes
-    /// `.rooroo/tasks/<id>/context.md` if there is no path. The Navigator is left to guess. Keys that are not
-    /// documented at all are fine.
+    /// `.rooroo/tasks/<id>/context.md` if there is no path. The Navigator is left to guess that. Another spelling is
+    /// only an info, and keys that are not documented at all are fine.
     LINT = {
         id: "queue-key", level: Warning, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\", \"context_file\": \".rooroo/tasks/ROO#A/context.md\"}",
@@ -15,15 +15,13 @@ declare_lint! {
 }
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    const STAKE: &str = "the Navigator has to guess";
     for task in &super::queue_of(document).tasks {
         // One object can repeat a key without end.
         for (entry, key) in task.misspelled().take(Key::ALL.len()) {
             let (written, name) = (words::excerpt(&entry.name, 40), key.name());
             let location = document.at(entry.key.span);
             if task.reads(key, entry) {
-                let finding =
-                    findings.add(location, format!("`{written}` is another spelling of `{name}`")).stake(STAKE);
+                let finding = findings.add(location, format!("`{written}` is another spelling of `{name}`")).info();
                 finding.safe_edit(format!("Rename it to `{name}`"), [queue_edit::renaming(entry, key)]);
                 continue;
             }
@@ -39,8 +37,9 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         }
         if let Some(path) = task.implied_briefing() {
             let name = Key::Briefing.name();
-            let finding =
-                findings.add(document.at(task.anchor()), format!("{} has no `{name}`", task.title())).stake(STAKE);
+            let finding = findings
+                .add(document.at(task.anchor()), format!("{} has no `{name}`", task.title()))
+                .stake("the Navigator has to guess");
             finding.safe_edit(format!("Add `{name}`"), [queue_edit::setting(task, Key::Briefing, &path)]);
         }
     }
@@ -59,7 +58,9 @@ mod tests {
             ^^^ has no `context_file_path`
 "#;
         let line = r#"{"taskId": "A", "priority": 1, "context_file_path": ".rooroo/tasks/A/context.md"}"#;
-        assert_lint(&super::LINT, fixture).has_safe_fixes(2).fixes_line_to(line);
+        let checked = assert_lint(&super::LINT, fixture);
+        let levels = checked.has_safe_fixes(2).fixes_line_to(line).findings.iter().map(|found| found.level.name());
+        assert_eq!(levels.collect::<Vec<_>>(), ["info", "warning"]);
     }
 
     #[test]
