@@ -11,7 +11,7 @@ declare_lint! {
     ///
     /// The expert then guesses, or spends its turn searching. The `#` of a task id counts as part of the path, a
     /// leading `/` may mean the root, and `:12` or `#L3-L9` may follow. A file in the folder of a task that is still
-    /// queued is not missed, since that task may yet write it.
+    /// queued is not missed, since that task may yet write it. From the briefing, write such a file as `./name`.
     LINT = {
         id: "broken-link", level: Warning, run: Once(check),
         bad: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](../../src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
@@ -42,7 +42,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let is_broken = |link: &&FileLink| {
             workspace.resolve_link(from, link).is_none()
                 && !workspace.is_absolute_link(from, link)
-                && !link.candidates(from).any(is_awaited)
+                && !output_paths(from, link).any(is_awaited)
         };
         let mut broken: Vec<&FileLink> = briefing.links.iter().filter(is_broken).collect();
         if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= PASTED_FROM {
@@ -69,6 +69,16 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Where `link` may mean a file that is still to be written. A path such as `src/a.py` is meant from the root, although
+/// it could be read from the briefing's folder.
+fn output_paths(briefing: &str, link: &FileLink) -> impl Iterator<Item = String> {
+    link.readings().map(move |reading| {
+        let is_beside = reading.strip_prefix("./").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
+        let base = if is_beside || reading.starts_with("../") { path::parent(briefing) } else { "" };
+        path::normalize(&path::join(base, reading))
+    })
 }
 
 /// Whether `link` starts at the root of a site: with `/` and then a folder that the workspace does not have.
@@ -100,6 +110,23 @@ mod tests {
         let fixture =
             format!("@@ .rooroo/tasks/T/context.md\n{}\n    ^^^^^^^^^^^ 7 links\n", "[a](/org/issues) ".repeat(7));
         crate::testing::assert_lint(&super::LINT, &fixture);
+    }
+
+    #[test]
+    fn only_the_output_of_a_queued_task_is_excused() {
+        let fixture = r#"
+@@ .rooroo/queue.jsonl
+{"taskId": "A"}
+{"taskId": "B"}
+@@ .rooroo/tasks/B/context.md
+[a](./notes.md) [b](../A/report.md) [c](.rooroo/tasks/A/report.md)
+[d](src/pay.py) [e](./src/pay.py) [f](pay.py) [g](../C/report.md)
+    ^^^^^^^^^^ does not exist
+                    ^^^^^^^^^^^^ does not exist
+                                      ^^^^^^ does not exist
+                                                  ^^^^^^^^^^^^^^ does not exist
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
     }
 
     #[test]
