@@ -1,36 +1,82 @@
 //! The user's own Roo configuration.
 
+use std::cmp::Reverse;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::snapshot::layout;
-use crate::target::storage;
+use super::read_limited;
+use crate::model::mcp::McpFile;
+use crate::model::modes::ModesFile;
+use crate::snapshot::{Content, layout, limits};
+use crate::target::{Target, storage};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Home {
     pub folder: Option<PathBuf>,
-    /// The editor's `custom_modes.yaml`.
-    pub global_modes: Option<PathBuf>,
+    /// The folders in which editors keep their settings, whether or not they exist.
+    editors: Vec<PathBuf>,
+    /// The global modes file that `ROO_LS_GLOBAL_MODES` names.
+    named: Option<PathBuf>,
+}
+
+/// Whose storage counts.
+#[derive(Clone, Copy)]
+pub struct Storage<'a> {
+    pub target: Option<Target>,
+    /// A folder that a setting or the editor names.
+    pub folder: Option<&'a Path>,
 }
 
 impl Home {
-    /// `ROO_LS_GLOBAL_MODES` names the global modes file. Otherwise it is the first that any known editor has.
     pub fn find() -> Self {
         let folder = etcetera::home_dir().ok().filter(|folder| folder.is_absolute());
         let named = env::var_os("ROO_LS_GLOBAL_MODES").and_then(|path| std::path::absolute(path).ok());
-        Self { global_modes: named.or_else(|| global_modes(folder.as_deref()?)), folder }
+        Self { editors: folder.as_deref().and_then(editors).unwrap_or_default(), folder, named }
+    }
+
+    pub fn global_modes(&self, storage: Storage<'_>) -> Option<PathBuf> {
+        self.named.clone().or_else(|| self.stored(storage, layout::GLOBAL_MODES_NAME))
+    }
+
+    pub fn global_servers(&self, storage: Storage<'_>) -> Option<PathBuf> {
+        let beside = self.named.as_ref().map(|modes| modes.with_file_name(layout::GLOBAL_SERVERS_NAME));
+        beside.or_else(|| self.stored(storage, layout::GLOBAL_SERVERS_NAME))
+    }
+
+    /// The newest file of this name that defines anything. Both programs leave an empty one wherever they have run.
+    fn stored(&self, storage: Storage<'_>, name: &str) -> Option<PathBuf> {
+        let file_in = |folder: &Path| folder.join(storage::SETTINGS).join(name);
+        if let Some(folder) = storage.folder {
+            return Some(file_in(folder));
+        }
+        let targets = Target::ALL.into_iter().filter(|target| storage.target.is_none_or(|named| named == *target));
+        let folders = targets.flat_map(|target| self.editors.iter().map(move |at| at.join(storage::of(target))));
+        let mut files: Vec<PathBuf> = folders.map(|folder| file_in(&folder)).filter(|file| file.is_file()).collect();
+        // The key is not worked out for a single file.
+        files.sort_by_cached_key(|file| Reverse((defines_any(file), file.metadata().and_then(|m| m.modified()).ok())));
+        files.into_iter().next()
     }
 }
 
-fn global_modes(home: &Path) -> Option<PathBuf> {
+/// A file that is refused or cannot be read counts too, so that its faults come to light.
+fn defines_any(file: &Path) -> bool {
+    let Ok(Some(bytes)) = read_limited(file, limits::FILE_BYTES) else { return true };
+    let content = Content::from_bytes(bytes);
+    if file.ends_with(layout::GLOBAL_MODES_NAME) {
+        let modes = ModesFile::read(layout::GLOBAL_MODES_NAME, &content);
+        !modes.loads() || !modes.modes.is_empty()
+    } else {
+        let servers = McpFile::of(&content);
+        !servers.loads() || servers.servers().next().is_some()
+    }
+}
+
+fn editors(home: &Path) -> Option<Vec<PathBuf>> {
     let system = etcetera::base_strategy::choose_native_strategy().ok()?;
     // On macOS, editors keep their settings in `Application Support` and not in `Preferences`.
     let settings = if cfg!(target_os = "macos") { system.data_dir() } else { system.config_dir() };
     let local = storage::EDITORS.map(|editor| settings.join(editor));
-    let editors = local.into_iter().chain(storage::REMOTE_EDITORS.map(|editor| home.join(editor)));
-    editors
-        .flat_map(|editor| storage::SETTINGS.map(|folder| editor.join(folder).join(layout::GLOBAL_MODES_NAME)))
-        .find(|path| path.is_file())
+    Some(local.into_iter().chain(storage::REMOTE_EDITORS.map(|editor| home.join(editor))).collect())
 }

@@ -3,18 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::home::Storage;
 use super::read::{open_listed, read_opened};
 use super::{Home, Root, error, subfolders};
+use crate::model::editor::EditorSettings;
 use crate::model::settings::SettingsFile;
 use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
+use crate::target::Target;
 use crate::tasks::{self, Queue, Task};
 use crate::text::{path, words};
 
@@ -28,6 +31,10 @@ const OTHER_ENTRIES: usize = 5_000;
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub home: Option<Home>,
+    /// The program that the user names. It goes before the one in the settings.
+    pub target: Option<Target>,
+    /// The extension's storage, if the editor has said where that is.
+    pub storage: Option<PathBuf>,
     /// Look for `.roo` in subfolders even if the settings do not ask for it.
     pub subfolders: bool,
     /// Follow links out of the workspace. A cloned repository can link to any private file, so this is only for a
@@ -41,16 +48,26 @@ pub struct Scope {
 /// and so everything that was worked out from it. What cannot be read is an entry that says so.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
     let (entries, wanted, bytes, listed) = Default::default();
-    let mut loader = Loader { root, earlier, is_confined: !scope.outside, entries, wanted, bytes, listed };
+    let (is_confined, target) = (!scope.outside, Target::default());
+    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed };
+    // Packages of one repository often share a `.roo`, so the settings are read wherever it leads.
+    loader.want(layout::SETTINGS.to_owned());
+    loader.read_wanted();
+    let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
+    let target = scope.target.or_else(|| settings.as_ref()?.settings.target);
+    loader.target = target.unwrap_or_default();
     loader.list_root();
     loader.read_wanted();
 
     let mut places = Places::default();
     if let Some(home) = &scope.home {
+        let editor = EditorSettings::of(loader.content(layout::EDITOR_SETTINGS), loader.target);
+        let moved = editor.storage().map(Path::new).filter(|folder| folder.is_absolute());
+        let storage = Storage { target, folder: scope.storage.as_deref().or(moved) };
         places.home = home.folder.as_deref().map(|folder| root.key(folder));
-        places.global_modes = home.global_modes.as_deref().map(|file| root.key(file));
+        places.global_modes = home.global_modes(storage).map(|file| root.key(&file));
+        places.global_servers = home.global_servers(storage).map(|file| root.key(&file));
     }
-    let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
     let is_set = settings.is_some_and(|file| file.settings.subfolder_rules);
     if scope.subfolders || is_set {
         // A workspace's own setting must not start a search of the whole disk.
@@ -68,7 +85,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     // The user's own links are to be trusted.
     loader.is_confined = false;
     places.home.iter().for_each(|home| loader.list_base(home, Base::Home));
-    places.global_modes.iter().for_each(|file| loader.want(file.clone()));
+    places.stored().for_each(|(file, _)| loader.want(file.to_owned()));
     loader.read_wanted();
     Snapshot::new(loader.entries, places)
 }
@@ -78,6 +95,7 @@ struct Loader<'a> {
     earlier: Option<&'a Snapshot>,
     /// Whether what lies outside the workspace is left unread.
     is_confined: bool,
+    target: Target,
     entries: BTreeMap<String, Entry>,
     /// Files to read.
     wanted: BTreeSet<String>,
@@ -95,13 +113,12 @@ impl Loader<'_> {
             }
             match (self.add_lone(&name).is_some_and(Entry::is_folder), &*name) {
                 (false, _) => drop(self.wanted.insert(name)),
+                (true, _) if name == path::top(layout::EDITOR_SETTINGS) => self.want(layout::EDITOR_SETTINGS.into()),
                 (true, layout::ROOROO) => self.list_other("", &name, usize::MAX),
                 (true, _) if Base::Root.top_names().any(|top| top == name) => self.list_roo("", &name),
                 (true, _) => self.list_other("", &name, OTHER_ENTRIES),
             }
         }
-        // Packages of one repository often share a `.roo`, and would else be checked without their settings.
-        self.want(layout::SETTINGS.to_owned());
     }
 
     /// Lists what is read in the home folder or in a subfolder.
@@ -240,9 +257,9 @@ impl Loader<'_> {
 
     /// `kind` is `None` for a link.
     fn add(&mut self, key: &str, kind: Option<Kind>, real: Option<String>) -> &Entry {
-        let (root, is_confined) = (self.root, self.is_confined && key != layout::SETTINGS);
+        let (root, target, is_confined) = (self.root, self.target, self.is_confined && key != layout::SETTINGS);
         self.entries.entry(key.to_owned()).or_insert_with(|| {
-            let mut entry = kind.map_or_else(|| link_entry(root, key), |kind| Entry { kind, link: None, real });
+            let mut entry = kind.map_or_else(|| link_entry(root, key, target), |kind| Entry { kind, link: None, real });
             let is_outside = path::is_foreign(entry.real.as_deref().unwrap_or(key));
             if is_confined && is_outside && !matches!(entry.kind, Kind::Missing) {
                 entry.kind = Kind::Outside;
@@ -305,9 +322,13 @@ fn too_many() -> String {
     format!("it leads to more than {} files and folders; remove links from it", words::thousands(limits::ENTRIES))
 }
 
-fn link_entry(root: &Root, key: &str) -> Entry {
+fn link_entry(root: &Root, key: &str, program: Target) -> Entry {
     let at = root.join(key);
-    let target = fs::read_link(&at).map(|target| root.key(&root.join(path::parent(key)).join(target)));
+    let folder = match program {
+        Target::Roo => path::parent(key).to_owned(),
+        Target::Zoo => root.real(path::parent(key)),
+    };
+    let target = fs::read_link(&at).map(|target| root.key(&root.join(&folder).join(target)));
     let kind = match fs::metadata(&at) {
         Ok(found) => kind_of(found.is_dir(), found.is_file()),
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Kind::Unreadable(error::cause(&error)),

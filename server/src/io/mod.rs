@@ -36,7 +36,8 @@ use crate::workspace::Workspace;
 /// Loads the workspace at `root`. `home` is read if it is given.
 pub fn open(root: &Root, home: Option<Home>, options: Options, named: BTreeSet<String>) -> Workspace {
     let options = Options { home: home.is_some(), ..options };
-    let scope = Scope { home, subfolders: options.subfolder_rules, outside: options.outside, named: named.clone() };
+    let Options { target, subfolder_rules: subfolders, outside, .. } = options;
+    let scope = Scope { home, target, storage: None, subfolders, outside, named: named.clone() };
     let mut workspace = Workspace::new(load(root, &scope, None), Arc::new(Disk::new(root.clone())), options);
     workspace.named = named;
     workspace

@@ -237,6 +237,9 @@ impl Findings {
             finding.fix.take_if(|fix| !fix.changes.iter().all(|change| change.check(workspace).is_ok()));
             let quoting = [&mut finding.message].into_iter().chain(finding.fix.as_mut().map(|fix| &mut fix.title));
             quoting.for_each(|text| hide_secrets(text, &finding.location.content));
+            for text in [&mut finding.message].into_iter().chain(&mut finding.stake) {
+                *text = workspace.target().reword(text).into_owned();
+            }
         }
         fn key(finding: &Finding) -> impl Ord {
             (&finding.location.path, finding.location.line(), finding.location.span, finding.lint.id, &finding.message)

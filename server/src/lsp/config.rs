@@ -12,6 +12,7 @@ pub const SECTION: &str = "roo-ls";
 #[serde(default, rename_all = "camelCase")]
 struct Preview {
     target: Option<Target>,
+    storage: Option<std::path::PathBuf>,
     language: Option<String>,
     global_instructions: Option<String>,
     subfolder_rules: Option<bool>,
@@ -39,6 +40,7 @@ impl Preview {
         let usual = Options::default();
         Options {
             target: self.target,
+            storage: self.storage.filter(|folder| folder.is_absolute()),
             language: self.language.filter(|tag| !tag.is_empty()).unwrap_or(usual.language),
             global_instructions: self.global_instructions.unwrap_or_default(),
             subfolder_rules: self.subfolder_rules.unwrap_or(usual.subfolder_rules),

@@ -2,6 +2,7 @@
 
 pub mod briefing;
 pub mod command;
+pub mod editor;
 pub mod file_regex;
 pub mod front_matter;
 mod garbled;

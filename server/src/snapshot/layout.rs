@@ -11,6 +11,9 @@ pub const ROOMODES: &str = ".roomodes";
 pub const MODES: &str = ".roo/modes";
 pub const GLOBAL_MODES_NAME: &str = "custom_modes.yaml";
 pub const MCP: &str = ".roo/mcp.json";
+pub const GLOBAL_SERVERS_NAME: &str = "mcp_settings.json";
+pub const TOOLS: &str = ".roo/tools";
+pub const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 pub const SETTINGS: &str = ".roo/roo-ls.yaml";
 pub const ROOROO: &str = ".rooroo";
 pub const QUEUE: &str = ".rooroo/queue.jsonl";
@@ -33,6 +36,9 @@ pub enum Role {
     RooIgnore,
     Skill,
     Command,
+    /// The code of a custom tool.
+    Tool,
+    EditorSettings,
     Briefing,
     /// The briefing of a finished task. No path has this role by its name.
     History,
@@ -73,7 +79,7 @@ pub enum Base {
     Subfolder,
 }
 
-static PLACES: [Place; 18] = [
+static PLACES: [Place; 20] = [
     once(ROOMODES, Role::Modes, Shape::File, &[]),
     once(MODES, Role::Modes, Shape::File, &[]),
     once(MODES, Role::Modes, Shape::Files(&[".yaml", ".yml"]), &[]),
@@ -86,7 +92,9 @@ static PLACES: [Place; 18] = [
     per_mode(".agents/skills", Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
     per_mode(SKILLS, Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
     once(COMMANDS, Role::Command, Shape::Files(&[".md", ".MD", ".Md", ".mD"]), &[Base::Home]),
+    once(TOOLS, Role::Tool, Shape::Files(&[".ts", ".js"]), &[Base::Home]),
     once(MCP, Role::Mcp, Shape::File, &[]),
+    once(EDITOR_SETTINGS, Role::EditorSettings, Shape::File, &[]),
     once(ROOIGNORE, Role::RooIgnore, Shape::File, &[]),
     once(SETTINGS, Role::Settings, Shape::File, &[]),
     once(TASKS, Role::Briefing, Shape::Folders("context.md"), &[]),

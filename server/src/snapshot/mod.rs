@@ -41,7 +41,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub kind: Kind,
-    /// For a symbolic link, its target joined to the link's folder as text, which is how Roo follows it.
+    /// For a symbolic link, its target joined as text to the link's folder: as spelt for Roo, and the real one for Zoo.
     pub link: Option<String>,
     /// Where the entry really is, if a link leads there.
     pub real: Option<String>,
@@ -80,10 +80,20 @@ pub struct Places {
     pub home: Option<String>,
     /// The editor's `custom_modes.yaml`.
     pub global_modes: Option<String>,
+    /// The editor's `mcp_settings.json`.
+    pub global_servers: Option<String>,
     /// Folders with a `.roo` of their own, in Roo's order.
     pub subfolders: Vec<String>,
     /// Links out of the workspace, through which Roo looks for more of those.
     pub unsearched: Vec<String>,
+}
+
+impl Places {
+    /// The files of the editor's storage, each with its role.
+    pub fn stored(&self) -> impl Iterator<Item = (&str, Role)> {
+        let files = [(&self.global_modes, Role::Modes), (&self.global_servers, Role::Mcp)];
+        files.into_iter().filter_map(|(file, role)| Some((file.as_deref()?, role)))
+    }
 }
 
 /// Cloning is cheap: the entries are shared until one is changed.
@@ -150,8 +160,8 @@ impl Snapshot {
 
     /// The role that its name gives to `path`.
     pub fn role(&self, path: &str) -> Option<Role> {
-        let is_global_modes = self.places.global_modes.as_deref() == Some(path);
-        if is_global_modes { Some(Role::Modes) } else { self.spot(path).map(|spot| spot.place.role) }
+        let stored = self.places.stored().find_map(|(file, role)| (file == path).then_some(role));
+        stored.or_else(|| self.spot(path).map(|spot| spot.place.role))
     }
 
     /// The files and folders that are named after a mode, as `.roo/rules-code` is, each with that slug.
@@ -191,10 +201,7 @@ impl Snapshot {
     /// Whether `path` belongs to the user's own configuration and not to the workspace's.
     pub fn is_in_home(&self, path: &str) -> bool {
         let home = self.places.home.as_deref().filter(|home| !home.is_empty());
-        self.places
-            .global_modes
-            .as_deref()
-            .is_some_and(|file| file == path || (path::parent(file) == path && !path.is_empty()))
+        self.places.stored().any(|(file, _)| file == path || (path::parent(file) == path && !path.is_empty()))
             || home
                 .and_then(|home| path::below(path, home))
                 .is_some_and(|rest| Base::Home.top_names().any(|top| top == path::top(rest)))

@@ -1,5 +1,6 @@
 //! The two programs that read the same files.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -14,11 +15,55 @@ pub enum Target {
     Zoo,
 }
 
+impl Target {
+    pub const ALL: [Self; 2] = [Self::Roo, Self::Zoo];
+
+    /// What the keys of its editor settings start with, less the dot.
+    pub fn settings_prefix(self) -> &'static str {
+        match self {
+            Self::Roo => "roo-cline",
+            Self::Zoo => "zoo-code",
+        }
+    }
+
+    /// A message that is written about Roo, as one about this program. What is quoted stays, and so do Roo Code's
+    /// full name and its releases.
+    pub fn reword(self, message: &str) -> Cow<'_, str> {
+        if self == Self::Roo || !message.contains("Roo") {
+            return message.into();
+        }
+        let mut open = None;
+        let letters = message.char_indices().map(|(at, c)| {
+            if matches!(c, '`' | '"') && open.is_none_or(|quote| quote == c) {
+                open = open.xor(Some(c));
+            }
+            let starts_word = message[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '(');
+            let is_name = message[at..].strip_prefix("Roo").is_some_and(|after| {
+                let is_longer = [" Code", " 3.", " and Zoo"].iter().any(|more| after.starts_with(more));
+                !is_longer && (after.is_empty() || after.starts_with([' ', '\n', '\'', ',', ';', ')']))
+            });
+            if open.is_none() && starts_word && is_name { 'Z' } else { c }
+        });
+        letters.collect::<String>().into()
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Roo => "Roo",
             Self::Zoo => "Zoo",
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_message_names_zoo_and_keeps_the_users_words() {
+        let message = r#"Roo skips docs/Roo.md and `a "Roo" b`; "ask Roo now" ended with Roo 3.48.0 (Roo's Root, Roo)"#;
+        let wanted = r#"Zoo skips docs/Roo.md and `a "Roo" b`; "ask Roo now" ended with Roo 3.48.0 (Zoo's Root, Zoo)"#;
+        assert_eq!(super::Target::Zoo.reword(message), wanted);
+        assert_eq!(super::Target::Roo.reword(message), message);
     }
 }

@@ -64,7 +64,7 @@ impl Workspace {
         }
         let is_named_modes = || path::name(path) == layout::GLOBAL_MODES_NAME && self.is_singled_out(path);
         match self.snapshot.role(path).or_else(|| is_named_modes().then_some(Role::Modes))? {
-            Role::Log => None,
+            Role::Log | Role::Tool => None,
             Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
             // A link in a rules folder is checked as its target, under the target's name.
             Role::Rule if path.contains('/') && self.snapshot.entry(path)?.link.is_some() => None,

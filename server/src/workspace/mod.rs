@@ -14,6 +14,7 @@ pub use documents::Document;
 pub use probe::{PathKind, Probe};
 
 use crate::model::Settings;
+use crate::model::editor::EditorSettings;
 use crate::model::modes::{Mode, Modes};
 use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
@@ -45,6 +46,8 @@ impl Workspace {
         let settings = snapshot.content(layout::SETTINGS).map(|content| SettingsFile::of(content));
         let settings = settings.unwrap_or_default();
         options.subfolder_rules |= settings.settings.subfolder_rules;
+        let target = options.target.or(settings.settings.target).unwrap_or_default();
+        options.agent_rules &= editor_settings(&snapshot, target).uses_agent_rules();
         Self {
             snapshot,
             options,
@@ -81,6 +84,15 @@ impl Workspace {
 
     pub fn target(&self) -> Target {
         self.named_target().unwrap_or_default()
+    }
+
+    /// The named program, or both if none is named. What lets either of them do more matters then.
+    pub fn possible_targets(&self) -> impl Iterator<Item = Target> {
+        Target::ALL.into_iter().filter(|target| self.named_target().is_none_or(|named| named == *target))
+    }
+
+    pub fn editor_settings(&self, of: Target) -> EditorSettings {
+        editor_settings(&self.snapshot, of)
     }
 
     pub fn modes(&self) -> &Modes {
@@ -157,4 +169,8 @@ impl Workspace {
         let numbered = (2..).map(|n| path::join(path::parent(wanted), &format!("{stem}-{n}{dot}{extension}")));
         [wanted.to_owned()].into_iter().chain(numbered).find(|name| !self.is_taken(name)).unwrap_or_default()
     }
+}
+
+fn editor_settings(snapshot: &Snapshot, target: Target) -> EditorSettings {
+    EditorSettings::of(snapshot.content(layout::EDITOR_SETTINGS).map(|content| &**content), target)
 }

@@ -23,7 +23,7 @@ impl Dependencies {
         let mut dependencies = Self::default();
         let others = snapshot.bases().filter(|(_, base)| *base != layout::Base::Root);
         let tops = others.flat_map(|(folder, base)| base.top_names().map(move |name| path::join(folder, name)));
-        dependencies.places.extend(tops.chain(snapshot.places.global_modes.clone()));
+        dependencies.places.extend(tops.chain(snapshot.places.stored().map(|(file, _)| file.to_owned())));
         let queue = snapshot.content(tasks::QUEUE).map(|content| Queue::of(content)).unwrap_or_default();
         dependencies.places.extend(queue.tasks.iter().filter_map(Task::briefing).filter(|at| !is_known_by_name(at)));
 

@@ -13,6 +13,7 @@ use super::view::{Open, View};
 use crate::io::{self, Home, Root, Scope};
 use crate::prompt::Options;
 use crate::snapshot::{Snapshot, layout};
+use crate::target::Target;
 use crate::tasks;
 use crate::text::{BOM, Unit, path};
 
@@ -23,7 +24,16 @@ pub type Buffers = BTreeMap<PathBuf, Buffer>;
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Extras {
     pub subfolders: bool,
+    target: Option<Target>,
+    storage: Option<PathBuf>,
     named: BTreeSet<String>,
+}
+
+impl Extras {
+    fn of(options: &Options) -> Self {
+        let (subfolders, target, storage) = (options.subfolder_rules, options.target, options.storage.clone());
+        Self { subfolders, target, storage, named: BTreeSet::new() }
+    }
 }
 
 /// The files as they are on disk.
@@ -40,8 +50,8 @@ pub struct Stored {
 
 impl Stored {
     pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
-        let Extras { subfolders, named } = extras.clone();
-        let scope = Scope { home: Some(Home::find()), subfolders, outside: true, named };
+        let Extras { subfolders, target, storage, named } = extras.clone();
+        let scope = Scope { home: Some(Home::find()), target, storage, subfolders, outside: true, named };
         let snapshot = io::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
         let confine = |_| io::load(root, &Scope { outside: false, ..scope }, Some(&snapshot));
         let confined = snapshot.links_out().next().map_or_else(|| snapshot.clone(), confine);
@@ -79,7 +89,7 @@ pub struct Folder {
 
 impl Folder {
     pub fn new(site: Arc<Site>, is_adopted: bool, options: &Options, unit: Unit) -> Self {
-        let stored = Stored::read(&site.root, Extras { subfolders: options.subfolder_rules, ..<_>::default() }, None);
+        let stored = Stored::read(&site.root, Extras::of(options), None);
         let view = View::new(&site, [stored.confined.clone(), stored.snapshot.clone()], Vec::new(), options, unit);
         Self { site, is_adopted, stored, view, published: Published::default() }
     }
@@ -87,7 +97,7 @@ impl Folder {
     pub fn extras(&self, buffers: &Buffers) -> Extras {
         let modes_files = buffers.keys().filter(|file| file.ends_with(layout::GLOBAL_MODES_NAME));
         let named = modes_files.map(|file| self.site.root.locate(file)).filter(|at| !path::leaves_root(at));
-        Extras { subfolders: self.view.shown.options.subfolder_rules, named: named.collect() }
+        Extras { named: named.collect(), ..Extras::of(&self.view.shown.options) }
     }
 
     /// Whether `file` is configuration here, or could become so by being opened.

@@ -18,11 +18,18 @@ pub(super) enum Dialect {
     Strict,
     /// Only those that a YAML parser minds too: not a trailing comma, single quotes or a bare word.
     ReadAsYaml,
+    /// Nor a comment, as in an editor's settings.
+    Commented,
 }
 
 /// Parses strict JSON. Both of two equal keys stay in the tree, and a lone surrogate escape reads as U+FFFD.
 pub fn parse(text: &str) -> Parsed {
     parse_as(text, Dialect::Strict)
+}
+
+/// Parses JSON that may have comments and trailing commas.
+pub fn parse_commented(text: &str) -> Parsed {
+    parse_as(text, Dialect::Commented)
 }
 
 pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
@@ -149,6 +156,9 @@ impl<'a> Reader<'a> {
             Some(body) => body.find("*/").map_or(text.len(), |length| start + length + "/**/".len()),
             None => line_end(text, start),
         };
+        if self.dialect == Dialect::Commented {
+            return;
+        }
         let comment = Span::new(start, self.at);
         let fills_lines = starts_line(text, start) && rest(text, skip_spaces(text, self.at)).starts_with(['\r', '\n']);
         let removed = match fills_lines {
@@ -182,7 +192,7 @@ impl<'a> Reader<'a> {
     fn report_if_strict(&mut self, error: SyntaxError) {
         match self.dialect {
             Dialect::Strict => self.report(error),
-            Dialect::ReadAsYaml => self.pass_over(),
+            Dialect::ReadAsYaml | Dialect::Commented => self.pass_over(),
         }
     }
 

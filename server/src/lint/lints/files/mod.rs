@@ -1,5 +1,6 @@
-//! Lints on `mcp.json`, `.rooignore`, skills and commands.
+//! Lints on `mcp.json`, the editor's settings, `.rooignore`, skills and commands.
 
+mod editor_setting;
 mod ignore_pattern;
 mod invalid_command;
 mod invalid_skill;
@@ -11,6 +12,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &mcp_syntax::LINT,
     &mcp_server::LINT,
     &mcp_setting::LINT,
+    &editor_setting::LINT,
     &ignore_pattern::LINT,
     &invalid_skill::LINT,
     &invalid_command::LINT,

@@ -1,0 +1,68 @@
+use crate::lint::prelude::*;
+use crate::model::editor::ALLOWED_COMMANDS;
+use crate::target::Target;
+
+declare_lint! {
+    /// A setting in `.vscode/settings.json` does nothing, or lets the agent run every command unasked.
+    ///
+    /// Zoo Code reads only keys that start with `zoo-code.`, so with `target: zoo` a `roo-cline.` key is dead. It is
+    /// not reported beside its twin, as a team that uses both programs needs the two. `*` among the allowed commands
+    /// approves any command for everyone who opens the workspace and has auto-approval of commands on.
+    LINT = {
+        id: "editor-setting", level: Warning, run: Each(&[Role::EditorSettings], check),
+        bad: "@@ .roo/roo-ls.yaml\ntarget: zoo\n@@ .vscode/settings.json\n{\"roo-cline.allowedCommands\": [\"npm test\"]}",
+        good: "@@ .roo/roo-ls.yaml\ntarget: zoo\n@@ .vscode/settings.json\n{\"zoo-code.allowedCommands\": [\"npm test\"]}",
+    }
+}
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    for program in workspace.possible_targets() {
+        let settings = workspace.editor_settings(program);
+        let allowed = settings.get(ALLOWED_COMMANDS).into_iter().flat_map(Node::items);
+        for star in allowed.filter(|command| command.as_str().is_some_and(|command| command.trim() == "*")) {
+            let message = format!("`*` lets {program} run any command without approval; list the commands instead");
+            findings.add(document.at(star.span), message);
+        }
+    }
+    if workspace.target() == Target::Zoo {
+        let (old, new) = (workspace.editor_settings(Target::Roo), workspace.editor_settings(Target::Zoo));
+        let known: rustc_hash::FxHashSet<&str> = new.written().map(|entry| &*entry.name).collect();
+        for entry in old.written() {
+            let twin = entry.name.replacen(Target::Roo.settings_prefix(), Target::Zoo.settings_prefix(), 1);
+            if known.contains(&*twin) {
+                continue;
+            }
+            let name = words::excerpt(&twin, 80);
+            let finding = findings.add(document.at(entry.key.span), format!("Zoo ignores this key; it reads `{name}`"));
+            finding.risky_edit(format!("Rename it to `{name}`"), [Edit::replace(entry.key.span, edit::quoted(&twin))]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_lint;
+
+    #[test]
+    fn renames_a_dead_key_unless_it_has_a_twin() {
+        let fixture = r#"
+@@ .roo/roo-ls.yaml
+target: zoo
+@@ .vscode/settings.json
+{"roo-cline.useAgentRules": false, // off
+ ^^^^^^^^^^^^^^^^^^^^^^^^^ it reads `zoo-code.useAgentRules`
+ "roo-cline.allowedCommands": ["*"], "zoo-code.allowedCommands": []}
+"#;
+        assert_lint(&super::LINT, fixture).fixes_line_to(r#"{"zoo-code.useAgentRules": false, // off"#);
+    }
+
+    #[test]
+    fn a_star_counts_for_either_program_while_none_is_named() {
+        let fixture = r#"
+@@ .vscode/settings.json
+{"zoo-code.allowedCommands": ["ls *", "*"]}
+                                      ^^^ lets Zoo run any command
+"#;
+        assert_lint(&super::LINT, fixture);
+    }
+}

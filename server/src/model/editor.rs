@@ -1,0 +1,79 @@
+//! The settings of Roo or Zoo in a workspace's `.vscode/settings.json`.
+
+use std::sync::Arc;
+
+use crate::snapshot::Content;
+use crate::syntax::{Entry, Node, Value, json};
+use crate::target::Target;
+
+pub const ALLOWED_COMMANDS: &str = "allowedCommands";
+pub const DENIED_COMMANDS: &str = "deniedCommands";
+pub const STORAGE: &str = "customStoragePath";
+
+struct Tree(Option<Node>);
+
+/// The settings of one program. Like the editor, it takes what it can from a file with syntax errors.
+pub struct EditorSettings {
+    tree: Option<Arc<Tree>>,
+    target: Target,
+}
+
+impl EditorSettings {
+    pub fn of(content: Option<&Content>, target: Target) -> Self {
+        let content = content.filter(|content| content.text.contains(target.settings_prefix()));
+        Self { tree: content.map(|content| content.memo(|text| Tree(json::parse_commented(text).root))), target }
+    }
+
+    /// The file's keys that belong to the program: `roo-cline.x`, or `roo-cline` with an object of settings.
+    pub fn written(&self) -> impl Iterator<Item = &Entry> {
+        let root = self.tree.as_ref().and_then(|tree| tree.0.as_ref());
+        let is_own = |entry: &&Entry| entry.name.split('.').next() == Some(self.target.settings_prefix());
+        root.into_iter().flat_map(Node::entries).filter(is_own)
+    }
+
+    /// Each setting by its name without the prefix.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &Node)> {
+        self.written().flat_map(|entry| {
+            let dotted = entry.name.split_once('.').map(|(_, name)| (name, &entry.value));
+            let nested = if dotted.is_none() { entry.value.entries() } else { &[] };
+            dotted.into_iter().chain(nested.iter().map(|entry| (&*entry.name, &entry.value)))
+        })
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Node> {
+        self.all().filter(|(written, _)| *written == name).last().map(|(_, value)| value)
+    }
+
+    pub fn uses_agent_rules(&self) -> bool {
+        !matches!(self.get("useAgentRules").map(|node| &node.value), Some(Value::Bool(false)))
+    }
+
+    /// The starts of commands in the list [`ALLOWED_COMMANDS`] or [`DENIED_COMMANDS`].
+    pub fn commands(&self, list: &str) -> impl Iterator<Item = &str> {
+        self.get(list).into_iter().flat_map(Node::items).filter_map(Node::as_str)
+    }
+
+    /// The folder that takes the place of the extension's storage. A repository must not make roo-ls call on a
+    /// network share, so none counts.
+    pub fn storage(&self) -> Option<&str> {
+        let is_share = |folder: &&str| folder.len() - folder.trim_start_matches(['/', '\\']).len() > 1;
+        self.get(STORAGE)?.as_str().filter(|folder| !folder.is_empty() && !is_share(folder))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_file_as_the_editor_does() {
+        let text = format!(
+            "\u{feff}{{\r\n{}/* a */ \"roo-cline.useAgentRules\": false,\r\n\"zoo-code\": {{\"allowedCommands\": [\"ls\", 1,]}},}}",
+            "// one of many\r\n".repeat(100)
+        );
+        let content = Content::new(text);
+        let [roo, zoo] = Target::ALL.map(|target| EditorSettings::of(Some(&content), target));
+        assert!(!roo.uses_agent_rules() && zoo.uses_agent_rules());
+        assert_eq!(roo.commands(ALLOWED_COMMANDS).chain(zoo.commands(ALLOWED_COMMANDS)).collect::<Vec<_>>(), ["ls"]);
+    }
+}
