@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::snapshot::{Content, Entry, Snapshot};
-use crate::text::{Edit, apply_edits, path};
+use crate::model::modes::ModesFile;
+use crate::snapshot::{Content, Entry, Role, Snapshot, limits};
+use crate::syntax::{self, edit};
+use crate::text::{Edit, Span, apply_edits, path};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,7 +86,8 @@ impl Plan {
 }
 
 impl Change {
-    /// Fails unless this stays inside the workspace, overwrites nothing, breaks no link and loses no byte.
+    /// Fails unless this stays inside the workspace and the limit of a file's size, overwrites nothing, breaks no link,
+    /// and loses no byte and no comment of a modes file.
     pub fn check(&self, workspace: &Workspace) -> Result<(), String> {
         let snapshot = &workspace.snapshot;
         let is_outside = |at: &str| path::with_folders(at).any(|at| path::leaves_root(snapshot.real_path(at)));
@@ -97,13 +100,13 @@ impl Change {
         };
         let (verb, obstacle) = match self {
             _ if self.paths().any(is_outside) => ("write", Some("a link leads out of the workspace there".to_owned())),
-            Self::Edit { path, .. } | Self::Rewrite { path, .. } => match snapshot.content(path) {
-                None => ("change", Some("it was not read".to_owned())),
-                Some(content) => {
-                    let misencoding = content.misencoding().filter(|_| matches!(self, Self::Edit { .. }));
-                    ("change", misencoding.map(|found| format!("it {}; save it as UTF-8 first", found.describe())))
-                }
-            },
+            _ if !fits_limit(self.size_after(snapshot)) => {
+                ("write", Some("it would pass the limit of 16 MiB".to_owned()))
+            }
+            Self::Edit { path, .. } | Self::Rewrite { path, .. } => (
+                "change",
+                snapshot.content(path).map_or(Some("it was not read".to_owned()), |old| self.loss(snapshot, old)),
+            ),
             Self::Create { path, .. } => ("create", obstacle_at(path, "")),
             Self::Move { from, to } => {
                 let keeps_depth = path::parent(from) == path::parent(to);
@@ -119,6 +122,29 @@ impl Change {
         obstacle.map_or(Ok(()), |obstacle| Err(format!("cannot {verb} {}: {obstacle}", self.path())))
     }
 
+    fn size_after(&self, snapshot: &Snapshot) -> usize {
+        match self {
+            Self::Edit { path, edits } => {
+                snapshot.content(path).map_or(0, |old| old.text.len().saturating_add_signed(growth(edits)))
+            }
+            Self::Create { text, .. } | Self::Rewrite { text, .. } => text.len(),
+            Self::Move { .. } => 0,
+        }
+    }
+
+    /// What of the file `old` this would lose.
+    fn loss(&self, snapshot: &Snapshot, old: &Arc<Content>) -> Option<String> {
+        match (self, old.misencoding()) {
+            (Self::Rewrite { text, .. }, Some(_)) if old.transcoded().as_ref() == Some(text) => None,
+            (_, Some(found)) => Some(format!("it {}; save it as UTF-8 first", found.describe())),
+            (Self::Edit { path, edits }, None) if snapshot.role(path) == Some(Role::Modes) => {
+                let lost = lost_comment(&ModesFile::read(path, old), edits)?;
+                Some(format!("the comment on line {} would be lost; move it first", old.line_number(lost.start)))
+            }
+            _ => None,
+        }
+    }
+
     /// The file or folder that is changed, by its name before the change.
     pub fn path(&self) -> &str {
         match self {
@@ -131,5 +157,52 @@ impl Change {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let to = if let Self::Move { to, .. } = self { Some(to.as_str()) } else { None };
         [self.path()].into_iter().chain(to)
+    }
+}
+
+/// Whether a file of this many bytes is still read.
+pub fn fits_limit(size: usize) -> bool {
+    size as u64 <= limits::FILE_BYTES
+}
+
+/// By how many bytes `edits` lengthen a text.
+pub fn growth(edits: &[Edit]) -> isize {
+    edits.iter().map(|edit| edit.text.len() as isize - edit.span.len() as isize).sum()
+}
+
+/// The first comment that one of `edits` takes out and does not write again, as a comment or in quotes.
+fn lost_comment(file: &ModesFile, edits: &[Edit]) -> Option<Span> {
+    struct Comments(Vec<Span>);
+    let comments = file.content.memo(|text| {
+        let root = file.parsed.root.as_ref();
+        // Around a broken tree lies what is not YAML at all, such as the headings of a pasted answer.
+        let is_sure = |comment: &Span| file.parsed.errors.is_empty() || root.is_some_and(|at| at.span.meets(*comment));
+        Comments(syntax::comments(text, root).into_iter().filter(is_sure).collect())
+    });
+    edits.iter().find_map(|edit| {
+        let later = &comments.0[comments.0.partition_point(|comment| comment.end <= edit.span.start)..];
+        let is_kept = |comment: &str| edit.text.contains(comment) || edit.text.contains(&edit::quoted(comment)[1..]);
+        let covered = later.iter().take_while(|comment| comment.start < edit.span.end);
+        covered
+            .copied()
+            .find(|comment| comment.start >= edit.span.start && !is_kept(comment.text(file.text()).trim_end()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Fixture;
+
+    #[test]
+    fn refuses_to_lose_a_comment_or_a_byte_or_to_pass_the_limit() {
+        let fixture = Fixture::new("@@ .roomodes\ncustomModes: [] # mine\n");
+        let workspace = fixture.write(".roorules", b"caf\xe9").workspace();
+        let check = |edit| Change::Edit { path: ".roomodes".into(), edits: vec![edit] }.check(&workspace);
+        assert!(check(Edit::delete(Span::new(12, 22))).unwrap_err().contains("comment on line 1"));
+        assert_eq!(check(Edit::replace(Span::new(12, 22), " # mine")), Ok(()));
+        assert!(check(Edit::insert(0, "\n".repeat(16 << 20))).unwrap_err().contains("16 MiB"));
+        let rewrite = Change::Rewrite { path: ".roorules".into(), text: "caf".into() };
+        assert!(rewrite.check(&workspace).unwrap_err().contains("is not UTF-8"));
     }
 }

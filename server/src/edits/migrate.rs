@@ -8,6 +8,8 @@ use crate::edits::modes_text;
 use crate::model::modes::ModesFile;
 use crate::prompt::Reason;
 use crate::snapshot::{Content, layout};
+use crate::syntax;
+use crate::target::fields::is_valid_slug;
 use crate::workspace::Workspace;
 
 /// What to migrate besides the rule files.
@@ -47,6 +49,9 @@ pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposa
 }
 
 fn move_rules(workspace: &Workspace, mode: Option<&str>, proposal: &mut Proposal) -> Result<(), String> {
+    if let Some(slug) = mode.filter(|slug| !is_valid_slug(slug)) {
+        return Err(format!("no mode can have the slug `{slug}`, so Roo never reads it"));
+    }
     if let Some(slug) = mode.filter(|slug| !workspace.knows_mode(slug)) {
         return Err(format!("there is no mode `{slug}`; list it under `known-modes` if it is a global one"));
     }
@@ -68,11 +73,11 @@ fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(),
         // From the tree and not from the loaded modes, so that keys which Roo drops are not lost.
         let text = modes_text::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
         let modes = |file: &ModesFile| file.modes.iter().map(|mode| mode.to_json().into()).collect::<Vec<Value>>();
-        let has_comments =
-            !crate::syntax::json::parse(file.text().trim_start_matches(crate::text::BOM)).errors.is_empty()
-                && crate::text::lines(file.text()).any(|(_, line)| line.trim_start().starts_with('#'));
-        if has_comments || modes(&ModesFile::read(&file.path, &Content::new(&text))) != modes(file) {
-            proposal.remarks.push(format!("left {}: rewriting it would lose a comment or change a value", file.path));
+        if let Some(comment) = syntax::comments(file.text(), Some(root)).first() {
+            let line = file.content.line_number(comment.start);
+            proposal.remarks.push(format!("left {}: rewriting it would lose a comment, on line {line}", file.path));
+        } else if modes(&ModesFile::read(&file.path, &Content::new(&text))) != modes(file) {
+            proposal.remarks.push(format!("left {}: rewriting it would change a value", file.path));
         } else {
             proposal.add(workspace, &Change::Rewrite { path: file.path.clone(), text })?;
         }
@@ -85,6 +90,9 @@ fn copy_modes(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), Stri
         _ if workspace.is_taken(layout::MODES) => proposal.remarks.push("left .roo/modes, which exists already".into()),
         (Some(file), _) if !file.loads() => return Err(refusal(file)),
         (_, Some(content)) => {
+            if let Some(found) = content.misencoding() {
+                return Err(format!("cannot copy .roomodes: it {}; save it as UTF-8 first", found.describe()));
+            }
             proposal.create(workspace, layout::MODES, &content.text)?;
             proposal.remarks.push(
                 "keep .roomodes: released Roo reads only that, and `roo-ls --check` keeps the two in line".into(),
@@ -104,6 +112,21 @@ mod tests {
         let workspace = fixture.workspace();
         let text = workspace.prompt(workspace.modes().get(slug).unwrap()).text();
         text.lines().filter(|line| !line.is_empty() && !line.starts_with("# Rules from")).map(String::from).collect()
+    }
+
+    #[test]
+    fn nothing_is_lost_on_the_way_to_yaml() {
+        let json = br#"{"customModes": [{"slug": "a", "name": "A # 1", "roleDefinition": "R", "groups": []}]}"#;
+        let run = |bytes: Vec<u8>, modes, yaml| {
+            migrate(&Fixture::default().write(".roomodes", bytes).workspace(), MigrateOptions { modes, yaml })
+        };
+        assert!(!run(json.to_vec(), false, true).unwrap().plan.is_empty());
+        let remarked = run([&json[..], b" # mine"].concat(), false, true).unwrap();
+        assert!(remarked.plan.is_empty() && remarked.remarks[0].contains("lose a comment, on line 1"));
+        let latin: Vec<u8> = json.iter().map(|&byte| if byte == b'R' { 0xe9 } else { byte }).collect();
+        for is_copy in [false, true] {
+            assert!(run(latin.clone(), is_copy, !is_copy).is_err_and(|why| why.contains("is not UTF-8")));
+        }
     }
 
     #[test]

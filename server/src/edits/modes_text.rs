@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::modes::ModesFile;
-use crate::syntax::{self, Style, edit};
+use crate::syntax::{self, Node, Style, edit};
 use crate::target::fields;
 use crate::text::{Edit, Span, line_ending};
 
@@ -115,11 +115,49 @@ pub fn append_sources(file: &ModesFile, modes: &[Value], sources: &[String]) -> 
     }
 }
 
-/// Edits that put `mode` in the place of the mode at `index` of `file`.
+/// Edits that give the mode at `index` of `file` the fields of `mode`. Keys that Roo does not know stay, and so does
+/// all that is the same already.
 pub fn replace(file: &ModesFile, index: usize, mode: &Value) -> Vec<Edit> {
-    let Some(list) = file.list() else { return Vec::new() };
-    let source = if list.style == Style::Block { yaml(mode) } else { json(mode) };
-    edit::replace_item(file.text(), list, index, source.trim_end())
+    let (Some(list), Some(node)) = (file.list(), file.items().get(index)) else { return Vec::new() };
+    let (text, mut merged, mut edits) = (file.text(), node.to_json(), Vec::new());
+    let place = |key| node.entries().iter().rposition(|entry| &*entry.name == key);
+    let Some(fields) = merged.as_object_mut() else { return edits };
+    for key in fields::names(&fields::FIELDS).filter(|key| *key != "source") {
+        edits.extend(match (place(key), mode.get(key)) {
+            (Some(at), Some(value)) => update(text, &node.entries()[at].value, value),
+            (Some(at), None) => edit::remove_entry(text, node, at),
+            (None, Some(value)) => {
+                edit::insert_entry(text, node, place("roleDefinition").unwrap_or(0), key, &edit::inline(value))
+            }
+            (None, None) => continue,
+        });
+        match mode.get(key) {
+            Some(value) => fields.insert(key.to_owned(), value.clone()),
+            None => fields.shift_remove(key),
+        };
+    }
+    edits.sort_by_key(|edit| edit.span);
+    if node.style != Style::Alias && edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start) {
+        return edits;
+    }
+    let source = if list.style == Style::Block { yaml(&merged) } else { json(&merged) };
+    edit::replace_item(text, list, index, source.trim_end())
+}
+
+/// Edits that make `node` hold `value`. Of a list that differs in one place, the other items stay as they are written.
+fn update(text: &str, node: &Node, value: &Value) -> Vec<Edit> {
+    let old: Vec<Value> = node.items().iter().map(Node::to_json).collect();
+    let new = value.as_array().filter(|_| node.style != Style::Alias && !old.is_empty());
+    let same = old.iter().zip(new.into_iter().flatten()).take_while(|(old, new)| old == new).count();
+    match new.map(|new| (&old[same..], &new[same..])) {
+        _ if node.to_json() == *value => Vec::new(),
+        Some(([], added)) => added.iter().flat_map(|item| edit::append_item(text, node, &edit::inline(item))).collect(),
+        Some(([_, rest @ ..], new)) if rest == new => edit::remove_item(text, node, same),
+        Some(([_, rest @ ..], [item, new @ ..])) if rest == new => {
+            edit::replace_item(text, node, same, &edit::inline(item))
+        }
+        _ => vec![edit::set_value(text, node, value)],
+    }
 }
 
 #[cfg(test)]
@@ -145,6 +183,21 @@ mod tests {
     fn every_text_survives_roos_reading() {
         let modes: Vec<_> = ROLES.iter().enumerate().map(|(n, role)| mode(&format!("m{n}"), role)).collect();
         assert_eq!(loaded(&file(&modes)), modes);
+    }
+
+    #[test]
+    fn a_replaced_mode_keeps_its_comments_and_its_own_keys() {
+        let block = "customModes:\n- slug: a # one\n  name: N\n  roleDefinition: |\n    Old.\n  version: 2\n  whenToUse: W\n  \
+                     # two\n  description: D\n  groups:\n  - read # three";
+        let flow = r#"{"customModes": [{"slug": "a", "name": "N", "roleDefinition": "R", "version": 2, "groups": [],
+                       "whenToUse": "W", "description": "D"}]}"#;
+        for (text, role) in [block, flow].into_iter().flat_map(|text| ROLES.map(|role| (text, role))) {
+            let mut wanted = mode("a", role);
+            wanted["customInstructions"] = role.into();
+            let after = apply_edits(text, &replace(&ModesFile::read(".roomodes", &Content::new(text)), 0, &wanted));
+            assert_eq!(loaded(&after), [wanted], "{after}");
+            assert!(["# one", "# two", "# three", "version"].iter().all(|it| after.contains(it) == text.contains(it)));
+        }
     }
 
     #[test]

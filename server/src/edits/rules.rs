@@ -2,12 +2,24 @@
 
 use super::Creation;
 use super::change::Change;
-use crate::snapshot::{Content, layout};
+use crate::snapshot::{Content, Snapshot, layout, limits};
 use crate::text::path;
 use crate::workspace::Workspace;
 
 /// Longer file names do not fit a side bar, and very long ones no file system.
 const LONGEST_STEM: usize = 48;
+
+/// The rules folder that `at` is, or lies in.
+pub fn folder_of(at: &str) -> Option<&str> {
+    let spot = layout::Base::Root.spots(at).find(|spot| spot.place.stem == layout::RULES)?;
+    Some(at[..at.len() - spot.rest.len()].trim_end_matches('/'))
+}
+
+/// Whether a rules folder is still read with `more` files in it.
+pub fn has_room(snapshot: &Snapshot, folder: &str, more: usize) -> bool {
+    let files = snapshot.descendants(folder).filter(|(_, entry)| !entry.is_folder());
+    snapshot.exceeded(folder).is_none() && files.count() + more <= limits::FOLDER_FILES
+}
 
 /// Moves the single file of `mode`, if one is in use, and `other` into the mode's rules folder.
 pub fn move_in(workspace: &Workspace, mode: Option<&str>, other: Option<&str>) -> Vec<Change> {
@@ -25,6 +37,10 @@ pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<
         return Err(format!(
             "a file in the rules folder would switch {single} off; move that in first, with its light bulb or `roo-ls migrate`"
         ));
+    }
+    let folder = layout::for_mode(layout::RULES, mode);
+    if !has_room(&workspace.snapshot, &folder, 1) {
+        return Err(format!("{folder}/ would pass the limit of 20,000 files; keep only rules in it"));
     }
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
     let start: String = title.to_lowercase().chars().take(LONGEST_STEM).collect();

@@ -85,11 +85,6 @@ impl Fix {
         let text = document.content.transcoded()?;
         Some(Self::risky("Convert it to UTF-8", [Change::Rewrite { path: document.path.clone(), text }]))
     }
-
-    /// Moves a file or a folder, which is never safe: it changes what Roo sends.
-    pub fn moving(from: &str, to: &str) -> Self {
-        Self::risky(format!("Move it to {to}"), [Change::Move { from: from.to_owned(), to: to.to_owned() }])
-    }
 }
 
 #[derive(Clone, Debug)]

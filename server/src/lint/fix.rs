@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Fix, Selection, check};
-use crate::edits::change::{Change, Plan};
+use crate::edits::change::{Change, Plan, fits_limit, growth};
+use crate::edits::rules;
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Role, Snapshot};
-use crate::text::{Edit, Span, path};
+use crate::text::{Edit, Span, path, words};
 use crate::workspace::Workspace;
 
 /// Each round applies all fixes that do not touch each other, so real files need a few. This only stops a cycle.
@@ -15,6 +16,15 @@ const MOST_ROUNDS: usize = 50;
 const MOST_WORK: usize = 16 << 20;
 /// What one finding costs a round, in such bytes.
 const WORK_OF_FINDING: usize = 200;
+
+/// The title of a fix that puts this many tokens into prompts.
+pub fn adding(title: &str, tokens: usize) -> String {
+    if tokens == 0 {
+        title.to_owned()
+    } else {
+        format!("{title} (adds an estimated {})", words::count(tokens, "token"))
+    }
+}
 
 pub struct Fixed {
     pub plan: Plan,
@@ -37,18 +47,22 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
             fixed.remaining.iter().filter_map(|finding| finding.fix.as_ref().filter(|fix| wants(finding, fix)));
         // Many findings may share one large fix.
         let mut tried = BTreeSet::new();
-        let count = wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.admit(fix)).count();
+        let count =
+            wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.admit(&fixed.plan.snapshot, fix)).count();
         fixed.is_cut_short = count > 0 && work > MOST_WORK;
         if count == 0 || fixed.is_cut_short {
             break;
         }
         let mut plan = fixed.plan.clone();
         let edited: Vec<String> = round.edits.keys().map(|&path| path.to_owned()).collect();
+        let filled: BTreeSet<&str> =
+            round.others.iter().filter_map(|at| rules::folder_of(at.paths().last()?)).collect();
         round.into_changes().iter().for_each(|change| plan.apply(change));
         let size = |at: &String| plan.snapshot.content(at).map_or(0, |content| content.text.len());
         work += edited.iter().map(size).sum::<usize>() + WORK_OF_FINDING * fixed.remaining.len();
-        let harmed: Vec<String> =
-            edited.into_iter().filter(|at| harms(&fixed.plan.snapshot, &plan.snapshot, at)).collect();
+        let overfilled = filled.into_iter().filter(|folder| !rules::has_room(&plan.snapshot, folder, 0));
+        let broken = edited.into_iter().filter(|at| harms(&fixed.plan.snapshot, &plan.snapshot, at));
+        let harmed: Vec<String> = broken.chain(overfilled.map(str::to_owned)).collect();
         if harmed.is_empty() {
             // The old findings go first, since they keep the old texts and their trees alive.
             fixed = Fixed { plan, count: fixed.count + count, remaining: Vec::new(), is_cut_short: false };
@@ -74,17 +88,20 @@ struct Round<'a> {
     edits: BTreeMap<&'a str, Vec<&'a Edit>>,
     /// For each edited file, the stretches that are spoken for: their ends by their starts.
     claimed: BTreeMap<&'a str, BTreeMap<usize, usize>>,
+    /// For each edited file, the bytes that it gains.
+    growth: BTreeMap<&'a str, isize>,
     others: Vec<&'a Change>,
     /// Files and folders that take no further change.
     spared: BTreeSet<String>,
 }
 
 impl<'a> Round<'a> {
-    fn admit(&mut self, fix: &'a Fix) -> bool {
-        let fits = fix.changes.iter().all(|change| self.fits(change));
+    fn admit(&mut self, snapshot: &Snapshot, fix: &'a Fix) -> bool {
+        let fits = fix.changes.iter().all(|change| self.fits(snapshot, change));
         for change in fix.changes.iter().filter(|_| fits) {
             if let Change::Edit { path, edits } = change {
                 self.edits.entry(path).or_default().extend(edits);
+                *self.growth.entry(path).or_default() += growth(edits);
                 self.claimed.entry(path).or_default().extend(extent(edits).map(|span| (span.start, span.end)));
             } else {
                 self.spared.extend(change.paths().map(str::to_owned));
@@ -94,7 +111,7 @@ impl<'a> Round<'a> {
         fits
     }
 
-    fn fits(&self, change: &Change) -> bool {
+    fn fits(&self, snapshot: &Snapshot, change: &Change) -> bool {
         let is_spared = |path: &str| {
             let first_below = self.spared.range(format!("{path}/")..).next();
             path::with_folders(path).any(|at| self.spared.contains(at))
@@ -102,9 +119,11 @@ impl<'a> Round<'a> {
         };
         let is_free = match change {
             Change::Edit { path, edits } => {
-                self.claimed.get(path.as_str()).zip(extent(edits)).is_none_or(|(claimed, span)| {
-                    claimed.range(..=span.end).next_back().is_none_or(|(_, &end)| end < span.start)
-                })
+                let gained = self.growth.get(path.as_str()).unwrap_or(&0) + growth(edits);
+                snapshot.content(path).is_none_or(|old| fits_limit(old.text.len().saturating_add_signed(gained)))
+                    && self.claimed.get(path.as_str()).zip(extent(edits)).is_none_or(|(claimed, span)| {
+                        claimed.range(..=span.end).next_back().is_none_or(|(_, &end)| end < span.start)
+                    })
             }
             Change::Rewrite { path, .. } => !self.edits.contains_key(path.as_str()),
             Change::Create { .. } | Change::Move { .. } => true,

@@ -2,12 +2,27 @@
 
 use regress::{Flags, Regex};
 
-/// Compiling a longer pattern could overflow the stack, so it is taken on trust and never matched.
+/// Compiling a longer pattern could overflow the stack.
 const LONGEST: usize = 4096;
+/// `regress` refuses groups that are nested much deeper, and JavaScript does not.
+const DEEPEST: usize = 200;
 
-/// Whether `new RegExp(pattern)` succeeds, and if not, why.
-pub fn validate(pattern: &str) -> Result<(), String> {
+/// Why `pattern` can be neither checked nor matched, if that is so.
+pub fn excess(pattern: &str) -> Option<&'static str> {
     if pattern.len() > LONGEST {
+        return Some("it is longer than 4,096 bytes");
+    }
+    let step = |depth: &mut usize, atom: Atom<'_>| {
+        *depth = (*depth + usize::from(atom.text == "(")).saturating_sub(usize::from(atom.text == ")"));
+        Some(*depth)
+    };
+    let mut depths = atoms(pattern).into_iter().filter(|atom| !atom.in_class).scan(0, step);
+    depths.any(|depth| depth > DEEPEST).then_some("its groups are nested deeper than 200 levels")
+}
+
+/// Whether `new RegExp(pattern)` succeeds, and if not, why. A pattern with an [`excess`] passes.
+pub fn validate(pattern: &str) -> Result<(), String> {
+    if excess(pattern).is_some() {
         return Ok(());
     }
     let atoms = atoms(pattern);
@@ -20,9 +35,16 @@ pub fn validate(pattern: &str) -> Result<(), String> {
     build(pattern, Flags { no_opt: true, ..Flags::default() }).map(drop).map_err(|error| error.text.to_lowercase())
 }
 
+/// A pattern that matches what any of `patterns` does. `None` if one is empty or invalid, or would change its meaning.
+pub fn either(patterns: &[&str]) -> Option<String> {
+    let counts_groups = |atom: &Atom<'_>| matches!(atom.text.as_bytes(), [b'\\', b'1'..=b'9' | b'k']);
+    let is_apt = |one: &&str| !one.is_empty() && validate(one).is_ok() && !atoms(one).iter().any(counts_groups);
+    Some(patterns.join("|")).filter(|all| excess(all).is_none() && patterns.iter().all(is_apt) && validate(all).is_ok())
+}
+
 /// A matcher that may run for ever, so it belongs in a process that can be killed.
 pub fn compile(pattern: &str) -> Option<impl Fn(&str) -> bool + use<>> {
-    let regex = (pattern.len() <= LONGEST).then(|| build(pattern, Flags::default()).ok())??;
+    let regex = excess(pattern).is_none().then(|| build(pattern, Flags::default()).ok())??;
     Some(move |path: &str| regex.find(&as_code_units(path)).is_some())
 }
 
@@ -80,6 +102,14 @@ mod tests {
         }
         for pattern in ["(?<!a)b", "{", "a{,1}", "[^]", r"\p{L}", r"[\b]+", r"\\b+", r"\b{x}", "😀+", ""] {
             assert_eq!(validate(pattern), Ok(()), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn no_depth_of_nesting_is_called_invalid() {
+        for depth in [DEEPEST, DEEPEST + 1, 2000] {
+            let pattern = "(".repeat(depth) + &")".repeat(depth);
+            assert_eq!((validate(&pattern), excess(&pattern).is_some()), (Ok(()), depth > DEEPEST));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Parsers. Each returns what it could read, with spans into the original text, and never fails or panics.
 
 mod cleaning;
+mod comments;
 #[cfg(test)]
 #[path = "../../tests/differential/compare.rs"]
 mod differential;
@@ -17,6 +18,7 @@ mod testing;
 mod tree;
 pub mod yaml;
 
+pub use comments::comments;
 pub use modes::parse_modes;
 pub use tree::{Entry, Node, Parsed, Style, SyntaxError, Value};
 

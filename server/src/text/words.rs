@@ -3,6 +3,7 @@
 use super::secrets;
 
 /// The candidate that `typed` most likely misspells, if any is close. Letter case, `_`, `-` and spaces are ignored.
+/// No name is a misspelling of its opposite.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = folded(typed);
     let scored = candidates.into_iter().filter_map(|candidate| {
@@ -10,9 +11,21 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         let allowed = (wanted.len().max(typed.len()) / 4).clamp(1, 3);
         let distance = (wanted.len().abs_diff(typed.len()) <= allowed && typed.len() <= 100)
             .then(|| strsim::osa_distance(&typed, &wanted))?;
-        (distance <= allowed && distance < typed.len()).then_some((distance, candidate))
+        let is_opposite = || negates(&typed, &wanted, distance) || negates(&wanted, &typed, distance);
+        (distance <= allowed && distance < typed.len() && !is_opposite()).then_some((distance, candidate))
     });
     scored.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
+}
+
+/// Whether a negation in `name` is what puts it at this `distance` from `other`.
+fn negates(name: &str, other: &str, distance: usize) -> bool {
+    const OPPOSITES: [(&str, &str); 8] =
+        [("not", ""), ("non", ""), ("no", ""), ("un", ""), ("dis", ""), ("dis", "en"), ("ex", "in"), ("ex", "im")];
+    let explains = |(negative, positive): &(&str, &str)| {
+        let turned = |(at, _)| [&name[..at], positive, &name[at + negative.len()..]].concat();
+        name.match_indices(negative).map(turned).any(|turned| strsim::osa_distance(&turned, other) + 2 <= distance)
+    };
+    distance >= 2 && OPPOSITES.iter().any(explains)
 }
 
 /// A name in lower case, without the separators that spellings disagree on.
@@ -58,6 +71,17 @@ pub fn excerpt(text: &str, most: usize) -> String {
     line
 }
 
+/// As [`excerpt`], keeping the end of the text.
+pub fn ending(text: &str, most: usize) -> String {
+    let line = excerpt(text, text.len());
+    let start = line.char_indices().nth_back(most - 1).map_or(0, |(at, _)| at);
+    if start == 0 {
+        line
+    } else {
+        format!("…{}", line[start..].split_once(' ').map_or(&line[start..], |(_, rest)| rest))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,6 +93,21 @@ mod tests {
         assert_eq!(nearest("reveiw", names), Some("review"));
         assert_eq!(nearest("write", names), None);
         assert_eq!(nearest("x", ["y"]), None);
+    }
+
+    #[test]
+    fn never_suggests_the_opposite() {
+        for (one, other) in [
+            ("enabledTools", "disabledTools"),
+            ("whenNotToUse", "whenToUse"),
+            ("disallowedMcpServers", "allowedMcpServer"),
+            ("unsafe-edits", "safe-edits"),
+            ("no-reviewer", "reviewer"),
+            ("include_tools", "excludeTools"),
+        ] {
+            assert_eq!((nearest(one, [other]), nearest(other, [one])), (None, None), "{one}");
+        }
+        assert_eq!(nearest("disbledTool", ["disabledTools"]), Some("disabledTools"));
     }
 
     #[test]

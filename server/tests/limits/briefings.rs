@@ -17,8 +17,9 @@ heavy! {
 
     fn broken_links_on_one_line() {
         let workspace = Sandbox::with(BRIEFING, filled("[a](gone.md) "));
-        // The longer links take the file past 16 MiB, so those that are left go unreported.
-        workspace.write("docs/gone.md", "").is_reported_and_fixed(&["broken-link", "too-large"], &["too-large"]);
+        // The longer links would take the file past 16 MiB, so most are left.
+        let codes = ["broken-link", "too-large"];
+        workspace.write("docs/gone.md", "").is_reported_and_fixed(&codes, &codes);
     }
 
     fn different_links() {

@@ -109,11 +109,9 @@ heavy! {
 
     fn huge_regexes() {
         let edits = |pattern: &str| format!("[[edit, {{fileRegex: '{pattern}'}}]]");
-        let valid = [filled(r"\\."), "(a{999}){999}".repeat(300)].map(|pattern| (pattern, &[][..]));
-        // Roo judges these two the other way round. A pattern past 4,096 bytes is taken on trust, and `regress` allows
-        // less nesting than JavaScript does.
-        let misjudged = [(filled("("), &[][..]), ("(".repeat(2000) + &")".repeat(2000), &["invalid-file-regex"])];
-        for (pattern, codes) in valid.into_iter().chain(misjudged) {
+        let unchecked = [filled(r"\\."), filled("("), "(".repeat(2000) + &")".repeat(2000)];
+        let unchecked = unchecked.map(|pattern| (pattern, &["suspicious-file-regex"][..]));
+        for (pattern, codes) in unchecked.into_iter().chain([("(a{999}){999}".repeat(300), &[][..])]) {
             modes(&mode("a", &edits(&pattern))).finds(codes).exits("modes --can-edit a", 0);
         }
         modes(&filled_by(|n| mode(&format!("m{n}"), &edits(&format!("{n}{}", "(a|b)".repeat(800)))))).finds(&[]);

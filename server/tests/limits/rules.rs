@@ -62,8 +62,8 @@ heavy! {
         }
         let of_each = ["duplicate-rule", "empty-rule", "hidden-character", "removed-tool"];
         let codes = [&of_each[..], &["rule-order", "shadowed-rules", "token-budget"]].concat();
-        // Moving `.roorules` into the folder takes that past 20,000 files.
-        workspace.is_reported_and_fixed(&codes, &["too-large"]);
+        // Moving `.roorules` into the folder would take that past 20,000 files.
+        workspace.is_reported_and_fixed(&codes, &["empty-rule", "removed-tool", "shadowed-rules", "token-budget"]);
     }
 
     fn many_folders_for_unknown_modes() {

@@ -11,7 +11,7 @@ mod tests;
 
 pub use insert::{append_item, insert_entry, replace_item};
 pub use remove::{remove_entry, remove_item};
-pub use strings::{quoted, set_string};
+pub use strings::{inline, quoted, set_string, set_value};
 
 use super::layout::{before_on_line, char_at, rest, skip_trivia, starts_line};
 use super::{Node, Style, Value};

@@ -1,4 +1,4 @@
-//! Writing a string.
+//! Writing a string, or any value on one line.
 
 use std::fmt::Write;
 
@@ -25,6 +25,26 @@ pub fn set_string(text: &str, node: &Node, value: &str) -> Edit {
         _ => None,
     };
     Edit::replace(node.span, source.unwrap_or_else(|| quoted(value)))
+}
+
+/// Makes a value that is written out the one given, on one line.
+pub fn set_value(text: &str, node: &Node, value: &serde_json::Value) -> Edit {
+    match (value.as_str(), node.style) {
+        (Some(string), _) => set_string(text, node, string),
+        (None, Style::Block) => collapse(text, node.span, &inline(value)),
+        (None, _) => Edit::replace(node.span, inline(value)),
+    }
+}
+
+/// `value` as one line of JSON, which is right in a file of either language.
+pub fn inline(value: &serde_json::Value) -> String {
+    let pair = |(key, value): (&String, _)| format!("{}: {}", quoted(key), inline(value));
+    match value {
+        serde_json::Value::String(string) => quoted(string),
+        serde_json::Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        serde_json::Value::Object(map) => format!("{{{}}}", map.iter().map(pair).collect::<Vec<_>>().join(", ")),
+        _ => value.to_string(),
+    }
 }
 
 /// A double-quoted string that means `value` in JSON and in YAML, even after Roo's cleaning.

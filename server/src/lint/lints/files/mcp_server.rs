@@ -73,7 +73,13 @@ fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault:
         Transport::Remote => ("url", "`streamable-http` or `sse`", "streamable-http"),
     };
     match fault {
-        KeyFault::Forbidden => (key.span, format!("a server with a `{has}` cannot have `{name}`"), removal()),
+        KeyFault::Forbidden => {
+            // Only a `type` tells which of `command` and `url` is meant, and the server may need what is in `env`.
+            let is_empty = value.as_str().is_none_or(str::is_empty) && value.entries().len() + value.items().len() == 0;
+            let is_overruled = ["command", "url", "args"].contains(&&**name) && server.get("type").is_some();
+            let message = format!("a server with a `{has}` cannot have `{name}`");
+            (key.span, message, removal().filter(|_| is_empty || is_overruled))
+        }
         KeyFault::Null => (key.span, format!("`{name}` cannot be null; leave it out"), removal()),
         KeyFault::EmptyCommand => (value.span, "`command` is empty".into(), None),
         KeyFault::InvalidUrl if written.contains("${") => {
@@ -86,7 +92,11 @@ fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault:
         }
         KeyFault::WrongType => {
             let fix = (format!("Change it to `{meant}`"), vec![edit::set_string(text, value, meant)]);
-            (value.span, format!("a server with a `{has}` has the type {types}"), Some(fix))
+            (
+                value.span,
+                format!("a server with a `{has}` has the type {types}"),
+                (!["ws", "websocket"].contains(&written)).then_some(fix),
+            )
         }
         KeyFault::MemberNotText(member) => {
             let quoting = || ("Quote it".into(), vec![edit::set_string(text, member, member.span.text(text))]);
@@ -116,10 +126,11 @@ fn describe(shape: Shape) -> &'static str {
 fn reshaped(text: &str, shape: Shape, value: &Node) -> Option<(&'static str, String)> {
     match (shape, &value.value) {
         (Shape::Flag, Value::String(word)) => Some(("Remove the quotes", word.parse::<bool>().ok()?.to_string())),
-        (Shape::Seconds, Value::String(digits)) => Some(("Remove the quotes", digits.parse::<u32>().ok()?.to_string())),
-        (Shape::Seconds, Value::Number(n)) if *n > 3600.0 => {
-            Some(("Read it as milliseconds", (n / 1000.0).round().min(3600.0).to_string()))
-        }
+        (Shape::Seconds, Value::String(digits)) => match digits.parse::<u32>().ok()? {
+            seconds @ 1..=3600 => Some(("Remove the quotes", seconds.to_string())),
+            number => from_milliseconds(number.into()),
+        },
+        (Shape::Seconds, Value::Number(number)) => from_milliseconds(*number),
         (Shape::Texts, Value::String(word)) if !word.contains(' ') => {
             Some(("Make it a list", format!("[{}]", value.span.text(text))))
         }
@@ -127,8 +138,28 @@ fn reshaped(text: &str, shape: Shape, value: &Node) -> Option<(&'static str, Str
     }
 }
 
+/// 7200 is two hours, and not seven seconds.
+fn from_milliseconds(number: f64) -> Option<(&'static str, String)> {
+    let seconds = number / 1000.0;
+    (seconds.fract() == 0.0 && (4.0..=3600.0).contains(&seconds))
+        .then(|| ("Read it as milliseconds", seconds.to_string()))
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn guesses_nothing_that_could_be_the_opposite_of_what_is_meant() {
+        for server in [
+            r#""command": "a", "timeout": 7200"#,
+            r#""command": "a", "timeout": "0""#,
+            r#""command": "a", "url": "https://example.com""#,
+            r#""url": "https://example.com", "env": {"KEY": "a"}"#,
+        ] {
+            let text = format!(r#"{{"mcpServers": {{"a": {{{server}}}}}}}"#);
+            let found = crate::testing::Fixture::default().write(".roo/mcp.json", text).findings_of(&super::LINT);
+            assert!(found[0].fix.is_none(), "{server}");
+        }
+    }
     #[test]
     fn words_each_fault_and_mends_what_it_can() {
         let fixture = r#"

@@ -16,20 +16,22 @@ declare_lint! {
 }
 
 /// Keys of other clients, with Roo's key of the same meaning and shape if it has one.
-const FOREIGN: [(&str, Option<&str>); 12] = [
+const FOREIGN: [(&str, Option<&str>); 10] = [
     ("autoApprove", Some("alwaysAllow")),
-    ("allowedTools", Some("alwaysAllow")),
     ("excludeTools", Some("disabledTools")),
     ("arguments", Some("args")),
     ("environment", Some("env")),
     ("workingDirectory", Some("cwd")),
     ("transport", Some("type")),
     ("transportType", Some("type")),
-    ("includeTools", None),
     ("envFile", None),
     ("trust", None),
     ("enabled", None),
 ];
+
+/// What other clients call a list of the only tools that a server may offer, in lower case and without separators.
+const ALLOW_LISTS: &str = "allow allowed allowedtools allowlist allowtools enabledtools enabletools include includedtools \
+                           includetools only onlyallow onlytools toolallowlist tools whitelist";
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = McpFile::of(&document.content);
@@ -66,6 +68,15 @@ fn missing_type(document: &Document, server: &Node, findings: &mut Findings) {
 
 fn dropped_key(document: &Document, file: &McpFile, server: &Node, entry: &Entry, findings: &mut Findings) {
     let name = &*entry.name;
+    if ALLOW_LISTS.split_whitespace().any(|key| key == words::folded(name)) {
+        if entry.value.items().iter().any(|tool| tool.as_str().is_some_and(|tool| tool != "*")) {
+            let message = format!(
+                "Roo drops `{name}` and offers every tool: it has no list of allowed tools, so name the others in `disabledTools`"
+            );
+            findings.add(document.at(entry.key.span), message);
+        }
+        return;
+    }
     let foreign = FOREIGN.iter().find(|(key, _)| *key == name).map(|(_, meant)| *meant);
     let Some(meant) = foreign.or_else(|| words::nearest(name, servers::keys()).filter(|key| *key != name).map(Some))
     else {
@@ -132,6 +143,14 @@ fn placeholders(document: &Document, server: &Node, node: &Node, findings: &mut 
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_list_of_allowed_tools_has_no_fix() {
+        for key in ["enabledTools", "allowedTools", "include_tools", "tools", "onlyAllow"] {
+            let text = format!(r#"{{"mcpServers": {{"a": {{"command": "a", "{key}": ["search"]}}}}}}"#);
+            let found = crate::testing::Fixture::default().write(".roo/mcp.json", text).findings_of(&super::LINT);
+            assert!(found[0].fix.is_none() && found[0].message.contains("offers every tool"), "{key}");
+        }
+    }
     #[test]
     fn is_quiet_where_roo_does_what_is_meant() {
         let fixture = r#"

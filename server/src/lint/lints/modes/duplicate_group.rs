@@ -1,6 +1,8 @@
 use super::Refusals;
 use crate::lint::prelude::*;
+use crate::model::file_regex;
 use crate::model::modes::{DeclaredGroup, Fault};
+use crate::syntax::Style;
 
 declare_lint! {
     /// A mode lists the same tool group twice.
@@ -23,22 +25,63 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         finding.related(document.at(first.name_node().span), "first listed here");
 
         let removal = |group: DeclaredGroup<'_>| edit::remove_item(document.text(), list, group.index);
-        let options = |group: DeclaredGroup<'_>| {
-            group.options().map(|options| ["fileRegex", "description"].map(|key| options.text(key).map(str::to_owned)))
+        let [one, other] = [first, repeat].map(|group| group.options().filter(|options| !options.entries().is_empty()));
+        // If the options differ, any fix changes what the mode may edit. A restriction is never dropped.
+        match (one, other) {
+            _ if [first, repeat].iter().any(|group| group.item().items().len() > 2) => finding,
+            (one, other) if one.map(Node::to_json) == other.map(Node::to_json) => {
+                finding.safe_edit("Remove the repeat", removal(repeat))
+            }
+            (None, _) => finding.risky_edit("Keep only the one with options", removal(first)),
+            (_, None) => finding.risky_edit("Keep only the one with options", removal(repeat)),
+            _ if first.item().style == Style::Alias => finding,
+            (Some(one), Some(other)) => {
+                let edits = merge(document.text(), one, other).map(|edits| [edits, removal(repeat)].concat());
+                finding.risky_edit("Merge the two into one that allows both", edits.unwrap_or_default())
+            }
         };
-        // If the options differ, dropping either changes what the mode may edit. The restricted one is the safer guess.
-        if options(first) == options(repeat) {
-            finding.safe_edit("Remove the repeat", removal(repeat));
-        } else if first.options().is_none() {
-            finding.risky_edit("Keep only the one with options", removal(first));
-        } else {
-            finding.risky_edit("Keep only the first", removal(repeat));
-        }
     });
+}
+
+/// Edits that add the options `other` to `options`. `None` if one of them would be lost.
+fn merge(text: &str, options: &Node, other: &Node) -> Option<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for entry in other.entries() {
+        let Some(own) = options.get(&entry.name) else {
+            edits.extend(edit::insert_entry(
+                text,
+                options,
+                usize::MAX,
+                &entry.name,
+                &edit::inline(&entry.value.to_json()),
+            ));
+            continue;
+        };
+        let joined = match (&*entry.name, own.as_str(), entry.value.as_str()) {
+            _ if own.to_json() == entry.value.to_json() => continue,
+            ("fileRegex", Some(one), Some(other)) => file_regex::either(&[one, other])?,
+            ("description", Some(one), Some(other)) => format!("{one}; {other}"),
+            _ => return None,
+        };
+        edits.push(edit::set_string(text, own, &joined));
+    }
+    (options.style != Style::Alias).then_some(edits)
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn no_pattern_is_dropped() {
+        let fixture = r"
+@@ .roomodes
+customModes:
+  - groups: [[edit, {fileRegex: a}], [edit, {fileRegex: b, description: B}], [edit, {fileRegex: c}]]
+                                      ^^^^ twice
+                                                                              ^^^^ twice
+";
+        let merged = r#"- groups: [[edit, {fileRegex: a|b|c, description: "B"}]]"#;
+        crate::testing::assert_lint(&super::LINT, fixture).has_safe_fixes(0).fixes_line_to(merged);
+    }
     #[test]
     fn keeps_the_restricted_one_and_only_when_asked() {
         let fixture = r"

@@ -15,7 +15,7 @@ declare_lint! {
     }
 }
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let mut taken: Option<HashSet<String>> = None;
     let mut number = 1;
     Refusals::each(document, findings, |fault, refusals| {
@@ -26,7 +26,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let free = loop {
             number += 1;
             match format!("{slug}-{number}") {
-                name if taken.contains(&name) => {}
+                name if taken.contains(&name) || workspace.modes().get(&name).is_some() => {}
                 name => break name,
             }
         };

@@ -26,7 +26,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         // A mode that this file replaces is no rival.
         for mode in file.declared().filter(|mode| is_own || mode.slug().is_none_or(|slug| own.mode(slug).is_none())) {
             let Some((node, text)) = mode.node.get("whenToUse").zip(mode.node.text("whenToUse")) else { continue };
-            let said = text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_lowercase();
+            let said = super::gist(text);
             let at = |node: &Node| Location::new(&file.path, &file.content, super::head(file.text(), node.span));
             match seen.get(&said) {
                 _ if said.is_empty() => {}

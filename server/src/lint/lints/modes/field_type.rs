@@ -1,5 +1,6 @@
 use super::{Refusals, head};
 use crate::lint::prelude::*;
+use crate::model::file_regex;
 use crate::model::modes::Fault;
 use crate::syntax::{Entry, Style, Value};
 use crate::target::fields::{self, Expected};
@@ -36,7 +37,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                 let message = format!("`{name}` must be a list such as `[read, edit]`, and is {}", value.kind());
                 offer_list(value, refusals.add(span, message));
             }
-            _ => offer_text(text, value, refusals.add(span, format!("`{name}` must be text, and is {}", value.kind()))),
+            _ => offer_text(text, entry, refusals.add(span, format!("`{name}` must be text, and is {}", value.kind()))),
         }
     });
 }
@@ -49,45 +50,57 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
         _ if is_cut_off => ("quote a text that starts with `#`", false),
         Expected::FilledText => ("give it a text", false),
         Expected::List => ("list the groups, or write `[]` for none", false),
-        _ if &*entry.name == "fileRegex" => ("give it a pattern, or remove it to allow every file", true),
+        // Without its `fileRegex` the mode could edit anything, which its author can hardly have meant.
+        _ if &*entry.name == "fileRegex" => ("give it a pattern, or remove it to allow every file", false),
         _ => ("give it a value, or remove the key", true),
     };
     let finding = refusals.add(entry.span(), format!("`{}` is empty; {advice}", entry.name));
     if is_optional {
-        // Without its `fileRegex` the mode could edit anything, which its author can hardly have meant.
-        finding.edit(&*entry.name != "fileRegex", "Remove the key", removal);
+        finding.safe_edit("Remove the key", removal);
     }
 }
 
 fn offer_list(value: &Node, finding: &mut Finding) {
     let names: Vec<&str> =
         value.as_str().unwrap_or_default().split([',', ' ']).filter(|name| !name.is_empty()).collect();
-    if !names.is_empty() && names.iter().all(|name| fields::find(&fields::GROUPS, name).is_some()) {
+    let known = fields::names(&fields::GROUPS).chain([fields::REMOVED_GROUP]).filter(|group| names.contains(group));
+    if !names.is_empty() && known.count() == names.len() {
         let spell = |name: &&str| if value.style == Style::Plain { name.to_string() } else { edit::quoted(name) };
         let list = format!("[{}]", names.iter().map(spell).collect::<Vec<_>>().join(", "));
         finding.risky_edit("Make it a list", [Edit::replace(value.span, list)]);
     }
 }
 
-fn offer_text(text: &str, value: &Node, finding: &mut Finding) {
-    let written = value.span.text(text);
-    let is_plain_word = written.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c));
+fn offer_text(text: &str, Entry { name, value, .. }: &Entry, finding: &mut Finding) {
+    let (name, written) = (&**name, value.span.text(text));
+    let is_plain_word = match name {
+        "slug" => fields::is_valid_slug(written),
+        "fileRegex" => false,
+        _ => written.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c)),
+    };
+    let is_label = ["slug", "name"].contains(&name);
     match &value.value {
         Value::Number(_) if is_plain_word => {
             finding.message += "; put it in quotes";
             finding.safe_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
         }
-        Value::Bool(_) if is_plain_word => {
+        // Elsewhere `false` is meant as a switch, and not as a word for the model.
+        Value::Bool(_) if is_plain_word && is_label => {
             finding.risky_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
         }
-        Value::List(items) if value.style != Style::Alias && !items.is_empty() => {
+        Value::List(items) if value.style == Style::Alias || items.is_empty() || is_label => {}
+        Value::List(items) if name == "fileRegex" => {
+            let patterns: Option<Vec<&str>> = items.iter().map(Node::as_str).collect();
+            if let Some(joined) = patterns.and_then(|patterns| file_regex::either(&patterns)) {
+                finding.risky_edit("Join the patterns with `|`", [edit::set_string(text, value, &joined)]);
+            }
+        }
+        Value::List(items) => {
             let bullet = if value.style == Style::Block { "- " } else { "" };
             // `- Note: be brief` is a mapping to YAML, and a line like the others to its author.
             let as_written = |item: &Node| Some(item.span.text(text)).filter(|line| !line.contains('\n'));
             let line = |item: &Node| Some(format!("{bullet}{}", item.as_str().or_else(|| as_written(item))?));
-            let has_comment =
-                items.windows(2).any(|pair| Span::new(pair[0].span.end, pair[1].span.start).text(text).contains('#'));
-            if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>().filter(|_| !has_comment) {
+            if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>() {
                 finding.risky_edit("Join the lines into one text", [edit::set_string(text, value, &lines.join("\n"))]);
             }
         }
@@ -110,6 +123,14 @@ customModes:
             ^^^^^^^^^^ `groups` must be a list
 ";
         assert_lint(&super::LINT, fixture).fixes_line_to("- slug: \"012\"").fixes_line_to("groups: [read, edit]");
+    }
+
+    #[test]
+    fn only_prose_is_joined_by_lines_and_no_fix_is_an_error_itself() {
+        let text =
+            "customModes:\n  - {slug: 1.5, name: [A, B], whenToUse: false, groups: [[edit, {fileRegex: [a, b]}]]}\n";
+        let fixed = crate::testing::Fixture::default().write(".roomodes", text).fix(&super::LINT).read(".roomodes");
+        assert_eq!(fixed, text.replace("[a, b]", "\"a|b\""));
     }
 
     #[test]

@@ -33,13 +33,16 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     });
 }
 
+fn group_meant(name: &str) -> Option<&'static str> {
+    let by_synonym = || SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(name))).map(|(it, _)| *it);
+    let by_tool = || tools::GRANTED_BY.iter().find(|(tool, _)| *tool == name).map(|(_, group)| *group);
+    words::nearest(name, fields::names(&fields::GROUPS)).or_else(by_synonym).or_else(by_tool)
+}
+
 fn unknown_name(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) {
     let (node, name) = (group.name_node(), group.name().unwrap_or_default());
     let known = fields::names(&fields::GROUPS);
-    let by_synonym =
-        SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(name))).map(|(group, _)| *group);
-    let by_tool = tools::GRANTED_BY.iter().find(|(tool, _)| *tool == name).map(|(_, group)| *group);
-    let meant = words::nearest(name, known.clone()).or(by_synonym).or(by_tool);
+    let meant = group_meant(name);
     let hint =
         meant.map_or_else(|| format!("; the groups are {}", words::list(known, "and")), |_| words::did_you_mean(meant));
     let finding =
@@ -47,13 +50,18 @@ fn unknown_name(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_
 
     // A list that is longer than any real one is not searched again for each of its items.
     let mut listed = (0..group.list.items().len().min(100)).map(|index| DeclaredGroup { index, ..group });
-    let twin = listed.find(|other| meant.is_some() && other.name() == meant);
+    // Of several names for one group, the first is changed, or the one with options.
+    let rank = |group: &DeclaredGroup<'_>| (group.options().is_none(), group.index);
+    let is_twin = |other: &DeclaredGroup<'_>| {
+        other.name() == meant || (rank(other) < rank(&group) && other.name().and_then(group_meant) == meant)
+    };
+    let twin = meant.and_then(|_| listed.find(is_twin));
     let is_case_slip = meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name));
     if let (Some(meant), None) = (meant, twin) {
         finding.edit(is_case_slip, format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
     } else if group.options().is_none() {
         // Options are a restriction, so an item that has some is never just dropped.
-        let is_repeat = is_case_slip && twin.is_some_and(|twin| twin.options().is_none());
+        let is_repeat = is_case_slip && twin.is_some_and(|twin| twin.name() == meant && twin.options().is_none());
         finding.edit(is_repeat, "Remove it", edit::remove_item(text, group.list, group.index));
     }
 }
@@ -66,17 +74,17 @@ fn misshapen(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) 
     let finding = refusals
         .add(span, format!("a group is a name or a pair such as `[edit, {{fileRegex: …}}]`, and this is {found}"));
     let before = group.index.checked_sub(1).map(|index| (index, &group.list.items()[index]));
-    let rewrite = |index, (name, options)| edit::replace_item(text, group.list, index, &spell(name, options));
+    let rewrite = |index, name, options| Some(edit::replace_item(text, group.list, index, &spell(name, options)?));
     if item.is_null() {
         finding.risky_edit("Remove the empty item", edit::remove_item(text, group.list, group.index));
-    } else if let Some(intended) = intended(item) {
-        finding.risky_edit("Rewrite it in that form", rewrite(group.index, intended));
-    } else if let Some((index, name)) = before.and_then(|(index, node)| Some((index, node.as_str()?)))
+    } else if let Some((name, options)) = intended(item) {
+        finding.risky_edit("Rewrite it in that form", rewrite(group.index, name, options).unwrap_or_default());
+    } else if let Some((index, _)) = before.filter(|(_, node)| node.as_str() == Some("edit"))
         && item.get("fileRegex").is_some()
+        && let Some(mut edits) = rewrite(index, "edit", vec![item])
     {
-        let mut edits = rewrite(index, (name, vec![item]));
         edits.extend(edit::remove_item(text, group.list, group.index));
-        finding.risky_edit(format!("Make these the options of `{}`", words::excerpt(name, 20)), edits);
+        finding.risky_edit("Make these the options of `edit`", edits);
     }
 }
 
@@ -95,13 +103,18 @@ fn intended(item: &Node) -> Option<(&str, Vec<&Node>)> {
     is_clear.then(|| (&*entry.name, [item, value].into_iter().chain(value.items()).filter(is_options).collect()))
 }
 
-/// In JSON, which is right in a file of either language.
-fn spell(name: &str, options: Vec<&Node>) -> String {
-    let entries = options.into_iter().flat_map(Node::entries).filter(|entry| &*entry.name != name);
-    let pairs: Vec<String> = entries
-        .filter_map(|e| Some(format!("{}: {}", edit::quoted(&e.name), edit::quoted(e.value.as_str()?))))
-        .collect();
-    if pairs.is_empty() { edit::quoted(name) } else { format!("[{}, {{{}}}]", edit::quoted(name), pairs.join(", ")) }
+/// `None` if an option would be lost, is another group, or would be an error in its new place.
+fn spell(name: &str, options: Vec<&Node>) -> Option<String> {
+    let mut merged = serde_json::Map::new();
+    for entry in options.into_iter().flat_map(Node::entries).filter(|entry| &*entry.name != name) {
+        let (value, is_group) = (entry.value.to_json(), fields::find(&fields::GROUPS, &entry.name).is_some());
+        if is_group || merged.insert(entry.name.to_string(), value).is_some() {
+            return None;
+        }
+    }
+    let has_texts = fields::names(&fields::OPTIONS).filter_map(|key| merged.get(key)).all(|value| value.is_string());
+    let group = if merged.is_empty() { name.into() } else { serde_json::json!([name, merged]) };
+    has_texts.then(|| edit::inline(&group))
 }
 
 #[cfg(test)]
@@ -119,6 +132,22 @@ customModes:
                           ^^^ the groups are `read`, `edit`, `command`, `mcp` and `modes`
 ";
         assert_lint(&super::LINT, fixture).has_safe_fixes(1).fixes_line_to("- groups: [read, edit]");
+    }
+
+    #[test]
+    fn no_fix_drops_an_option_or_a_comment_or_repeats_a_group() {
+        for (groups, fixed) in [
+            ("[write, modify]", "[edit]"),
+            ("[{edit: {max: 3}}]", r#"[["edit", {"max": 3}]]"#),
+            ("[{edit: {fileRegex: [a, b]}}]", ""),
+            ("[[edit, {fileRegex: a}, {fileRegex: b}]]", ""),
+            ("[edit, read, {fileRegex: a}]", ""),
+            ("\n    - edit: # docs only\n        fileRegex: a", ""),
+        ] {
+            let file = |groups| format!("customModes:\n  - groups: {groups}\n");
+            let after = Fixture::default().write(".roomodes", file(groups)).fix(&super::LINT).read(".roomodes");
+            assert_eq!(after, file(if fixed.is_empty() { groups } else { fixed }));
+        }
     }
 
     #[test]

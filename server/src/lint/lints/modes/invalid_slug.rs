@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use super::{Refusals, head};
 use crate::lint::prelude::*;
 use crate::model::modes::Fault;
@@ -14,10 +16,15 @@ declare_lint! {
     }
 }
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    let mut taken: Option<HashSet<String>> = None;
     Refusals::each(document, findings, |fault, refusals| {
         let Fault::InvalidSlug { slug } = fault else { return };
         let meant = Some(slugify(slug.as_str().unwrap_or_default())).filter(|meant| (1..=80).contains(&meant.len()));
+        let taken = taken.get_or_insert_with(|| refusals.file.mentioned_slugs().map(str::to_owned).collect());
+        // `.roo/modes` and `.roomodes` are meant to have the same slugs.
+        let is_built_in = |slug: &str| workspace.modes().get(slug).is_some_and(|mode| mode.built_in().is_some());
+        let meant = meant.filter(|meant| !is_built_in(meant) && taken.insert(meant.clone()));
         let message = format!("a slug may hold only letters, digits and `-`{}", words::did_you_mean(meant.as_deref()));
         let finding = refusals.add(head(document.text(), slug.span), message);
         if let Some(meant) = meant {
@@ -28,6 +35,12 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn offers_no_slug_that_is_taken() {
+        let text = "customModes: [{slug: a_b}, {slug: a b}, {slug: c_d}, {slug: c-d}, {slug: ask!}]";
+        let fixed = crate::testing::Fixture::default().write(".roomodes", text).fix(&super::LINT).read(".roomodes");
+        assert_eq!(fixed, text.replace("a_b", "a-b"));
+    }
     #[test]
     fn offers_the_closest_slug_if_there_is_one() {
         let fixture = "

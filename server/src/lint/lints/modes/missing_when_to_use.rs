@@ -1,12 +1,18 @@
+use rustc_hash::FxHashMap;
+
+use crate::lint::fix;
 use crate::lint::prelude::*;
-use crate::model::modes::Mode;
+use crate::model::modes::{Declared, Mode};
+use crate::target::fields;
 use crate::text::is_blank;
 
 declare_lint! {
     /// A mode has no `whenToUse`, or a blank one.
     ///
     /// Other modes choose where to hand work by this text. Without it they see the `roleDefinition` up to its first
-    /// dot, wherever that is: "You are a Node.js expert" becomes "You are a Node".
+    /// dot, wherever that is: "You are a Node.js expert" becomes "You are a Node". This is a warning if that text is
+    /// cut inside a name or a sentence, says no more than the mode's name, or is the same for two modes. Otherwise it
+    /// serves, and this is an info.
     LINT = {
         id: "missing-when-to-use", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - slug: api\n    roleDefinition: You are a Node.js expert.",
@@ -14,50 +20,142 @@ declare_lint! {
     }
 }
 
+/// Words that tell no mode from another.
+const FILLER: &str = "a act acting agent ai am an and are as assistant called code expert for helpful i in is mode named \
+                      now of re roo specialist specialized the this you your zoo bist du eres es você vous ты вы";
+const ABBREVIATIONS: &str = "approx cf dr e.g etc i.e inc incl jr mr mrs ms prof sr st vs";
+/// A longer role is not searched for the end of a sentence, nor for its words.
+const LONGEST_DRAFT: usize = 600;
+
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    let text = document.text();
-    for mode in document.modes().declared() {
+    let (text, file) = (document.text(), document.modes());
+    // How many modes are known by each text, or will be after a fix.
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    for mode in file.declared() {
+        let own = mode.node.text("whenToUse").filter(|text| !is_blank(text));
+        let purpose = own.or(mode.node.text("roleDefinition").map(Mode::cut_role));
+        *uses.entry(super::gist(purpose.unwrap_or_default())).or_default() += 1;
+    }
+    for mode in file.declared() {
         let Some(role) = mode.node.text("roleDefinition") else { continue };
         let given = mode.node.get("whenToUse");
         // A wrong type and a misspelt key have their own lints.
-        let is_misspelt =
-            || mode.node.entries().iter().any(|entry| words::nearest(&entry.name, ["whenToUse"]).is_some());
+        let is_meant = |key: &str| super::unknown_field::meant(key, &fields::FIELDS) == Some("whenToUse");
+        let is_misspelt = || mode.node.entries().iter().any(|entry| is_meant(&entry.name));
         if given.map_or_else(is_misspelt, |value| !value.as_str().is_some_and(is_blank)) {
             continue;
         }
-        let seen = words::excerpt(Mode::cut_role(role), 80);
-        let message = format!("{} has no `whenToUse`, so other modes choose it by \"{seen}\"", mode.title());
+        let seen = Mode::cut_role(role);
+        let flaw = match seen {
+            _ if seen.len() < role.len() && !ends_sentence(role, seen.len()) => ", where Roo cuts its role at a dot",
+            _ if !adds_to(mode, "", seen) => ", which says no more than a name",
+            _ if uses[&super::gist(seen)] > 1 => ", as they do another mode",
+            _ => "",
+        };
+        let shown = if flaw.contains("cuts") { words::ending(seen, 80) } else { words::excerpt(seen, 80) };
+        let message = format!("{} has no `whenToUse`, so other modes choose it by \"{shown}\"{flaw}", mode.title());
         let finding = findings.add(document.at(mode.anchor()), message);
-
-        let description = mode.node.text("description").filter(|text| !is_blank(text));
-        let (draft, origin) = description.map_or((first_sentence(role), "role"), |text| (text.trim(), "description"));
+        if flaw.is_empty() {
+            finding.info();
+            continue;
+        }
+        let is_better = |(draft, _): &(&str, _)| adds_to(mode, seen, draft) && !uses.contains_key(&super::gist(draft));
+        let description = mode.node.text("description").map(|text| (text.trim(), "description"));
+        let Some((draft, origin)) =
+            description.into_iter().chain(openings(role).map(|it| (it, "role"))).find(is_better)
+        else {
+            continue;
+        };
+        uses.insert(super::gist(draft), 1);
         let after = mode.node.entries().iter().position(|entry| &*entry.name == "roleDefinition").unwrap_or(0);
         let edits = match given {
-            _ if is_blank(draft) => continue,
             Some(blank) => vec![edit::set_string(text, blank, draft)],
             None => edit::insert_entry(text, mode.node, after, "whenToUse", &edit::quoted(draft)),
         };
-        finding.risky_edit(format!("Draft `whenToUse` from the {origin}"), edits);
+        let title = fix::adding(&format!("Draft `whenToUse` from the {origin}"), super::tokens_in("whenToUse", draft));
+        finding.risky_edit(title, edits);
     }
 }
 
-fn first_sentence(role: &str) -> &str {
-    let line = role.trim().lines().next().unwrap_or_default();
-    line.split_inclusive(". ").next().unwrap_or_default().trim()
+/// Whether the dot at `at` ends a sentence, unlike those of `Node.js`, `e.g.` and a list's `1.`.
+fn ends_sentence(text: &str, at: usize) -> bool {
+    let line = text[..at].rsplit('\n').next().unwrap_or_default().trim_start_matches([' ', '\t', '#', '*']);
+    let word = line.rsplit([' ', '(']).next().unwrap_or_default();
+    let is_short = ABBREVIATIONS.split(' ').any(|short| short.eq_ignore_ascii_case(word));
+    let goes_on = text[at + 1..].starts_with(|c: char| c.is_alphanumeric() || "_/,".contains(c));
+    let is_last =
+        || is_blank(&text[at + 1..]) || (word == "etc" && !text[at + 1..].trim_start().starts_with(char::is_lowercase));
+    !goes_on && line.parse::<u8>().is_err() && (!is_short || is_last())
+}
+
+/// The first sentence of `role`, the first two, and the first three.
+fn openings(role: &str) -> impl Iterator<Item = &str> {
+    let ends = role.match_indices('.').map(|(at, _)| at).take_while(|at| *at < LONGEST_DRAFT);
+    let ends = ends.filter(|at| ends_sentence(role, *at)).map(|at| at + 1);
+    ends.chain((role.len() <= LONGEST_DRAFT).then_some(role.len())).map(|end| role[..end].trim()).take(3)
+}
+
+/// Whether `text` has a telling word that neither the mode's names nor `known` have.
+fn adds_to(mode: Declared<'_>, known: &str, text: &str) -> bool {
+    fn words_of(text: &str) -> impl Iterator<Item = String> {
+        let start = &text[..text.floor_char_boundary(LONGEST_DRAFT)];
+        start.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    }
+    let names = [mode.node.text("name"), mode.slug(), Some(known)];
+    let known: Vec<String> = names.into_iter().flatten().flat_map(words_of).collect();
+    // `reviewer` says what `review` does.
+    let is_form_of = |long: &str, short: &str| {
+        long.strip_prefix(short).is_some_and(|end| end.is_empty() || (short.len() >= 4 && end.len() <= 3))
+    };
+    let is_known = |word: &str| known.iter().any(|name| is_form_of(word, name) || is_form_of(name, word));
+    words_of(text).any(|word| !is_known(&word) && !FILLER.split(' ').any(|filler| filler == word))
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::model::settings::Level;
+    use crate::testing::{Fixture, assert_lint};
+
     #[test]
-    fn quotes_the_cut_role_and_drafts_a_whole_sentence() {
+    fn quotes_the_cut_role_and_drafts_what_says_more() {
         let fixture = r#"
 @@ .roomodes
 customModes:
   - slug: api
           ^^^ other modes choose it by "You are a Node"
     roleDefinition: You are a Node.js expert. Be brief.
+  - slug: sql
+          ^^^ says no more than a name
+    description: SQL mode
+    roleDefinition: You are Roo. You tune queries. Be brief.
+  - { slug: qa, roleDefinition: You are QA. }
+            ^^ says no more than a name
   - { slug: web, roleDefinition: R., when_to_use: Always. }
 "#;
-        crate::testing::assert_lint(&super::LINT, fixture).fixes_line_to(r#"whenToUse: "You are a Node.js expert.""#);
+        let checked = assert_lint(&super::LINT, fixture);
+        assert!(checked.findings[0].fix.as_ref().unwrap().title.ends_with("(adds an estimated 7 tokens)"));
+        checked
+            .fixes_line_to(r#"whenToUse: "You are a Node.js expert.""#)
+            .fixes_line_to(r#"whenToUse: "You are Roo. You tune queries.""#)
+            .fixes_line_to("- { slug: qa, roleDefinition: You are QA. }");
+    }
+
+    #[test]
+    fn a_role_that_serves_is_an_info() {
+        for (role, level) in [
+            ("You check migrations for locks. Be brief.", Level::Info),
+            ("You check locks, indexes etc. Be brief.", Level::Info),
+            ("**You check locks.**", Level::Info),
+            ("你负责检查数据库迁移。", Level::Info),
+            ("You are Roo, an expert code reviewer.", Level::Warning),
+            ("You check locks, e.g. on tables.", Level::Warning),
+            ("You build on .NET daily", Level::Warning),
+            ("Your duties:\\n1. Check locks", Level::Warning),
+            ("You write tests. Only unit tests.", Level::Warning),
+        ] {
+            let other = "{slug: b, roleDefinition: You write tests.}";
+            let text = format!("customModes:\n- {{slug: review, roleDefinition: \"{role}\"}}\n- {other}");
+            assert_eq!(Fixture::default().write(".roomodes", text).findings_of(&super::LINT)[0].level, level, "{role}");
+        }
     }
 }

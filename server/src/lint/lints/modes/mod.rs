@@ -41,7 +41,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 ];
 
 use crate::lint::prelude::*;
-use crate::model::modes::{Fault, ModesFile};
+use crate::model::modes::{Fault, Mode, ModesFile};
 
 /// Reports the reasons for which Roo refuses one file, each with what is at stake.
 struct Refusals<'a> {
@@ -72,6 +72,22 @@ impl<'a> Refusals<'a> {
         let stake = self.stake.get_or_insert_with(|| self.file.stake());
         self.findings.add(self.document.at(span), message).stake(&**stake)
     }
+}
+
+/// A text without what makes no difference to its reader: letter case, spacing and the final stop.
+fn gist(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_lowercase()
+}
+
+/// The tokens that `text` puts into prompts as the value of a mode's `key`.
+fn tokens_in(key: &str, text: &str) -> usize {
+    let is_sent = ["name", "roleDefinition", "whenToUse", "customInstructions"].contains(&key);
+    if is_sent { crate::tokens::count(text) } else { 0 }
+}
+
+/// The tokens that a mode's fields put into prompts.
+pub(super) fn tokens_of(mode: &Mode) -> usize {
+    mode.to_json().iter().filter_map(|(key, value)| Some(tokens_in(key, value.as_str()?))).sum()
 }
 
 /// The first line of a value that may be long, so that a remark on it does not underline half the file.

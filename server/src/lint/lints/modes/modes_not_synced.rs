@@ -1,15 +1,18 @@
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::edits::modes_text;
+use crate::lint::fix;
 use crate::lint::prelude::*;
-use crate::model::modes::ModesFile;
-use crate::model::modes::{Declared, Mode};
+use crate::model::modes::{Declared, Mode, Modes, ModesFile};
 
 declare_lint! {
     /// A mode of `.roo/modes` is missing from `.roomodes`, or differs there.
     ///
     /// roo-ls reads both, and `.roo/modes` wins. Released versions of Roo and Zoo read only `.roomodes`, so they miss
-    /// the mode or run another version of it. The fix brings `.roomodes` in line.
+    /// the mode or run another version of it. The fix brings `.roomodes` in line, and keeps its comments and the
+    /// keys that Roo does not know. A mode that only `.roomodes` has, and that differs from a missing one only in its
+    /// slug, is taken for that mode before a rename.
     LINT = {
         id: "modes-not-synced", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roo/modes\ncustomModes:\n  - { slug: review, name: Review, roleDefinition: You review., groups: [read] }",
@@ -31,10 +34,16 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if stale.is_empty() {
         return;
     }
-    let fix = Fix::risky("Bring .roomodes in line", [sync(released, &stale)]);
+    let former = released.map(|file| former_selves(modes, file, &stale)).unwrap_or_default();
+    let fix = document.content.misencoding().is_none().then(|| sync(document, released, &stale, &former));
     for (mode, site) in stale.iter().filter_map(|mode| Some((mode, mode.site.as_ref()?))) {
         let message = match released.and_then(|file| file.mode(&mode.slug)).map(Mode::to_json) {
-            None => format!("released Roo reads only .roomodes, and will not find mode `{}` there", mode.slug),
+            None => {
+                let old =
+                    former.get(&*mode.slug).map(|old| format!("; it may be there under its old slug `{}`", old.slug));
+                let old = old.unwrap_or_default();
+                format!("released Roo reads only .roomodes, and will not find mode `{}` there{old}", mode.slug)
+            }
             Some(seen) => {
                 let wanted = mode.to_json();
                 let keys = wanted.keys().chain(seen.keys().filter(|key| !wanted.contains_key(*key)));
@@ -42,25 +51,76 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
                 format!("released Roo reads only .roomodes, where mode `{}` differs in {differing}", mode.slug)
             }
         };
-        findings.add(document.at(Declared { node: &site.node }.anchor()), message).fix(fix.clone());
+        findings.add(document.at(Declared { node: &site.node }.anchor()), message).fix = fix.clone();
     }
 }
 
-fn sync(released: Option<&ModesFile>, stale: &[&Mode]) -> Change {
-    let path = layout::ROOMODES.to_owned();
-    let values = |modes: &[&Mode]| modes.iter().map(|mode| Value::from(mode.to_json())).collect::<Vec<_>>();
-    let Some(file) = released else { return Change::Create { path, text: modes_text::file(&values(stale)) } };
-    let (differing, missing): (Vec<&Mode>, Vec<&Mode>) = stale.iter().partition(|mode| file.mode(&mode.slug).is_some());
-    let replace = |mode: &&Mode| Some(modes_text::replace(file, file.index_of(&mode.slug)?, &mode.to_json().into()));
-    let mut edits: Vec<Edit> = differing.iter().filter_map(replace).flatten().collect();
-    if !missing.is_empty() {
-        edits.extend(modes_text::append(file, &values(&missing)));
+/// By the slug of each mode that `released` lacks, one that only `released` has and that has the same name or role.
+fn former_selves<'a>(modes: &Modes, released: &'a ModesFile, stale: &[&'a Mode]) -> FxHashMap<&'a str, &'a Mode> {
+    let is_only_there = |mode: &&Mode| modes.get(&mode.slug).is_some_and(|winner| std::ptr::eq(winner, *mode));
+    let marks = |mode: &'a Mode| [&*mode.name, mode.role_definition.as_deref().unwrap_or_default()];
+    let left = released.modes.iter().map(|mode| &**mode).filter(is_only_there);
+    let mut by_mark: FxHashMap<&str, &Mode> = left.flat_map(|mode| marks(mode).map(|mark| (mark, mode))).collect();
+    let pair = |mode: &&'a Mode| {
+        let old = marks(mode).into_iter().find_map(|mark| by_mark.get(mark).copied())?;
+        marks(old).into_iter().for_each(|mark| _ = by_mark.remove(mark));
+        Some((&*mode.slug, old))
+    };
+    stale.iter().filter(|mode| released.mode(&mode.slug).is_none()).filter_map(pair).collect()
+}
+
+fn sync(source: &Document, released: Option<&ModesFile>, stale: &[&Mode], former: &FxHashMap<&str, &Mode>) -> Fix {
+    let (mut title, mut tokens) = (String::from("Bring .roomodes in line"), 0);
+    let (mut edits, mut missing) = (Vec::new(), Vec::<Value>::new());
+    for mode in stale {
+        let is_renamed = |old: &&Mode| Mode { slug: mode.slug.clone(), ..(*old).clone() }.to_json() == mode.to_json();
+        let renamed = former.get(&*mode.slug).copied().filter(is_renamed);
+        let old = released.and_then(|file| file.mode(&mode.slug)).or(renamed);
+        tokens += super::tokens_of(mode).saturating_sub(old.map_or(0, super::tokens_of));
+        match released.and_then(|file| Some((file, file.index_of(&old?.slug)?))) {
+            Some((file, index)) => edits.extend(modes_text::replace(file, index, &mode.to_json().into())),
+            None => missing.extend(mode.site.iter().map(|site| site.node.to_json())),
+        }
+        if let Some(old) = renamed.filter(|_| title.len() < 100) {
+            title += &format!(", renaming `{}` to `{}`", old.slug, mode.slug);
+        }
     }
-    Change::Edit { path, edits }
+    let path = layout::ROOMODES.to_owned();
+    let change = match released {
+        None if stale.len() == source.modes().modes.len() => Change::Create { path, text: source.text().to_owned() },
+        None => Change::Create { path, text: modes_text::file(&missing) },
+        Some(_) if missing.is_empty() => Change::Edit { path, edits },
+        Some(file) => Change::Edit { path, edits: [edits, modes_text::append(file, &missing)].concat() },
+    };
+    Fix::risky(fix::adding(&title, tokens), [change])
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_renamed_mode_is_renamed_and_not_added() {
+        let fixture = "
+@@ .roo/modes
+customModes:
+  - { slug: new, name: A, roleDefinition: R, groups: [] }
+            ^^^ under its old slug `old`
+@@ .roomodes
+customModes:
+  - { slug: old, name: A, roleDefinition: R, groups: [], version: 2 } # mine
+";
+        let text = crate::testing::assert_lint(&super::LINT, fixture).fixture.read(".roomodes");
+        assert_eq!(
+            text,
+            "customModes:\n  - { slug: new, name: A, roleDefinition: R, groups: [], version: 2 } # mine\n"
+        );
+    }
+
+    #[test]
+    fn a_file_that_is_not_utf8_is_not_copied() {
+        let fixture = crate::testing::Fixture::default();
+        fixture.write(".roo/modes", b"customModes: [{slug: a, name: Caf\xe9, roleDefinition: R, groups: []}]");
+        assert!(fixture.findings_of(&super::LINT)[0].fix.is_none());
+    }
     #[test]
     fn a_json_file_stays_json_and_keeps_its_other_modes() {
         let fixture = r#"

@@ -8,7 +8,7 @@ declare_lint! {
     /// A doubled backslash in single quotes or unquoted YAML matches a real backslash. Slashes around the pattern
     /// are matched as slashes. `\p{L}`, `\A`, `\z` and `[[:alpha:]]` are plain letters to JavaScript. In each case the
     /// mode can edit the wrong files, or none. Syntax that only newer versions of Node accept is reported too,
-    /// because an older editor refuses the whole file.
+    /// because an older editor refuses the whole file. So is a pattern that is too long or too deeply nested to check.
     LINT = {
         id: "suspicious-file-regex", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - groups: [[edit, { fileRegex: '\\\\.md$' }]]",
@@ -21,22 +21,28 @@ type Suspicion = (String, Option<String>);
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
-    let edit_groups = file.declared().flat_map(|mode| mode.groups()).filter(|group| group.name() == Some("edit"));
-    for node in edit_groups.filter_map(|group| group.file_regex()) {
-        let Some(pattern) = node.as_str().filter(|pattern| pattern.len() <= 4096) else { continue };
-        let Some((problem, meant)) = suspect(pattern).filter(|_| file_regex::validate(pattern).is_ok()) else {
+    for group in file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed()) {
+        let Some((node, pattern)) = group.file_regex().and_then(|node| Some((node, node.as_str()?))) else { continue };
+        let at = document.at(super::head(document.text(), node.span));
+        if let Some(excess) = file_regex::excess(pattern) {
+            let message = format!("this pattern could not be checked, because {excess}; simplify it");
+            findings.add(at, message).stake("if it is invalid, Roo loads no mode of this file");
+            continue;
+        }
+        let is_in_force = |_: &_| group.name() == Some("edit") && file_regex::validate(pattern).is_ok();
+        let Some((problem, meant)) = suspect(pattern).filter(is_in_force) else {
             continue;
         };
         let meant = meant.filter(|meant| file_regex::validate(meant).is_ok());
         let hint = words::did_you_mean(meant.as_deref().filter(|meant| meant.len() <= 60));
-        let finding = findings.add(document.at(super::head(document.text(), node.span)), problem + &hint);
+        let finding = findings.add(at, problem + &hint);
         if let Some(meant) = meant {
             finding.risky_edit("Correct the pattern", [edit::set_string(document.text(), node, &meant)]);
         }
     }
 }
 
-fn suspect(pattern: &str) -> Option<Suspicion> {
+pub(super) fn suspect(pattern: &str) -> Option<Suspicion> {
     [stray_whitespace, over_escaped, in_slashes, other_dialect, glob, needs_new_node]
         .iter()
         .find_map(|test| test(pattern))
@@ -143,6 +149,13 @@ mod tests {
         ] {
             assert_eq!(suspect(pattern).unwrap().1.as_deref(), meant, "{pattern}");
         }
+    }
+
+    #[test]
+    fn says_what_it_could_not_check() {
+        let text = format!("customModes:\n  - groups: [[edit, {{fileRegex: '{}'}}]]", "(".repeat(5000));
+        let found = crate::testing::Fixture::default().write(".roomodes", text).findings_of(&super::LINT);
+        assert!(found[0].message.contains("could not be checked"));
     }
 
     #[test]

@@ -1,3 +1,4 @@
+use crate::lint::fix;
 use crate::lint::prelude::*;
 use crate::syntax::Style;
 
@@ -31,7 +32,8 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                     format!("YAML takes `{lost}` for a comment, so `{}` ends before it; quote the text", entry.name);
                 let whole = Span::new(entry.value.span.start, end + rest.len());
                 let quoting = [Edit::replace(whole, edit::quoted(&format!("{value}{rest}")))];
-                findings.add(document.at(Span::of(comment, text)), message).risky_edit("Quote the whole text", quoting);
+                let title = fix::adding("Quote the whole text", super::tokens_in(&entry.name, rest));
+                findings.add(document.at(Span::of(comment, text)), message).risky_edit(title, quoting);
             }
         }
     }

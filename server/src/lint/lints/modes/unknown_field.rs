@@ -1,4 +1,11 @@
+use serde_json::json;
+
+use super::suspicious_file_regex::suspect;
+use crate::lint::fix;
 use crate::lint::prelude::*;
+use crate::model::file_regex;
+use crate::model::modes::ModesFile;
+use crate::snapshot::Content;
 use crate::target::fields::{self, Term};
 
 declare_lint! {
@@ -32,15 +39,19 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     // A key that a whole file uses for its own ends, such as `version`, is one decision and gets one remark.
     let mut own_keys: Vec<(&str, Span, usize)> = Vec::new();
     for (owner, terms) in in_modes.chain(in_options) {
+        let mut renamed = Vec::new();
         for entry in owner.entries().iter().filter(|entry| fields::find(terms, &entry.name).is_none()) {
             let name = words::excerpt(&entry.name, 60);
             if let Some(meant) = meant(&entry.name, terms).filter(|meant| owner.get(meant).is_none()) {
                 let effect = if meant == "fileRegex" { ", so editing is unrestricted" } else { "" };
                 let message = format!("Roo drops the unknown key `{name}`{effect}; did you mean `{meant}`?");
-                let renaming = [edit::set_string(document.text(), &entry.key, meant)];
-                findings
-                    .add(document.at(entry.key.span), message)
-                    .risky_edit(format!("Rename it to `{meant}`"), renaming);
+                let finding = findings.add(document.at(entry.key.span), message);
+                if !renamed.contains(&meant) && fits(meant, &entry.value) {
+                    renamed.push(meant);
+                    let tokens = super::tokens_in(meant, entry.value.as_str().unwrap_or_default());
+                    let title = fix::adding(&format!("Rename it to `{meant}`"), tokens);
+                    finding.risky_edit(title, [edit::set_string(document.text(), &entry.key, meant)]);
+                }
             } else if let Some((.., count)) = own_keys.iter_mut().take(100).find(|(key, ..)| **key == *entry.name) {
                 *count += 1;
             } else {
@@ -66,7 +77,22 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     }
 }
 
-fn meant(key: &str, terms: &'static [Term]) -> Option<&'static str> {
+/// Whether `value` would do its work under `key`. Under a key that Roo knows, a wrong value costs the whole file.
+fn fits(key: &str, value: &Node) -> bool {
+    match (key, value.as_str()) {
+        ("fileRegex", Some(pattern)) => file_regex::validate(pattern).is_ok() && suspect(pattern).is_none(),
+        ("allowedMcpServers", _) => value.as_list().is_some_and(|names| names.iter().all(|at| at.as_str().is_some())),
+        ("groups", None) => {
+            let mode = json!({ "slug": "a", "name": "A", "roleDefinition": "A", "groups": value.to_json() });
+            ModesFile::read(layout::ROOMODES, &Content::new(edit::inline(&json!({ fields::LIST_KEY: [mode] })))).loads()
+        }
+        ("slug", Some(slug)) => fields::is_valid_slug(slug),
+        ("source", Some(source)) => ["project", "global"].contains(&source),
+        (_, text) => key != "groups" && text.is_some_and(|text| !text.is_empty()),
+    }
+}
+
+pub(super) fn meant(key: &str, terms: &'static [Term]) -> Option<&'static str> {
     let by_synonym = || SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(key)));
     words::nearest(key, fields::names(terms)).or_else(|| Some(fields::find(terms, by_synonym()?.0)?.name))
 }
@@ -82,6 +108,13 @@ fn advice(key: &str) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_key_is_renamed_only_if_its_value_fits() {
+        let text = "customModes:\n  - {rules: [a], tools: [grep], whenNotToUse: A, role: A, persona: B}\n  \
+                    - {groups: [[edit, {glob: src/*.ts}]]}\n  - {tools: [read]}\n";
+        let fixed = crate::testing::Fixture::default().write(".roomodes", text).fix(&super::LINT).read(".roomodes");
+        assert_eq!(fixed, text.replace("role", "roleDefinition").replace("tools: [read]", "groups: [read]"));
+    }
     #[test]
     fn a_key_of_the_authors_own_is_reported_once() {
         let fixture = "

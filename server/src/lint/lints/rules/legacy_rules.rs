@@ -13,9 +13,7 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    for (file, mode) in
-        workspace.rules().single_files().filter(|(_, mode)| mode.is_none_or(|slug| workspace.knows_mode(slug)))
-    {
+    for (file, mode) in workspace.rules().single_files().filter(|(_, mode)| super::is_in_use(workspace, *mode)) {
         let folder = layout::for_mode(layout::RULES, mode);
         let message = format!("any file in {folder}/ would switch this one off; `roo-ls migrate` moves it there");
         findings.add(Location::file(workspace, file), message);

@@ -1,4 +1,5 @@
-use super::{merge_into, move_into_rules};
+use super::moves::{self, TEXT_ENDINGS};
+use crate::lint::lints::modes::tokens_of;
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
@@ -11,7 +12,7 @@ declare_lint! {
     ///
     /// Examples are `.roo/rules.md`, `.roo/rules_code/`, `.roorules/`, `.roorules.md`, `.roo/.roomodes`,
     /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, and `.roo/system-prompt-*`, which Roo 3.48.0 stopped
-    /// reading.
+    /// reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/` folder is an info.
     LINT = {
         id: "misplaced-file", level: Warning, run: Once(check),
         bad: "@@ .roo/rules.md\nUse tabs.",
@@ -27,9 +28,9 @@ enum Meant<'a> {
     /// The file or folder at this path.
     Path(&'static str),
     Subagents,
+    /// Cline's own rules.
+    Cline,
 }
-
-const TEXT_ENDINGS: [&str; 8] = ["", "md", "mdc", "markdown", "txt", "xml", "yaml", "yml"];
 const DATA_ENDINGS: [&str; 5] = ["", "yaml", "yml", "json", "jsonc"];
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
@@ -40,14 +41,19 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let is_empty = snapshot.content(at).is_some_and(|content| is_blank(&content.text));
         let meant = meant(workspace, at, entry.is_folder()).filter(|_| !is_empty && !is_linked_in(workspace, at));
         if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, at)?))) {
-            let (advice, fix) = advise(workspace, at, entry.is_folder(), &meant);
+            let (advice, fix) = advise(workspace, at, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
-            findings.add(location, format!("Roo never reads {at}{slash}; {advice}")).fix = fix;
+            let finding = findings.add(location, format!("Roo never reads {at}{slash}; {advice}"));
+            finding.fix = fix;
+            if matches!(meant, Meant::Cline) {
+                finding.info();
+            }
         }
     }
     for (at, _) in snapshot.children(layout::MODES).filter(|(at, _)| at.ends_with(".json")) {
-        let fix = Fix::moving(at, &format!("{}.yaml", at.trim_end_matches(".json")));
-        findings.add(Location::file(workspace, at), "only `.yaml` and `.yml` files of .roo/modes/ are read").fix(fix);
+        let wanted = format!("{}.yaml", at.trim_end_matches(".json"));
+        findings.add(Location::file(workspace, at), "only `.yaml` and `.yml` files of .roo/modes/ are read").fix =
+            tokens_at(workspace, at, &wanted).map(|tokens| moves::merge(workspace, at, &wanted, tokens));
     }
     let skipped = super::sets_in_use(workspace)
         .flat_map(|(_, set)| &set.skipped)
@@ -99,8 +105,7 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
         ("skill" | "skills", true) => Some(Meant::Path(layout::SKILLS)),
         ("subagents" | "agents", true) if parent == ".roo" => Some(Meant::Subagents),
         ("agents", false) if parent == ".roo" && ending == "md" => Some(Meant::Rules(None)),
-        // The folder is Cline's own, and is a mistake only where Roo has nothing else.
-        ("clinerules", true) if !workspace.rules().general.files.is_empty() => None,
+        ("clinerules", true) if parent.is_empty() => Some(Meant::Cline),
         _ if name == ".roo" && !is_folder => Some(Meant::Rules(None)),
         _ => rules_for(workspace, stem).filter(|_| TEXT_ENDINGS.contains(&&*ending)).map(Meant::Rules),
     }
@@ -116,39 +121,51 @@ fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a s
         return Some(None);
     }
     let known = workspace.settings().known_modes.iter().map(String::as_str);
-    let known = workspace.modes().intended_slugs().chain(known).find(|slug| words::folded(slug) == rest);
+    let known =
+        workspace.modes().intended_slugs().chain(known).find(|slug| is_valid_slug(slug) && words::folded(slug) == rest);
     let as_written = STARTS.iter().find_map(|start| stem.strip_prefix(start)?.strip_prefix(['-', '_']));
     let is_in_use = |slug: &&str| is_valid_slug(slug) && !PUT_ASIDE.iter().any(|word| slug.starts_with(word));
     known.or(as_written.filter(is_in_use)).map(Some)
 }
 
-fn advise(workspace: &Workspace, at: &str, is_folder: bool, meant: &Meant<'_>) -> (String, Option<Fix>) {
+fn advise(workspace: &Workspace, at: &str, meant: &Meant<'_>) -> (String, Option<Fix>) {
     match *meant {
         Meant::Rules(mode) => {
             let folder = layout::for_mode(layout::RULES, mode);
-            let fix = if is_folder { merge_into(workspace, at, &folder) } else { move_into_rules(workspace, at, mode) };
             let advice = if at == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
-            (advice, mode.is_none_or(|slug| workspace.knows_mode(slug)).then_some(fix))
+            (advice, super::is_in_use(workspace, mode).then(|| moves::into_rules(workspace, at, mode)).flatten())
         }
-        Meant::SystemPrompt(slug) => {
-            let fix = workspace.knows_mode(slug).then(|| move_into_rules(workspace, at, Some(slug)));
+        // Such a file is a whole system prompt, of which Roo now says most itself.
+        Meant::SystemPrompt(name) => {
+            let slug = Some(path::split_extension(name).0).filter(|slug| is_valid_slug(slug)).unwrap_or("<slug>");
             (
                 format!("system prompt files ended with Roo 3.48.0, so move what still matters to .roo/rules-{slug}/"),
-                fix,
+                None,
             )
         }
         Meant::Path(wanted) => {
-            // Moving in a file that Roo would refuse would turn this warning into errors.
-            let is_sound = workspace.snapshot.content(at).is_none_or(|content| match wanted {
-                layout::ROOMODES => ModesFile::read(wanted, content).loads(),
-                layout::MCP => McpFile::of(content).loads(),
-                layout::SETTINGS => crate::model::settings::SettingsFile::of(content).faults.is_empty(),
-                _ => true,
-            });
-            (format!("it belongs at {wanted}"), is_sound.then(|| merge_into(workspace, at, wanted)))
+            let tokens = tokens_at(workspace, at, wanted);
+            (format!("it belongs at {wanted}"), tokens.map(|tokens| moves::merge(workspace, at, wanted, tokens)))
         }
+        Meant::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
         Meant::Subagents => {
             ("modes are defined in the file .roomodes, and their rules in .roo/rules-<slug>/".into(), None)
+        }
+    }
+}
+
+/// The tokens that `at` would add as `wanted`. `None` unless it is what belongs there, and free of errors.
+fn tokens_at(workspace: &Workspace, at: &str, wanted: &str) -> Option<usize> {
+    let content = || moves::read(workspace, at).filter(|content| content.misencoding().is_none());
+    match wanted {
+        layout::COMMANDS => Some(0),
+        layout::SKILLS => Some(moves::skill_tokens(workspace, at)),
+        layout::MCP => McpFile::of(&*content()?).loads().then_some(0),
+        layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
+        layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(at)).1.is_empty()).map(|_| 0),
+        _ => {
+            let file = ModesFile::read(wanted, &content()?);
+            (!file.modes.is_empty()).then(|| file.modes.iter().map(|mode| tokens_of(mode)).sum())
         }
     }
 }
@@ -168,11 +185,28 @@ mod tests {
             (".roo/rules_code/a.md", ".roo/rules-code/a.md"),
             (".roo/debug-rules/a.md", ".roo/rules-debug/a.md"),
             (".roorules/a.md", ".roo/rules/a.md"),
-            (".roo/system-prompt-ask", ".roo/rules-ask/01-system.md"),
             (".roo/.rooignore", ".rooignore"),
             (".roo/command/a.md", ".roo/commands/a.md"),
         ] {
             assert_eq!(Fixture::default().write(from, "text").fix(&super::LINT).read(to), "text", "{from}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_rule_is_not_made_one() {
+        for (file, text) in [
+            (".roo/system-prompt-ask.md", "Be terse."),
+            (".roo/rules.yaml", "customModes: []"),
+            (".roorules.yml", "lints: {secret: off}"),
+            (".roo", "{\"mode\": \"code\"}"),
+            (".roo/rules", "../shared/rules"),
+            (".roorules/check.py", "import os"),
+            (".roorules.md", "a\0b"),
+            (".clinerules/a.md", "Be kind."),
+            (".roo/modes/a.json", "[1]"),
+        ] {
+            let found = Fixture::default().write(file, text).findings_of(&super::LINT);
+            assert!(found[0].fix.is_none() && !found[0].message.contains(".md/"), "{file}");
         }
     }
 

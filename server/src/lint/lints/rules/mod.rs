@@ -7,6 +7,7 @@ mod hidden_character;
 mod ignored_front_matter;
 mod legacy_rules;
 mod misplaced_file;
+mod moves;
 mod removed_tool;
 mod rule_encoding;
 mod rule_not_markdown;
@@ -38,10 +39,10 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &rule_not_markdown::LINT,
 ];
 
-use crate::edits;
 use crate::lint::prelude::*;
 use crate::prompt::RuleSet;
 use crate::snapshot::Entry;
+use crate::target::fields::is_valid_slug;
 
 /// The files whose text reaches a model.
 const READ_BY_MODELS: &[Role] =
@@ -49,31 +50,12 @@ const READ_BY_MODELS: &[Role] =
 
 /// The rule sets that some mode gets. The others have one problem, which `unknown-mode-rules` reports.
 fn sets_in_use(workspace: &Workspace) -> impl Iterator<Item = (Option<&str>, &RuleSet)> {
-    workspace.rules().sets().filter(|(mode, _)| mode.is_none_or(|slug| workspace.knows_mode(slug)))
+    workspace.rules().sets().filter(|(mode, _)| is_in_use(workspace, *mode))
 }
 
-/// A fix that makes `from` a rule of `mode`. A single file that is in use goes along, since the folder would hide it.
-fn move_into_rules(workspace: &Workspace, from: &str, mode: Option<&str>) -> Fix {
-    let changes = edits::rules::move_in(workspace, mode, Some(from));
-    let title = match (workspace.rules().single_file(mode), &changes[..]) {
-        (None, [Change::Move { to, .. }]) => format!("Move it to {to}"),
-        (single, _) => {
-            format!("Move it, and {}, into {}/", single.unwrap_or_default(), layout::for_mode(layout::RULES, mode))
-        }
-    };
-    Fix::risky(title, changes)
-}
-
-/// A fix that renames the folder `from` to `to`, or moves its entries there if `to` exists.
-fn merge_into(workspace: &Workspace, from: &str, to: &str) -> Fix {
-    if !workspace.snapshot.is_folder(from) || !workspace.snapshot.is_folder(to) {
-        return Fix::moving(from, to);
-    }
-    let into = |(at, _): (&str, _)| Change::Move {
-        from: at.to_owned(),
-        to: workspace.free_name(&path::join(to, path::name(at))),
-    };
-    Fix::risky(format!("Move its files into {to}/"), workspace.snapshot.children(from).map(into).collect::<Vec<_>>())
+/// Whether rules for `mode`, or for all modes, reach one.
+fn is_in_use(workspace: &Workspace, mode: Option<&str>) -> bool {
+    mode.is_none_or(|slug| is_valid_slug(slug) && workspace.knows_mode(slug))
 }
 
 /// The links of the workspace's own that Roo or roo-ls follows.

@@ -1,4 +1,4 @@
-use super::{move_into_rules, sets_in_use};
+use super::{moves, sets_in_use};
 use crate::lint::prelude::*;
 use crate::prompt::Reason;
 use crate::text::js_trim;
@@ -38,7 +38,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 Some(twin) => {
                     finding.message += &format!("; {} has the same text, so an edit here would be lost", twin.path)
                 }
-                None => drop(finding.fix(move_into_rules(workspace, &skipped.path, mode))),
+                None => finding.fix = moves::into_rules(workspace, &skipped.path, mode),
             }
         }
     }

@@ -1,5 +1,6 @@
-use super::merge_into;
+use super::moves;
 use crate::lint::prelude::*;
+use crate::target::fields::is_valid_slug;
 
 declare_lint! {
     /// A rules folder, a rules file or a skills folder is named for a mode that does not exist.
@@ -31,14 +32,29 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     for (at, slug) in strays {
         let Some(location) = Location::first_file(workspace, at) else { continue };
         let meant = can_suggest.then(|| nearest_mode(workspace, slug)).flatten();
-        let hint = meant
-            .map_or("; if it is a global mode, list it under `known-modes`".into(), |_| words::did_you_mean(meant));
+        let hint = match meant {
+            None if is_valid_slug(slug) => "; if it is a global mode, list it under `known-modes`".into(),
+            None => "; a slug has only letters, digits and `-`".into(),
+            meant => words::did_you_mean(meant),
+        };
         let slash = if snapshot.is_folder(at) { "/" } else { "" };
         let finding =
             findings.add(location, format!("there is no mode `{slug}`, so Roo never reads {at}{slash}{hint}"));
-        if let Some(meant) = meant {
-            finding.fix(merge_into(workspace, at, &format!("{}{meant}", &at[..at.len() - slug.len()])));
+        finding.fix =
+            meant.and_then(|meant| renaming(workspace, at, &format!("{}{meant}", &at[..at.len() - slug.len()]), meant));
+    }
+}
+
+fn renaming(workspace: &Workspace, from: &str, to: &str, mode: &str) -> Option<Fix> {
+    let has_rules = workspace.rules().of(Some(mode)).is_some_and(|set| !set.files.is_empty());
+    match workspace.snapshot.is_folder(from) {
+        true if path::name(from).starts_with("skills") => {
+            Some(moves::merge(workspace, from, to, moves::skill_tokens(workspace, from)))
         }
+        true => moves::into_folder(workspace, from, to, Some(mode)),
+        // Under its right name the file would hide those rules, or be hidden by them.
+        false if has_rules => moves::into_rules(workspace, from, Some(mode)),
+        false => Some(moves::merge(workspace, from, to, moves::rule_tokens(workspace, from)?)),
     }
 }
 
@@ -56,6 +72,14 @@ fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_move_hides_no_other_rules() {
+        let fixture = crate::testing::Fixture::new(
+            "@@ .roo/rules-debgu/a.md\nA.\n@@ .roorules-debug\nB.\n@@ .roorules-cdoe\nC.\n@@ .roo/rules-code/d.md\nD.\n",
+        );
+        assert_eq!(fixture.fix(&super::LINT).findings(), [""; 0]);
+        assert_eq!(fixture.workspace().rules().by_mode.values().map(|set| set.files.len()).collect::<Vec<_>>(), [2, 2]);
+    }
     #[test]
     fn joins_a_misspelt_folder_with_the_right_one() {
         let fixture = "
