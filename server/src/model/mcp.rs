@@ -70,6 +70,19 @@ impl McpFile {
     }
 }
 
+/// Whether giving a key of `server` another name would bring no fault that Roo refuses the file for.
+pub fn accepts_renamed(server: &Node, from: &str, to: &str) -> bool {
+    // Far more keys than a real server has are not copied for each of them.
+    let (Some(entry), true) = (server.entry(from), server.entries().len() <= 100) else { return false };
+    let faults = |entries: Vec<Entry>| {
+        let (mut faults, value) = (Vec::new(), Node { value: Value::Map(entries.into()), ..server.clone() });
+        check_server(&Entry { value, ..entry.clone() }, &mut faults);
+        faults.iter().filter(|fault| matches!(fault, Fault::Key { .. })).count()
+    };
+    let rename = |at: &Entry| Entry { name: if *at.name == *from { to.into() } else { at.name.clone() }, ..at.clone() };
+    faults(server.entries().iter().map(rename).collect()) <= faults(server.entries().to_vec())
+}
+
 fn last_of_each(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
     let mut seen = rustc_hash::FxHashSet::default();
     entries.iter().rev().filter(move |entry| seen.insert(&*entry.name))

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::mcp::{Fault, KeyFault, McpFile};
+use crate::model::mcp::{self, Fault, KeyFault, McpFile};
 use crate::syntax::{Entry, Value};
 use crate::target::servers::{LIST_KEY, Shape, Transport};
 
@@ -29,8 +29,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                 (server.key.span, format!("{} must be an object, and is {}", title(server), server.value.kind()), None)
             }
             Fault::NoTransport(server) => {
-                let is_url = |entry: &&Entry| ["serverUrl", "httpUrl", "baseUrl", "uri"].contains(&&*entry.name);
-                let fix = server.value.entries().iter().find(is_url).map(|entry| renaming(text, entry, "url"));
+                let fix = url_by_another_name(text, &server.value);
                 (server.key.span, format!("{} needs a `command` or a `url`", title(server)), fix)
             }
             Fault::Key { server, transport, index, fault } => bad_key(text, server, *transport, *index, fault),
@@ -44,6 +43,19 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
 fn renaming(text: &str, entry: &Entry, to: &str) -> (String, Vec<Edit>) {
     (format!("Rename `{}` to `{to}`", entry.name), vec![edit::set_string(text, &entry.key, to)])
+}
+
+/// Renames another client's key for the URL, unless Roo would then refuse the rest of the server.
+fn url_by_another_name(text: &str, server: &Node) -> Option<(String, Vec<Edit>)> {
+    let is_url = |entry: &Entry| ["serverUrl", "httpUrl", "baseUrl", "uri"].contains(&&*entry.name);
+    let index = server.entries().iter().position(is_url)?;
+    let entry = &server.entries()[index];
+    let (title, mut edits) = renaming(text, entry, "url");
+    // That key also says that the transport is not SSE.
+    if &*entry.name == "httpUrl" && server.get("type").is_none() {
+        edits.extend(edit::insert_entry(text, server, index, "type", &edit::quoted("streamable-http")));
+    }
+    mcp::accepts_renamed(server, &entry.name, "url").then_some((title, edits))
 }
 
 fn no_servers(text: &str, root: &Node) -> Wording {
@@ -152,6 +164,7 @@ mod tests {
         for server in [
             r#""command": "a", "timeout": 7200"#,
             r#""command": "a", "timeout": "0""#,
+            r#""serverUrl": "https://example.com", "env": {"KEY": "a"}"#,
             r#""command": "a", "url": "https://example.com""#,
             r#""url": "https://example.com", "env": {"KEY": "a"}"#,
         ] {
@@ -160,6 +173,7 @@ mod tests {
             assert!(found[0].fix.is_none(), "{server}");
         }
     }
+
     #[test]
     fn words_each_fault_and_mends_what_it_can() {
         let fixture = r#"
@@ -169,7 +183,7 @@ mod tests {
                                    ^^^^^ a number of seconds
                                                    ^^^^ must be text, and this is a number
                                                           ^^^^^ cannot be null
-  "b": {"serverUrl": "https://example.com"},
+  "b": {"httpUrl": "https://example.com"},
   ^^^ needs a `command` or a `url`
   "c": {"url": "https://${env:HOST}", "type": "http"}
                ^^^^^^^^^^^^^^^^^^^^^ must be written out
@@ -178,6 +192,6 @@ mod tests {
 "#;
         crate::testing::assert_lint(&super::LINT, fixture)
             .fixes_line_to(r#""a": {"command": "a", "timeout": 30, "args": ["8080"]},"#)
-            .fixes_line_to(r#""b": {"url": "https://example.com"},"#);
+            .fixes_line_to(r#""b": {"url": "https://example.com", "type": "streamable-http"},"#);
     }
 }

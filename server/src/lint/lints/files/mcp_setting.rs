@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::mcp::McpFile;
+use crate::model::mcp::{self, McpFile};
 use crate::syntax::{Entry, Value};
 use crate::target::servers;
 
@@ -38,7 +38,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for server in file.servers() {
         let node = &server.value;
         missing_type(document, node, findings);
-        node.entries().iter().for_each(|entry| dropped_key(document, &file, node, entry, findings));
+        node.entries().iter().for_each(|entry| dropped_key(document, node, entry, findings));
         // A shell fills in `${NAME}` itself.
         let program = path::name(node.text("command").unwrap_or_default());
         let keys = ["command", "cwd", "url", "env", "headers", "args"];
@@ -66,7 +66,7 @@ fn missing_type(document: &Document, server: &Node, findings: &mut Findings) {
     }
 }
 
-fn dropped_key(document: &Document, file: &McpFile, server: &Node, entry: &Entry, findings: &mut Findings) {
+fn dropped_key(document: &Document, server: &Node, entry: &Entry, findings: &mut Findings) {
     let name = &*entry.name;
     if ALLOW_LISTS.split_whitespace().any(|key| key == words::folded(name)) {
         if entry.value.items().iter().any(|tool| tool.as_str().is_some_and(|tool| tool != "*")) {
@@ -101,15 +101,8 @@ fn dropped_key(document: &Document, file: &McpFile, server: &Node, entry: &Entry
         None => String::new(),
     };
     let finding = findings.add(document.at(entry.key.span), format!("Roo drops `{}`{hint}", words::excerpt(name, 60)));
-    if let Some(key) = meant.filter(|key| server.get(key).is_none()) {
-        let renaming = [edit::set_string(document.text(), &entry.key, key)];
-        // Under Roo's name the value is validated, and must not cost the whole file.
-        let is_small = document.text().len() < 100_000;
-        let after =
-            || McpFile::of(&crate::snapshot::Content::new(crate::text::apply_edits(document.text(), &renaming)));
-        if is_small && after().faults.len() <= file.faults.len() {
-            finding.risky_edit(format!("Rename it to `{key}`"), renaming);
-        }
+    if let Some(key) = meant.filter(|key| server.get(key).is_none() && mcp::accepts_renamed(server, name, key)) {
+        finding.risky_edit(format!("Rename it to `{key}`"), [edit::set_string(document.text(), &entry.key, key)]);
     }
 }
 
@@ -151,6 +144,7 @@ mod tests {
             assert!(found[0].fix.is_none() && found[0].message.contains("offers every tool"), "{key}");
         }
     }
+
     #[test]
     fn is_quiet_where_roo_does_what_is_meant() {
         let fixture = r#"

@@ -82,6 +82,7 @@ customModes:
         let merged = r#"- groups: [[edit, {fileRegex: a|b|c, description: "B"}]]"#;
         crate::testing::assert_lint(&super::LINT, fixture).has_safe_fixes(0).fixes_line_to(merged);
     }
+
     #[test]
     fn keeps_the_restricted_one_and_only_when_asked() {
         let fixture = r"

@@ -41,6 +41,7 @@ mod tests {
         let fixed = crate::testing::Fixture::default().write(".roomodes", text).fix(&super::LINT).read(".roomodes");
         assert_eq!(fixed, text.replace("a_b", "a-b"));
     }
+
     #[test]
     fn offers_the_closest_slug_if_there_is_one() {
         let fixture = "

@@ -121,6 +121,7 @@ customModes:
         fixture.write(".roo/modes", b"customModes: [{slug: a, name: Caf\xe9, roleDefinition: R, groups: []}]");
         assert!(fixture.findings_of(&super::LINT)[0].fix.is_none());
     }
+
     #[test]
     fn a_json_file_stays_json_and_keeps_its_other_modes() {
         let fixture = r#"

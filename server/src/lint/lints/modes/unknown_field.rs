@@ -115,6 +115,7 @@ mod tests {
         let fixed = crate::testing::Fixture::default().write(".roomodes", text).fix(&super::LINT).read(".roomodes");
         assert_eq!(fixed, text.replace("role", "roleDefinition").replace("tools: [read]", "groups: [read]"));
     }
+
     #[test]
     fn a_key_of_the_authors_own_is_reported_once() {
         let fixture = "

@@ -31,6 +31,7 @@ enum Meant<'a> {
     /// Cline's own rules.
     Cline,
 }
+
 const DATA_ENDINGS: [&str; 5] = ["", "yaml", "yml", "json", "jsonc"];
 
 fn check(workspace: &Workspace, findings: &mut Findings) {

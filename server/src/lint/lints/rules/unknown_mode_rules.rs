@@ -80,6 +80,7 @@ mod tests {
         assert_eq!(fixture.fix(&super::LINT).findings(), [""; 0]);
         assert_eq!(fixture.workspace().rules().by_mode.values().map(|set| set.files.len()).collect::<Vec<_>>(), [2, 2]);
     }
+
     #[test]
     fn joins_a_misspelt_folder_with_the_right_one() {
         let fixture = "

@@ -32,7 +32,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             if task.value(key).is_some_and(|read| read.to_json() == entry.value.to_json()) {
                 finding.safe_edit("Remove the repeat", removal);
             } else {
-                finding.risky_edit("Remove the repeat", removal);
+                finding.message += "; they differ, so keep the right one";
             }
         }
         if let Some(path) = task.implied_briefing() {
@@ -64,13 +64,13 @@ mod tests {
     }
 
     #[test]
-    fn a_repeat_goes_safely_only_if_it_says_the_same() {
+    fn a_repeat_goes_only_if_it_says_the_same() {
         let fixture = r#"
 @@ .rooroo/queue.jsonl
 {"contextPath": "a", "context_file": "b", "context_file_path": "a"}
  ^^^^^^^^^^^^^ repeats `context_file_path`
                      ^^^^^^^^^^^^^^ repeats `context_file_path`
 "#;
-        assert_lint(&super::LINT, fixture).has_safe_fixes(1).fixes_line_to(r#"{"context_file_path": "a"}"#);
+        assert_lint(&super::LINT, fixture).has_safe_fixes(1).fixes_line_to(r#"{"context_file": "b", "context_file_path": "a"}"#);
     }
 }
