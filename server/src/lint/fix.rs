@@ -7,6 +7,7 @@ use crate::edits::change::{Change, Plan, fits_limit, growth};
 use crate::edits::rules;
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Role, Snapshot};
+use crate::target::Target;
 use crate::text::{Edit, Span, path, words};
 use crate::workspace::Workspace;
 
@@ -77,7 +78,7 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
 fn harms(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
     let health = |snapshot: &Snapshot| {
         let file = ModesFile::read(path, snapshot.content(path)?);
-        Some((file.parsed.errors.is_empty(), file.loads()))
+        Some((file.parsed.errors.is_empty(), file.loads(), file.under(Target::Zoo).loads()))
     };
     before.role(path) == Some(Role::Modes) && health(after) < health(before)
 }

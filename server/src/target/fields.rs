@@ -17,6 +17,8 @@ pub enum Expected {
     OptionalText,
     List,
     Source,
+    /// An optional list of texts.
+    Names,
 }
 
 impl Term {
@@ -34,6 +36,8 @@ const fn key(name: &'static str, expected: Expected, meaning: &'static str) -> T
 }
 
 pub const LIST_KEY: &str = "customModes";
+/// The one field that Zoo reads and Roo drops.
+pub const SERVERS_KEY: &str = "allowedMcpServers";
 /// Roo drops this group before it validates a file.
 pub const REMOVED_GROUP: &str = "browser";
 
@@ -54,7 +58,7 @@ pub static FIELDS: [Term; 9] = [
     key("customInstructions", OptionalText, "Instructions for this mode, sent just before its rule files."),
     key("groups", List, "The tool groups that the mode may use. Each is a name, or `[name, options]`."),
     key("source", Source, "`project` or `global`. Roo checks it, then replaces it according to the file."),
-    term("allowedMcpServers", "Zoo Code only: the MCP servers that the mode may use. Absent means all of them."),
+    term(SERVERS_KEY, "Zoo Code only: the MCP servers that the mode may use. Absent means all of them."),
 ];
 
 pub static OPTIONS: [Term; 2] = [

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Workspace;
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Content, Role, layout};
+use crate::target::Target;
 use crate::tasks::Task;
 use crate::text::path;
 
@@ -17,6 +18,8 @@ pub struct Document {
     /// For a rule file, the one mode that it is for.
     pub mode: Option<String>,
     pub content: Arc<Content>,
+    /// Whose verdict counts.
+    pub target: Target,
 }
 
 impl Document {
@@ -26,7 +29,7 @@ impl Document {
 
     /// This document read as a modes file.
     pub fn modes(&self) -> ModesFile {
-        ModesFile::read(&self.path, &self.content)
+        ModesFile::read(&self.path, &self.content).under(self.target)
     }
 }
 
@@ -84,6 +87,6 @@ impl Workspace {
 
     fn make_document(&self, path: &str, role: Role, mode: Option<&str>) -> Option<Document> {
         let content = self.snapshot.content(path)?.clone();
-        Some(Document { path: path.to_owned(), role, mode: mode.map(str::to_owned), content })
+        Some(Document { path: path.to_owned(), role, mode: mode.map(str::to_owned), content, target: self.target() })
     }
 }

@@ -96,7 +96,7 @@ impl Workspace {
     }
 
     pub fn modes(&self) -> &Modes {
-        self.modes.get_or_init(|| Modes::load(&self.snapshot, self.options.home))
+        self.modes.get_or_init(|| Modes::load(&self.snapshot, self.options.home, self.target()))
     }
 
     /// Whether `slug` is a mode, is meant to be one, or is said by the settings to be one elsewhere.

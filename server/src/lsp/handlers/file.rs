@@ -104,7 +104,8 @@ impl Subject {
         let content = listed.or_else(|| Some(self.buffer.as_ref()?.content(None)));
         let content = content.or_else(|| workspace.probe.source(&self.path).map(Content::new)).unwrap_or_default();
         // The log is no document of the workspace, which streams it.
-        let log = || Document { path: self.path.clone(), role: Role::Log, mode: None, content: content.clone() };
+        let (path, target) = (self.path.clone(), workspace.target());
+        let log = || Document { path, role: Role::Log, mode: None, content: content.clone(), target };
         (if self.path == tasks::LOG { Kind::Document(log()) } else { Kind::Other }, content)
     }
 }

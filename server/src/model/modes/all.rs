@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Mode, ModesFile, Source};
 use crate::snapshot::{Role, Snapshot, layout};
-use crate::target::built_in;
 use crate::target::fields::is_valid_slug;
+use crate::target::{Target, built_in};
 use crate::text::words;
 
 /// Every mode of a workspace.
@@ -25,12 +25,13 @@ pub struct Modes {
 }
 
 impl Modes {
-    pub fn load(snapshot: &Snapshot, with_home: bool) -> Self {
+    pub fn load(snapshot: &Snapshot, with_home: bool, target: Target) -> Self {
         let in_folder = snapshot.children(layout::MODES).map(|(path, _)| path);
         let global = snapshot.places.global_modes.as_deref().filter(|_| with_home);
         let paths = [layout::ROOMODES, layout::MODES].into_iter().chain(in_folder).chain(global);
         let paths: Vec<&str> = paths.filter(|path| snapshot.role(path) == Some(Role::Modes)).collect();
-        let files = paths.iter().filter_map(|path| Some(ModesFile::read(path, snapshot.content(path)?))).collect();
+        let read = |path: &&str| Some(ModesFile::read(path, snapshot.content(path)?).under(target));
+        let files = paths.iter().filter_map(read).collect();
         let unread = paths.iter().filter(|path| snapshot.is_withheld(path)).map(|&path| path.into()).collect();
 
         let mut modes = Self { files, unread, all: Vec::new(), by_slug: <_>::default(), declared: <_>::default() };

@@ -32,6 +32,11 @@ impl<'a> Declared<'a> {
         self.slug().map_or("this mode".into(), |slug| format!("mode `{}`", words::excerpt(slug, 60)))
     }
 
+    /// The names in `allowedMcpServers`, if it is there.
+    pub fn servers(self) -> Option<impl Iterator<Item = &'a str>> {
+        Some(self.node.get(fields::SERVERS_KEY)?.items().iter().filter_map(Node::as_str))
+    }
+
     pub fn groups(self) -> impl Iterator<Item = DeclaredGroup<'a>> {
         let list = self.node.get("groups");
         list.into_iter().flat_map(|list| (0..list.items().len()).map(move |index| DeclaredGroup { list, index }))

@@ -10,7 +10,7 @@ use super::{Declared, Mode, Source};
 use crate::model::garbled;
 use crate::snapshot::{Content, layout};
 use crate::syntax::{self, Node, Parsed};
-use crate::target::fields;
+use crate::target::{Target, fields};
 use crate::text::{lines, path, words};
 
 #[derive(Clone, Debug)]
@@ -41,12 +41,28 @@ impl Deref for ModesFile {
 }
 
 impl ModesFile {
+    /// With Roo's verdict.
     pub fn read(path: &str, content: &Arc<Content>) -> Self {
         let mut verdict = content.memo(|_| Verdict::new(path, content));
         if verdict.path != path {
             verdict = Arc::new(Verdict::new(path, content));
         }
         Self { content: content.clone(), verdict }
+    }
+
+    /// The same file with the verdict of `target`. It must have come from [`Self::read`].
+    pub fn under(self, target: Target) -> Self {
+        /// `None` where Zoo agrees with Roo.
+        struct OfZoo(Option<Arc<Verdict>>);
+        let judge = || {
+            let differs = self.declared().any(|mode| mode.servers().is_some());
+            differs.then(|| Arc::new(Verdict::judge(&self.path, self.parsed.clone(), self.is_garbled, Target::Zoo)))
+        };
+        let verdict = match (target == Target::Zoo).then(|| self.content.memo(|_| OfZoo(judge())).0.clone()).flatten() {
+            Some(verdict) if verdict.path != self.path => judge(),
+            verdict => verdict,
+        };
+        Self { verdict: verdict.unwrap_or(self.verdict), content: self.content }
     }
 
     pub fn text(&self) -> &str {
@@ -79,21 +95,41 @@ impl ModesFile {
     }
 }
 
+fn source_of(path: &str) -> Source {
+    let is_global = path::name(path) == layout::GLOBAL_MODES_NAME && !path::is_within(path, layout::MODES);
+    if is_global { Source::Global } else { Source::Project }
+}
+
 impl Verdict {
     fn new(path: &str, content: &Content) -> Self {
-        let is_global = path::name(path) == layout::GLOBAL_MODES_NAME && !path::is_within(path, layout::MODES);
-        let parsed = syntax::parse_modes(&content.text, !is_global);
+        let parsed = syntax::parse_modes(&content.text, source_of(path) == Source::Project);
         let garbled = garbled::diagnose(content, &parsed);
-        let (is_garbled, parsed) = (garbled.is_some(), garbled.unwrap_or(parsed));
+        let is_garbled = garbled.is_some();
+        Self::judge(path, garbled.unwrap_or(parsed), is_garbled, Target::Roo)
+    }
+
+    fn judge(path: &str, parsed: Parsed, is_garbled: bool, target: Target) -> Self {
         let faults = validate::faults(&parsed);
         let mut verdict =
             Self { path: path.to_owned(), parsed, is_garbled, faults, modes: Vec::new(), by_slug: <_>::default() };
+        if target == Target::Zoo {
+            verdict.faults.extend(verdict.zoo_faults());
+        }
         if verdict.loads() {
-            let source = if is_global { Source::Global } else { Source::Project };
-            verdict.modes = verdict.declared().map(|mode| Arc::new(Mode::from_declared(mode, path, source))).collect();
+            let load = |mode: Declared<'_>| {
+                let servers = mode.servers().filter(|_| target == Target::Zoo);
+                let allowed_mcp_servers = servers.map(|names| names.map(str::to_owned).collect());
+                Arc::new(Mode { allowed_mcp_servers, ..Mode::from_declared(mode, path, source_of(path)) })
+            };
+            verdict.modes = verdict.declared().map(load).collect();
             verdict.by_slug = verdict.modes.iter().enumerate().map(|(at, mode)| (mode.slug.clone(), at)).collect();
         }
         verdict
+    }
+
+    /// The faults for which only Zoo refuses the file.
+    pub fn zoo_faults(&self) -> Vec<Fault> {
+        self.declared().filter_map(validate::zoo_fault).collect()
     }
 
     /// Whether Roo accepts the file.

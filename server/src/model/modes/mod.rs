@@ -10,4 +10,4 @@ pub use all::Modes;
 pub use declared::{Declared, DeclaredGroup};
 pub use file::ModesFile;
 pub use mode::{Group, Mode, Source};
-pub use validate::Fault;
+pub use validate::{Fault, is_as_expected};

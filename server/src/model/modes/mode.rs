@@ -8,6 +8,7 @@ use super::Declared;
 use crate::snapshot::Content;
 use crate::syntax::{self, Node};
 use crate::target::built_in::{self, BuiltIn};
+use crate::target::fields::SERVERS_KEY;
 use crate::text::is_blank;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,6 +53,8 @@ pub struct Mode {
     pub description: Option<Arc<str>>,
     pub custom_instructions: Option<Arc<str>>,
     pub groups: Vec<Group>,
+    /// The only MCP servers that it may use. `None` allows all, as Roo always does.
+    pub allowed_mcp_servers: Option<Vec<String>>,
     pub source: Source,
     pub site: Option<Site>,
 }
@@ -72,7 +75,7 @@ fn shared_text(node: Option<&Node>, key: &str) -> Option<Arc<str>> {
 }
 
 impl Mode {
-    /// Reads a mode as far as it is valid.
+    /// Reads a mode as Roo does, as far as it is valid.
     pub fn from_declared(declared: Declared<'_>, path: &str, source: Source) -> Self {
         let text = |key| shared_text(Some(declared.node), key);
         let groups = declared.groups().filter(|group| !group.is_removed()).map(|group| Group {
@@ -89,6 +92,7 @@ impl Mode {
             description: text("description"),
             custom_instructions: text("customInstructions"),
             groups: groups.collect(),
+            allowed_mcp_servers: None,
             source,
             site: Some(Site { path: path.to_owned(), node: declared.node.clone() }),
         }
@@ -137,8 +141,8 @@ impl Mode {
             ("customInstructions", self.custom_instructions.as_ref()),
         ]);
         fields.insert("groups".into(), self.groups.iter().map(Group::to_json).collect());
-        if let Some(servers) = self.site.as_ref().and_then(|site| site.node.get("allowedMcpServers")) {
-            fields.insert("allowedMcpServers".into(), servers.items().iter().filter_map(Node::as_str).collect());
+        if let Some(servers) = self.site.as_ref().and_then(|site| Declared { node: &site.node }.servers()) {
+            fields.insert(SERVERS_KEY.into(), servers.collect());
         }
         fields
     }

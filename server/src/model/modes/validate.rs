@@ -133,18 +133,28 @@ fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
     }
 }
 
+/// Why Zoo refuses a mode, beyond what Roo does.
+pub(super) fn zoo_fault(mode: Declared<'_>) -> Option<Fault> {
+    type_fault(mode.node, fields::SERVERS_KEY, Expected::Names)
+}
+
 fn check_types(owner: &Node, keys: &[Term], faults: &mut Vec<Fault>) {
-    for (name, expected) in keys.iter().filter_map(|key| Some((key.name, key.expected?))) {
-        let Some(index) = owner.entries().iter().rposition(|entry| &*entry.name == name) else { continue };
-        let value = &owner.entries()[index].value;
-        let fits = match expected {
-            Expected::FilledText => value.as_str().is_some_and(|text| !text.is_empty()),
-            Expected::OptionalText => value.as_str().is_some(),
-            Expected::List => value.as_list().is_some(),
-            Expected::Source => matches!(value.as_str(), Some("project" | "global")),
-        };
-        if !fits {
-            faults.push(Fault::FieldType { owner: owner.clone(), index, expected });
-        }
+    faults.extend(keys.iter().filter_map(|key| type_fault(owner, key.name, key.expected?)));
+}
+
+fn type_fault(owner: &Node, name: &str, expected: Expected) -> Option<Fault> {
+    let index = owner.entries().iter().rposition(|entry| &*entry.name == name)?;
+    let is_right = is_as_expected(&owner.entries()[index].value, expected);
+    (!is_right).then(|| Fault::FieldType { owner: owner.clone(), index, expected })
+}
+
+/// Whether `value` has the type that its key demands.
+pub fn is_as_expected(value: &Node, expected: Expected) -> bool {
+    match expected {
+        Expected::FilledText => value.as_str().is_some_and(|text| !text.is_empty()),
+        Expected::OptionalText => value.as_str().is_some(),
+        Expected::List => value.as_list().is_some(),
+        Expected::Source => matches!(value.as_str(), Some("project" | "global")),
+        Expected::Names => value.as_list().is_some_and(|names| names.iter().all(|name| name.as_str().is_some())),
     }
 }

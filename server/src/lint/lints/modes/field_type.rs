@@ -10,7 +10,7 @@ declare_lint! {
     ///
     /// To Roo a key without a value is not an absent key, and an unquoted `2024` is not text. Either makes it drop
     /// every mode of the file. `slug`, `name` and `roleDefinition` may not be empty, and `source` is `project` or
-    /// `global`.
+    /// `global`. Where the target is Zoo, `allowedMcpServers` is a list of names.
     LINT = {
         id: "field-type", level: Error, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - slug: 2024\n    whenToUse:",
@@ -28,6 +28,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let is_spread = value.as_list().is_some() || value.as_map().is_some();
         let span = if is_spread { entry.key.span } else { head(text, value.span) };
         match expected {
+            Expected::Names => _ = server_list(text, entry, |span, message| refusals.add(span, message)),
             _ if value.is_null() || value.as_str() == Some("") => empty(text, entry, *expected, removal(), refusals),
             Expected::Source => {
                 let finding = refusals.add(span, "`source` must be `project` or `global`");
@@ -58,6 +59,35 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
     if is_optional {
         finding.safe_edit("Remove the key", removal);
     }
+}
+
+/// Reports, through `add`, an `allowedMcpServers` that is no list of names. No fix allows a server that is not named.
+pub(super) fn server_list<'a>(
+    text: &str,
+    Entry { name, key, value }: &Entry,
+    add: impl FnOnce(Span, String) -> &'a mut Finding,
+) -> &'a mut Finding {
+    if let Some(stray) = value.items().iter().find(|item| item.as_str().is_none()) {
+        let message = format!("each item of `{name}` must be a server's name, and this is {}", stray.kind());
+        let finding = add(if stray.span.is_empty() { key.span } else { head(text, stray.span) }, message);
+        let is_number = matches!(stray.value, Value::Number(_)) && stray.style == Style::Plain;
+        let quoting = is_number.then(|| Edit::replace(stray.span, edit::quoted(stray.span.text(text))));
+        return finding.risky_edit("Quote it", Vec::from_iter(quoting));
+    }
+    let span = if value.as_str().is_some() { head(text, value.span) } else { key.span };
+    let finding = add(span, format!("`{name}` must be a list such as `[docs]`, and is {}", value.kind()));
+    let names = value.as_str().unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
+    match names.collect::<Vec<_>>()[..] {
+        ["*" | "all"] => finding.message += "; leave it out to allow every server",
+        [] if value.is_null() || value.as_str().is_some() => {
+            finding.message += "; write `[]` to allow no server, or leave it out to allow all";
+            let list = if value.span.is_empty() { " []" } else { "[]" };
+            finding.risky_edit("Allow no server", [Edit::replace(value.span, list)]);
+        }
+        [] => {}
+        ref names => _ = finding.risky_edit("Make it a list", [edit::set_value(text, value, &names.into())]),
+    }
+    finding
 }
 
 fn offer_list(value: &Node, finding: &mut Finding) {

@@ -18,6 +18,8 @@ mod removed_group;
 mod suspicious_file_regex;
 mod text_cut_by_comment;
 mod unknown_field;
+mod unknown_mcp_server;
+mod zoo_difference;
 
 pub const LINTS: &[&crate::lint::Lint] = &[
     &modes_syntax::LINT,
@@ -36,6 +38,8 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &ignored_file_regex::LINT,
     &suspicious_file_regex::LINT,
     &modes_not_synced::LINT,
+    &zoo_difference::LINT,
+    &unknown_mcp_server::LINT,
     &removed_group::LINT,
     &overrides_built_in::LINT,
 ];

@@ -4,7 +4,7 @@ use super::suspicious_file_regex::suspect;
 use crate::lint::fix;
 use crate::lint::prelude::*;
 use crate::model::file_regex;
-use crate::model::modes::ModesFile;
+use crate::model::modes::{ModesFile, is_as_expected};
 use crate::snapshot::Content;
 use crate::target::fields::{self, Term};
 
@@ -81,7 +81,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 fn fits(key: &str, value: &Node) -> bool {
     match (key, value.as_str()) {
         ("fileRegex", Some(pattern)) => file_regex::validate(pattern).is_ok() && suspect(pattern).is_none(),
-        ("allowedMcpServers", _) => value.as_list().is_some_and(|names| names.iter().all(|at| at.as_str().is_some())),
+        (fields::SERVERS_KEY, _) => is_as_expected(value, fields::Expected::Names),
         ("groups", None) => {
             let mode = json!({ "slug": "a", "name": "A", "roleDefinition": "A", "groups": value.to_json() });
             ModesFile::read(layout::ROOMODES, &Content::new(edit::inline(&json!({ fields::LIST_KEY: [mode] })))).loads()

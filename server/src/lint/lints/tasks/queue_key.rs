@@ -71,6 +71,8 @@ mod tests {
  ^^^^^^^^^^^^^ repeats `context_file_path`
                      ^^^^^^^^^^^^^^ repeats `context_file_path`
 "#;
-        assert_lint(&super::LINT, fixture).has_safe_fixes(1).fixes_line_to(r#"{"context_file": "b", "context_file_path": "a"}"#);
+        assert_lint(&super::LINT, fixture)
+            .has_safe_fixes(1)
+            .fixes_line_to(r#"{"context_file": "b", "context_file_path": "a"}"#);
     }
 }
