@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::model::modes::ModesFile;
-use crate::snapshot::{Content, Entry, Role, Snapshot, limits};
+use crate::snapshot::{Content, Role, Snapshot, limits};
 use crate::syntax::{self, edit};
 use crate::text::{Edit, Span, apply_edits, path};
 use crate::workspace::Workspace;
@@ -110,12 +110,12 @@ impl Change {
             Self::Create { path, .. } => ("create", obstacle_at(path, "")),
             Self::Move { from, to } => {
                 let keeps_depth = path::parent(from) == path::parent(to);
-                let would_break = |(at, entry): &(&str, &Entry)| {
-                    entry.link.as_deref().is_some_and(|target| path::is_within(target, from))
-                        || (!keeps_depth && path::is_within(at, from))
+                let would_break = |(link, target): &(&str, &str)| {
+                    let is_named = [from, snapshot.real_path(from)].iter().any(|from| path::is_within(target, from));
+                    is_named || (!keeps_depth && path::is_within(link, from))
                 };
                 let link =
-                    || snapshot.links().find(would_break).map(|(link, _)| format!("the link {link} would break"));
+                    || workspace.symlinks().find(would_break).map(|(link, _)| format!("the link {link} would break"));
                 ("move", obstacle_at(to, from).or_else(link))
             }
         };
@@ -193,6 +193,20 @@ fn lost_comment(file: &ModesFile, edits: &[Edit]) -> Option<Span> {
 mod tests {
     use super::*;
     use crate::testing::Fixture;
+
+    #[cfg(unix)]
+    #[test]
+    fn no_move_leaves_a_link_dangling() {
+        for (links, is_free) in [
+            ("@@ CLAUDE.md -> .roo/rules/a.md", false),
+            ("@@ tools/rules -> ../.roo/rules\n@@ docs/a.md -> ../tools/rules/a.md", false),
+            ("@@ tools/rules -> ../.roo/rules", true),
+        ] {
+            let fixture = Fixture::new(&format!("@@ .roo/rules/a.md\nA.\n{links}"));
+            let change = Change::Move { from: ".roo/rules/a.md".into(), to: ".roo/rules/b.md".into() };
+            assert_eq!(change.check(&fixture.workspace()).is_ok(), is_free, "{links}");
+        }
+    }
 
     #[test]
     fn refuses_to_lose_a_comment_or_a_byte_or_to_pass_the_limit() {

@@ -39,6 +39,7 @@ pub struct Workspace {
     log: OnceLock<Arc<LogSummary>>,
     documents: OnceLock<Vec<Document>>,
     copies: OnceLock<copies::Copies>,
+    symlinks: OnceLock<Vec<(String, String)>>,
 }
 
 impl Workspace {
@@ -61,6 +62,7 @@ impl Workspace {
             log: OnceLock::new(),
             documents: OnceLock::new(),
             copies: OnceLock::new(),
+            symlinks: OnceLock::new(),
         }
     }
 
@@ -155,6 +157,16 @@ impl Workspace {
             Some(entry) if !matches!(entry.kind, Kind::Outside) => entry.is_folder().then_some(PathKind::Folder),
             _ => self.probe.kind(path),
         }
+    }
+
+    /// Every symbolic link, configuration or not, with the entry that it names. This lists the whole workspace.
+    pub fn symlinks(&self) -> impl Iterator<Item = (&str, &str)> {
+        let others = self.symlinks.get_or_init(|| {
+            let real = |at: &str| path::join(&self.probe.real(path::parent(at)), path::name(at));
+            self.probe.links().into_iter().map(|(link, target)| (link, real(&target))).collect()
+        });
+        let own = self.snapshot.links().filter_map(|(link, entry)| Some((link, entry.link.as_deref()?)));
+        own.chain(others.iter().map(|(link, target)| (&**link, &**target)))
     }
 
     /// Whether anything, even a broken link, has the name `path`.
