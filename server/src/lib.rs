@@ -8,6 +8,7 @@ mod edits;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod ide;
+mod inspect;
 mod io;
 mod lint;
 mod lsp;

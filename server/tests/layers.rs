@@ -9,8 +9,7 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 
 /// A layer imports only those before it.
-const LAYERS: &str =
-    "text snapshot syntax tokens target model tasks prompt workspace edits lint report compare ide io runner lsp cli";
+const LAYERS: &str = "text snapshot syntax tokens target model tasks prompt workspace edits lint report inspect compare ide io runner lsp cli";
 
 /// Modules whose files may use each other: recursive parsers, one type with parts that it works out on demand, and
 /// registries whose members use what their module shares.

@@ -22,6 +22,15 @@ pub fn root() -> Outcome<Root> {
     Ok(Root::find(Path::new("."))?)
 }
 
+/// [`root`], for a command whose result does not show which workspace it is of.
+pub fn announced_root() -> Outcome<Root> {
+    let root = root()?;
+    if root != current()? {
+        output::note(&format!("the workspace is {}", root.path().display()));
+    }
+    Ok(root)
+}
+
 /// A path that the user typed, as a path of the workspace.
 pub fn locate(root: &Root, typed: &Path) -> Outcome<String> {
     Ok(root.locate(&std::path::absolute(typed).cannot("find", typed.display())?))
@@ -73,4 +82,13 @@ pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
         ));
     }
     Ok(())
+}
+
+pub fn warn_of_unsearched(workspace: &Workspace) {
+    for link in &workspace.snapshot.places.unsearched {
+        let program = workspace.target();
+        output::warning(&format!(
+            "{link} leads out of the workspace, and was not searched for subfolder rules; {program} does search it"
+        ));
+    }
 }

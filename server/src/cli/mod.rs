@@ -5,13 +5,15 @@
 mod check;
 mod context;
 mod diff;
+mod inspect;
 mod modes;
 mod output;
 mod preview;
+mod roo_settings;
 mod rule;
 mod scaffold;
 mod status;
-mod table;
+
 mod tasks;
 
 use std::env;
@@ -29,7 +31,8 @@ const EXAMPLES: &str = "\
 Examples:
   roo-ls --check                     Lint the workspace
   roo-ls --check --fix               Mend what is certain
-  roo-ls preview code --explain      See which files a mode is told, and which it is not
+  roo-ls inspect code                See all that a mode gets, and what is not loaded
+  roo-ls preview code                Read a mode's instructions as they are sent
   roo-ls modes --can-edit src/a.ts   See which modes may edit a file
   roo-ls diff main                   See what a branch changes for each mode
 
@@ -60,6 +63,7 @@ struct Arguments {
 enum Command {
     #[command(long_flag = "check")]
     Check(check::Arguments),
+    Inspect(inspect::Arguments),
     Preview(preview::Arguments),
     Modes(modes::Arguments),
     Diff(diff::Arguments),
@@ -104,6 +108,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
     };
     match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Preview(arguments) => preview::run(arguments),
         Command::Modes(arguments) => modes::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, Format};
-use super::preview::RooSettings;
-use super::table::Table;
+use super::roo_settings::RooSettings;
 use super::{Outcome, context};
 use crate::model::modes::{Mode, Source};
+use crate::text::table::Table;
 use crate::text::{Page, path, words};
 use crate::workspace::{Access, Workspace};
 
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   roo-ls modes
   roo-ls modes --can-edit docs/intro.md
+  roo-ls modes --can-use execute_command
   roo-ls modes --format json | jq -r '.modes[].slug'";
 
 /// After this long, the patterns that have not been tried yet get the answer "cannot tell".
@@ -30,6 +31,10 @@ pub struct Arguments {
     /// Keep the modes that may edit PATH, and say what stops the others
     #[arg(long, value_name = "PATH")]
     can_edit: Option<PathBuf>,
+
+    /// Keep the modes that can use TOOL: a built-in one, an MCP server, or mcp--SERVER--TOOL
+    #[arg(long, value_name = "TOOL")]
+    can_use: Option<String>,
 
     /// Also list the modes of a file that a link leads to outside the workspace
     #[arg(long)]
@@ -45,7 +50,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     // What lies outside counts towards tokens and verdicts, and its text is not listed unasked.
-    let workspace = arguments.roo.open(true)?;
+    let workspace = arguments.roo.open()?;
     let is_shown = |mode: &&Mode| arguments.outside || !is_from_outside(&workspace, mode);
     let (mut modes, hidden): (Vec<&Mode>, Vec<_>) =
         workspace.modes().all.iter().map(|mode| &**mode).partition(is_shown);
@@ -54,23 +59,43 @@ pub fn run(arguments: &Arguments) -> Outcome {
         output::warning(&format!("a link out of the workspace leads to {count}, which only `--outside` lists"));
     }
     modes.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
-    let mut stopped = Vec::new();
+    let (mut stopped, mut remarks, mut protection) = (Vec::new(), Vec::new(), None);
     if let Some(typed) = &arguments.can_edit {
-        stopped = remove_stopped(&workspace, &mut modes, &context::locate(&context::root()?, typed)?);
+        let path = context::locate(&context::root()?, typed)?;
+        stopped = remove_stopped(&workspace, &mut modes, &path);
+        protection = workspace.protection(&path);
+        remarks.extend(protection.as_ref().map(|pattern| {
+            format!(
+                "The file is protected (`{pattern}`): each edit needs approval, unless {} is set to skip that.",
+                workspace.target()
+            )
+        }));
+    }
+    if let Some(name) = &arguments.can_use {
+        let tool = workspace.tool(name)?;
+        modes.retain(|&mode| workspace.tool_obstacle(mode, &tool).map(|why| stopped.push((mode, why))).is_none());
+        remarks.extend(tool.remark());
     }
 
     if arguments.format == Format::Json {
         let mut listing = json!({});
         listing["modes"] = modes.iter().map(|mode| as_json(&workspace, mode)).collect();
-        if arguments.can_edit.is_some() {
+        if arguments.can_edit.is_some() || arguments.can_use.is_some() {
             listing["stopped"] =
                 stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();
+            listing["needsApproval"] = protection.is_some().into();
+            listing["remarks"] = remarks.into();
         }
         return output::exact_json(&listing);
     }
-    let mut page = if modes.is_empty() { "No mode may edit this file.\n".into() } else { listing(&workspace, &modes) };
+    let (none, heading) = match arguments.can_use {
+        None => ("No mode may edit this file.\n", "MAY NOT EDIT"),
+        Some(_) => ("No mode can do that.\n", "CANNOT"),
+    };
+    let mut page = if modes.is_empty() { none.into() } else { listing(&workspace, &modes) };
+    remarks.iter().filter(|_| !modes.is_empty()).for_each(|remark| _ = page.line("").line(remark));
     if !stopped.is_empty() {
-        let mut table = Table::new(&["MAY NOT EDIT", "BECAUSE"]);
+        let mut table = Table::new(&[heading, "BECAUSE"]);
         stopped.iter().for_each(|(mode, why)| table.row([&*mode.slug, why]));
         page.line("").append(table.render());
     }
@@ -114,6 +139,7 @@ fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
         ("line".to_owned(), json!(line)),
         ("tokens".to_owned(), json!(workspace.prompt(mode).tokens())),
         ("listing".to_owned(), json!(mode.listing())),
+        ("synced".to_owned(), json!(!workspace.modes().is_out_of_sync(mode))),
     ]);
     fields.into()
 }
@@ -131,6 +157,12 @@ fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
     page.styled_line(BOLD, rows.next().unwrap_or_default());
     for (row, mode) in rows.zip(modes) {
         page.line(row);
+        if workspace.modes().is_out_of_sync(mode) {
+            let fate =
+                if workspace.modes().released(&mode.slug).is_some() { "sees it differently" } else { "misses it" };
+            let mark = format!("  only in .roo/modes: {} reads .roomodes, and {fate}", workspace.target());
+            page.styled_line(anstyle::AnsiColor::Yellow.on_default(), mark);
+        }
         if let Some(seen_by_others) = mode.listing() {
             page.styled_line(DIM, format!("  {}", words::excerpt(&seen_by_others, 116)));
         }

@@ -5,10 +5,12 @@ use std::io::{self, IsTerminal};
 use serde_json::json;
 
 use super::output::{self, Format};
-use super::table::Table;
+use super::roo_settings::RooSettings;
 use super::{Outcome, context};
+use crate::io::{Home, Scope, Search};
 use crate::model::modes::Mode;
-use crate::prompt::{Kind, Options, Prompt, Reason, Section};
+use crate::prompt::{Kind, Prompt, Reason, Section, Skipped};
+use crate::text::table::Table;
 use crate::text::{Page, safe, words};
 use crate::workspace::Workspace;
 
@@ -16,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   roo-ls preview code                  The text that Roo sends
   roo-ls preview code --explain        Where it comes from, and what is left out
+  roo-ls preview code --whole          The whole system prompt
   roo-ls preview review --no-home      The same on every machine";
 
 /// Print a mode's custom instructions as Roo sends them
@@ -29,6 +32,10 @@ pub struct Arguments {
     #[arg(long)]
     explain: bool,
 
+    /// Print the whole system prompt, with a marked line for each piece of Roo's own text
+    #[arg(long, conflicts_with = "explain")]
+    whole: bool,
+
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -37,66 +44,17 @@ pub struct Arguments {
     roo: RooSettings,
 }
 
-/// What Roo keeps in its own settings, where roo-ls cannot see it.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Roo's settings")]
-pub struct RooSettings {
-    /// Leave out ~/.roo and the global modes
-    #[arg(long)]
-    no_home: bool,
-
-    /// The language of Roo's interface
-    #[arg(long, value_name = "TAG", default_value = "en")]
-    language: String,
-
-    /// The "Custom Instructions for All Modes"
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    global_instructions: Option<String>,
-
-    /// Also read the .roo folders of subfolders
-    #[arg(long)]
-    subfolder_rules: bool,
-
-    /// Leave out AGENTS.md and its kin
-    #[arg(long)]
-    no_agent_rules: bool,
-}
-
-impl RooSettings {
-    /// The workspace around the current folder, for a command that shows its modes.
-    pub fn open(&self, outside: bool) -> Outcome<Workspace> {
-        let options = Options {
-            language: self.language.clone(),
-            global_instructions: self.global_instructions.clone().unwrap_or_default(),
-            subfolder_rules: self.subfolder_rules,
-            agent_rules: !self.no_agent_rules,
-            outside,
-            ..Options::default()
-        };
-        let workspace = context::open(&context::root()?, !self.no_home, options)?;
-        context::vet_modes(&workspace)?;
-        Ok(workspace)
-    }
-}
-
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut workspace = arguments.roo.open(true)?;
+    let mut workspace = arguments.roo.open()?;
+    let program = workspace.target();
     for link in workspace.snapshot.links_out() {
-        output::note(&format!("{link} leads out of the workspace; Roo follows it, and so does this preview"));
+        output::note(&format!("{link} leads out of the workspace; {program} follows it, and so does this preview"));
     }
-    for link in &workspace.snapshot.places.unsearched {
-        output::warning(&format!(
-            "{link} leads out of the workspace, and was not searched for subfolder rules; Roo does search it"
-        ));
-    }
+    context::warn_of_unsearched(&workspace);
     if arguments.explain && !workspace.options.subfolder_rules {
         // Rules in subfolders are not sent, and someone who asks why would want to see them listed.
-        let scope = crate::io::Scope {
-            home: workspace.options.home.then(crate::io::Home::find),
-            subfolders: true,
-            outside: true,
-            ..<_>::default()
-        };
+        let (home, target) = (workspace.options.home.then(Home::find), workspace.options.target);
+        let scope = Scope { home, target, subfolders: Search::Inside, outside: true, ..<_>::default() };
         workspace = workspace.with_snapshot(crate::io::load(&context::root()?, &scope, None));
     }
     let modes = workspace.modes();
@@ -108,41 +66,53 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     if let Some(site) = mode.site.as_ref().filter(|_| modes.is_out_of_sync(mode)) {
         output::warning(&format!(
-            "this is mode `{}` as {} has it; released Roo reads only .roomodes, where it is missing or different",
+            "this is mode `{}` as {} has it; released {program} reads only .roomodes, where it is missing or different",
             mode.slug, site.path
         ));
     } else if let Some(site) =
         mode.site.as_ref().filter(|site| modes.file(&site.path).is_some_and(|f| f.is_unreleased()))
     {
-        output::note(&format!("this mode comes from {}; released Roo reads its twin in .roomodes", site.path));
+        output::note(&format!("this mode comes from {}; released {program} reads its twin in .roomodes", site.path));
     }
+    let opening = if arguments.whole { workspace.request(mode).opening() } else { String::new() };
+    let parts = [&*opening].into_iter().chain(prompt.sections().flat_map(Section::parts));
     match arguments.format {
         Format::Json if let Some(refusal) = prompt.refusal_to_hold() => Err(refusal.into()),
-        Format::Json => output::exact_json(&as_json(mode, &prompt)),
-        Format::Text if arguments.explain => output::print(explanation(mode, &prompt)),
+        Format::Json => output::exact_json(&as_json(&workspace, mode, &prompt, parts.collect())),
+        Format::Text if arguments.explain => output::print(explanation(&workspace, mode, &prompt)),
         // A rule file can hold escape sequences. They are exact in a pipe, and spelt out on a terminal.
-        Format::Text if io::stdout().is_terminal() => {
-            output::stream(prompt.sections().flat_map(Section::parts).map(safe::escaped_lines))
-        }
-        Format::Text => output::stream(prompt.sections().flat_map(Section::parts)),
+        Format::Text if io::stdout().is_terminal() => output::stream(parts.map(safe::escaped_lines)),
+        Format::Text => output::stream(parts),
     }
 }
 
-fn as_json(mode: &Mode, prompt: &Prompt<'_>) -> serde_json::Value {
+fn reason(workspace: &Workspace, skipped: &Skipped) -> String {
+    workspace.target().reword(&skipped.reason.to_string()).into_owned()
+}
+
+fn as_json(workspace: &Workspace, mode: &Mode, prompt: &Prompt<'_>, text: String) -> serde_json::Value {
     let sources = prompt.sources().map(|(path, section)| json!({ "path": path, "tokens": section.tokens() }));
-    let skipped = prompt.skipped().map(|skipped| json!({ "path": skipped.path, "reason": skipped.reason.to_string() }));
+    let skipped = prompt.skipped().map(|skipped| json!({ "path": skipped.path, "reason": reason(workspace, skipped) }));
     json!({
         "mode": &*mode.slug,
-        "text": prompt.text(),
+        "text": text,
         "tokens": prompt.tokens(),
         "sources": sources.collect::<Vec<_>>(),
         "skipped": skipped.collect::<Vec<_>>(),
     })
 }
 
-fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> Page {
-    let (mut page, total) = (Page::default(), prompt.tokens());
-    page.line(format!("Mode `{}` is told {} (an estimate).", mode.slug, words::count(total, "token"))).line("");
+fn explanation(workspace: &Workspace, mode: &Mode, prompt: &Prompt<'_>) -> Page {
+    let (mut page, total, program) = (Page::default(), prompt.tokens(), workspace.target());
+    let (slug, count) = (&mode.slug, words::count(total, "token"));
+    page.line(format!("The custom instructions of mode `{slug}` are {count} (an estimate)."));
+    page.line(format!("`roo-ls inspect {slug}` shows the rest of what it is told."));
+    let global =
+        workspace.snapshot.places.global_modes.as_deref().filter(|file| workspace.modes().file(file).is_some());
+    page.append(
+        global.map(|file| format!("The global modes are those of {}.", workspace.shown(file))).into_iter().collect(),
+    );
+    page.line("");
 
     let mut sources = Table::new(&[">TOKENS", ">SHARE", "SOURCE, IN THE ORDER SENT"]);
     let mut row = |tokens: usize, source: &str| {
@@ -150,7 +120,7 @@ fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> Page {
     };
     row(
         total - prompt.sources().map(|(_, section)| section.tokens()).sum::<usize>(),
-        "(Roo's own wording and settings)",
+        &format!("({program}'s own wording and settings)"),
     );
     for (path, section) in prompt.sources() {
         let is_field = section.kind == Kind::Instructions;
@@ -160,11 +130,12 @@ fn explanation(mode: &Mode, prompt: &Prompt<'_>) -> Page {
 
     if prompt.skipped().next().is_some() {
         let mut skipped = Table::new(&["NOT SENT", "BECAUSE"]);
-        prompt.skipped().for_each(|file| skipped.row([&file.path, &file.reason.to_string()]));
+        prompt.skipped().for_each(|file| skipped.row([&file.path, &reason(workspace, file)]));
         page.line("").append(skipped.render());
     }
     if prompt.sections().any(|section| section.kind == Kind::BuiltInInstructions) {
-        page.line("").line("Roo adds instructions of its own to this built-in mode. They are not counted.");
+        page.line("")
+            .line(format!("{program} adds instructions of its own to this built-in mode. They are not counted."));
     }
     page
 }

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::Outcome;
 use super::output::{self, Format};
-use super::table::Table;
 use crate::lint::{self, Lint, manual};
 use crate::model::settings;
 use crate::text::Page;
+use crate::text::table::Table;
 
 /// List the lints, or explain one
 #[derive(clap::Args)]

@@ -2,19 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use crate::model::modes::Mode;
+use super::outcome::Permission;
+use crate::model::modes::{Declared, Mode};
+use crate::target::Target;
 use crate::text::markup::code;
 use crate::workspace::Workspace;
-
-/// One change to what a mode may do.
-#[derive(Debug, Serialize)]
-pub struct Permission {
-    /// Whether the mode may now do something that it could not, or that cannot be ruled out.
-    pub widens: bool,
-    pub message: String,
-}
 
 /// The verdict on each pair of patterns so far, since many modes often share one change.
 pub type Verdicts = BTreeMap<(Option<String>, Option<String>), (bool, String)>;
@@ -36,7 +28,7 @@ pub fn permissions(old: Option<&Mode>, new: &Mode, workspace: &Workspace, known:
     }
     let Some(old) = old else { return found };
     let lost = old.groups.iter().filter(|group| new.group(&group.name).is_none());
-    found.extend(lost.map(|group| Permission { widens: false, message: format!("loses `{}`", group.name) }));
+    found.extend(lost.map(|group| Permission::no_wider(format!("loses `{}`", group.name))));
     if had("edit") && new.group("edit").is_some() && old.edit_pattern() != new.edit_pattern() {
         let key = (old.edit_pattern().map(str::to_owned), new.edit_pattern().map(str::to_owned));
         let (widens, message) = known
@@ -45,13 +37,28 @@ pub fn permissions(old: Option<&Mode>, new: &Mode, workspace: &Workspace, known:
             .clone();
         found.push(Permission { widens, message });
     }
-    let servers = |mode: &Mode| mode.to_json().get("allowedMcpServers").and_then(|list| list.as_array().cloned());
-    if let (Some(was), now) = (servers(old), servers(new))
-        && now.is_none_or(|now| now.iter().any(|server| !was.contains(server)))
-    {
-        found.push(Permission { widens: true, message: "`allowedMcpServers` allows more servers".into() });
+    if new.group("mcp").is_some() && workspace.named_target() != Some(Target::Roo) {
+        found.extend(server_change(old, new));
     }
     found
+}
+
+/// Only Zoo heeds `allowedMcpServers`.
+fn server_change(old: &Mode, new: &Mode) -> Option<Permission> {
+    let [old, new] = [old, new].map(|mode| {
+        let names = Declared { node: &mode.site.as_ref()?.node }.servers()?;
+        Some(names.collect::<BTreeSet<_>>())
+    });
+    let names = |names: &BTreeSet<&str>| names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ");
+    Some(match (old, new) {
+        (old, new) if old == new => return None,
+        (_, None) => Permission::wider("`allowedMcpServers` is gone: it can use every server"),
+        (Some(old), Some(new)) if !new.is_subset(&old) => {
+            Permission::wider(format!("`allowedMcpServers` allows more servers: {}", names(&(&new - &old))))
+        }
+        (_, Some(new)) if new.is_empty() => Permission::no_wider("`allowedMcpServers` now allows no server"),
+        (_, Some(new)) => Permission::no_wider(format!("`allowedMcpServers` now allows only {}", names(&new))),
+    })
 }
 
 /// Whether one pattern allows more than another cannot be decided in general, so they are tried on the workspace's

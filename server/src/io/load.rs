@@ -27,6 +27,22 @@ const PARALLEL_FROM: usize = 400;
 const OTHER_DEPTH: usize = 3;
 const OTHER_ENTRIES: usize = 5_000;
 
+/// How far to look for `.roo` in subfolders. The settings can ask for [`Search::Inside`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Search {
+    #[default]
+    None,
+    Inside,
+    /// Also through links that lead outside, if [`Scope::outside`] allows it.
+    AsRoo,
+}
+
+impl Search {
+    pub fn as_roo_if(is_asked: bool) -> Self {
+        if is_asked { Self::AsRoo } else { Self::None }
+    }
+}
+
 /// What to read beyond the root's own configuration.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -35,8 +51,7 @@ pub struct Scope {
     pub target: Option<Target>,
     /// The extension's storage, if the editor has said where that is.
     pub storage: Option<PathBuf>,
-    /// Look for `.roo` in subfolders even if the settings do not ask for it.
-    pub subfolders: bool,
+    pub subfolders: Search,
     /// Follow links out of the workspace. A cloned repository can link to any private file, so this is only for a
     /// result that has to be exactly Roo's, and that stays with the user.
     pub outside: bool,
@@ -69,9 +84,9 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
         places.global_servers = home.global_servers(storage).map(|file| root.key(&file));
     }
     let is_set = settings.is_some_and(|file| file.settings.subfolder_rules);
-    if scope.subfolders || is_set {
+    if scope.subfolders != Search::None || is_set {
         // A workspace's own setting must not start a search of the whole disk.
-        let search = subfolders::discover(root, scope.outside && !is_set);
+        let search = subfolders::discover(root, scope.outside && scope.subfolders == Search::AsRoo && !is_set);
         search.maze.iter().for_each(|link| loader.close(link, too_many()));
         (places.subfolders, places.unsearched) = (search.found, search.unfollowed);
     }

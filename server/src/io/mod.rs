@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use error::{Context, Error, Result};
 pub use home::Home;
-pub use load::{Scope, load};
+pub use load::{Scope, Search, load};
 pub use log::LogReader;
 pub use probe::{Disk, lock};
 pub use program::find_program;
@@ -36,7 +36,7 @@ use crate::workspace::Workspace;
 /// Loads the workspace at `root`. `home` is read if it is given.
 pub fn open(root: &Root, home: Option<Home>, options: Options, named: BTreeSet<String>) -> Workspace {
     let options = Options { home: home.is_some(), ..options };
-    let Options { target, subfolder_rules: subfolders, outside, .. } = options;
+    let (target, subfolders, outside) = (options.target, Search::as_roo_if(options.subfolder_rules), options.outside);
     let scope = Scope { home, target, storage: None, subfolders, outside, named: named.clone() };
     let mut workspace = Workspace::new(load(root, &scope, None), Arc::new(Disk::new(root.clone())), options);
     workspace.named = named;

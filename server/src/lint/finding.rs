@@ -44,8 +44,13 @@ impl Location {
 
     /// Where a section of the prompt is written.
     pub fn of_origin(workspace: &Workspace, origin: &Origin) -> Self {
-        let file = Self::file(workspace, &origin.path);
-        origin.key.map_or(file.clone(), |span| Self { span, is_whole_file: false, ..file })
+        Self::of_source(workspace, &origin.path, origin.key)
+    }
+
+    /// A file, or a key in it.
+    pub fn of_source(workspace: &Workspace, path: &str, key: Option<Span>) -> Self {
+        let file = Self::file(workspace, path);
+        key.map_or(file.clone(), |span| Self { span, is_whole_file: false, ..file })
     }
 
     /// Line, column, last line and the column after the end. All count from 1, columns in characters.

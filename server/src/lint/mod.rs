@@ -18,6 +18,7 @@ use crate::snapshot::Role;
 use crate::text::words;
 use crate::workspace::{Document, Workspace};
 
+pub static MISPLACED: &str = lints::rules::misplaced_file::LINT.id;
 pub static UNREADABLE: &str = lints::general::unreadable_file::LINT.id;
 
 /// What a lint's file needs.

@@ -1,5 +1,11 @@
 //! The YAML between two `---` lines at the top of a skill or a command, as `gray-matter` finds it.
 
+#[cfg(test)]
+#[path = "../../tests/differential/front_matter.rs"]
+mod differential;
+
+use std::fmt;
+
 use crate::syntax::{self, Node, Parsed, SyntaxError};
 use crate::text::{BOM, Span, line_around};
 
@@ -9,6 +15,15 @@ pub enum Fault {
     Unclosed,
     /// With its place in the file.
     Syntax(SyntaxError),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unclosed => f.write_str("the front matter has no closing `---`"),
+            Self::Syntax(error) => write!(f, "the front matter is not YAML: {}", error.message),
+        }
+    }
 }
 
 /// A mode that front matter names.
@@ -33,11 +48,19 @@ impl FrontMatter {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        Self::find(text).map(|span| Self { span, parsed: syntax::yaml::parse(span.text(text)) })
+        Self::find(text).map(|span| Self { span, parsed: syntax::yaml::parse_front_matter(span.text(text)) })
     }
 
+    /// The value of a key, which may be merged in with `<<`.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.parsed.root.as_ref()?.get(key)
+        let root = self.parsed.root.as_ref()?;
+        let merged = root.get("<<").into_iter().flat_map(|node| node.as_list().unwrap_or(std::slice::from_ref(node)));
+        [root].into_iter().chain(merged).find_map(|map| map.get(key))
+    }
+
+    /// Whether a line ends it. If none does, all the rest of `text` is taken for YAML, and there is no body.
+    pub fn is_closed(&self, text: &str) -> bool {
+        self.span.end < text.len()
     }
 
     /// A span of the tree, as one of the file.
@@ -48,7 +71,7 @@ impl FrontMatter {
     /// The first syntax error. `text` is the whole file.
     pub fn fault(&self, text: &str) -> Option<Fault> {
         let mut error = self.parsed.errors.first()?.clone();
-        if self.span.end == text.len() && !text.trim_end().ends_with("\n---") {
+        if !self.is_closed(text) {
             return Some(Fault::Unclosed);
         }
         let edits = error.repair.iter_mut().flat_map(|repair| &mut repair.edits).map(|edit| &mut edit.span);

@@ -63,6 +63,13 @@ impl McpFile {
         self.parsed.errors.is_empty() && self.faults.is_empty()
     }
 
+    /// Whether Roo accepts this one of its servers.
+    pub fn accepts(server: &Entry) -> bool {
+        let mut faults = Vec::new();
+        check_server(server, &mut faults);
+        faults.is_empty()
+    }
+
     /// The servers that count and that no syntax error makes doubtful. Of two with one name, the later counts.
     pub fn servers(&self) -> impl Iterator<Item = &Entry> {
         let all = self.parsed.root.as_ref().and_then(|root| root.get(LIST_KEY)).map(Node::entries).unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct Shared {
     sections: Vec<Section>,
     skipped: Vec<Skipped>,
     size: usize,
-    tokens: OnceLock<usize>,
+    tokens: OnceLock<(usize, usize)>,
 }
 
 impl Shared {
@@ -53,8 +53,17 @@ impl Shared {
         &self.sections
     }
 
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
     pub fn tokens(&self) -> usize {
-        *self.tokens.get_or_init(|| self.sections.iter().map(Section::tokens).sum())
+        self.counts().0
+    }
+
+    /// The tokens of all sections, and of those that come from a file.
+    fn counts(&self) -> (usize, usize) {
+        *self.tokens.get_or_init(|| (self.sections.iter().map(Section::tokens).sum(), from_files(&self.sections)))
     }
 }
 
@@ -150,6 +159,15 @@ impl<'a> Prompt<'a> {
     pub fn tokens(&self) -> usize {
         self.own.iter().map(Section::tokens).sum::<usize>() + self.shared.tokens()
     }
+
+    /// The part of [`Self::tokens`] that comes from files, headings included.
+    pub fn tokens_from_files(&self) -> usize {
+        from_files(&self.own) + self.shared.counts().1
+    }
+}
+
+fn from_files(sections: &[Section]) -> usize {
+    sections.iter().filter(|section| section.origin.is_some()).map(Section::tokens).sum()
 }
 
 fn filled(text: &str) -> Option<&str> {
@@ -158,7 +176,7 @@ fn filled(text: &str) -> Option<&str> {
 
 fn instructions(mode: &Mode) -> Option<Section> {
     const HEADING: &str = "Mode-specific Instructions";
-    if mode.built_in().is_some_and(|mode| mode.has_instructions) {
+    if mode.built_in().is_some_and(|mode| mode.instructions > 0) {
         let mark = format!("{HEADING}:\n[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug);
         return Some(Section::new(Kind::BuiltInInstructions, mark));
     }
@@ -171,24 +189,19 @@ fn add_rules(sections: &mut Vec<Section>, set: &RuleSet, kind: Kind, folders: &s
     if set.is_from_folders() {
         sections.push(Section::new(Kind::Framing, format!("# Rules from {folders} directories:")));
     }
-    sections.extend(set.files.iter().map(|file| file_section(kind, file, "# Rules from ", &native(&file.path))));
+    sections.extend(set.files.iter().map(|file| file_section(kind, file, "# Rules from ", &path::native(&file.path))));
 }
 
 fn agent_section(file: &RuleFile) -> Section {
     let (folder, name) = (path::parent(&file.path), path::name(&file.path));
     let kind = if name == layout::LOCAL_AGENT_FILE { "Local" } else { "Standard" };
-    let from = if folder.is_empty() { String::new() } else { format!(" from {}", native(folder)) };
+    let from = if folder.is_empty() { String::new() } else { format!(" from {}", path::native(folder)) };
     file_section(Kind::AgentRule, file, "# ", &format!("Agent Rules {kind} ({name}){from}"))
 }
 
 fn file_section(kind: Kind, file: &RuleFile, lead: &str, label: &str) -> Section {
     Section::from_origin(kind, &file.path, None, [lead, label, ":\n"])
         .with_body(&file.content, js_trim(&file.content.text))
-}
-
-/// Headings have the platform's separators.
-fn native(path: &str) -> String {
-    path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 #[cfg(test)]

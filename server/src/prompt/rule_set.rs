@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::snapshot::limits::Limit;
 use crate::snapshot::{Content, Kind, Snapshot};
-use crate::text::{is_blank, path};
+use crate::text::{is_blank, path, words};
 
 /// A file that Roo sends.
 #[derive(Clone, Debug)]
@@ -41,6 +41,12 @@ pub enum Reason {
     NotAFile,
     NotAFolder,
     Unreadable(String),
+    /// What the file's own model finds wrong with it, or another cause that needs no name.
+    Other(String),
+    /// It is for these modes only.
+    OtherModes(Arc<[String]>),
+    /// Its folder is named after this slug, which is no mode.
+    NoSuchMode(String),
     AgentRulesOff,
     SubfolderRulesOff,
     /// Roo would read it, and roo-ls does not. No exact preview is possible.
@@ -63,10 +69,51 @@ impl fmt::Display for Reason {
             Self::NotAFile => f.write_str("it is not a regular file"),
             Self::NotAFolder => f.write_str("it is a file where Roo looks for a folder"),
             Self::Unreadable(cause) => write!(f, "it cannot be read: {cause}"),
+            Self::Other(cause) => f.write_str(cause),
+            Self::OtherModes(slugs) => {
+                write!(f, "it is only for {}", words::list(slugs.iter().take(10).map(|s| words::excerpt(s, 60)), "and"))
+            }
+            Self::NoSuchMode(slug) => write!(f, "Roo has no mode `{slug}`"),
             Self::AgentRulesOff => f.write_str("agent rules are switched off"),
             Self::SubfolderRulesOff => f.write_str("subfolder rules are switched off"),
             Self::TooLarge(limit) => write!(f, "it {limit}"),
         }
+    }
+}
+
+impl Skipped {
+    pub fn new(path: &str, reason: Reason) -> Self {
+        Self { path: path.to_owned(), reason }
+    }
+
+    /// The text at `path` if it is a readable file. Otherwise adds to `skipped` why not, if anything is there.
+    pub fn read<'a>(snapshot: &'a Snapshot, path: &str, skipped: &mut Vec<Self>) -> Option<&'a Arc<Content>> {
+        let content = snapshot.content(path);
+        if content.is_none() {
+            skipped.push(Self::new(path, Reason::of(&snapshot.entry(path)?.kind).unwrap_or(Reason::NotAFile)));
+        }
+        content
+    }
+
+    /// The entries of `folder`. If it is there and has none to give, adds to `skipped` why.
+    pub fn list<'a>(snapshot: &'a Snapshot, folder: &str, skipped: &mut Vec<Self>) -> Vec<&'a str> {
+        let closed =
+            path::with_folders(folder).find_map(|at| Some(Self::new(at, Reason::of(&snapshot.entry(at)?.kind)?)));
+        skipped.extend(closed);
+        snapshot.children(folder).map(|(at, _)| at).collect()
+    }
+}
+
+impl Reason {
+    /// What keeps an entry from being read, be it a file or a folder.
+    fn of(kind: &Kind) -> Option<Self> {
+        Some(match kind {
+            Kind::TooLarge(limit) => Self::TooLarge(*limit),
+            Kind::Unreadable(cause) | Kind::Closed(cause) => Self::Unreadable(cause.clone()),
+            Kind::Outside => Self::Outside,
+            Kind::Missing => Self::BrokenLink,
+            _ => return None,
+        })
     }
 }
 
@@ -85,23 +132,12 @@ impl RuleSet {
     }
 
     pub(super) fn skip(&mut self, path: &str, reason: Reason) {
-        self.skipped.push(Skipped { path: path.to_owned(), reason });
+        self.skipped.push(Skipped::new(path, reason));
     }
 
     /// The text at `path` if it is a readable file. Otherwise notes why not.
     pub(super) fn read(&mut self, snapshot: &Snapshot, path: &str) -> Option<Arc<Content>> {
-        let content = snapshot.content(path).cloned();
-        if content.is_none() {
-            let reason = match &snapshot.entry(path)?.kind {
-                Kind::TooLarge(limit) => Reason::TooLarge(*limit),
-                Kind::Unreadable(cause) => Reason::Unreadable(cause.clone()),
-                Kind::Outside => Reason::Outside,
-                Kind::Missing => Reason::BrokenLink,
-                _ => Reason::NotAFile,
-            };
-            self.skip(path, reason);
-        }
-        content
+        Skipped::read(snapshot, path, &mut self.skipped).cloned()
     }
 
     /// Adds the first of `paths` that is not blank, unless there is a `winner` already.

@@ -20,7 +20,7 @@ pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
 }
 
 /// The hunks that turn `before` into `after`, without credentials or anything that could steer a terminal.
-pub fn hunks(before: &str, after: &str) -> String {
+fn hunks(before: &str, after: &str) -> String {
     // A hunk may lack the line that shows a credential to be one.
     let (before, after) = (safe::lines(before), safe::lines(after));
     TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string()

@@ -6,6 +6,8 @@ pub const ROO: &str = ".roo";
 pub const RULES: &str = ".roo/rules";
 pub const COMMANDS: &str = ".roo/commands";
 pub const SKILLS: &str = ".roo/skills";
+/// Both kinds of skills folder, in the order in which Roo reads them.
+pub const SKILL_FOLDERS: [&str; 2] = [".agents/skills", SKILLS];
 pub const SKILL_FILE: &str = "SKILL.md";
 pub const ROOMODES: &str = ".roomodes";
 pub const MODES: &str = ".roo/modes";
@@ -89,7 +91,7 @@ static PLACES: [Place; 20] = [
     once(AGENT_FILES[0], Role::Rule, Shape::File, &[Base::Subfolder]),
     once(AGENT_FILES[1], Role::Rule, Shape::File, &[Base::Subfolder]),
     once(LOCAL_AGENT_FILE, Role::Rule, Shape::File, &[Base::Subfolder]),
-    per_mode(".agents/skills", Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
+    per_mode(SKILL_FOLDERS[0], Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
     per_mode(SKILLS, Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
     once(COMMANDS, Role::Command, Shape::Files(&[".md", ".MD", ".Md", ".mD"]), &[Base::Home]),
     once(TOOLS, Role::Tool, Shape::Files(&[".ts", ".js"]), &[Base::Home]),

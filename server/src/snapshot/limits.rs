@@ -6,6 +6,8 @@ pub const FILE_BYTES: u64 = 16 << 20;
 pub const TOTAL_BYTES: u64 = 256 << 20;
 /// A prompt that is larger is only streamed: it is not put into JSON, compared or sent to an editor.
 pub const PROMPT_BYTES: usize = 32 << 20;
+/// Modes times the sources that each of them has, when all modes are inspected at once.
+pub const INSPECTED_SOURCES: usize = 2_000_000;
 pub const FOLDER_FILES: usize = 20_000;
 /// Files and folders that are listed for one snapshot. A few links can multiply them without end.
 pub const ENTRIES: usize = 500_000;

@@ -266,6 +266,16 @@ impl Snapshot {
         Self::new(kept.map(|(path, entry)| (path.to_owned(), entry.clone())).collect(), (*self.places).clone())
     }
 
+    /// The same, as if the files at the paths that `is_outside` had been left unread for lying outside the workspace.
+    pub fn withholding(&self, is_outside: impl Fn(&str) -> bool) -> Self {
+        let mut snapshot = self.clone();
+        let entries = Arc::make_mut(&mut snapshot.entries).iter_mut();
+        entries
+            .filter(|(at, entry)| entry.is_file() && is_outside(at))
+            .for_each(|(_, entry)| entry.kind = Kind::Outside);
+        snapshot
+    }
+
     /// Creates or replaces a file, as a write to disk would.
     pub fn put(&mut self, path: &str, content: Arc<Content>) {
         let real = self.real_path(path).to_owned();

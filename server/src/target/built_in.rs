@@ -6,21 +6,29 @@ pub struct BuiltIn {
     pub name: &'static str,
     pub groups: &'static [&'static str],
     pub file_regex: Option<&'static str>,
-    /// Whether Roo adds instructions of its own to the user's.
-    pub has_instructions: bool,
+    /// The tokens of its role.
+    pub role: usize,
+    /// The tokens of its line in the list of modes.
+    pub listing: usize,
+    /// The tokens of the instructions that Roo puts before the user's.
+    pub instructions: usize,
 }
 
 /// In the order in which Roo lists them.
 pub static MODES: [BuiltIn; 5] = [
-    BuiltIn { file_regex: Some(r"\.md$"), ..mode("architect", "🏗️ Architect", &["read", "edit", "mcp"]) },
-    BuiltIn { has_instructions: false, ..mode("code", "💻 Code", &["read", "edit", "command", "mcp"]) },
-    mode("ask", "❓ Ask", &["read", "mcp"]),
-    mode("debug", "🪲 Debug", &["read", "edit", "command", "mcp"]),
-    mode("orchestrator", "🪃 Orchestrator", &[]),
+    BuiltIn {
+        file_regex: Some(r"\.md$"),
+        ..mode("architect", "🏗️ Architect", &["read", "edit", "mcp"], [55, 51, 394])
+    },
+    mode("code", "💻 Code", &["read", "edit", "command", "mcp"], [26, 51, 0]),
+    mode("ask", "❓ Ask", &["read", "mcp"], [25, 48, 43]),
+    mode("debug", "🪲 Debug", &["read", "edit", "command", "mcp"], [16, 48, 49]),
+    mode("orchestrator", "🪃 Orchestrator", &[], [54, 60, 391]),
 ];
 
-const fn mode(slug: &'static str, name: &'static str, groups: &'static [&'static str]) -> BuiltIn {
-    BuiltIn { slug, name, groups, file_regex: None, has_instructions: true }
+const fn mode(slug: &'static str, name: &'static str, groups: &'static [&'static str], tokens: [usize; 3]) -> BuiltIn {
+    let [role, listing, instructions] = tokens;
+    BuiltIn { slug, name, groups, file_regex: None, role, listing, instructions }
 }
 
 pub fn find(slug: &str) -> Option<&'static BuiltIn> {

@@ -4,6 +4,8 @@ pub mod built_in;
 pub mod fields;
 pub mod language;
 mod program;
+pub mod prose;
+pub mod protected;
 pub mod servers;
 pub mod storage;
 pub mod tools;

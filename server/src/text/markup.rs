@@ -1,4 +1,4 @@
-//! Puts users' text into Markdown so that it stays text.
+//! Puts users' text into Markdown or XML so that it stays text.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -21,9 +21,27 @@ pub fn code(text: &str) -> String {
     format!("{fence}{gap}{}{gap}{fence}", &text[..text.floor_char_boundary(4 * LONGEST)])
 }
 
+/// A message that may quote users' text anywhere. Its own code spans stay, and nothing else in it is markup.
+pub fn sentence(message: &str) -> String {
+    let escape = |c: char| "\\*_[]<>&|~$@".contains(c).then_some('\\').into_iter().chain([c]);
+    let message = safe::line(message);
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.chars().flat_map(escape).collect(),
+        _ if part.is_empty() => String::new(),
+        _ => code(part),
+    };
+    message.replace("``", "` `").split('`').enumerate().map(part).collect()
+}
+
 pub fn block(language: &str, text: &str) -> String {
     let fence = fence_for(text, 3);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// Text in XML or HTML, also as the value of an attribute.
+pub fn xml(text: &str) -> String {
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
+    entities.into_iter().fold(text.to_owned(), |text, (c, entity)| text.replace(c, entity))
 }
 
 /// A list of the first `most` items, and a count of the others.

@@ -8,6 +8,7 @@ pub mod path;
 pub mod safe;
 pub mod secrets;
 mod span;
+pub mod table;
 pub mod words;
 
 pub use edit::{Edit, apply_edits};

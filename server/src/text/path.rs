@@ -90,6 +90,20 @@ pub fn relative(path: &str, folder: &str) -> String {
     up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
 }
 
+/// `path` in full, given the absolute path of the folder that it starts at.
+pub fn absolute(path: &str, folder: &str) -> String {
+    if has_drive(path) {
+        return path.to_owned();
+    }
+    let slashes = &folder[..folder.len() - folder.trim_start_matches('/').len()];
+    format!("{slashes}{}", normalize(&join(folder, path)).trim_start_matches('/'))
+}
+
+/// With the platform's separators, as Roo writes a path into a prompt.
+pub fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -84,6 +84,35 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if edits.is_empty() { text.into() } else { apply_edits(text, &edits).into() }
 }
 
+/// [`mask`] for a command's arguments or a URL. What follows the name of a credential is masked too, whatever it looks like.
+pub fn mask_arguments<'a>(arguments: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut follows_name = false;
+    let masked = arguments.map(|argument| {
+        let shown = if follows_name && !argument.starts_with("${") { "***".into() } else { mask_named(argument) };
+        follows_name = argument.starts_with('-') && !argument.contains('=') && is_name(argument);
+        shown
+    });
+    masked.collect()
+}
+
+/// Whether a flag, a variable or a parameter of this name holds a credential.
+fn is_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    NAMES.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Also masks each `name=value` or `Name: value` if [`is_name`].
+fn mask_named(text: &str) -> String {
+    let masked = mask(text);
+    let pairs = masked.split_inclusive(['?', '&']).map(|pair| match pair.split_once(['=', ':']) {
+        Some((name, value)) if is_name(name) && !value.contains("${") => {
+            format!("{}***{}", &pair[..=name.len()], &value[value.trim_end_matches(['?', '&']).len()..])
+        }
+        _ => pair.to_owned(),
+    });
+    pairs.collect()
+}
+
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }

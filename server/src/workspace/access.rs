@@ -1,8 +1,11 @@
 //! Whether a mode may edit a file.
 
+use std::sync::LazyLock;
+
 use super::Workspace;
 use crate::model::modes::Mode;
-use crate::model::rooignore::Block;
+use crate::model::rooignore::{Block, RooIgnore};
+use crate::target::protected;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -34,6 +37,13 @@ impl Workspace {
         let rooignore = self.rooignore()?;
         let real = self.probe.real(path);
         rooignore.blocks(if real == path || self.kind_of(path).is_some() { &real } else { path }, is_folder)
+    }
+
+    /// The pattern for which Roo asks for approval before any mode writes to `path`.
+    pub fn protection(&self, path: &str) -> Option<String> {
+        static PROTECTED: LazyLock<RooIgnore> =
+            LazyLock::new(|| RooIgnore::of(protected::PATTERNS.into_iter().map(|pattern| (None, pattern))));
+        PROTECTED.blocks(path, false).map(|block| block.pattern)
     }
 
     /// Whether `mode` may edit each of `paths`.

@@ -5,6 +5,7 @@ pub mod copies;
 mod documents;
 mod links;
 mod probe;
+mod tool_use;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -18,7 +19,7 @@ use crate::model::editor::EditorSettings;
 use crate::model::modes::{Mode, Modes};
 use crate::model::rooignore::RooIgnore;
 use crate::model::settings::SettingsFile;
-use crate::prompt::{Options, Prompt, Rules, Shared};
+use crate::prompt::{Commands, ModeList, Options, Prompt, Request, Rules, Server, Servers, Shared, Skills};
 use crate::snapshot::{Kind, Snapshot, layout};
 use crate::target::Target;
 use crate::tasks::{self, LogSummary, Overview, Queue};
@@ -35,6 +36,10 @@ pub struct Workspace {
     modes: OnceLock<Modes>,
     rules: OnceLock<Rules>,
     shared: OnceLock<Shared>,
+    mode_list: OnceLock<ModeList>,
+    skills: OnceLock<Skills>,
+    commands: OnceLock<Commands>,
+    servers: OnceLock<Servers>,
     queue: OnceLock<Arc<Queue>>,
     log: OnceLock<Arc<LogSummary>>,
     documents: OnceLock<Vec<Document>>,
@@ -58,6 +63,10 @@ impl Workspace {
             modes: OnceLock::new(),
             rules: OnceLock::new(),
             shared: OnceLock::new(),
+            mode_list: OnceLock::new(),
+            skills: OnceLock::new(),
+            commands: OnceLock::new(),
+            servers: OnceLock::new(),
             queue: OnceLock::new(),
             log: OnceLock::new(),
             documents: OnceLock::new(),
@@ -117,6 +126,44 @@ impl Workspace {
 
     pub fn prompt(&self, mode: &Mode) -> Prompt<'_> {
         Prompt::new(mode, &self.options, self.rules(), self.shared_prompt())
+    }
+
+    pub fn request<'a>(&'a self, mode: &'a Mode) -> Request<'a> {
+        Request {
+            mode,
+            target: self.target(),
+            root: self.probe.root(),
+            modes: self.mode_list.get_or_init(|| ModeList::new(self.modes())),
+            skills: self.skills().offer(&mode.slug),
+            instructions: self.prompt(mode),
+        }
+    }
+
+    pub fn skills(&self) -> &Skills {
+        self.skills.get_or_init(|| Skills::discover(&self.snapshot, self.modes(), &self.options))
+    }
+
+    pub fn commands(&self) -> &Commands {
+        self.commands.get_or_init(|| Commands::discover(&self.snapshot, &self.options))
+    }
+
+    pub fn servers(&self) -> &Servers {
+        self.servers.get_or_init(|| Servers::load(&self.snapshot, &self.options))
+    }
+
+    /// The servers that `mode` can use.
+    pub fn servers_of(&self, mode: &Mode) -> impl Iterator<Item = &Server> {
+        self.servers().all.iter().filter(|server| mode.may_use_server(&server.name))
+    }
+
+    /// `at` as a person would write it: from the root, from `~`, or else in full.
+    pub fn shown(&self, at: &str) -> String {
+        if !path::leaves_root(at) && !self.snapshot.is_in_home(at) {
+            return at.to_owned();
+        }
+        let whole = path::absolute(at, self.probe.root());
+        let home = self.snapshot.places.home.as_deref().map(|home| path::absolute(home, self.probe.root()));
+        home.and_then(|home| Some(format!("~/{}", path::below(&whole, &home)?))).unwrap_or(whole)
     }
 
     pub fn rooignore(&self) -> Option<Arc<RooIgnore>> {

@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::cli::output::{self, Format};
-use crate::cli::table::Table;
 use crate::cli::{Outcome, Status};
 use crate::io::Root;
 use crate::io::queue;
 use crate::syntax::jsonl;
 use crate::tasks::{Overview, QUEUE, Queue, QueueFile, Standing, State, Task};
+use crate::text::table::Table;
 use crate::text::{Page, words};
 
 #[derive(Serialize)]

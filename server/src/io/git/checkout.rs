@@ -1,5 +1,6 @@
 //! The configuration as a revision has it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
@@ -17,49 +18,100 @@ pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
     Ok(String::from_utf8_lossy(&listing).split_terminator('\0').map(path::normalize).collect())
 }
 
-/// A file of a revision.
+/// The id of the commit that `revision` names.
+pub fn commit(root: &Root, revision: &str) -> Result<String> {
+    run(root, &["rev-parse", "--git-dir"])?;
+    let id = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+    let id =
+        id.map_err(|_| Error(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")))?;
+    Ok(String::from_utf8_lossy(&id).trim().to_owned())
+}
+
+/// The commit at which the current branch left that of `commit`.
+pub fn merge_base(root: &Root, commit: &str) -> Result<String> {
+    let id = run(root, &["merge-base", commit, "HEAD"]).map_err(|_| {
+        Error("git finds no commit that the two branches share; in a shallow clone, fetch more of them".into())
+    })?;
+    Ok(String::from_utf8_lossy(&id).trim().to_owned())
+}
+
+/// An entry of a commit.
 struct Blob {
     path: String,
     id: String,
-    is_link: bool,
+    kind: Kind,
+    /// The folder of the submodule that holds it; empty for the workspace's own repository.
+    repository: String,
 }
 
-/// Lays out, in a temporary folder, the configuration that the workspace had at `revision` and all that it links to.
-pub fn check_out(root: &Root, revision: &str) -> Result<TempDir> {
-    run(root, &["rev-parse", "--git-dir"])?;
-    let commit =
-        run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
-            .map_err(|_| Error(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")))?;
-    let listing = run(root, &["ls-tree", "-r", "-z", String::from_utf8_lossy(&commit).trim()])?;
-    let mut waiting: Vec<Blob> = String::from_utf8_lossy(&listing).split('\0').filter_map(parse_blob).collect();
+#[derive(PartialEq)]
+enum Kind {
+    File,
+    Link,
+    Submodule,
+}
 
+pub struct Checkout {
+    pub folder: TempDir,
+    /// Submodules that hold configuration, and are not checked out.
+    pub absent_submodules: Vec<String>,
+}
+
+/// Lays out, in a temporary folder, the configuration that the workspace had at `commit` and all that it links to.
+pub fn check_out(root: &Root, commit: &str) -> Result<Checkout> {
+    let mut waiting = list(root, "", commit)?;
     let folder = TempDir::with_prefix("roo-ls-").cannot("create", "a temporary folder")?;
-    let copy = Root::at(folder.path())?;
-    let mut targets: Vec<String> = Vec::new();
+    let (copy, mut absent_submodules) = (Root::at(folder.path())?, Vec::new());
+    // Where links lead, and the folders on the way there.
+    let (mut targets, mut above) = (BTreeSet::<String>::new(), BTreeSet::<String>::new());
     loop {
         let is_wanted = |blob: &mut Blob| {
             let top = path::top(&blob.path);
             (layout::is_of_interest(top) && top != layout::ROOROO)
                 || layout::may_matter_in_subfolder(&blob.path)
-                || targets.iter().any(|to| path::is_within(&blob.path, to) || path::is_within(to, &blob.path))
+                || (blob.kind == Kind::Submodule && root.join(&blob.path).join(layout::ROO).exists())
+                || above.contains(&blob.path)
+                || [""].into_iter().chain(path::with_folders(&blob.path)).any(|at| targets.contains(at))
         };
-        let wanted: Vec<Blob> = waiting.extract_if(.., is_wanted).collect();
-        if wanted.is_empty() {
-            return Ok(folder);
+        let (submodules, wanted): (Vec<Blob>, Vec<Blob>) =
+            waiting.extract_if(.., is_wanted).partition(|blob| blob.kind == Kind::Submodule);
+        if wanted.is_empty() && submodules.is_empty() {
+            return Ok(Checkout { folder, absent_submodules });
         }
-        extract(root, &wanted, |blob, bytes| {
-            if blob.is_link {
-                targets.push(path::normalize(&path::join(path::parent(&blob.path), &String::from_utf8_lossy(&bytes))));
+        for Blob { path: at, id, .. } in submodules {
+            if root.real(&at) != at || !root.join(&at).join(path::GIT).exists() {
+                absent_submodules.push(at);
+                continue;
             }
-            place(&copy, blob, &bytes)
-        })?;
+            let missing = |_| Error(format!("the submodule {at} lacks the commit {id}; run `git fetch` in it"));
+            waiting.extend(list(root, &at, &id).map_err(missing)?);
+        }
+        for blobs in wanted.chunk_by(|a, b| a.repository == b.repository) {
+            extract(&Root::at(&root.join(&blobs[0].repository))?, blobs, |blob, bytes| {
+                if blob.kind == Kind::Link {
+                    let to = path::normalize(&path::join(path::parent(&blob.path), &String::from_utf8_lossy(&bytes)));
+                    above.extend(path::folders(&to).map(str::to_owned));
+                    targets.insert(to);
+                }
+                place(&copy, blob, &bytes)
+            })?;
+        }
     }
 }
 
-fn parse_blob(line: &str) -> Option<Blob> {
-    let (about, path) = line.split_once('\t')?;
-    let [mode, "blob", id] = about.split(' ').collect::<Vec<_>>()[..] else { return None };
-    Some(Blob { path: path.to_owned(), id: id.to_owned(), is_link: mode == "120000" })
+fn list(root: &Root, repository: &str, commit: &str) -> Result<Vec<Blob>> {
+    let listing = run(&Root::at(&root.join(repository))?, &["ls-tree", "-r", "-z", commit])?;
+    let parse = |line: &str| {
+        let (about, at) = line.split_once('\t')?;
+        let (kind, id) = match about.split(' ').collect::<Vec<_>>()[..] {
+            [_, "commit", id] => (Kind::Submodule, id),
+            ["120000", _, id] => (Kind::Link, id),
+            [_, _, id] => (Kind::File, id),
+            _ => return None,
+        };
+        Some(Blob { path: path::join(repository, at), id: id.to_owned(), kind, repository: repository.to_owned() })
+    };
+    Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(parse).collect())
 }
 
 /// Hands over the bytes of each blob, cut just past the size at which the loader refuses a file anyway.
@@ -89,7 +141,7 @@ fn place(copy: &Root, blob: &Blob, bytes: &[u8]) -> Result<()> {
     let target = copy.writable(&blob.path)?;
     target.parent().map_or(Ok(()), fs::create_dir_all).cannot("lay out", &blob.path)?;
     #[cfg(unix)]
-    if blob.is_link {
+    if blob.kind == Kind::Link {
         return std::os::unix::fs::symlink(&*String::from_utf8_lossy(bytes), target).cannot("lay out", &blob.path);
     }
     // On Windows a link becomes a file that holds its target, as it does in git's own checkout there.

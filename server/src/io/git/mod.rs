@@ -3,6 +3,6 @@
 mod checkout;
 mod command;
 
-pub use checkout::{check_out, ignored_files};
+pub use checkout::{check_out, commit, ignored_files, merge_base};
 use command::command;
 pub use command::run;

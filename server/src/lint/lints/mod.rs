@@ -4,7 +4,7 @@ mod briefings;
 mod files;
 pub(super) mod general;
 mod modes;
-mod rules;
+pub mod rules;
 mod tasks;
 
 use super::Lint;

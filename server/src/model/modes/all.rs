@@ -53,6 +53,11 @@ impl Modes {
         self.by_slug.get(slug).map(|&index| &*self.all[index])
     }
 
+    /// The place of a mode in Roo's list.
+    pub fn position(&self, slug: &str) -> Option<usize> {
+        self.by_slug.get(slug).copied()
+    }
+
     pub fn slugs(&self) -> impl Iterator<Item = &str> {
         self.all.iter().map(|mode| &*mode.slug)
     }

@@ -9,6 +9,7 @@ use crate::snapshot::Content;
 use crate::syntax::{self, Node};
 use crate::target::built_in::{self, BuiltIn};
 use crate::target::fields::SERVERS_KEY;
+use crate::target::tools::Tool;
 use crate::text::is_blank;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,6 +108,17 @@ impl Mode {
         self.groups.iter().find(|group| &*group.name == name)
     }
 
+    /// Whether its groups give it `tool`.
+    pub fn has(&self, tool: &Tool) -> bool {
+        tool.group.is_none_or(|group| self.group(group).is_some())
+    }
+
+    /// Whether it may use the MCP server of this name.
+    pub fn may_use_server(&self, name: &str) -> bool {
+        self.group("mcp").is_some()
+            && self.allowed_mcp_servers.as_ref().is_none_or(|list| list.iter().any(|n| n == name))
+    }
+
     /// The pattern that narrows editing, if there is one. An empty pattern narrows nothing.
     pub fn edit_pattern(&self) -> Option<&str> {
         self.group("edit")?.file_regex.as_deref().filter(|pattern| !pattern.is_empty())
@@ -123,11 +135,23 @@ impl Mode {
         role.split('.').next().unwrap_or_default()
     }
 
+    /// Whether [`Self::purpose`] is a `whenToUse`, and not the start of the role.
+    pub fn states_purpose(&self) -> bool {
+        self.when_to_use.as_deref().is_some_and(|text| !is_blank(text))
+    }
+
+    /// [`Self::purpose`] as the list of modes lays it out.
+    pub fn says(&self) -> Option<String> {
+        Some(self.purpose()?.replace('\n', if self.states_purpose() { "\n    " } else { "\n" }))
+    }
+
     /// This mode's line in the list of modes that is part of every system prompt.
     pub fn listing(&self) -> Option<String> {
-        let has_own = self.when_to_use.as_deref().is_some_and(|text| !is_blank(text));
-        let purpose = self.purpose()?.replace('\n', if has_own { "\n    " } else { "\n" });
-        Some(format!("  * \"{}\" mode ({}) - {purpose}", self.name, self.slug))
+        self.says().map(|says| self.listed_with(&says))
+    }
+
+    pub fn listed_with(&self, says: &str) -> String {
+        format!("  * \"{}\" mode ({}) - {says}", self.name, self.slug)
     }
 
     /// The fields as a modes file would hold them.

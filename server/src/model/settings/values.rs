@@ -27,8 +27,10 @@ pub struct Settings {
     pub exclude: Vec<String>,
     /// Slugs of modes that are defined outside the repository.
     pub known_modes: Vec<String>,
-    /// The most tokens that one mode's instructions should have.
+    /// The most tokens that the workspace's files should put into one mode's system prompt.
     pub token_budget: usize,
+    /// The budget of each mode that should have another.
+    pub token_budgets: BTreeMap<String, usize>,
     /// The most lines of code or copied text that a briefing may hold in one piece.
     pub max_embedded_lines: usize,
     /// Whether Roo is set to read the `.roo` folders of subfolders too.
@@ -60,6 +62,12 @@ impl Level {
     }
 }
 
+impl Settings {
+    pub fn budget_of(&self, slug: &str) -> usize {
+        self.token_budgets.get(slug).copied().unwrap_or(self.token_budget)
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -69,6 +77,7 @@ impl Default for Settings {
             exclude: Vec::new(),
             known_modes: Vec::new(),
             token_budget: 20_000,
+            token_budgets: BTreeMap::new(),
             max_embedded_lines: 2,
             subfolder_rules: false,
             experts: ["rooroo-developer", "rooroo-analyzer", "rooroo-documenter"].map(String::from).into(),

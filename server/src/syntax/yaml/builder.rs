@@ -6,17 +6,24 @@ use std::sync::Arc;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle, Tag};
 
 use super::anchors::Anchors;
-use super::{dialect, duplicates, scalars};
+use super::{dialect, duplicates, js_yaml, scalars};
 use crate::syntax::layout::{before_on_line, line_end, rest, skip_trivia};
 use crate::syntax::rewritten::Rewritten;
 use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, MAX_VALUES, Node, Style, SyntaxError, Value};
 use crate::text::Span;
 
+/// How a source is to be read.
+#[derive(Clone, Copy)]
+pub struct Flavour {
+    pub has_stand_ins: bool,
+    pub is_js_yaml: bool,
+}
+
 /// The outcome of one pass. The tree and the errors have spans into the original, the failure into the source.
 pub struct Built {
     pub root: Option<Node>,
-    /// Duplicate keys. They do not stop the pass.
-    pub duplicates: Vec<SyntaxError>,
+    /// Those that do not stop the pass, such as duplicate keys.
+    pub errors: Vec<SyntaxError>,
     pub failure: Option<Failure>,
 }
 
@@ -83,28 +90,28 @@ type Step<T = ()> = Result<T, (Cause, usize)>;
 struct Builder<'a> {
     source: &'a Rewritten<'a>,
     text: &'a str,
-    has_stand_ins: bool,
+    flavour: Flavour,
     /// The end of the last token.
     cursor: usize,
     last_scalar: Span,
     stack: Vec<Frame>,
     anchors: Anchors,
     root: Option<Node>,
-    duplicates: Vec<SyntaxError>,
+    errors: Vec<SyntaxError>,
 }
 
-pub fn build(source: &Rewritten, has_stand_ins: bool) -> Built {
-    let (stack, anchors, duplicates) = Default::default();
+pub fn build(source: &Rewritten, flavour: Flavour) -> Built {
+    let (stack, anchors, errors) = Default::default();
     let mut builder = Builder {
         source,
         text: source.text(),
-        has_stand_ins,
+        flavour,
         cursor: 0,
         last_scalar: Span::default(),
         stack,
         anchors,
         root: None,
-        duplicates,
+        errors,
     };
     let failure = builder.run().err().map(|(cause, at)| {
         let outermost_flow =
@@ -120,7 +127,7 @@ pub fn build(source: &Rewritten, has_stand_ins: bool) -> Built {
     while let Some(frame) = builder.stack.pop() {
         builder.finish(frame);
     }
-    Built { root: builder.root, duplicates: builder.duplicates, failure }
+    Built { root: builder.root, errors: builder.errors, failure }
 }
 
 impl Builder<'_> {
@@ -151,6 +158,12 @@ impl Builder<'_> {
     }
 
     fn event(&mut self, event: Event, span: Span) -> Step {
+        if let Some(tag) = event.tag().filter(|tag| self.flavour.is_js_yaml && !js_yaml::knows(tag)) {
+            let written = tag.original();
+            let start = rest(self.text, self.cursor).find(&written).map_or(span.start, |at| self.cursor + at);
+            let place = Span::new(start, self.text.floor_char_boundary(start + written.len()));
+            self.refuse(place, "an unquoted `!` starts a tag, and this one is unknown; put the text in quotes");
+        }
         match event {
             Event::DocumentStart { .. } if self.root.is_some() => return Err((Cause::SecondDocument, span.start)),
             Event::DocumentStart { explicit: true, .. } => self.cursor = span.end,
@@ -171,6 +184,11 @@ impl Builder<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn refuse(&mut self, span: Span, message: &str) {
+        let error = SyntaxError::new(self.source.original(span), message);
+        self.errors.extend((self.errors.len() < MAX_ERRORS).then_some(error));
     }
 
     /// Moves past the `-`, `?`, `:` or `,` that introduces the next node. granit does not report them.
@@ -222,16 +240,23 @@ impl Builder<'_> {
         if style != Style::Block {
             self.check_indentation(span)?;
         }
-        let text = if self.has_stand_ins { dialect::restore(&text).into() } else { text };
+        let text = if self.flavour.has_stand_ins { dialect::restore(&text).into() } else { text };
         // A `#` after a lone CR ends unquoted text, and yet starts no comment.
-        if self.has_stand_ins && style == Style::Plain && text.contains("\r#") {
+        if self.flavour.has_stand_ins && style == Style::Plain && text.contains("\r#") {
             return Err((Cause::Granit(ErrorKind::CommentNotSeparated), span.start));
         }
         let column = self.stack.last().map_or(0, |parent| parent.collection.column);
         let cut_off =
             (style == Style::Block).then(|| dialect::final_block_scalar(self.text, span, column, &text)).flatten();
         let text = cut_off.map_or(text, Cow::Owned);
-        let value = scalars::resolve(if span.is_empty() { "" } else { &text }, style == Style::Plain, tag);
+        let text = if span.is_empty() { "" } else { &text };
+        let value = match self.flavour.is_js_yaml && style == Style::Plain && tag.is_none() {
+            true => js_yaml::resolve(text),
+            false => scalars::resolve(text, style == Style::Plain, tag),
+        };
+        if self.flavour.is_js_yaml && self.flavour.has_stand_ins && js_yaml::has_control(span.text(self.text), style) {
+            self.refuse(span, "this text holds a control character; remove it");
+        }
         self.anchors.define(anchor, &value, 0, self.anchors.mark());
         self.cursor = span.end;
         self.add(span, value, style, 0);
@@ -315,7 +340,10 @@ impl Builder<'_> {
     /// Checks the later lines of a scalar or a flow collection that stands directly in a block collection.
     fn check_indentation(&self, span: Span) -> Step {
         let parent = self.stack.last().map(|parent| parent.collection).filter(|parent| !parent.is_flow);
-        match parent.and_then(|parent| dialect::dedented_line(self.text, span, parent.column)) {
+        match parent
+            .filter(|_| !self.flavour.is_js_yaml)
+            .and_then(|parent| dialect::dedented_line(self.text, span, parent.column))
+        {
             Some(at) => Err((Cause::Dedented { opener: span.start }, at)),
             None => Ok(()),
         }
@@ -330,8 +358,8 @@ impl Builder<'_> {
             let entries = entries(frame.children);
             let found = duplicates::repeats(&entries);
             repeats = found.len();
-            let reported = found.into_iter().take(MAX_ERRORS - self.duplicates.len());
-            self.duplicates.extend(reported.map(duplicates::error));
+            let reported = found.into_iter().take(MAX_ERRORS - self.errors.len());
+            self.errors.extend(reported.map(duplicates::error));
             Value::Map(entries)
         } else {
             Value::List(frame.children.into())

@@ -8,6 +8,7 @@ mod builder;
 mod diagnosis;
 mod dialect;
 mod duplicates;
+mod js_yaml;
 mod recovery;
 mod scalars;
 #[cfg(test)]
@@ -15,7 +16,7 @@ mod tests;
 
 use super::Parsed;
 use super::rewritten::Rewritten;
-use builder::Built;
+use builder::{Built, Flavour};
 
 /// How many bytes may be parsed again, in all, to get past granit's refusals, and as many to recover from errors.
 const REPARSE_BUDGET: usize = 4 << 20;
@@ -23,6 +24,11 @@ const REPARSE_BUDGET: usize = 4 << 20;
 /// Parses one document under the core schema. A leading byte order mark is skipped.
 pub fn parse(text: &str) -> Parsed {
     Attempt::new(Rewritten::new(text)).recover(text)
+}
+
+/// Parses one document as js-yaml 3 does, which reads the front matter of skills and commands.
+pub fn parse_front_matter(text: &str) -> Parsed {
+    Attempt::of(Rewritten::new(text), true).recover(text)
 }
 
 /// Whether this text, unquoted, would be a number, a boolean or null.
@@ -33,29 +39,34 @@ pub(super) fn is_typed(text: &str) -> bool {
 /// A text, read up to its first error. That gives Roo's verdict.
 pub(super) struct Attempt<'a> {
     source: Rewritten<'a>,
-    has_stand_ins: bool,
+    flavour: Flavour,
     built: Built,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(source: Rewritten<'a>) -> Self {
-        let changed = dialect::with_stand_ins(&source);
-        let has_stand_ins = changed.is_some();
-        Self::run(changed.unwrap_or(source), has_stand_ins, &mut Budget(REPARSE_BUDGET))
+        Self::of(source, false)
     }
 
-    fn run(mut source: Rewritten<'a>, has_stand_ins: bool, budget: &mut Budget) -> Self {
+    fn of(source: Rewritten<'a>, is_js_yaml: bool) -> Self {
+        let changed = dialect::with_stand_ins(&source);
+        let flavour = Flavour { has_stand_ins: changed.is_some(), is_js_yaml };
+        Self::run(changed.unwrap_or(source), flavour, &mut Budget(REPARSE_BUDGET))
+    }
+
+    fn run(mut source: Rewritten<'a>, flavour: Flavour, budget: &mut Budget) -> Self {
+        let workaround = if flavour.is_js_yaml { js_yaml::workaround } else { dialect::workaround };
         loop {
-            let built = builder::build(&source, has_stand_ins);
-            match built.failure.as_ref().and_then(|failure| dialect::workaround(source.text(), failure)) {
+            let built = builder::build(&source, flavour);
+            match built.failure.as_ref().and_then(|failure| workaround(source.text(), failure)) {
                 Some(edits) if budget.spend(&source) => source = source.edited(&edits),
-                _ => return Self { source, has_stand_ins, built },
+                _ => return Self { source, flavour, built },
             }
         }
     }
 
     pub fn is_accepted(&self) -> bool {
-        self.built.failure.is_none() && self.built.duplicates.is_empty()
+        self.built.failure.is_none() && self.built.errors.is_empty()
     }
 
     pub fn is_too_large(&self) -> bool {

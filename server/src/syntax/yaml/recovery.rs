@@ -21,8 +21,8 @@ pub fn recover<'a>(mut attempt: Attempt<'a>, original: &'a str) -> Parsed {
             attempt = mended;
         }
     }
-    for duplicate in attempt.built.duplicates {
-        recovery.report_unless_doubtful(duplicate);
+    for error in attempt.built.errors {
+        recovery.report_unless_doubtful(error);
     }
     recovery.parsed.errors.sort_by_key(|error| error.span);
     Parsed { root: attempt.built.root, ..recovery.parsed }
@@ -49,7 +49,7 @@ impl<'a> Recovery<'a> {
         }
         self.doubtful.clone_from(&self.parsed.unsure);
         if self.budget.spend(&cleared) {
-            return Attempt::run(cleared, attempt.has_stand_ins, &mut self.budget);
+            return Attempt::run(cleared, attempt.flavour, &mut self.budget);
         }
         attempt.built.failure = None;
         self.parsed.unsure.push(Span::new(0, self.original.len()));
@@ -101,13 +101,13 @@ impl<'a> Recovery<'a> {
             if self.parsed.errors.len() + 1 >= MAX_ERRORS || !self.budget.spend(&attempt.source) {
                 break;
             }
-            let mended = Attempt::run(attempt.source.edited(&guess.edits), attempt.has_stand_ins, &mut self.budget);
+            let mended = Attempt::run(attempt.source.edited(&guess.edits), attempt.flavour, &mut self.budget);
             let reach = mended.built.failure.as_ref().map_or(usize::MAX, |failure| position(&mended, failure.at));
             if reach == stuck_at || reach <= position(attempt, guess.settles).max(self.settled) {
                 continue;
             }
-            let duplicates = mended.built.duplicates.len();
-            let is_convincing = duplicates <= attempt.built.duplicates.len()
+            let duplicates = mended.built.errors.len();
+            let is_convincing = duplicates <= attempt.built.errors.len()
                 && reach > next_line_end(attempt, guess.settles.max(failure.at));
             let score = (is_convincing, reach, Reverse(duplicates));
             if best.as_ref().is_none_or(|(highest, _, _)| score > *highest) {

@@ -1,10 +1,11 @@
 use super::{broken_front_matter, documents, unknown_mode};
 use crate::lint::prelude::*;
-use crate::model::command::{self, CommandFile, Fault, Stray};
+use crate::model::command::{self, CommandFile, Fault, NAME_RULE};
+use crate::model::front_matter;
 use crate::syntax::Style;
 
 declare_lint! {
-    /// A slash command is not listed, cannot be typed, or has front matter that Roo cannot use.
+    /// A slash command is not listed, cannot be typed, loses its text, or has front matter that Roo cannot use.
     ///
     /// A command is a `.md` file directly in `.roo/commands/`, named with letters, digits, `_`, `.` and `-`. Broken
     /// front matter is sent as part of the prompt. `description`, `argument-hint` and `mode` must be text, and an
@@ -29,20 +30,18 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             unknown_mode(workspace, document, mode, "Roo will not switch", findings);
         }
     }
-    for (file, stray) in command::strays(&workspace.snapshot) {
-        let message = match stray {
-            Stray::InSubfolder(folder) => format!("Roo lists no command from a subfolder; move those of {folder}/ up"),
-            Stray::NotMarkdown => "Roo lists only `.md` files as commands".into(),
-        };
-        findings.add(Location::file(workspace, file), message);
+    for (file, stray) in command::strays(&workspace.snapshot, layout::COMMANDS) {
+        findings.add(Location::file(workspace, file), stray.to_string());
     }
 }
 
 fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault, findings: &mut Findings) {
     match fault {
         Fault::Untypable => {
-            let rule = "a command's name holds only ASCII letters, digits, `_`, `.` and `-`";
-            findings.add(Location::file(workspace, &document.path), format!("`/{name}` cannot be typed: {rule}"));
+            findings.add(Location::file(workspace, &document.path), format!("`/{name}` cannot be typed: {NAME_RULE}"));
+        }
+        Fault::LosesBody => {
+            broken_front_matter(document, &front_matter::Fault::Unclosed, findings).stake("the command sends no text");
         }
         Fault::FrontMatter(fault) => {
             broken_front_matter(document, fault, findings).stake("Roo sends it as part of the prompt");
@@ -64,7 +63,7 @@ mod tests {
         let fixture = "
 @@ .roo/commands/git/commit.md
 Commit.
-^ move those of .roo/commands/git/ up
+^ move those of git/ up
 @@ .roo/commands/git/push.md
 @@ .roo/commands/ship it.md
 Ship.
@@ -73,6 +72,12 @@ Ship.
 Test.
 ^ only `.md` files
 @@ .roo/commands/helper.sh
+@@ .roo/commands/fix.md
+---
+^^^ no closing `---`
+description: Fix it
+
+# Do the thing
 ";
         crate::testing::assert_lint(&super::LINT, fixture);
     }

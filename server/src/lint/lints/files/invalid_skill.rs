@@ -1,5 +1,6 @@
 use super::{broken_front_matter, documents, unknown_mode};
 use crate::lint::prelude::*;
+use crate::model::front_matter;
 use crate::model::skill::{self, Fault, SkillFile};
 
 declare_lint! {
@@ -26,6 +27,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         for fault in &file.faults {
             report(workspace, document, fault, findings).stake(SKIPPED);
         }
+        if file.loses_body && file.faults.is_empty() {
+            broken_front_matter(document, &front_matter::Fault::Unclosed, findings).stake("the skill has no steps");
+        }
         if let Some(span) = file.ignored_mode_slugs {
             findings.add(document.at(span), "`modeSlugs` must be a list such as `[code]`; Roo ignores anything else");
         }
@@ -33,9 +37,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             unknown_mode(workspace, document, mode, "the skill is not offered there", findings);
         }
     }
-    for (file, folder) in skill::strays(&workspace.snapshot) {
-        let message = format!("a skill must be exactly {folder}/<name>/SKILL.md");
-        findings.add(Location::file(workspace, file), message).stake(SKIPPED);
+    for (folder, _) in layout::SKILL_FOLDERS.iter().flat_map(|stem| skill::folders(&workspace.snapshot, "", stem)) {
+        for file in skill::strays(&workspace.snapshot, folder) {
+            findings.add(Location::file(workspace, file), skill::stray_reason(folder)).stake(SKIPPED);
+        }
     }
 }
 
@@ -45,29 +50,23 @@ fn report<'a>(
     fault: &Fault,
     findings: &'a mut Findings,
 ) -> &'a mut Finding {
-    let (span, message) = match *fault {
+    let span = match *fault {
         Fault::FrontMatter(ref fault) => return broken_front_matter(document, fault, findings),
-        Fault::NoFrontMatter => {
-            (None, "a skill must start with front matter that has its `name` and `description`".into())
-        }
-        Fault::NoText(key, span) => (span, format!("a skill needs a `{key}`, as text")),
-        Fault::OtherName(span) => (
-            Some(span),
-            format!("`name` must be that of the skill's folder, `{}`", path::name(path::parent(&document.path))),
-        ),
-        Fault::InvalidName(span) => {
-            let most = skill::LONGEST_NAME;
-            (
-                Some(span),
-                format!("a skill's name has at most {most} lower-case letters and digits, joined by single hyphens"),
-            )
-        }
-        Fault::LongDescription(span) => (
-            Some(span),
-            format!("`description` is longer than {}", words::count(skill::LONGEST_DESCRIPTION, "character")),
-        ),
+        Fault::NoFrontMatter => None,
+        Fault::NoText(_, span) => span,
+        Fault::OtherName(span, _) | Fault::InvalidName(span) | Fault::LongDescription(span) => Some(span),
     };
-    findings.add(span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span)), message)
+    let location = span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span));
+    let finding = findings.add(location, fault.to_string());
+    match fault {
+        // The quotes keep a name of digits from being a number.
+        Fault::OtherName(span, folder) if skill::is_valid_name(folder) => {
+            let is_word = folder.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(&&**folder);
+            let name = if is_word { folder.clone() } else { edit::quoted(folder) };
+            finding.risky_edit(format!("Name it `{folder}`"), [Edit::replace(*span, name)])
+        }
+        _ => finding,
+    }
 }
 
 #[cfg(test)]
@@ -93,7 +92,40 @@ description: [a]\r
 @@ .roo/skills/group/b/SKILL.md
 Text.
 ^ must be exactly .roo/skills/<name>/SKILL.md
+@@ .roo/skills/pdf/README.md
+Text.
+^ must be exactly
+@@ .roo/skills/_shared/notes.md
+@@ .roo/skills/tag/SKILL.md
+---
+name: tag
+description: !important Reads PDFs
+             ^^^^^^^^^^ starts a tag
+---
+@@ .roo/skills/date/SKILL.md
+---
+name: date
+description: 2024-01-02
+             ^^^^^^^^^^ needs a `description`
+---
+@@ .roo/skills/lenient/SKILL.md
+---
+<<: {name: lenient}
+description: 'Reads PDFs
+and splits them.'
+metadata:
+\tauthor: a
+---
 ";
         crate::testing::assert_lint(&super::LINT, fixture);
+    }
+
+    #[test]
+    fn mends_a_name_and_a_mode() {
+        let fixture = crate::testing::Fixture::new(
+            "@@ .roo/skills/a/SKILL.md\n---\nname: b\ndescription: A.\nmode: 'debugg'\n---\n",
+        );
+        let mended = fixture.fix(&super::LINT).read(".roo/skills/a/SKILL.md");
+        assert!(mended.starts_with("---\nname: a\ndescription: A.\nmode: 'debug'\n---"), "{mended}");
     }
 }

@@ -26,12 +26,8 @@ const NO_SERVER: &str = "Roo will start no server from this file";
 
 fn broken_front_matter<'a>(document: &Document, fault: &Fault, findings: &'a mut Findings) -> &'a mut Finding {
     match fault {
-        Fault::Unclosed => {
-            findings.add(document.at(document.content.line_at(0)), "the front matter has no closing `---`")
-        }
-        Fault::Syntax(error) => findings
-            .add(document.at(error.span), format!("the front matter is not YAML: {}", error.message))
-            .repair(error),
+        Fault::Unclosed => findings.add(document.at(document.content.line_at(0)), fault.to_string()),
+        Fault::Syntax(error) => findings.add(document.at(error.span), fault.to_string()).repair(error),
     }
 }
 
@@ -39,9 +35,14 @@ fn broken_front_matter<'a>(document: &Document, fault: &Fault, findings: &'a mut
 fn unknown_mode(workspace: &Workspace, document: &Document, mode: &ModeName, effect: &str, findings: &mut Findings) {
     let slug = mode.slug.trim();
     if !slug.is_empty() && !workspace.knows_mode(slug) {
-        let hint = words::did_you_mean(words::nearest(slug, workspace.modes().intended_slugs()));
-        findings
-            .add(document.at(mode.span), format!("there is no mode `{}`, so {effect}{hint}", words::excerpt(slug, 60)));
+        let nearest = words::nearest(slug, workspace.modes().intended_slugs());
+        let message =
+            format!("there is no mode `{}`, so {effect}{}", words::excerpt(slug, 60), words::did_you_mean(nearest));
+        let (finding, written) = (findings.add(document.at(mode.span), message), mode.span.text(document.text()));
+        if let Some(nearest) = nearest.filter(|_| written.contains(slug)) {
+            let mended = written.replacen(slug, nearest, 1);
+            finding.risky_edit(format!("Change it to `{nearest}`"), [Edit::replace(mode.span, mended)]);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod empty_rule;
 mod hidden_character;
 mod ignored_front_matter;
 mod legacy_rules;
-mod misplaced_file;
+pub mod misplaced_file;
 mod moves;
 mod removed_tool;
 mod rule_encoding;

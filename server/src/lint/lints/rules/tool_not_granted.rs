@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{and_elsewhere, instructions, tool_mentions};
 use crate::lint::prelude::*;
-use crate::target::tools::GRANTED_BY;
+use crate::target::tools::{self, TOOLS};
 
 declare_lint! {
     /// A mode's own instructions or rules name a tool that its groups do not give it.
@@ -24,11 +24,11 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let Some(mode) = file.as_ref().map_or_else(|| workspace.modes().get(&slug), |file| file.mode(&slug)) else {
             continue;
         };
-        if GRANTED_BY.iter().all(|(_, group)| mode.group(group).is_some()) {
+        if TOOLS.iter().all(|tool| mode.has(tool)) {
             continue;
         }
         for (at, word) in tool_mentions(text, span) {
-            let group = GRANTED_BY.iter().find(|(tool, _)| *tool == word).map(|(_, group)| *group);
+            let group = tools::group_of(word);
             if let Some(group) =
                 group.filter(|group| mode.group(group).is_none() && !is_forbidding(&text[span.start..at.start]))
             {

@@ -2,8 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::output::BOLD;
-use crate::text::{Page, safe};
+use super::{Page, safe};
 
 pub struct Table {
     rows: Vec<Vec<String>>,
@@ -39,7 +38,7 @@ impl Table {
 
     pub fn render(&self) -> Page {
         let (mut page, mut lines) = (Page::default(), self.lines());
-        page.styled_line(BOLD, lines.next().unwrap_or_default()).append(lines.collect());
+        page.styled_line(anstyle::Style::new().bold(), lines.next().unwrap_or_default()).append(lines.collect());
         page
     }
 }

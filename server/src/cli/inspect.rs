@@ -1,0 +1,74 @@
+//! `roo-ls inspect`.
+
+use serde_json::json;
+
+use super::roo_settings::RooSettings;
+use super::{Outcome, context, output};
+use crate::inspect::{Inspector, page, terminal};
+use crate::snapshot::Role;
+use crate::text::path;
+
+const EXAMPLES: &str = "\
+Examples:
+  roo-ls inspect                             All modes side by side
+  roo-ls inspect code                        All that one mode gets, may do and misses
+  roo-ls inspect --format html > modes.html  The same as a page, with the hand-overs";
+
+/// Show everything that a mode gets, what it costs, and what is not loaded
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The mode's slug; without it, all modes are compared
+    mode: Option<String>,
+
+    /// Also show the modes, skills, commands and servers that a link leads to outside the workspace
+    #[arg(long)]
+    outside: bool,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    roo: RooSettings,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    #[value(alias = "pretty")]
+    Text,
+    Json,
+    Html,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let mut workspace = arguments.roo.open()?;
+    context::warn_of_unsearched(&workspace);
+    if !arguments.outside {
+        // Of a rule only the size is shown, so one that lies outside can count.
+        let snapshot = &workspace.snapshot;
+        let has_shown_text =
+            |at: &str| !matches!(snapshot.role(at), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
+        let is_private =
+            |at: &str| path::is_foreign(snapshot.real_path(at)) && has_shown_text(at) && !snapshot.is_in_home(at);
+        if let Some((first, _)) = snapshot.entries().find(|(at, entry)| entry.is_file() && is_private(at)) {
+            output::warning(&format!(
+                "a link leads to {first} outside the workspace; only `--outside` reads such files"
+            ));
+            workspace = workspace.with_snapshot(snapshot.withholding(is_private));
+        }
+    }
+    let inspector = Inspector::new(&workspace);
+    let inspections = inspector.select(arguments.mode.as_deref())?;
+    if arguments.format != Format::Text {
+        inspector.vet_size(&inspections)?;
+    }
+    match (arguments.format, &arguments.mode) {
+        (Format::Html, _) => output::exact(&page::render(&workspace, &inspections, &inspector.common)),
+        (Format::Json, Some(_)) => output::json(&inspections[0]),
+        (Format::Json, None) => output::json(&json!({ "modes": inspections })),
+        (Format::Text, Some(_)) => output::print(terminal::one(&workspace, &inspections[0])),
+        (Format::Text, None) => output::print(terminal::all(&inspections, &inspector.common, workspace.target())),
+    }
+}

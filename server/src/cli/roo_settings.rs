@@ -1,0 +1,53 @@
+//! The flags of the commands that show what a mode gets.
+
+use super::{Outcome, context};
+use crate::prompt::Options;
+use crate::target::Target;
+use crate::workspace::Workspace;
+
+/// What Roo keeps in its own settings, where roo-ls cannot see it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Roo's settings")]
+pub struct RooSettings {
+    /// The program to follow, in place of the one in the settings
+    #[arg(long, value_enum)]
+    target: Option<Target>,
+
+    /// Leave out ~/.roo, and the global modes and servers
+    #[arg(long)]
+    no_home: bool,
+
+    /// The language of Roo's interface
+    #[arg(long, value_name = "TAG", default_value = "en")]
+    language: String,
+
+    /// The "Custom Instructions for All Modes"
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    global_instructions: Option<String>,
+
+    /// Also read the .roo folders of subfolders
+    #[arg(long)]
+    subfolder_rules: bool,
+
+    /// Leave out AGENTS.md and its kin
+    #[arg(long)]
+    no_agent_rules: bool,
+}
+
+impl RooSettings {
+    /// The workspace around the current folder as Roo reads it, also through links that lead outside.
+    pub fn open(&self) -> Outcome<Workspace> {
+        let options = Options {
+            target: self.target,
+            language: self.language.clone(),
+            global_instructions: self.global_instructions.clone().unwrap_or_default(),
+            subfolder_rules: self.subfolder_rules,
+            agent_rules: !self.no_agent_rules,
+            outside: true,
+            ..Options::default()
+        };
+        let workspace = context::open(&context::announced_root()?, !self.no_home, options)?;
+        context::vet_modes(&workspace)?;
+        Ok(workspace)
+    }
+}

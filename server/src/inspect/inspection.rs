@@ -1,0 +1,133 @@
+//! What is known of one mode. This is also the JSON of `roo-ls inspect`. Paths are from the root, or from `~`.
+
+use serde::Serialize;
+
+use crate::model::modes::Mode;
+use crate::prompt::PartKind;
+use crate::target::Target;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Inspection<'a> {
+    #[serde(skip)]
+    pub of: &'a Mode,
+    pub mode: &'a str,
+    pub name: &'a str,
+    pub target: Target,
+    pub source: &'static str,
+    pub path: Option<String>,
+    pub line: Option<usize>,
+    /// `None` for a built-in mode.
+    pub role: Option<&'a str>,
+    pub groups: Vec<&'a str>,
+    pub file_regex: Option<&'a str>,
+    pub skills: Vec<Skill<'a>>,
+    pub tools: Vec<&'static str>,
+    pub mcp_servers: Vec<&'a Server<'a>>,
+    #[serde(flatten)]
+    pub common: &'a Common<'a>,
+    /// The modes that its own text refers to.
+    pub hands_over_to: Vec<String>,
+    /// The modes whose own text refers to it.
+    pub named_by: Vec<&'a str>,
+    pub sections: Vec<Section>,
+    pub tokens: Tokens,
+    /// Its own first, then those of [`Common::skipped`].
+    pub skipped: Vec<Skipped>,
+}
+
+/// What is the same for every mode.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Common<'a> {
+    pub modes: Vec<Listed<'a>>,
+    pub commands: Vec<Command<'a>>,
+    pub custom_tools: Vec<String>,
+    pub allowed_commands: Vec<String>,
+    pub denied_commands: Vec<String>,
+    #[serde(skip)]
+    pub servers: Vec<Server<'a>>,
+    #[serde(skip)]
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+pub struct Listed<'a> {
+    pub slug: &'a str,
+    pub name: &'a str,
+    /// `None` for a built-in mode.
+    pub says: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Skill<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub path: String,
+}
+
+#[derive(Serialize)]
+pub struct Command<'a> {
+    pub name: &'a str,
+    pub path: String,
+    pub description: Option<&'a str>,
+    pub mode: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Server<'a> {
+    pub name: &'a str,
+    pub path: String,
+    /// Its command line or its URL, without credentials.
+    pub launch: String,
+    pub always_allow: Vec<&'a str>,
+    pub disabled_tools: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Section {
+    pub kind: PartKind,
+    /// `None` for what comes from no file.
+    pub path: Option<String>,
+    /// The field of a mode that holds the text.
+    pub field: Option<&'static str>,
+    pub line: Option<usize>,
+    pub tokens: usize,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Tokens {
+    /// What the user's files put in.
+    pub yours: usize,
+    /// The system prompt and the built-in tools.
+    pub total: usize,
+    pub budget: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Inspection<'_> {
+    /// What only this mode misses.
+    pub fn own_skipped(&self) -> &[Skipped] {
+        &self.skipped[..self.skipped.len() - self.common.skipped.len()]
+    }
+
+    /// The tokens of each kind, in order. Roo's own text is one kind, wherever in the request it stands.
+    pub fn shares(&self) -> [(PartKind, usize); 6] {
+        PartKind::ALL.map(|kind| {
+            (kind, self.sections.iter().filter(|section| section.shown_kind() == kind).map(|s| s.tokens).sum())
+        })
+    }
+}
+
+impl Section {
+    pub fn shown_kind(&self) -> PartKind {
+        let is_roos = self.path.is_none() && matches!(self.kind, PartKind::Role | PartKind::Modes);
+        if is_roos { PartKind::BuiltIn } else { self.kind }
+    }
+}

@@ -1,0 +1,156 @@
+//! Gathers an [`Inspection`] from a workspace.
+
+use rustc_hash::FxHashMap;
+
+use super::inspection::{Command, Common, Inspection, Listed, Section, Server, Skill, Skipped, Tokens};
+use super::unread;
+use crate::model::editor::{ALLOWED_COMMANDS, DENIED_COMMANDS};
+use crate::model::modes::Mode;
+use crate::prompt::{self, Part, Reason};
+use crate::snapshot::limits;
+use crate::text::words;
+use crate::workspace::Workspace;
+
+pub struct Inspector<'a> {
+    pub workspace: &'a Workspace,
+    pub common: Common<'a>,
+    /// For each mode, those whose own text refers to it.
+    named_by: FxHashMap<String, Vec<&'a str>>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        let modes = workspace.modes().all.iter();
+        let commands = workspace.commands().all.iter().map(|command| Command {
+            name: &command.name,
+            path: workspace.shown(&command.path),
+            description: command.description.as_deref(),
+            mode: command.mode.as_deref(),
+        });
+        let servers = workspace.servers().all.iter().map(|server| Server {
+            name: &server.name,
+            path: workspace.shown(&server.path),
+            launch: server.launch(),
+            always_allow: server.list("alwaysAllow").collect(),
+            disabled_tools: server.list("disabledTools").collect(),
+        });
+        let editor = workspace.editor_settings(workspace.target());
+        let common = Common {
+            modes: modes.map(|mode| Listed { slug: &mode.slug, name: &mode.name, says: mode.says() }).collect(),
+            commands: commands.collect(),
+            custom_tools: workspace.commands().tools.iter().map(|at| workspace.shown(at)).collect(),
+            allowed_commands: editor.commands(ALLOWED_COMMANDS).map(str::to_owned).collect(),
+            denied_commands: editor.commands(DENIED_COMMANDS).map(str::to_owned).collect(),
+            servers: servers.collect(),
+            skipped: unread::by_every_mode(workspace).iter().map(|skipped| worded(workspace, skipped)).collect(),
+        };
+        let mut named_by = FxHashMap::<String, Vec<&str>>::default();
+        for mode in &workspace.modes().all {
+            workspace.hand_overs(mode).into_iter().for_each(|to| named_by.entry(to).or_default().push(&mode.slug));
+        }
+        Self { workspace, common, named_by }
+    }
+
+    /// The mode with this slug, or else every mode. Each repeats what all modes get, and that can be too much.
+    pub fn select(&self, slug: Option<&str>) -> Result<Vec<Inspection<'_>>, String> {
+        let (workspace, modes) = (self.workspace, self.workspace.modes());
+        if let Some(slug) = slug {
+            return Ok(vec![self.inspect(modes.get(slug).ok_or_else(|| modes.explain_unknown(slug))?)?]);
+        }
+        let shared =
+            workspace.shared_prompt().sections().len() + workspace.skills().all.len() + self.common.skipped.len();
+        if modes.all.len() * shared > limits::INSPECTED_SOURCES {
+            return Err(self.too_many());
+        }
+        modes.all.iter().map(|mode| self.inspect(mode)).collect()
+    }
+
+    /// Fails if `inspections` are too many for a format that spells out each in full.
+    pub fn vet_size(&self, inspections: &[Inspection<'_>]) -> Result<(), String> {
+        let size = |inspection: &Inspection<'_>| serde_json::to_string(inspection).map_or(0, |json| json.len());
+        let mut sums = inspections.iter().scan(0, |sum, inspection| {
+            *sum += size(inspection);
+            Some(*sum)
+        });
+        if inspections.len() > 1 && sums.any(|sum| sum > limits::PROMPT_BYTES) { Err(self.too_many()) } else { Ok(()) }
+    }
+
+    fn too_many(&self) -> String {
+        let count = words::count(self.common.modes.len(), "mode");
+        format!("all that {count} get is too much to show at once; name one, as in `roo-ls inspect code`")
+    }
+
+    fn inspect(&'a self, mode: &'a Mode) -> Result<Inspection<'a>, String> {
+        let (workspace, common) = (self.workspace, &self.common);
+        let request = workspace.request(mode);
+        request.instructions.refusal().map_or(Ok(()), Err)?;
+        let (mcp_servers, barred): (Vec<_>, Vec<_>) = common.servers.iter().partition(|s| mode.may_use_server(s.name));
+        let sections: Vec<_> = request.parts(!mcp_servers.is_empty()).iter().map(|part| self.section(part)).collect();
+        let skills = workspace.skills().offer(&mode.slug).skills.iter().map(|skill| Skill {
+            name: &skill.name,
+            description: &skill.description,
+            path: workspace.shown(&skill.location),
+        });
+        let rules = workspace.rules().by_mode.get(&*mode.slug).into_iter().flat_map(|set| set.skipped.iter().cloned());
+        let own = rules.chain(workspace.skills().withheld(&mode.slug)).map(|skipped| worded(workspace, &skipped));
+        let barred = barred.iter().filter(|_| mode.group("mcp").is_some()).map(|server| Skipped {
+            path: server.path.clone(),
+            reason: format!(
+                "the server `{}` is not in this mode's `allowedMcpServers`",
+                words::excerpt(server.name, 60)
+            ),
+        });
+        let site = mode.site.as_ref();
+        Ok(Inspection {
+            of: mode,
+            mode: &mode.slug,
+            name: &mode.name,
+            target: workspace.target(),
+            source: mode.source.name(),
+            path: site.map(|site| workspace.shown(&site.path)),
+            line: site.and_then(|site| Some(site.line(workspace.snapshot.content(&site.path)?))),
+            role: mode.role_definition.as_deref(),
+            groups: mode.groups.iter().map(|group| &*group.name).collect(),
+            file_regex: mode.edit_pattern(),
+            skills: skills.collect(),
+            tools: request.tools().map(|(name, _)| name).collect(),
+            mcp_servers,
+            common,
+            hands_over_to: workspace.hand_overs(mode),
+            named_by: self.named_by.get(&*mode.slug).cloned().unwrap_or_default(),
+            tokens: Tokens {
+                yours: request.yours(),
+                total: sections.iter().map(|section| section.tokens).sum(),
+                budget: workspace.settings().budget_of(&mode.slug),
+            },
+            sections,
+            skipped: own.chain(barred).chain(common.skipped.iter().cloned()).collect(),
+        })
+    }
+
+    fn section(&self, part: &Part<'_>) -> Section {
+        let (field, key) = part.field.unzip();
+        let line = key.and_then(|key| Some(self.workspace.snapshot.content(part.path?)?.line_number(key.start)));
+        Section {
+            kind: part.kind,
+            path: part.path.map(|at| self.workspace.shown(at)),
+            field,
+            line,
+            tokens: part.tokens,
+        }
+    }
+}
+
+fn worded(workspace: &Workspace, skipped: &prompt::Skipped) -> Skipped {
+    let reason = match &skipped.reason {
+        Reason::Shadowed { by, folder } => Reason::Shadowed {
+            by: workspace.shown(by),
+            folder: folder.as_deref().map(|folder| workspace.shown(folder).into()),
+        },
+        other => other.clone(),
+    };
+    Skipped {
+        path: workspace.shown(&skipped.path),
+        reason: workspace.target().reword(&reason.to_string()).into_owned(),
+    }
+}

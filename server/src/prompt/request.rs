@@ -1,0 +1,157 @@
+//! A mode's first request, less the user's message: the whole system prompt and the tools.
+
+use serde::Serialize;
+
+use super::skills::Offer;
+use super::{Kind, ModeList, Origin, Prompt, Section, Skill};
+use crate::model::modes::Mode;
+use crate::target::Target;
+use crate::target::prose::{self, Fixed};
+use crate::target::tools::{self, TOOLS};
+use crate::text::{Span, path, words};
+use crate::tokens;
+
+/// In the order of the request, but that Roo's own text is spread over all of the system prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartKind {
+    Role,
+    Modes,
+    Skills,
+    Instructions,
+    BuiltIn,
+    Tools,
+}
+
+impl PartKind {
+    pub const ALL: [Self; 6] = [Self::Role, Self::Modes, Self::Skills, Self::Instructions, Self::BuiltIn, Self::Tools];
+}
+
+/// What one source puts into a request.
+#[derive(Clone, Debug)]
+pub struct Part<'a> {
+    pub kind: PartKind,
+    /// `None` for what is Roo's own, or comes from its settings.
+    pub path: Option<&'a str>,
+    /// For a field of a mode, its name and its key in the modes file.
+    pub field: Option<(&'static str, Span)>,
+    pub tokens: usize,
+}
+
+impl<'a> Part<'a> {
+    fn new(kind: PartKind, path: Option<&'a str>, tokens: usize) -> Self {
+        Self { kind, path, field: None, tokens }
+    }
+
+    pub fn of_skill(skill: &'a Skill) -> Self {
+        Self::new(PartKind::Skills, Some(&skill.path), skill.tokens())
+    }
+
+    /// `None` for a section that comes from no file.
+    pub fn of_section(section: &'a Section) -> Option<Self> {
+        let Origin { path, key, .. } = section.origin.as_ref()?;
+        let field = key.map(|key| ("customInstructions", key));
+        Some(Self { field, ..Self::new(PartKind::Instructions, Some(path), section.tokens()) })
+    }
+}
+
+pub struct Request<'a> {
+    pub mode: &'a Mode,
+    pub target: Target,
+    /// The workspace's absolute path.
+    pub root: &'a str,
+    pub modes: &'a ModeList,
+    pub skills: &'a Offer,
+    pub instructions: Prompt<'a>,
+}
+
+impl Request<'_> {
+    /// The built-in tools that it has under default settings, with their tokens.
+    pub fn tools(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        TOOLS.iter().filter(|tool| self.mode.has(tool)).filter_map(|tool| match tool.offer {
+            tools::Offer::Usual(tokens) => Some((tool.name, tokens)),
+            tools::Offer::If(_) => None,
+        })
+    }
+
+    pub fn role(&self) -> Part<'_> {
+        let site = self.mode.site.as_ref();
+        let key = site.and_then(|site| site.node.entry("roleDefinition"));
+        let tokens = self.mode.role_definition.as_deref().map(tokens::count);
+        Part {
+            kind: PartKind::Role,
+            path: site.map(|site| &*site.path),
+            field: key.map(|entry| ("roleDefinition", entry.key.span)),
+            tokens: tokens.or(self.mode.built_in().map(|mode| mode.role)).unwrap_or_default(),
+        }
+    }
+
+    pub fn listings(&self) -> impl Iterator<Item = Part<'_>> {
+        self.modes.sources().map(|(path, tokens)| Part::new(PartKind::Modes, Some(path), tokens))
+    }
+
+    /// Everything, in order. Whether the mode `has_servers` changes Roo's text a little.
+    pub fn parts(&self, has_servers: bool) -> Vec<Part<'_>> {
+        let settings = self.of_kind(|kind| kind == Kind::GlobalInstructions);
+        let mut parts = vec![self.role(), Part::new(PartKind::Modes, None, self.modes.built_in_tokens())];
+        parts.extend(self.listings());
+        parts.extend(self.skills.skills.iter().map(|skill| Part::of_skill(skill)));
+        parts.extend((settings > 0).then(|| Part::new(PartKind::Instructions, None, settings)));
+        parts.extend(self.instructions.sections().filter_map(Part::of_section));
+        parts.push(Part::new(PartKind::BuiltIn, None, self.own_text(has_servers) - settings));
+        parts.push(Part::new(PartKind::Tools, None, self.tools().map(|(_, tokens)| tokens).sum()));
+        parts
+    }
+
+    /// The tokens that the user's files put in.
+    pub fn yours(&self) -> usize {
+        let role = Some(self.role()).filter(|role| role.path.is_some());
+        let modes: usize = role.into_iter().chain(self.listings()).map(|part| part.tokens).sum();
+        modes + self.skills.tokens() + self.instructions.tokens_from_files()
+    }
+
+    /// Whether [`Self::yours`] is more than `budget`. A token has at least one byte, so mostly nothing is counted.
+    pub fn exceeds(&self, budget: usize) -> bool {
+        let role = self.mode.role_definition.as_deref().map_or(0, str::len);
+        let room = budget.checked_sub(role + self.modes.size() + self.skills.size);
+        room.is_none_or(|room| self.instructions.exceeds(room)) && self.yours() > budget
+    }
+
+    fn of_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {
+        self.instructions.own_sections().iter().filter(|section| is_wanted(section.kind)).map(Section::tokens).sum()
+    }
+
+    /// The tokens of the system prompt that come neither from a file, nor from the role or the list of modes.
+    fn own_text(&self, has_servers: bool) -> usize {
+        let skills = self.skills.skills.len();
+        let fixed: usize = prose::BEFORE_MODES.iter().chain(&prose::AFTER_SKILLS).map(|fixed| fixed.tokens).sum();
+        // The sizes were taken in a folder whose path is one token.
+        let paths = tokens::count(self.root).saturating_sub(1) * (prose::ROOT_MENTIONS + skills);
+        let framing = self.instructions.tokens() - self.instructions.tokens_from_files();
+        let built_in = self.mode.built_in().map_or(0, |mode| mode.instructions);
+        let notes = usize::from(has_servers) * prose::ON_SERVERS + usize::from(skills > 0) * prose::ON_SKILLS;
+        fixed + paths + notes + framing + built_in - self.of_kind(|kind| kind == Kind::BuiltInInstructions)
+    }
+
+    /// The system prompt up to the custom instructions, with a marked line for each piece of Roo's prose.
+    pub fn opening(&self) -> String {
+        let mark = |tokens| {
+            format!("[roo-ls: {}'s own text stands here, about {}]", self.target, words::count(tokens, "token"))
+        };
+        let section = |fixed: &Fixed| format!("====\n\n{}\n\n{}", fixed.heading, mark(fixed.tokens));
+        let mut sections =
+            vec![self.mode.role_definition.as_deref().map_or_else(|| mark(self.role().tokens), Into::into)];
+        sections.extend(prose::BEFORE_MODES.iter().map(section));
+        sections.push(self.modes.text(&format!("[roo-ls: {}'s own text stands here]", self.target)));
+        if !self.skills.skills.is_empty() {
+            let entry = |skill: &Skill| skill.entry(&path::native(&path::absolute(&skill.location, self.root)));
+            let entries: String = self.skills.skills.iter().map(|skill| entry(skill)).collect();
+            let after = mark(prose::ON_SKILLS);
+            sections.push(format!(
+                "====\n\nAVAILABLE SKILLS\n\n<available_skills>\n{entries}</available_skills>\n\n{after}"
+            ));
+        }
+        sections.extend(prose::AFTER_SKILLS.iter().map(section));
+        sections.join("\n\n") + "\n\n"
+    }
+}

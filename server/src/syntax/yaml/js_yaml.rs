@@ -1,0 +1,60 @@
+//! Where js-yaml 3, with which Roo reads front matter, differs from the parser of its modes files. Besides what is
+//! here, it does not mind the indentation of the later lines of a quoted text or a list in brackets.
+
+use std::sync::LazyLock;
+
+use granit_parser::Tag;
+
+use super::builder::Failure;
+use super::{dialect, scalars};
+use crate::syntax::{Style, Value};
+use crate::text::{Edit, Span, line_around, lines};
+
+/// The integers, floats and timestamps of YAML 1.1, as js-yaml narrows them.
+const NOT_TEXT: [&str; 4] = [
+    r"[-+]?(0|0b[01_]*[01]|0x[\da-fA-F_]*[\da-fA-F]|0[0-7_]*[0-7]|[1-9]([\d_]*\d)?|[1-9][\d_]*(:[0-5]?\d)+)",
+    r"([-+]?(0|[1-9][\d_]*)(\.[\d_]*)?|\.[\d_]+)([eE][-+]?\d+)?(?<!_)|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*(?<!_)",
+    r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
+    r"\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?",
+];
+
+/// The value of an unquoted scalar. Roo only asks whether it is text, so every number and date is one alike.
+pub fn resolve(text: &str) -> Value {
+    static PATTERN: LazyLock<regress::Regex> =
+        LazyLock::new(|| regress::Regex::new(&format!("^({})$", NOT_TEXT.join("|"))).expect("the pattern is valid"));
+    let may_be_number = text.len() < 100 && text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    match scalars::typed(text) {
+        _ if may_be_number && PATTERN.find(text).is_some() => Value::Number(f64::NAN),
+        None | Some(Value::Number(_)) => Value::String(text.into()),
+        Some(other) => other,
+    }
+}
+
+pub fn knows(tag: &Tag) -> bool {
+    let beyond_core = ["timestamp", "merge", "binary", "omap", "pairs", "set"];
+    tag.is_yaml_core_schema()
+        || tag.original() == "!"
+        || tag.suffix_in_namespace("tag:yaml.org,2002:").is_some_and(|name| beyond_core.contains(&&*name))
+}
+
+/// Whether a scalar, as it is written with stand-ins, holds a character that is refused in that style.
+pub fn has_control(written: &str, style: Style) -> bool {
+    let is_quoted = matches!(style, Style::SingleQuoted | Style::DoubleQuoted);
+    dialect::restore(written).chars().any(|c| match c {
+        '\t' | '\n' | '\r' | '\u{85}' => false,
+        ..' ' => true,
+        _ => !is_quoted && (c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')),
+    })
+}
+
+/// As [`dialect::workaround`]. A tab is no fault in the indentation, where only the spaces before it count.
+pub fn workaround(text: &str, failure: &Failure) -> Option<Vec<Edit>> {
+    let start = line_around(text, failure.at.min(failure.read_to)).start;
+    let near = lines(&text[start..]).filter(|(_, line)| !line.trim().is_empty());
+    let tabs =
+        near.take_while(|(span, _)| start + span.start <= text.len().min(failure.at + 2)).find_map(|(_, line)| {
+            let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+            Some(Span::of(&indentation[indentation.find('\t')?..], text))
+        });
+    tabs.map(|tabs| vec![Edit::delete(tabs)]).or_else(|| dialect::workaround(text, failure))
+}

@@ -1,0 +1,86 @@
+//! Whether a mode can use a tool.
+
+use super::Workspace;
+use crate::model::modes::Mode;
+use crate::prompt::Server;
+use crate::target::tools::{self, Offer, REMOVED, TOOLS};
+use crate::text::{path, words};
+
+/// A tool that someone has asked about.
+pub enum Tool<'a> {
+    BuiltIn(&'static tools::Tool),
+    /// A server, or the tool of it that has this name in a request.
+    OfServer(&'a Server, Option<&'a str>),
+    /// A file of custom tools.
+    Custom(&'a str),
+}
+
+impl Workspace {
+    /// The built-in tool, `mcp--<server>--<tool>`, server or file of custom tools that has this name.
+    pub fn tool<'a>(&'a self, name: &'a str) -> Result<Tool<'a>, String> {
+        let servers = &self.servers().all;
+        let of_server = |server: &'a Server| match name.starts_with(&format!("mcp--{}--", tools::cleaned(&server.name)))
+        {
+            true => Some(Tool::OfServer(server, Some(name))),
+            false => (*server.name == *name).then_some(Tool::OfServer(server, None)),
+        };
+        let custom = self.commands().tools.iter().find(|file| path::split_extension(path::name(file)).0 == name);
+        let found = tools::find(name).map(Tool::BuiltIn).or_else(|| servers.iter().find_map(of_server));
+        found.or(custom.map(|file| Tool::Custom(file))).ok_or_else(|| {
+            let (program, typed) = (self.target(), words::excerpt(name, 80));
+            if let Some((_, release, instead)) = REMOVED.iter().find(|(removed, ..)| *removed == name) {
+                return format!("`{name}` ended with Roo {release}; use {instead}");
+            }
+            let known = TOOLS.iter().map(|tool| tool.name).chain(servers.iter().map(|server| &*server.name));
+            match words::nearest(name, known) {
+                None => format!(
+                    "{program} has no tool `{typed}`; name a built-in one, a server that starts, or `mcp--<server>--<tool>`"
+                ),
+                nearest => format!("{program} has no tool `{typed}`{}", words::did_you_mean(nearest)),
+            }
+        })
+    }
+
+    /// Why `mode` cannot use `tool`; `None` if it can.
+    pub fn tool_obstacle(&self, mode: &Mode, tool: &Tool<'_>) -> Option<String> {
+        let group = match tool {
+            Tool::BuiltIn(tool) => tool.group?,
+            Tool::OfServer(..) => "mcp",
+            Tool::Custom(_) => return None,
+        };
+        match *tool {
+            _ if mode.group(group).is_none() => Some(format!("it has no `{group}` group")),
+            Tool::OfServer(server, _) if !mode.may_use_server(&server.name) => {
+                Some("its `allowedMcpServers` leaves the server out".into())
+            }
+            Tool::OfServer(server, Some(name)) if lists(server, "disabledTools", name) => {
+                Some(format!("the tool is in `disabledTools` in {}", self.shown(&server.path)))
+            }
+            _ if group == "mcp" && self.servers_of(mode).next().is_none() => Some("it can use no server".into()),
+            _ => None,
+        }
+    }
+}
+
+impl Tool<'_> {
+    /// What holds for every mode that can use it.
+    pub fn remark(&self) -> Option<String> {
+        match *self {
+            Self::BuiltIn(tools::Tool { offer: Offer::If(condition), .. }) => {
+                Some(format!("It also takes {condition}."))
+            }
+            Self::BuiltIn(_) | Self::OfServer(_, None) => None,
+            Self::OfServer(server, Some(name)) if lists(server, "alwaysAllow", name) => {
+                Some("It needs no approval.".into())
+            }
+            Self::OfServer(..) => Some("Only the running server can tell whether it has this tool.".into()),
+            Self::Custom(file) => {
+                Some(format!("It also takes the experiment for custom tools, and {file} must export it."))
+            }
+        }
+    }
+}
+
+fn lists(server: &Server, key: &str, name: &str) -> bool {
+    server.list(key).any(|tool| tools::of_server(&server.name, tool) == name)
+}
