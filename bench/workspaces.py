@@ -14,7 +14,7 @@ class Writer:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.random = random.Random(1)
-        (root / ".git").mkdir(parents=True)
+        (root / ".git").mkdir(parents=True, exist_ok=True)
 
     def write(self, name: str, text: str) -> None:
         path = self.root / name
@@ -78,3 +78,13 @@ def large(root: Path, times: int) -> Path:
     events = (event | {"task_id": f"ROO#OLD_{n // 8}", "details": {"message": writer.sentence()}} for n in range(20_000 * times))
     writer.write(".rooroo/logs/activity.jsonl", "".join(json.dumps(event) + "\n" for event in events))
     return root
+
+
+def crowded(root: Path, unrelated: int) -> Path:
+    """The typical set-up, with a rule that names 200 source files, amid `unrelated` others."""
+    writer = Writer(root)
+    named = [f"src/package{number}/main.py" for number in range(200)]
+    for name in [*named, *(f"src/package{number // 100}/module{number}.py" for number in range(unrelated))]:
+        writer.write(name, "")
+    writer.write(".roo/rules/10-map.md", "".join(f"- `{name}`\n" for name in named))
+    return typical(root)

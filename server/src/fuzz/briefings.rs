@@ -1,7 +1,8 @@
 //! The links and the copies in a briefing. A NUL ends the briefing and each of the source files after it.
 
 use super::{assert_fits, memory};
-use crate::model::briefing::{self, Briefing};
+use crate::model::briefing;
+use crate::model::references::References;
 use crate::snapshot::Content;
 use crate::text::{lines, path};
 use crate::workspace::copies::Copied;
@@ -21,21 +22,22 @@ pub fn check(input: &[u8]) {
 }
 
 fn check_links(workspace: &Workspace, document: &Document) {
-    let found = Briefing::of(&document.content);
+    let found = document.references();
     for block in &found.blocks {
         [block.span, block.body].into_iter().for_each(|span| assert_fits(span, document.text()));
     }
-    for link in &found.links {
+    for link in &found.files {
         [link.span, link.target_span, link.path_span].into_iter().for_each(|span| assert_fits(span, document.text()));
         assert!(link.span.covers(link.target_span) && link.target_span.covers(link.path_span), "{link:?}");
         assert!(link.lines.is_none_or(|(first, last)| 0 < first && first <= last), "{link:?}");
-        assert!(workspace.resolve_link(&document.path, link).is_none_or(|at| !path::leaves_root(&at)), "{link:?}");
+        assert!(workspace.resolve_link(document, link).is_none_or(|at| !path::leaves_root(&at)), "{link:?}");
 
         // Whatever a file is called, the link that a fix writes to it leads there.
-        for file in link.candidates(&document.path).filter(|file| !file.is_empty()) {
+        for file in workspace.leads(document, link).into_iter().map(|lead| lead.target).filter(|file| !file.is_empty())
+        {
             let written = briefing::link(&file, link.lines);
-            let read = Briefing::of(&Content::new(&*written));
-            let read: Vec<_> = read.links.iter().map(|link| (path::normalize(&link.path), link.lines)).collect();
+            let read = References::in_markdown(&Content::new(&*written));
+            let read: Vec<_> = read.links().map(|link| (path::normalize(&link.path), link.lines)).collect();
             assert_eq!(read, [(file, link.lines)], "{written}");
         }
     }

@@ -8,9 +8,11 @@ pub mod goals;
 pub mod hints;
 pub mod hover;
 pub mod lenses;
-mod mentions;
+pub mod moves;
 pub mod navigation;
 pub mod preview;
 pub mod rename;
 pub mod symbols;
 mod vocabulary;
+
+use crate::workspace::mentions;

@@ -19,10 +19,11 @@ pub struct DocumentLink {
 
 /// From a name to where it is declared, and from the declaration on to what belongs to it.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Vec<Location> {
+    let mention = mentions::at(workspace, document, offset);
     match mentions::subject_at(workspace, document, offset) {
         Some(Subject::Mode(slug)) => match declaration(workspace, &slug) {
-            Some(declared) if document.role != Role::Modes => vec![declared],
-            None if document.role == Role::Rule => Vec::new(),
+            Some(declared) if mention.as_ref().is_none_or(|at| !at.is_declaration) => vec![declared],
+            None if mention.is_none() => Vec::new(),
             _ => rule_files(workspace, &slug),
         },
         Some(Subject::Task(id)) => {
@@ -44,7 +45,8 @@ pub fn references(workspace: &Workspace, document: &Document, offset: usize, wit
     let may_name_it =
         |other: &&Document| !matches!((&subject, other.role), (Subject::Mode(_), Role::Briefing | Role::History));
     let in_document = |other: &Document| {
-        let found = mentions::all(workspace, other).into_iter().filter(is_wanted);
+        let search = if matches!(subject, Subject::File(..)) { mentions::all } else { mentions::names };
+        let found = search(workspace, other).into_iter().filter(is_wanted);
         found.map(|mention| other.at(mention.span)).collect::<Vec<_>>()
     };
     let mut found: Vec<Location> = workspace.documents().iter().filter(may_name_it).flat_map(in_document).collect();

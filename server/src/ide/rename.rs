@@ -1,9 +1,9 @@
 //! Renames a mode: its slug wherever that is written, and the folders and files that are named after it.
 
 use super::mentions::{self, Mention, Subject};
-use super::navigation;
+use super::{moves, navigation};
 use crate::edits::change::Change;
-use crate::snapshot::{Role, layout};
+use crate::snapshot::layout;
 use crate::syntax::{edit, yaml};
 use crate::target::fields::{is_valid_slug, slugify};
 use crate::text::{Edit, Span, line_ending, path, words};
@@ -29,10 +29,19 @@ pub fn rename(workspace: &Workspace, old: &str, new: &str) -> Result<Vec<Change>
     }
     check_name(workspace, new)?;
     let documents = workspace.documents().iter().filter(|document| !path::leaves_root(&document.path));
-    let documents = documents.filter(|document| !matches!(document.role, Role::Briefing | Role::History));
-    let mut changes: Vec<Change> = documents.filter_map(|document| edits(workspace, document, old, new)).collect();
+    let moved = named_after(workspace, old, new);
+    let change = |document: &Document| {
+        let mut edits = moves::edits(workspace, document, &moved);
+        edits.extend(slug_edits(workspace, document, old, new));
+        // An alias of a whole mode or list repeats the spans of its anchor.
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup();
+        (!edits.is_empty()).then(|| Change::Edit { path: document.path.clone(), edits })
+    };
+    let mut changes: Vec<Change> =
+        documents.filter(|at| !workspace.snapshot.is_in_home(&at.path)).filter_map(change).collect();
     keep_expert(workspace, old, new, &mut changes);
-    changes.extend(moves(workspace, old, new));
+    changes.extend(moved.into_iter().map(|(from, to)| Change::Move { from, to }));
     changes.iter().try_for_each(|change| change.check(workspace)).map(|()| changes)
 }
 
@@ -48,22 +57,17 @@ fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
     if workspace.knows_mode(new) { Err(format!("there is a mode `{new}` already")) } else { Ok(()) }
 }
 
-fn edits(workspace: &Workspace, document: &Document, old: &str, new: &str) -> Option<Change> {
+fn slug_edits(workspace: &Workspace, document: &Document, old: &str, new: &str) -> Vec<Edit> {
     let subject = Subject::Mode(old.to_owned());
     let replace = |mention: Mention| {
-        let is_bare = mention.span == mention.token;
+        let is_bare = mention.span == mention.token && !mention.is_in_prose;
         let has_escapes = mention.span.text(document.text()) != old;
         Edit::replace(
             mention.span,
             if is_bare && (has_escapes || needs_quotes(new)) { edit::quoted(new) } else { new.into() },
         )
     };
-    let found = mentions::all(workspace, document).into_iter().filter(|mention| mention.subject == subject);
-    let mut edits: Vec<Edit> = found.map(replace).collect();
-    // An alias of a whole mode or list repeats the spans of its anchor.
-    edits.sort_by_key(|edit| edit.span);
-    edits.dedup();
-    (!edits.is_empty()).then(|| Change::Edit { path: document.path.clone(), edits })
+    mentions::names(workspace, document).into_iter().filter(|mention| mention.subject == subject).map(replace).collect()
 }
 
 /// `123` and `true` are valid slugs only in quotes.
@@ -97,9 +101,7 @@ fn keep_expert(workspace: &Workspace, old: &str, new: &str, changes: &mut Vec<Ch
     }
 }
 
-fn moves(workspace: &Workspace, old: &str, new: &str) -> Vec<Change> {
+fn named_after(workspace: &Workspace, old: &str, new: &str) -> Vec<(String, String)> {
     let named = workspace.snapshot.named_for_modes().filter(|(at, slug, _)| *slug == old && !path::leaves_root(at));
-    named
-        .map(|(at, ..)| Change::Move { from: at.to_owned(), to: format!("{}{new}", &at[..at.len() - old.len()]) })
-        .collect()
+    named.map(|(at, ..)| (at.to_owned(), format!("{}{new}", &at[..at.len() - old.len()]))).collect()
 }

@@ -57,6 +57,11 @@ impl Disk {
         }
     }
 
+    /// Has the files listed anew when they are next asked for.
+    pub fn forget_listing(&self) {
+        *lock(&self.listing) = None;
+    }
+
     /// The snapshot tells of a log that cannot be read.
     fn read_log(&self, mut reader: LogReader) -> LogReader {
         let _ = reader.refresh(&self.root);

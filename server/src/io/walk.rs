@@ -4,11 +4,12 @@ use std::fs::{self, FileType};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 
 use super::{Root, read_limited};
 use crate::snapshot::limits;
-use crate::text::{BOM, path};
+use crate::text::path;
+use crate::workspace::GitIgnore;
 
 pub const GITIGNORE: &str = ".gitignore";
 
@@ -51,12 +52,7 @@ impl<'a> Walk<'a> {
         let Some(Ok(Some(bytes))) = (!file.is_symlink()).then(|| read_limited(file, limits::SOURCE_BYTES)) else {
             return;
         };
-        let mut builder = GitignoreBuilder::new(folder);
-        for line in String::from_utf8_lossy(&bytes).trim_start_matches(BOM).lines() {
-            // A malformed line matches nothing.
-            let _ = builder.add_line(None, line);
-        }
-        self.ignores.extend(builder.build());
+        self.ignores.push(GitIgnore::patterns(folder, &String::from_utf8_lossy(&bytes)));
     }
 
     /// Shows `visit` each entry but `.git`, in order of name.

@@ -120,6 +120,10 @@ impl ClientCapabilities {
         };
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+        let pattern = FileOperationPattern { glob: "**".into(), ..<_>::default() };
+        let filters = vec![FileOperationFilter { scheme: Some("file".into()), pattern }];
+        let will_rename = Some(FileOperationRegistrationOptions { filters });
+        let moves = WorkspaceFileOperationsServerCapabilities { will_rename, ..<_>::default() };
         let kinds = ["quickfix", "refactor", "refactor.enqueue", "refactor.move", "source", "source.fixAll"]
             .map(CodeActionKind::new);
         let actions =
@@ -132,7 +136,10 @@ impl ClientCapabilities {
                 Unit::Char => PositionEncodingKind::UTF32,
             }),
             text_document_sync: Some(sync.into()),
-            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: Some(moves),
+            }),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(["\"", "[", "(", "/"].map(String::from).into()),
                 ..<_>::default()

@@ -18,9 +18,17 @@ use crate::workspace::PathKind;
 
 /// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
 pub fn workspace_edit(view: &View, capabilities: &ClientCapabilities, changes: &[Change]) -> Option<WorkspaceEdit> {
-    let mut builder = Builder { view, capabilities, operations: Vec::new() };
-    changes.iter().try_for_each(|change| builder.add(change))?;
-    let operations = builder.operations;
+    across_folders(capabilities, &[(view, changes)])
+}
+
+/// As [`workspace_edit`], for the changes of several folders.
+pub fn across_folders(capabilities: &ClientCapabilities, parts: &[(&View, &[Change])]) -> Option<WorkspaceEdit> {
+    let mut operations = Vec::new();
+    for &(view, changes) in parts {
+        let mut builder = Builder { view, capabilities, operations };
+        changes.iter().try_for_each(|change| builder.add(change))?;
+        operations = builder.operations;
+    }
     let edits = operations.iter().map(|operation| match operation {
         DocumentChangeOperation::Edit(edit) => Some(edit.clone()),
         DocumentChangeOperation::Op(_) => None,

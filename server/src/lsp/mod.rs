@@ -16,6 +16,7 @@ mod guard;
 mod handlers;
 mod masking;
 mod protocol;
+mod referenced;
 mod state;
 mod stdio;
 mod watch;

@@ -66,12 +66,6 @@ impl Watches {
         wanted.into_iter().filter(|folder| !self.has(folder) && self.add(folder)).collect()
     }
 
-    /// Those of `paths` whose coming or going no watch would show, and whether each exists.
-    pub fn out_of_sight(&self, paths: BTreeSet<String>) -> BTreeMap<String, bool> {
-        let unseen = paths.into_iter().filter(|at| !self.has(&self.nearest_existing(path::parent(at))));
-        unseen.map(|at| (at.clone(), self.site.root.join(&at).exists())).collect()
-    }
-
     /// A folder that is not there yet will first show in one above it.
     fn nearest_existing(&self, folder: &str) -> String {
         let mut upwards = std::iter::successors(Some(folder), |at| (!at.is_empty()).then(|| path::parent(at)));

@@ -1,6 +1,6 @@
 //! A folder's thread: follows the disk, and checks the whole workspace whenever there is a new view.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use lsp_types::TextDocumentIdentifier;
 use lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
 
 use super::protocol::{DidChange, DidChangeParams, RefreshContent};
+use super::referenced::Referenced;
 use super::state::diagnostics::Published;
 use super::state::folder::Stored;
 use super::state::server::Server;
@@ -19,8 +20,7 @@ use super::state::view::View;
 use super::watch::{self, Watches};
 use crate::ide;
 use crate::io::lock;
-use crate::model::briefing::Briefing;
-use crate::snapshot::{Role, layout};
+use crate::snapshot::layout;
 use crate::tasks;
 use crate::text::path;
 
@@ -40,8 +40,7 @@ struct Worker {
     watches: Option<Watches>,
     /// The folders that git does not ignore; `None` while they have to be listed again.
     sources: Option<BTreeSet<String>>,
-    /// The targets of briefings' links that lie in ignored folders, and whether each was there. Those have no watch.
-    unwatched: BTreeMap<String, bool>,
+    referenced: Referenced,
     /// The view of the last pass that was published.
     concluded: Option<Arc<View>>,
     /// Since that pass.
@@ -54,7 +53,7 @@ pub fn start(server: Arc<Server>, site: Arc<Site>) {
         site,
         watches: None,
         sources: None,
-        unwatched: BTreeMap::new(),
+        referenced: Referenced::default(),
         has_disk_changed: false,
         concluded: None,
     };
@@ -75,6 +74,10 @@ impl Worker {
             let mut news = inbox.take();
             if news.is_empty() {
                 self.missed().for_each(|at| news.add(at.to_owned()));
+                if self.sources.as_ref().is_some_and(BTreeSet::is_empty) {
+                    // No watch keeps it true.
+                    self.site.disk.forget_listing();
+                }
             }
             if news.is_closed {
                 return;
@@ -90,9 +93,10 @@ impl Worker {
     /// What has changed where no watch can see it. That includes the folder itself, if it was removed and is back.
     fn missed(&self) -> impl Iterator<Item = &str> {
         let root = &self.site.root;
-        let flipped = self.unwatched.iter().filter(|(at, was_there)| root.join(at).exists() != **was_there);
+        let flipped =
+            self.referenced.flipped(root, |at| self.watches.as_ref().is_some_and(|w| !w.has(path::parent(at))));
         let is_back = self.watches.as_ref().is_some_and(|watches| !watches.has("")) && root.path().is_dir();
-        flipped.map(|(at, _)| at.as_str()).chain(is_back.then_some(""))
+        flipped.chain(is_back.then_some(""))
     }
 
     /// `None` once the folder is no longer served.
@@ -100,12 +104,16 @@ impl Worker {
         let must_watch = self.take_in(changed)? || self.watches.is_none();
         let view = self.server.state().folder(&self.site)?.view.clone();
         self.refresh_previews(&view);
-        let has_concluded = self.check(&view);
-        if must_watch {
-            self.watch(&*self.stored()?);
+        let mut has_other_references = false;
+        if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {
+            // Noted before the pass looks at them, so that whatever comes or goes later shows as a change.
+            let referenced = Referenced::of(&view.checked, &self.site.root);
+            has_other_references = referenced != self.referenced;
+            self.referenced = referenced;
+            self.check(&view);
         }
-        if has_concluded {
-            self.follow_links(&view);
+        if must_watch || has_other_references {
+            self.watch(&*self.stored()?);
         }
         Some(())
     }
@@ -125,25 +133,13 @@ impl Worker {
         }
     }
 
-    /// Makes the full pass over `view`, unless that is done. Tells whether it has now been published.
-    fn check(&mut self, view: &Arc<View>) -> bool {
-        let is_new = !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, view));
-        let findings = is_new.then(|| view.findings(&view.is_stale)).flatten();
+    /// Makes the full pass over `view`, and publishes it unless there is a newer one by then.
+    fn check(&mut self, view: &Arc<View>) {
+        let findings = view.findings(&view.is_stale);
         let is_published = findings.is_some_and(|findings| self.server.conclude(view, Published::new(view, &findings)));
         if is_published {
             self.announce(view);
             (self.concluded, self.has_disk_changed) = (Some(view.clone()), false);
-        }
-        is_published
-    }
-
-    fn follow_links(&mut self, view: &View) {
-        let Some(watches) = &self.watches else { return };
-        let earlier = std::mem::replace(&mut self.unwatched, watches.out_of_sight(link_targets(view)));
-        // One of them may have come or gone since the pass looked at it.
-        let is_unsettled = self.unwatched.iter().any(|(at, exists)| earlier.get(at) != Some(exists));
-        if is_unsettled {
-            self.server.renew(&self.site, None);
         }
     }
 
@@ -173,7 +169,7 @@ impl Worker {
             let is_log_entry = at == tasks::LOG && stored.snapshot.is_file(at) && self.site.root.join(at).is_file();
             must_reload |=
                 (stored.dependencies.covers(at) && !is_log_entry) || (extras.subfolders && may_be_subfolder_rule);
-            must_renew |= stored.needs_sources();
+            must_renew |= stored.needs_sources() || self.referenced.is_affected_by(at);
         }
         self.has_disk_changed |= must_reload || must_renew;
         if must_reload {
@@ -194,7 +190,9 @@ impl Worker {
             _ => watch::source_folders(&self.site.root),
         };
         let was_polling = polls || watches.is_polling();
-        let added = watches.update(stored.dependencies.folders.iter().chain(&sources));
+        // Where all sources are watched, the rest lies in ignored folders. Those are busy, and are asked when idle.
+        let referenced = if sources.is_empty() { self.referenced.folders() } else { BTreeSet::new() };
+        let added = watches.update(stored.dependencies.folders.iter().chain(&sources).chain(&referenced));
         self.site.inbox.post(|news| added.into_iter().for_each(|folder| news.add(folder)));
         self.sources = Some(sources);
         if watches.is_polling() && !was_polling {
@@ -222,13 +220,4 @@ impl Worker {
             }
         }
     }
-}
-
-/// Every place that a link of a briefing may mean.
-fn link_targets(view: &View) -> BTreeSet<String> {
-    let mut targets = BTreeSet::new();
-    for document in view.checked.documents().iter().filter(|document| document.role == Role::Briefing) {
-        targets.extend(Briefing::of(&document.content).links.iter().flat_map(|link| link.candidates(&document.path)));
-    }
-    targets
 }

@@ -8,6 +8,7 @@ pub mod front_matter;
 mod garbled;
 pub mod mcp;
 pub mod modes;
+pub mod references;
 pub mod rooignore;
 pub mod settings;
 pub mod skill;

@@ -3,8 +3,10 @@
 mod access;
 pub mod copies;
 mod documents;
-mod links;
+mod git_ignore;
+pub mod mentions;
 mod probe;
+mod references;
 mod tool_use;
 
 use std::collections::BTreeSet;
@@ -12,7 +14,9 @@ use std::sync::{Arc, OnceLock};
 
 pub use access::Access;
 pub use documents::Document;
+pub use git_ignore::GitIgnore;
 pub use probe::{PathKind, Probe};
+pub use references::Lead;
 
 use crate::model::Settings;
 use crate::model::editor::EditorSettings;

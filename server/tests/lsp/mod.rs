@@ -10,6 +10,7 @@ mod hover;
 mod navigation;
 mod preview;
 mod protocol;
+mod references;
 
 /// A modes file with one mode that has nothing wrong with it.
 const REVIEW: &str = "

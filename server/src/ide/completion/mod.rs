@@ -1,13 +1,17 @@
 //! Completion, in text that is half typed.
 
 mod context;
+mod front_matter;
 mod modes;
 mod paths;
+mod prose;
 mod queue;
+mod servers;
 mod settings;
 
 use context::{Context, Slot};
 
+use crate::model::front_matter::FrontMatter;
 use crate::snapshot::Role;
 use crate::syntax::edit;
 use crate::text::{Span, line_around};
@@ -47,9 +51,17 @@ type Suggest = fn(&Workspace, &Writer) -> Vec<Item>;
 
 pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Option<Completions> {
     let (text, whole) = (document.text(), Span::new(0, document.text().len()));
+    let front =
+        || FrontMatter::find(text).filter(|span| span.start < offset && (offset < span.end || span.end == text.len()));
     let (within, suggest): (Span, Suggest) = match document.role {
-        Role::Briefing | Role::History => return paths::in_link(workspace, document, offset),
+        Role::Skill if let Some(front) = front() => (front, front_matter::in_skill),
+        Role::Command if let Some(front) = front() => (front, front_matter::in_command),
+        Role::Briefing | Role::History | Role::Rule | Role::Skill | Role::Command => {
+            return prose::complete(workspace, document, offset);
+        }
+        Role::Modes if let Some(found) = prose::complete(workspace, document, offset) => return Some(found),
         Role::Modes => (whole, modes::suggest),
+        Role::Mcp => (whole, servers::suggest),
         Role::Settings => (whole, settings::suggest),
         Role::Queue => (line_around(text, offset), queue::suggest),
         _ => return None,

@@ -1,4 +1,4 @@
-//! Completion of the path in a briefing's link.
+//! Completion of a path, in a link or in a sentence.
 
 use std::collections::BTreeSet;
 
@@ -6,23 +6,26 @@ use percent_encoding::percent_decode_str;
 
 use super::{Completions, Item, Kind};
 use crate::model::briefing;
+use crate::snapshot::Role;
 use crate::tasks;
-use crate::text::{Span, line_around, path};
+use crate::text::{Span, path};
 use crate::workspace::{Document, Workspace};
 
 const MOST_ITEMS: usize = 300;
 
 /// What lies in the folder that has been typed, and then the files further down whose path holds the last word.
-pub fn in_link(workspace: &Workspace, document: &Document, offset: usize) -> Option<Completions> {
-    let text = document.text();
-    let (_, target) = Span::new(line_around(text, offset).start, offset).text(text).rsplit_once("](")?;
-    let typed = target.strip_prefix('<').unwrap_or(target);
-    if typed.contains([')', '>', ':']) {
-        return None;
-    }
+/// `typed` is a slice of the document.
+pub fn complete(workspace: &Workspace, document: &Document, typed: &str, is_in_link: bool) -> Completions {
     let (written_folder, word) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
-    let base = if typed.starts_with("./") || typed.starts_with("../") { path::parent(&document.path) } else { "" };
-    let folder = path::normalize(&path::join(base, &percent_decode_str(written_folder).decode_utf8_lossy()));
+    let from = |base| path::normalize(&path::join(base, &percent_decode_str(written_folder).decode_utf8_lossy()));
+    let beside = from(path::parent(&document.path));
+    let is_beside = typed.starts_with("./")
+        || typed.starts_with("../")
+        || (document.role == Role::Skill
+            && !typed.starts_with('/')
+            && workspace.is_taken(&beside)
+            && (is_in_link || !written_folder.is_empty()));
+    let folder = if is_beside { beside } else { from("") };
     let word = percent_decode_str(word).decode_utf8_lossy().to_lowercase();
 
     // Tasks link to each other's output, which git may well ignore.
@@ -44,11 +47,11 @@ pub fn in_link(workspace: &Workspace, document: &Document, offset: usize) -> Opt
     let item = |rest: &str| Item {
         label: format!("{written_folder}{rest}"),
         kind: if rest.ends_with('/') { Kind::Folder } else { Kind::File },
-        text: format!("{written_folder}{}", briefing::target(rest)),
+        text: format!("{written_folder}{}", if is_in_link { briefing::target(rest) } else { rest.into() }),
         is_snippet: false,
         meaning: None,
     };
     let found = near.into_iter().chain(far.into_iter().map(|(_, rest)| rest));
     let items = found.filter(is_readable).take(MOST_ITEMS).map(item).collect();
-    Some(Completions { span: Span::of(typed, text), items, is_partial: true })
+    Completions { span: Span::of(typed, document.text()), items, is_partial: true }
 }

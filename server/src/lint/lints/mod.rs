@@ -4,14 +4,16 @@ mod briefings;
 mod files;
 pub(super) mod general;
 mod modes;
+mod references;
 pub mod rules;
 mod tasks;
 
 use super::Lint;
 
-pub const CHAPTERS: [(&str, &[&Lint]); 6] = [
+pub const CHAPTERS: [(&str, &[&Lint]); 7] = [
     ("Modes", modes::LINTS),
     ("Rules", rules::LINTS),
+    ("References", references::LINTS),
     ("Other files", files::LINTS),
     ("Briefings", briefings::LINTS),
     ("Queue and log", tasks::LINTS),

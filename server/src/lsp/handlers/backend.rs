@@ -167,6 +167,11 @@ impl LanguageServer for Backend {
         about(&self.server, &text_document.uri, answer).await
     }
 
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        let (folders, client) = (self.server.views(), self.server.capabilities());
+        on_pool(move |_| Ok(navigation::follow_moves(&folders, &client, &params.files))).await
+    }
+
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
         about(&self.server, &params.text_document.uri, |file| Ok(navigation::outline(file))).await
     }

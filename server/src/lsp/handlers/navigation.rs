@@ -1,7 +1,10 @@
 //! Definition, references, document links, symbols and rename.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use lsp_types::{
-    DocumentLink, DocumentSymbol, DocumentSymbolResponse, GotoDefinitionResponse, Location, Position,
+    DocumentLink, DocumentSymbol, DocumentSymbolResponse, FileRename, GotoDefinitionResponse, Location, Position,
     PrepareRenameResponse, SymbolInformation, SymbolKind, WorkspaceEdit,
 };
 use serde_json::json;
@@ -13,7 +16,7 @@ use crate::ide::symbols::{self, Symbol};
 use crate::ide::{self, navigation};
 use crate::lint;
 use crate::lsp::capabilities::ClientCapabilities;
-use crate::lsp::convert::failure;
+use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
 use crate::lsp::state::view::View;
 use crate::text::Span;
@@ -112,6 +115,22 @@ pub fn rename(file: &File, position: Position, new: &str) -> Result<Option<Works
     let refusal =
         || failure(format!("this editor cannot move the files that are named after `{old}`; rename them by hand"));
     edits::workspace_edit(file.view, &file.capabilities, &changes).map(Some).ok_or_else(refusal)
+}
+
+/// The edits that keep every folder's references right when `files` move.
+pub fn follow_moves(folders: &[Arc<View>], client: &ClientCapabilities, files: &[FileRename]) -> Option<WorkspaceEdit> {
+    let mut edited = BTreeSet::new();
+    let mut of_folder = |view: &View| {
+        let locate = |uri: &str| Some(view.site.root.locate(&convert::file_path(&uri.parse().ok()?)?));
+        let moves: Vec<_> = files.iter().filter_map(|at| locate(&at.old_uri).zip(locate(&at.new_uri))).collect();
+        let mut changes = ide::moves::follow(&view.checked, &moves);
+        // Nested folders may both read a file.
+        changes.retain(|change| edited.insert(view.site.root.join(view.checked.snapshot.real_path(change.path()))));
+        changes
+    };
+    let parts: Vec<_> = folders.iter().map(|view| (&**view, of_folder(view))).collect();
+    let parts: Vec<_> = parts.iter().map(|(view, changes)| (*view, &changes[..])).collect();
+    edits::across_folders(client, &parts).filter(|_| !edited.is_empty())
 }
 
 fn slug_at(file: &File, position: Position) -> Result<Option<(String, Span)>> {

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
-use crate::model::briefing::Briefing;
 use crate::snapshot::Role;
 use crate::text::path;
 use crate::workspace::{Document, Workspace};
@@ -168,9 +167,5 @@ fn compare(
 }
 
 fn link_targets(workspace: &Workspace, briefing: &Document) -> FxHashSet<String> {
-    Briefing::of(&briefing.content)
-        .links
-        .iter()
-        .filter_map(|link| workspace.resolve_link(&briefing.path, link))
-        .collect()
+    briefing.references().links().filter_map(|link| workspace.resolve_link(briefing, link)).collect()
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Copied;
 use super::lines::{Line, Lines};
 use super::search::{Found, Run};
-use crate::model::briefing::Briefing;
 use crate::text::Span;
 use crate::workspace::Document;
 
@@ -18,7 +17,7 @@ pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most:
     if runs.is_empty() {
         return Vec::new();
     }
-    let (lines, briefing) = (document.content.memo(Lines::of), Briefing::of(&document.content));
+    let (lines, briefing) = (document.content.memo(Lines::of), document.references());
     let lines = &lines.0[..];
     let within = |span: Span| {
         lines.partition_point(|line| line.span.end <= span.start)

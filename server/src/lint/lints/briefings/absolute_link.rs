@@ -1,6 +1,6 @@
 use super::broken_link::retarget;
 use crate::lint::prelude::*;
-use crate::model::briefing::{self, Briefing};
+use crate::model::briefing;
 
 declare_lint! {
     /// A briefing links to a place on one machine: a `file:` URL, a drive letter, or a home or system folder.
@@ -14,9 +14,7 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    for link in
-        Briefing::of(&document.content).links.iter().filter(|link| workspace.is_absolute_link(&document.path, link))
-    {
+    for link in document.references().links().filter(|link| workspace.is_absolute_link(document, link)) {
         let reading = link.readings().last().unwrap_or_default();
         let inside = workspace.below_root(reading).filter(|inside| !inside.is_empty());
         // Written in another checkout: the longest end of the path that exists here.

@@ -3,7 +3,8 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::prelude::*;
-use crate::model::briefing::{self, Briefing, FileLink};
+use crate::model::briefing;
+use crate::model::references::FileReference;
 use crate::tasks;
 
 declare_lint! {
@@ -38,15 +39,15 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     });
 
     for document in super::briefings(workspace) {
-        let (from, briefing) = (&document.path, Briefing::of(&document.content));
-        let is_broken = |link: &&FileLink| {
-            workspace.resolve_link(from, link).is_none()
-                && !workspace.is_absolute_link(from, link)
+        let (from, briefing) = (&document.path, document.references());
+        let is_broken = |link: &&FileReference| {
+            workspace.resolve_link(document, link).is_none()
+                && !workspace.is_absolute_link(document, link)
                 && !output_paths(from, link).any(is_awaited)
         };
-        let mut broken: Vec<&FileLink> = briefing.links.iter().filter(is_broken).collect();
+        let mut broken: Vec<&FileReference> = briefing.links().filter(is_broken).collect();
         if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= PASTED_FROM {
-            let pasted: Vec<&FileLink> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
+            let pasted: Vec<&FileReference> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
             let message = format!(
                 "{} links from here on lead nowhere, as in a pasted web page; link to that page instead",
                 pasted.len()
@@ -73,7 +74,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
 /// Where `link` may mean a file that is still to be written. A path such as `src/a.py` is meant from the root, although
 /// it could be read from the briefing's folder.
-fn output_paths(briefing: &str, link: &FileLink) -> impl Iterator<Item = String> {
+fn output_paths(briefing: &str, link: &FileReference) -> impl Iterator<Item = String> {
     link.readings().map(move |reading| {
         let is_beside = reading.strip_prefix("./").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
         let base = if is_beside || reading.starts_with("../") { path::parent(briefing) } else { "" };
@@ -82,7 +83,7 @@ fn output_paths(briefing: &str, link: &FileLink) -> impl Iterator<Item = String>
 }
 
 /// Whether `link` starts at the root of a site: with `/` and then a folder that the workspace does not have.
-fn is_from_web_page(workspace: &Workspace, link: &FileLink) -> bool {
+fn is_from_web_page(workspace: &Workspace, link: &FileReference) -> bool {
     let top = link.path.strip_prefix('/').and_then(|rest| rest.split('/').next());
     top.is_some_and(|top| top != ".." && workspace.kind_of(top).is_none())
 }
@@ -98,7 +99,7 @@ fn without_dots(workspace: &Workspace, reading: &str) -> Option<String> {
 }
 
 /// Points `link` at `to`, keeping its lines or the fragment after `reading`.
-pub(super) fn retarget(link: &FileLink, reading: &str, to: &str) -> Edit {
+pub(super) fn retarget(link: &FileReference, reading: &str, to: &str) -> Edit {
     let fragment = link.path.rsplit_once(reading).map_or("", |(_, fragment)| fragment);
     Edit::replace(link.path_span, briefing::target(&format!("{to}{fragment}")))
 }

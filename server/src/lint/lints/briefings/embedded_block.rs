@@ -1,6 +1,6 @@
 use super::{briefings, first_line, replace_block};
 use crate::lint::prelude::*;
-use crate::model::briefing::{self, Briefing};
+use crate::model::briefing;
 use crate::syntax::markdown::CodeBlock;
 use crate::text::line_ending;
 
@@ -20,7 +20,7 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let most = workspace.settings().max_embedded_lines;
     for document in briefings(workspace) {
-        for (index, block) in Briefing::of(&document.content).blocks.iter().enumerate() {
+        for (index, block) in document.references().blocks.iter().enumerate() {
             let length = block.code.lines().filter(|line| !line.trim().is_empty()).count();
             if length <= most || block.language.as_deref() == Some("mermaid") || is_indented_list(block) {
                 continue;

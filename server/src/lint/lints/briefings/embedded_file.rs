@@ -1,6 +1,6 @@
 use super::{briefings, first_line, replace_block};
 use crate::lint::prelude::*;
-use crate::model::briefing::{self, Briefing};
+use crate::model::briefing;
 use crate::text::{line_around, line_ending, whole_lines};
 use crate::workspace::copies::Copied;
 
@@ -29,7 +29,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 }
 
 fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
-    let (text, briefing) = (document.text(), Briefing::of(&document.content));
+    let (text, briefing) = (document.text(), document.references());
     let link = briefing::link(&copy.source, Some(copy.lines));
     let block = copy.block.map(|(index, is_whole)| (&briefing.blocks[index], is_whole));
     let (edits, is_whole) = match block {

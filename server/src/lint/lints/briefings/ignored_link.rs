@@ -1,7 +1,6 @@
 use rustc_hash::FxHashSet;
 
 use crate::lint::prelude::*;
-use crate::model::briefing::Briefing;
 use crate::tasks::Task;
 use crate::workspace::PathKind;
 
@@ -27,8 +26,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             let message = format!("the expert cannot read this briefing: it is blocked by {}", block.describe());
             findings.add(Location::file(workspace, &document.path), message);
         }
-        for link in &Briefing::of(&document.content).links {
-            let Some(target) = workspace.resolve_link(&document.path, link) else { continue };
+        for link in document.references().links() {
+            let Some(target) = workspace.resolve_link(document, link) else { continue };
             let block = workspace.blocked(&target, workspace.kind_of(&target) == Some(PathKind::Folder));
             if let Some(block) = block.filter(|block| own.as_ref() != Some(block)) {
                 let message = format!("the expert cannot read {target}: it is blocked by {}", block.describe());

@@ -1,5 +1,4 @@
 use crate::lint::prelude::*;
-use crate::model::briefing::Briefing;
 use crate::syntax::markdown::{MOST_LINKS, MOST_MARKS};
 
 declare_lint! {
@@ -32,7 +31,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
     crate::lint::lints::tasks::report_limits(workspace, findings);
     for document in workspace.documents().iter().filter(|document| document.role == Role::Briefing) {
-        if let Some(at) = Briefing::of(&document.content).unread_from {
+        if let Some(at) = document.references().unread_from {
             let [links, marks] = [MOST_LINKS, MOST_MARKS].map(words::thousands);
             let limit = format!("the limit of {links} links, or of {marks} line ends and Markdown marks");
             let message =

@@ -1,12 +1,14 @@
 //! Where a document names a mode, a task or a file. Hover, navigation and rename all start from here.
 
-use crate::model::briefing::Briefing;
+use rustc_hash::FxHashSet;
+
+use super::{Document, Workspace};
 use crate::model::front_matter::FrontMatter;
+use crate::model::references::{FileForm, References};
 use crate::snapshot::Role;
 use crate::syntax::{Node, Style};
 use crate::tasks::{self, Key, Queue, Task};
 use crate::text::Span;
-use crate::workspace::{Document, Workspace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -25,6 +27,8 @@ pub struct Mention {
     pub token: Span,
     /// A mode's `slug`, or a queued task's id.
     pub is_declaration: bool,
+    /// Whether it stands amid text, and is no value of its own.
+    pub is_in_prose: bool,
 }
 
 impl Mention {
@@ -32,7 +36,17 @@ impl Mention {
         let name = node.as_str().filter(|name| !name.is_empty() && node.style != Style::Alias)?;
         let written = node.span.text(text);
         let span = written.rfind(name).map_or(node.span, |at| Span::new(at, at + name.len()).shifted(node.span.start));
-        Some(Self { subject: subject(name.to_owned()), span, token: node.span, is_declaration: false })
+        Some(Self {
+            subject: subject(name.to_owned()),
+            span,
+            token: node.span,
+            is_declaration: false,
+            is_in_prose: false,
+        })
+    }
+
+    fn in_prose(subject: Subject, span: Span, token: Span) -> Self {
+        Self { subject, span, token, is_declaration: false, is_in_prose: true }
     }
 
     fn declaring(self) -> Self {
@@ -41,7 +55,9 @@ impl Mention {
 }
 
 pub fn at(workspace: &Workspace, document: &Document, offset: usize) -> Option<Mention> {
-    all(workspace, document).into_iter().find(|mention| mention.token.touches(offset))
+    let is_here = |token: Span| token.touches(offset);
+    let file = files(workspace, document, &document.references(), is_here).next();
+    file.or_else(|| names(workspace, document).into_iter().find(|mention| is_here(mention.token)))
 }
 
 /// The mention at `offset`, or else what the document as a whole is about: a rule's mode, or a briefing's task.
@@ -51,8 +67,16 @@ pub fn subject_at(workspace: &Workspace, document: &Document, offset: usize) -> 
 }
 
 pub fn all(workspace: &Workspace, document: &Document) -> Vec<Mention> {
+    let mut all: Vec<Mention> = files(workspace, document, &document.references(), |_| true).collect();
+    all.extend(names(workspace, document));
+    all.sort_by_key(|mention| mention.span);
+    all
+}
+
+/// All mentions but the paths in prose, each of which costs a look at the disk.
+pub fn names(workspace: &Workspace, document: &Document) -> Vec<Mention> {
     let text = document.text();
-    match document.role {
+    let mut found = match document.role {
         Role::Modes => {
             let file = document.modes();
             let slugs = file.items().iter().filter_map(|mode| Mention::of_node(mode.get("slug")?, text, Subject::Mode));
@@ -62,13 +86,33 @@ pub fn all(workspace: &Workspace, document: &Document) -> Vec<Mention> {
             let queue = Queue::of(&document.content);
             queue.tasks.iter().flat_map(|task| in_task(workspace, task, text)).collect()
         }
-        Role::Briefing | Role::History => in_briefing(workspace, document),
+        Role::Briefing | Role::History => return in_briefing(document),
         Role::Log => task_ids(text).collect(),
         Role::Settings => in_settings(workspace, text),
         Role::Command => in_front_matter(text, &["mode"]),
         Role::Skill => in_front_matter(text, &["mode", "modeSlugs"]),
         _ => Vec::new(),
-    }
+    };
+    // `mode: "x"` in front matter reads like prose, too.
+    let values: FxHashSet<Span> = found.iter().map(|mention| mention.span).collect();
+    let references = document.references();
+    let known =
+        references.modes.iter().filter(|at| workspace.knows_mode(at.span.text(text)) && !values.contains(&at.span));
+    found.extend(known.map(|at| Mention::in_prose(Subject::Mode(at.span.text(text).into()), at.span, at.token)));
+    found
+}
+
+fn files(
+    workspace: &Workspace,
+    document: &Document,
+    references: &References,
+    is_wanted: impl Fn(Span) -> bool,
+) -> impl Iterator<Item = Mention> {
+    let wanted = references.files.iter().filter(move |file| file.form != FileForm::Label && is_wanted(file.span));
+    wanted.filter_map(|link| {
+        let target = workspace.resolve_link(document, link)?;
+        Some(Mention::in_prose(Subject::File(target, link.lines.map(|(first, _)| first)), link.target_span, link.span))
+    })
 }
 
 /// The task whose briefing `document` is.
@@ -97,17 +141,14 @@ fn in_task(workspace: &Workspace, task: &Task, text: &str) -> Vec<Mention> {
     others.into_iter().flatten().chain(experts.into_iter().flat_map(|value| modes_in(value, text))).collect()
 }
 
-fn in_briefing(workspace: &Workspace, document: &Document) -> Vec<Mention> {
-    let briefing = Briefing::of(&document.content);
-    let links = briefing.links.iter().filter_map(|link| {
-        let subject = Subject::File(workspace.resolve_link(&document.path, link)?, link.lines.map(|(first, _)| first));
-        Some(Mention { subject, span: link.target_span, token: link.span, is_declaration: false })
-    });
-    let is_in_link = |span: Span| {
-        let after = briefing.links.partition_point(|link| link.span.start <= span.start);
-        briefing.links[..after].last().is_some_and(|link| link.span.covers(span))
+/// The task ids that are not part of a link or a path.
+fn in_briefing(document: &Document) -> Vec<Mention> {
+    let files = &document.references().files;
+    let is_in_path = |span: Span| {
+        let near = files[files.partition_point(|file| file.target_span.end < span.start)..].iter().take(2);
+        near.into_iter().any(|file| file.span.covers(span))
     };
-    links.chain(task_ids(document.text()).filter(|id| !is_in_link(id.span))).collect()
+    task_ids(document.text()).filter(|id| !is_in_path(id.span)).collect()
 }
 
 /// Every word of `text` that starts like a task's id.
@@ -117,15 +158,16 @@ pub fn task_ids(text: &str) -> impl Iterator<Item = Mention> {
         let name = rest.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next()?.trim_end_matches('.');
         let span = Span::new(start, Span::of(name, text).end);
         let subject = Subject::Task(span.text(text).to_owned());
-        (!name.is_empty()).then_some(Mention { subject, span, token: span, is_declaration: false })
+        (!name.is_empty()).then_some(Mention::in_prose(subject, span, span))
     })
 }
 
 fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
     let Some(root) = &workspace.settings_file().root else { return Vec::new() };
-    let by_mode = root.get("agent").and_then(|agent| agent.get("mode-args")).map(Node::entries).unwrap_or_default();
-    let values =
-        [root.get("known-modes"), root.get("experts")].into_iter().chain(by_mode.iter().map(|at| Some(&at.key)));
+    let by_mode =
+        [root.get("agent"), root.get("agent"), Some(root)].into_iter().zip(["mode-args", "verify", "token-budgets"]);
+    let keys = by_mode.filter_map(|(parent, key)| parent?.get(key)).flat_map(Node::entries).map(|at| Some(&at.key));
+    let values = [root.get("known-modes"), root.get("experts")].into_iter().chain(keys);
     values.flat_map(|value| modes_in(value, text)).collect()
 }
 

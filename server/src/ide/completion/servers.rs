@@ -1,0 +1,52 @@
+//! Completion in `mcp.json`.
+
+use super::context::Slot;
+use super::{Item, Writer};
+use crate::target::servers::{KEYS, LIST_KEY, Shape, Transport};
+use crate::workspace::Workspace;
+
+pub fn suggest(_: &Workspace, writer: &Writer) -> Vec<Item> {
+    let is_flag = |name: &str| KEYS.iter().any(|(key, shape, _)| *key == name && *shape == Shape::Flag);
+    match (&writer.path()[..], writer.context.slot) {
+        ([], Slot::Key) if writer.is_new(LIST_KEY) => vec![writer.key(LIST_KEY, "{$1}", "The MCP servers, by name.")],
+        ([LIST_KEY, _], Slot::Key) => keys(writer),
+        ([LIST_KEY, _, "type"], Slot::Value) => {
+            ["stdio", "streamable-http", "sse"].map(|at| writer.value(at, None)).into()
+        }
+        ([LIST_KEY, _, key], Slot::Value) if is_flag(key) => writer.booleans(),
+        _ => Vec::new(),
+    }
+}
+
+/// The keys that are not there yet, and suit the kind of server that the others make it.
+fn keys(writer: &Writer) -> Vec<Item> {
+    let chosen: Option<Transport> = KEYS.iter().filter(|(key, ..)| !writer.is_new(key)).find_map(|(.., only)| *only);
+    let fitting =
+        KEYS.iter().filter(|(key, _, only)| writer.is_new(key) && only.zip(chosen).is_none_or(|(a, b)| a == b));
+    let value = |shape| match shape {
+        Shape::Text => "\"$1\"",
+        Shape::Flag => "${1:true}",
+        Shape::Seconds => "${1:60}",
+        Shape::Texts => "[$1]",
+        Shape::TextsByName => "{$1}",
+    };
+    fitting.map(|&(key, shape, _)| writer.key(key, value(shape), meaning(key))).collect()
+}
+
+fn meaning(key: &str) -> &'static str {
+    match key {
+        "type" => "How the server is reached. Without it, a `command` means `stdio` and a `url` means `sse`.",
+        "command" => "The program that Roo starts.",
+        "args" => "The program's arguments.",
+        "env" => "Environment variables for the program. `${env:NAME}` takes one from the editor's.",
+        "cwd" => "The folder in which the program starts.",
+        "url" => "The address of a server that runs elsewhere.",
+        "headers" => "HTTP headers for each request to it.",
+        "disabled" => "Whether Roo leaves the server off.",
+        "timeout" => "How many seconds Roo waits for a tool's answer.",
+        "alwaysAllow" => "The tools that run without approval.",
+        "disabledTools" => "The tools that the model is not offered.",
+        "watchPaths" => "Files whose change restarts the server.",
+        _ => "",
+    }
+}

@@ -1,0 +1,106 @@
+//! Keeps references right when files or folders move.
+
+use super::mentions::{self, Subject};
+use crate::edits::change::Change;
+use crate::model::references::FileReference;
+use crate::snapshot::Role;
+use crate::syntax::edit;
+use crate::text::{Edit, path};
+use crate::workspace::{Document, Workspace};
+
+/// The edits that go before `moves`, each of which is an old path and a new one. A file that cannot be edited is left.
+pub fn follow(workspace: &Workspace, moves: &[(String, String)]) -> Vec<Change> {
+    let own = workspace.documents().iter().filter(|document| !workspace.snapshot.is_in_home(&document.path));
+    let edited = own.map(|document| (document.path.clone(), edits(workspace, document, moves)));
+    let changes = edited.filter(|(_, edits)| !edits.is_empty()).map(|(path, edits)| Change::Edit { path, edits });
+    changes.filter(|change| change.check(workspace).is_ok()).collect()
+}
+
+pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &[(String, String)]) -> Vec<Edit> {
+    let in_text = |reference: &FileReference| {
+        let lead = workspace.follow(document, reference)?;
+        let target = moved(&lead.target, moves).unwrap_or_else(|| lead.target.clone());
+        // A path from the referring file changes when either end moves.
+        let is_from_file = !lead.base.is_empty() && lead.base == path::parent(&document.path);
+        let new_place = moved(&document.path, moves).filter(|_| is_from_file).map(|at| path::parent(&at).to_owned());
+        let base = new_place.or_else(|| moved(lead.base, moves)).unwrap_or_else(|| lead.base.to_owned());
+        let is_right = path::normalize(&path::join(&base, lead.written)) == target;
+        (!is_right).then(|| document.retarget(reference, lead.written, &path::relative(&target, &base)))?
+    };
+    let in_queue = |mention: mentions::Mention| match &mention.subject {
+        Subject::File(at, _) => Some(Edit::replace(mention.token, edit::quoted(&moved(at, moves)?))),
+        _ => None,
+    };
+    match document.role {
+        _ if moves.is_empty() => Vec::new(),
+        Role::Queue => mentions::names(workspace, document).into_iter().filter_map(in_queue).collect(),
+        Role::Briefing
+            if mentions::task_of(workspace, document).is_some_and(|id| workspace.tasks().is_finished(&id)) =>
+        {
+            Vec::new()
+        }
+        Role::History => Vec::new(),
+        _ => document.references().files.iter().filter_map(in_text).collect(),
+    }
+}
+
+/// The new name of `at`, if it moves to a place inside the workspace.
+fn moved(at: &str, moves: &[(String, String)]) -> Option<String> {
+    let (from, to) = moves.iter().find(|(from, _)| !from.is_empty() && path::is_within(at, from))?;
+    (!path::leaves_root(to)).then(|| format!("{to}{}", &at[from.len()..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::edits::change::Plan;
+    use crate::testing::Fixture;
+
+    fn after(fixture: &str, from: &str, to: &str, path: &str) -> String {
+        let workspace = Fixture::new(fixture);
+        let (workspace, _kept) = (workspace.workspace(), workspace);
+        let mut plan = Plan::new(&workspace.snapshot);
+        super::follow(&workspace, &[(from.into(), to.into())]).iter().for_each(|change| plan.apply(change));
+        plan.snapshot.content(path).unwrap().text.trim_end().to_owned()
+    }
+
+    #[test]
+    fn each_reference_keeps_its_style() {
+        let fixture = "@@ a/b.md\n@@ ab/b.md\n@@ .roo/rules/r.md\n\
+                       [a/b.md](mdc:a/b.md#top) [x](/a/b.md:3) [y](../../a/b.md) @/a/b.md `./a/` ab/b.md a/gone.md";
+        assert_eq!(
+            after(fixture, "a", "c/d", ".roo/rules/r.md"),
+            "[c/d/b.md](mdc:c/d/b.md#top) [x](/c/d/b.md:3) [y](../../c/d/b.md) @/c/d/b.md `./c/d/` ab/b.md a/gone.md"
+        );
+    }
+
+    #[test]
+    fn a_file_that_moves_keeps_its_own_links() {
+        let fixture = "@@ a/b.md\n@@ .roo/rules/s.md\n@@ .roo/rules/r.md\n[a](s.md) [b](a/b.md) [c](../../a/b.md)";
+        let rule = ".roo/rules/r.md";
+        assert_eq!(after(fixture, rule, ".roo/rules/x/r.md", rule), "[a](../s.md) [b](a/b.md) [c](../../../a/b.md)");
+        assert_eq!(after(fixture, ".roo/rules", ".roo/rules-ask", rule), "[a](s.md) [b](a/b.md) [c](../../a/b.md)");
+    }
+
+    #[test]
+    fn a_name_that_would_break_a_modes_file_is_not_written_there() {
+        let modes = "customModes: [{slug: a, roleDefinition: 'Read a/b.md.'}]";
+        let fixture = format!("@@ a/b.md\n@@ .roomodes\n{modes}");
+        assert_eq!(after(&fixture, "a/b.md", "a/it's.md", ".roomodes"), modes);
+        assert_eq!(after(&fixture, "a/b.md", "a/c.md", ".roomodes"), modes.replace("b.md", "c.md"));
+    }
+
+    #[test]
+    fn a_finished_tasks_briefing_is_history() {
+        let fixture = r#"
+@@ a/b.md
+@@ .rooroo/logs/activity.jsonl
+{"task_id": "OLD", "event_type": "EXPERT_REPORT", "details": {"status": "Done"}}
+@@ .rooroo/tasks/OLD/context.md
+[b](a/b.md)
+@@ .rooroo/tasks/NEW/context.md
+[b](a/b.md)
+"#;
+        let briefing = |id| after(fixture, "a/b.md", "a/my c.md", &crate::tasks::briefing_path(id));
+        assert_eq!(["OLD", "NEW"].map(briefing), ["[b](a/b.md)", "[b](a/my%20c.md)"]);
+    }
+}

@@ -1,0 +1,240 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::doubt::{self, Doubt};
+use crate::lint::prelude::*;
+use crate::model::references::{FileForm, FileReference};
+use crate::syntax::markdown::MOST_LINKS;
+use crate::workspace::{GitIgnore, Lead, PathKind};
+
+declare_lint! {
+    /// Instructions refer to a file that does not exist.
+    ///
+    /// The model looks for it in vain, or makes up what it says. A file is named by a Markdown link, an `@/path`, or a
+    /// path whose first folder exists; it is looked for from the root and from the referring file, and letter case
+    /// counts. Nothing is said of fenced code, of what git ignores, or of what the text shows to be an example, a
+    /// placeholder, optional or still to be made.
+    LINT = {
+        id: "dead-reference", level: Warning, run: Once(check),
+        bad: "@@ .roo/rules/files.md\nAll file access goes through `src/safe.ts`.\n@@ src/io/safe.ts\nexport {};",
+        good: "@@ .roo/rules/files.md\nAll file access goes through `src/io/safe.ts`.\n@@ src/io/safe.ts\nexport {};",
+    }
+}
+
+/// The text around each path that is missing has to be read.
+const MOST_MISSING: usize = 5_000;
+
+/// The references of one document to one path at which there is nothing.
+struct Missing<'a> {
+    document: &'a Document,
+    leads: Vec<Lead<'a>>,
+    uses: Vec<&'a FileReference>,
+    /// The first that leaves no doubt that the file should be there.
+    marked: &'a FileReference,
+}
+
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    let unsent: FxHashSet<&str> =
+        workspace.rules().sets().flat_map(|(_, set)| &set.skipped).map(|at| &*at.path).collect();
+    let documents = workspace.instructions().filter(|document| !unsent.contains(&*document.path));
+    let documents: Vec<_> = documents.map(|document| (document, document.references())).collect();
+    let submodules = LazyCell::new(|| submodules(workspace));
+    // A submodule is empty until it is checked out, and what lies outside differs between machines.
+    let is_unknowable = |lead: &Lead| {
+        workspace.snapshot.is_withheld(&lead.target)
+            || path::with_folders(&lead.target).any(|at| submodules.contains(at))
+            || path::leaves_root(&workspace.probe.real(&lead.target))
+    };
+    let (mut missing, mut to_be_made, mut judged) = (Vec::new(), FxHashSet::default(), 0);
+    'documents: for (document, references) in &documents {
+        let mut give_up = |at: usize, limit: usize, what: &str| {
+            let message =
+                format!("references are not checked from here on: the limit is {} {what}", words::thousands(limit));
+            findings.add(document.at(Span::at(at)), message).info();
+        };
+        if let Some(at) = references.skimmed_from.or(references.unread_from) {
+            give_up(at, MOST_LINKS, "in a file");
+        }
+        let prose = references.prose(&document.content);
+        for uses in by_path(&references.files).into_iter().filter(|uses| uses.iter().any(|at| doubt::looks_real(at))) {
+            let leads = workspace.leads(document, uses[0]);
+            if !is_missing(workspace, &uses, &leads) || leads.iter().any(is_unknowable) {
+                continue;
+            }
+            if judged >= MOST_MISSING {
+                give_up(uses[0].span.start, MOST_MISSING, "that lead nowhere");
+                break 'documents;
+            }
+            let doubts: Vec<_> = uses.iter().take(20).map(|at| (*at, doubt::about(document, prose, at))).collect();
+            judged += doubts.len();
+            if doubts.iter().any(|(_, doubt)| *doubt == Some(Doubt::NeedNotExist)) {
+                to_be_made.extend(leads.into_iter().map(|lead| lead.target));
+            } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none()) {
+                missing.push(Missing { document, leads, uses, marked });
+            }
+        }
+    }
+
+    let mut git = GitIgnore::new(&*workspace.probe);
+    missing
+        .retain(|at| !at.leads.iter().any(|lead| to_be_made.contains(&lead.target)) && !git.ignores(&at.lead().target));
+    // Only now, with a fix to suggest, is the workspace searched.
+    let files = LazyCell::new(|| workspace.probe.files());
+    let by_name = LazyCell::new(|| {
+        let mut by_name: FxHashMap<String, Vec<&str>> = FxHashMap::default();
+        files.iter().for_each(|file| by_name.entry(stem(file)).or_default().push(file));
+        by_name
+    });
+    for at in missing {
+        let alike = by_name.get(&stem(&at.lead().target)).into_iter().flatten().copied().take(1000);
+        report(workspace, &at, alike.collect(), findings);
+    }
+}
+
+impl Missing<'_> {
+    fn lead(&self) -> &Lead<'_> {
+        // The last reading is the one without a fragment.
+        let written = self.leads.last().map(|lead| lead.written);
+        self.leads.iter().find(|lead| Some(lead.written) == written).unwrap_or(&self.leads[0])
+    }
+}
+
+/// The references that mean the same path, in the order of the text.
+fn by_path(files: &[FileReference]) -> Vec<Vec<&FileReference>> {
+    let mut groups: FxHashMap<String, Vec<&FileReference>> = FxHashMap::default();
+    for file in files {
+        groups.entry(path::normalize(file.readings().last().unwrap_or_default())).or_default().push(file);
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|uses| uses[0].span);
+    groups
+}
+
+fn is_missing(workspace: &Workspace, uses: &[&FileReference], leads: &[Lead]) -> bool {
+    let has_first_folder = |lead: &Lead| {
+        let rest = path::normalize(lead.written);
+        let rest = rest.trim_start_matches("../");
+        let first = lead.target.strip_suffix(rest).map(|above| format!("{above}{}", path::top(rest)));
+        rest.contains('/') && first.is_some_and(|first| workspace.kind_of(&first) == Some(PathKind::Folder))
+    };
+    let is_surely_path = |at: &&FileReference| match at.form {
+        // A route starts with `/` too, and an import alias with `@/`.
+        FileForm::Link => !at.path.starts_with('/'),
+        FileForm::Mention => !at.path.contains('/') || at.path.ends_with(".md"),
+        FileForm::Word | FileForm::Label => false,
+    };
+    !leads.is_empty()
+        && (uses.iter().any(is_surely_path) || leads.iter().any(has_first_folder))
+        && !leads.iter().any(|lead| workspace.exists_as_spelled(&lead.target))
+}
+
+fn submodules(workspace: &Workspace) -> FxHashSet<String> {
+    let listed = workspace.probe.source(".gitmodules").unwrap_or_default();
+    let folders = listed.lines().filter_map(|line| line.split_once('=')).filter(|(key, _)| key.trim() == "path");
+    folders.map(|(_, folder)| folder.trim().to_owned()).collect()
+}
+
+/// A file's name without its extension, its letter case and its separators.
+fn stem(file: &str) -> String {
+    words::folded(path::split_extension(path::name(file)).0)
+}
+
+/// `alike` are the files with the same [`stem`].
+fn report(workspace: &Workspace, missing: &Missing, mut alike: Vec<&str>, findings: &mut Findings) {
+    let (document, lead) = (missing.document, missing.lead());
+    alike.retain(|file| *file != document.path && workspace.is_taken(file));
+    // Such a path is written from some package or source folder, and the model will find it.
+    let ending = path::normalize(lead.written);
+    let ends_so = |file: &&str| file.strip_suffix(&ending).is_some_and(|above| above.ends_with(['/', ' ']));
+    if alike.iter().any(ends_so) {
+        return;
+    }
+    let only = |is_likely: &dyn Fn(&str) -> bool| {
+        let mut likely = alike.iter().copied().filter(|file| is_likely(file));
+        likely.next().filter(|_| likely.next().is_none())
+    };
+    let extension = |file| path::split_extension(path::name(file)).1;
+    let is_beside = |file: &str| {
+        missing.leads.iter().any(|lead| path::parent(file).eq_ignore_ascii_case(path::parent(&lead.target)))
+    };
+    let meant =
+        only(&is_beside).or_else(|| only(&|file| path::name(file).eq_ignore_ascii_case(path::name(&lead.target))));
+    let meant = meant.or_else(|| only(&|file| file.ends_with(&format!(".{}", extension(&lead.target)))));
+
+    let message = format!("`{}` does not exist{}", words::excerpt(lead.written, 120), words::did_you_mean(meant));
+    let finding = findings.add(document.at(missing.marked.target_span), message);
+    let Some(meant) = meant else { return };
+    let retarget = |at: &&FileReference| {
+        let written = at.readings().last()?;
+        let is_from_file =
+            written.starts_with("../") || (document.role == Role::Skill && path::is_within(meant, lead.base));
+        let base = if is_from_file && at.form != FileForm::Mention { path::parent(&document.path) } else { "" };
+        document.retarget(at, written, &path::relative(meant, base))
+    };
+    let edits: Option<Vec<Edit>> = missing.uses.iter().map(retarget).collect();
+    finding.risky_edit(format!("Change it to {meant}"), edits.unwrap_or_default());
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::assert_lint;
+
+    #[test]
+    fn marks_each_target_once_and_mends_all_its_uses() {
+        let fixture = "
+@@ src/io/safe.ts
+@@ docs/Style.md
+@@ .roo/rules/a.md
+Use `src/safe.ts:3`, see [src/safe.ts](src/safe.ts#top) and [this](../../docs/style.md).
+     ^^^^^^^^^^^^^ did you mean `src/io/safe.ts`?
+                                                                   ^^^^^^^^^^^^^^^^^^^ did you mean `docs/Style.md`?
+
+If unsure, see [the guide](mdc:guide.md). So @/docs/gone.md.
+                           ^^^^^^^^^^^^ `guide.md` does not exist
+                                               ^^^^^^^^^^^^ `docs/gone.md` does not exist
+";
+        assert_lint(&super::LINT, fixture).fixes_line_to(
+            "Use `src/io/safe.ts:3`, see [src/io/safe.ts](src/io/safe.ts#top) and [this](../../docs/Style.md).",
+        );
+    }
+
+    #[test]
+    fn a_common_word_in_a_name_is_no_placeholder_and_text_after_nested_fences_counts() {
+        let fixture = "
+@@ src/a.ts
+@@ .roo/rules/a.md
+```markdown
+```sh
+npm start
+```
+```
+Start at src/file_names.ts.
+         ^^^^^^^^^^^^^^^^^ does not exist
+";
+        assert_lint(&super::LINT, fixture);
+    }
+
+    #[test]
+    fn is_silent_when_in_doubt() {
+        let files = "@@ src/a.ts\n@@ docs/a.md\n@@ web/src/b.ts\n@@ .gitignore\ngen/\n@@ .gitmodules\npath = src/lib\n";
+        for text in [
+            "Start at src/b.ts, src/gen/api.ts or src/lib/c.ts.",
+            "We use Next.js, TCP/IP, lib/c.ts, /src/route, src/utils and `@/src/c`.",
+            "Tests are `src/**/*.ts`, src/<name>.ts, src/{a,b}.ts, src/TASK_ID.md, src/my-feature.ts, src/path/to/c.ts.",
+            "Keep names short, e.g. `src/c.ts`.",
+            "Read docs/c.md, if it exists.",
+            "Never bring back `src/c.ts`.",
+            "## Examples\n\n### Names\n\n- `src/c.ts`",
+            "Create these files:\n\n- `src/c.ts`\n  - [notes](docs/c.md)",
+            "Read `docs/c.md` first.\n@@ .roo/rules/b.md\nSave the plan to\n`docs/c.md`.",
+            "```\ncat src/c.ts\n```",
+            "```markdown\n```sh\nnpm start\n```\n[Next](./next.md)\n```",
+            "Update `src/state.json`. Keys go in `.roo/mcp.json`. See src/new-feature/c.ts.",
+            "Be brief.\n@@ .roorules\nShadowed: [a](gone.md)",
+            "[a](url) [b](../../../other/c.md) [c](/home/me/c.md) [d](example.com/c.md)",
+        ] {
+            assert_lint(&super::LINT, &format!("{files}@@ .roo/rules/a.md\n{text}"));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+use std::collections::BTreeMap;
+
+use crate::lint::prelude::*;
+use crate::model::references::{self, ModeForm};
+
+declare_lint! {
+    /// Instructions name a mode that does not exist, and is near one that does.
+    ///
+    /// The model's switch to it fails. A mode is named by `<mode>x</mode>`, or in backticks or quotes next to the word
+    /// "mode". List the modes that are defined outside the repository under `known-modes`.
+    LINT = {
+        id: "unknown-mode-reference", level: Warning, run: Each(references::ROLES, check),
+        bad: "@@ .roo/rules/flow.md\nPlan in the `archtect` mode.",
+        good: "@@ .roo/rules/flow.md\nPlan in the `architect` mode.",
+    }
+}
+
+/// Each name is compared with every slug.
+const MOST_COMPARISONS: usize = 1_000_000;
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    let references = document.references();
+    let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {
+        let name = reference.span.text(document.text());
+        // A slug that has rules is meant as it is, and `unknown-mode-rules` tells that it has no mode.
+        if !workspace.knows_mode(name) && !workspace.snapshot.is_folder(&layout::for_mode(layout::RULES, Some(name))) {
+            unknown.entry(name).or_default().push(reference);
+        }
+    }
+    let modes = workspace.modes();
+    for (name, uses) in unknown.into_iter().take(MOST_COMPARISONS / modes.all.len()) {
+        let slugs = modes.intended_slugs().chain(workspace.settings().known_modes.iter().map(String::as_str));
+        let Some(meant) = words::nearest(name, slugs.filter(|slug| could_be_slip(name, slug))) else { continue };
+        // In a sentence, a mode may go by its name.
+        let letters = |text: &str| words::folded(text).replace(|c: char| !c.is_alphanumeric(), "");
+        let is_name = name.eq_ignore_ascii_case(meant)
+            || (name.contains(char::is_uppercase) && modes.all.iter().any(|mode| letters(&mode.name) == letters(name)));
+        let wrong: Vec<Span> =
+            uses.iter().filter(|at| at.form == ModeForm::Tag || !is_name).map(|at| at.span).collect();
+        let Some(&first) = wrong.first() else { continue };
+        let message = format!("there is no mode `{name}`{}", words::did_you_mean(Some(meant)));
+        let edits: Vec<Edit> = wrong.iter().map(|&span| Edit::replace(span, meant)).collect();
+        findings.add(document.at(first), message).risky_edit(format!("Change it to `{meant}`"), edits);
+    }
+}
+
+/// Many things have modes: `preview` is no slip for `review`, nor `text` for `test`.
+fn could_be_slip(name: &str, slug: &str) -> bool {
+    let [name, slug] = [name, slug].map(words::folded);
+    let is_other_word = name.len() == slug.len() && slug.len() <= 5 && !name.chars().all(|c| slug.contains(c));
+    (name.chars().next() == slug.chars().next() || slug.len() > 8) && !is_other_word
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_slips_once_and_spares_other_words() {
+        let fixture = r#"
+@@ .roorules
+Switch to the `debgu` mode, then to mode "debgu".
+               ^^^^^ did you mean `debug`?
+The `node` mode, `core` mode, `task` mode, `strict` mode, `Code` mode, `debgu` and <mode>mode</mode>.
+<mode>Code</mode>
+      ^^^^ did you mean `code`?
+@@ .roo/rules-debug2/a.md
+You are the `debug2` mode.
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture)
+            .fixes_line_to(r#"Switch to the `debug` mode, then to mode "debug"."#);
+    }
+}

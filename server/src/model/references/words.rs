@@ -1,0 +1,69 @@
+//! The words of a text that may name a file.
+
+use super::file::{FileForm, FileReference, split_lines};
+use super::passage::Passage;
+use crate::syntax::markdown::Link;
+use crate::text::{Span, path};
+
+const LONGEST_PATH: usize = 400;
+
+/// The targets of `links` are left out.
+pub(super) fn find<'a>(passage: &'a Passage, links: &'a [Link]) -> impl Iterator<Item = FileReference> + 'a {
+    words(passage.span.text(passage.text)).filter_map(|word| {
+        let found = read_word(word, passage)?;
+        match links.get(links.partition_point(|link| link.target_span.end <= found.span.start)) {
+            Some(link) if link.target_span.meets(found.span) => None,
+            Some(link) if link.span.meets(found.span) => Some(FileReference { form: FileForm::Label, ..found }),
+            _ => Some(found),
+        }
+    })
+}
+
+/// The words that hold a `/`.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |c: char| c.is_whitespace() || "`\"',;|=".contains(c) || !(c.is_ascii() || c.is_alphanumeric());
+    let mut rest = text;
+    let around_slashes = std::iter::from_fn(move || {
+        let (before, after) = rest.split_at(rest.find('/')?);
+        let start = before.trim_end_matches(|c| !ends_word(c)).len();
+        let (word, later) = rest[start..].split_at(before.len() - start + after.find(ends_word).unwrap_or(after.len()));
+        rest = later;
+        Some(word)
+    });
+    around_slashes.flat_map(|word| word.split("](")).filter(|word| word.len() <= LONGEST_PATH)
+}
+
+fn read_word(word: &str, passage: &Passage) -> Option<FileReference> {
+    let word = trimmed(word);
+    let (target, form) = word.strip_prefix("@/").map_or((word, FileForm::Word), |rest| (rest, FileForm::Mention));
+    let (written, lines) = split_lines(target);
+    let top = path::top(written);
+    let is_name = !top.is_empty() && top.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+    let is_path = is_name && (written.contains('/') || form == FileForm::Mention) && !written.contains("//");
+    is_path.then(|| {
+        let [span, target_span, path_span] = [word, target, written].map(|part| Span::of(part, passage.text));
+        let (path, is_fenced, passage) = (written.to_owned(), passage.is_fenced(span.start), passage.span);
+        FileReference { span, target_span, path_span, path, lines, is_file_url: false, form, is_fenced, passage }
+    })
+}
+
+/// Without the emphasis, brackets and stops around it. Brackets that open within the word belong to it.
+fn trimmed(word: &str) -> &str {
+    let is_emphasized = word.starts_with('_') && word.trim_end_matches(['.', ':']).ends_with('_');
+    let mut word = word.trim_start_matches(|c| "*([".contains(c) || (is_emphasized && c == '_'));
+    loop {
+        let is_surplus = |open, close| word.matches(open).count() < word.matches(close).count();
+        let goes = match word.chars().next_back() {
+            Some('.' | ':' | '!' | '?' | '\\') => true,
+            Some('*') => !word.trim_end_matches('*').ends_with(['/', '.', '-', '_']),
+            Some('_') => is_emphasized,
+            Some(')') => is_surplus('(', ')'),
+            Some(']') => is_surplus('[', ']'),
+            _ => false,
+        };
+        if !goes {
+            return word;
+        }
+        word = &word[..word.len() - 1];
+    }
+}

@@ -1,0 +1,60 @@
+//! Whether git would ignore a file, which need not exist. Only the `.gitignore` files on the way to it are read.
+
+use std::path::Path;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
+
+use super::Probe;
+use crate::text::{BOM, path};
+
+pub struct GitIgnore<'a> {
+    probe: &'a dyn Probe,
+    by_folder: FxHashMap<String, Gitignore>,
+}
+
+impl<'a> GitIgnore<'a> {
+    pub fn new(probe: &'a dyn Probe) -> Self {
+        Self { probe, by_folder: FxHashMap::default() }
+    }
+
+    /// `path` may be a file or a folder. As in git, the nearest `.gitignore` decides, and an ignored folder is final.
+    pub fn ignores(&mut self, path: &str) -> bool {
+        path::with_folders(path).any(|at| {
+            let folders: Vec<&str> = [""].into_iter().chain(path::folders(at)).collect();
+            let verdict = folders.into_iter().rev().find_map(|folder| {
+                let found = self.of(folder).matched(path::below(at, folder)?, true);
+                (!found.is_none()).then(|| found.is_ignore())
+            });
+            verdict == Some(true)
+        })
+    }
+
+    /// The patterns of an ignore file in `folder`. A malformed line matches nothing.
+    pub fn patterns(folder: &Path, text: &str) -> Gitignore {
+        let mut builder = GitignoreBuilder::new(folder);
+        text.trim_start_matches(BOM).lines().for_each(|line| _ = builder.add_line(None, line));
+        builder.build().unwrap_or_else(|_| Gitignore::empty())
+    }
+
+    fn of(&mut self, folder: &str) -> &Gitignore {
+        self.by_folder.entry(folder.to_owned()).or_insert_with(|| {
+            let file = path::join(folder, ".gitignore");
+            // Git does not read one through a link.
+            let text = self.probe.source(&file).filter(|_| self.probe.real(&file) == file);
+            Self::patterns(Path::new(""), &text.unwrap_or_default())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_nearest_file_decides() {
+        let fixture = crate::testing::Fixture::new("@@ .gitignore\n*.gen\n/out/\n@@ a/.gitignore\n!keep.gen\n/b\n");
+        let workspace = fixture.workspace();
+        let mut git = super::GitIgnore::new(&*workspace.probe);
+        let paths = ["a/x.gen", "a/keep.gen", "out/x/y", "a/out/x", "a/b/c", "b"];
+        assert_eq!(paths.map(|at| git.ignores(at)), [true, false, true, false, true, false]);
+    }
+}
