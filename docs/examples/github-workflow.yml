@@ -6,6 +6,7 @@ on:
   push:
     branches: [main]
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 
 permissions:
   contents: read
@@ -47,9 +48,30 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
-          changes=$(roo-ls diff HEAD^ --format json)
-          if jq --exit-status '.modes + .warnings != []' <<< "$changes"; then
-            roo-ls diff HEAD^ --format markdown | gh pr comment "$NUMBER" --body-file - --edit-last --create-if-none
+          mark='<!-- roo-ls diff -->'
+          body=$RUNNER_TEMP/comment.md
+          echo "$mark" > "$body"
+          status=0
+          roo-ls diff HEAD^... --format markdown --fail-on change >> "$body" || status=$?
+          [ "$status" -le 1 ] || exit "$status"
+
+          # Other workflows comment under the same account, so the mark tells which comment is this one's.
+          issues=repos/$GITHUB_REPOSITORY/issues
+          own=".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$mark\"))) | .id"
+          id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$own")
+          id=${id%%$'\n'*}
+          if [ "$status" = 1 ] && [ -n "$id" ]; then
+            gh api --silent --method PATCH "$issues/comments/$id" --field "body=@$body"
+          elif [ "$status" = 1 ]; then
+            gh api --silent "$issues/$NUMBER/comments" --field "body=@$body"
+          elif [ -n "$id" ]; then
+            gh api --silent --method DELETE "$issues/comments/$id"
+          fi
+
+      # A reviewer lets such a change pass by adding the label.
+      - name: Fail if an agent may do more
+        if: github.event_name == 'pull_request' && !contains(github.event.pull_request.labels.*.name, 'agent-may-do-more')
+        run: roo-ls diff HEAD^... --stat --fail-on wideningle - --edit-last --create-if-none
           fi
 
       - name: Annotate the findings

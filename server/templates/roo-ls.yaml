@@ -1,6 +1,9 @@
 # Settings of roo-ls. Every key is optional; `roo-ls schema` describes them all.
 
-# The most tokens that one mode's instructions should have.
+# The program whose verdicts and previews are given: zoo for Zoo Code, or roo for Roo Code.
+target: zoo
+
+# The most tokens that this workspace's files should put into one mode's prompt.
 token-budget: 20000
 
 # Change a lint's level to error, warning, info or off. `roo-ls rule` lists the lints.

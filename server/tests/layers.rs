@@ -79,7 +79,8 @@ struct Program(BTreeMap<Vec<String>, Module>);
 impl Program {
     fn read() -> Self {
         let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let files = walkdir::WalkDir::new(&src).into_iter().map(Result::unwrap).filter(|at| at.file_type().is_file());
+        let files = walkdir::WalkDir::new(&src).into_iter().map(Result::unwrap);
+        let files = files.filter(|at| at.path().extension().is_some_and(|ending| ending == "rs"));
         let read = |file: walkdir::DirEntry| {
             let stem = file.path().strip_prefix(&src).unwrap().with_extension("");
             let name: Vec<String> =

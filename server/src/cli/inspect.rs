@@ -7,6 +7,7 @@ use super::{Outcome, context, output};
 use crate::inspect::{Inspector, page, terminal};
 use crate::snapshot::Role;
 use crate::text::path;
+use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,18 +47,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut workspace = arguments.roo.open()?;
     context::warn_of_unsearched(&workspace);
     if !arguments.outside {
-        // Of a rule only the size is shown, so one that lies outside can count.
-        let snapshot = &workspace.snapshot;
-        let has_shown_text =
-            |at: &str| !matches!(snapshot.role(at), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
-        let is_private =
-            |at: &str| path::is_foreign(snapshot.real_path(at)) && has_shown_text(at) && !snapshot.is_in_home(at);
-        if let Some((first, _)) = snapshot.entries().find(|(at, entry)| entry.is_file() && is_private(at)) {
-            output::warning(&format!(
-                "a link leads to {first} outside the workspace; only `--outside` reads such files"
-            ));
-            workspace = workspace.with_snapshot(snapshot.withholding(is_private));
-        }
+        workspace = without_outside_text(workspace);
     }
     let inspector = Inspector::new(&workspace);
     let inspections = inspector.select(arguments.mode.as_deref())?;
@@ -71,4 +61,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
         (Format::Text, Some(_)) => output::print(terminal::one(&workspace, &inspections[0])),
         (Format::Text, None) => output::print(terminal::all(&inspections, &inspector.common, workspace.target())),
     }
+}
+
+/// Leaves out the files outside the workspace whose text would be shown. Of a rule only the size is, so it can count.
+fn without_outside_text(workspace: Workspace) -> Workspace {
+    let snapshot = &workspace.snapshot;
+    let is_shown = |at: &str| !matches!(snapshot.role(at), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
+    let is_private = |at: &str| path::is_foreign(snapshot.real_path(at)) && is_shown(at) && !snapshot.is_in_home(at);
+    let first = snapshot.entries().find(|(at, entry)| entry.is_file() && is_private(at));
+    let confined = first.map(|(at, _)| {
+        output::warning(&format!("{at} lies outside the workspace, behind a link; only `--outside` reads such files"));
+        workspace.with_snapshot(snapshot.withholding(is_private))
+    });
+    confined.unwrap_or(workspace)
 }

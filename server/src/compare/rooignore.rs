@@ -35,7 +35,7 @@ pub fn unblocked(before: &Workspace, after: &Workspace) -> Vec<String> {
     let overriding = in_order.into_iter().filter_map(|(line, _)| {
         let was_at = old.get(line).copied();
         let Some(excepted) = line.strip_prefix('!') else {
-            latest = latest.max(was_at.or(old.keys().next().map(|_| 0)));
+            latest = latest.max(was_at);
             return None;
         };
         (latest > was_at).then_some(excepted)

@@ -37,7 +37,7 @@ fn rules_that_move_into_a_skill_take_a_few_lines() {
         terminal::whole(&between(&before, &after)).render(false),
         "\
 moved 10 lines (150 tokens) from `.roo/rules-one/a.md` to `.roo/skills-one/care/SKILL.md`
-one: changed, estimated tokens 477 → 369 (-108)
+one: changed, estimated tokens 477 → 368 (-109)
     is now offered the skill `care`
 .roo/skills-one/care/SKILL.md: skill added
     @@ -0,0 +1,5 @@ .roo/skills-one/care/SKILL.md

@@ -1,4 +1,4 @@
-//! Code lenses: the preview of each mode and rule file, and the way into the queue for a briefing.
+//! Code lenses: the preview of each mode and rule file, the inspection of each mode and skill, and the way into the queue for a briefing.
 
 use super::enqueue::{self, Offer};
 use super::preview;
@@ -14,6 +14,7 @@ pub struct Lens {
 
 pub enum Effect {
     Preview { slug: String },
+    Inspect { slug: String },
     Enqueue(Offer),
 }
 
@@ -24,8 +25,11 @@ pub fn lenses(workspace: &Workspace, document: &Document) -> Vec<Lens> {
             let file = document.modes();
             let slugs =
                 file.items().iter().filter_map(|mode| Some((mode.text("slug")?, mode.entries().first()?.key.span)));
-            slugs.map(|(slug, span)| preview_lens(workspace, slug, span)).collect()
+            let of_mode =
+                |(slug, span)| [Some(preview_lens(workspace, slug, span)), inspect_lens(workspace, slug, span)];
+            slugs.flat_map(of_mode).flatten().collect()
         }
+        Role::Skill => vec![skill_lens(workspace, &document.path, first_line)],
         Role::Rule => {
             let slug = document.mode.as_deref().unwrap_or(preview::USUAL);
             workspace.modes().is_declared(slug).then(|| preview_lens(workspace, slug, first_line)).into_iter().collect()
@@ -46,4 +50,25 @@ fn preview_lens(workspace: &Workspace, slug: &str, span: Span) -> Lens {
     let tokens = workspace.modes().get(slug).map(|mode| words::count(workspace.prompt(mode).tokens(), "token"));
     let title = format!("Preview · {}", tokens.as_deref().unwrap_or("does not load"));
     Lens { span, title, effect: Effect::Preview { slug: slug.to_owned() } }
+}
+
+fn inspect_lens(workspace: &Workspace, slug: &str, span: Span) -> Option<Lens> {
+    let total = workspace.total_tokens(workspace.modes().get(slug)?);
+    Some(Lens {
+        span,
+        title: format!("Inspect · {} in all", words::thousands(total)),
+        effect: Effect::Inspect { slug: slug.to_owned() },
+    })
+}
+
+/// Says who gets the skill, and leads to the inspection of one of them, or to the reason why nobody does.
+fn skill_lens(workspace: &Workspace, path: &str, span: Span) -> Lens {
+    let slugs = workspace.skills().takers(path, workspace.modes());
+    let title = match &slugs[..] {
+        [] => "Inspect · offered to no mode".into(),
+        [slug] => format!("Inspect · offered to {slug}"),
+        _ => format!("Inspect · offered to {}", words::count(slugs.len(), "mode")),
+    };
+    let slug = slugs.first().filter(|_| !slugs.contains(&preview::USUAL)).unwrap_or(&preview::USUAL);
+    Lens { span, title, effect: Effect::Inspect { slug: (*slug).to_owned() } }
 }

@@ -120,7 +120,7 @@ impl<'a> Inspector<'a> {
             named_by: self.named_by.get(&*mode.slug).cloned().unwrap_or_default(),
             tokens: Tokens {
                 yours: request.yours(),
-                total: sections.iter().map(|section| section.tokens).sum(),
+                total: workspace.total_tokens(mode),
                 budget: workspace.settings().budget_of(&mode.slug),
             },
             sections,

@@ -6,10 +6,11 @@ use lsp_types::{TextDocumentIdentifier, Url};
 use serde::{Deserialize, Serialize};
 
 pub const PREVIEW: &str = "roo-ls.preview";
+pub const INSPECT: &str = "roo-ls.inspect";
 pub const APPLY_FIX: &str = "roo-ls.applyFix";
 pub const ENQUEUE: &str = "roo-ls.enqueue";
 pub const DRAFT: &str = "roo-ls.draft";
-pub const COMMANDS: [&str; 4] = [PREVIEW, ENQUEUE, DRAFT, APPLY_FIX];
+pub const COMMANDS: [&str; 5] = [PREVIEW, INSPECT, ENQUEUE, DRAFT, APPLY_FIX];
 
 pub const PREVIEW_SCHEME: &str = "roo-preview";
 pub const CONTENT_METHOD: &str = "workspace/textDocumentContent";

@@ -122,13 +122,13 @@ impl Worker {
         let Server { client, previews, .. } = &*self.server;
         let keys = lock(previews).of_folder(&self.site);
         for key in keys {
-            let text = ide::preview::text_or_reason(&view.shown, &key.slug);
+            let text = ide::preview::text_or_reason(&view.shown, &key.name);
             match lock(previews).update(&key, text) {
                 Ok(Some(uri)) if self.server.capabilities().virtual_documents => {
                     client.tell::<RefreshContent>(TextDocumentIdentifier { uri });
                 }
                 Ok(_) => {}
-                Err(error) => client.log(format!("cannot update the preview of `{}`: {error}", key.slug)),
+                Err(error) => client.log(format!("cannot update the preview of `{}`: {error}", key.name)),
             }
         }
     }

@@ -103,6 +103,13 @@ impl Request<'_> {
         parts
     }
 
+    /// The sum of [`Self::parts`], at a cost that does not grow with their number.
+    pub fn total(&self, has_servers: bool) -> usize {
+        let role = self.mode.built_in().map_or(0, |mode| mode.role);
+        let tools: usize = self.tools().map(|(_, tokens)| tokens).sum();
+        self.yours() + role + self.modes.built_in_tokens() + self.own_text(has_servers) + tools
+    }
+
     /// The tokens that the user's files put in.
     pub fn yours(&self) -> usize {
         let role = Some(self.role()).filter(|role| role.path.is_some());

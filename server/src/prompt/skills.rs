@@ -125,6 +125,11 @@ impl Skills {
         self.by_mode.get(slug).map_or(&self.general, |offer| offer.get_or_init(of_mode))
     }
 
+    /// The modes that are offered the skill at `path`.
+    pub fn takers<'a>(&self, path: &str, modes: &'a Modes) -> Vec<&'a str> {
+        modes.slugs().filter(|slug| self.offer(slug).skills.iter().any(|skill| skill.path == path)).collect()
+    }
+
     /// The skills that load, and that this mode is not offered.
     pub fn withheld(&self, slug: &str) -> impl Iterator<Item = Skipped> {
         let others = self.all.iter().filter(move |skill| !is_for(skill, slug));

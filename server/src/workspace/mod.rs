@@ -143,6 +143,11 @@ impl Workspace {
         }
     }
 
+    /// The tokens of the system prompt and the built-in tools of `mode`.
+    pub fn total_tokens(&self, mode: &Mode) -> usize {
+        self.request(mode).total(self.servers_of(mode).next().is_some())
+    }
+
     pub fn skills(&self) -> &Skills {
         self.skills.get_or_init(|| Skills::discover(&self.snapshot, self.modes(), &self.options))
     }

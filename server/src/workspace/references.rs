@@ -108,19 +108,16 @@ impl Workspace {
         self.kind_of(at).is_some() && !(cfg!(any(windows, target_os = "macos")) && differs_in_case())
     }
 
-    /// The other known modes that the fields of `mode`, or the rules and skills in its own folders, refer to. Sorted.
-    #[cfg_attr(not(test), expect(dead_code))]
+    /// The other known modes that the fields of `mode`, or the rules and skills that not every mode gets, refer to. Sorted.
     pub fn hand_overs(&self, mode: &Mode) -> Vec<String> {
         let in_fields = mode.site.iter().filter_map(|site| {
             let file = self.modes().file(&site.path)?;
             Some((References::in_modes(file), file.text(), site.node.span))
         });
         let rules = self.rules().by_mode.get(&*mode.slug).into_iter().flat_map(|set| &set.files);
-        let skills = self.documents().iter().filter(|document| {
-            document.role == Role::Skill
-                && self.snapshot.spot(&document.path).is_some_and(|at| at.mode == Some(&mode.slug))
-        });
-        let files = rules.map(|file| &file.content).chain(skills.map(|skill| &skill.content));
+        let skills = self.skills().offer(&mode.slug).skills.iter().filter(|skill| !skill.modes.is_empty());
+        let files =
+            rules.map(|file| &file.content).chain(skills.filter_map(|skill| self.snapshot.content(&skill.path)));
         let in_files = files.map(|file| (References::in_markdown(file), &*file.text, Span::new(0, file.text.len())));
         let mut slugs = BTreeSet::new();
         for (found, text, within) in in_fields.chain(in_files) {
@@ -145,6 +142,10 @@ customModes:
 @@ .roo/rules-lead-dev/a.md
 Then `qa-bot`, never `no-such` or `code`.
 @@ .roo/skills-lead-dev/b/SKILL.md
+---
+name: b
+description: B.
+---
 <mode>orchestrator</mode>
 @@ .roo/rules/a.md
 <mode>architect</mode>

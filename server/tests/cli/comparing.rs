@@ -58,3 +58,38 @@ fn a_bad_revision_or_mode_is_bad_usage() {
     sandbox.run(&["diff", "nowhere"]).exits(2).says("no revision `nowhere`");
     sandbox.run(&["diff", "HEAD", "doc"]).exits(2).says("did you mean `docs`?");
 }
+
+#[test]
+fn the_merge_base_leaves_out_what_the_other_branch_did() {
+    let sandbox = Sandbox::new("@@ .roorules\nOld.");
+    commit(&sandbox);
+    sandbox.git(&["branch", "topic"]);
+    sandbox.git(&["switch", "-qc", "trunk"]);
+    sandbox.write(".roorules", "New.");
+    commit(&sandbox);
+    sandbox.git(&["switch", "-q", "topic"]);
+    sandbox.run(&["diff", "trunk", "--fail-on", "change"]).exits(1);
+    sandbox.run(&["diff", "trunk", "--fail-on", "widening"]).exits(0);
+    sandbox.run(&["diff", "trunk...", "--fail-on", "change"]).exits(0);
+
+    sandbox.write(".roo/mcp.json", r#"{"mcpServers": {"db": {"command": "db", "alwaysAllow": ["wipe"]}}}"#);
+    let ran = sandbox.run(&["diff", "trunk", "--merge-base", "--stat", "--fail-on", "widening"]).exits(1);
+    assert_eq!(
+        ran.out,
+        "! the MCP server `db` is new: `db`\n! the MCP server `db` now runs without approval: `wipe`\n"
+    );
+}
+
+#[test]
+fn rules_in_a_submodule_are_compared_or_named() {
+    let sandbox = Sandbox::new("@@ .roo/rules/a.md\nOld.");
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Rules"]] {
+        sandbox.git(&[&["-C", ".roo/rules"], arguments].concat());
+    }
+    commit(&sandbox);
+    sandbox.run(&["diff", "HEAD", "--fail-on", "change"]).exits(0);
+    sandbox.write(".roo/rules/a.md", "New.");
+    sandbox.run(&["diff", "HEAD"]).says("-Old.\n    +New.");
+    std::fs::rename(sandbox.path(".roo/rules"), sandbox.path("../rules")).unwrap();
+    sandbox.run(&["diff", "HEAD"]).exits(0).says("Not compared").says("`.roo/rules`");
+}

@@ -2,6 +2,7 @@
 
 mod checking;
 mod comparing;
+mod inspecting;
 mod previewing;
 #[cfg(target_os = "linux")]
 mod recorded;

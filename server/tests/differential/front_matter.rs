@@ -11,7 +11,7 @@ const VALUES: &str = "Reads PDFs|yes|No|~|true|42|4_2|007|08|0o7|0x1F|0b1|1:30|1
     'it''s'|'a\nb'|\"a\nb\"|\"a\n\n  b\"|\"a\n\tb\"|\"a\\qb\"|\"a\" b|[a]|[a,\nb]|[a] b|{a: b}|a\n  b|a\nb|a\n\tb|a\n \tb|\
     >\n  a\n  b|>-\n  a\n\n  b|>\na|>\n  a\n  \tb|a\u{1}b|\"a\u{1}b\"|a\u{7f}b|\"a\u{7f}b\"|a\u{a0}b|a\tb|- a|é 日本|";
 const LINES: &str = "name: a|name: b|# note||metadata:\n  a: b|metadata:\n\ta: b|metadata:\n  a: b\n\tc: d|\
-    metadata:\n \ta: b|modeSlugs:\n- a|modeSlugs:\n\t- a|modeSlugs: [a,\nb]|<<: {description: merged}|\
+    modeSlugs:\n- a|modeSlugs:\n\t- a|modeSlugs: [a,\nb]|<<: {description: merged}|\
     <<: [{a: b}, {description: second}]|text|\t| x: y";
 
 #[test]

@@ -26,11 +26,13 @@ fn slug_hover_lists_only_the_rules_that_load() {
     let editor =
         &mut Editor::open(&format!("{REVIEW}@@ .roo/rules-review/tone.md\nBe brief.\n@@ .roorules-review\nNo."));
     let (total, own) = (&preview(editor)["tokens"], &preview(editor)["sources"][0]["tokens"]);
+    let all = editor.view("inspect", json!({ "mode": "review" }))["tokens"]["total"].as_u64().unwrap() - 6000;
     let expected = format!(
         "**Review** (`review`), from `.roomodes`\n\nGroups: read\n\n\
+         Roo sends about 6,{all:03} tokens before the task; your files put in 33.\n\n\
          Its instructions are {total} tokens (an estimate). In the order sent:\n\n\
          - `.roo/rules-review/tone.md`: about {own} tokens\n\n\
-         Roo skips 1 file; `roo-ls preview review --explain` says why."
+         Roo skips 1 file; `roo-ls inspect review` says why."
     );
     assert_eq!(hover(editor, ".roomodes", "review"), expected);
 }
@@ -83,12 +85,24 @@ fn lenses_count_the_tokens_of_the_preview_and_follow_other_files() {
     let title = format!("Preview · {} tokens", preview(editor)["tokens"]);
     for (path, needle) in [(".roomodes", "slug"), (rule, "Be")] {
         let lenses = editor.go_to(path, needle).ask("codeLens", json!({}));
-        assert_eq!(texts(list(&lenses), "/command/title"), [&title]);
+        assert_eq!(lenses[0]["command"]["title"], title);
         assert_eq!(editor.carry_out(&lenses[0]).unwrap()["text"], preview(editor)["text"]);
     }
     editor.received.clear();
     editor.replace(rule, "brief", "very brief");
     editor.until(|editor| !editor.told("workspace/codeLens/refresh").is_empty());
+}
+
+#[test]
+fn a_skills_lens_tells_who_gets_it_and_leads_to_why() {
+    let skill = ".roo/skills-review/pdf/SKILL.md";
+    let editor = &mut Editor::open(&format!("{REVIEW}@@ {skill}\n---\nname: pdf\ndescription: Reads.\n---\n"));
+    let lenses = editor.go_to(skill, "name").ask("codeLens", json!({}));
+    assert_eq!(texts(list(&lenses), "/command/title"), ["Inspect · offered to review"]);
+    editor.replace(skill, "pdf", "PDF");
+    let lenses = editor.ask("codeLens", json!({}));
+    assert_eq!(texts(list(&lenses), "/command/title"), ["Inspect · offered to no mode"]);
+    assert!(editor.carry_out(&lenses[0]).unwrap()["text"].as_str().unwrap().contains("`name` must be that of"));
 }
 
 #[test]

@@ -129,3 +129,23 @@ fn without_an_argument_it_shows_the_mode_last_worked_on() {
     editor.replace(".roomodes", "Docs", "Writer");
     assert_eq!(name(&mut editor), "docs.md");
 }
+
+#[test]
+fn the_whole_prompt_and_the_inspection_are_live_previews_too() {
+    let mut editor = interactive(json!({}));
+    let whole = editor.execute("roo-ls.preview", json!({ "mode": "review", "whole": true })).unwrap();
+    assert_eq!(whole["text"], editor.sandbox.run(&["preview", "review", "--whole"]).out);
+    let all = editor.execute("roo-ls.inspect", Value::Null).unwrap();
+    assert_eq!(all["text"], editor.sandbox.run(&["inspect"]).out);
+
+    let one = editor.execute("roo-ls.inspect", json!("review")).unwrap();
+    editor.sandbox.write(".roo/commands/ship.md", "Ship.");
+    editor.until(|editor| editor.told(REFRESH).iter().any(|params| params["uri"] == one["uri"]));
+    assert!(content(&mut editor, &one["uri"]).contains("/ship"));
+
+    let printed = editor.sandbox.run(&["inspect", "review", "--format", "json"]).out;
+    assert_eq!(editor.view("inspect", json!({ "mode": "review" })), serde_json::from_str::<Value>(&printed).unwrap());
+    assert!(
+        editor.view("inspect", json!({ "html": true }))["html"].as_str().unwrap().contains("data-path=\".roomodes\"")
+    );
+}

@@ -22,7 +22,8 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
         Subject::File(..) => None,
     });
     named.or_else(|| match document.role {
-        Role::Modes => fields::hover(workspace, &document.modes(), offset),
+        Role::Modes => fields::hover(workspace, &document.modes(), offset)
+            .map(|hover| Hover { markdown: workspace.target().reword(&hover.markdown).into_owned(), ..hover }),
         Role::Queue => {
             let task = workspace.queue().tasks.iter().find(|task| task.node.span.touches(offset))?;
             let entry = task.node.entries().iter().find(|entry| entry.key.span.touches(offset))?;

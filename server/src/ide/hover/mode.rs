@@ -27,7 +27,15 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
         format!("Groups: {}", plain(&mode.groups_summary())),
     ];
 
-    let prompt = workspace.prompt(mode);
+    let request = workspace.request(mode);
+    let skills: Vec<&str> = request.skills.skills.iter().map(|skill| &*skill.name).collect();
+    let servers: Vec<&str> = workspace.servers_of(mode).map(|server| &*server.name).collect();
+    let lists = [("Skills", skills), ("MCP servers", servers)].into_iter().filter(|(_, names)| !names.is_empty());
+    paragraphs.extend(lists.map(|(label, names)| format!("{label}: {}", plain(&names.join(", ")))));
+    let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.yours()));
+    paragraphs.push(format!("{} sends about {all} before the task; your files put in {yours}.", workspace.target()));
+
+    let prompt = request.instructions;
     let total = format!("Its instructions are {} (an estimate)", words::count(prompt.tokens(), "token"));
     let sources: Vec<_> = prompt.sources().collect();
     let line = |(path, section): &(&str, &Section)| {
@@ -38,9 +46,9 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
         [] => format!("{total}, and include no rule file."),
         _ => format!("{total}. In the order sent:\n\n{}", markup::list(sources.iter().map(line), MOST_FILES)),
     });
-    if let skipped @ 1.. = prompt.skipped().count() {
-        let command = code(&format!("roo-ls preview {slug} --explain"));
-        paragraphs.push(format!("Roo skips {}; {command} says why.", words::count(skipped, "file")));
+    if let skipped @ 1.. = prompt.skipped().count() + workspace.skills().skipped.len() {
+        let command = code(&format!("roo-ls inspect {slug}"));
+        paragraphs.push(format!("{} skips {}; {command} says why.", workspace.target(), words::count(skipped, "file")));
     }
     Some(paragraphs)
 }

@@ -23,6 +23,7 @@ pub fn hover(file: &File, position: Position) -> Option<Hover> {
 pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
     let convert = |lens: Lens| {
         let command = match &lens.effect {
+            Effect::Inspect { slug } => preview::inspect_command(lens.title, slug, &file.view.site.uri),
             Effect::Preview { slug } => preview::command(lens.title, slug, &file.view.site.uri),
             Effect::Enqueue(offer) => enqueue::command(file, lens.title, offer, None),
         };

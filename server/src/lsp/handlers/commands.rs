@@ -8,15 +8,17 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::{actions, enqueue, preview};
-use crate::lsp::protocol::{APPLY_FIX, DRAFT, ENQUEUE, PREVIEW};
+use crate::lsp::protocol::{APPLY_FIX, DRAFT, ENQUEUE, INSPECT, PREVIEW};
 use crate::lsp::state::server::Server;
 
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<Option<Value>> {
     let (command, given) = (params.command.as_str(), params.arguments.into_iter().next().unwrap_or_default());
     let result = match command {
         // In Helix arguments are typed by hand, so the mode alone will do.
-        PREVIEW if given.is_string() => preview::show(server, argument(command, json!({ "mode": given }))?).await,
-        PREVIEW => preview::show(server, argument(command, given)?).await,
+        PREVIEW | INSPECT => {
+            let given = if given.is_string() { json!({ "mode": given }) } else { given };
+            preview::show(server, argument(command, given)?, command == INSPECT).await
+        }
         ENQUEUE => enqueue::enqueue(server, argument(command, given)?).await,
         DRAFT => enqueue::draft(server, argument(command, given)?).await,
         APPLY_FIX => actions::apply_on_disk(server, argument(command, given)?).await,

@@ -27,6 +27,7 @@ pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Valu
         "folders" => return Ok(folders.iter().map(|view| describe(view)).collect()),
         "modes" => modes::list,
         "sources" => modes::sources,
+        "inspect" => modes::inspect,
         "modeAt" => modes::at,
         "newMode" => create::mode,
         "newRule" => create::rule,

@@ -32,7 +32,7 @@ pub struct File<'a> {
 
 pub enum Kind {
     Document(Document),
-    /// The preview of the mode with this slug.
+    /// The preview with this name.
     Preview(String),
     Other,
 }
@@ -73,7 +73,7 @@ pub async fn about<T: Send + 'static>(
 struct Subject {
     view: Arc<View>,
     path: String,
-    slug: Option<String>,
+    preview: Option<String>,
     buffer: Option<Buffer>,
 }
 
@@ -83,18 +83,18 @@ impl Subject {
         let state = server.state();
         if let Some(key) = preview {
             let view = state.folder_of(&key.folder)?.view.clone();
-            return Some(Self { view, path: String::new(), slug: Some(key.slug), buffer: None });
+            return Some(Self { view, path: String::new(), preview: Some(key.name), buffer: None });
         }
         let file = convert::file_path(uri)?;
         let view = state.folder_of(&file)?.view.clone();
-        Some(Self { path: view.path_of(&file), view, slug: None, buffer: state.buffers.get(&file).cloned() })
+        Some(Self { path: view.path_of(&file), view, preview: None, buffer: state.buffers.get(&file).cloned() })
     }
 
     fn read(&self) -> (Kind, Arc<Content>) {
         let workspace = &self.view.shown;
-        if let Some(slug) = &self.slug {
-            let text = crate::ide::preview::text_or_reason(workspace, slug);
-            return (Kind::Preview(slug.clone()), Content::from_editor(text));
+        if let Some(name) = &self.preview {
+            let text = crate::ide::preview::text_or_reason(workspace, name);
+            return (Kind::Preview(name.clone()), Content::from_editor(text));
         }
         if let Some(document) = self.view.document(&self.path) {
             let content = document.content.clone();

@@ -7,6 +7,8 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::request::Request;
 use crate::ide;
+use crate::ide::preview::Subject;
+use crate::inspect::{Inspector, page};
 use crate::io::lock;
 use crate::lint::Location;
 use crate::lsp::convert;
@@ -48,25 +50,19 @@ fn describe(view: &View, mode: &Mode) -> Value {
         "groups": mode.groups.iter().map(|group| &*group.name).collect::<Value>(),
         "fileRegex": mode.edit_pattern(),
         "origin": mode.source.name(),
-        "path": site.map(|site| shown_path(view, &site.path)),
+        "path": site.map(|site| view.shown.shown(&site.path)),
         "location": site.and_then(|site| {
             let anchor = Declared { node: &site.node }.anchor();
             Some(view.location(&Location::new(&site.path, view.shown.snapshot.content(&site.path)?, anchor)))
         }),
         "tokens": prompt.tokens(),
+        "total": view.shown.total_tokens(mode),
         "preview": previews::uri(&view.site, &mode.slug),
     })
 }
 
 fn left_out(view: &View, path: &str, reason: String) -> Value {
-    json!({ "name": path::name(path), "path": shown_path(view, path), "uri": view.uri(path), "reason": reason })
-}
-
-/// `path` as a person would write it: from the root, or from `~`.
-fn shown_path(view: &View, at: &str) -> String {
-    let snapshot = &view.shown.snapshot;
-    let home = snapshot.places.home.as_deref().filter(|_| snapshot.is_in_home(at));
-    home.and_then(|home| path::below(at, home)).map_or_else(|| at.to_owned(), |rest| format!("~/{rest}"))
+    json!({ "name": path::name(path), "path": view.shown.shown(path), "uri": view.uri(path), "reason": view.shown.target().reword(&reason) })
 }
 
 #[derive(Deserialize)]
@@ -84,7 +80,7 @@ pub fn sources(request: &Request) -> Result<Value> {
         let target = section.origin.as_ref().map(|origin| view.location(&Location::of_origin(&view.shown, origin)));
         json!({
             "name": if section.kind == Kind::Instructions { "customInstructions" } else { path::name(at) },
-            "path": shown_path(view, at),
+            "path": view.shown.shown(at),
             "location": target,
             "tokens": section.tokens(),
             "percent": (section.tokens() * 100 + total / 2) / total,
@@ -97,6 +93,26 @@ pub fn sources(request: &Request) -> Result<Value> {
 }
 
 #[derive(Deserialize)]
+struct ToInspect {
+    mode: Option<String>,
+    #[serde(default)]
+    html: bool,
+}
+
+/// What `roo-ls inspect` gives as JSON, or as a page.
+pub fn inspect(request: &Request) -> Result<Value> {
+    let (workspace, ToInspect { mode, html }) = (&request.view.shown, request.params()?);
+    let inspector = Inspector::new(workspace);
+    let inspections = inspector.select(mode.as_deref()).map_err(Error::invalid_params)?;
+    inspector.vet_size(&inspections).map_err(Error::invalid_params)?;
+    Ok(match mode {
+        _ if html => json!({ "html": page::render(workspace, &inspections, &inspector.common) }),
+        Some(_) => json!(inspections[0]),
+        None => json!({ "modes": inspections }),
+    })
+}
+
+#[derive(Deserialize)]
 struct AtPosition {
     position: Option<Position>,
 }
@@ -106,7 +122,8 @@ pub fn at(request: &Request) -> Result<Value> {
     let (view, AtPosition { position }) = (request.view, request.params()?);
     let workspace = &view.shown;
     let path = convert::file_path(&request.uri).map(|file| view.path_of(&file));
-    let previewed = lock(&request.server.previews).identify(&request.uri).map(|key| key.slug);
+    let previewed = lock(&request.server.previews).identify(&request.uri);
+    let previewed = previewed.and_then(|key| Some(Subject::named(&key.name).slug()?.to_owned()));
     let slug = previewed.or_else(|| reader_of(view, path.as_deref()?, position));
     if let Some(mode) = slug.and_then(|slug| workspace.modes().get(&slug)) {
         let tokens = workspace.prompt(mode).tokens();

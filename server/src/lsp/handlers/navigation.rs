@@ -26,7 +26,7 @@ pub fn definition(file: &File, position: Position) -> Option<GotoDefinitionRespo
     let (workspace, offset) = (&file.view.shown, file.offset(position));
     let targets = match &file.kind {
         Kind::Document(document) => navigation::definition(workspace, document, offset),
-        Kind::Preview(slug) => ide::preview::source_at(workspace, slug, offset).into_iter().collect(),
+        Kind::Preview(name) => ide::preview::source_at(workspace, name, offset).into_iter().collect(),
         Kind::Other => return None,
     };
     locations(file.view, &targets).map(Into::into)
@@ -49,7 +49,7 @@ fn locations(view: &View, targets: &[lint::Location]) -> Option<Vec<Location>> {
 pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
     let links = match &file.kind {
         Kind::Document(document) => navigation::links(&file.view.shown, document),
-        Kind::Preview(slug) => ide::preview::links(&file.view.shown, slug),
+        Kind::Preview(name) => ide::preview::links(&file.view.shown, name),
         Kind::Other => return None,
     };
     let convert = |link: navigation::DocumentLink| {

@@ -1,4 +1,4 @@
-//! `roo-ls.preview`, and the text of its virtual documents.
+//! `roo-ls.preview` and `roo-ls.inspect`, and the text of their virtual documents.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::pool::on_pool;
 use crate::ide;
+use crate::ide::preview::Subject;
 use crate::io::lock;
 use crate::lsp::convert::{self, failure};
 use crate::lsp::protocol;
@@ -24,13 +25,19 @@ pub struct Argument {
     uri: Option<Url>,
     /// The cursor in that file. Without it, the place of the last edit counts.
     position: Option<Position>,
+    #[serde(default)]
+    whole: bool,
 }
 
 pub fn command(title: String, slug: &str, uri: &Url) -> Command {
     Command::new(title, protocol::PREVIEW.into(), Some(vec![json!({ "mode": slug, "uri": uri })]))
 }
 
-pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
+pub fn inspect_command(title: String, slug: &str, uri: &Url) -> Command {
+    Command { command: protocol::INSPECT.into(), ..command(title, slug, uri) }
+}
+
+pub async fn show(server: &Arc<Server>, argument: Argument, is_inspection: bool) -> Result<Value> {
     let shown = argument.uri.as_ref().and_then(|uri| lock(&server.previews).identify(uri));
     let named = shown.as_ref().map(|key| key.folder.clone()).or_else(|| convert::file_path(argument.uri.as_ref()?));
     let (site, file, cursor) = {
@@ -50,9 +57,16 @@ pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
             let offset = cursor.map(|at| convert::offset(&document.content, at, view.unit));
             ide::preview::mode_of(&view.shown, &document, offset)
         };
-        let slug = argument.mode.or(shown.map(|key| key.slug)).or_else(of_file).unwrap_or(ide::preview::USUAL.into());
-        let text = ide::preview::text(&view.shown, &slug).map_err(Error::invalid_params)?;
-        let uri = place(&server, &view, slug, &text)?;
+        let of_shown = || Some(Subject::named(&shown?.name).slug()?.to_owned());
+        let slug = argument.mode.or_else(|| of_shown().or_else(of_file).filter(|_| !is_inspection));
+        let name = match slug.as_deref() {
+            slug if is_inspection => Subject::Inspection(slug),
+            slug if argument.whole => Subject::Whole(slug.unwrap_or(ide::preview::USUAL)),
+            slug => Subject::Instructions(slug.unwrap_or(ide::preview::USUAL)),
+        }
+        .name();
+        let text = ide::preview::text(&view.shown, &name).map_err(Error::invalid_params)?;
+        let uri = place(&server, &view, name, &text)?;
         // An edit that came meanwhile has not seen this preview yet.
         view.site.inbox.post(|news| news.has_new_preview = true);
         if !server.capabilities().is_interactive {
@@ -63,9 +77,9 @@ pub async fn show(server: &Arc<Server>, argument: Argument) -> Result<Value> {
     .await
 }
 
-fn place(server: &Server, view: &View, slug: String, text: &str) -> Result<Url> {
+fn place(server: &Server, view: &View, name: String, text: &str) -> Result<Url> {
     if server.capabilities().virtual_documents {
-        let (uri, key) = (previews::uri(&view.site, &slug), Key { folder: view.site.base.clone(), slug });
+        let (uri, key) = (previews::uri(&view.site, &name), Key { folder: view.site.base.clone(), name });
         // A client may show the text of the answer, and never ask for the document.
         let mut previews = lock(&server.previews);
         if !previews.is_live(&key) {
@@ -75,7 +89,7 @@ fn place(server: &Server, view: &View, slug: String, text: &str) -> Result<Url> 
     }
     let buffers = server.state().buffers.clone();
     let is_outdated = |file: &Path| buffers.get(file).is_some_and(|buffer| !buffer.has_text(text));
-    let written = lock(&server.previews).write(Key { folder: view.site.base.clone(), slug }, text.into(), is_outdated);
+    let written = lock(&server.previews).write(Key { folder: view.site.base.clone(), name }, text.into(), is_outdated);
     let file =
         written.map_err(|error| failure(format!("cannot write the preview to the temporary folder: {error}")))?;
 
@@ -89,9 +103,9 @@ pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Value> {
         key.zip(view).ok_or_else(|| Error::invalid_params(format!("{uri} is no preview of an open folder")))?;
     let (key, server) = (Key { folder: view.site.base.clone(), ..key }, server.clone());
     on_pool(move |_| {
-        let text = match ide::preview::text(&view.shown, &key.slug) {
+        let text = match ide::preview::text(&view.shown, &key.name) {
             Ok(text) => text,
-            Err(_) if lock(&server.previews).is_live(&key) => ide::preview::text_or_reason(&view.shown, &key.slug),
+            Err(_) if lock(&server.previews).is_live(&key) => ide::preview::text_or_reason(&view.shown, &key.name),
             Err(reason) => return Err(Error::invalid_params(reason)),
         };
         lock(&server.previews).serve(key, uri, text.clone());

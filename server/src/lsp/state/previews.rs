@@ -16,7 +16,8 @@ use crate::lsp::protocol::PREVIEW_SCHEME as SCHEME;
 pub struct Key {
     /// The workspace folder, as the client spells it.
     pub folder: PathBuf,
-    pub slug: String,
+    /// That of an [`crate::ide::preview::Subject`].
+    pub name: String,
 }
 
 impl Key {
@@ -24,13 +25,13 @@ impl Key {
     fn of_virtual(uri: &Url) -> Option<Self> {
         let rest = uri.as_str().strip_prefix(SCHEME)?.strip_prefix(':')?;
         let file = convert::file_path(&Url::parse(&format!("file:{rest}")).ok()?)?;
-        Some(Self { folder: file.parent()?.to_owned(), slug: file.file_name()?.to_str()?.strip_suffix(".md")?.into() })
+        Some(Self { folder: file.parent()?.to_owned(), name: file.file_name()?.to_str()?.strip_suffix(".md")?.into() })
     }
 }
 
-/// The virtual document of a mode: the URI of a file `<slug>.md` in the workspace folder, with our scheme.
-pub fn uri(site: &Site, slug: &str) -> Url {
-    let file = site.uri_of(&format!("{slug}.md"));
+/// The virtual document of a preview: the URI of a file `<name>.md` in the workspace folder, with our scheme.
+pub fn uri(site: &Site, name: &str) -> Url {
+    let file = site.uri_of(&format!("{name}.md"));
     let host = file.host_str().map(|host| format!("//{host}")).unwrap_or_default();
     Url::parse(&format!("{SCHEME}:{host}{}", file.path())).unwrap_or(file)
 }
@@ -76,7 +77,7 @@ impl Previews {
     pub fn write(&mut self, key: Key, text: String, is_outdated: impl Fn(&Path) -> bool) -> io::Result<PathBuf> {
         let file = match self.live.get(&key).and_then(|live| live.file.clone()).filter(|file| !is_outdated(file)) {
             Some(file) => file,
-            None => self.new_folder()?.join(format!("{}.md", key.slug)),
+            None => self.new_folder()?.join(format!("{}.md", key.name)),
         };
         write_read_only(&file, &text)?;
         let live = self.live.entry(key).or_default();

@@ -100,7 +100,10 @@ fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
             '\\' => {
                 let escaped = rest.chars().next().filter(|c| !c.is_ascii_alphanumeric() && *c != '?').ok_or(ESCAPE)?;
                 rest = &rest[escaped.len_utf8()..];
-                if escaped == '\\' && !rest.starts_with(char::is_alphanumeric) {
+                // Roo's matcher takes a class behind an escaped bracket for a part of that.
+                if (escaped == '\\' && !rest.starts_with(char::is_alphanumeric))
+                    || (escaped == '[' && rest.contains('['))
+                {
                     return Err(ESCAPE);
                 }
                 if is_space(escaped) { ' ' } else { escaped }

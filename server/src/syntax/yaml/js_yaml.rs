@@ -7,6 +7,7 @@ use granit_parser::Tag;
 
 use super::builder::Failure;
 use super::{dialect, scalars};
+use crate::syntax::layout::{line_end, skip_trivia};
 use crate::syntax::{Style, Value};
 use crate::text::{Edit, Span, line_around, lines};
 
@@ -50,11 +51,11 @@ pub fn has_control(written: &str, style: Style) -> bool {
 /// As [`dialect::workaround`]. A tab is no fault in the indentation, where only the spaces before it count.
 pub fn workaround(text: &str, failure: &Failure) -> Option<Vec<Edit>> {
     let start = line_around(text, failure.at.min(failure.read_to)).start;
-    let near = lines(&text[start..]).filter(|(_, line)| !line.trim().is_empty());
-    let tabs =
-        near.take_while(|(span, _)| start + span.start <= text.len().min(failure.at + 2)).find_map(|(_, line)| {
-            let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-            Some(Span::of(&indentation[indentation.find('\t')?..], text))
-        });
+    // granit may stop at the end of the line before.
+    let end = line_end(text, skip_trivia(text, line_end(text, failure.at)));
+    let tabs = lines(&text[start..end]).find_map(|(_, line)| {
+        let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+        Some(Span::of(&indentation[indentation.find('\t')?..], text))
+    });
     tabs.map(|tabs| vec![Edit::delete(tabs)]).or_else(|| dialect::workaround(text, failure))
 }

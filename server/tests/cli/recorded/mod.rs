@@ -42,7 +42,7 @@ fn modes_load_exactly_where_roo_loads_them() {
         for mode in &mut listed {
             mode.as_object_mut()
                 .unwrap()
-                .retain(|key, _| !["source", "path", "line", "tokens", "listing"].contains(&&**key));
+                .retain(|key, _| !["source", "path", "line", "tokens", "listing", "synced"].contains(&&**key));
         }
         assert_eq!(Value::from(listed), case["modes"], "{}", case["name"]);
     }
