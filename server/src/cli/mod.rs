@@ -70,6 +70,8 @@ enum Command {
     Rule(rule::Arguments),
     Init(scaffold::Init),
     Migrate(scaffold::Migrate),
+    Import(scaffold::Import),
+    Export(scaffold::Export),
     #[command(flatten)]
     Tasks(tasks::Command),
     /// Print the JSON Schema of the settings
@@ -115,6 +117,8 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Rule(arguments) => rule::run(&arguments),
         Command::Init(arguments) => scaffold::init(&arguments),
         Command::Migrate(arguments) => scaffold::migrate(&arguments),
+        Command::Import(arguments) => scaffold::import(&arguments),
+        Command::Export(arguments) => scaffold::export(&arguments),
         Command::Tasks(command) => tasks::run(command),
         Command::Schema => output::json(&rule::settings_schema()),
         Command::Completions { shell } => {

@@ -1,9 +1,12 @@
-//! `roo-ls init` and `roo-ls migrate`.
+//! `roo-ls init`, `migrate`, `import` and `export`.
+
+use std::path::PathBuf;
 
 use super::{Outcome, Status, context, output};
 use crate::edits::{self, Proposal};
-use crate::io::Root;
+use crate::io::{self, Root};
 use crate::prompt::Options;
+use crate::snapshot::layout;
 use crate::text::Page;
 
 /// Start a .roo folder with settings; never overwrites
@@ -17,7 +20,7 @@ pub struct Init {
 
 /// Move .roorules* and .clinerules* into .roo/rules*/
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roo-ls migrate --dry-run\n  roo-ls migrate --yaml")]
+#[command(after_help = "Examples:\n  roo-ls migrate --dry-run\n  roo-ls migrate --yaml\n  roo-ls migrate --cursor")]
 pub struct Migrate {
     /// Also copy .roomodes to .roo/modes
     #[arg(long)]
@@ -27,11 +30,43 @@ pub struct Migrate {
     #[arg(long)]
     yaml: bool,
 
+    /// Also copy Cursor's rules: those that always apply as rules, the others as skills
+    #[arg(long)]
+    cursor: bool,
+
     /// Say what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
 
     /// Also move files that only your own ~/.roo switches off
+    #[arg(long)]
+    no_home: bool,
+}
+
+/// Add the modes and rules of an export to this workspace
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roo-ls import review.yaml --dry-run\n  roo-ls import review.yaml --force")]
+pub struct Import {
+    /// A file that Roo or `roo-ls export` wrote
+    file: PathBuf,
+
+    /// Overwrite a mode or a rule of the same name. No file is ever deleted
+    #[arg(long)]
+    force: bool,
+
+    /// Say what would be done, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// Print a mode with its rules, in Roo's format for sharing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  roo-ls export review > review.yaml")]
+pub struct Export {
+    /// The mode's slug
+    mode: String,
+
+    /// Leave out ~/.roo and the global modes
     #[arg(long)]
     no_home: bool,
 }
@@ -52,7 +87,36 @@ pub fn migrate(arguments: &Migrate) -> Outcome {
     let root = context::root()?;
     let workspace = context::open(&root, !arguments.no_home, Options { outside: true, ..Options::default() })?;
     let options = edits::MigrateOptions { modes: arguments.modes, yaml: arguments.yaml };
-    carry_out(&root, &edits::migrate(&workspace, options)?, arguments.dry_run)
+    let mut proposal = edits::migrate(&workspace, options)?;
+    if arguments.cursor {
+        let (rules, errors) = io::cursor::rules(&root);
+        if rules.is_empty() && errors.is_empty() {
+            proposal.remarks.push("there is no .cursorrules, and no rule in .cursor/rules/".into());
+        }
+        proposal.remarks.extend(errors.into_iter().map(|error| error.0));
+        edits::cursor::copy(&workspace, &rules, &mut proposal)?;
+    }
+    carry_out(&root, &proposal, arguments.dry_run)
+}
+
+pub fn import(arguments: &Import) -> Outcome {
+    let (root, name) = (context::root()?, arguments.file.display().to_string());
+    let workspace = context::open(&root, false, Options::default())?;
+    context::require_readable(&workspace, layout::ROOMODES)?;
+    if arguments.file.exists() && !arguments.file.is_file() {
+        return Err(format!("{name} is not a regular file; save the export, and name that file").into());
+    }
+    let export = io::read_content(&arguments.file, &name)?;
+    carry_out(&root, &edits::import(&workspace, &name, &export, arguments.force)?, arguments.dry_run)
+}
+
+pub fn export(arguments: &Export) -> Outcome {
+    let workspace = context::open(&context::root()?, !arguments.no_home, Options::default())?;
+    context::vet_modes(&workspace)?;
+    let export = edits::export(&workspace, &arguments.mode)?;
+    let printed = output::exact(&export.text);
+    export.remarks.iter().for_each(|remark| output::note(remark));
+    printed
 }
 
 fn carry_out(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {

@@ -181,7 +181,10 @@ fn lost_comment(file: &ModesFile, edits: &[Edit]) -> Option<Span> {
     });
     edits.iter().find_map(|edit| {
         let later = &comments.0[comments.0.partition_point(|comment| comment.end <= edit.span.start)..];
-        let is_kept = |comment: &str| edit.text.contains(comment) || edit.text.contains(&edit::quoted(comment)[1..]);
+        let is_ours = |comment: &str| comment[1..].trim_start().starts_with("roo-ls:") && comment.ends_with(']');
+        let is_kept = |comment: &str| {
+            is_ours(comment) || edit.text.contains(comment) || edit.text.contains(&edit::quoted(comment)[1..])
+        };
         let covered = later.iter().take_while(|comment| comment.start < edit.span.end);
         covered
             .copied()

@@ -1,6 +1,9 @@
-//! Plans of changes: a first configuration, a migration, and a new mode, rule or task. Nothing here writes.
+//! Plans of changes: a first configuration, a migration, an import, and a new mode, rule or task. Nothing here writes.
 
 pub mod change;
+pub mod cursor;
+mod export;
+mod import;
 mod init;
 mod migrate;
 pub mod modes;
@@ -10,6 +13,8 @@ pub mod rules;
 pub mod task;
 mod team;
 
+pub use export::export;
+pub use import::import;
 pub use init::init;
 pub use migrate::{MigrateOptions, migrate};
 pub use proposal::{Creation, Proposal};

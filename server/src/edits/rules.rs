@@ -54,7 +54,11 @@ pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<
 }
 
 /// Free, numbered names in the rules folder of `mode`, after those that are there.
-fn places<'a>(workspace: &Workspace, mode: Option<&str>, stems: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+pub(super) fn places<'a>(
+    workspace: &Workspace,
+    mode: Option<&str>,
+    stems: impl IntoIterator<Item = &'a str>,
+) -> Vec<String> {
     let folder = layout::for_mode(layout::RULES, mode);
     let numbers = workspace.snapshot.descendants(&folder).filter_map(|(at, _)| path::number_prefix(path::name(at)));
     let (last, width) = numbers.filter(|(_, digits)| *digits <= 3).max().unwrap_or((0, 2));

@@ -13,6 +13,7 @@ use super::home::Storage;
 use super::read::{open_listed, read_opened};
 use super::{Home, Root, error, subfolders};
 use crate::model::editor::EditorSettings;
+use crate::model::loose;
 use crate::model::settings::SettingsFile;
 use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
@@ -94,7 +95,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
         loader.list_base(base, Base::Subfolder);
     }
     let queue = loader.content(tasks::QUEUE).map(Queue::of).unwrap_or_default();
-    let named = scope.named.iter().filter(|file| path::name(file) == layout::GLOBAL_MODES_NAME);
+    let named = scope.named.iter().filter(|file| loose::is_candidate(file));
     named.cloned().chain(queue.tasks.iter().filter_map(Task::briefing)).for_each(|file| loader.want(file));
 
     // The user's own links are to be trusted.

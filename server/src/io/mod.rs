@@ -2,12 +2,14 @@
 
 #![allow(clippy::disallowed_methods)]
 
+pub mod cursor;
 mod error;
 pub mod git;
 mod home;
 mod load;
 mod log;
 pub mod matcher;
+pub mod nested;
 mod probe;
 mod program;
 pub mod queue;
@@ -27,7 +29,7 @@ pub use load::{Scope, Search, load};
 pub use log::LogReader;
 pub use probe::{Disk, lock};
 pub use program::find_program;
-pub use read::{open_regular, read_limited};
+pub use read::{open_regular, read_content, read_limited};
 pub use root::Root;
 
 use crate::prompt::Options;

@@ -115,6 +115,14 @@ impl Probe for Disk {
         memchr::memchr(0, &bytes).is_none().then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        let read = |folder| {
+            let outer = Root::at(folder).ok()?;
+            Some((outer.key(self.root.path()), Self::new(outer).source(GITIGNORE)?))
+        };
+        self.root.above_in_repository().into_iter().filter_map(read).collect()
+    }
+
     fn fingerprint(&self, path: &str) -> Arc<[u32]> {
         let known = lock(&self.fingerprints).get(path).cloned();
         known.unwrap_or_else(|| {

@@ -1,13 +1,20 @@
 //! Reads that cannot block on a pipe or exhaust memory.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Context, Error, Result, Root};
+use crate::snapshot::{Content, limits};
 use crate::text::path;
 
 impl Root {
+    /// The content of a file of the workspace, if it is there. See [`Self::open`].
+    pub fn read(&self, path: &str) -> Result<Option<Arc<Content>>> {
+        self.open(path)?.map(|_| read_content(&self.join(path), path)).transpose()
+    }
     /// Opens a file of the workspace for reading, if it is there. One that a link leads to outside is refused.
     pub fn open(&self, path: &str) -> Result<Option<File>> {
         match open_regular(&self.join(path)) {
@@ -18,6 +25,12 @@ impl Root {
             opened => opened.map(Some).cannot("read", path),
         }
     }
+}
+
+/// The content of a regular file anywhere. An error calls it `name`.
+pub fn read_content(file: &Path, name: impl Display) -> Result<Arc<Content>> {
+    let bytes = read_limited(file, limits::FILE_BYTES).cannot("read", &name)?;
+    bytes.map(Content::from_bytes).ok_or_else(|| Error(format!("{name} {}", limits::Limit::FileBytes)))
 }
 
 /// Opens a file for reading. Anything but a regular file counts as absent.

@@ -44,6 +44,17 @@ impl Root {
         holds(&self.path, layout::marks_workspace)
     }
 
+    /// Whether it has configuration that a workspace above could not read as a subfolder's rules.
+    pub fn stands_alone(&self) -> bool {
+        holds(&self.path, |name| name != layout::ROO && layout::marks_workspace(name))
+    }
+
+    /// The folders above, from the nearest to the top of the git repository. None outside a repository.
+    pub fn above_in_repository(&self) -> Vec<&Path> {
+        let top = self.path.ancestors().position(|folder| folder.join(path::GIT).exists());
+        self.path.ancestors().skip(1).take(top.unwrap_or(0)).collect()
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -103,6 +103,8 @@ pub struct Finding {
     pub stake: Option<String>,
     pub related: Vec<(Location, String)>,
     pub fix: Option<Fix>,
+    /// Whether the baseline records it. Such a finding is old, and counts only where all are asked for.
+    pub is_baselined: bool,
     has_chosen_level: bool,
 }
 
@@ -192,7 +194,8 @@ impl Findings {
     pub fn add(&mut self, location: Location, message: impl Into<String>) -> &mut Finding {
         let (lint, level, has_chosen_level) = self.current.expect("a lint runs only after `begin`");
         let (message, (stake, related, fix)) = (message.into(), Default::default());
-        let finding = Finding { lint, level, location, message, stake, related, fix, has_chosen_level };
+        let finding =
+            Finding { lint, level, location, message, stake, related, fix, is_baselined: false, has_chosen_level };
         self.added += 1;
         if self.added > MOST_OF_ONE_LINT { self.surplus.insert(finding) } else { self.found.push_mut(finding) }
     }

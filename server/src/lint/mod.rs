@@ -1,5 +1,6 @@
 //! The lints, and the machinery that runs them and applies their fixes.
 
+pub mod baseline;
 mod finding;
 pub mod fix;
 mod lints;
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use finding::{Finding, Findings, Fix, Location};
 pub use lints::all;
+pub use suppress::Suppressions;
 
 use crate::model::settings::Level;
 use crate::snapshot::Role;
@@ -20,6 +22,8 @@ use crate::workspace::{Document, Workspace};
 
 pub static MISPLACED: &str = lints::rules::misplaced_file::LINT.id;
 pub static UNREADABLE: &str = lints::general::unreadable_file::LINT.id;
+
+pub static INVALID_BASELINE: &str = lints::general::invalid_baseline::LINT.id;
 
 /// What a lint's file needs.
 mod prelude {
@@ -89,11 +93,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether the choice leaves the lint `code` in.
+    pub fn includes(&self, code: &str) -> bool {
+        !self.ignore.contains(&code) && (self.select.is_empty() || self.select.contains(&code))
+    }
     fn level(&self, lint: &Lint, workspace: &Workspace) -> Level {
         let level = workspace.settings().lints.get(lint.id).copied().unwrap_or(lint.level);
         let is_selected = self.select.contains(&lint.id);
         match level {
-            _ if self.ignore.contains(&lint.id) || (!self.select.is_empty() && !is_selected) => Level::Off,
+            _ if !self.includes(lint.id) => Level::Off,
             Level::Off if is_selected && lint.level == Level::Off => Level::Warning,
             Level::Off if is_selected => lint.level,
             level => level,
@@ -114,13 +122,10 @@ pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &Ato
             return None;
         }
         if findings.begin(lint, selection.level(lint, workspace), workspace) {
-            match lint.run {
-                Run::Once(run) => run(workspace, &mut findings),
-                Run::Each(..) => workspace.documents().iter().for_each(|d| run_on(lint, workspace, d, &mut findings)),
-            }
+            run_on_all(lint, workspace, &mut findings);
         }
     }
-    Some(findings.finish(workspace))
+    Some(conclude(findings, workspace))
 }
 
 /// The findings of the [`Run::Each`] lints on one document.
@@ -131,7 +136,21 @@ pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding
             run_on(lint, workspace, document, &mut findings);
         }
     }
-    findings.finish(workspace)
+    conclude(findings, workspace)
+}
+
+fn conclude(findings: Findings, workspace: &Workspace) -> Vec<Finding> {
+    let mut findings = findings.finish(workspace);
+    baseline::Baseline::of(workspace).mark(&mut findings);
+    findings
+}
+
+/// What `lint` finds if nothing silences it.
+fn unsilenced(lint: &'static Lint, workspace: &Workspace) -> Vec<Finding> {
+    let mut findings = Findings::default();
+    findings.begin(lint, Level::Warning, workspace);
+    run_on_all(lint, workspace, &mut findings);
+    findings.into_vec()
 }
 
 /// What is wrong with the settings. Nothing silences these.
@@ -142,6 +161,13 @@ pub fn check_settings(workspace: &Workspace) -> Vec<Finding> {
         run(workspace, &mut findings);
     }
     findings.into_vec()
+}
+
+fn run_on_all(lint: &Lint, workspace: &Workspace, findings: &mut Findings) {
+    match lint.run {
+        Run::Once(run) => run(workspace, findings),
+        Run::Each(..) => workspace.documents().iter().for_each(|document| run_on(lint, workspace, document, findings)),
+    }
 }
 
 fn run_on(lint: &Lint, workspace: &Workspace, document: &Document, findings: &mut Findings) {

@@ -30,12 +30,21 @@ impl<'a> Suppressions<'a> {
         if location.path == layout::SETTINGS {
             return false;
         }
-        // A glob that matches a folder covers what is in it.
-        let by_glob = self.globs.iter().any(|(glob, codes)| {
-            codes.is_none_or(|codes| codes.iter().any(|known| known == code))
-                && path::with_folders(&location.path).any(|at| glob.is_match(at))
-        });
-        by_glob || Comments::of(&location.content).silence(&location.content, location.line(), code)
+        let is_named = |span: Span| span.text(&location.content.text) == code;
+        self.covers(&location.path, Some(code))
+            || Comments::of(&location.content).codes_for(location.line()).any(is_named)
+    }
+
+    /// Whether `exclude` matches `file`, or a folder that it is in.
+    pub fn excludes(&self, file: &str) -> bool {
+        self.covers(file, None)
+    }
+
+    fn covers(&self, file: &str, code: Option<&str>) -> bool {
+        self.globs.iter().any(|(glob, codes)| {
+            codes.is_none_or(|codes| codes.iter().any(|known| Some(&**known) == code))
+                && path::with_folders(file).any(|at| glob.is_match(at))
+        })
     }
 }
 
@@ -55,6 +64,8 @@ pub struct Comment {
     /// Its own line and, if it stands alone, the next that is not such a comment. Counted from 1.
     lines: [usize; 2],
     pub codes: Vec<Span>,
+    /// All of it, unless it says more than that.
+    pub bare: Option<Span>,
 }
 
 pub struct Comments(pub Vec<Comment>);
@@ -73,11 +84,12 @@ impl Comments {
         })
     }
 
-    fn silence(&self, content: &Content, line: usize, code: &str) -> bool {
+    /// The codes that are silenced on `line`.
+    pub fn codes_for(&self, line: usize) -> impl Iterator<Item = Span> {
         let near = self.0[..self.0.partition_point(|comment| comment.lines[0] <= line)].iter().rev();
-        let mut codes =
-            near.take_while(|comment| comment.lines.contains(&line)).take(100).flat_map(|comment| &comment.codes);
-        codes.any(|span| span.text(&content.text) == code)
+        near.take_while(move |comment| comment.lines.contains(&line))
+            .take(100)
+            .flat_map(|comment| comment.codes.iter().copied())
     }
 }
 
@@ -88,12 +100,19 @@ impl Comment {
         let before = before.strip_suffix("<!--").or_else(|| before.strip_suffix('#'))?;
         let after = text[at..line.end].strip_prefix("roo-ls:")?.trim_start().strip_prefix("ignore[")?;
         let list = after[..after.floor_char_boundary(1000)].split_once(']')?.0;
+        let (start, rest) = (Span::of(before, text).end, &after[list.len() + 1..]);
+        let later = if text[start..].starts_with('#') {
+            rest.trim_start().is_empty().then_some(rest)
+        } else {
+            rest.trim_start().strip_prefix("-->")
+        };
         let number = content.line_number(at);
         let stands_alone = before.trim_start_matches(BOM).trim_start().is_empty();
         let codes = list.split(',').map(str::trim).filter(|code| !code.is_empty());
         Some(Self {
             lines: [number, number + usize::from(stands_alone)],
             codes: codes.map(|code| Span::of(code, text)).collect(),
+            bare: later.map(|later| Span::new(start, line.end - later.len())),
         })
     }
 }
@@ -115,7 +134,10 @@ Use fetch_instructions.
 ",
         )
         .findings();
-        assert_eq!(found, [".roo/rules/a.md:5 removed-tool"]);
+        assert_eq!(
+            found,
+            ["2 unused-ignore", "4 unused-ignore", "5 removed-tool"].map(|at| format!(".roo/rules/a.md:{at}"))
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Watches a workspace. The server cannot leave that to the client: Neovim and Helix published no outside change.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,6 +30,8 @@ pub struct Watches {
     events: Option<RecommendedWatcher>,
     polling: Option<PollWatcher>,
     folders: BTreeMap<String, Means>,
+    /// Folders that are wanted, and were not there.
+    awaited: Vec<String>,
 }
 
 impl Watches {
@@ -36,7 +39,7 @@ impl Watches {
         // Without the mask, the server's own reading would count as a change.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let events = if polls { None } else { RecommendedWatcher::new(handler(site), config).ok() };
-        Self { site: site.clone(), events, polling: None, folders: BTreeMap::new() }
+        Self { site: site.clone(), events, polling: None, folders: BTreeMap::new(), awaited: Vec::new() }
     }
 
     pub fn is_polling(&self) -> bool {
@@ -60,10 +63,24 @@ impl Watches {
 
     /// Watches `wanted` and nothing else. Returns the folders that are new, in which a change may have been missed.
     pub fn update<'a>(&mut self, wanted: impl Iterator<Item = &'a String>) -> Vec<String> {
-        let wanted: BTreeSet<String> = wanted.map(|folder| self.nearest_existing(folder)).collect();
+        let nearest: Vec<_> = wanted.map(|folder| (folder, self.nearest_existing(folder))).collect();
+        self.awaited =
+            nearest.iter().filter(|(folder, at)| *folder != at).map(|(folder, _)| (*folder).clone()).collect();
+        let wanted: BTreeSet<String> = nearest.into_iter().map(|(_, at)| at).collect();
         let surplus: Vec<String> = self.folders.keys().filter(|folder| !wanted.contains(*folder)).cloned().collect();
         surplus.iter().for_each(|folder| self.remove(folder));
-        wanted.into_iter().filter(|folder| !self.has(folder) && self.add(folder)).collect()
+        let new: Vec<String> = wanted.into_iter().filter(|folder| !self.has(folder)).collect();
+        // One that takes no watch has gone this very moment, unless it is closed to us.
+        let is_closed = |root: &io::Root, folder: &str| {
+            folder.is_empty()
+                || std::fs::read_dir(root.join(folder)).is_err_and(|error| error.kind() != ErrorKind::NotFound)
+        };
+        new.into_iter().filter(|folder| self.add(folder) || !is_closed(&self.site.root, folder)).collect()
+    }
+
+    /// The wanted folders that have come to be. Polling misses one that goes and comes back between two rounds.
+    pub fn arrived(&self) -> impl Iterator<Item = &str> {
+        self.awaited.iter().map(String::as_str).filter(|folder| self.site.root.join(folder).is_dir())
     }
 
     /// A folder that is not there yet will first show in one above it.

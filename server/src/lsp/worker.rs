@@ -19,7 +19,8 @@ use super::state::site::Site;
 use super::state::view::View;
 use super::watch::{self, Watches};
 use crate::ide;
-use crate::io::lock;
+use crate::io::{lock, nested};
+use crate::lint::Suppressions;
 use crate::snapshot::layout;
 use crate::tasks;
 use crate::text::path;
@@ -29,6 +30,9 @@ const SETTLE: Duration = Duration::from_millis(20);
 /// The longest rest between two passes.
 const LONGEST_REST: Duration = Duration::from_millis(300);
 const IDLE: Duration = Duration::from_secs(2);
+
+/// Each workspace has a thread and watches of its own.
+const MOST_NESTED: usize = 200;
 
 /// Trees are walked by recursion, and may be nested as deeply as the limit allows.
 pub const STACK_BYTES: usize = 8 << 20;
@@ -41,6 +45,8 @@ struct Worker {
     /// The folders that git does not ignore; `None` while they have to be listed again.
     sources: Option<BTreeSet<String>>,
     referenced: Referenced,
+    /// The workspaces further down that are served because of the `recursive` setting.
+    nested: Vec<Arc<Site>>,
     /// The view of the last pass that was published.
     concluded: Option<Arc<View>>,
     /// Since that pass.
@@ -54,6 +60,7 @@ pub fn start(server: Arc<Server>, site: Arc<Site>) {
         watches: None,
         sources: None,
         referenced: Referenced::default(),
+        nested: Vec::new(),
         has_disk_changed: false,
         concluded: None,
     };
@@ -80,7 +87,7 @@ impl Worker {
                 }
             }
             if news.is_closed {
-                return;
+                return self.release_nested(|_| true);
             }
             let started = Instant::now();
             if !news.is_empty() && catch_unwind(AssertUnwindSafe(|| self.round(&news.changed))).is_err() {
@@ -96,7 +103,7 @@ impl Worker {
         let flipped =
             self.referenced.flipped(root, |at| self.watches.as_ref().is_some_and(|w| !w.has(path::parent(at))));
         let is_back = self.watches.as_ref().is_some_and(|watches| !watches.has("")) && root.path().is_dir();
-        flipped.chain(is_back.then_some(""))
+        flipped.chain(self.watches.iter().flat_map(Watches::arrived)).chain(is_back.then_some(""))
     }
 
     /// `None` once the folder is no longer served.
@@ -115,7 +122,34 @@ impl Worker {
         if must_watch || has_other_references {
             self.watch(&*self.stored()?);
         }
+        if must_watch {
+            self.serve_nested(&view, self.stored()?.is_recursive());
+        }
         Some(())
+    }
+
+    fn serve_nested(&mut self, view: &View, is_recursive: bool) {
+        let (root, suppressions) = (&self.site.root, Suppressions::new(&view.checked));
+        let (mut found, errors) =
+            is_recursive.then(|| nested::below(root, |at| suppressions.excludes(at))).unwrap_or_default();
+        errors.into_iter().for_each(|error| self.server.client.log(error.0));
+        if !found.split_off(MOST_NESTED.min(found.len())).is_empty() {
+            self.server
+                .client
+                .log(format!("of the workspaces in {}, only the first {MOST_NESTED} are checked", root.text()));
+        }
+        let uris: Vec<_> = found.iter().map(|at| self.site.uri_of(&root.key(at.root.path()))).collect();
+        self.release_nested(|site| !uris.contains(&site.uri));
+        for site in uris.into_iter().filter_map(|uri| self.server.add_folder(uri, false)) {
+            self.nested.push(site.clone());
+            start(self.server.clone(), site);
+        }
+    }
+
+    fn release_nested(&mut self, is_gone: impl Fn(&Site) -> bool) {
+        for site in self.nested.extract_if(.., |site| is_gone(site)) {
+            self.server.remove_folders(|folder, _| Arc::ptr_eq(&folder.site, &site));
+        }
     }
 
     fn refresh_previews(&self, view: &View) {
@@ -161,7 +195,7 @@ impl Worker {
             self.watches.iter_mut().for_each(|watches| watches.renew(at));
             self.site.disk.forget(at);
             let reshapes = is_folder || path::name(at) == ".gitignore";
-            if reshapes {
+            if reshapes || layout::marks_workspace(path::name(at)) {
                 self.sources = None;
             }
             let may_be_subfolder_rule = reshapes || layout::may_matter_in_subfolder(at);

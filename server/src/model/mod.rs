@@ -6,6 +6,7 @@ pub mod editor;
 pub mod file_regex;
 pub mod front_matter;
 mod garbled;
+pub mod loose;
 pub mod mcp;
 pub mod modes;
 pub mod references;

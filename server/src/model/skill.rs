@@ -8,9 +8,9 @@ use crate::snapshot::layout::{self, SKILL_FILE};
 use crate::syntax::Node;
 use crate::text::{Span, js_trim, path, words};
 
-const LONGEST_NAME: usize = 64;
+pub const LONGEST_NAME: usize = 64;
 /// In UTF-16 units.
-const LONGEST_DESCRIPTION: usize = 1024;
+pub const LONGEST_DESCRIPTION: usize = 1024;
 
 /// Why Roo skips a skill.
 #[derive(Debug)]

@@ -42,11 +42,13 @@ struct Related<'a> {
 #[derive(Serialize)]
 struct Output<'a> {
     diagnostics: Vec<Diagnostic<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    statistics: Option<serde_json::Value>,
     summary: serde_json::Value,
 }
 
-pub fn render(findings: &[Finding], summary: serde_json::Value) -> String {
-    let output = Output { diagnostics: findings.iter().map(diagnostic).collect(), summary };
+pub fn render(findings: &[Finding], statistics: Option<serde_json::Value>, summary: serde_json::Value) -> String {
+    let output = Output { diagnostics: findings.iter().map(diagnostic).collect(), statistics, summary };
     serde_json::to_string_pretty(&output).unwrap_or_default() + "\n"
 }
 

@@ -7,6 +7,12 @@ pub mod patch;
 mod pretty;
 mod sarif;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::json;
+
 use crate::lint::Finding;
 use crate::model::settings::Level;
 use crate::text::{path, safe, words};
@@ -36,6 +42,22 @@ pub struct Report {
     pub fixed: usize,
     /// Files and folders that could not be read.
     pub unread: usize,
+    /// Files that were named, and that no workspace reads.
+    pub unchecked: usize,
+    /// Findings that a baseline covers, and its entries that cover none.
+    pub baselined: usize,
+    pub outdated: usize,
+    /// Whether the counts by code were asked for.
+    pub has_statistics: bool,
+}
+
+/// The findings of one lint at one level.
+#[derive(Serialize)]
+pub struct Statistic {
+    pub code: &'static str,
+    pub severity: Level,
+    pub count: usize,
+    pub fixable: usize,
 }
 
 impl Report {
@@ -58,12 +80,34 @@ impl Report {
         self.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_safe == is_safe)).count()
     }
 
+    /// The most frequent first.
+    pub fn statistics(&self) -> Vec<Statistic> {
+        let mut rows = BTreeMap::new();
+        for Finding { lint, level, fix, .. } in &self.findings {
+            let row = Statistic { code: lint.id, severity: *level, count: 0, fixable: 0 };
+            let row = rows.entry((Reverse(*level), lint.id)).or_insert(row);
+            row.count += 1;
+            row.fixable += usize::from(fix.is_some());
+        }
+        let mut rows: Vec<Statistic> = rows.into_values().collect();
+        rows.sort_by_key(|row| Reverse(row.count));
+        rows
+    }
+
+    /// Whether there was nothing to look at.
+    pub fn is_blank(&self) -> bool {
+        self.files + self.findings.len() + self.baselined + self.unread == 0
+    }
+
     /// Text that is safe to print as it is. `has_colour` matters only to the formats that people read.
     pub fn render(&self, format: Format, has_colour: bool) -> String {
         match format {
             Format::Pretty => pretty::render(&self.findings, has_colour),
             Format::Concise => concise::render(&self.findings).render(false),
-            Format::Json => safe::json(&json::render(&self.findings, self.counts())),
+            Format::Json => {
+                let statistics = self.has_statistics.then(|| json!(self.statistics()));
+                safe::json(&json::render(&self.findings, statistics, self.counts()))
+            }
             Format::Sarif => safe::json(&sarif::render(&self.findings)),
             Format::Github => github::render(&self.findings).render(false),
         }
@@ -79,28 +123,45 @@ impl Report {
     }
 
     fn counts(&self) -> serde_json::Value {
-        serde_json::json!({
+        json!({
             "files": self.files,
             "errors": self.count(Level::Error),
             "warnings": self.count(Level::Warning),
             "infos": self.count(Level::Info),
             "fixed": self.fixed,
             "unread": self.unread,
+            "unchecked": self.unchecked,
+            "baselined": self.baselined,
             "finishedBriefings": self.finished_briefings,
         })
     }
 
     /// The closing lines for a person.
     pub fn summary(&self) -> String {
+        if self.is_blank() {
+            return "Nothing was checked.".into();
+        }
         let counts = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note")];
         let found = counts.iter().filter(|(level, _)| self.count(*level) > 0);
         let found = found.map(|(level, noun)| words::count(self.count(*level), noun));
         let unread = (self.unread > 0).then(|| format!("{} could not be read", words::count(self.unread, "path")));
         let found: Vec<String> = found.chain(unread).collect();
-        let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
+        let all_clear = if self.baselined > 0 { "nothing new" } else { "no problems" };
+        let found = if found.is_empty() { all_clear.into() } else { found.join(", ") };
         let mut summary = format!("Checked {}: {found}.", words::count(self.files, "file"));
         if self.fixed > 0 {
             summary += &format!(" Fixed {}.", words::count(self.fixed, "problem"));
+        }
+        if self.unchecked > 0 {
+            summary += &format!(" Passed over {}.", words::count(self.unchecked, "named path"));
+        }
+        if self.baselined > 0 {
+            let old = words::count(self.baselined, "finding");
+            summary += &format!("\nThe baseline covers {old}; `--no-baseline` shows all.");
+        }
+        if self.outdated > 0 {
+            let gone = words::count(self.outdated, "finding");
+            summary += &format!("\nThe baseline still lists {gone} from before a mend; `--write-baseline` updates it.");
         }
         if self.finished_briefings > 0 {
             let briefings = words::count(self.finished_briefings, "briefing");

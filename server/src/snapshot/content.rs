@@ -91,9 +91,11 @@ impl Content {
     }
 
     pub fn misencoding(&self) -> Option<Misencoding> {
+        // Each fix of a file asks.
+        struct HasNul(bool);
         match Encoding::for_bom(self.bytes()) {
             Some((encoding, _)) if encoding != UTF_8 => Some(Misencoding::Utf16),
-            _ if memchr::memchr(0, self.bytes()).is_some() => Some(Misencoding::Nul),
+            _ if self.memo(|_| HasNul(memchr::memchr(0, self.bytes()).is_some())).0 => Some(Misencoding::Nul),
             _ => self.undecoded.as_ref().map(|_| Misencoding::NotUtf8),
         }
     }

@@ -17,6 +17,7 @@ pub const GLOBAL_SERVERS_NAME: &str = "mcp_settings.json";
 pub const TOOLS: &str = ".roo/tools";
 pub const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 pub const SETTINGS: &str = ".roo/roo-ls.yaml";
+pub const BASELINE: &str = ".roo/roo-ls.baseline.json";
 pub const ROOROO: &str = ".rooroo";
 pub const QUEUE: &str = ".rooroo/queue.jsonl";
 pub const LOG: &str = ".rooroo/logs/activity.jsonl";

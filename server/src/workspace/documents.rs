@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
+use crate::model::loose;
 use crate::model::modes::ModesFile;
-use crate::snapshot::{Content, Role, layout};
+use crate::snapshot::{Content, Role};
 use crate::target::Target;
 use crate::tasks::Task;
 use crate::text::path;
@@ -65,8 +66,8 @@ impl Workspace {
         if self.snapshot.is_in_home(path) && !self.options.home {
             return None;
         }
-        let is_named_modes = || path::name(path) == layout::GLOBAL_MODES_NAME && self.is_singled_out(path);
-        match self.snapshot.role(path).or_else(|| is_named_modes().then_some(Role::Modes))? {
+        let loose = || loose::role(path, self.snapshot.content(path).filter(|_| self.is_singled_out(path))?);
+        match self.snapshot.role(path).or_else(loose)? {
             Role::Log | Role::Tool => None,
             Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
             // A link in a rules folder is checked as its target, under the target's name.

@@ -11,22 +11,22 @@ use crate::text::{BOM, path};
 pub struct GitIgnore<'a> {
     probe: &'a dyn Probe,
     by_folder: FxHashMap<String, Gitignore>,
+    /// See [`Probe::outer_ignores`].
+    outer: Option<Vec<(String, Gitignore)>>,
 }
 
 impl<'a> GitIgnore<'a> {
     pub fn new(probe: &'a dyn Probe) -> Self {
-        Self { probe, by_folder: FxHashMap::default() }
+        Self { probe, by_folder: FxHashMap::default(), outer: None }
     }
 
     /// `path` may be a file or a folder. As in git, the nearest `.gitignore` decides, and an ignored folder is final.
     pub fn ignores(&mut self, path: &str) -> bool {
         path::with_folders(path).any(|at| {
             let folders: Vec<&str> = [""].into_iter().chain(path::folders(at)).collect();
-            let verdict = folders.into_iter().rev().find_map(|folder| {
-                let found = self.of(folder).matched(path::below(at, folder)?, true);
-                (!found.is_none()).then(|| found.is_ignore())
-            });
-            verdict == Some(true)
+            let own = folders.into_iter().rev().find_map(|folder| verdict(self.of(folder), path::below(at, folder)?));
+            own.or_else(|| self.outer().iter().find_map(|(way, file)| verdict(file, &path::join(way, at))))
+                == Some(true)
         })
     }
 
@@ -37,6 +37,11 @@ impl<'a> GitIgnore<'a> {
         builder.build().unwrap_or_else(|_| Gitignore::empty())
     }
 
+    fn outer(&mut self) -> &[(String, Gitignore)] {
+        let parse = |(way, text): (String, String)| (way, Self::patterns(Path::new(""), &text));
+        self.outer.get_or_insert_with(|| self.probe.outer_ignores().into_iter().map(parse).collect())
+    }
+
     fn of(&mut self, folder: &str) -> &Gitignore {
         self.by_folder.entry(folder.to_owned()).or_insert_with(|| {
             let file = path::join(folder, ".gitignore");
@@ -45,6 +50,11 @@ impl<'a> GitIgnore<'a> {
             Self::patterns(Path::new(""), &text.unwrap_or_default())
         })
     }
+}
+
+fn verdict(file: &Gitignore, path: &str) -> Option<bool> {
+    let found = file.matched(path, true);
+    (!found.is_none()).then(|| found.is_ignore())
 }
 
 #[cfg(test)]

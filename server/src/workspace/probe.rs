@@ -29,6 +29,11 @@ pub trait Probe: Send + Sync {
     /// The text of a file, unless it lies outside, is binary, or is too large to be the source of a copy.
     fn source(&self, path: &str) -> Option<String>;
 
+    /// The `.gitignore` files of the repository above the root, the nearest first: the way down from each, and its text.
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// [`super::copies::fingerprint`] of [`Self::source`].
     fn fingerprint(&self, path: &str) -> Arc<[u32]>;
 

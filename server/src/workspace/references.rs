@@ -53,7 +53,10 @@ impl Workspace {
     /// The workspace's own documents that Roo loads as instructions. The user's global ones serve every workspace.
     pub fn instructions(&self) -> impl Iterator<Item = &Document> {
         let is_ours = |at: &str| !path::leaves_root(at) && !self.snapshot.is_in_home(at);
-        self.documents().iter().filter(move |at| references::ROLES.contains(&at.role) && is_ours(&at.path))
+        let is_export = |at: &Document| at.role == Role::Modes && self.snapshot.role(&at.path).is_none();
+        self.documents()
+            .iter()
+            .filter(move |at| references::ROLES.contains(&at.role) && is_ours(&at.path) && !is_export(at))
     }
 
     /// The places inside the workspace that `reference` may mean, the likeliest first.

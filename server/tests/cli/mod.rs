@@ -1,9 +1,11 @@
 //! `--check`, `preview`, `modes`, `diff`, `migrate` and `init`, run as a user runs them.
 
+mod adopting;
 mod checking;
 mod comparing;
 mod inspecting;
 mod previewing;
 #[cfg(target_os = "linux")]
 mod recorded;
+mod sharing;
 mod trust;

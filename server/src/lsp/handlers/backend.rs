@@ -14,8 +14,7 @@ use tower_lsp::jsonrpc::Result;
 use super::file::{File, about};
 use super::pool::on_pool;
 use super::{actions, annotations, commands, completion, extensions, navigation, open_queue, preview};
-use crate::io::Root;
-use crate::io::lock;
+use crate::io::{Root, lock, nested};
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::client::Client;
 use crate::lsp::state::server::Server;
@@ -48,6 +47,17 @@ impl Backend {
         answer.iter().flatten().for_each(|settings| self.server.configure(settings));
     }
 
+    /// Neovim and Helix take any folder with a `.roo` for a workspace, even one whose rules belong to another.
+    fn add_folder(&self, uri: Url) -> Option<Arc<Site>> {
+        let whole = || {
+            let given = convert::file_path(&uri).filter(|_| !self.server.capabilities().is_interactive)?;
+            let root = Root::at(&given).ok()?;
+            let whole = Some(nested::whole(root.clone())).filter(|whole| *whole != root)?;
+            Url::from_file_path(site::spelling(&whole, &given)).ok()
+        };
+        self.server.add_folder(whole().unwrap_or(uri), false)
+    }
+
     fn start_workers(&self, sites: impl IntoIterator<Item = Arc<Site>>) {
         sites.into_iter().for_each(|site| worker::start(self.server.clone(), site));
     }
@@ -78,7 +88,7 @@ impl LanguageServer for Backend {
     async fn initialized(&self, _: InitializedParams) {
         let greeting = lock(&self.greeting).take();
         self.server.configure(&greeting["initializationOptions"]);
-        self.start_workers(first_folders(&greeting).into_iter().filter_map(|uri| self.server.add_folder(uri, false)));
+        self.start_workers(first_folders(&greeting).into_iter().filter_map(|uri| self.add_folder(uri)));
         if self.server.capabilities().configuration {
             self.ask_for_settings().await;
         }
@@ -99,7 +109,7 @@ impl LanguageServer for Backend {
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let removed: Vec<_> = params.event.removed.iter().filter_map(|at| convert::file_path(&at.uri)).collect();
         self.server.remove_folders(|folder, _| removed.contains(&folder.site.base));
-        self.start_workers(params.event.added.into_iter().filter_map(|at| self.server.add_folder(at.uri, false)));
+        self.start_workers(params.event.added.into_iter().filter_map(|at| self.add_folder(at.uri)));
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {

@@ -91,6 +91,7 @@ pub fn diagnostic(view: &View, finding: &Finding) -> Diagnostic {
     Diagnostic {
         range: convert::range(&finding.location.content, finding.location.span, view.unit),
         severity: Some(match finding.level {
+            _ if finding.is_baselined => DiagnosticSeverity::HINT,
             Level::Error => DiagnosticSeverity::ERROR,
             Level::Warning => DiagnosticSeverity::WARNING,
             Level::Info | Level::Off => DiagnosticSeverity::INFORMATION,

@@ -11,6 +11,7 @@ use super::diagnostics::Published;
 use super::site::Site;
 use super::view::{Open, View};
 use crate::io::{self, Home, Root, Scope};
+use crate::model::settings::SettingsFile;
 use crate::prompt::Options;
 use crate::snapshot::{Snapshot, layout};
 use crate::target::Target;
@@ -60,9 +61,13 @@ impl Stored {
         Arc::new(Self { dependencies: Dependencies::of(&snapshot), snapshot, confined, extras, is_configured })
     }
 
-    /// Whether the other files are worth their watches: only tasks and subfolder rules depend on them.
+    /// Whether the other files are worth their watches: only tasks, subfolder rules and nested workspaces depend on them.
     pub fn needs_sources(&self) -> bool {
-        self.snapshot.is_folder(tasks::FOLDER) || self.extras.subfolders
+        self.snapshot.is_folder(tasks::FOLDER) || self.extras.subfolders || self.is_recursive()
+    }
+
+    pub fn is_recursive(&self) -> bool {
+        self.snapshot.content(layout::SETTINGS).is_some_and(|content| SettingsFile::of(content).settings.recursive)
     }
 
     /// How the snapshot knows an open file, or `None` for a source file.
@@ -104,6 +109,19 @@ impl Folder {
     /// Whether `file` is configuration here, or could become so by being opened.
     pub fn is_concerned(&self, file: &Path, buffer: &Buffer) -> bool {
         file.ends_with(layout::GLOBAL_MODES_NAME) || self.stored.place(&self.site.root, file, buffer).is_some()
+    }
+
+    /// Whether `file` is a rule of a subfolder that this folder's settings make it read.
+    pub fn claims(&self, file: &Path) -> bool {
+        let snapshot = &self.view.checked.snapshot;
+        let is_read_from = |at: &str, folder: &String| {
+            path::below(at, folder).is_some_and(|rest| layout::Base::Subfolder.spots(rest).next().is_some())
+        };
+        let subfolders = &snapshot.places.subfolders;
+        !subfolders.is_empty() && {
+            let at = self.view.path_of(file);
+            subfolders.iter().any(|folder| is_read_from(&at, folder))
+        }
     }
 
     /// Lays all buffers over the stored files anew. Returns the view that is replaced.

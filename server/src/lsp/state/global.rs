@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::buffer::Buffer;
 use super::folder::{Buffers, Folder};
 use super::site::{Site, spelling};
-use crate::io::Root;
+use crate::io::{Root, nested};
 use crate::prompt::Options;
 use crate::snapshot::{Role, layout};
 
@@ -30,7 +30,7 @@ impl GlobalState {
         let holding = self.folders.iter().filter(|folder| folder.site.holds(file));
         let reads = |folder: &&Folder| folder.view.shown.snapshot.is_file(&folder.view.path_of(file));
         holding
-            .max_by_key(|folder| (folder.stored.is_configured, folder.site.root.text().len()))
+            .max_by_key(|folder| (folder.claims(file), folder.stored.is_configured, folder.site.root.text().len()))
             .or_else(|| self.folders.iter().find(reads))
     }
 
@@ -53,7 +53,7 @@ impl GlobalState {
         if (is_held && !is_marked) || self.folders.iter().any(|folder| folder.is_concerned(file, buffer)) {
             return None;
         }
-        let root = Root::find(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?;
+        let root = nested::whole(Root::find(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?);
         let is_configured = root.is_configured();
         let is_wanted = Role::of(&root.locate(file)).is_some() || (is_configured && !is_held);
         is_wanted.then(|| spelling(&root, file).to_owned())

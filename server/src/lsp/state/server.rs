@@ -207,7 +207,8 @@ impl Server {
     /// Nested folders, or folders that link to one file, may each have something to say about it.
     fn publish(&self, state: &GlobalState, file: &Path) {
         let mut diagnostics = Vec::new();
-        for folder in &state.folders {
+        let owner = state.folders.iter().filter(|at| at.claims(file)).min_by_key(|at| at.site.root.text().len());
+        for folder in owner.map_or(&state.folders[..], std::slice::from_ref) {
             let own = folder.published.diagnostics(file).iter().filter(|diagnostic| !diagnostics.contains(*diagnostic));
             diagnostics.extend(own.cloned().collect::<Vec<_>>());
         }

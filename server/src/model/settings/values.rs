@@ -19,6 +19,8 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Target")]
     pub target: Option<Target>,
+    /// Whether the workspaces in subfolders are checked too.
+    pub recursive: bool,
     /// The level of each lint that should differ from its default.
     pub lints: BTreeMap<String, Level>,
     /// Lints to pass over in the files that a glob matches.
@@ -72,6 +74,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             target: None,
+            recursive: false,
             lints: BTreeMap::new(),
             per_file_ignores: BTreeMap::new(),
             exclude: Vec::new(),

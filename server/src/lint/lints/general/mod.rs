@@ -1,11 +1,13 @@
 //! Lints that any file can meet.
 
 mod file_encoding;
+pub mod invalid_baseline;
 pub mod invalid_settings;
 mod merge_conflict;
 mod too_large;
 mod unknown_ignore_code;
 pub mod unreadable_file;
+mod unused_ignore;
 
 use crate::lint::prelude::*;
 
@@ -15,8 +17,13 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &unreadable_file::LINT,
     &too_large::LINT,
     &invalid_settings::LINT,
+    &invalid_baseline::LINT,
     &unknown_ignore_code::LINT,
+    &unused_ignore::LINT,
 ];
+
+/// The files that can have ignore comments.
+const COMMENTED: &[Role] = &[Role::Modes, Role::Rule, Role::RooIgnore, Role::Skill, Role::Command, Role::Briefing];
 
 /// Whether the file does not parse. The error then names the cause.
 fn has_syntax_error(workspace: &Workspace, document: &Document) -> bool {

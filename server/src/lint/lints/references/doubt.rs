@@ -34,6 +34,8 @@ const WORKING_FOLDERS: &str =
 
 /// How far a text is read around a reference, in bytes.
 const REACH: usize = 4_000;
+/// How many lines of its own paragraph count, on either side.
+const NEAR_LINES: usize = 5;
 
 /// `prose` is the text of `document` as a model reads it.
 pub fn about(document: &Document, prose: &str, reference: &FileReference) -> Option<Doubt> {
@@ -122,10 +124,13 @@ impl Surroundings {
             own.push(line);
         }
         let first = own.last().copied().unwrap_or_default();
+        own.truncate(1 + NEAR_LINES);
         own.reverse();
         let mut later = after.split('\n');
-        let rest =
-            later.next().into_iter().chain(later.take_while(|line| !line.trim().is_empty() && !starts_block(line)));
+        let rest = later
+            .next()
+            .into_iter()
+            .chain(later.take_while(|line| !line.trim().is_empty() && !starts_block(line)).take(NEAR_LINES));
         let mut found = Self { before: own.join(" "), after: rest.collect::<Vec<_>>().join(" "), ..Self::default() };
 
         let indentation = |line: &str| line.len() - line.trim_start().len();

@@ -84,7 +84,8 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
     };
     // Someone who asks about a `custom_modes.yaml` takes it for the global one.
     if is_read
-        || workspace.document_by_name(at).is_some_and(|document| document.role == Role::Modes && parent.is_empty())
+        || (parent.is_empty() && !layout::is_of_interest(name))
+        || (at == layout::GLOBAL_MODES_NAME && workspace.document_by_name(at).is_some())
     {
         return None;
     }
