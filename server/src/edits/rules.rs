@@ -3,7 +3,8 @@
 use super::Creation;
 use super::change::Change;
 use crate::snapshot::{Content, Snapshot, layout, limits};
-use crate::text::path;
+use crate::syntax::Node;
+use crate::text::{js_trim, path};
 use crate::workspace::Workspace;
 
 /// Longer file names do not fit a side bar, and very long ones no file system.
@@ -51,6 +52,33 @@ pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<
     let (path, text) = (places(workspace, mode, [&*words.join("-")]).remove(0), format!("# {title}\n\n"));
     let creation = Creation { content: Content::new(&text), cursor: text.len(), change: Change::Create { path, text } };
     creation.change.check(workspace).map(|()| creation)
+}
+
+/// Writes the `rulesFiles` of an exported mode into its rules folder. `None` if one is malformed, would not be read,
+/// or is there already with another text.
+pub fn unpack(workspace: &Workspace, slug: &str, files: &Node) -> Option<Vec<Change>> {
+    let (folder, mut changes) = (layout::for_mode(layout::RULES, Some(slug)), move_in(workspace, Some(slug), None));
+    for file in files.as_list().filter(|files| files.len() <= 1000)? {
+        let (name, text) = (file.text("relativePath")?.replace('\\', "/"), js_trim(file.text("content")?));
+        // Older exports name the folder too.
+        let name = name.split_once('/').filter(|(top, _)| top.starts_with("rules-")).map_or(&*name, |(_, rest)| rest);
+        let is_plain = |part: &str| !["", ".", "..", ".git"].contains(&part) && !part.contains(':');
+        let path = path::join(&folder, name);
+        let clashes = |other: &str| path::is_within(other, &path) || path::is_within(&path, other);
+        if !name.split('/').all(is_plain)
+            || name.contains(char::is_control)
+            || layout::is_junk(name)
+            || changes.iter().flat_map(Change::paths).any(clashes)
+        {
+            return None;
+        }
+        match workspace.snapshot.content(&path) {
+            Some(there) if js_trim(&there.text) == text => {}
+            Some(_) => return None,
+            None => changes.push(Change::Create { path, text: format!("{text}\n") }),
+        }
+    }
+    has_room(&workspace.snapshot, &folder, changes.len()).then_some(changes)
 }
 
 /// Free, numbered names in the rules folder of `mode`, after those that are there.

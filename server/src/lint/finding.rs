@@ -122,6 +122,11 @@ impl Finding {
         self
     }
 
+    /// [`Self::info`], if the finding `is_harmless`.
+    pub fn info_if(&mut self, is_harmless: bool) -> &mut Self {
+        if is_harmless { self.info() } else { self }
+    }
+
     pub fn related(&mut self, location: Location, label: impl Into<String>) -> &mut Self {
         self.related.push((location, label.into()));
         self

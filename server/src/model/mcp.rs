@@ -77,6 +77,11 @@ impl McpFile {
     }
 }
 
+/// Whether Roo leaves a server unstarted.
+pub fn is_disabled(server: &Node) -> bool {
+    server.get("disabled").is_some_and(|flag| matches!(flag.value, Value::Bool(true)))
+}
+
 /// Whether giving a key of `server` another name would bring no fault that Roo refuses the file for.
 pub fn accepts_renamed(server: &Node, from: &str, to: &str) -> bool {
     // Far more keys than a real server has are not copied for each of them.

@@ -14,7 +14,7 @@ use crate::text::{Span, safe};
 const BEFORE: usize = 40;
 const ONWARDS: usize = 90;
 
-/// More warnings or notes of one kind than this, in one file or in all, teach a reader nothing new.
+/// More warnings of one kind than this, in one file or in all, teach a reader nothing new.
 const MOST_IN_FILE: usize = 5;
 const MOST_IN_ALL: usize = 15;
 
@@ -25,7 +25,7 @@ pub fn render(findings: &[Finding], has_colour: bool) -> String {
     let mut counts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
         let mut here: BTreeMap<&str, usize> = BTreeMap::new();
-        for finding in of_file {
+        for finding in of_file.iter().filter(|finding| finding.level != Level::Info) {
             let ((shown, hidden), shown_here) =
                 (counts.entry(finding.lint.id).or_default(), here.entry(finding.lint.id).or_default());
             if finding.level == Level::Error || (*shown < MOST_IN_ALL && *shown_here < MOST_IN_FILE) {
@@ -36,22 +36,34 @@ pub fn render(findings: &[Finding], has_colour: bool) -> String {
             }
         }
     }
-    let more = counts
-        .iter()
-        .filter(|(_, (_, hidden))| *hidden > 0)
-        .map(|(code, (_, hidden))| format!("{} more of {code}", thousands(*hidden)));
-    match more.collect::<Vec<_>>() {
-        more if more.is_empty() => text,
-        more => format!("{text}Not shown: {}. `--format concise` lists them all.\n\n", more.join(", ")),
+    let hidden = counts.iter().filter(|(_, (_, hidden))| *hidden > 0);
+    let more: Vec<String> =
+        hidden.map(|(code, (_, hidden))| format!("{} more of {code}", thousands(*hidden))).collect();
+    let mut infos: BTreeMap<&str, (&Finding, usize)> = BTreeMap::new();
+    for finding in findings.iter().filter(|finding| finding.level == Level::Info) {
+        infos.entry(finding.lint.id).or_insert((finding, 0)).1 += 1;
+    }
+    text.extend(infos.values().map(|(first, count)| fold(&renderer, first, *count) + "\n"));
+    if !more.is_empty() {
+        text += &format!("Not shown: {}. ", more.join(", "));
+    }
+    match !more.is_empty() || infos.values().any(|(_, count)| *count > 1) {
+        true => text + "`--format concise` lists them all.\n\n",
+        false if infos.is_empty() => text,
+        false => text + "\n",
     }
 }
 
+/// One line for all `count` infos of a lint.
+fn fold(renderer: &Renderer, first: &Finding, count: usize) -> String {
+    let others = if count > 1 { format!(" and {} more", thousands(count - 1)) } else { String::new() };
+    let line = format!("{}:{}{others}: {}", first.location.path, first.location.line(), first.message);
+    let title = Kind::INFO.secondary_title(safe::line(&line).into_owned()).id(first.lint.id);
+    renderer.render(&[Group::with_title(title)])
+}
+
 fn render_one(renderer: &Renderer, finding: &Finding) -> String {
-    let kind = match finding.level {
-        Level::Error => Kind::ERROR,
-        Level::Warning => Kind::WARNING,
-        Level::Info | Level::Off => Kind::INFO,
-    };
+    let kind = if finding.level == Level::Error { Kind::ERROR } else { Kind::WARNING };
     let group = Group::with_title(kind.primary_title(safe::line(&finding.message)).id(finding.lint.id));
     let (location, [line, column, ..]) = (&finding.location, finding.location.extent());
     let path = safe::line(&location.path);
@@ -104,4 +116,16 @@ fn excerpt(location: &Location) -> (String, Range<usize>) {
     let marked = show(Span::new(start, end));
     let range = before.len()..before.len() + marked.len();
     (before + &marked + &show(Span::new(end, to)) + ellipsis(to < line.end), range)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_infos_of_a_lint_are_one_line_after_the_warnings() {
+        let fixture = crate::testing::Fixture::new("@@ .roo/rules/a.md\n@@ .roo/rules/b.md\n@@ .roorules\nUse tabs.\n");
+        let text = super::render(&crate::lint::check(&fixture.workspace(), &<_>::default()), false);
+        let folded = "\n\ninfo[empty-rule]: .roo/rules/a.md:1 and 1 more: this rule file is blank; Roo sends a heading with \
+                      nothing under it\n`--format concise` lists them all.\n\n";
+        assert!(text.starts_with("warning[shadowed-rules]") && text.ends_with(folded), "{text}");
+    }
 }

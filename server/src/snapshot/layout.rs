@@ -18,6 +18,8 @@ pub const TOOLS: &str = ".roo/tools";
 pub const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 pub const SETTINGS: &str = ".roo/roo-ls.yaml";
 pub const BASELINE: &str = ".roo/roo-ls.baseline.json";
+/// Proposed for Zoo, and never read.
+pub const ZOO: &str = ".zoo";
 pub const ROOROO: &str = ".rooroo";
 pub const QUEUE: &str = ".rooroo/queue.jsonl";
 pub const LOG: &str = ".rooroo/logs/activity.jsonl";
@@ -208,6 +210,8 @@ pub fn is_of_interest(name: &str) -> bool {
     let bare = lower.trim_start_matches('.');
     marks_workspace(&lower)
         || Base::Root.top_names().any(|top| top.eq_ignore_ascii_case(name))
+        || lower == ZOO
+        || [".zoomode", ".zoorule", ".zooignore"].iter().any(|stem| lower.starts_with(stem))
         || ["roomode", "roorule", "roo-modes", "roo_modes", "roo-rules", "roo_rules", "rooignore", "custom_modes."]
             .iter()
             .any(|stem| bare.starts_with(stem))

@@ -82,6 +82,17 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
+    /// Whether this is null, or a text, list or mapping with nothing in it.
+    pub fn is_empty(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Bool(_) | Value::Number(_) => false,
+            Value::String(text) => text.is_empty(),
+            Value::List(items) => items.is_empty(),
+            Value::Map(entries) => entries.is_empty(),
+        }
+    }
+
     /// The items of a list; none for any other value.
     pub fn items(&self) -> &[Node] {
         self.as_list().unwrap_or_default()

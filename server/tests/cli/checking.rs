@@ -131,7 +131,7 @@ fn ci_formats_carry_each_finding() {
 #[test]
 fn a_column_far_into_a_line_is_true_in_an_excerpt() {
     let sandbox = Sandbox::empty();
-    sandbox.write(".roo/rules/a.md", format!("\u{feff}{} insert_content", "é".repeat(999)));
+    sandbox.write(".roo/rules/a.md", format!("\u{feff}{} <read_file><path>", "é".repeat(999)));
     assert!(sandbox.run(&["check"]).says(".roo/rules/a.md:1:1001\n").out.len() < 600);
 }
 

@@ -49,6 +49,18 @@ heavy! {
         Sandbox::with(RULE, filled("insert_content ")).is_reported_and_fixed(&codes, &codes);
     }
 
+    fn other_agents_syntax_without_end() {
+        Sandbox::with(RULE, filled("<read_file> <path>")).finds(&["token-budget", "xml-tool-call"]);
+        Sandbox::with(RULE, filled("@a.md\n")).finds(&["foreign-syntax", "token-budget"]);
+        Sandbox::with(".roo/commands/a.md", filled("!`a` $ARGUMENTS ")).finds(&["foreign-syntax"]);
+    }
+
+    fn near_copies_of_the_largest_file() {
+        let text = filled_by(|n| format!("Keep module number {n} free of global state.\n"));
+        let workspace = Sandbox::with("AGENTS.md", &text);
+        workspace.write(RULE, text + "Be brief.").finds(&["duplicate-rule", "token-budget"]);
+    }
+
     fn ignore_comments_on_one_line() {
         let workspace = Sandbox::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
         let codes = ["removed-tool", "token-budget", "unknown-ignore-code"];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::misplaced::is_misplaced;
 use super::{Mode, ModesFile, Source};
 use crate::snapshot::{Role, Snapshot, layout};
 use crate::target::fields::is_valid_slug;
@@ -44,8 +45,11 @@ impl Modes {
                 Some(earlier) => *earlier = mode,
             }
         }
-        let refused = modes.files.iter().filter(|file| !file.loads());
-        modes.declared = refused.flat_map(|file| file.mentioned_slugs()).map(Arc::from).collect();
+        let strays = snapshot.children("").chain(snapshot.children(layout::ROO));
+        let strays = strays.filter(|(at, _)| is_misplaced(snapshot, at));
+        let strays: Vec<_> = strays.filter_map(|(at, _)| Some(ModesFile::read(at, snapshot.content(at)?))).collect();
+        let unused = modes.files.iter().filter(|file| !file.loads()).chain(&strays);
+        modes.declared = unused.flat_map(|file| file.mentioned_slugs()).map(Arc::from).collect();
         modes
     }
 
@@ -62,7 +66,7 @@ impl Modes {
         self.all.iter().map(|mode| &*mode.slug)
     }
 
-    /// [`Self::slugs`], and then those that a refused file declares.
+    /// [`Self::slugs`], and then those that a refused or misplaced file declares.
     pub fn intended_slugs(&self) -> impl Iterator<Item = &str> {
         self.slugs().chain(self.declared.iter().map(|slug| &**slug).filter(|slug| is_valid_slug(slug)))
     }

@@ -3,6 +3,7 @@
 mod all;
 mod declared;
 mod file;
+pub mod misplaced;
 mod mode;
 mod validate;
 

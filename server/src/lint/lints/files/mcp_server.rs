@@ -87,10 +87,10 @@ fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault:
     match fault {
         KeyFault::Forbidden => {
             // Only a `type` tells which of `command` and `url` is meant, and the server may need what is in `env`.
-            let is_empty = value.as_str().is_none_or(str::is_empty) && value.entries().len() + value.items().len() == 0;
+
             let is_overruled = ["command", "url", "args"].contains(&&**name) && server.get("type").is_some();
             let message = format!("a server with a `{has}` cannot have `{name}`");
-            (key.span, message, removal().filter(|_| is_empty || is_overruled))
+            (key.span, message, removal().filter(|_| value.is_empty() || is_overruled))
         }
         KeyFault::Null => (key.span, format!("`{name}` cannot be null; leave it out"), removal()),
         KeyFault::EmptyCommand => (value.span, "`command` is empty".into(), None),

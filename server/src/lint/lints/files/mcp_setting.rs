@@ -1,13 +1,16 @@
 use crate::lint::prelude::*;
 use crate::model::mcp::{self, McpFile};
 use crate::syntax::{Entry, Value};
-use crate::target::servers;
+use crate::target::{servers, tools};
 
 declare_lint! {
     /// Roo accepts a server in `.roo/mcp.json`, but not as it is meant.
     ///
-    /// A `url` without a `type` is taken for the old SSE transport. Keys of other clients, such as `autoApprove`, are
-    /// dropped. Only `${env:NAME}` and `${workspaceFolder}` are filled in, so `${NAME}` reaches the server as it is.
+    /// Keys of other clients, such as `autoApprove`, are dropped, and Roo has no list of allowed tools. Only
+    /// `${env:NAME}` and `${workspaceFolder}` are filled in, so `${NAME}` reaches the server as it is. A `__` in a
+    /// server's name breaks the names of its tools, and so does a name that takes `mcp--<server>--<tool>` past 64
+    /// characters. This is an info in a disabled server, for an empty value, and for a `url` without a `type`, which is
+    /// taken for the old SSE transport.
     LINT = {
         id: "mcp-setting", level: Warning, run: Each(&[Role::Mcp], check),
         bad: concat!("@@ .roo/mcp.json\n", r#"{"mcpServers": {"docs": {"command": "docs", "env": {"KEY": "${KEY}"}, "autoApprove": ["search"]}}}"#),
@@ -16,9 +19,10 @@ declare_lint! {
 }
 
 /// Keys of other clients, with Roo's key of the same meaning and shape if it has one.
-const FOREIGN: [(&str, Option<&str>); 10] = [
+const FOREIGN: [(&str, Option<&str>); 11] = [
     ("autoApprove", Some("alwaysAllow")),
     ("excludeTools", Some("disabledTools")),
+    ("blockedTools", Some("disabledTools")),
     ("arguments", Some("args")),
     ("environment", Some("env")),
     ("workingDirectory", Some("cwd")),
@@ -33,116 +37,204 @@ const FOREIGN: [(&str, Option<&str>); 10] = [
 const ALLOW_LISTS: &str = "allow allowed allowedtools allowlist allowtools enabledtools enabletools include includedtools \
                            includetools only onlyallow onlytools toolallowlist tools whitelist";
 
+/// Roo cuts the full name of a tool to this many characters.
+const LONGEST_TOOL_NAME: usize = 64;
+/// No server has more keys, or variables, than this.
+const MOST_KEYS: usize = 1000;
+
+/// Reports on one server.
+struct Server<'a> {
+    document: &'a Document,
+    node: &'a Node,
+    is_disabled: bool,
+    findings: &'a mut Findings,
+}
+
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = McpFile::of(&document.content);
-    for server in file.servers() {
-        let node = &server.value;
-        missing_type(document, node, findings);
-        node.entries().iter().for_each(|entry| dropped_key(document, node, entry, findings));
+    let mut taken = file.servers().map(|server| tools::cleaned(&server.name)).collect();
+    for entry in file.servers() {
+        let mut server = Server { document, node: &entry.value, is_disabled: mcp::is_disabled(&entry.value), findings };
+        server.check_name(entry, &mut taken);
+        server.check_type();
+        entry.value.entries().iter().take(MOST_KEYS).for_each(|entry| server.check_key(entry));
         // A shell fills in `${NAME}` itself.
-        let program = path::name(node.text("command").unwrap_or_default());
-        let keys = ["command", "cwd", "url", "env", "headers", "args"];
-        let keys = keys
-            .into_iter()
-            .filter(|key| *key != "args" || !["sh", "bash", "zsh", "pwsh", "powershell"].contains(&program));
-        for value in keys.filter_map(|key| node.get(key)) {
-            let members = value.items().iter().chain(value.entries().iter().map(|entry| &entry.value));
-            members
-                .chain([value])
-                .filter(|member| member.as_str().is_some())
-                .for_each(|text| placeholders(document, node, text, findings));
+        let program = path::name(entry.value.text("command").unwrap_or_default());
+        let is_shell = ["sh", "bash", "zsh", "pwsh", "powershell"].contains(&program);
+        let keys = &["args", "command", "cwd", "url", "env", "headers"][usize::from(is_shell)..];
+        for (text, _) in super::texts_of(&entry.value, keys) {
+            if server.findings.is_swamped() {
+                return;
+            }
+            server.check_placeholders(text);
         }
     }
 }
 
-fn missing_type(document: &Document, server: &Node, findings: &mut Findings) {
-    let Some(index) = server.entries().iter().position(|entry| &*entry.name == "url") else { return };
-    let url = &server.entries()[index];
-    let is_sse = url.value.as_str().is_none_or(|url| url.split(['/', '?']).any(|part| part == "sse"));
-    if !is_sse && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none()) {
-        let typing = edit::insert_entry(document.text(), server, index, "type", &edit::quoted("streamable-http"));
-        let message = "without a `type`, Roo connects by the old SSE transport; write `streamable-http`, or `sse` if that is meant";
-        findings.add(document.at(url.key.span), message).info().risky_edit("Add the type `streamable-http`", typing);
+impl Server<'_> {
+    fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {
+        self.findings.add(self.document.at(span), message).info_if(self.is_disabled)
     }
-}
 
-fn dropped_key(document: &Document, server: &Node, entry: &Entry, findings: &mut Findings) {
-    let name = &*entry.name;
-    if ALLOW_LISTS.split_whitespace().any(|key| key == words::folded(name)) {
-        if entry.value.items().iter().any(|tool| tool.as_str().is_some_and(|tool| tool != "*")) {
-            let message = format!(
-                "Roo drops `{name}` and offers every tool: it has no list of allowed tools, so name the others in `disabledTools`"
-            );
-            findings.add(document.at(entry.key.span), message);
-        }
-        return;
+    fn tools(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.node.get(key).into_iter().flat_map(Node::items).filter_map(Node::as_str)
     }
-    let foreign = FOREIGN.iter().find(|(key, _)| *key == name).map(|(_, meant)| *meant);
-    let Some(meant) = foreign.or_else(|| words::nearest(name, servers::keys()).filter(|key| *key != name).map(Some))
-    else {
-        return;
-    };
-    // What asks for no more than Roo does anyway is harmless.
-    let is_default = match &entry.value.value {
-        Value::List(items) => items.is_empty() && name != "autoApprove",
-        Value::Bool(is_on) => name == "enabled" && *is_on,
-        Value::String(kind) => {
-            meant == Some("type")
-                && **kind == *server.text("type").unwrap_or(if server.get("url").is_some() { "sse" } else { "stdio" })
-        }
-        _ => false,
-    };
-    if is_default {
-        return;
-    }
-    let hint = match meant {
-        Some(key) => format!("; its key for this is `{key}`"),
-        None if name == "enabled" => "; its key for this is `disabled`".into(),
-        None => String::new(),
-    };
-    let finding = findings.add(document.at(entry.key.span), format!("Roo drops `{}`{hint}", words::excerpt(name, 60)));
-    if let Some(key) = meant.filter(|key| server.get(key).is_none() && mcp::accepts_renamed(server, name, key)) {
-        finding.risky_edit(format!("Rename it to `{key}`"), [edit::set_string(document.text(), &entry.key, key)]);
-    }
-}
 
-fn placeholders(document: &Document, server: &Node, node: &Node, findings: &mut Findings) {
-    let written = node.span.text(document.text());
-    for (at, _) in written.match_indices("${").take(20) {
-        let Some((name, _)) = written[at + 2..].split_once('}').filter(|(name, _)| name.len() <= 100) else { continue };
-        // A name that the server is given in `env` is one that a bridge such as mcp-remote fills in.
-        let is_passed_on = server.get("args").is_some_and(|args| args.span.covers(node.span))
-            && server.get("env").is_some_and(|env| env.get(name).is_some());
-        if name == "workspaceFolder" || name.starts_with("env:") || is_passed_on {
-            continue;
+    fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut rustc_hash::FxHashSet<String>) {
+        let longest = self.tools("alwaysAllow").max_by_key(|tool| tools::cleaned(tool).len());
+        let fits = |name: &str| tools::of_server(name, longest.unwrap_or("a")).len() <= LONGEST_TOOL_NAME;
+        let is_split = |name: &str| tools::cleaned(name).contains("__");
+        let cut = |lost| format!("with this name, {lost} is cut to {LONGEST_TOOL_NAME} characters; shorten the name");
+        let message = match longest {
+            _ if is_split(name) => "Roo takes `__` for a separator, so no tool of this server can be called".into(),
+            _ if fits(name) || !fits("a") => return,
+            Some(tool) => cut(format!("the full name of tool `{}`", words::excerpt(tool, 60))),
+            None => cut("the full name of every tool".into()),
+        };
+        let meant = if fits(name) { name } else { path::name(name) }.replace("__", "-");
+        let is_better =
+            !meant.is_empty() && fits(&meant) && !is_split(&meant) && taken.insert(tools::cleaned(&meant));
+        let renaming = Vec::from_iter(is_better.then(|| edit::set_string(self.document.text(), key, &meant)));
+        self.add(key.span, message).risky_edit(format!("Rename it to `{}`", words::excerpt(&meant, 60)), renaming);
+    }
+
+    fn check_type(&mut self) {
+        let server = self.node;
+        let Some(index) = server.entries().iter().position(|entry| &*entry.name == "url") else { return };
+        let url = &server.entries()[index];
+        let is_sse = url.value.as_str().is_none_or(|url| url.split(['/', '?']).any(|part| part == "sse"));
+        if !is_sse && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none()) {
+            let typing = edit::insert_entry(self.document.text(), server, index, "type", r#""streamable-http""#);
+            let message = "without a `type`, Roo connects by the old SSE transport; write `streamable-http`, or `sse` if that is meant";
+            self.add(url.key.span, message).info().risky_edit("Add the type `streamable-http`", typing);
         }
-        let span = Span::new(at, at + name.len() + 3).shifted(node.span.start);
-        let is_variable =
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-        if is_variable {
-            let meant = format!("${{env:{name}}}");
-            let message = format!("Roo passes `${{{name}}}` on as it is; did you mean `{meant}`?");
-            findings
-                .add(document.at(span), message)
+    }
+
+    fn check_key(&mut self, Entry { name, key, value }: &Entry) {
+        let (server, text, folded) = (self.node, self.document.text(), words::folded(name));
+        let dropped = || format!("Roo drops `{}`", words::excerpt(name, 60));
+        if ALLOW_LISTS.split_whitespace().any(|known| known == folded) {
+            let mut tools = value.items().iter().chain([value]).filter_map(Node::as_str);
+            if value.is_empty() || tools.any(|tool| tool != "*") {
+                let advice = "it has no list of allowed tools, so name the others in `disabledTools`";
+                self.add(key.span, format!("{} and offers every tool: {advice}", dropped())).info_if(value.is_empty());
+            }
+            return;
+        }
+        let foreign = FOREIGN.iter().find(|(known, _)| words::folded(known) == folded).map(|(_, meant)| *meant);
+        let misspelt = || words::nearest(name, servers::keys()).filter(|known| **known != **name).map(Some);
+        let Some(meant) = foreign.or_else(misspelt) else { return };
+        // What asks for no more than Roo does anyway is harmless.
+        let transport = || server.text("type").unwrap_or(if server.get("url").is_some() { "sse" } else { "stdio" });
+        match &value.value {
+            Value::Bool(is_on) if *is_on == (folded == "enabled") => return,
+            Value::String(kind) if meant == Some("type") && **kind == *transport() => return,
+            Value::Bool(false) if folded == "enabled" => {
+                let edits = [edit::set_string(text, key, "disabled"), Edit::replace(value.span, "true")];
+                let finding = self.add(key.span, dropped() + "; its key for this is `disabled`");
+                if server.get("disabled").is_none() {
+                    finding.risky_edit(r#"Write `"disabled": true`"#, edits);
+                }
+                return;
+            }
+            _ => {}
+        }
+        let Some(meant) = meant else {
+            self.add(key.span, dropped()).info_if(value.is_empty());
+            return;
+        };
+        let is_listed = |item: &Node| self.tools(meant).take(1000).any(|tool| Some(tool) == item.as_str());
+        let is_repeat = value.as_list().is_some_and(|items| items.len() <= 1000 && items.iter().all(is_listed));
+        let finding = self.add(key.span, format!("{}; its key for this is `{meant}`", dropped()));
+        finding.info_if(value.is_empty() || is_repeat);
+        if mcp::accepts_renamed(server, name, meant) && server.get(meant).is_none() {
+            finding.risky_edit(format!("Rename it to `{meant}`"), [edit::set_string(text, key, meant)]);
+        }
+    }
+
+    fn check_placeholders(&mut self, node: &Node) {
+        let written = node.span.text(self.document.text());
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_variable = |name: &str| is_name(name) && !name.contains(char::is_lowercase);
+        let braced = written.match_indices("${").take(20).filter_map(|(at, _)| {
+            let (name, _) = written[at + 2..].split_once('}').filter(|(name, _)| name.len() <= 100)?;
+            Some((&written[at..at + name.len() + 3], name))
+        });
+        // Amid other text, as in a password, a bare `$` may be meant as it is.
+        let inner = written.trim_matches('"').trim_start_matches("Bearer ");
+        let bare = inner.strip_prefix('$').filter(|name| is_variable(name) && name.contains('_') && name.len() <= 100);
+        for (placeholder, name) in braced.chain(bare.map(|name| (inner, name))) {
+            // A name that the server is given in `env` is one that a bridge such as mcp-remote fills in.
+            let is_passed_on = self.node.get("args").is_some_and(|args| args.span.covers(node.span))
+                && self
+                    .node
+                    .get("env")
+                    .is_some_and(|env| env.entries().iter().take(MOST_KEYS).any(|at| *at.name == *name));
+            if name == "workspaceFolder" || name.strip_prefix("env:").is_some_and(is_name) || is_passed_on {
+                continue;
+            }
+            let span = Span::of(placeholder, self.document.text());
+            let variable = Some(name.trim_start_matches("env.")).filter(|name| is_variable(name));
+            let meant = match variable {
+                _ if words::nearest(name, ["workspaceFolder", "workspaceRoot"]).is_some() => {
+                    "${workspaceFolder}".into()
+                }
+                Some(name) => format!("${{env:{name}}}"),
+                None => {
+                    let known = "`${workspaceFolder}`, and `${env:NAME}` for a name of letters, digits and `_`";
+                    self.add(span, format!("Roo passes this on as it is: it fills in only {known}"));
+                    continue;
+                }
+            };
+            self.add(span, format!("Roo passes `{placeholder}` on as it is; did you mean `{meant}`?"))
                 .risky_edit(format!("Change it to `{meant}`"), [Edit::replace(span, meant)]);
-        } else {
-            findings.add(
-                document.at(span),
-                "Roo passes this on as it is: it fills in only `${env:NAME}` and `${workspaceFolder}`",
-            );
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::model::settings::Level::{self, Info, Warning};
+    use crate::testing::Fixture;
+
+    /// The levels of the findings on these servers, and the servers after all fixes.
+    fn judge(servers: &str) -> (Vec<Level>, String) {
+        let (fixture, start) = (Fixture::default(), r#"{"mcpServers": {"#);
+        let found = fixture.write(".roo/mcp.json", format!("{start}{servers}}}}}")).findings_of(&super::LINT);
+        let fixed = fixture.fix(&super::LINT).read(".roo/mcp.json");
+        (found.iter().map(|finding| finding.level).collect(), fixed[start.len()..fixed.len() - 2].into())
+    }
+
     #[test]
-    fn a_list_of_allowed_tools_has_no_fix() {
-        for key in ["enabledTools", "allowedTools", "include_tools", "tools", "onlyAllow"] {
-            let text = format!(r#"{{"mcpServers": {{"a": {{"command": "a", "{key}": ["search"]}}}}}}"#);
-            let found = crate::testing::Fixture::default().write(".roo/mcp.json", text).findings_of(&super::LINT);
-            assert!(found[0].fix.is_none() && found[0].message.contains("offers every tool"), "{key}");
+    fn a_setting_is_a_warning_only_where_it_does_harm() {
+        for (setting, level, fixed) in [
+            (r#""enabledTools": ["a"]"#, Warning, ""),
+            (r#""include_tools": ["a"]"#, Warning, ""),
+            (r#""allowedTools": []"#, Info, ""),
+            (r#""autoapprove": ["a"]"#, Warning, r#""alwaysAllow": ["a"]"#),
+            (r#""autoApprove": true"#, Warning, ""),
+            (r#""autoApprove": ["a"], "alwaysAllow": ["b", "a"]"#, Info, ""),
+            (r#""envFile": """#, Info, ""),
+            (r#""enabled": false"#, Warning, r#""disabled": true"#),
+            (r#""cwd": "${workspaceRoot}/a""#, Warning, r#""cwd": "${workspaceFolder}/a""#),
+            (r#""env": {"A": "$API_KEY", "B": "$UPER"}"#, Warning, r#""env": {"A": "${env:API_KEY}", "B": "$UPER"}"#),
+            (r#""cwd": "${env:MY-DIR}""#, Warning, ""),
+            (r#""cwd": "${input:dir}", "disabled": true"#, Info, ""),
+        ] {
+            let server = |setting| format!(r#""a": {{"command": "a", {setting}}}"#);
+            assert_eq!(judge(&server(setting)), (vec![level], server(if fixed.is_empty() { setting } else { fixed })));
         }
+    }
+
+    #[test]
+    fn a_name_must_leave_the_tools_callable() {
+        let long = "github.com/example/servers/tree/main/src/thinking";
+        let server = |name: &str, tool| format!(r#""{name}": {{"command": "a", "alwaysAllow": ["{tool}"]}}"#);
+        assert_eq!(judge(&server("team__docs", "a")), (vec![Warning], server("team-docs", "a")));
+        assert_eq!(judge(&server(long, "fifteen_letters")).0, []);
+        assert_eq!(judge(&server(long, "sixteen_letters_")), (vec![Warning], server("thinking", "sixteen_letters_")));
+        let both = [server("a__b", "a"), server("a-b", "a")].join(", ");
+        assert_eq!(judge(&both), (vec![Warning], both));
     }
 
     #[test]
@@ -150,7 +242,7 @@ mod tests {
         let fixture = r#"
 @@ .roo/mcp.json
 {"mcpServers": {
-  "a": {"url": "https://example.com/sse", "name": "A", "enabled": true},
+  "a": {"url": "https://example.com/sse", "name": "A", "enabled": true, "trust": false, "tools": ["*"]},
   "b": {"command": "bash", "args": ["-c", "run ${HOME}"], "transportType": "stdio", "cwd": "${workspaceFolder}"},
   "c": {"url": "https://example.com/mcp", "transport": "http"}
                                           ^^^^^^^^^^^ its key for this is `type`

@@ -4,6 +4,7 @@ mod editor_setting;
 mod ignore_pattern;
 mod invalid_command;
 mod invalid_skill;
+mod machine_path;
 mod mcp_server;
 mod mcp_setting;
 mod mcp_syntax;
@@ -12,6 +13,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &mcp_syntax::LINT,
     &mcp_server::LINT,
     &mcp_setting::LINT,
+    &machine_path::LINT,
     &editor_setting::LINT,
     &ignore_pattern::LINT,
     &invalid_skill::LINT,
@@ -23,6 +25,13 @@ use crate::model::front_matter::{Fault, ModeName};
 
 /// What is at stake in an error of `mcp.json`.
 const NO_SERVER: &str = "Roo will start no server from this file";
+
+/// The texts that a server has under these keys: on their own, in a list or in an object.
+fn texts_of<'a>(server: &'a Node, keys: &[&str]) -> impl Iterator<Item = (&'a Node, &'a str)> {
+    let members = |value: &'a Node| value.items().iter().chain(value.entries().iter().map(|entry| &entry.value));
+    let values = keys.iter().filter_map(|key| server.get(key)).flat_map(move |value| members(value).chain([value]));
+    values.filter_map(|node| Some((node, node.as_str()?)))
+}
 
 fn broken_front_matter<'a>(document: &Document, fault: &Fault, findings: &'a mut Findings) -> &'a mut Finding {
     match fault {

@@ -91,7 +91,7 @@ fn ends_sentence(text: &str, at: usize) -> bool {
 /// The first sentence of `role`, the first two, and the first three.
 fn openings(role: &str) -> impl Iterator<Item = &str> {
     let ends = role.match_indices('.').map(|(at, _)| at).take_while(|at| *at < LONGEST_DRAFT);
-    let ends = ends.filter(|at| ends_sentence(role, *at)).map(|at| at + 1);
+    let ends = ends.filter(|at| ends_sentence(role, *at) && !role[at + 1..].starts_with(')')).map(|at| at + 1);
     ends.chain((role.len() <= LONGEST_DRAFT).then_some(role.len())).map(|end| role[..end].trim()).take(3)
 }
 

@@ -1,18 +1,22 @@
 use serde_json::json;
 
 use super::suspicious_file_regex::suspect;
+use crate::edits::rules;
 use crate::lint::fix;
 use crate::lint::prelude::*;
 use crate::model::file_regex;
 use crate::model::modes::{ModesFile, is_as_expected};
 use crate::snapshot::Content;
+use crate::syntax::Entry;
 use crate::target::fields::{self, Term};
 
 declare_lint! {
     /// A mode, or a group's options, has a key that Roo does not know.
     ///
     /// Roo drops it without a word. A misspelt `customInstructions` is never sent, and a misspelt `fileRegex` leaves
-    /// editing unrestricted. YAML's `<<` merges nothing in Roo, and `rulesFiles` counts only when a mode is imported.
+    /// editing unrestricted. YAML's `<<` merges nothing in Roo, and `rulesFiles` counts only when a mode is imported:
+    /// the fix moves those rules into files. A key that is near no known one and names nothing that a mode could have,
+    /// such as `version`, is an info, once for a file.
     LINT = {
         id: "unknown-field", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - when_to_use: Before a merge.",
@@ -30,19 +34,30 @@ const SYNONYMS: [(&str, &[&str]); 6] = [
     ("fileRegex", &["regex", "pattern", "filepattern", "files", "glob"]),
 ];
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+/// Words in a key that asks for something of a mode, unlike a generator's notes.
+const WISHES: &str = "allow allowed deny denied disabled extends hidden inherit inherits instruction instructions mcp model \
+                      permission permissions prompt provider readonly regex restriction restrictions rule rules temperature \
+                      tool tools";
+/// And in a group's options.
+const LIMITS: &str = "command commands exclude file files glob include path paths pattern patterns";
+
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
     let in_modes = file.declared().map(|mode| (mode.node, &fields::FIELDS[..]));
     let groups = file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed());
     let in_options = groups.filter_map(|group| Some((group.options()?, &fields::OPTIONS[..])));
 
     // A key that a whole file uses for its own ends, such as `version`, is one decision and gets one remark.
-    let mut own_keys: Vec<(&str, Span, usize)> = Vec::new();
+    let mut own_keys: Vec<(&str, Span, usize, bool)> = Vec::new();
     for (owner, terms) in in_modes.chain(in_options) {
         let mut renamed = Vec::new();
-        for entry in owner.entries().iter().filter(|entry| fields::find(terms, &entry.name).is_none()) {
+        for (index, entry) in
+            owner.entries().iter().enumerate().filter(|(_, at)| fields::find(terms, &at.name).is_none())
+        {
             let name = words::excerpt(&entry.name, 60);
-            if let Some(meant) = meant(&entry.name, terms).filter(|meant| owner.get(meant).is_none()) {
+            if name == "rulesFiles" {
+                exported_rules(workspace, document, owner, index, findings);
+            } else if let Some(meant) = meant(&entry.name, terms).filter(|meant| owner.get(meant).is_none()) {
                 let effect = if meant == "fileRegex" { ", so editing is unrestricted" } else { "" };
                 let message = format!("Roo drops the unknown key `{name}`{effect}; did you mean `{meant}`?");
                 let finding = findings.add(document.at(entry.key.span), message);
@@ -52,20 +67,24 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                     let title = fix::adding(&format!("Rename it to `{meant}`"), tokens);
                     finding.risky_edit(title, [edit::set_string(document.text(), &entry.key, meant)]);
                 }
-            } else if let Some((.., count)) = own_keys.iter_mut().take(100).find(|(key, ..)| **key == *entry.name) {
-                *count += 1;
+            } else if let Some((.., count, matters)) =
+                own_keys.iter_mut().take(100).find(|(key, ..)| **key == *entry.name)
+            {
+                (*count, *matters) = (*count + 1, *matters || asks_for_something(entry, terms));
             } else {
-                own_keys.push((&entry.name, entry.key.span, 0));
+                own_keys.push((&entry.name, entry.key.span, 0, asks_for_something(entry, terms)));
             }
         }
     }
-    for (key, span, others) in own_keys {
+    for (key, span, others, matters) in own_keys {
         let also =
             if others == 0 { String::new() } else { format!(", here and in {}", words::count(others, "other place")) };
-        findings.add(
-            document.at(span),
-            format!("Roo drops the unknown key `{}`{also}{}", words::excerpt(key, 60), advice(key)),
-        );
+        findings
+            .add(
+                document.at(span),
+                format!("Roo drops the unknown key `{}`{also}{}", words::excerpt(key, 60), advice(key)),
+            )
+            .info_if(!matters);
     }
 
     let top = file.parsed.root.as_ref().filter(|_| file.list().is_some() && file.parsed.errors.is_empty());
@@ -75,6 +94,50 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                 .add(document.at(entry.key.span), format!("Roo drops `{}` here; indent it into its mode", entry.name));
         }
     }
+}
+
+/// Whether the author of an unknown key expects it to have an effect.
+fn asks_for_something(Entry { name, value, .. }: &Entry, terms: &'static [Term]) -> bool {
+    let spaced =
+        name.chars().take(100).flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain(c.to_lowercase()));
+    let is_option = fields::find(terms, "fileRegex").is_some();
+    let is_wish =
+        |word: &str| WISHES.split_whitespace().chain(LIMITS.split(' ').filter(|_| is_option)).any(|wish| wish == word);
+    let has_wish = spaced.collect::<String>().split([' ', '_', '-']).chain([&*words::folded(name)]).any(is_wish);
+    // Beside the key that it is another word for, a few words are a label.
+    let is_label = value.as_str().is_none_or(|text| text.split_whitespace().nth(4).is_none());
+    let is_near = &**name == "<<"
+        || words::nearest(name, fields::names(terms)).is_some()
+        || (!is_label && meant(name, terms).is_some());
+    !value.is_empty() && (has_wish || is_near || meant(name, &fields::OPTIONS).is_some())
+}
+
+/// `rulesFiles`, which is at `index` of a mode that was pasted from an export.
+fn exported_rules(workspace: &Workspace, document: &Document, mode: &Node, index: usize, findings: &mut Findings) {
+    let is_project = Role::of(&document.path) == Some(Role::Modes);
+    // Any other file is an export.
+    if !is_project && path::name(&document.path) != layout::GLOBAL_MODES_NAME {
+        return;
+    }
+    let Entry { key, value, .. } = &mode.entries()[index];
+    let slug = mode.text("slug").filter(|slug| fields::is_valid_slug(slug) && slug.len() <= 200);
+    let folder = layout::for_mode(layout::RULES, slug.or(Some("<slug>")));
+    let message =
+        format!("Roo reads `rulesFiles` only when it imports a mode, and drops it here; the rules belong in {folder}/");
+    let finding = findings.add(document.at(key.span), message).info_if(value.is_empty());
+    let Some(mut changes) = slug.filter(|_| is_project).and_then(|slug| rules::unpack(workspace, slug, value)) else {
+        return;
+    };
+    let tokens = changes.iter().map(|change| match change {
+        Change::Create { text, .. } => crate::tokens::count(text),
+        _ => 0,
+    });
+    let title = match changes[..] {
+        [] => "Remove it; the folder has all of its rules".into(),
+        _ => fix::adding(&format!("Move the rules into {folder}/"), tokens.sum()),
+    };
+    changes.push(Change::Edit { path: document.path.clone(), edits: edit::remove_entry(document.text(), mode, index) });
+    finding.fix(Fix::risky(title, changes));
 }
 
 /// Whether `value` would do its work under `key`. Under a key that Roo knows, a wrong value costs the whole file.
@@ -100,7 +163,7 @@ pub(super) fn meant(key: &str, terms: &'static [Term]) -> Option<&'static str> {
 fn advice(key: &str) -> &'static str {
     match key {
         "<<" => "; its YAML has no merge keys, so write the fields out",
-        "rulesFiles" => "; put the rules in `.roo/rules-<slug>/`",
+
         "fileRegex" => ", so editing is unrestricted; it belongs in `groups`, as `[edit, {fileRegex: …}]`",
         _ => "",
     }
@@ -108,6 +171,50 @@ fn advice(key: &str) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    use crate::model::settings::Level;
+    use crate::testing::Fixture;
+
+    #[test]
+    fn a_key_is_a_warning_only_if_it_asks_for_something() {
+        for (entry, level) in [
+            ("version: 2", Level::Info),
+            ("outputFiles: [a]", Level::Info),
+            ("id: 7", Level::Info),
+            ("roleDefinition: R, role: Health monitor", Level::Info),
+            ("roleDefinition: R, role: You watch every service closely.", Level::Warning),
+            ("mcp_servers: []", Level::Info),
+            ("mcp_servers: [a]", Level::Warning),
+            ("preferredModel: a", Level::Warning),
+            ("fileRegex: a", Level::Warning),
+            ("readOnly: true", Level::Warning),
+            ("Name: B", Level::Warning),
+            ("groups: [[edit, {excludePaths: [a]}]]", Level::Warning),
+        ] {
+            let text = format!("customModes: [{{slug: a, name: A, {entry}}}]");
+            assert_eq!(
+                Fixture::default().write(".roomodes", text).findings_of(&super::LINT)[0].level,
+                level,
+                "{entry}"
+            );
+        }
+    }
+
+    #[test]
+    fn pasted_rules_become_files_and_replace_none() {
+        let start = "customModes:\n  - slug: a # mine\n";
+        let pasted = |name| {
+            let fixture = Fixture::new("@@ .roo/rules-a/same.md\n# Title\n@@ .roo/rules-a/other.md\nOther.\n");
+            let file = format!("      - relativePath: {name}\n        content: |-\n          # Title\n");
+            fixture.write(".roomodes", format!("{start}    rulesFiles:\n{file}")).fix(&super::LINT);
+            fixture
+        };
+        let moved = pasted("rules-a/new.md");
+        assert_eq!([moved.read(".roomodes"), moved.read(".roo/rules-a/new.md")], [start, "# Title\n"]);
+        assert_eq!(pasted("same.md").read(".roomodes"), start);
+        for name in ["other.md", "../rules/a.md", "/a.md", "a.log"] {
+            assert!(pasted(name).read(".roomodes").contains(name));
+        }
+    }
     #[test]
     fn a_key_is_renamed_only_if_its_value_fits() {
         let text = "customModes:\n  - {rules: [a], tools: [grep], whenNotToUse: A, role: A, persona: B}\n  \

@@ -1,17 +1,20 @@
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::lint::prelude::*;
 use crate::prompt::RuleFile;
+use crate::snapshot::Content;
 use crate::text::{js_trim, lines};
 
 declare_lint! {
     /// The same text reaches one mode twice.
     ///
     /// Roo removes no duplicates, so the text costs its tokens twice in every request, and the copies drift apart. A
-    /// typical cause is `AGENTS.md` copied or linked into `.roo/rules/`.
+    /// typical cause is `AGENTS.md` copied or linked into `.roo/rules/`. Two sources count as copies if they are the
+    /// same, or share five or more long lines that are at least half of those in the smaller one.
     LINT = {
         id: "duplicate-rule", level: Warning, run: Once(check),
         bad: "@@ AGENTS.md\nRun the tests before every commit.\n@@ .roo/rules/agents.md\nRun the tests before every commit.",
@@ -22,64 +25,154 @@ declare_lint! {
 /// A text shorter than this is a placeholder or a slogan, and repeating it costs nothing.
 const SHORTEST: usize = 20;
 
-/// A hash of a text's lines, white space around them aside. `None` for a text that is too short to matter.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Digest(Option<u64>);
+/// A line with fewer letters and digits may be the same by chance.
+const LONG_LINE: usize = 25;
+const FEWEST_SHARED: usize = 5;
+/// Lines are compared up to this many in a file and in a prompt, which is far more than any model takes.
+const MOST_LINES: usize = 100_000;
+/// A line that this many sources have is not looked for in further ones.
+const MOST_HOLDERS: usize = 8;
+
+struct Digest {
+    /// A hash of the lines, white space around them aside. `None` for a text that is too short to matter.
+    whole: Option<u64>,
+    /// A hash of the letters and digits of each long line, sorted and without repeats.
+    long_lines: Vec<u64>,
+}
 
 impl Digest {
     fn of(text: &str) -> Self {
-        let (text, mut hasher) = (js_trim(text), FxHasher::default());
-        lines(text)
-            .map(|(_, line)| line.trim_ascii())
-            .filter(|line| !line.is_empty())
-            .for_each(|line| line.hash(&mut hasher));
-        Self((text.len() >= SHORTEST).then(|| hasher.finish()))
+        let (text, mut whole, mut long_lines) = (js_trim(text), FxHasher::default(), Vec::new());
+        for line in lines(text).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty()) {
+            line.hash(&mut whole);
+            if line.len() >= LONG_LINE && long_lines.len() < MOST_LINES {
+                // A list's numbers change when an item is added.
+                let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
+                let (letters, mut hasher) = (item.chars().filter(|c| c.is_alphanumeric()), FxHasher::default());
+                let count = letters.map(|c| c.hash(&mut hasher)).count();
+                long_lines.extend((count >= LONG_LINE).then(|| hasher.finish()));
+            }
+        }
+        long_lines.sort_unstable();
+        long_lines.dedup();
+        Self { whole: (text.len() >= SHORTEST).then(|| whole.finish()), long_lines }
+    }
+
+    /// Whether this many `shared` long lines make the two copies of each other.
+    fn is_copy(&self, other: &Self, shared: usize) -> bool {
+        shared >= FEWEST_SHARED && 2 * shared >= self.long_lines.len().min(other.long_lines.len())
+    }
+}
+
+/// Whether two files would be reported if one mode got both.
+pub(super) fn are_near_copies(one: &Content, other: &Content) -> bool {
+    let [one, other] = [one, other].map(|content| content.memo(Digest::of));
+    let shared = one.long_lines.iter().filter(|line| other.long_lines.binary_search(line).is_ok());
+    one.is_copy(&other, shared.count())
+}
+
+#[derive(Clone)]
+struct Source<'a> {
+    /// A file's path, or words for a mode's field.
+    name: &'a str,
+    digest: Arc<Digest>,
+}
+
+/// The sources that have been sent so far.
+#[derive(Default)]
+struct Sent<'a> {
+    sources: Vec<Source<'a>>,
+    by_whole: FxHashMap<u64, usize>,
+    by_line: FxHashMap<u64, Vec<usize>>,
+}
+
+impl<'a> Sent<'a> {
+    fn add(&mut self, source: Source<'a>) {
+        let index = self.sources.len();
+        // A further copy of the same text has nothing new to be compared with.
+        if source.digest.whole.is_some_and(|whole| *self.by_whole.entry(whole).or_insert(index) == index) {
+            for line in source.digest.long_lines.iter().take(MOST_LINES.saturating_sub(self.by_line.len())) {
+                let holders = self.by_line.entry(*line).or_default();
+                holders.extend((holders.len() < MOST_HOLDERS).then_some(index));
+            }
+            self.sources.push(source);
+        }
+    }
+
+    /// The sources that `digest` repeats, each with the number of shared lines unless it is the same text.
+    fn copies_of(&self, digest: &Digest) -> Vec<(&'a str, Option<usize>)> {
+        if let Some(&index) = digest.whole.and_then(|whole| self.by_whole.get(&whole)) {
+            return vec![(self.sources[index].name, None)];
+        }
+        let mut shared = BTreeMap::<usize, usize>::new();
+        let holders = digest.long_lines.iter().filter_map(|line| self.by_line.get(line)).flatten();
+        holders.for_each(|index| *shared.entry(*index).or_default() += 1);
+        let copy = |(index, count): (usize, usize)| {
+            let source = &self.sources[index];
+            digest.is_copy(&source.digest, count).then_some((source.name, Some(count)))
+        };
+        shared.into_iter().filter_map(copy).collect()
     }
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let rules = workspace.rules();
-    let digest = |file: &RuleFile| *file.content.memo(Digest::of);
     let mut reported = FxHashSet::default();
-    let mut report = |later: &RuleFile, earlier: &str, mode: Option<&str>| {
-        if digest(later).0.is_none() || !reported.insert(later.found_at.clone()) {
-            return;
+    let mut report = |later: &str, earlier: &str, lines: Option<usize>, mode: Option<&str>| {
+        if reported.insert(later.to_owned()) {
+            let who = mode.map_or("every mode".into(), |slug| format!("mode `{slug}`"));
+            let origin = if earlier == later { "this file, through a link" } else { earlier };
+            let what = lines.map_or("this text twice: it is".into(), |count| {
+                format!("{} of this file twice: they are", words::count(count, "line"))
+            });
+            findings.add(Location::file(workspace, later), format!("{who} gets {what} also in {origin}"));
         }
-        let who = mode.map_or("every mode".into(), |slug| format!("mode `{slug}`"));
-        let origin = if earlier == later.found_at { "this file, through a link".into() } else { earlier.to_owned() };
-        findings.add(
-            Location::file(workspace, &later.found_at),
-            format!("{who} gets this text twice: it is also in {origin}"),
-        );
     };
 
-    let mut shared: FxHashMap<Digest, &RuleFile> = FxHashMap::default();
-    for file in rules.agents.files.iter().chain(&rules.general.files) {
-        match shared.entry(digest(file)) {
-            Entry::Occupied(first) => report(file, &first.get().found_at, None),
-            Entry::Vacant(place) => drop(place.insert(file)),
+    let mut shared = Sent::default();
+    for source in rules.agents.files.iter().chain(&rules.general.files).map(source_of) {
+        if let Some((earlier, lines)) = shared.copies_of(&source.digest).first() {
+            report(source.name, earlier, *lines, None);
         }
+        shared.add(source);
     }
     for mode in &workspace.modes().all {
         let files = rules.by_mode.get(&*mode.slug).map(|set| &set.files[..]).unwrap_or_default();
-        let field = mode.custom_instructions.as_deref().filter(|_| !files.is_empty() || !shared.is_empty());
-        let mut own: Vec<(Digest, &str)> =
-            field.map(|text| (Digest::of(text), "its `customInstructions`")).into_iter().collect();
-        own.extend(files.iter().map(|file| (digest(file), file.found_at.as_str())));
-        let mut seen = FxHashMap::default();
-        for (index, &(key, name)) in own.iter().enumerate() {
-            match (seen.get(&key), shared.get(&key)) {
-                (Some(&first), _) => report(&files[index + files.len() - own.len()], first, Some(&mode.slug)),
-                (None, Some(later)) => report(later, name, Some(&mode.slug)),
-                (None, None) => {}
+        let field = mode.custom_instructions.as_deref().filter(|_| !files.is_empty() || !shared.sources.is_empty());
+        let field = field.map(|text| Source { name: "its `customInstructions`", digest: Digest::of(text).into() });
+        // A mode's own text comes before what all modes get.
+        let mut own = Sent::default();
+        for source in field.into_iter().chain(files.iter().map(source_of)) {
+            if let Some((earlier, lines)) = own.copies_of(&source.digest).first() {
+                report(source.name, earlier, *lines, Some(&mode.slug));
+            } else {
+                for (later, lines) in shared.copies_of(&source.digest) {
+                    report(later, source.name, lines, Some(&mode.slug));
+                }
             }
-            seen.entry(key).or_insert(name);
+            own.add(source);
         }
     }
 }
 
+fn source_of(file: &RuleFile) -> Source<'_> {
+    Source { name: &file.found_at, digest: file.content.memo(Digest::of) }
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_near_copy_shares_five_long_lines_and_half_of_the_smaller_source() {
+        let rules = |mark: &str, numbers: std::ops::Range<usize>| -> String {
+            numbers.map(|n| format!("{mark} Keep module number {n} free of global state.\nShort.\n")).collect()
+        };
+        for (other, is_copy) in [(15..25, true), (15..26, false), (16..21, false), (0..5, true)] {
+            let fixture = crate::testing::Fixture::default();
+            fixture.write("AGENTS.md", rules("-", 0..20)).write(".roo/rules-ask/a.md", rules("1.", other.clone()));
+            let expected = Vec::from_iter(is_copy.then_some("AGENTS.md:1 duplicate-rule"));
+            assert_eq!(fixture.findings(), expected, "{other:?}");
+        }
+    }
     #[test]
     fn the_later_file_is_marked_once() {
         let fixture = "

@@ -3,6 +3,7 @@ use crate::lint::lints::modes::tokens_of;
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
+use crate::model::modes::misplaced::{DATA_ENDINGS, is_misplaced};
 use crate::prompt::Reason;
 use crate::target::fields::is_valid_slug;
 use crate::text::is_blank;
@@ -11,8 +12,9 @@ declare_lint! {
     /// A file or folder looks meant for Roo, and lies where Roo never looks.
     ///
     /// Examples are `.roo/rules.md`, `.roo/rules_code/`, `.roorules/`, `.roorules.md`, `.roo/.roomodes`,
-    /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, and `.roo/system-prompt-*`, which Roo 3.48.0 stopped
-    /// reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/` folder is an info.
+    /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, `.zoomodes`, `.zoo/`, and `.roo/system-prompt-*`, which
+    /// Roo 3.48.0 stopped reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/` folder is
+    /// an info.
     LINT = {
         id: "misplaced-file", level: Warning, run: Once(check),
         bad: "@@ .roo/rules.md\nUse tabs.",
@@ -30,9 +32,9 @@ enum Meant<'a> {
     Subagents,
     /// Cline's own rules.
     Cline,
+    /// `.roo`, under Zoo's name.
+    Zoo,
 }
-
-const DATA_ENDINGS: [&str; 5] = ["", "yaml", "yml", "json", "jsonc"];
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
@@ -45,10 +47,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             let (advice, fix) = advise(workspace, at, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
             let finding = findings.add(location, format!("Roo never reads {at}{slash}; {advice}"));
-            finding.fix = fix;
-            if matches!(meant, Meant::Cline) {
-                finding.info();
-            }
+            finding.info_if(matches!(meant, Meant::Cline)).fix = fix;
         }
     }
     for (at, _) in snapshot.children(layout::MODES).filter(|(at, _)| at.ends_with(".json")) {
@@ -95,12 +94,13 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
     let (stem, ending) = if is_folder { (name, "") } else { path::split_extension(name) };
     let (stem, ending) = (stem.trim_start_matches('.'), ending.to_lowercase());
     // Beside the real file, another of nearly its name is a spare copy, or the source that it is made from.
-    let is_spare = |wanted| parent == path::parent(wanted) && workspace.is_taken(wanted);
+    let is_spare = |wanted| parent == path::parent(wanted) && !stem.starts_with("zoo") && workspace.is_taken(wanted);
     let as_file = |wanted| (DATA_ENDINGS.contains(&&*ending) && !is_spare(wanted)).then_some(Meant::Path(wanted));
     match (&*words::folded(stem), is_folder) {
-        ("roomodes" | "roomode" | "custommodes" | "modes", false) => as_file(layout::ROOMODES),
+        (_, false) if is_misplaced(&workspace.snapshot, at) => Some(Meant::Path(layout::ROOMODES)),
+        (_, true) if at == layout::ZOO => Some(Meant::Zoo),
         ("roomodes", true) => Some(Meant::Subagents),
-        ("rooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
+        ("rooignore" | "zooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
         ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => as_file(layout::MCP),
         ("rools", false) => as_file(layout::SETTINGS),
         ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(layout::COMMANDS)),
@@ -115,7 +115,7 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
 
 /// The mode that a name like `rules_code`, `Rules` or `code-rules` is about: `Some(None)` for all modes.
 fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a str>> {
-    const STARTS: [&str; 5] = ["roorules", "clinerules", "roorule", "rules", "rule"];
+    const STARTS: [&str; 6] = ["roorules", "zoorules", "clinerules", "roorule", "rules", "rule"];
     const PUT_ASIDE: [&str; 8] = ["old", "bak", "backup", "archive", "disabled", "unused", "template", "example"];
     let folded = words::folded(stem);
     let rest = STARTS.iter().find_map(|start| folded.strip_prefix(start)).or_else(|| folded.strip_suffix("rules"))?;
@@ -150,10 +150,29 @@ fn advise(workspace: &Workspace, at: &str, meant: &Meant<'_>) -> (String, Option
             (format!("it belongs at {wanted}"), tokens.map(|tokens| moves::merge(workspace, at, wanted, tokens)))
         }
         Meant::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
+        Meant::Zoo => ("what it holds belongs in .roo/".into(), out_of_zoo(workspace)),
         Meant::Subagents => {
             ("modes are defined in the file .roomodes, and their rules in .roo/rules-<slug>/".into(), None)
         }
     }
+}
+
+/// Moves each entry of `.zoo` to `.roo`, if all of them belong there.
+fn out_of_zoo(workspace: &Workspace) -> Option<Fix> {
+    let (mut changes, mut tokens) = (Vec::new(), 0);
+    for (at, entry) in workspace.snapshot.children(layout::ZOO) {
+        let to = path::join(layout::ROO, path::name(at));
+        let (added, fix) = match layout::mode_in(&to, layout::RULES).filter(|_| entry.is_folder()) {
+            Some(mode) => (moves::rule_tokens(workspace, at)?, moves::into_rules(workspace, at, mode)?),
+            None if [layout::COMMANDS, layout::SKILLS, layout::MCP].contains(&&*to) => {
+                (tokens_at(workspace, at, &to)?, moves::merge(workspace, at, &to, 0))
+            }
+            None => return None,
+        };
+        tokens += added;
+        changes.extend(fix.changes.iter().cloned());
+    }
+    Some(Fix::risky(crate::lint::fix::adding("Move its files into .roo/", tokens), changes))
 }
 
 /// The tokens that `at` would add as `wanted`. `None` unless it is what belongs there, and free of errors.
@@ -166,7 +185,7 @@ fn tokens_at(workspace: &Workspace, at: &str, wanted: &str) -> Option<usize> {
         layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
         layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(at)).1.is_empty()).map(|_| 0),
         _ => {
-            let file = ModesFile::read(wanted, &content()?);
+            let file = ModesFile::read(wanted, &content()?).under(workspace.target());
             (!file.modes.is_empty()).then(|| file.modes.iter().map(|mode| tokens_of(mode)).sum())
         }
     }
@@ -188,6 +207,10 @@ mod tests {
             (".roo/debug-rules/a.md", ".roo/rules-debug/a.md"),
             (".roorules/a.md", ".roo/rules/a.md"),
             (".roo/.rooignore", ".rooignore"),
+            (".zooignore", ".rooignore"),
+            (".zoorules-code", ".roo/rules-code/01-zoorules.md"),
+            (".zoo/rules/a.md", ".roo/rules/a.md"),
+            (".zoo/commands/a.md", ".roo/commands/a.md"),
             (".roo/command/a.md", ".roo/commands/a.md"),
         ] {
             assert_eq!(Fixture::default().write(from, "text").fix(&super::LINT).read(to), "text", "{from}");
@@ -206,6 +229,8 @@ mod tests {
             (".roorules.md", "a\0b"),
             (".clinerules/a.md", "Be kind."),
             (".roo/modes/a.json", "[1]"),
+            (".zoo/mcp.json", "{}"),
+            (".zoomodes", "customModes: [{slug: a}]"),
         ] {
             let found = Fixture::default().write(file, text).findings_of(&super::LINT);
             assert!(found[0].fix.is_none() && !found[0].message.contains(".md/"), "{file}");
@@ -220,6 +245,18 @@ mod tests {
         let found: Vec<_> =
             fixture.findings_of(&super::LINT).into_iter().map(|f| (f.location.path, f.fix.is_some())).collect();
         assert_eq!(found, [(".roo/.roomodes".into(), false), (".roo/rules_mine/a.md".into(), false)]);
+    }
+
+    #[test]
+    fn a_misplaced_modes_file_is_the_one_cause_of_its_modes_being_unknown() {
+        let modes = "customModes: [{slug: a, name: A, roleDefinition: R., whenToUse: W., groups: []}]";
+        for file in [".roo/custom_modes.yaml", ".roomodes.yaml", ".zoomodes"] {
+            let fixture = Fixture::new(&format!("@@ {file}\n{modes}\n@@ .roo/rules-a/a.md\nA."));
+            assert_eq!(fixture.findings(), [format!("{file}:1 misplaced-file")]);
+            assert_eq!(fixture.fix(&super::LINT).findings(), [""; 0]);
+        }
+        let spare = Fixture::new(&format!("@@ .roomodes\n@@ .roomodes.yaml\n{modes}\n@@ .roo/rules-a/a.md\nA."));
+        assert_eq!(spare.findings(), [".roo/rules-a/a.md:1 unknown-mode-rules"]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod broken_symlink;
 mod duplicate_rule;
 mod empty_rule;
+mod foreign_syntax;
 mod hidden_character;
 mod ignored_front_matter;
 mod legacy_rules;
@@ -18,6 +19,7 @@ mod symlink_leaves_workspace;
 mod token_budget;
 mod tool_not_granted;
 mod unknown_mode_rules;
+mod xml_tool_call;
 
 pub const LINTS: &[&crate::lint::Lint] = &[
     &shadowed_rules::LINT,
@@ -31,6 +33,8 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &hidden_character::LINT,
     &secret::LINT,
     &token_budget::LINT,
+    &xml_tool_call::LINT,
+    &foreign_syntax::LINT,
     &ignored_front_matter::LINT,
     &removed_tool::LINT,
     &empty_rule::LINT,
@@ -47,6 +51,18 @@ use crate::target::fields::is_valid_slug;
 /// The files whose text reaches a model.
 const READ_BY_MODELS: &[Role] =
     &[Role::Modes, Role::Rule, Role::Skill, Role::Command, Role::Briefing, Role::History, Role::Mcp, Role::RooIgnore];
+
+/// The files that tell a model what to do.
+const INSTRUCTING: &[Role] = &[Role::Rule, Role::Modes, Role::Command, Role::Skill];
+
+/// Whether a document is a rule that no mode gets. What it says then does no harm.
+fn is_unsent(workspace: &Workspace, document: &Document) -> bool {
+    let (mode, rules) = (document.mode.as_deref(), || workspace.rules());
+    let skipped = || rules().of(mode).into_iter().chain([&rules().agents]).flat_map(|set| &set.skipped);
+    // Only a file on its own can be shadowed.
+    let is_shadowed = || !document.path.contains('/') && skipped().any(|skipped| skipped.path == document.path);
+    document.role == Role::Rule && (!is_in_use(workspace, mode) || is_shadowed())
+}
 
 /// The rule sets that some mode gets. The others have one problem, which `unknown-mode-rules` reports.
 fn sets_in_use(workspace: &Workspace) -> impl Iterator<Item = (Option<&str>, &RuleSet)> {

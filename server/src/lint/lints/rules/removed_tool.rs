@@ -7,7 +7,7 @@ declare_lint! {
     ///
     /// The model tries it, fails, and has lost a turn. Each tool is reported once for a file.
     LINT = {
-        id: "removed-tool", level: Info, run: Each(&[Role::Rule, Role::Modes, Role::Command, Role::Skill], check),
+        id: "removed-tool", level: Info, run: Each(super::INSTRUCTING, check),
         bad: "@@ .roo/rules/edits.md\nAppend with `insert_content`.",
         good: "@@ .roo/rules/edits.md\nAppend with `apply_diff`.",
     }

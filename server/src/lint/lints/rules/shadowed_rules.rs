@@ -1,3 +1,4 @@
+use super::duplicate_rule::are_near_copies;
 use super::{moves, sets_in_use};
 use crate::lint::prelude::*;
 use crate::prompt::Reason;
@@ -8,7 +9,7 @@ declare_lint! {
     ///
     /// Any file in `.roo/rules/`, even a `.gitkeep`, switches `.roorules` off, and the same holds for each mode's
     /// folder and file. `.roorules` hides `.clinerules`, and `AGENTS.md` hides `AGENT.md`. With `--home`, a file in
-    /// `~/.roo` can be the winner too.
+    /// `~/.roo` can be the winner too. If Roo sends the same text from another file, this is an info.
     LINT = {
         id: "shadowed-rules", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/01-style.md\nUse tabs.\n@@ .roorules\nRun the tests first.",
@@ -34,11 +35,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 format!("Roo never sends this file: {}", skipped.reason),
             );
             finding.related(Location::file(workspace, by), "sent instead");
-            match sent().find(|file| js_trim(&file.content.text) == js_trim(&content.text)) {
-                Some(twin) => {
-                    finding.message += &format!("; {} has the same text, so an edit here would be lost", twin.path)
-                }
-                None => finding.fix = moves::into_rules(workspace, &skipped.path, mode),
+            if let Some(twin) = sent().find(|file| js_trim(&file.content.text) == js_trim(&content.text)) {
+                finding.info().message += &format!("; {} has the same text, so an edit here would be lost", twin.path);
+            } else if let Some(other) = sent().find(|file| are_near_copies(&file.content, content)) {
+                // Moving it in would send two versions of one text.
+                finding.message += &format!("; {} has much of its text, so move over only what is missing", other.path);
+            } else {
+                finding.fix = moves::into_rules(workspace, &skipped.path, mode);
             }
         }
     }
@@ -56,6 +59,20 @@ mod tests {
             fixture.read(".roo/rules/01-roorules.md") + &fixture.read(".roo/rules/02-clinerules.md"),
             "One.\nTwo.\n"
         );
+    }
+
+    #[test]
+    fn a_copy_of_what_is_sent_does_no_harm() {
+        let found = Fixture::new("@@ .roo/rules/a.md\nOne.\n@@ .clinerules\nOne.\n").findings_of(&super::LINT);
+        assert!(found[0].level == crate::model::settings::Level::Info && found[0].fix.is_none());
+    }
+
+    #[test]
+    fn another_version_of_what_is_sent_is_not_moved_in() {
+        let rules: String = (0..5).map(|n| format!("Keep module number {n} free of global state.\n")).collect();
+        let fixture =
+            format!("@@ .roorules\n{rules}Use tabs.\n@@ .clinerules\nUse spaces.\n^ much of its text\n{rules}");
+        assert!(assert_lint(&super::LINT, &fixture).findings[0].fix.is_none());
     }
 
     #[test]

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::moves;
 use crate::lint::prelude::*;
 use crate::target::fields::is_valid_slug;
@@ -6,7 +8,8 @@ declare_lint! {
     /// A rules folder, a rules file or a skills folder is named for a mode that does not exist.
     ///
     /// Roo never reads it. If the mode is a global one, which a check does not see without `--home`, list its slug
-    /// under `known-modes`.
+    /// under `known-modes`. Nothing is reported for a slug that a faulty or misplaced modes file declares. Where the
+    /// workspace defines no mode at all, four or more such names are one finding.
     LINT = {
         id: "unknown-mode-rules", level: Warning, run: Once(check),
         bad: "@@ .roo/rules-architekt/01-diagrams.md\nDraw it first.",
@@ -16,6 +19,9 @@ declare_lint! {
 
 /// Comparing every stray name with every mode is only worth it up to here.
 const MOST_COMPARISONS: usize = 1_000_000;
+
+/// From this many names on, the one cause is that the modes are defined elsewhere.
+const MANY: usize = 4;
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
@@ -29,9 +35,25 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         named.map(|(at, slug, _)| (at, slug)).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
 
     let can_suggest = strays.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
-    for (at, slug) in strays {
-        let Some(location) = Location::first_file(workspace, at) else { continue };
+    let place = |(at, slug)| {
         let meant = can_suggest.then(|| nearest_mode(workspace, slug)).flatten();
+        Some((at, slug, meant, Location::first_file(workspace, at)?))
+    };
+    let mut strays: Vec<_> = strays.into_iter().filter_map(place).collect();
+    let is_elsewhere = |(_, slug, meant, _): &(&str, &str, Option<&str>, _)| meant.is_none() && is_valid_slug(slug);
+    let slugs: BTreeSet<&str> = strays.iter().filter(|stray| is_elsewhere(stray)).map(|(_, slug, ..)| *slug).collect();
+    let defines_none = workspace.modes().files.iter().all(|file| file.items().is_empty());
+    if slugs.len() >= MANY && defines_none {
+        let all: Vec<_> = strays.extract_if(.., |stray| is_elsewhere(stray)).collect();
+        let message = format!(
+            "the workspace defines no mode, so Roo never reads what is here for {} ({}{}); add them to .roomodes, or list global ones under `known-modes`",
+            words::count(slugs.len(), "mode"),
+            slugs.iter().take(20).map(|slug| format!("`{slug}`")).collect::<Vec<_>>().join(", "),
+            if slugs.len() > 20 { ", …" } else { "" },
+        );
+        findings.add(all[0].3.clone(), message);
+    }
+    for (at, slug, meant, location) in strays {
         let hint = match meant {
             None if is_valid_slug(slug) => "; if it is a global mode, list it under `known-modes`".into(),
             None => "; a slug has only letters, digits and `-`".into(),
@@ -72,6 +94,15 @@ fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn modes_that_are_all_defined_elsewhere_are_one_cause() {
+        let rules = ["docs", "qa", "sql", "web", "cdoe"].map(|slug| format!("@@ .roo/rules-{slug}/a.md\nA.\n"));
+        let fixture = crate::testing::Fixture::new(&rules.concat());
+        let found = fixture.findings_of(&super::LINT);
+        assert!(found.len() == 2 && found[1].message.contains("4 modes (`docs`, `qa`, `sql`, `web`)"));
+        assert_eq!(fixture.write(".roomodes", "customModes: [{slug: a}]").findings_of(&super::LINT).len(), 5);
+    }
+
     #[test]
     fn a_move_hides_no_other_rules() {
         let fixture = crate::testing::Fixture::new(
