@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::export::FILES_KEY;
+use super::rules::rule_name;
 use super::{Proposal, modes, modes_text};
 use crate::model::modes::{ModesFile, Source};
 use crate::snapshot::layout::{self, ROOMODES};
@@ -99,17 +100,6 @@ fn read_rules(mode: &Node, slug: &str, remarks: &mut Vec<String>) -> Result<BTre
         return Err(format!("{both} would have to be both a file and a folder"));
     }
     Ok(rules)
-}
-
-/// The place in a mode's rules folder that the `relativePath` of an export means, if it stays inside.
-pub(super) fn rule_name(written: &str) -> Option<String> {
-    let name = written.replace('\\', "/");
-    // Older exports name the folder too.
-    let name = name.split_once('/').filter(|(top, _)| top.starts_with("rules-")).map_or(&*name, |(_, rest)| rest);
-    let name = name.trim_start_matches("./");
-    let is_plain =
-        |part: &str| !["", ".", ".."].contains(&part) && !part.eq_ignore_ascii_case(path::GIT) && part.len() <= 255;
-    (name.split('/').all(is_plain) && !name.contains(|c: char| c.is_control() || c == ':')).then(|| name.to_owned())
 }
 
 fn holds(workspace: &Workspace, file: &str, text: &str) -> bool {

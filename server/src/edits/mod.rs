@@ -8,6 +8,7 @@ mod init;
 mod migrate;
 pub mod modes;
 pub mod modes_text;
+pub mod moves;
 mod proposal;
 pub mod rules;
 pub mod task;

@@ -59,17 +59,10 @@ pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<
 pub fn unpack(workspace: &Workspace, slug: &str, files: &Node) -> Option<Vec<Change>> {
     let (folder, mut changes) = (layout::for_mode(layout::RULES, Some(slug)), move_in(workspace, Some(slug), None));
     for file in files.as_list().filter(|files| files.len() <= 1000)? {
-        let (name, text) = (file.text("relativePath")?.replace('\\', "/"), js_trim(file.text("content")?));
-        // Older exports name the folder too.
-        let name = name.split_once('/').filter(|(top, _)| top.starts_with("rules-")).map_or(&*name, |(_, rest)| rest);
-        let is_plain = |part: &str| !["", ".", "..", ".git"].contains(&part) && !part.contains(':');
-        let path = path::join(&folder, name);
+        let (name, text) = (rule_name(file.text("relativePath")?)?, js_trim(file.text("content")?));
+        let path = path::join(&folder, &name);
         let clashes = |other: &str| path::is_within(other, &path) || path::is_within(&path, other);
-        if !name.split('/').all(is_plain)
-            || name.contains(char::is_control)
-            || layout::is_junk(name)
-            || changes.iter().flat_map(Change::paths).any(clashes)
-        {
+        if layout::is_junk(&name) || changes.iter().flat_map(Change::paths).any(clashes) {
             return None;
         }
         match workspace.snapshot.content(&path) {
@@ -79,6 +72,17 @@ pub fn unpack(workspace: &Workspace, slug: &str, files: &Node) -> Option<Vec<Cha
         }
     }
     has_room(&workspace.snapshot, &folder, changes.len()).then_some(changes)
+}
+
+/// The place in a mode's rules folder that the `relativePath` of an export means, if it stays inside.
+pub(super) fn rule_name(written: &str) -> Option<String> {
+    let name = written.replace('\\', "/");
+    // Older exports name the folder too.
+    let name = name.split_once('/').filter(|(top, _)| top.starts_with("rules-")).map_or(&*name, |(_, rest)| rest);
+    let name = name.trim_start_matches("./");
+    let is_plain =
+        |part: &str| !["", ".", ".."].contains(&part) && !part.eq_ignore_ascii_case(path::GIT) && part.len() <= 255;
+    (name.split('/').all(is_plain) && !name.contains(|c: char| c.is_control() || c == ':')).then(|| name.to_owned())
 }
 
 /// Free, numbered names in the rules folder of `mode`, after those that are there.

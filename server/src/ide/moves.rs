@@ -1,32 +1,19 @@
-//! Keeps references right when files or folders move.
+//! Keeps references and queued tasks right when an editor moves files or folders.
 
 use super::mentions::{self, Subject};
 use crate::edits::change::Change;
-use crate::model::references::FileReference;
+use crate::edits::moves::{self, Moves, moved};
 use crate::snapshot::Role;
 use crate::syntax::edit;
-use crate::text::{Edit, path};
+use crate::text::Edit;
 use crate::workspace::{Document, Workspace};
 
-/// The edits that go before `moves`, each of which is an old path and a new one. A file that cannot be edited is left.
-pub fn follow(workspace: &Workspace, moves: &[(String, String)]) -> Vec<Change> {
-    let own = workspace.documents().iter().filter(|document| !workspace.snapshot.is_in_home(&document.path));
-    let edited = own.map(|document| (document.path.clone(), edits(workspace, document, moves)));
-    let changes = edited.filter(|(_, edits)| !edits.is_empty()).map(|(path, edits)| Change::Edit { path, edits });
-    changes.filter(|change| change.check(workspace).is_ok()).collect()
+/// The edits that go before `moves`.
+pub fn follow(workspace: &Workspace, moves: &Moves) -> Vec<Change> {
+    moves::in_each(workspace, |document| edits(workspace, document, moves))
 }
 
-pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &[(String, String)]) -> Vec<Edit> {
-    let in_text = |reference: &FileReference| {
-        let lead = workspace.follow(document, reference)?;
-        let target = moved(&lead.target, moves).unwrap_or_else(|| lead.target.clone());
-        // A path from the referring file changes when either end moves.
-        let is_from_file = !lead.base.is_empty() && lead.base == path::parent(&document.path);
-        let new_place = moved(&document.path, moves).filter(|_| is_from_file).map(|at| path::parent(&at).to_owned());
-        let base = new_place.or_else(|| moved(lead.base, moves)).unwrap_or_else(|| lead.base.to_owned());
-        let is_right = path::normalize(&path::join(&base, lead.written)) == target;
-        (!is_right).then(|| document.retarget(reference, lead.written, &path::relative(&target, &base)))?
-    };
+pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &Moves) -> Vec<Edit> {
     let in_queue = |mention: mentions::Mention| match &mention.subject {
         Subject::File(at, _) => Some(Edit::replace(mention.token, edit::quoted(&moved(at, moves)?))),
         _ => None,
@@ -39,15 +26,8 @@ pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &[(String
         {
             Vec::new()
         }
-        Role::History => Vec::new(),
-        _ => document.references().files.iter().filter_map(in_text).collect(),
+        _ => moves::edits(workspace, document, moves),
     }
-}
-
-/// The new name of `at`, if it moves to a place inside the workspace.
-fn moved(at: &str, moves: &[(String, String)]) -> Option<String> {
-    let (from, to) = moves.iter().find(|(from, _)| !from.is_empty() && path::is_within(at, from))?;
-    (!path::leaves_root(to)).then(|| format!("{to}{}", &at[from.len()..]))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Fix, Selection, check};
 use crate::edits::change::{Change, Plan, fits_limit, growth};
-use crate::edits::rules;
+use crate::edits::{moves, rules};
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Role, Snapshot};
 use crate::target::Target;
@@ -58,7 +58,7 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
         let edited: Vec<String> = round.edits.keys().map(|&path| path.to_owned()).collect();
         let filled: BTreeSet<&str> =
             round.others.iter().filter_map(|at| rules::folder_of(at.paths().last()?)).collect();
-        round.into_changes().iter().for_each(|change| plan.apply(change));
+        round.apply(workspace, &mut plan);
         let size = |at: &String| plan.snapshot.content(at).map_or(0, |content| content.text.len());
         work += edited.iter().map(size).sum::<usize>() + WORK_OF_FINDING * fixed.remaining.len();
         let overfilled = filled.into_iter().filter(|folder| !rules::has_room(&plan.snapshot, folder, 0));
@@ -132,13 +132,22 @@ impl<'a> Round<'a> {
         is_free && !change.paths().any(is_spared)
     }
 
-    /// Edits go first, since they name files by the paths that they have before the moves.
-    fn into_changes(self) -> Vec<Change> {
-        let edit = |(path, edits): (&str, Vec<&Edit>)| Change::Edit {
-            path: path.to_owned(),
-            edits: edits.into_iter().cloned().collect(),
+    /// Edits go first, since they name files by the paths that they have before the moves. References follow a move.
+    fn apply(self, workspace: &Workspace, plan: &mut Plan) {
+        for (path, edits) in self.edits {
+            plan.apply(&Change::Edit { path: path.to_owned(), edits: edits.into_iter().cloned().collect() });
+        }
+        let as_move = |change: &&Change| match change {
+            Change::Move { from, to } => Some((from.clone(), to.clone())),
+            _ => None,
         };
-        self.edits.into_iter().map(edit).chain(self.others.into_iter().cloned()).collect()
+        let moved: Vec<_> = self.others.iter().filter_map(as_move).collect();
+        if !moved.is_empty() {
+            let edited = workspace.with_snapshot(plan.snapshot.clone());
+            let changes = moves::in_each(&edited, |document| moves::edits(&edited, document, &moved));
+            changes.iter().for_each(|change| plan.apply(change));
+        }
+        self.others.into_iter().for_each(|change| plan.apply(change));
     }
 }
 

@@ -92,8 +92,7 @@ impl Server<'_> {
             None => cut("the full name of every tool".into()),
         };
         let meant = if fits(name) { name } else { path::name(name) }.replace("__", "-");
-        let is_better =
-            !meant.is_empty() && fits(&meant) && !is_split(&meant) && taken.insert(tools::cleaned(&meant));
+        let is_better = !meant.is_empty() && fits(&meant) && !is_split(&meant) && taken.insert(tools::cleaned(&meant));
         let renaming = Vec::from_iter(is_better.then(|| edit::set_string(self.document.text(), key, &meant)));
         self.add(key.span, message).risky_edit(format!("Rename it to `{}`", words::excerpt(&meant, 60)), renaming);
     }

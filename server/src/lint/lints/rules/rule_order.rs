@@ -74,6 +74,12 @@ fn padding(files: &[Numbered<'_>]) -> Fix {
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_link_follows_the_file_that_is_renamed() {
+        let fixture = crate::testing::Fixture::new("@@ .roo/rules/2-a.md\nA.\n@@ .roo/rules/10-b.md\nSee [a](2-a.md).");
+        assert_eq!(fixture.fix(&super::LINT).read(".roo/rules/10-b.md").trim_end(), "See [a](02-a.md).");
+    }
+
+    #[test]
     fn a_folder_gets_one_finding() {
         let fixture = "
 @@ .roo/rules/2-b.md
