@@ -131,7 +131,7 @@ impl Worker {
     fn serve_nested(&mut self, view: &View, is_recursive: bool) {
         let (root, suppressions) = (&self.site.root, Suppressions::new(&view.checked));
         let (mut found, errors) =
-            is_recursive.then(|| nested::below(root, |at| suppressions.excludes(at))).unwrap_or_default();
+            if is_recursive { nested::below(root, |at| suppressions.excludes(at)) } else { <_>::default() };
         errors.into_iter().for_each(|error| self.server.client.log(error.0));
         if !found.split_off(MOST_NESTED.min(found.len())).is_empty() {
             self.server

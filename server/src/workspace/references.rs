@@ -44,8 +44,8 @@ impl Document {
             FileForm::Word | FileForm::Label => path,
         };
         let breaks_string = path.contains(['"', '\'', '\\', ':', ',', '\n']) || path.contains(" #");
-        (!to.is_empty() && !(self.role == Role::Modes && breaks_string))
-            .then(|| Edit::replace(reference.path_span, path))
+        let is_unwritable = to.is_empty() || (self.role == Role::Modes && breaks_string);
+        (!is_unwritable).then(|| Edit::replace(reference.path_span, path))
     }
 }
 
