@@ -117,11 +117,12 @@ fn is_of_tasks(at: &str) -> bool {
     path::is_within(at, crate::tasks::FOLDER)
 }
 
-/// The workspace without the files that git ignores. They are one person's own, and must not end up in a comment.
+/// The workspace without the files that git ignores, or keeps for itself in a submodule. They are one person's own, and must not end up in a comment.
 fn shareable(workspace: &Workspace, ignored: &[String]) -> Workspace {
     let (snapshot, ignored) = (&workspace.snapshot, FxHashSet::from_iter(ignored.iter().map(String::as_str)));
     let is_ignored = |at: &str| {
         is_of_tasks(at)
+            || at.split('/').any(|name| name == path::GIT)
             || [at, snapshot.real_path(at)].into_iter().flat_map(path::with_folders).any(|at| ignored.contains(at))
     };
     let own = snapshot
