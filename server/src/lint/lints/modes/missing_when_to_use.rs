@@ -103,11 +103,13 @@ fn adds_to(mode: Declared<'_>, known: &str, text: &str) -> bool {
     }
     let names = [mode.node.text("name"), mode.slug(), Some(known)];
     let known: Vec<String> = names.into_iter().flatten().flat_map(words_of).collect();
-    // `reviewer` says what `review` does.
-    let is_form_of = |long: &str, short: &str| {
-        long.strip_prefix(short).is_some_and(|end| end.is_empty() || (short.len() >= 4 && end.len() <= 3))
+    // `reviewer` says what `review` and `reviewing` do.
+    let is_form_of = |one: &str, other: &str| {
+        let stem = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        let is_enough = stem >= 6 || (stem >= 4 && stem == one.len().min(other.len()));
+        one == other || (is_enough && one.len().max(other.len()) <= stem + 3)
     };
-    let is_known = |word: &str| known.iter().any(|name| is_form_of(word, name) || is_form_of(name, word));
+    let is_known = |word: &str| known.iter().any(|name| is_form_of(word, name));
     words_of(text).any(|word| !is_known(&word) && !FILLER.split(' ').any(|filler| filler == word))
 }
 
@@ -148,6 +150,7 @@ customModes:
             ("**You check locks.**", Level::Info),
             ("你负责检查数据库迁移。", Level::Info),
             ("You are Roo, an expert code reviewer.", Level::Warning),
+            ("You are a reviewing assistant.", Level::Warning),
             ("You check locks, e.g. on tables.", Level::Warning),
             ("You build on .NET daily", Level::Warning),
             ("Your duties:\\n1. Check locks", Level::Warning),

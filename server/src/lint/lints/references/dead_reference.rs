@@ -200,6 +200,13 @@ If unsure, see [the guide](mdc:guide.md). So @/docs/gone.md.
     }
 
     #[test]
+    fn an_agent_makes_its_memory_files_itself() {
+        let rule = "# Memory files\n## Core\n1. [Stack](docs/stack.md)\n# Style\nSee [this](docs/style.md).";
+        let fixture = crate::testing::Fixture::new(&format!("@@ docs/a.md\n@@ .roo/rules/a.md\n{rule}"));
+        assert_eq!(fixture.findings(), [".roo/rules/a.md:5 dead-reference"]);
+    }
+
+    #[test]
     fn a_common_word_in_a_name_is_no_placeholder_and_text_after_nested_fences_counts() {
         let fixture = "
 @@ src/a.ts

@@ -53,7 +53,9 @@ pub fn about(document: &Document, prose: &str, reference: &FileReference) -> Opt
     let is_state = opening.last(3).has("update*") && DATA.contains(&path::split_extension(&reference.path).1);
     let is_made =
         is_state || (!is_pointed_at && [&opening, &close, &Words::of(&around.nearest)].iter().any(|at| at.has(MAKING)));
-    if is_made || before.has(OPTIONAL) || after.has(OPTIONAL) || above.has(OPTIONAL) {
+    // An agent keeps these itself, and makes each when it first has something to note.
+    let is_memory = above.has("memory file*|memory bank*");
+    if is_made || is_memory || before.has(OPTIONAL) || after.has(OPTIONAL) || above.has(OPTIONAL) {
         return Some(Doubt::NeedNotExist);
     }
     let is_link = reference.form == FileForm::Link;
