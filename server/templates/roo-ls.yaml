@@ -12,3 +12,8 @@ token-budget: 20000
 
 # Modes that are defined outside this repository, such as global ones.
 # known-modes: [my-global-mode]
+
+# What `roo-ls run` asks of an agent's work before it counts as done, and the most dollars that one run may cost.
+# agent:
+#   verify: npm test
+#   max-cost: 20

@@ -20,6 +20,8 @@ pub struct NewTask {
     pub briefing: Option<String>,
     /// The plan that the task joins, by its id or a unique part of it.
     pub plan: Option<String>,
+    /// The tasks that have to be done first, each by its id or a unique part of it.
+    pub after: Vec<String>,
     pub front: bool,
 }
 
@@ -54,6 +56,8 @@ impl NewTask {
         let mut fields: Map<String, Value> =
             texts.into_iter().chain(in_plan).map(|(key, text)| (key.name().into(), text.as_str().into())).collect();
         fields.extend(plan.as_ref().map(|_| (Key::AutoProceed.name().into(), true.into())));
+        let after = find_tasks(workspace, &self.after, &id)?;
+        fields.extend((!after.is_empty()).then(|| (Key::DependsOn.name().into(), after.into())));
         Ok(Addition { briefing: path, text, line: jsonl::to_line(&fields), front: self.front })
     }
 }
@@ -111,6 +115,34 @@ fn goal_for_existing(workspace: &Workspace, path: &str, given: &str) -> Result<S
     let text = text.ok_or_else(|| format!("{path} is not a text file, so it cannot be a briefing"))?;
     let own = || briefing::goal_of(&text).ok_or_else(|| format!("{path} states no goal yet; write one into it"));
     if is_blank(given) { own() } else { Ok(given.to_owned()) }
+}
+
+/// The whole ids of the tasks that the task `own_id` is to wait for.
+fn find_tasks<'a>(workspace: &'a Workspace, typed: &[String], own_id: &str) -> Result<Vec<&'a str>, String> {
+    let (log, mut found) = (workspace.log(), Vec::new());
+    for typed in typed {
+        let known = workspace.queue().ids().chain(log.histories().map(|(id, _)| id));
+        match ids::find(typed, known, log)? {
+            None => {
+                return Err(format!(
+                    "neither the queue nor the log knows a task `{typed}`; `roo-ls queue list` shows the queue"
+                ));
+            }
+            Some(id) if id == own_id => return Err(format!("task `{id}` cannot wait for itself")),
+            Some(id) => found.extend((!found.contains(&id)).then_some(id)),
+        }
+    }
+    Ok(found)
+}
+
+/// Whether `typed` would start a plan that no task, event or file speaks of, as a slip of the keys does.
+pub fn is_new_plan(workspace: &Workspace, typed: &str) -> bool {
+    let Ok(plan) = find_plan(workspace, typed) else { return false };
+    let has_file = [tasks::plan_path(&plan), tasks::briefing_path(&plan)].iter().any(|path| workspace.is_taken(path));
+    !(has_file
+        || workspace.tasks().knows(&plan)
+        || workspace.queue().tasks.iter().any(|task| task.plan() == Some(&plan))
+        || workspace.log().histories().any(|(_, history)| history.plan() == Some(&plan)))
 }
 
 /// A plan that is known from the queue or the log may be named in part. Any other id starts a new one.

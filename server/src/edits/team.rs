@@ -87,6 +87,18 @@ mod tests {
     }
 
     #[test]
+    fn each_mode_is_told_what_it_may_edit_and_of_no_editing_tool() {
+        let workspace = after_init("").workspace();
+        for member in &super::TEAM {
+            let mode = workspace.modes().get(member.slug).unwrap();
+            let text = workspace.prompt(mode).text().replace('\n', " ");
+            let rights = if mode.edit_pattern().is_some() { "may edit only files under" } else { "may edit any file" };
+            assert!(text.contains(rights), "{}", member.slug);
+            assert!(!["apply_diff", "write_to_file", "apply_patch"].iter().any(|tool| text.contains(tool)));
+        }
+    }
+
+    #[test]
     fn the_queue_lines_that_the_rules_show_are_good_ones() {
         let lines = super::TEAM.iter().flat_map(|member| member.rules).flat_map(|(_, text)| text.lines());
         let examples: Vec<_> = lines.filter(|line| line.starts_with("{\"taskId\"")).collect();

@@ -22,6 +22,9 @@ pub fn queue_key(key: Key) -> &'static str {
         Key::Sequence => "The step's number in its plan. The order of the lines decides what runs next.",
         Key::ExpertOptions => "The experts between which the Planner could not choose.",
         Key::AmbiguityNote => "Why the Planner could not choose an expert.",
+        Key::DependsOn => {
+            "The ids of the tasks that have to be done first. Without it, a step waits for those before it."
+        }
     }
 }
 
@@ -52,7 +55,9 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
 /// Where the task at `index` of the queue stands.
 pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String {
     let place = format!("{} of {} in the queue", index + 1, workspace.queue().tasks.len());
+    let unmet = workspace.tasks().unmet(task);
     match workspace.tasks().of_queued(task).state {
+        State::Queued if !unmet.is_empty() => format!("{place}, after {}", words::count(unmet.len(), "other task")),
         State::Queued => place,
         State::Waiting => format!("{place}, waiting for an answer"),
         State::Unassigned => format!("{place}, waiting for an expert to be chosen"),

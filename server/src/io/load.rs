@@ -56,6 +56,8 @@ pub struct Scope {
     /// Follow links out of the workspace. A cloned repository can link to any private file, so this is only for a
     /// result that has to be exactly Roo's, and that stays with the user.
     pub outside: bool,
+    /// Leave out `.rooroo`, which grows with the queue.
+    pub without_tasks: bool,
     /// Further files, which the user has named.
     pub named: BTreeSet<String>,
 }
@@ -72,7 +74,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
     let target = scope.target.or_else(|| settings.as_ref()?.settings.target);
     loader.target = target.unwrap_or_default();
-    loader.list_root();
+    loader.list_root(scope);
     loader.read_wanted();
 
     let mut places = Places::default();
@@ -121,10 +123,10 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn list_root(&mut self) {
+    fn list_root(&mut self, scope: &Scope) {
         let names = fs::read_dir(self.root.path()).into_iter().flatten().flatten();
         for name in names.map(|entry| entry.file_name().to_string_lossy().into_owned()) {
-            if !layout::is_of_interest(&name) {
+            if !layout::is_of_interest(&name) || (scope.without_tasks && name == layout::ROOROO) {
                 continue;
             }
             match (self.add_lone(&name).is_some_and(Entry::is_folder), &*name) {

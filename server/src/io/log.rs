@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use super::queue::Lock;
 use super::{Context, Result, Root};
 use crate::syntax::jsonl::Bookmark;
 use crate::tasks::{LOG, LogSummary};
@@ -16,6 +18,8 @@ pub struct LogReader {
     pub summary: Arc<LogSummary>,
     /// The length of the file when it was read, and its samples.
     seen: (u64, Vec<u8>),
+    /// The size and the time of the file when [`Self::follow`] last looked.
+    stamp: Option<(u64, SystemTime)>,
 }
 
 impl LogReader {
@@ -25,7 +29,26 @@ impl LogReader {
         if let Some(file) = root.open(LOG)? {
             *self = earlier.read(&file).cannot("read", LOG)?;
         }
+        self.look_for_runner(root);
         Ok(&self.summary)
+    }
+
+    /// As [`Self::refresh`], for a caller that asks again and again without knowing whether anything has changed.
+    pub fn follow(&mut self, root: &Root) -> Result<Arc<LogSummary>> {
+        let stamp = root.join(LOG).metadata().and_then(|found| Ok((found.len(), found.modified()?))).ok();
+        if stamp.is_none() || stamp != self.stamp {
+            self.refresh(root)?;
+            self.stamp = stamp;
+        }
+        Ok(self.summary.clone())
+    }
+
+    /// Notes whether a runner lives. One that is killed leaves no word in the log.
+    pub fn look_for_runner(&mut self, root: &Root) {
+        let is_gone = !Lock::has_runner(root);
+        if self.summary.is_runner_gone != is_gone {
+            Arc::make_mut(&mut self.summary).is_runner_gone = is_gone;
+        }
     }
 
     /// A model appends by writing the whole file anew, so the bytes tell an append, and not the file's identity.
@@ -38,7 +61,7 @@ impl LogReader {
         file.seek(SeekFrom::Start(from.offset))?;
         let summary = Arc::unwrap_or_clone(summary).resume(file, from)?;
         let samples = samples(file, summary.bookmark.unwrap_or(Bookmark::START))?;
-        Ok(Self { summary: summary.into(), seen: (length, samples) })
+        Ok(Self { summary: summary.into(), seen: (length, samples), stamp: None })
     }
 }
 

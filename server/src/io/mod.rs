@@ -17,6 +17,7 @@ mod read;
 mod root;
 pub mod scratch;
 mod subfolders;
+pub mod transcripts;
 pub mod walk;
 mod write;
 
@@ -39,7 +40,7 @@ use crate::workspace::Workspace;
 pub fn open(root: &Root, home: Option<Home>, options: Options, named: BTreeSet<String>) -> Workspace {
     let options = Options { home: home.is_some(), ..options };
     let (target, subfolders, outside) = (options.target, Search::as_roo_if(options.subfolder_rules), options.outside);
-    let scope = Scope { home, target, storage: None, subfolders, outside, named: named.clone() };
+    let scope = Scope { home, target, subfolders, outside, named: named.clone(), ..Scope::default() };
     let mut workspace = Workspace::new(load(root, &scope, None), Arc::new(Disk::new(root.clone())), options);
     workspace.named = named;
     workspace

@@ -138,6 +138,9 @@ impl Probe for Disk {
     }
 
     fn log(&self) -> Arc<LogSummary> {
-        lock(&self.log).get_or_insert_with(|| self.read_log(LogReader::default())).summary.clone()
+        let mut log = lock(&self.log);
+        let reader = log.get_or_insert_with(|| self.read_log(LogReader::default()));
+        reader.look_for_runner(&self.root);
+        reader.summary.clone()
     }
 }

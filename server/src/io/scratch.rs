@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 pub use tempfile::{TempDir, TempPath};
 
-use super::{Context, Result};
+use super::{Context, Result, Root};
+use crate::tasks::ids;
 
 /// A file that goes when it is dropped.
 pub fn file(prefix: &str, text: &str) -> Result<TempPath> {
@@ -22,6 +23,60 @@ pub fn folder(prefix: &str) -> io::Result<TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix(prefix).tempdir()
+}
+
+/// A private folder of a workspace's runner. It goes when it is dropped, and else with the next runner's [`sweep`].
+pub struct Private(PathBuf);
+
+impl Private {
+    /// `purpose` is one word.
+    pub fn new(root: &Root, purpose: &str) -> Result<Self> {
+        let created = folder(&prefix(root, purpose)).and_then(|folder| dunce::canonicalize(folder.keep()));
+        created.map(Self).cannot("create a folder in", std::env::temp_dir().display())
+    }
+
+    /// Takes over `folder`, if an earlier runner of this workspace made it for `purpose`.
+    pub fn adopt(root: &Root, purpose: &str, folder: &Path) -> Option<Self> {
+        folder.file_name()?.to_str()?.starts_with(&prefix(root, purpose)).then(|| Self(folder.to_owned()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let file = self.0.join(name);
+        fs::write(&file, bytes).cannot("write", file.display()).map(|()| file)
+    }
+}
+
+impl Drop for Private {
+    fn drop(&mut self) {
+        remove(&self.0);
+    }
+}
+
+fn prefix(root: &Root, purpose: &str) -> String {
+    format!("roo-ls-{:08x}-{purpose}-", ids::checksum(root.text()))
+}
+
+/// Removes the folders that killed runners of this workspace made for one of `purposes`. Only its runner may ask.
+pub fn sweep(root: &Root, purposes: &[&str]) {
+    for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+        purposes.iter().for_each(|purpose| drop(Private::adopt(root, purpose, &entry.path())));
+    }
+}
+
+/// Removes a folder with all in it, also with the read-only folders that some package managers leave.
+pub fn remove(folder: &Path) {
+    if fs::remove_dir_all(folder).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
+        #[cfg(unix)]
+        for entry in walkdir::WalkDir::new(folder).follow_root_links(false).into_iter().flatten() {
+            let writable = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+            let _ = entry.file_type().is_dir().then(|| fs::set_permissions(entry.path(), writable));
+        }
+        let _ = fs::remove_dir_all(folder);
+    }
 }
 
 /// Replaces `file` in one step, so that an editor never reads half of it.

@@ -47,7 +47,7 @@ impl Root {
         self.write_beside(path, bytes)
     }
 
-    fn write_beside<'a>(&self, path: &'a str, bytes: &[u8]) -> Result<Staged<'a>> {
+    pub(super) fn write_beside<'a>(&self, path: &'a str, bytes: &[u8]) -> Result<Staged<'a>> {
         let target = self.writable(path)?;
         let write = || {
             let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;

@@ -2,7 +2,10 @@
 
 use std::process::{Command, ExitStatus};
 
-use super::{Outcome, Runner};
+use super::agent::program;
+use super::front::Runner;
+use super::outcome::Outcome;
+use super::process::ask_to_end;
 use crate::io::{Context, Result, scratch};
 
 /// Prompts that `roo` would take for one of its commands.
@@ -10,9 +13,11 @@ const COMMANDS: [&str; 4] = ["auth", "help", "list", "upgrade"];
 
 impl Runner<'_> {
     pub fn chat(&mut self, prompt: Option<&str>, mode: &str) -> Result<Outcome> {
-        self.prepare(&self.workspace(), mode)?;
+        let session = self.session;
+        self.check_mode(&session.configuration(), mode)?;
+        self.check_program()?;
         let mut arguments: Vec<String> = ["--mode", mode].map(str::to_owned).into();
-        arguments.extend(self.further_arguments(mode));
+        arguments.extend(session.further_arguments(mode));
         // The prompt comes last, since roo ignores flags after it.
         let awkward = prompt.filter(|prompt| prompt.starts_with('-') || COMMANDS.contains(prompt));
         let file = awkward.map(|prompt| scratch::file("roo-ls-prompt-", prompt)).transpose()?;
@@ -20,22 +25,23 @@ impl Runner<'_> {
             Some(file) => arguments.extend(["--prompt-file".to_owned(), file.to_string_lossy().into_owned()]),
             None => arguments.extend(prompt.map(str::to_owned)),
         }
-        if self.options.dry_run {
+        if session.options.dry_run {
             return Ok(self.show_command(&arguments, ""));
         }
-        let program = self.program()?;
+        let program = program::locate(&session.options.program)?;
         // It stays in this process group, because it needs the terminal.
         let mut command = Command::new(&program);
-        let child = command.args(arguments).current_dir(self.root.path()).spawn().cannot("start", program.display())?;
+        let child =
+            command.args(arguments).current_dir(session.root.path()).spawn().cannot("start", program.display())?;
         let status = self.wait_for(child).cannot("wait for", program.display())?;
-        Ok(match self.signals.caught() {
+        Ok(match self.session.signals.caught() {
             _ if status.success() => Outcome::Done,
             Some(signal) => Outcome::Signalled(signal),
             None => Outcome::Failed,
         })
     }
 
-    /// Ctrl-C reaches the agent from the terminal, and is its own affair. SIGTERM is passed on.
+    /// Ctrl-C reaches the agent from the terminal, and is its own affair. Any other signal is passed on.
     fn wait_for(&self, mut child: std::process::Child) -> std::io::Result<ExitStatus> {
         let mut has_asked = false;
         loop {
@@ -43,9 +49,9 @@ impl Runner<'_> {
                 return Ok(status);
             }
             if !has_asked
-                && self.signals.caught().is_some_and(|signal| i32::from(signal) == signal_hook::consts::SIGTERM)
+                && self.session.signals.caught().is_some_and(|signal| i32::from(signal) != signal_hook::consts::SIGINT)
             {
-                has_asked = super::group::ask_to_end(&child) || child.kill().is_ok();
+                has_asked = ask_to_end(&child) || child.kill().is_ok();
             }
             std::thread::sleep(std::time::Duration::from_millis(50));
         }

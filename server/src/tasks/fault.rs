@@ -31,6 +31,7 @@ impl Fault {
             Self::Missing(Key::Id) => format!("{} has no `{name}`, so it cannot be dispatched", task.title()),
             Self::Missing(Key::Mode) => format!("{} has no `{name}`, so the Navigator deletes it", task.title()),
             Self::Missing(_) => format!("{} has no `{name}`, so the expert is not told what to do", task.title()),
+            Self::WrongType(Key::DependsOn) => format!("`{name}` must be {}, each in quotes", self.key().expected()),
             Self::WrongType(key) => {
                 format!("`{name}` must be {}, and is {}", key.expected(), task.value(key).map_or("", Node::kind))
             }
@@ -81,6 +82,7 @@ impl Key {
             (Self::AutoProceed, value) => matches!(value, Value::Bool(_)),
             (Self::Sequence, value) => matches!(value, Value::Number(number) if number.fract() == 0.0),
             (Self::ExpertOptions, value) => matches!(value, Value::List(_)),
+            (Self::DependsOn, Value::List(ids)) => ids.iter().all(|id| id.as_str().is_some()),
             (_, value) => matches!(value, Value::String(_)),
         }
     }
@@ -90,6 +92,7 @@ impl Key {
             Self::AutoProceed => "`true` or `false`",
             Self::Sequence => "a whole number",
             Self::ExpertOptions => "a list of modes",
+            Self::DependsOn => "a list of task ids",
             _ => "text",
         }
     }

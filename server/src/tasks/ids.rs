@@ -15,7 +15,28 @@ pub fn compose(kind: &str, now: Timestamp, random: u32) -> String {
 
 /// A command about a task, for a message. A model wrote the id, so it is quoted for a shell whatever it holds.
 pub fn command(name: &str, id: &str) -> String {
-    format!("`roo-ls {name} '{}'`", id.replace('\'', r"'\''"))
+    command_with(name, id, "")
+}
+
+/// As [`command`], with more words after the id.
+pub fn command_with(name: &str, id: &str, rest: &str) -> String {
+    format!("`{}`", format!("roo-ls {name} '{}' {rest}", id.replace('\'', r"'\''")).trim_end())
+}
+
+/// A name for a task's folder or branch that is safe on every system. An odd id gets a checksum, to stay distinct.
+pub fn plain_name(id: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let rest = id.strip_prefix(PREFIX).unwrap_or(id);
+    let name: String = rest.chars().take(80).map(|c| if is_plain(c) { c } else { '_' }).collect();
+    if !name.is_empty() && id.strip_prefix(PREFIX) == Some(&name) {
+        return name;
+    }
+    format!("{name}_{:08x}", checksum(id))
+}
+
+/// FNV-1a. It ends up in the names of files, so it must stay the same from one version to the next.
+pub fn checksum(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |sum, byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 /// The one of `ids` that `typed` is, or is a part of in any letter case; `None` if there is none.
@@ -48,6 +69,13 @@ pub fn find<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_plain_name_is_safe_and_tells_ids_apart() {
+        assert_eq!(plain_name("ROO#TASK_1"), "TASK_1");
+        assert_eq!(["ROO#../a", "ROO#./.a", "a"].map(plain_name).map(|name| name.len()), [13, 13, 10]);
+        assert_ne!(plain_name("ROO#../a"), plain_name("ROO#./.a"));
+    }
 
     #[test]
     fn any_unique_part_will_do() {

@@ -32,7 +32,7 @@ impl<'a> Overview<'a> {
             Some((_, State::Waiting)) => State::Waiting,
             _ if task.is_waiting() => State::Waiting,
             _ if task.is_ambiguous() => State::Unassigned,
-            Some((_, state @ (State::Started | State::Stopped))) => state,
+            Some((history, State::Started | State::Stopped)) => self.logged_state(history),
             _ => State::Queued,
         };
         Standing { id: task.id(), state, queued: Some(task), history }
@@ -43,8 +43,14 @@ impl<'a> Overview<'a> {
             return self.of_queued(task);
         }
         let history = self.log.history(id);
-        let logged = |history: &History| if history.should_be_queued() { State::Lost } else { history.state };
+        let logged =
+            |history: &History| if history.should_be_queued() { State::Lost } else { self.logged_state(history) };
         Standing { id: Some(id), state: history.map_or(State::Unknown, logged), queued: None, history }
+    }
+
+    /// What this program started is at work only while a runner lives. Of the Navigator, nothing is known.
+    fn logged_state(self, history: &History) -> State {
+        if history.needs_runner() && self.log.is_runner_gone { State::Stopped } else { history.state }
     }
 
     /// Whether the last report on the task says `Done`, which makes its briefing history.
@@ -55,11 +61,6 @@ impl<'a> Overview<'a> {
     /// The tasks of the queue, in its order.
     pub fn queued(self) -> impl Iterator<Item = Standing<'a>> {
         self.queue.tasks.iter().map(move |task| self.of_queued(task))
-    }
-
-    /// The task that a run takes up. Its state tells what has to be done about it.
-    pub fn next(self) -> Option<Standing<'a>> {
-        self.queued().next()
     }
 
     /// The lost tasks, oldest first. Retrying one restores it.
@@ -77,13 +78,10 @@ impl<'a> Overview<'a> {
         self.queued().find(|task| task.state == State::Waiting).or_else(|| self.open_plan())
     }
 
-    /// What an answer goes to. After an agent's error the last answer still stands, and may be corrected.
+    /// What an answer goes to, unless it names its task.
     pub fn answerable(self) -> Option<Standing<'a>> {
-        let was_resumed = |task: &Standing| {
-            task.state == State::Stopped && task.history.is_some_and(|history| history.question.is_some())
-        };
-        let waiting = self.waiting();
-        waiting.filter(|task| task.queued.is_some()).or_else(|| self.next().filter(was_resumed)).or(waiting)
+        let (waiting, first) = (self.waiting(), self.queued().next());
+        waiting.filter(|task| task.queued.is_some()).or(first.filter(|task| task.takes_answer())).or(waiting)
     }
 
     /// The latest plan, if the Planner has asked a question about it and has not finished since.
@@ -104,6 +102,12 @@ impl<'a> Standing<'a> {
     /// The task as it is queued, or else as it was last logged.
     pub fn task(self) -> Option<Task> {
         self.queued.cloned().or_else(|| self.history?.task())
+    }
+
+    /// After an agent's error the last answer still stands, and may be corrected.
+    pub fn takes_answer(self) -> bool {
+        let has_asked = self.history.is_some_and(|history| history.question.is_some());
+        self.state == State::Waiting || (self.state == State::Stopped && has_asked)
     }
 
     /// What a waiting task asks, if the log knows.

@@ -6,6 +6,13 @@ use crate::text::path;
 /// Keeps what leaves the queue without being a task.
 pub const REJECTED: &str = ".rooroo/queue.rejected";
 
+/// Holds a folder for each task, with a file for each of its turns.
+pub const TRANSCRIPTS: &str = ".rooroo/logs/transcripts";
+/// Is there for a moment, while `roo-ls stop` waits for the runner to notice.
+pub const STOP_REQUEST: &str = ".roo-ls-stop";
+/// What this program writes beside an agent, and so is no part of the agent's work.
+pub const OWN_FILES: [&str; 5] = [QUEUE, LOG, REJECTED, TRANSCRIPTS, STOP_REQUEST];
+
 /// Where a task's briefing lies unless its queue line says otherwise.
 pub fn briefing_path(task_id: &str) -> String {
     format!("{TASKS}/{task_id}/context.md")

@@ -23,10 +23,11 @@ pub enum Key {
     Sequence,
     ExpertOptions,
     AmbiguityNote,
+    DependsOn,
 }
 
 impl Key {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Id,
         Self::Mode,
         Self::Briefing,
@@ -38,6 +39,7 @@ impl Key {
         Self::Sequence,
         Self::ExpertOptions,
         Self::AmbiguityNote,
+        Self::DependsOn,
     ];
 
     /// The documented spelling.
@@ -54,6 +56,7 @@ impl Key {
             Self::Sequence => "sequence_number",
             Self::ExpertOptions => "expert_options",
             Self::AmbiguityNote => "ambiguity_note",
+            Self::DependsOn => "depends_on",
         }
     }
 
@@ -127,6 +130,12 @@ impl Task {
     /// The plan that the task belongs to.
     pub fn plan(&self) -> Option<&str> {
         self.text(Key::Plan).or_else(|| self.text(Key::Parent))
+    }
+
+    /// The ids in `depends_on`, each with its place. `None` if the task does not say; an empty list says "nothing".
+    pub fn dependencies(&self) -> Option<impl Iterator<Item = (&str, Span)>> {
+        let value = self.value(Key::DependsOn).filter(|value| !value.is_null())?;
+        Some(value.items().iter().chain([value]).filter_map(|item| Some((item.as_str()?, item.span))))
     }
 
     /// Whether `next` follows without asking once this task is done.

@@ -97,10 +97,12 @@ impl QueueFile {
         Ok(transition)
     }
 
-    /// Takes out every copy of a task. For a lost task, this ends the reminders.
+    /// Takes out every copy of a task. For a lost task this ends the reminders, and a failed step lets its plan go on.
     pub fn remove(&self, typed: &str, log: &LogSummary) -> Result<Transition, String> {
-        let lost = Overview { queue: &self.queue, log }.lost().into_iter().filter_map(|task| task.id);
-        let id = ids::find(typed, self.queue.ids().chain(lost), log)?.ok_or_else(|| not_queued(typed))?;
+        let overview = Overview { queue: &self.queue, log };
+        let lost = overview.lost().into_iter().filter_map(|task| task.id);
+        let failed = overview.failed_steps().into_iter().map(|(_, id, _)| id);
+        let id = ids::find(typed, self.queue.ids().chain(lost).chain(failed), log)?.ok_or_else(|| not_queued(typed))?;
         let record = || Record::new(kind::REMOVED, Some(id), "Removed from the queue.");
         // The first copy is logged last, so it is the one that a retry restores.
         let copies: Vec<&Task> = self.queue.tasks.iter().rev().filter(|task| task.id() == Some(id)).collect();
@@ -188,7 +190,8 @@ impl QueueFile {
         self.queue.flawed.iter().filter_map(|row| Some(row.unreadable.as_ref()?.span))
     }
 
-    fn find(&self, typed: &str, log: &LogSummary) -> Result<(&str, usize), String> {
+    /// The queued task that a person means: its whole id and its index.
+    pub fn find(&self, typed: &str, log: &LogSummary) -> Result<(&str, usize), String> {
         let id = ids::find(typed, self.queue.ids(), log)?;
         id.and_then(|id| Some((id, self.queue.position(id)?))).ok_or_else(|| not_queued(typed))
     }

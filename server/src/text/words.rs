@@ -82,6 +82,15 @@ pub fn ending(text: &str, most: usize) -> String {
     }
 }
 
+/// A text of about `most` bytes at most. A long one keeps its start, and more of its end, where an output says why.
+pub fn abridged(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(most / 4), text.ceil_char_boundary(text.len() - most * 3 / 4));
+    format!("{}\n…\n{}", &text[..head], &text[tail..])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

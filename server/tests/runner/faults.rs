@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{answer, done, question, report, signal};
-use crate::common::{LOG, QUEUE, Ran, Sandbox, line, with_room_for};
+use crate::common::{LOG, QUEUE, Ran, Sandbox, line, until, with_room_for};
 
 /// Runs one task with this turn, and checks that it stays queued and that nothing lives on.
 #[track_caller]
@@ -56,15 +56,17 @@ fn noise_on_both_pipes_does_not_hide_the_report() {
 fn a_busy_provider_is_tried_again_up_to_the_limit() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.write(".roo/roo-ls.yaml", "agent: {max-consecutive-failures: 2}\n");
-    sandbox.agent(&["error '\"429\"'; exit 1", "error '\"503\"'; exit 1"]);
-    sandbox.run(&["run"]).exits(1).says("answered 429. Attempt 2 of 2").says("roo stopped: 503");
+    sandbox.agent(&["cost 0.5; error '\"Overloaded\"'; exit 1", "cost 0.25; error '\"503\"'; exit 1"]);
+    sandbox.run(&["run"]).exits(1).says("answered Overloaded. Attempt 2 of 2").says("roo stopped: 503");
+    assert!(sandbox.prompt(2).contains("may have done part of the work"));
+    assert_eq!(sandbox.totals(), json!([["stopped", 2, 0.75]]));
     assert_eq!(sandbox.events(), ["QUEUE_DISPATCH INFO", "AGENT_RETRY WARN", "AGENT_ERROR ERROR"]);
     assert_eq!((sandbox.queued().len(), sandbox.calls()), (1, 2));
 }
 
 #[test]
 fn a_signal_ends_the_agent_and_a_second_runner_is_refused_meanwhile() {
-    for (number, status) in [(libc::SIGINT, 130), (libc::SIGTERM, 143)] {
+    for (number, status) in [(libc::SIGINT, 130), (libc::SIGTERM, 143), (libc::SIGHUP, 129)] {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
         sandbox.agent(&["hang"]);
         let first = sandbox.start_hanging(&["run"]);
@@ -83,13 +85,39 @@ fn a_signal_ends_the_agent_and_a_second_runner_is_refused_meanwhile() {
 #[test]
 fn the_agent_does_not_outlive_a_killed_runner_and_the_next_run_says_so() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
-    sandbox.agent(&["trap '' PIPE; hang", &done()]);
+    sandbox.agent(&["cost 1; trap '' PIPE; hang", &done()]);
     let mut first = sandbox.start_hanging(&["run"]);
     first.kill().unwrap();
     first.wait().unwrap();
     sandbox.assert_no_survivor();
-    std::fs::remove_file(&sandbox.arguments(1)[8]).unwrap();
+    until(|| sandbox.leftovers() == 0);
+    sandbox.run(&["queue", "list"]).says(" stopped ");
     sandbox.run(&["run"]).exits(0).says("was started before and has no outcome");
+    assert!(sandbox.prompt(2).contains("The runner was killed"));
+}
+
+#[test]
+fn stop_ends_the_runner_and_a_change_to_its_task_is_warned_of() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    sandbox.agent(&["hang"]);
+    sandbox.run(&["stop"]).exits(0).says("No runner is at work");
+    let runner = sandbox.write(".roo-ls-stop", "left over").start_hanging(&["run"]);
+    sandbox.run(&["queue", "assign", "ROO#A", "rooroo-analyzer"]).exits(0).says("is being worked on");
+    sandbox.run(&["queue", "remove", "ROO#A"]).exits(0).says("`roo-ls stop` ends it");
+    sandbox.run(&["stop"]).exits(0).says("has stopped");
+    Ran::wait_for(runner).exits(143);
+    sandbox.assert_no_survivor();
+    assert!(!sandbox.path(".roo-ls-stop").exists());
+    assert_eq!(sandbox.totals(), json!([["removed", 1, null]]));
+}
+
+#[test]
+fn under_nohup_a_hang_up_is_no_signal() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    sandbox.agent(&[&format!("kill -HUP $PPID; {}", done())]);
+    let program = env!("CARGO_BIN_EXE_roo-ls");
+    sandbox.shell(&format!("trap '' HUP; exec '{program}' run --verify 'sleep 0.2'"));
+    assert_eq!(sandbox.queued(), [""; 0]);
 }
 
 #[test]
@@ -135,7 +163,8 @@ fn no_key_reaches_the_screen_or_the_log() {
         sandbox.write(".roo/roo-ls.yaml", "agent: {args: [--api-key, from-the-settings]}\n");
         sandbox.agent(&[&turn]);
         let ran = Ran::of(sandbox.command(&["run"]).env("OPENROUTER_API_KEY", keys[0])).says("********");
-        let all = ran.out + &ran.err + &sandbox.read(LOG);
+        let transcript = sandbox.read(".rooroo/logs/transcripts/A/1.jsonl");
+        let all = ran.out + &ran.err + &sandbox.read(LOG) + &transcript;
         assert!(!keys.iter().any(|key| all.contains(key)), "{all}");
     }
 }

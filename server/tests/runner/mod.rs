@@ -1,16 +1,20 @@
 //! `run`, `plan`, `answer`, `loop` and `chat`, against a shell script that stands in for `roo`.
 
 mod faults;
+mod money;
+mod order;
 mod planning;
+mod proof;
 mod rounds;
 mod tasks;
 mod terminal;
+mod transcripts;
 
 use std::process::{Child, Command};
 
 use serde_json::{Value, json};
 
-use crate::common::{LOG, Sandbox, until};
+use crate::common::{LOG, Ran, Sandbox, until};
 
 /// `text` as a JSON string in a shell's quotes, for the stand-in's functions.
 fn quoted(text: &str) -> String {
@@ -60,6 +64,41 @@ impl Sandbox {
     fn events(&self) -> Vec<String> {
         let show = |event: &Value| ["event_type", "severity"].map(|key| event[key].as_str().unwrap()).join(" ");
         self.objects(LOG).iter().map(show).collect()
+    }
+
+    /// The task of each call.
+    fn dispatched(&self) -> Vec<String> {
+        (1..=self.calls()).map(|call| self.prompt(call).split(' ').nth(3).unwrap().to_owned()).collect()
+    }
+
+    /// The state, the turns and the cost of each task of the log.
+    fn totals(&self) -> Value {
+        let summary = self.run(&["log", "--summary", "--format", "json"]).exits(0).json();
+        summary["tasks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|task| json!([task["state"], task["turns"], task["cost"]]))
+            .collect()
+    }
+
+    /// Makes the workspace a repository with all that is in it as its one commit.
+    fn commit_all(&self) {
+        self.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        self.git(&["init", "--initial-branch=main"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--allow-empty", "--message=Start"]);
+    }
+
+    /// What a shell command prints, without white space around it.
+    #[track_caller]
+    fn shell(&self, script: &str) -> String {
+        Ran::of(self.isolated("sh").args(["-c", script])).exits(0).out.trim().to_owned()
+    }
+
+    /// How many files and folders the runner's temporary folder holds.
+    fn leftovers(&self) -> usize {
+        std::fs::read_dir(self.path("../tmp")).unwrap().count()
     }
 
     /// Starts the program, and waits until the agent's first call hangs.

@@ -1,7 +1,9 @@
 //! `loop` and `chat`.
 
+use serde_json::json;
+
 use super::{answer, signal};
-use crate::common::{Ran, Sandbox};
+use crate::common::{LOG, Ran, Sandbox};
 
 #[test]
 fn a_loop_ends_when_the_last_line_of_an_answer_is_the_promise() {
@@ -27,6 +29,32 @@ fn a_loop_stops_at_its_limit_and_at_an_error() {
     sandbox.run(&["loop", "Go", "--max-iterations", "2"]).exits(1).says("No `LOOP_COMPLETE` after 2 rounds");
     sandbox.run(&["loop", "Go"]).exits(1).says("API key");
     assert_eq!(sandbox.calls(), 3);
+}
+
+#[test]
+fn a_promise_is_proven_and_the_rounds_are_logged_where_there_is_a_log() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    let promise = answer("I ran /init\n**LOOP_COMPLETE**");
+    sandbox.agent(&[&promise, &format!("cost 1; {promise}"), &format!("cost 2; touch fixed; {promise}")]);
+    let arguments = ["loop", "Go", "--verify", "ls fixed", "--max-iterations"];
+    sandbox.run(&[&arguments[..], &["1"]].concat()).exits(1).says("No proven `LOOP_COMPLETE`");
+    assert!(!sandbox.path(".rooroo/logs").exists());
+
+    sandbox.write(LOG, "").run(&[&arguments[..], &["5"]].concat()).exits(0).says("proven by `ls fixed`").says("$3.00");
+    assert!(sandbox.prompt(3).contains("    I ran \\/init\n") && sandbox.prompt(3).contains("No such file"));
+    assert_eq!(sandbox.totals(), json!([["done", 2, 3.0]]));
+    sandbox.run(&["log", "--task", "LOOP", "--transcript"]).exits(0).says("Turn 2");
+    sandbox.assert_clean();
+}
+
+#[test]
+fn a_loop_ends_when_rounds_in_a_row_change_no_file_but_its_own() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.write(LOG, "").write(".roo/roo-ls.yaml", "agent: {max-stalled-rounds: 2}\n").write("a", "0").commit_all();
+    let (idle, busy) = (format!("touch a; {}", answer("Hm.")), format!("printf 1 >a; {}", answer("On.")));
+    sandbox.agent(&[&idle, &busy, &idle]);
+    sandbox.run(&["loop", "Go"]).exits(1).says("2 rounds in a row changed no file");
+    assert_eq!(sandbox.calls(), 4);
 }
 
 #[test]

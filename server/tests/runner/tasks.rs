@@ -20,7 +20,9 @@ fn a_task_is_sent_logged_and_removed() {
     sandbox.agent(&[&format!("child; cat <<'END'\n{event}\nEND")]);
 
     let ran = sandbox.run(&["run", "--", "--oneshot", "a b; $(c)"]).exits(0);
-    assert_eq!(ran.out, "Done: ROO#A\n  Fixed.\n  Artifacts: a.md\n");
+    let told = "Done: ROO#A\n  Fixed.\n  Artifacts: a.md\n  Said to be an artifact, and not there: a.md\n";
+    assert!(ran.out.starts_with(&format!("{told}Summary: 1 done without a proof; 1 turn in ")), "{}", ran.out);
+    assert!(ran.out.ends_with(", $0.25\n"));
     let arguments = sandbox.arguments(1);
     assert_eq!(
         arguments[..8].join(" "),
@@ -127,6 +129,8 @@ fn what_cannot_run_is_refused_before_anything_is_written() {
         (vec![(QUEUE, line("ROO#NO_BRIEFING", json!({})))], "has no briefing"),
         (vec![(QUEUE, line("ROO#A", json!({"context_file_path": "../home/turn-1"})))], "outside the workspace"),
         (vec![(QUEUE, "{}".to_owned())], "no `taskId`"),
+        (vec![(QUEUE, line("ROO#A", json!({"depends_on": [1]})))], "no list of task ids"),
+        (vec![(".rooignore", ".rooroo/\n".to_owned())], "could not read its briefing"),
         (vec![(QUEUE, twins)], "give one a new id"),
     ] {
         let sandbox = Sandbox::with_tasks(&["ROO#A"]);
@@ -170,6 +174,43 @@ fn changed_files_are_reported_and_forbidden_ones_warned_of() {
     ran.says("warning: edited.py changed, which `rooroo-analyzer` may not edit: its fileRegex");
     assert_eq!(sandbox.objects(LOG).last().unwrap()["details"]["forbidden_files"], json!(["edited.py", "gone.py"]));
     assert_eq!(sandbox.read("edited.py"), "newer\n");
+}
+
+#[test]
+fn the_commands_that_are_shown_undo_a_forbidden_write_and_no_further_task_starts() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+    sandbox.write(QUEUE, line("ROO#A", json!({"suggested_mode": "rooroo-analyzer"})) + &line("ROO#B", json!({})));
+    sandbox.write("it's [a].py", "old\n").write("src/gone.py", "old\n").write("lib/inner.py", "old\n");
+    sandbox.git(&["-C", "lib", "init"]);
+    sandbox.git(&["-C", "lib", "add", "--all"]);
+    sandbox.git(&["-C", "lib", "commit", "--message=Start"]);
+    sandbox.write(".gitmodules", "[submodule \"lib\"]\npath = lib\nurl = ./lib\n").commit_all();
+    sandbox.write("it's [a].py", "unsaved\n").write("untracked.py", "mine\n");
+    let git_state = "git ls-files --stage; git for-each-ref";
+    let before = sandbox.shell(git_state);
+    let work =
+        r#"for file in "it's [a].py" untracked.py new.py lib/inner.py; do echo half >"$file"; done; rm src/gone.py"#;
+    sandbox.agent(&[&format!("{work}; {}", done())]);
+
+    let arguments = ["-C", "src", "run", "--all", "--keep-going", "--verify", "touch by-the-proof"];
+    let ran = sandbox.run(&arguments).exits(3).says("No further task starts");
+    assert_eq!((sandbox.queued(), sandbox.shell(git_state)), (vec!["ROO#B".to_owned()], before));
+    let commands: Vec<&str> = ran.err.lines().filter(|line| line.starts_with("  ")).collect();
+    sandbox.shell(&format!("set -e; cd src; {}", commands.join("\n")));
+    let files = ["it's [a].py", "untracked.py", "src/gone.py", "lib/inner.py"].map(|path| sandbox.read(path));
+    assert_eq!(files, ["unsaved\n", "mine\n", "old\n", "old\n"]);
+    assert!(!sandbox.path("new.py").exists() && sandbox.path("by-the-proof").exists());
+}
+
+#[test]
+fn the_reports_format_is_sent_to_a_mode_whose_rules_lack_it() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    let example = r#"{"status": "Done", "message": "One or two"#;
+    assert!(!sandbox.run(&["run", "--dry-run"]).says("output_artifact_paths").out.contains(example));
+    assert!(!sandbox.run(&["plan", "More", "--dry-run"]).says(r"\.rooroo/(plans|tasks)/").out.contains("\"taskId\""));
+    sandbox.remove(".roo");
+    sandbox.run(&["run", "--dry-run"]).says(example);
+    sandbox.run(&["plan", "More", "--dry-run"]).says(example).says("`depends_on` lists");
 }
 
 #[test]

@@ -57,10 +57,13 @@ impl Session {
 fn choices_and_questions_are_put_at_once_and_progress_is_live() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.write(QUEUE, line("ROO#A", json!({"suggested_mode": "AMBIGUOUS_EXPERT_CHOICE"})));
-    sandbox.agent(&[&format!(r#"think '"Hm."'; execute '"make test"'; {}"#, question("Which currency?")), &done()]);
+    sandbox.agent(&[
+        &format!(r#"think '"Hm."'; cost 0.5; execute '"make test"'; {}"#, question("Which currency?")),
+        &done(),
+    ]);
     let mut session = Session::start(&sandbox, &["run"]);
     session.see("choose later): ").enter("nobody").see("not one of the experts").see("choose later): ").enter("2");
-    session.see("(rooroo-analyzer)").see("thinking").see("execute_command make test");
+    session.see("(rooroo-analyzer)").see("thinking").see("$0.50  execute_command make test");
     session.see("Which currency?").see("answer later): ").enter("Euro").see("Done: ROO#A").see("is empty");
     assert_eq!(session.status(), Some(0));
     assert!(sandbox.prompt(2).contains("--clarification \"Euro\""));

@@ -1,88 +1,85 @@
 //! The runner's words on a terminal or in a pipe.
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
-use std::time::Instant;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::cli::output;
 use crate::runner::Console;
-use crate::text::safe;
+use crate::tasks::ids::PREFIX;
+use crate::tasks::log::dollars;
+use crate::text::{safe, words};
 
-/// Goes to the start of the line and clears it.
-const CLEAR: &str = "\r\x1b[K";
-
+/// On a terminal, each job has a line of progress below all that is printed.
+#[derive(Default)]
 pub struct Terminal {
-    /// Whether there is a line of progress, which is drawn again and again in one place.
-    is_live: bool,
-    started: Instant,
-    activity: String,
-    drawn: String,
+    progress: MultiProgress,
+    lines: BTreeMap<String, ProgressBar>,
 }
 
 impl Terminal {
-    pub fn new() -> Self {
-        let is_live = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self { is_live, started: Instant::now(), activity: String::new(), drawn: String::new() }
-    }
-
-    fn draw(&mut self) {
-        let seconds = self.started.elapsed().as_secs();
-        let line = format!("  {}:{:02}  {}", seconds / 60, seconds % 60, safe::line(&self.activity));
-        if self.is_live && line != self.drawn {
-            // Wrapping is off while it is drawn, so that it stays one line in a narrow window.
-            to_stderr(&format!("{CLEAR}\x1b[?7l{line}\x1b[?7h"));
-            self.drawn = line;
-        }
+    fn line(&mut self, id: &str) -> &ProgressBar {
+        self.lines.entry(id.to_owned()).or_insert_with(|| {
+            let name = words::excerpt(&safe::line(id.trim_start_matches(PREFIX)), 44);
+            let style = ProgressStyle::with_template("  {task}  {elapsed_precise}  {prefix}{wide_msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner());
+            let style = style.with_key("task", move |_: &_, line: &mut dyn std::fmt::Write| _ = line.write_str(&name));
+            let line = self.progress.add(ProgressBar::no_length().with_style(style));
+            if !line.is_hidden() {
+                line.enable_steady_tick(Duration::from_millis(500));
+            }
+            line
+        })
     }
 }
 
 impl Console for Terminal {
-    fn start(&mut self, title: &str) {
-        output::say(&format!("Running {}", safe::line(title)));
-        (self.started, self.activity) = (Instant::now(), "starting".to_owned());
+    fn start(&mut self, _: &str, title: &str) {
+        self.note(&format!("Running {}", safe::line(title)));
     }
 
-    fn tool(&mut self, call: &str) {
-        call.clone_into(&mut self.activity);
-        self.draw();
+    fn activity(&mut self, id: &str, activity: &str) {
+        self.line(id).set_message(safe::line(activity).into_owned());
     }
 
-    fn tick(&mut self, is_thinking: bool) {
-        if is_thinking {
-            "thinking".clone_into(&mut self.activity);
-        }
-        self.draw();
+    fn cost(&mut self, id: &str, amount: f64) {
+        self.line(id).set_prefix(format!("{}  ", dollars(amount)));
     }
 
-    fn stop(&mut self) {
-        if !std::mem::take(&mut self.drawn).is_empty() {
-            to_stderr(CLEAR);
+    fn stop(&mut self, id: &str) {
+        if let Some(line) = self.lines.remove(id) {
+            line.finish_and_clear();
+            self.progress.remove(&line);
         }
     }
 
     /// A reader that has gone does not stop the work, whose outcome is in the log.
     fn result(&mut self, text: &str) {
-        let _ = output::print(&*format!("{text}\n"));
+        let _ = self.progress.suspend(|| output::print(&*format!("{text}\n")));
     }
 
     fn note(&mut self, text: &str) {
-        output::say(text);
+        self.progress.suspend(|| output::say(text));
     }
 
     fn warn(&mut self, text: &str) {
-        output::warning(text);
+        self.progress.suspend(|| output::warning(text));
+    }
+
+    fn error(&mut self, text: &str) {
+        self.progress.suspend(|| output::error(text));
+    }
+
+    fn is_attended(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
     fn ask(&mut self, prompt: &str) -> Option<String> {
-        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-            return None;
-        }
-        to_stderr(&format!("{prompt}: "));
+        let _ = write!(io::stderr(), "{prompt}: ");
         let mut line = String::new();
         io::stdin().read_line(&mut line).ok()?;
         Some(line.trim().to_owned()).filter(|line| !line.is_empty())
     }
-}
-
-fn to_stderr(text: &str) {
-    let _ = anstream::AutoStream::always(io::stderr()).write_all(text.as_bytes());
 }

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, Status};
 use crate::io::Root;
 use crate::io::queue;
 use crate::syntax::jsonl;
-use crate::tasks::{Overview, QUEUE, Queue, QueueFile, Standing, State, Task};
+use crate::tasks::{Overview, QUEUE, Queue, QueueFile, Standing, State, Task, order};
 use crate::text::table::Table;
 use crate::text::{Page, words};
 
@@ -18,6 +19,9 @@ struct Listing {
     tasks: Vec<Box<RawValue>>,
     /// As logged.
     lost: Vec<Box<RawValue>>,
+    /// For each task that is not ready, the tasks that it waits for.
+    #[serde(rename = "waitsFor")]
+    waits_for: Map<String, Value>,
 }
 
 pub fn run(root: &Root, format: Format) -> Outcome {
@@ -25,7 +29,7 @@ pub fn run(root: &Root, format: Format) -> Outcome {
     let overview = Overview { queue: &file.queue, log: &log };
     let lost = overview.lost();
     match format {
-        Format::Json => output::exact_json(&listing(&file, &lost))?,
+        Format::Json => output::exact_json(&listing(&file, overview, &lost))?,
         Format::Text => output::print(tables(overview, &lost))?,
     };
     name_unreadable(&file.queue);
@@ -39,28 +43,42 @@ pub fn run(root: &Root, format: Format) -> Outcome {
     Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
 }
 
-fn listing(file: &QueueFile, lost: &[Standing]) -> Listing {
+fn listing(file: &QueueFile, overview: Overview, lost: &[Standing]) -> Listing {
     let raw = |object: &str| RawValue::from_string(jsonl::on_one_line(object)).ok();
     let lost = lost.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?));
     let tasks = file.queue.tasks.iter().filter_map(|task| raw(file.source(task)));
-    Listing { tasks: tasks.collect(), lost: lost.collect() }
+    let held = overview.in_order().filter(|(_, holds)| !holds.is_empty());
+    let waits_for =
+        held.filter_map(|(task, holds)| Some((task.id?.to_owned(), holds.iter().map(|hold| hold.id).collect())));
+    Listing { tasks: tasks.collect(), lost: lost.collect(), waits_for: waits_for.collect() }
 }
 
 fn tables(overview: Overview, lost: &[Standing]) -> Page {
     let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
-    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"]);
-    let numbered = (1..).map(|number: usize| number.to_string()).zip(overview.queued());
-    for (place, standing) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task))) {
+    let queued: Vec<_> = overview.in_order().collect();
+    let columns = if queued.iter().any(|(_, holds)| !holds.is_empty()) { 6 } else { 5 };
+    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL", "WAITS FOR"][..columns]);
+    let numbered = (1..)
+        .zip(queued)
+        .map(|(number, (task, holds)): (usize, _)| (number.to_string(), task, order::describe(&holds)));
+    for (place, standing, holds) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
         let task = standing.task();
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
-        table.row([place, cell(standing.id, 70), cell(mode, 30), standing.state.name().into(), cell(goal, 60)]);
+        let cells = [place, cell(standing.id, 70), cell(mode, 30), standing.state.name().into(), cell(goal, 60), holds];
+        table.row(&cells[..columns]);
     }
     let is_empty = overview.queue.tasks.is_empty() && lost.is_empty();
     let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render() };
-    if let Some(task) = overview.waiting() {
+    let waiting: Vec<_> = overview.queued().filter(|task| task.state == State::Waiting).take(MOST_NAMED).collect();
+    let reply = if waiting.len() > 1 {
+        "Reply with `roo-ls answer --task ID TEXT`."
+    } else {
+        "Reply with `roo-ls answer TEXT`."
+    };
+    for task in if waiting.is_empty() { overview.waiting().into_iter().collect() } else { waiting } {
         let asks =
             task.question().map_or("waits for an answer.".into(), |text| format!("asks: {}", cell(Some(text), 600)));
-        page.line("").line(format!("{} {asks}", cell(task.id, 70))).line("Reply with `roo-ls answer TEXT`.");
+        page.line("").line(format!("{} {asks}", cell(task.id, 70))).line(reply);
     }
     if let Some(task) = overview.recent().first().filter(|last| last.state == State::Failed) {
         page.line("").line(format!("{} failed last: {}", cell(task.id, 70), cell(task.message(), 200)));

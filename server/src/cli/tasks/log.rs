@@ -7,6 +7,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 
 use super::list::MOST_NAMED;
+use super::{spending, transcript};
 use crate::cli::output::{self, DIM, Format};
 use crate::cli::{Outcome, Status, context};
 use crate::io::queue;
@@ -14,14 +15,16 @@ use crate::io::{Context, Root};
 use crate::syntax::jsonl::{self, Bookmark, Stream};
 use crate::tasks::LOG;
 use crate::tasks::ids;
-use crate::tasks::log::{Event, Severity};
+use crate::tasks::log::{Cost, Event, Severity, dollars};
 use crate::text::{Page, safe, words};
 
 const EXAMPLES: &str = "\
 Examples:
   roo-ls log --task 3f9a
   roo-ls log --severity warn
-  roo-ls log --follow";
+  roo-ls log --follow
+  roo-ls log --summary
+  roo-ls log --task 3f9a --transcript";
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -40,6 +43,14 @@ pub struct Arguments {
     /// Keep showing new events; as JSON, each is one line
     #[arg(long, short)]
     follow: bool,
+
+    /// Total the turns, the time and the cost by task
+    #[arg(long, conflicts_with_all = ["follow", "severity"])]
+    summary: bool,
+
+    /// Show the steps and commands of each of the task's turns
+    #[arg(long, requires = "task", conflicts_with_all = ["follow", "severity", "summary"])]
+    transcript: bool,
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -60,6 +71,12 @@ struct Printer<'a> {
 pub fn run(arguments: &Arguments) -> Outcome {
     let root = context::root()?;
     let task = arguments.task.as_deref().map(|typed| whole_id(&root, typed)).transpose()?;
+    if arguments.summary {
+        return spending::run(&root, task.as_deref(), arguments.format);
+    }
+    if let Some(task) = task.as_deref().filter(|_| arguments.transcript) {
+        return transcript::run(&root, task, arguments.format);
+    }
     let (page, buffer, shown, unreadable, is_past_limit) = Default::default();
     let mut printer = Printer { arguments, task, page, buffer, shown, unreadable, is_past_limit };
     if arguments.follow {
@@ -172,12 +189,13 @@ impl Printer<'_> {
         let as_written = || cell(&event.fields.text("severity").unwrap_or("-".into()), 8);
         let severity = event.severity().map_or_else(as_written, |known| known.name().to_owned());
         let status = event.details.text("status").map(|status| format!("{status}: ")).unwrap_or_default();
-        let outputs: Vec<String> =
-            event.fields.raw("output_references").and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
+        let outputs = event.outputs();
         let outputs = if outputs.is_empty() { String::new() } else { format!(" [{}]", outputs.join(", ")) };
         let what = format!("{status}{}{outputs}", event.message());
         let (kind, task) = (cell(&event.kind(), 40), cell(&event.task_id().unwrap_or("-".into()), 70));
-        let rest = format!("  {kind:<26}  {task:<32}  {}", cell(what.trim_end_matches(": "), 400));
+        let cost =
+            event.details.parsed("cost").map(|cost: Cost| format!(" ({})", dollars(cost.dollars))).unwrap_or_default();
+        let rest = format!("  {kind:<26}  {task:<32}  {}{cost}", cell(what.trim_end_matches(": "), 400));
         self.page.part(DIM, format!("{time:<20}")).part(colour, format!("  {severity:<8}")).line(rest.trim_end());
     }
 

@@ -6,6 +6,8 @@ mod list;
 mod log;
 mod queue;
 mod run;
+mod spending;
+mod transcript;
 
 use super::Outcome;
 
@@ -18,6 +20,7 @@ pub enum Command {
     Answer(run::Answer),
     Loop(run::Loop),
     Chat(run::Chat),
+    Stop(run::Stop),
 }
 
 pub fn run(command: Command) -> Outcome {
@@ -32,5 +35,6 @@ pub fn run(command: Command) -> Outcome {
         Command::Answer(arguments) => arguments.run(),
         Command::Loop(arguments) => arguments.run(),
         Command::Chat(arguments) => arguments.run(),
+        Command::Stop(_) => run::stop(),
     }
 }

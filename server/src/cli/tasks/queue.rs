@@ -4,11 +4,11 @@ use super::links::{self, Links};
 use super::list::{self, MOST_NAMED, name_unreadable};
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, context};
-use crate::edits::task::NewTask;
+use crate::edits::task::{self, NewTask};
 use crate::io::Root;
 use crate::io::queue;
 use crate::prompt::Options;
-use crate::tasks::{self, QUEUE, REJECTED};
+use crate::tasks::{self, LogSummary, Overview, QUEUE, QueueFile, REJECTED, State, Task, Transition};
 use crate::text::words;
 
 const EXAMPLES: &str = "\
@@ -23,6 +23,7 @@ const ADD_EXAMPLES: &str = "\
 Examples:
   roo-ls queue add --mode rooroo-developer --goal \"Reject negative amounts\" --link src/pay.py:12-30
   roo-ls queue add --mode rooroo-analyzer --goal \"Find out why the import is slow\" --front
+  roo-ls queue add --mode rooroo-documenter --goal \"Describe refunds\" --after 3f9a
   roo-ls queue add --mode rooroo-documenter --briefing notes/release.md";
 
 /// Add, list and rearrange the tasks in .rooroo/queue.jsonl
@@ -45,7 +46,7 @@ enum Action {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
-    /// Take a task out; its briefing stays, and `retry` puts it back
+    /// Take a task out, or let a failed step's plan go on; `retry` puts it back
     #[command(after_help = "Example:\n  roo-ls queue remove 3f9a")]
     Remove {
         /// The task's id, or a unique part of it
@@ -99,6 +100,10 @@ struct Add {
     #[arg(long, value_name = "ID")]
     plan: Option<String>,
 
+    /// Have the task wait until this one is done; may be repeated
+    #[arg(long, value_name = "ID")]
+    after: Vec<String>,
+
     /// Put the task first instead of last
     #[arg(long)]
     front: bool,
@@ -110,7 +115,14 @@ pub fn run(arguments: Arguments) -> Outcome {
         Action::List { format } => return list::run(&root, format),
         Action::Repair => return repair(&root),
         Action::Add(arguments) => return add(&root, arguments),
-        Action::Remove { id } => format!("Removed {}", queue::change_task(&root, |file, log| file.remove(&id, log))?),
+        Action::Remove { id } => {
+            let (id, was) = change(&root, |file, log| file.remove(&id, log))?;
+            warn_of_dependents(&root, &id)?;
+            match was {
+                State::Failed => format!("Let go of {id}, so that its plan can go on"),
+                _ => format!("Removed {id}"),
+            }
+        }
         Action::Retry { id } => format!("Put back {}", queue::change_task(&root, |file, log| file.retry(&id, log))?),
         Action::Move { id, position } => {
             let id = queue::change_task(&root, |file, log| file.move_to(&id, position, log))?;
@@ -119,11 +131,44 @@ pub fn run(arguments: Arguments) -> Outcome {
         Action::Assign { id, mode } => {
             let workspace = context::open(&root, false, Options::default())?;
             tasks::check_expert(&workspace.settings().experts, &mode)?;
-            format!("Assigned {} to {mode}", queue::change_task(&root, |file, log| file.assign(&id, &mode, log))?)
+            format!("Assigned {} to {mode}", change(&root, |file, log| file.assign(&id, &mode, log))?.0)
         }
     };
     queue::read(&root).iter().for_each(|file| name_unreadable(&file.queue));
     output::line(said)
+}
+
+/// Makes a change that does not reach an agent at work, and says so if there is one. Returns the task's id and the
+/// state that it was in.
+fn change(
+    root: &Root,
+    plan: impl Fn(&QueueFile, &LogSummary) -> Result<Transition, String>,
+) -> Outcome<(String, State)> {
+    let (log, mut was) = (queue::read_log(root)?, State::Unknown);
+    let change = queue::change(root, |file| {
+        plan(file, &log).inspect(|change| was = Overview { queue: &file.queue, log: &log }.of_id(&change.task_id).state)
+    })?;
+    if was == State::Started {
+        let way_out = if log.is_runner_gone { "" } else { "; `roo-ls stop` ends it" };
+        output::warning(&format!(
+            "`{}` is being worked on, and its running agent goes on as it was started{way_out}",
+            change.task_id
+        ));
+    }
+    Ok((change.task_id, was))
+}
+
+fn warn_of_dependents(root: &Root, id: &str) -> Outcome<()> {
+    let file = queue::read(root)?;
+    let waits = |task: &&Task| task.dependencies().is_some_and(|mut named| named.any(|(other, _)| other == id));
+    let dependents: Vec<&str> = file.queue.tasks.iter().filter(waits).filter_map(Task::id).take(MOST_NAMED).collect();
+    if !dependents.is_empty() {
+        let names = words::list(dependents, "and");
+        output::warning(&format!(
+            "`{id}` is still in the `depends_on` of {names}; `roo-ls run ID` runs such a task regardless"
+        ));
+    }
+    Ok(())
 }
 
 fn add(root: &Root, arguments: Add) -> Outcome {
@@ -134,12 +179,19 @@ fn add(root: &Root, arguments: Add) -> Outcome {
         mode: arguments.mode,
         goal: arguments.goal.unwrap_or_default(),
         plan: arguments.plan,
+        after: arguments.after,
         front: arguments.front,
     };
+    let new_plan = request.plan.as_deref().filter(|plan| task::is_new_plan(&workspace, plan));
     let id = queue::add(root, &workspace, &request)?;
     let printed = output::line(&id);
     if request.briefing.is_none() {
         output::note(&format!("add details and acceptance criteria to {}", tasks::briefing_path(&id)));
+    }
+    if let Some(plan) = new_plan {
+        output::warning(&format!(
+            "no other task, event or file knows the plan `{plan}`, so this task starts it; check the spelling"
+        ));
     }
     if !workspace.knows_mode(&request.mode) {
         output::warning(&format!(

@@ -1,4 +1,4 @@
-//! `roo-ls run`, `plan`, `answer`, `loop` and `chat`.
+//! `roo-ls run`, `plan`, `answer`, `loop`, `chat` and `stop`.
 
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::console::Terminal;
 use super::links::Links;
-use crate::cli::{Outcome, Status, context};
-use crate::io::{Context, Root, open_regular};
+use crate::cli::{Outcome, Status, context, output};
+use crate::io::{Context, Root, open_regular, queue};
 use crate::model::Settings;
-use crate::runner::{self, Extent, Runner};
+use crate::model::settings::Verify;
+use crate::runner::{self, Request, Runner, Session};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
+use crate::tasks::Extent;
 use crate::text::BOM;
 use crate::workspace::Workspace;
 
@@ -20,12 +22,16 @@ macro_rules! examples {
     };
 }
 
-/// Have the roo agent do the first task of the queue, and the rest of its plan
+/// Have the roo agent do the first task that is ready, and the rest of its plan
 #[derive(clap::Args)]
-#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all", "roo-ls run -- --provider anthropic"))]
+#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all --keep-going --verify \"cargo test\" --max-cost 20", "roo-ls run -- --provider anthropic"))]
 pub struct Run {
+    /// Run this task, whatever it waits for; a unique part of its id will do
+    id: Option<String>,
     #[command(flatten)]
-    extent: ExtentFlags,
+    course: Course,
+    #[command(flatten)]
+    proof: Proof,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -53,8 +59,13 @@ pub struct Answer {
     /// The answer
     #[arg(allow_negative_numbers = true)]
     text: String,
+    /// The task that asked [default: the first that is waiting]
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
     #[command(flatten)]
-    extent: ExtentFlags,
+    course: Course,
+    #[command(flatten)]
+    proof: Proof,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -82,6 +93,9 @@ pub struct Loop {
     max_iterations: Option<NonZeroUsize>,
 
     #[command(flatten)]
+    proof: Proof,
+
+    #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
     agent: Agent,
@@ -102,8 +116,13 @@ pub struct Chat {
     agent: Agent,
 }
 
+/// End the workspace's runner, as SIGTERM does; its tasks stay in the queue
 #[derive(clap::Args)]
-struct ExtentFlags {
+#[command(after_help = "Example:\n  roo-ls -C ~/shop stop")]
+pub struct Stop {}
+
+#[derive(clap::Args)]
+struct Course {
     /// Stop after one task, even within a plan
     #[arg(long, conflicts_with = "all")]
     once: bool,
@@ -111,6 +130,21 @@ struct ExtentFlags {
     /// Go on until the queue is empty
     #[arg(long)]
     all: bool,
+
+    /// After a failure or a question, go on with the tasks that do not depend on it
+    #[arg(long)]
+    keep_going: bool,
+}
+
+#[derive(clap::Args)]
+struct Proof {
+    /// The shell command that has to pass before work counts as done [default: as in the settings]
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command)]
+    verify: Option<String>,
+
+    /// Take the agent at its word
+    #[arg(long, conflicts_with = "verify")]
+    no_verify: bool,
 }
 
 #[derive(clap::Args)]
@@ -122,6 +156,10 @@ struct Limits {
     /// Stop after S seconds in all; 0 for never [default: 14400, or as in the settings]
     #[arg(long, value_name = "S")]
     max_runtime: Option<u64>,
+
+    /// Stop once the agents have cost more than this in all; 0 for never [default: 0, or as in the settings]
+    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars)]
+    max_cost: Option<f64>,
 }
 
 #[derive(clap::Args)]
@@ -142,7 +180,9 @@ struct Agent {
 impl Run {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.run(self.extent.extent()))
+        let request = self.course.request(if self.id.is_some() { Extent::Once } else { Extent::Plan });
+        let settings = self.proof.applied_to(self.limits.applied_to(&workspace));
+        self.agent.drive(root, settings, |runner| runner.run(request, self.id.as_deref()))
     }
 }
 
@@ -157,8 +197,9 @@ impl Plan {
 impl Answer {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        self.agent
-            .drive(root, self.limits.applied_to(&workspace), |runner| runner.answer(&self.text, self.extent.extent()))
+        let (request, settings) =
+            (self.course.request(Extent::Plan), self.proof.applied_to(self.limits.applied_to(&workspace)));
+        self.agent.drive(root, settings, |runner| runner.answer(&self.text, request, self.task.as_deref()))
     }
 }
 
@@ -166,7 +207,7 @@ impl Loop {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
         let prompt = self.prompt_file.as_deref().map(read_prompt).transpose()?.or(self.prompt).unwrap_or_default();
-        let mut settings = self.limits.applied_to(&workspace);
+        let mut settings = self.proof.applied_to(self.limits.applied_to(&workspace));
         settings.agent.max_iterations = self.max_iterations.map_or(settings.agent.max_iterations, usize::from);
         self.agent.drive(root, settings, |runner| runner.repeat(&prompt, &self.mode))
     }
@@ -179,14 +220,46 @@ impl Chat {
     }
 }
 
-impl ExtentFlags {
-    fn extent(&self) -> Extent {
-        match self {
+pub fn stop() -> Outcome {
+    let was_running = queue::stop::request(&context::root()?)?;
+    output::line(if was_running { "The runner has stopped." } else { "No runner is at work in this workspace." })
+}
+
+impl Course {
+    fn request(&self, usual: Extent) -> Request {
+        let extent = match self {
             Self { once: true, .. } => Extent::Once,
             Self { all: true, .. } => Extent::All,
-            _ => Extent::Plan,
-        }
+            _ => usual,
+        };
+        Request { extent, keeps_going: self.keep_going }
     }
+}
+
+impl Proof {
+    fn applied_to(self, mut settings: Settings) -> Settings {
+        if self.no_verify || self.verify.is_some() {
+            settings.agent.verify = Verify::ForAll(self.verify.unwrap_or_default());
+        }
+        settings
+    }
+}
+
+/// A variable that is not set must not turn the proof off unnoticed.
+fn parse_command(typed: &str) -> Result<String, &'static str> {
+    if typed.trim().is_empty() {
+        Err("the command is blank; --no-verify skips the proof")
+    } else {
+        Ok(typed.to_owned())
+    }
+}
+
+fn parse_dollars(typed: &str) -> Result<f64, &'static str> {
+    typed
+        .parse()
+        .ok()
+        .filter(|dollars: &f64| dollars.is_finite() && *dollars >= 0.0)
+        .ok_or("use a number, such as 2.50")
 }
 
 impl Limits {
@@ -194,6 +267,7 @@ impl Limits {
         let mut settings = workspace.settings().clone();
         settings.agent.idle_timeout = self.idle_timeout.unwrap_or(settings.agent.idle_timeout);
         settings.agent.max_runtime = self.max_runtime.unwrap_or(settings.agent.max_runtime);
+        settings.agent.max_cost = self.max_cost.unwrap_or(settings.agent.max_cost);
         settings
     }
 }
@@ -206,7 +280,9 @@ impl Agent {
         work: impl FnOnce(&mut Runner) -> crate::io::Result<runner::Outcome>,
     ) -> Outcome {
         let options = runner::Options { program: self.agent, arguments: self.arguments, dry_run: self.dry_run };
-        Ok(match work(&mut Runner::new(root, settings, options, &mut Terminal::new())?)? {
+        let session = Session::new(root, settings, options)?;
+        Ok(match work(&mut Runner::new(&session, &mut Terminal::default()))? {
+            runner::Outcome::Unusable => Status::Unusable,
             runner::Outcome::Done => Status::Fine,
             runner::Outcome::Failed => Status::Failed,
             runner::Outcome::Undecided => Status::Undecided,

@@ -27,7 +27,7 @@ fn keys(writer: &Writer) -> Vec<Item> {
         let value = match key {
             Key::AutoProceed => "${1:true}",
             Key::Sequence => "${1:1}",
-            Key::ExpertOptions => "[$1]",
+            Key::ExpertOptions | Key::DependsOn => "[$1]",
             _ => writer.blank(),
         };
         writer.key(key.name(), value, vocabulary::queue_key(key))
@@ -43,6 +43,7 @@ fn values(workspace: &Workspace, writer: &Writer, key: Key) -> Vec<Item> {
             experts.map(|expert| writer.mode(workspace, expert)).collect()
         }
         Key::Id => unqueued(workspace).map(task).collect(),
+        Key::DependsOn => workspace.queue().ids().filter(|id| writer.is_new(id)).map(task).collect(),
         Key::Parent | Key::Plan => {
             let queue = workspace.queue();
             let known = queue.ids().chain(queue.tasks.iter().filter_map(Task::plan)).chain(with_briefings(workspace));

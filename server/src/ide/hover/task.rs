@@ -2,6 +2,7 @@
 
 use crate::ide::vocabulary::task_state;
 use crate::tasks::log::Brief;
+use crate::tasks::order;
 use crate::text::markup::{self, code, plain};
 use crate::workspace::Workspace;
 
@@ -12,9 +13,14 @@ pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
     if let Some(task) = standing.task() {
         let expert = task.mode().map(|mode| format!(" for {}", code(mode))).unwrap_or_default();
         paragraphs.extend(task.goal().map(|goal| format!("Goal{expert}: {}", plain(goal))));
+        let unmet = workspace.tasks().unmet(&task);
+        paragraphs.extend((!unmet.is_empty()).then(|| format!("Waits for {}", plain(&order::describe(&unmet)))));
     }
     let Some(history) = standing.history else { return paragraphs };
     paragraphs.extend(standing.question().map(|question| format!("It asks: {}", plain(question))));
+
+    let spent = history.spending.total();
+    paragraphs.extend(spent.cost.map(|_| plain(&spent.describe())));
 
     let shown = history.recent.len();
     let heading = match history.event_count {

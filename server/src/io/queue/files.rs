@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
 
 use crate::io::{Context, Error, Result, Root};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
@@ -16,9 +17,10 @@ pub struct Opened {
 }
 
 impl Opened {
-    pub fn read(root: &Root) -> Result<Self> {
+    /// A queue that is still as in `earlier` is not parsed again.
+    pub fn read(root: &Root, earlier: Option<&Arc<Content>>) -> Result<Self> {
         let (handle, bytes) = read_queue(root)?;
-        let content = Content::from_bytes(bytes);
+        let content = earlier.filter(|old| old.bytes() == bytes).cloned().unwrap_or_else(|| Content::from_bytes(bytes));
         let file = QueueFile::new(content);
         // A stray NUL spoils only its line, which `queue repair` can set aside.
         let is_wide = file.queue.tasks.is_empty() && file.content.text.contains("\"\0");

@@ -26,9 +26,21 @@ impl Lock {
 
     /// The right to run agents in this workspace.
     pub fn for_running(root: &Root) -> Result<Self> {
-        Self::acquire(root.path(), Duration::from_millis(100)).cannot("lock", root.text())?.ok_or_else(|| {
-            Error("another roo-ls is running an agent in this workspace; wait for it, or stop it first".into())
+        Self::acquire(root.path(), Duration::from_millis(500)).cannot("lock", root.text())?.ok_or_else(|| {
+            Error(
+                "another roo-ls is running an agent in this workspace; wait for it, or end it with `roo-ls stop`"
+                    .into(),
+            )
         })
+    }
+
+    /// Whether some process has that right now.
+    pub fn has_runner(root: &Root) -> bool {
+        let Ok(file) = handle_for(root.path()) else { return false };
+        let is_taken = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+        // A child that another thread is just starting would otherwise keep the lock for a moment.
+        let _ = file.unlock();
+        is_taken
     }
 
     fn acquire(folder: &Path, patience: Duration) -> io::Result<Option<Self>> {

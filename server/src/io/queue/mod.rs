@@ -4,37 +4,69 @@
 
 mod files;
 mod lock;
+pub mod stop;
 mod writer;
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 pub use lock::Lock;
 use writer::Writer;
 
 use super::{Error, LogReader, Result, Root};
 use crate::edits::task::{self, NewTask};
+use crate::snapshot::Content;
 use crate::tasks::briefing::LinkTarget;
 use crate::tasks::log::Record;
 use crate::tasks::{self, LOG, LogSummary, QueueFile, Transition, ids};
 use crate::workspace::Workspace;
 
-/// The queue as it is on disk; empty if there is none.
-pub fn read(root: &Root) -> Result<QueueFile> {
-    Ok(files::Opened::read(root)?.file)
+/// The queue of a program that reads and changes it again and again. Each text of it is parsed once.
+pub struct Store<'a> {
+    root: &'a Root,
+    known: Option<Arc<Content>>,
 }
 
-pub fn read_log(root: &Root) -> Result<std::sync::Arc<LogSummary>> {
+impl<'a> Store<'a> {
+    pub fn new(root: &'a Root) -> Self {
+        Self { root, known: None }
+    }
+
+    /// The queue as it is on disk; empty if there is none.
+    pub fn read(&mut self) -> Result<QueueFile> {
+        let file = files::Opened::read(self.root, self.known.as_ref())?.file;
+        self.known = Some(file.content.clone());
+        Ok(file)
+    }
+
+    /// Makes the transition that `plan` works out from the queue on disk.
+    pub fn change(
+        &mut self,
+        mut plan: impl FnMut(&QueueFile) -> std::result::Result<Transition, String>,
+    ) -> Result<Transition> {
+        let mut writer = Writer::new(self.root, None);
+        writer.known = self.known.take();
+        let outcome = writer.change(|file| plan(file).map_err(Error));
+        self.known = writer.known;
+        outcome
+    }
+}
+
+pub fn read(root: &Root) -> Result<QueueFile> {
+    Store::new(root).read()
+}
+
+pub fn read_log(root: &Root) -> Result<Arc<LogSummary>> {
     let mut reader = LogReader::default();
     reader.refresh(root)?;
     Ok(reader.summary)
 }
 
-/// Makes the transition that `plan` works out from the queue on disk.
 pub fn change(
     root: &Root,
-    mut plan: impl FnMut(&QueueFile) -> std::result::Result<Transition, String>,
+    plan: impl FnMut(&QueueFile) -> std::result::Result<Transition, String>,
 ) -> Result<Transition> {
-    Writer::new(root, None).change(|file| plan(file).map_err(Error))
+    Store::new(root).change(plan)
 }
 
 /// As [`change`], for a transition that needs the log. Returns the whole id of its task.

@@ -4,10 +4,12 @@
 //! disk is met before anything counts, and a task that a kill keeps out of the queue is in the log and shows as lost.
 
 use std::fs;
+use std::sync::Arc;
 
 use super::Lock;
 use super::files::{self, LateWrite, Opened};
 use crate::io::{Error, Result, Root};
+use crate::snapshot::Content;
 use crate::snapshot::limits::FILE_BYTES;
 use crate::tasks::log::Record;
 use crate::tasks::{FOLDER, LOG, QUEUE, QueueFile, REJECTED, Transition};
@@ -24,15 +26,17 @@ pub struct Writer<'a> {
     has_created: bool,
     has_logged: bool,
     rejected: Vec<u8>,
+    /// The queue as it was last read or written.
+    pub known: Option<Arc<Content>>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(root: &'a Root, briefing: Option<(&'a str, &'a str)>) -> Self {
-        Self { root, briefing, lock: None, has_created: false, has_logged: false, rejected: Vec::new() }
+        Self { root, briefing, lock: None, has_created: false, has_logged: false, rejected: Vec::new(), known: None }
     }
 
     /// Works out a change from the queue as it is, and makes it. `transition` is asked again if the queue changes.
-    pub fn change(mut self, mut transition: impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Transition> {
+    pub fn change(&mut self, mut transition: impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Transition> {
         let outcome = (0..ATTEMPTS).find_map(|_| self.attempt(&mut transition).transpose()).unwrap_or_else(|| {
             Err(Error(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
         });
@@ -44,7 +48,7 @@ impl<'a> Writer<'a> {
 
     /// `None` if someone else got in between.
     fn attempt(&mut self, transition: &mut impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Option<Transition>> {
-        let stored = Opened::read(self.root)?;
+        let stored = Opened::read(self.root, self.known.as_ref())?;
         let change = transition(&stored.file)?;
         let after = stored.file.after(&change)?;
         let bytes = after.content.bytes();
@@ -64,7 +68,7 @@ impl<'a> Writer<'a> {
             self.root.create(path, text.as_bytes())?;
             self.has_created = true;
         }
-        let staged = self.root.stage(QUEUE, bytes)?;
+        let staged = self.root.write_beside(QUEUE, bytes)?;
         self.keep_rejected(&change)?;
         if !self.has_logged {
             append_records(self.root, &change.records)?;
@@ -74,6 +78,7 @@ impl<'a> Writer<'a> {
             return Ok(None);
         }
         staged.commit()?;
+        self.known = Some(after.content.clone());
         Ok(self.rescue(stored, bytes)?.then_some(change))
     }
 
@@ -85,7 +90,7 @@ impl<'a> Writer<'a> {
             Some(LateWrite::Appended(lines)) => return files::append(self.root, QUEUE, &lines).map(|()| true),
             Some(LateWrite::Unfinished(theirs)) => theirs,
             Some(LateWrite::Rewritten(theirs)) => {
-                let (staged, current) = (self.root.stage(QUEUE, &theirs)?, Opened::read(self.root)?);
+                let (staged, current) = (self.root.stage(QUEUE, &theirs)?, Opened::read(self.root, None)?);
                 if current.file.content.bytes() == ours {
                     staged.commit()?;
                     return self.rescue(current, &theirs).map(|_| false);
@@ -167,7 +172,7 @@ mod tests {
             Ok(current.add(&[r#"{"taskId":"C"}"#.into()], false)?)
         });
         assert_eq!(change.unwrap().task_id, "C");
-        assert_eq!(Opened::read(&root).unwrap().file.queue.ids().collect::<Vec<_>>(), ["A", "B", "C"]);
+        assert_eq!(Opened::read(&root, None).unwrap().file.queue.ids().collect::<Vec<_>>(), ["A", "B", "C"]);
         assert_eq!(fs::read_to_string(root.join(LOG)).unwrap().lines().count(), 1);
     }
 }

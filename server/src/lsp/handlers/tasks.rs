@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
 use super::request::Request;
-use crate::io::queue;
+use crate::io::queue::{self, Lock};
 use crate::lsp::convert::failure;
 use crate::lsp::state::view::View;
 use crate::model::modes::Mode;
-use crate::tasks::{self, LOG, QUEUE, Standing, Task};
+use crate::tasks::order::Hold;
+use crate::tasks::{self, LOG, Overview, QUEUE, Standing, Task};
 use crate::text::words;
 use crate::workspace::PathKind;
 
@@ -21,10 +22,15 @@ const MOST_UNREADABLE: usize = 20;
 
 pub fn list(request: &Request) -> Result<Value> {
     let (view, workspace) = (request.view, &request.view.shown);
-    let (overview, count) = (workspace.tasks(), workspace.queue().tasks.len());
-    let queued = |(task, position): (Standing, usize)| {
+    // A runner that is killed changes no file, so the workspace would not know.
+    let mut log = workspace.log().clone();
+    log.is_runner_gone = !Lock::has_runner(&view.site.root);
+    let (overview, count) = (Overview { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
+    let queued = |((task, holds), position): ((Standing, Vec<Hold>), usize)| {
         let offered = [("moveUp", position > 1), ("moveDown", position < count), ("assign", true), ("remove", true)];
-        describe(view, task, &offered)
+        let mut described = describe(view, task, &offered);
+        described["waitsFor"] = holds.iter().map(|hold| hold.id).collect();
+        described
     };
     let lost = |task| describe(view, task, &[("retry", true), ("remove", true)]);
     let ended = |task: Standing| describe(view, task, &[("retry", task.task().is_some())]);
@@ -32,7 +38,7 @@ pub fn list(request: &Request) -> Result<Value> {
     let unreadable = unreadable.map(|(line, cause)| json!({ "reason": cause, "location": at_line(view, QUEUE, line) }));
     Ok(json!({
         "file": view.uri(QUEUE),
-        "queue": overview.queued().zip(1..).map(queued).collect::<Value>(),
+        "queue": overview.in_order().zip(1..).map(queued).collect::<Value>(),
         "waiting": overview.waiting().map(|task| describe(view, task, &[("answer", true)])),
         "lost": overview.lost().into_iter().map(lost).collect::<Value>(),
         "recent": overview.recent().into_iter().map(ended).collect::<Value>(),

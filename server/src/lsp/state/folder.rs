@@ -53,7 +53,8 @@ impl Stored {
     pub fn read(root: &Root, extras: Extras, earlier: Option<&Self>) -> Arc<Self> {
         let Extras { subfolders, target, storage, named } = extras.clone();
         let subfolders = io::Search::as_roo_if(subfolders);
-        let scope = Scope { home: Some(Home::find()), target, storage, subfolders, outside: true, named };
+        let scope =
+            Scope { home: Some(Home::find()), target, storage, subfolders, outside: true, named, without_tasks: false };
         let snapshot = io::load(root, &scope, earlier.map(|earlier| &earlier.snapshot));
         let confine = |_| io::load(root, &Scope { outside: false, ..scope }, Some(&snapshot));
         let confined = snapshot.links_out().next().map_or_else(|| snapshot.clone(), confine);

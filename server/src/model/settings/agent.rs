@@ -24,6 +24,43 @@ pub struct Agent {
     pub completion_promise: String,
     /// Sentences that are added to the prompt of every round of a loop.
     pub guardrails: Vec<String>,
+    /// The shell command that has to pass before work counts as done: one for all modes, or one for each.
+    pub verify: Verify,
+    /// How many agents may try a task whose proof fails.
+    pub verify_attempts: usize,
+    /// Seconds after which `verify` or `setup` is stopped, and has failed.
+    pub verify_timeout: u64,
+    /// The most dollars that one command may spend; 0 for no limit.
+    #[schemars(range(min = 0))]
+    pub max_cost: f64,
+    /// How many rounds of a loop in a row may change no file; 0 for no limit.
+    pub max_stalled_rounds: usize,
+    /// The shell command that prepares a fresh worktree of `run --jobs`.
+    pub setup: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Verify {
+    ForAll(String),
+    ByMode(BTreeMap<String, String>),
+}
+
+impl Verify {
+    /// The command for work in `mode`, if there is one.
+    pub fn command(&self, mode: &str) -> Option<&str> {
+        let command = match self {
+            Self::ForAll(command) => command,
+            Self::ByMode(commands) => commands.get(mode)?,
+        };
+        Some(command.trim()).filter(|command| !command.is_empty())
+    }
+}
+
+impl Default for Verify {
+    fn default() -> Self {
+        Self::ForAll(String::new())
+    }
 }
 
 impl Default for Agent {
@@ -37,6 +74,12 @@ impl Default for Agent {
             max_consecutive_failures: 5,
             completion_promise: "LOOP_COMPLETE".into(),
             guardrails: Vec::new(),
+            verify: Verify::default(),
+            verify_attempts: 3,
+            verify_timeout: 1800,
+            max_cost: 0.0,
+            max_stalled_rounds: 3,
+            setup: String::new(),
         }
     }
 }

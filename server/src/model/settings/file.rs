@@ -65,6 +65,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read(&mut self, node: &Node, setting: &str, schema: &'static Value) -> Value {
         let schema = resolved(schema);
+        if let Some(shapes) = schema["anyOf"].as_array() {
+            let is_mapping = matches!(node.value, Tree::Map(_) | Tree::Null);
+            let shape = shapes.iter().find(|shape| (shape["type"] == "object") == is_mapping);
+            return shape.map_or(Value::Null, |shape| self.read(node, setting, shape));
+        }
         if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.contains(&node.as_str().into())) {
             let choices = choices.iter().filter_map(Value::as_str).map(str::to_owned).collect();
             let (setting, typed) = (setting.to_owned(), node.as_str().unwrap_or_default().to_owned());
@@ -79,6 +84,8 @@ impl Reader<'_> {
             }
             ("boolean", Tree::Bool(is_on)) => return (*is_on).into(),
             ("integer", Tree::Number(n)) if *n >= 0.0 && n.fract() == 0.0 => return (*n as u64).into(),
+            ("number", Tree::Number(n)) if *n >= 0.0 && n.is_finite() => return (*n).into(),
+            ("number", _) => "a number in plain digits, 0 or more",
             ("object", _) => "a mapping",
             ("array", _) => "a list, such as `[a, b]`",
             ("boolean", _) => "`true` or `false`",
@@ -96,6 +103,8 @@ impl Reader<'_> {
         for entry in node.entries() {
             let (key, known) = (entry.name.to_string(), schema["properties"].as_object());
             match known.map_or(Some(&schema["additionalProperties"]), |known| known.get(&key)) {
+                // `setup: ~` names no command.
+                Some(inner) if inner["type"] == "string" && entry.value.is_null() => {}
                 Some(inner) => drop(
                     read.insert(key, self.read(&entry.value, &format!("`{}`", words::excerpt(&entry.name, 60)), inner)),
                 ),
@@ -113,6 +122,19 @@ impl Reader<'_> {
 mod tests {
     use super::*;
     use crate::model::settings::Level;
+
+    #[test]
+    fn a_proof_is_one_command_or_one_for_each_mode() {
+        let read = |agent: &str| SettingsFile::of(&Content::new(format!("agent: {{{agent}}}")));
+        let commands = |agent| ["a", "b"].map(|mode| read(agent).settings.agent.verify.command(mode).map(String::from));
+        assert_eq!(commands("verify: make"), [Some("make".into()), Some("make".into())]);
+        assert_eq!(commands("verify: {a: make, b: ~}"), [Some("make".into()), None]);
+        assert_eq!(commands("verify: null"), [None, None]);
+        assert_eq!(read("max-cost: 2.5").settings.agent.max_cost, 2.5);
+        for bad in ["verify: [make]", "verify: {a: [make]}", "max-cost: -1", "max-cost: $5", "max-cost: .nan"] {
+            assert_eq!(read(bad).faults.len(), 1, "{bad}");
+        }
+    }
 
     #[test]
     fn reads_files_as_people_save_them() {

@@ -4,6 +4,6 @@ mod agent;
 mod file;
 mod values;
 
-pub use agent::Agent;
+pub use agent::{Agent, Verify};
 pub use file::{Fault, SettingsFile};
 pub use values::{Level, Settings, resolved, schema};

@@ -41,6 +41,11 @@ impl<'a> Fields<'a> {
         names.iter().find_map(|name| self.text(name).filter(|text| !text.trim().is_empty()))
     }
 
+    /// The value of `name`, if it is a `T`.
+    pub fn parsed<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(self.raw(name)?).ok()
+    }
+
     /// The fields of the object under `name`.
     pub fn object(&self, name: &str) -> Self {
         self.raw(name).map(Self::of).unwrap_or_default()

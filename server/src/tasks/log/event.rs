@@ -22,6 +22,13 @@ pub mod kind {
     pub const INVALID_TASK: &str = "INVALID_TASK_IN_QUEUE";
     pub const AGENT_ERROR: &str = "AGENT_ERROR";
     pub const AGENT_RETRY: &str = "AGENT_RETRY";
+    /// The agent says that it is done, which is still to be shown.
+    pub const PROOF_STARTED: &str = "PROOF_STARTED";
+    /// A further agent follows.
+    pub const PROOF_FAILED: &str = "PROOF_FAILED";
+    pub const LOOP_STARTED: &str = "LOOP_STARTED";
+    pub const LOOP_ROUND: &str = "LOOP_ROUND";
+    pub const LOOP_ENDED: &str = "LOOP_ENDED";
     pub const PLAN_REQUEST: &str = "PLAN_REQUEST";
     pub const PLAN_INVALID: &str = "PLAN_REPORT_INVALID";
     /// The Navigator's name for [`DISPATCH`].
@@ -138,6 +145,15 @@ impl<'a> Event<'a> {
         let prose = self.message().to_ascii_lowercase();
         let (_, rest) = prose.split_once("status:")?;
         Status::parse(rest.split(|c: char| !c.is_ascii_alphabetic()).find(|word| !word.is_empty())?)
+    }
+
+    /// The files that a report names.
+    pub fn outputs(&self) -> Vec<String> {
+        self.fields.parsed("output_references").unwrap_or_default()
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.agent().is_some_and(|agent| agent == OWN_SLUG)
     }
 
     /// The queue line that this event keeps.

@@ -1,14 +1,18 @@
 //! What the log says about one task.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
-use super::{Event, OWN_SLUG, Severity, Status, kind};
+use super::{Event, Severity, Spending, Status, kind};
 use crate::syntax::jsonl;
 use crate::tasks::{Queue, State, Task};
 use crate::text::words;
 
 /// How many of a task's events are kept.
 const RECENT: usize = 5;
+/// How many bytes of a report or a failure are kept for later agents, and how many of a report's files.
+const HANDED_OVER: usize = 4000;
+const MOST_ARTIFACTS: usize = 50;
 
 /// An event, cut down to what a listing shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,8 +32,27 @@ pub struct Exchange {
     pub answer: String,
 }
 
+/// What an expert said of its finished work.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Handover {
+    pub message: String,
+    pub artifacts: Vec<String>,
+}
+
+/// Work that waits on a branch for its task to go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parked {
+    pub branch: String,
+    /// The commit that it builds on.
+    pub base: String,
+    /// The expert's report, if the work is finished and only has to land.
+    pub report: Option<Handover>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct History {
+    /// The line of its first event.
+    pub first_line: usize,
     /// The state after the last event that tells one. The queue has a say too: see [`crate::tasks::Overview`].
     pub state: State,
     /// The event that brought the task into its state.
@@ -47,8 +70,27 @@ pub struct History {
     pub is_finished: bool,
     /// Whether this program sent it to the Planner. Such a task has no queue line.
     pub is_plan: bool,
-    /// Whether this program wrote its last event.
+    pub spending: Spending,
+    /// Its last report of `Done`.
+    pub handover: Option<Box<Handover>>,
+    /// How its last try ended, if that was badly.
+    pub setback: Option<String>,
+    pub parked: Option<Box<Parked>>,
+    /// The steps of its plan that stood before it when it started.
+    pub overtook: Vec<String>,
+    /// Whether it has failed, and a person has said that its plan may go on without it.
+    pub is_let_go: bool,
+    /// Whether this program wrote its last event, and the one that brought it into its state.
     is_last_event_own: bool,
+    is_state_own: bool,
+    plan: OnceLock<Option<String>>,
+}
+
+impl Handover {
+    fn of(message: &str, event: &Event) -> Self {
+        let artifacts = event.outputs().into_iter().take(MOST_ARTIFACTS).map(|path| shortened(&path)).collect();
+        Self { message: handed_over(message), artifacts }
+    }
 }
 
 impl History {
@@ -62,15 +104,20 @@ impl History {
         };
         let logged = || Queue::parse(event.task()?).tasks.pop();
         if self.has_outcome() && logged().is_some_and(|task| self.is_about_another(&task)) {
-            *self = Self { event_count: self.event_count, recent: std::mem::take(&mut self.recent), ..Self::default() };
+            let Self { first_line, event_count, recent, spending, .. } = std::mem::take(self);
+            *self = Self { first_line, event_count, recent, spending, ..Self::default() };
         }
+        self.is_last_event_own = event.is_own();
         if let Some(state) = self.advance(event, &brief.kind) {
-            (self.state, self.since) = (state, brief.clone());
+            (self.state, self.since, self.is_state_own) = (state, brief.clone(), self.is_last_event_own);
+            self.is_let_go = false;
         }
+        self.remember(event, &brief.kind);
+        self.spending.record(event, &brief.kind, &brief.timestamp);
         if let Some(task) = event.task() {
-            self.queue_line = Some(jsonl::on_one_line(task));
+            (self.queue_line, self.plan) = (Some(jsonl::on_one_line(task)), OnceLock::new());
         }
-        self.is_last_event_own = event.agent().is_some_and(|agent| agent == OWN_SLUG);
+        self.first_line = if self.event_count == 0 { line } else { self.first_line };
         self.event_count += 1;
         if self.recent.len() == RECENT {
             self.recent.pop_front();
@@ -90,11 +137,14 @@ impl History {
                 State::Queued
             }
             kind::PLAN_REQUEST => {
-                self.is_plan = event.agent().is_some_and(|agent| agent == OWN_SLUG);
+                self.is_plan = event.is_own();
                 State::Started
             }
-            kind::DISPATCH | kind::DEQUEUED => State::Started,
-            kind::REPORT | kind::REPORT_RECEIVED => {
+            kind::DISPATCH | kind::DEQUEUED | kind::LOOP_STARTED => State::Started,
+            // A task that was removed while its agent worked is not expected back in the queue.
+            kind::PROOF_STARTED | kind::AGENT_ERROR if self.state == State::Removed => return None,
+            kind::PROOF_STARTED => State::Started,
+            kind::REPORT | kind::REPORT_RECEIVED | kind::LOOP_ENDED => {
                 let status = event.status();
                 self.is_finished = status == Some(Status::Done);
                 match status? {
@@ -113,6 +163,39 @@ impl History {
             kind::REMOVED if !self.state.has_ended() => State::Removed,
             _ => return None,
         })
+    }
+
+    /// Notes what the task's next agent, and those of the tasks after it, have to know.
+    fn remember(&mut self, event: &Event, event_kind: &str) {
+        let details = &event.details;
+        match (event_kind, self.state) {
+            (kind::QUEUED, _) => (self.setback, self.parked) = (None, None),
+            (kind::DISPATCH, _) => self.overtook = details.parsed("overtook").unwrap_or_default(),
+            (kind::REPORT | kind::REPORT_RECEIVED, State::Done) => {
+                self.handover = Some(Handover::of(&event.message(), event).into());
+                (self.setback, self.parked) = (None, None);
+            }
+            (kind::REPORT | kind::REPORT_RECEIVED, State::Failed) | (kind::PROOF_FAILED, _) => {
+                (self.setback, self.parked) = (Some(handed_over(&event.message())), None);
+            }
+            (kind::AGENT_ERROR, _) => self.setback = Some(handed_over(&event.message())),
+            (kind::REMOVED, State::Failed) => self.is_let_go = details.raw("was_left_over").is_none(),
+            _ => {}
+        }
+        if let Some((branch, base)) = details.text("parked_on").zip(details.text("base")) {
+            let report = details.text("report").map(|message| Handover::of(&message, event));
+            self.parked = Some(Parked { branch: branch.into(), base: base.into(), report }.into());
+        }
+    }
+
+    /// The plan that it was last logged with.
+    pub fn plan(&self) -> Option<&str> {
+        self.plan.get_or_init(|| Some(self.task()?.plan()?.to_owned())).as_deref()
+    }
+
+    /// Whether this program has started it, and has logged no outcome.
+    pub fn needs_runner(&self) -> bool {
+        self.state == State::Started && self.is_state_own
     }
 
     fn ask(&mut self, event: &Event) -> State {
@@ -152,6 +235,10 @@ impl History {
         let is_pending = matches!(self.state, State::Queued | State::Stopped | State::Waiting);
         is_pending && self.is_last_event_own && self.queue_line.is_some()
     }
+}
+
+fn handed_over(text: &str) -> String {
+    words::abridged(text, HANDED_OVER)
 }
 
 fn shortened(text: &str) -> String {

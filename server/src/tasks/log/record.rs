@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{OWN_SLUG, Severity};
+use super::{OWN_SLUG, Severity, Turn};
 use crate::syntax::jsonl;
 use crate::text::secrets;
 
@@ -76,6 +76,12 @@ impl Record {
     pub fn detail(mut self, name: &'static str, value: Option<impl Serialize>) -> Self {
         self.details.extend(value.and_then(|value| to_raw_value(&value).ok()).map(|json| (name, Detail::Exact(json))));
         self
+    }
+
+    /// Makes this the last event of a turn, if there is one to end.
+    pub fn ending(self, turn: Option<Turn>) -> Self {
+        let Turn { cost, seconds } = turn.unwrap_or_default();
+        self.detail("cost", cost).detail("seconds", seconds)
     }
 
     /// Passes every text through `hide`, for the keys that only the caller can recognise.

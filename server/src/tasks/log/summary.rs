@@ -23,6 +23,8 @@ pub struct LogSummary {
     /// The first line that passes a limit, if it is not among the faults above.
     late_too_large: Option<FaultyLine>,
     is_misencoded: bool,
+    /// Whether it is known that no runner is at work in the workspace. The log's reader finds that out.
+    pub is_runner_gone: bool,
     /// The end of the last row, unless further lines could change what has been read.
     pub bookmark: Option<Bookmark>,
 }

@@ -11,6 +11,7 @@ mod queue_field;
 mod queue_key;
 mod queue_syntax;
 mod task_already_done;
+mod task_dependency;
 mod task_id;
 mod unknown_expert;
 
@@ -29,6 +30,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &duplicate_task::LINT,
     &invalid_expert::LINT,
     &missing_context::LINT,
+    &task_dependency::LINT,
     &ambiguous_expert::LINT,
     &task_id::LINT,
     &task_already_done::LINT,

@@ -52,3 +52,10 @@ pub fn check<'a>(workspace: &'a Workspace, slug: &str) -> Result<Loadable<'a>> {
         }),
     }
 }
+
+/// Fails if `.rooignore` would keep the agent from the one file that it has to read.
+pub fn check_briefing(workspace: &Workspace, briefing: &str) -> Result<()> {
+    let Some(block) = workspace.blocked(briefing, false) else { return Ok(()) };
+    let cause = block.describe();
+    Err(Error(format!("the agent could not read its briefing {briefing}, because of {cause}; change that line")))
+}

@@ -1,29 +1,27 @@
 //! A process and all that it starts, which end together.
 
 use std::io;
-use std::process::{ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-pub use platform::ask_to_end;
+pub use platform::{Watchdog, ask_to_end};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-/// How long the agent may take to end once it has been asked to.
+/// How often a process is looked at.
+pub const TICK: Duration = Duration::from_millis(20);
+/// How long a process may take to end once it has been asked to.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Dropping this ends every process of the group.
 pub struct Group {
     leader: Box<dyn ChildWrapper>,
-    _watchdog: platform::Watchdog,
 }
 
 impl Group {
-    /// Starts `command` with no input and with both outputs piped.
-    pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdout, ChildStderr)> {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (mut leader, watchdog) = platform::spawn(CommandWrap::from(command))?;
-        let pipes = leader.stdout().take().zip(leader.stderr().take());
-        let group = Self { leader, _watchdog: watchdog };
-        pipes.map(|(stdout, stderr)| (group, stdout, stderr)).ok_or_else(|| io::Error::other("its output is not piped"))
+    /// Starts `command` with no input.
+    pub fn spawn(mut command: Command, watchdog: &Watchdog) -> io::Result<Self> {
+        command.stdin(Stdio::null());
+        Ok(Self { leader: platform::spawn(CommandWrap::from(command), watchdog)? })
     }
 
     /// The status of the first process, once that has ended. Others may still run.
@@ -51,26 +49,34 @@ impl Drop for Group {
 mod platform {
     use std::io::{self, Write};
     use std::os::unix::process::CommandExt;
+    use std::path::Path;
     use std::process::{Child, Command, Stdio};
 
     use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 
-    /// Reads a group's id, waits for its input to close, and kills that group.
-    const WATCH: &str = r#"read group && { read _; kill -s KILL -- "-$group"; }"#;
+    /// Reads a group's id, waits for its input to close, kills that group, and removes the folder `$1` if there is one.
+    const WATCH: &str = r#"read group && { read _; kill -s KILL -- "-$group"; }
+        [ -z "$1" ] || rm -rf -- "$1" || { sleep 1; chmod -R u+rwx "$1"; rm -rf -- "$1"; }"#;
 
-    /// Ends the group if this program dies without a chance to, as by SIGKILL: the system then closes the pipe.
+    /// Cleans up if this program dies without a chance to, as by SIGKILL: the system then closes the pipe.
     pub struct Watchdog(Option<Child>);
 
-    pub fn spawn(mut command: CommandWrap) -> io::Result<(Box<dyn ChildWrapper>, Watchdog)> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", WATCH]).env_clear().process_group(0);
-        let watchdog = Watchdog(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok());
+    impl Watchdog {
+        /// Watches over the one group that is started with it, and over `folder`.
+        pub fn new(folder: Option<&Path>) -> Self {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", WATCH, "roo-ls-watchdog"]).args(folder).env_clear().process_group(0);
+            Self(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok())
+        }
+    }
+
+    pub fn spawn(mut command: CommandWrap, watchdog: &Watchdog) -> io::Result<Box<dyn ChildWrapper>> {
         let leader = command.wrap(ProcessGroup::leader()).spawn()?;
         if let Some(mut pipe) = watchdog.0.as_ref().and_then(|child| child.stdin.as_ref()) {
             // Without a watchdog the group still ends on every path but this program's sudden death.
             let _ = writeln!(pipe, "{}", leader.id());
         }
-        Ok((leader, watchdog))
+        Ok(leader)
     }
 
     pub fn ask_to_end(leader: &dyn ChildWrapper) -> bool {
@@ -92,10 +98,17 @@ mod platform {
 
     use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
 
+    /// Windows has none. A folder that a killed runner leaves goes with the next one's sweep.
     pub struct Watchdog;
 
-    pub fn spawn(mut command: CommandWrap) -> io::Result<(Box<dyn ChildWrapper>, Watchdog)> {
-        Ok((command.wrap(JobObject).spawn()?, Watchdog))
+    impl Watchdog {
+        pub fn new(_: Option<&std::path::Path>) -> Self {
+            Self
+        }
+    }
+
+    pub fn spawn(mut command: CommandWrap, _: &Watchdog) -> io::Result<Box<dyn ChildWrapper>> {
+        command.wrap(JobObject).spawn()
     }
 
     /// Windows has no polite way to ask.

@@ -4,13 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::signals::Signals;
-use super::supervise::{Ending, Limits, supervise};
 use crate::io::{Error, Result, find_program};
+use crate::runner::process::{self, Ran};
+use crate::runner::session::Session;
 
 pub const DEFAULT: &str = "roo";
 
+const PATIENCE: Duration = Duration::from_secs(60);
 const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or name it with --agent PROGRAM";
+
+/// Everything after the program's name. Programs that stand in for `roo` rely on it.
+pub fn arguments(session: &Session, mode: &str, prompt_file: &str) -> Vec<String> {
+    let fixed = ["--print", "--ephemeral", "--exit-on-error", "--output-format", "stream-json"];
+    let own = fixed.into_iter().chain(["--mode", mode, "--prompt-file", prompt_file]).map(str::to_owned);
+    own.chain(session.further_arguments(mode)).collect()
+}
 
 pub fn locate(name: &Path) -> Result<PathBuf> {
     let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
@@ -18,15 +26,12 @@ pub fn locate(name: &Path) -> Result<PathBuf> {
 }
 
 /// Runs `program --version`, which needs no key. A signal meanwhile is left for the caller to notice.
-pub fn detect(program: &Path, signals: &Signals) -> Result<()> {
+pub fn detect(program: &Path, session: &Session) -> Result<()> {
     let mut command = Command::new(program);
     command.arg("--version");
-    let deadline = std::time::Instant::now() + Duration::from_secs(60);
-    let limits = Limits { idle: None, deadline: Some(deadline), signals };
-    let problem = match supervise(command, &limits, &mut |_| {}) {
-        Ok(Ending::Died { status, .. }) if !status.success() => format!("ends with {status}"),
-        Ok(Ending::OutOfTime) => "does not answer within a minute".to_owned(),
-        Ok(_) => return Ok(()),
+    let problem = match process::run(command, Some(PATIENCE), || session.interruption()) {
+        Ok((Ran::Passed | Ran::Interrupted(_), _)) => return Ok(()),
+        Ok((Ran::Failed(how), _)) => how,
         Err(error) => format!("does not start ({error})"),
     };
     Err(Error(format!("`{} --version` {problem}; {ADVICE}", program.display())))

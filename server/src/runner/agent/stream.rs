@@ -3,18 +3,23 @@
 use std::io::{self, BufRead, Read};
 
 use crate::syntax::jsonl::Fields;
+use crate::tasks::log::Cost;
 
 /// The longest line that is read. Only the content of a file that the agent writes gets near it.
 const LONGEST_LINE: u64 = 16 << 20;
 
 /// What one line says.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     /// A sign of life and no more, as is any line that is not understood.
     Alive,
     Thinking,
     /// A tool call that is complete: its name, and the path or command that it is about.
     Tool(String, String),
+    /// A remark of the model's that is complete.
+    Said(String),
+    /// A piece of a command's output, and whether it is the last.
+    Output(String, bool),
     /// The agent asks, and would wait for ever: the question, and the answers that it suggests.
     Question(String, Vec<String>),
     MistakeLimit,
@@ -24,11 +29,11 @@ pub enum Message {
 }
 
 /// The agent's final answer.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub text: String,
     /// The cost as the agent reports it, if it does.
-    pub cost: Option<serde_json::Value>,
+    pub cost: Option<Cost>,
 }
 
 /// The next line of `reader`, or `None` at its end. A line that is too long counts as [`Message::Alive`].
@@ -51,14 +56,18 @@ fn parse(line: &str) -> Message {
     match (&*event.text("type").unwrap_or_default(), &*event.text("subtype").unwrap_or_default()) {
         ("result", _) if event.raw("success") == Some("false") => Message::Error(content()),
         ("result", _) => {
-            let cost =
-                event.raw("cost").filter(|cost| cost.len() < 1000).and_then(|cost| serde_json::from_str(cost).ok());
+            let is_small = event.raw("cost").is_some_and(|cost| cost.len() < 1000);
+            let cost = event.parsed("cost").filter(|cost: &Cost| is_small && cost.dollars >= 0.0);
             Message::Result(Answer { text: content(), cost })
         }
         ("error", _) | ("assistant", "api_req_failed") => Message::Error(content()),
         ("assistant", "followup") if is_done => question(&content()),
         ("assistant", "mistake_limit_reached") => Message::MistakeLimit,
         ("assistant" | "thinking", _) if !is_done => Message::Thinking,
+        ("assistant", "") => Message::Said(content()),
+        ("tool_result", _) => {
+            Message::Output(event.object("tool_result").text("output").unwrap_or_default().into(), is_done)
+        }
         // The fragments before `done` could split a key in two, which would then not be recognized and hidden.
         ("tool_use", _) if is_done => {
             let call = event.object("tool_use");
@@ -82,9 +91,9 @@ mod tests {
     #[test]
     fn only_the_result_event_is_an_answer() {
         assert_eq!(parse(r#"{"type":"user","content":"LOOP_COMPLETE","done":true}"#), Message::Alive);
-        assert_eq!(parse(r#"{"type":"assistant","content":"LOOP_COMPLETE","done":true}"#), Message::Alive);
+        assert_eq!(parse(r#"{"type":"assistant","content":"Soon.","done":true}"#), Message::Said("Soon.".into()));
         assert_eq!(parse(r#"{"type":"result","content":"No.","success":false}"#), Message::Error("No.".into()));
-        let answer = Answer { text: "Yes.".into(), cost: Some(serde_json::json!({"totalCost": 0.5})) };
+        let answer = Answer { text: "Yes.".into(), cost: Some(Cost { dollars: 0.5, ..Cost::default() }) };
         assert_eq!(parse(r#"{"type":"result","content":"Yes.","cost":{"totalCost":0.5}}"#), Message::Result(answer));
     }
 

@@ -1,4 +1,4 @@
-//! Turns SIGINT and SIGTERM into a request that the runner answers once the queue and the log are in order.
+//! Turns SIGINT, SIGTERM and a hang-up into a request that the runner answers once the queue and the log are in order.
 
 use std::io;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ impl Signals {
     /// Catches the signals from now until the program ends.
     pub fn catch() -> io::Result<Self> {
         let signals = Self::default();
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
             flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&signals.exits_at_once))?;
             flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize)?;
         }
@@ -29,6 +29,10 @@ impl Signals {
         u8::try_from(self.caught.load(Ordering::SeqCst)).ok().filter(|signal| *signal != 0)
     }
 
+    pub fn name(signal: u8) -> &'static str {
+        signal_hook::low_level::signal_name(signal.into()).unwrap_or("a signal")
+    }
+
     /// Runs `wait`, during which a signal ends the program at once. For waiting on a person, with no agent running.
     pub fn uncaught<T>(&self, wait: impl FnOnce() -> T) -> T {
         self.exits_at_once.store(true, Ordering::SeqCst);
@@ -36,4 +40,21 @@ impl Signals {
         self.exits_at_once.store(false, Ordering::SeqCst);
         result
     }
+}
+
+/// SIGHUP, unless `nohup` has asked for it to be ignored.
+#[cfg(unix)]
+fn hang_up() -> Option<i32> {
+    // SAFETY: this only reads the signal's action, into a structure for which zeros are valid.
+    let action = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action
+    };
+    (action.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<i32> {
+    None
 }

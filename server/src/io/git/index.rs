@@ -1,0 +1,68 @@
+//! Turns a folder's files into a tree through an index of its own, so that the user's index and branches stay as they are.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use super::command::Git;
+use crate::io::{Context, Error, Result};
+
+pub struct Index(Git);
+
+/// How one file differs between two trees.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub path: String,
+    /// The mode and the object, before and after. `None` where there is no file.
+    pub old: Option<(String, String)>,
+    pub new: Option<(String, String)>,
+}
+
+impl Index {
+    /// An index at `file` that starts as a copy of the real one, whose record of the files spares reading them.
+    pub fn copy(git: &Git, file: &Path) -> Result<Self> {
+        let real = git.own_file("index")?;
+        if let Ok(time) = fs::metadata(&real).and_then(|found| found.modified()) {
+            // git trusts the record of a file only if the index is younger than that file.
+            let copied = fs::copy(&real, file).and_then(|_| File::options().write(true).open(file)?.set_modified(time));
+            copied.cannot("write", file.display())?;
+        }
+        Ok(Self(git.with("GIT_INDEX_FILE", file)))
+    }
+
+    /// The tree of all files that git does not ignore, as they are now. Those at `left_out` stay as they were.
+    pub fn tree(&self, left_out: &[String]) -> Result<String> {
+        let excluded: Vec<String> = left_out.iter().map(|path| format!(":(exclude){path}")).collect();
+        let arguments =
+            ["add", "--all", "--ignore-errors", "--", "."].into_iter().chain(excluded.iter().map(|at| &**at));
+        let output = self.0.output(&arguments.collect::<Vec<_>>(), b"")?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        // git also ends with 1 for a file that it may not read, an empty repository, or an excluded file that it ignores.
+        if !matches!(output.status.code(), Some(0 | 1)) || complaint.contains("failed to insert") {
+            return Err(Error(format!("git: {}", complaint.lines().next().unwrap_or("it cannot store the files"))));
+        }
+        self.0.text(&["write-tree"])
+    }
+
+    /// The files below the folder that differ between two trees, with paths from there.
+    pub fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
+        if old == new {
+            return Ok(Vec::new());
+        }
+        let listing = self.0.feed(&["diff-tree", "-r", "-z", "--no-renames", "--relative", old, new], b"")?;
+        let fields: Vec<&[u8]> = listing.split(|byte| *byte == 0).collect();
+        Ok(fields.chunks_exact(2).filter_map(|pair| Difference::parse(pair[0], pair[1])).collect())
+    }
+}
+
+impl Difference {
+    fn parse(about: &[u8], path: &[u8]) -> Option<Self> {
+        let about: Vec<&str> = str::from_utf8(about).ok()?.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old, new, _] = about[..] else { return None };
+        let side = |mode: &str, object: &str| (mode != "000000").then(|| (mode.to_owned(), object.to_owned()));
+        Some(Self { path: String::from_utf8_lossy(path).into(), old: side(old_mode, old), new: side(new_mode, new) })
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.old.iter().chain(&self.new).any(|(mode, _)| mode == "160000")
+    }
+}

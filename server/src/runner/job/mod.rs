@@ -1,0 +1,13 @@
+//! A job: agents that work on one thing, one after another, in one folder. It knows nothing of the queue or the screen,
+//! and reports [`Event`]s.
+
+mod effects;
+mod in_place;
+mod transcript;
+mod turns;
+mod work;
+
+pub use effects::Effects;
+pub use in_place::{InPlace, prove};
+pub use turns::{Event, Job, Proof, Reply};
+pub use work::{Finish, Site, Verdict, work};

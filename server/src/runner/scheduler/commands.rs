@@ -1,0 +1,63 @@
+//! The two ways into a run.
+
+use super::state::{Request, Scheduler};
+use crate::io::{Error, Result};
+use crate::runner::agent::messages;
+use crate::runner::front::Runner;
+use crate::runner::outcome::Outcome;
+use crate::tasks::{Overview, Standing, ids};
+use crate::text::is_blank;
+
+impl Runner<'_> {
+    /// `task` is the one to start with, whatever it waits for: its id, or a unique part of that.
+    pub fn run(&mut self, request: Request, task: Option<&str>) -> Result<Outcome> {
+        self.lock()?;
+        let mut scheduler = Scheduler::new(self, request);
+        if let Some(typed) = task {
+            let (current, log) = (scheduler.runner.queue.read()?, scheduler.runner.read_log()?);
+            scheduler.agenda.choose(current.find(typed, &log)?.0);
+        }
+        Ok(scheduler.drive())
+    }
+
+    /// Answers `task`, or else the first task that waits, or else the Planner, and goes on.
+    pub fn answer(&mut self, answer: &str, request: Request, task: Option<&str>) -> Result<Outcome> {
+        if is_blank(answer) {
+            return Err(Error("the answer is blank".into()));
+        }
+        self.lock()?;
+        let (current, log) = (self.queue.read()?, self.read_log()?);
+        current.require_merged()?;
+        let overview = Overview { queue: &current.queue, log: &log };
+        let (id, task, standing) =
+            match task.map_or(Ok(overview.answerable()), |typed| named(overview, typed).map(Some))? {
+                Some(standing @ Standing { id: Some(id), queued: Some(task), .. }) => (id, task, standing),
+                Some(Standing { id: Some(id), history: Some(history), .. }) => {
+                    return self.resume_plan(id, history, answer);
+                }
+                _ => return Err(Error("no task is waiting for an answer; `roo-ls queue list` shows the queue".into())),
+            };
+        let mut scheduler = Scheduler::new(self, request);
+        if let Some(mode) = task.mode().filter(|mode| scheduler.runner.session.is_expert(mode)) {
+            let mut history = standing.history.cloned().unwrap_or_default();
+            history.add_answer(answer);
+            let order = scheduler.order(&current, overview, task, mode, &history)?;
+            if scheduler.runner.session.options.dry_run {
+                return Ok(scheduler.runner.rehearse(mode, &messages::execute(&order.assignment)));
+            }
+            scheduler.runner.check_program()?;
+        }
+        if !scheduler.runner.session.options.dry_run {
+            scheduler.take_answer(id, answer)?;
+        }
+        Ok(scheduler.drive())
+    }
+}
+
+fn named<'a>(overview: Overview<'a>, typed: &str) -> Result<Standing<'a>> {
+    let plans = overview.log.histories().filter(|(_, history)| history.is_plan).map(|(id, _)| id);
+    let found = ids::find(typed, overview.queue.ids().chain(plans), overview.log)?.map(|id| overview.of_id(id));
+    found.filter(|task| task.takes_answer()).ok_or_else(|| {
+        Error(format!("no task `{typed}` is waiting for an answer; `roo-ls queue list` shows those that are"))
+    })
+}
