@@ -27,10 +27,11 @@ impl Writer {
         let (folder, ignore) =
             (root.writable(&folder_of(task_id))?, root.writable(&format!("{TRANSCRIPTS}/.gitignore"))?);
         let create = || {
-            // It is written once, so that whoever wants transcripts in git can delete it.
-            let is_first = !root.join(TRANSCRIPTS).exists();
             fs::create_dir_all(&folder)?;
-            is_first.then(|| fs::write(ignore, "*\n")).transpose()?;
+            // Whoever wants transcripts in git writes something else into it.
+            if !fs::metadata(&ignore).is_ok_and(|found| found.len() > 0) {
+                fs::write(ignore, "*\n")?;
+            }
             let (earlier, mut size) = (turns(root, task_id), 0);
             for (_, file) in earlier.iter().rev() {
                 size += fs::symlink_metadata(file)?.len();

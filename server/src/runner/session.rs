@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::outcome::{Outcome, Stop};
-use super::process::{Signals, TICK};
+use super::process::Signals;
 use super::redact::Redactor;
 use crate::io::{self, Context, Disk, Result, Root, Scope, lock};
 use crate::model::Settings;
@@ -116,14 +116,6 @@ impl Session {
 
     pub(super) fn is_paused(&self) -> bool {
         Instant::now() < *lock(&self.pause_end)
-    }
-
-    /// Waits until an agent may start, or tells why none will.
-    pub(super) fn wait_for_leave(&self) -> Option<Stop> {
-        while self.is_paused() && self.objection().is_none() {
-            std::thread::sleep(TICK);
-        }
-        self.objection()
     }
 }
 

@@ -44,6 +44,14 @@ impl Runner<'_> {
 
     pub(super) fn tell_effects(&mut self, mode: &str, effects: &Effects) {
         self.tell_more(&listing("Changed", &effects.changed));
+        if let Some((commit, branch)) = &effects.landed {
+            self.tell_more(&format!("Landed: {} on {branch}", commit.get(..12).unwrap_or(commit)));
+        }
+        let left_out: Vec<String> =
+            effects.left_out.iter().map(|(path, reason)| format!("{path} ({reason})")).collect();
+        self.tell_more(&listing("Left out", &left_out));
+        self.tell_more(&listing("Not kept, since git ignores it", &effects.ignored));
+        self.tell_more(&listing("Work that has not landed is on the branch", &effects.branches));
         for (change, reason) in effects.forbidden.iter().take(SHOWN) {
             self.warn(&format!("{} changed, which `{mode}` may not edit: {reason}", safe::line(&change.path)));
         }

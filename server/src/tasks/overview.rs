@@ -2,6 +2,7 @@
 
 use super::log::History;
 use super::{LogSummary, Queue, State, Task};
+use crate::text::words;
 
 const RECENT: usize = 10;
 
@@ -108,6 +109,14 @@ impl<'a> Standing<'a> {
     pub fn takes_answer(self) -> bool {
         let has_asked = self.history.is_some_and(|history| history.question.is_some());
         self.state == State::Waiting || (self.state == State::Stopped && has_asked)
+    }
+
+    /// What to tell someone who has removed or assigned the task, if an agent is at work on it.
+    pub fn caution(self) -> Option<String> {
+        let way_out = if self.history?.needs_runner() { "; `roo-ls stop` ends it" } else { "" };
+        let id = words::excerpt(self.id?, 80);
+        (self.state == State::Started)
+            .then(|| format!("`{id}` is being worked on, and its agent goes on as it was started{way_out}"))
     }
 
     /// What a waiting task asks, if the log knows.

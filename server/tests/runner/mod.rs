@@ -3,6 +3,7 @@
 mod faults;
 mod money;
 mod order;
+mod parallel;
 mod planning;
 mod proof;
 mod rounds;

@@ -70,6 +70,19 @@ fn choices_and_questions_are_put_at_once_and_progress_is_live() {
 }
 
 #[test]
+fn each_job_has_a_line_and_a_question_is_put_once_the_others_have_ended() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+    sandbox.commit_all();
+    let work = r#"cost 0.5; execute "\"make $task\""; await ls "$HOME/go""#;
+    sandbox.agent(&[&format!("{work}; if [ $task$try = A1 ]; then {}; else {}; fi", question("Which?"), done())]);
+    let mut session = Session::start(&sandbox, &["run", "--jobs", "2"]);
+    session.see("$0.50  execute_command make A").see("  B  00:").see("$0.50  execute_command make B");
+    sandbox.write("../home/go", "");
+    session.see("Done: ROO#B").see("Which?").see("answer later): ").enter("This").see("Summary: 2 done");
+    assert_eq!(session.status(), Some(0));
+}
+
+#[test]
 fn a_question_can_be_left_for_later() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.agent(&[&question("Which currency?")]);

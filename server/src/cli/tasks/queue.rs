@@ -144,18 +144,15 @@ fn change(
     root: &Root,
     plan: impl Fn(&QueueFile, &LogSummary) -> Result<Transition, String>,
 ) -> Outcome<(String, State)> {
-    let (log, mut was) = (queue::read_log(root)?, State::Unknown);
+    let (log, mut was) = (queue::read_log(root)?, (State::Unknown, None));
     let change = queue::change(root, |file| {
-        plan(file, &log).inspect(|change| was = Overview { queue: &file.queue, log: &log }.of_id(&change.task_id).state)
+        let change = plan(file, &log)?;
+        let task = Overview { queue: &file.queue, log: &log }.of_id(&change.task_id);
+        was = (task.state, task.caution());
+        Ok(change)
     })?;
-    if was == State::Started {
-        let way_out = if log.is_runner_gone { "" } else { "; `roo-ls stop` ends it" };
-        output::warning(&format!(
-            "`{}` is being worked on, and its running agent goes on as it was started{way_out}",
-            change.task_id
-        ));
-    }
-    Ok((change.task_id, was))
+    was.1.inspect(|caution| output::warning(caution));
+    Ok((change.task_id, was.0))
 }
 
 fn warn_of_dependents(root: &Root, id: &str) -> Outcome<()> {

@@ -24,7 +24,7 @@ macro_rules! examples {
 
 /// Have the roo agent do the first task that is ready, and the rest of its plan
 #[derive(clap::Args)]
-#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all --keep-going --verify \"cargo test\" --max-cost 20", "roo-ls run -- --provider anthropic"))]
+#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all --keep-going --verify \"cargo test\" --max-cost 20", "roo-ls run --jobs 4", "roo-ls run -- --provider anthropic"))]
 pub struct Run {
     /// Run this task, whatever it waits for; a unique part of its id will do
     id: Option<String>,
@@ -134,6 +134,10 @@ struct Course {
     /// After a failure or a question, go on with the tasks that do not depend on it
     #[arg(long)]
     keep_going: bool,
+
+    /// Work through all ready tasks, N at a time, each in a git worktree; proven work lands as commits
+    #[arg(long, short, value_name = "N", conflicts_with = "once")]
+    jobs: Option<NonZeroUsize>,
 }
 
 #[derive(clap::Args)]
@@ -230,9 +234,10 @@ impl Course {
         let extent = match self {
             Self { once: true, .. } => Extent::Once,
             Self { all: true, .. } => Extent::All,
+            Self { jobs: Some(_), .. } if usual == Extent::Plan => Extent::All,
             _ => usual,
         };
-        Request { extent, keeps_going: self.keep_going }
+        Request { extent, keeps_going: self.keep_going, jobs: self.jobs.map(usize::from) }
     }
 }
 

@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use crate::io::queue::Lock;
 use crate::io::{Context, Error, Result, Root, find_program};
+use crate::text::path;
 
 /// `git` in the folder `root`, such that no committed file can make it start a program.
 pub fn command(root: &Root) -> Result<Command> {
@@ -67,12 +69,24 @@ impl Git {
         Ok(git)
     }
 
-    pub fn output(&self, args: &[&str], input: &[u8]) -> Result<Output> {
+    fn without_hooks(&self, args: &[&str]) -> Result<Command> {
         let mut git = self.with_hooks()?;
         git.args(["-c", "core.hooksPath=/dev/null"]).args(args).env("LANGUAGE", "en");
         git.stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut git, 0);
+        Ok(git)
+    }
+
+    /// For a command that no other such may overlap, not even one that has outlived its runner.
+    pub fn alone(&self, args: &[&str]) -> Result<String> {
+        let lock = Lock::for_git(&self.folder.join(path::GIT))?;
+        let output = self.without_hooks(args)?.stdin(lock.into_input()).output().cannot("start", "git")?;
+        Ok(String::from_utf8_lossy(&succeeded(output)?).into_owned())
+    }
+
+    pub fn output(&self, args: &[&str], input: &[u8]) -> Result<Output> {
+        let mut git = self.without_hooks(args)?;
         if input.is_empty() {
             return git.output().cannot("start", "git");
         }
@@ -109,17 +123,25 @@ impl Git {
         Ok(self.folder.path().join(self.text(&["rev-parse", "--git-path", name])?))
     }
 
-    /// The submodules that are checked out below the folder, each with its path and the commit that is wanted of it.
-    pub fn submodules(&self) -> Vec<(String, String, Self)> {
+    /// Makes a commit on no branch. It only keeps work safe, so it is not signed, and needs no identity.
+    pub fn commit_tree(&self, tree: &str, parent: &str, message: &str) -> Result<String> {
+        let arguments = ["commit-tree", "--no-gpg-sign", "-p", parent, tree];
+        let nameless = ["-c", "user.name=roo-ls", "-c", "user.email=roo-ls@localhost"];
+        let message = format!("{message}\n");
+        let commit = self.feed(&arguments, message.as_bytes());
+        let commit = commit.or_else(|_| self.feed(&[&nameless[..], &arguments].concat(), message.as_bytes()))?;
+        Ok(String::from_utf8_lossy(&commit).trim().to_owned())
+    }
+
+    /// The submodules that are checked out below the folder, each with its path.
+    pub fn submodules(&self) -> Vec<(String, Self)> {
         if !self.folder.path().ancestors().any(|folder| folder.join(".gitmodules").exists()) {
             return Vec::new();
         }
         let entry = |line: &String| {
-            let (about, path) = line.strip_prefix("160000 ")?.split_once('\t')?;
+            let (_, path) = line.strip_prefix("160000 ")?.split_once('\t')?;
             let folder = Root::at(&self.folder.join(path)).ok().filter(|folder| folder.join(".git").exists())?;
-            let is_below = folder.path() == self.folder.join(path);
-            is_below
-                .then(|| (path.to_owned(), about.split(' ').next().unwrap_or_default().to_owned(), Self::at(&folder)))
+            (folder.path() == self.folder.join(path)).then(|| (path.to_owned(), Self::at(&folder)))
         };
         self.names(&["ls-files", "--stage", "-z"]).unwrap_or_default().iter().filter_map(entry).collect()
     }

@@ -1,7 +1,7 @@
 //! Notes the files of a workspace before an agent works, to tell what it changed and how to get each file back.
 
 use super::command::Git;
-use super::index::Index;
+use super::index::{Index, differences};
 use crate::io::scratch::Private;
 use crate::io::{Result, Root};
 use crate::tasks::{FOLDER, OWN_FILES};
@@ -36,7 +36,7 @@ impl Ledger {
         let folder = Private::new(root, Self::PURPOSE)?;
         let (mut parts, mut waiting) = (Vec::new(), vec![(String::new(), git)]);
         while let Some((at, git)) = waiting.pop() {
-            waiting.extend(git.submodules().into_iter().map(|(inner, _, git)| (path::join(&at, &inner), git)));
+            waiting.extend(git.submodules().into_iter().map(|(inner, git)| (path::join(&at, &inner), git)));
             parts.push((at, Index::copy(&git, &folder.path().join(parts.len().to_string()))?));
         }
         Ok(Some(Self { parts, _folder: folder }))
@@ -52,7 +52,7 @@ impl Ledger {
     pub fn since(&self, mark: &Mark) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for (((at, index), old), new) in self.parts.iter().zip(&mark.0).zip(self.mark()?.0) {
-            let files = index.differences(old, &new)?.into_iter().filter(|found| !found.is_submodule());
+            let files = differences(&index.git, old, &new)?.into_iter().filter(|found| !found.is_submodule());
             changes.extend(files.map(|found| Change {
                 path: path::join(at, &found.path),
                 source: found.old.map(|_| (at.clone(), old.clone())),

@@ -11,7 +11,7 @@ use crate::tasks::FOLDER;
 
 /// Held until it is dropped.
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Lock {
@@ -43,12 +43,25 @@ impl Lock {
         is_taken
     }
 
+    /// The right to change the worktrees and the checked-out branch of the repository whose `.git` is `git`.
+    pub fn for_git(git: &Path) -> Result<Self> {
+        Self::acquire(git, Duration::from_secs(600)).cannot("lock", git.display())?.ok_or_else(|| {
+            Error("a `git` that roo-ls started has been at work for ten minutes; end it, and try again".into())
+        })
+    }
+
+    /// Hands the lock to a child as its input, so that it is held until that child ends, even if this program does not live
+    /// to see it.
+    pub fn into_input(self) -> std::process::Stdio {
+        self.file.into()
+    }
+
     fn acquire(folder: &Path, patience: Duration) -> io::Result<Option<Self>> {
         let file = handle_for(folder)?;
         let deadline = Instant::now() + patience;
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Some(Self { _file: file })),
+                Ok(()) => return Ok(Some(Self { file })),
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(fastrand::u64(1..20))),

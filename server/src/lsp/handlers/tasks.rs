@@ -1,6 +1,8 @@
 //! The queue with what the log knows of it, and changes to the queue.
 
-use lsp_types::{Position, Range};
+use std::cell::Cell;
+
+use lsp_types::{MessageType, Position, Range};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
@@ -92,17 +94,26 @@ enum Action {
 /// As `roo-ls queue`: on disk and under its lock, because a runner may be at work.
 pub fn change(request: &Request) -> Result<Value> {
     let action: Action = request.params()?;
-    let outcome = queue::change_task(&request.view.site.root, |file, log| match &action {
-        Action::Move { task_id, position } => file.move_to(task_id, *position, log),
-        Action::Assign { task_id, mode } => {
-            tasks::check_expert(&request.view.shown.settings().experts, mode)?;
-            file.assign(task_id, mode, log)
-        }
-        Action::Remove { task_id } => file.remove(task_id, log),
-        Action::Retry { task_id } => file.retry(task_id, log),
-        Action::Repair => file.repair(),
+    let caution = Cell::new(None);
+    let outcome = queue::change_task(&request.view.site.root, |file, log| {
+        let change = match &action {
+            Action::Move { task_id, position } => return file.move_to(task_id, *position, log),
+            Action::Retry { task_id } => return file.retry(task_id, log),
+            Action::Repair => return file.repair(),
+            Action::Assign { task_id, mode } => {
+                tasks::check_expert(&request.view.shown.settings().experts, mode)?;
+                file.assign(task_id, mode, log)?
+            }
+            Action::Remove { task_id } => file.remove(task_id, log)?,
+        };
+        caution.set(Overview { queue: &file.queue, log }.of_id(&change.task_id).caution());
+        Ok(change)
     });
     // A refusal often means that the client's picture is out of date.
     request.reload();
-    outcome.map(|_| Value::Null).map_err(failure)
+    outcome.map_err(failure)?;
+    if let Some(caution) = caution.take() {
+        request.server.client.show(MessageType::WARNING, caution);
+    }
+    Ok(Value::Null)
 }

@@ -111,6 +111,21 @@ pub fn after_fault(message: &str, error: &str) -> String {
     )
 }
 
+/// The message for an agent that works in a worktree. `unlanded` is the commit of the try before, and where its patch is.
+pub fn in_worktree(message: &str, unlanded: Option<(&str, &str)>) -> String {
+    let earlier = unlanded.map(|(commit, patch)| {
+        format!(
+            "\nThe work of the earlier try has not landed and is NOT in your files, which are the project as it is now. \
+             Do the whole task. That work is in {patch}, and `git cherry-pick --no-commit {commit}` applies it.\n"
+        )
+    });
+    format!(
+        "{message}\nYou work in a git worktree of your own, while other tasks run in theirs. Your changes are committed \
+         for you: do not switch branches, stash or push.\n{}",
+        earlier.unwrap_or_default()
+    )
+}
+
 fn opening(task: &Assignment, start: String) -> String {
     const READ: &str = "Read the context file first. Quoted values are JSON strings.";
     let Some(last) = task.exchanges.last() else { return format!("COMMAND: {start}\n\n{READ}\n") };

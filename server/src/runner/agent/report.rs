@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::tasks::log::Status;
+use crate::tasks::log::{Handover, Status};
 use crate::tasks::workspace_path;
 use crate::text::Span;
 
@@ -49,6 +49,13 @@ impl ExpertReport {
         let last = reports.pop()?;
         let is_agreed = reports.iter().all(|other| other.status == last.status);
         (is_agreed && !(is_contradicted && last.status == Status::Done)).then_some(last)
+    }
+
+    /// A report of `Done` that the log has kept.
+    pub fn done(handover: Handover) -> Self {
+        let (Handover { message, artifacts }, (question, error_details, queue_lines, advice)) =
+            (handover, Default::default());
+        Self { status: Status::Done, message, artifacts, question, error_details, queue_lines, advice }
     }
 
     fn of(object: &Map<String, Value>) -> Option<Self> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::io::Root;
 use crate::io::git::Change;
 use crate::runner::agent::loadable;
-use crate::tasks::log::Record;
+use crate::tasks::log::{Parked, Record};
 use crate::workspace::{Access, Workspace};
 
 #[derive(Default)]
@@ -15,12 +15,30 @@ pub struct Effects {
     pub forbidden: Vec<(Change, String)>,
     /// Whether the files were looked at, so that an empty list means that none changed.
     pub is_known: bool,
+    /// The commit with which work from a worktree has landed, and on which branch.
+    pub landed: Option<(String, String)>,
+    /// The branches with work that has not landed, latest last.
+    pub branches: Vec<String>,
+    /// The work that the task's next agent goes on with.
+    pub parked: Option<Parked>,
+    /// Branches that can go once the outcome is logged, since their work is elsewhere too.
+    pub obsolete: Vec<String>,
+    /// Changes that did not land with the rest, each with the reason, and new files that are not kept at all.
+    pub left_out: Vec<(String, String)>,
+    pub ignored: Vec<String>,
 }
 
 impl Effects {
     pub fn added_to(&self, record: Record, root: &Root) -> Record {
         let forbidden: Vec<String> = self.forbidden.iter().map(|(change, _)| change.path.clone()).collect();
         let record = record.paths("changed_files", &self.changed).paths("forbidden_files", &forbidden);
+        let left_out: Vec<String> = self.left_out.iter().map(|(path, _)| path.clone()).collect();
+        let record = record.paths("left_out", &left_out).paths("ignored_files", &self.ignored);
+        let record = record.detail("commit", self.landed.as_ref().map(|(commit, _)| commit));
+        let record = match &self.parked {
+            Some(parked) => parking(record, parked),
+            None => record.detail("branch", self.branches.last()),
+        };
         if forbidden.is_empty() { record } else { record.text("restore", &self.way_back(root, None).join("\n")) }
     }
 
@@ -54,6 +72,13 @@ impl Effects {
         };
         by_source.into_iter().map(command).collect()
     }
+}
+
+/// Notes in an event where work waits.
+pub fn parking(record: Record, parked: &Parked) -> Record {
+    let Parked { branch, base, onto, report } = parked;
+    let record = record.detail("branch", Some(branch)).detail("base", Some(base)).detail("onto", Some(onto));
+    report.iter().fold(record, |record, report| record.text("report", &report.message).outputs(&report.artifacts))
 }
 
 /// For each of `paths`, why `mode` may not edit it, or `None` if it may.

@@ -32,6 +32,7 @@ impl<'a> InPlace<'a> {
             changed: self.changes.keys().cloned().collect(),
             forbidden: judged.filter_map(|(change, obstacle)| Some((change.clone(), obstacle?))).collect(),
             is_known: self.ledger.is_some(),
+            ..Effects::default()
         }
     }
 }
@@ -54,11 +55,11 @@ impl Site for InPlace<'_> {
         reply
     }
 
-    fn prove(&mut self, job: &mut Job, _: &ExpertReport) -> Result<Proof> {
+    fn prove(&mut self, job: &mut Job, _: &mut ExpertReport) -> Result<Proof> {
         prove(job)
     }
 
-    fn finish(&mut self, job: &mut Job, _: &mut Verdict) -> Effects {
+    fn finish(&mut self, job: &mut Job, _: &Verdict) -> Effects {
         self.effects(job.mode)
     }
 }

@@ -135,12 +135,18 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Waits until an agent may start, or tells why none will.
+    pub fn await_leave(&mut self) -> Option<Stop> {
+        while self.session.is_paused() && self.session.objection().is_none() {
+            self.doing("waiting for the provider");
+            std::thread::sleep(TICK);
+        }
+        self.session.objection()
+    }
+
     fn attempt(&mut self, folder: &Path, prompt: &str) -> Result<Ending> {
         let session = self.session;
-        if session.is_paused() {
-            self.doing("waiting for the provider");
-        }
-        if let Some(stop) = session.wait_for_leave() {
+        if let Some(stop) = self.await_leave() {
             return Ok(Ending::Cut(stop));
         }
         let program = program::locate(&session.options.program)?;
@@ -240,22 +246,32 @@ impl<'a> Job<'a> {
     /// Runs the proof of the job's mode in `folder`. Without one, the agent is taken at its word.
     pub fn prove(&mut self, folder: &Path) -> Result<Proof> {
         let Some(script) = self.session.settings.agent.verify.command(self.mode) else { return Ok(Proof::Passed) };
-        let mut command = process::shell(script);
-        command.current_dir(folder);
-        self.check(&format!("The proof `{script}`"), command)
+        self.run_script("proof", script, folder)
     }
 
-    /// Runs a command under the limits of a proof. `subject` names it at the start of a sentence.
+    /// Runs `setup` in `folder`, if there is one.
+    pub fn set_up(&mut self, folder: &Path) -> Result<Proof> {
+        let script = self.session.settings.agent.setup.trim();
+        if script.is_empty() { Ok(Proof::Passed) } else { self.run_script("setup", script, folder) }
+    }
+
+    fn run_script(&mut self, name: &str, script: &str, folder: &Path) -> Result<Proof> {
+        let mut command = process::shell(script);
+        command.current_dir(folder).env("ROO_LS_WORKSPACE", self.session.root.path());
+        self.check(&format!("{name} `{script}`"), command)
+    }
+
+    /// Runs a command under the limits of a proof. `subject` is a noun for it.
     pub fn check(&mut self, subject: &str, command: Command) -> Result<Proof> {
         let session = self.session;
-        self.doing(&subject.replacen("The ", "", 1));
+        self.doing(subject);
         let ran = process::run(command, limit(session.settings.agent.verify_timeout), || session.interruption());
-        let (ran, output) = ran.cannot("start", subject.replacen("The ", "the ", 1))?;
+        let (ran, output) = ran.cannot("start", format_args!("the {subject}"))?;
         let output = last_lines(&session.redactor.hide(&anstream::adapter::strip_str(&output).to_string()));
         let (told, proof): (String, fn(String) -> Proof) = match ran {
             Ran::Interrupted(stop) => return Ok(Proof::Stopped(stop)),
-            Ran::Passed => (format!("{subject} passes."), |_| Proof::Passed),
-            Ran::Failed(how) => (format!("{subject} {how}."), Proof::Failed),
+            Ran::Passed => (format!("The {subject} passes."), |_| Proof::Passed),
+            Ran::Failed(how) => (format!("The {subject} {how}."), Proof::Failed),
         };
         let told =
             session.redactor.hide(&told) + if output.is_empty() { "" } else { " The end of its output:\n" } + &output;

@@ -13,9 +13,14 @@ use crate::text::words;
 /// Where a task is worked on.
 pub trait Site {
     fn call(&mut self, job: &mut Job, message: &str) -> Result<Reply>;
-    /// Shows that work which `report` calls done is good, and makes it count.
-    fn prove(&mut self, job: &mut Job, report: &ExpertReport) -> Result<Proof>;
-    fn finish(&mut self, job: &mut Job, verdict: &mut Verdict) -> Effects;
+    /// Shows that work which `report` calls done is good, and makes it count. If no further agent could help, the report
+    /// becomes one of failure.
+    fn prove(&mut self, job: &mut Job, report: &mut ExpertReport) -> Result<Proof>;
+    fn finish(&mut self, job: &mut Job, verdict: &Verdict) -> Effects;
+    /// The report on work that is finished already, and only has to be proven.
+    fn resume(&mut self, _: &mut Job) -> Result<Option<ExpertReport>> {
+        Ok(None)
+    }
 }
 
 /// A reply, as far as the queue is concerned. A report is unmasked, like the answer that held it.
@@ -56,20 +61,14 @@ impl Verdict {
     }
 }
 
-/// With a report that is `finished` already, the proof comes first.
-pub fn work(mut job: Job, site: &mut dyn Site, assignment: Assignment, finished: Option<ExpertReport>) -> Finish {
-    let mut verdict =
-        attempts(&mut job, site, assignment, finished).unwrap_or_else(|error| Verdict::Stopped(error.into()));
-    let effects = site.finish(&mut job, &mut verdict);
+pub fn work(mut job: Job, site: &mut dyn Site, assignment: Assignment) -> Finish {
+    let verdict = attempts(&mut job, site, assignment).unwrap_or_else(|error| Verdict::Stopped(error.into()));
+    let effects = site.finish(&mut job, &verdict);
     Finish { verdict, effects, turn: job.end_turn(), spent: job.spent }
 }
 
-fn attempts(
-    job: &mut Job,
-    site: &mut dyn Site,
-    mut assignment: Assignment,
-    mut finished: Option<ExpertReport>,
-) -> Result<Verdict> {
+fn attempts(job: &mut Job, site: &mut dyn Site, mut assignment: Assignment) -> Result<Verdict> {
+    let mut finished = site.resume(job)?;
     let (most, mut attempt) = (job.session.settings.agent.verify_attempts.max(1), 0);
     loop {
         let verdict = finished.take().map(|report| Verdict::Reported(report.into())).unwrap_or_else(|| {
@@ -80,11 +79,11 @@ fn attempts(
                 &job.session.redactor,
             )
         });
-        let report = match verdict {
+        let mut report = match verdict {
             Verdict::Reported(report) if report.status == Status::Done => report,
             other => return Ok(other),
         };
-        let failure = match site.prove(job, &report)? {
+        let failure = match site.prove(job, &mut report)? {
             Proof::Passed => return Ok(Verdict::Reported(report)),
             Proof::Stopped(stop) => return Ok(Verdict::Stopped(stop)),
             Proof::Failed(failure) => failure,

@@ -6,7 +6,7 @@ use crate::io::{Error, Result};
 use crate::runner::agent::loadable;
 use crate::runner::agent::messages::{self, Assignment, Listener};
 use crate::runner::outcome::Outcome;
-use crate::tasks::log::{History, Record, Severity, Spent, kind};
+use crate::tasks::log::{History, Parked, Record, Severity, Spent, kind};
 use crate::tasks::{self, Fault, Key, Overview, QUEUE, QueueFile, Standing, State, Task, WAITING, ids};
 use crate::text::path;
 use crate::workspace::PathKind;
@@ -97,18 +97,37 @@ impl Scheduler<'_, '_> {
             listener: Listener::of(&configuration, loadable::check(&configuration, mode)?.mode),
         };
         let (source, queue) = (current.source(task).to_owned(), current.queue.clone());
-        Ok(Order { assignment, mode: mode.to_owned(), source, configuration, queue })
+        // Work that waits on a branch goes on in a worktree, with or without `--jobs`.
+        let parked = history.parked.as_deref().cloned();
+        let trunk = (self.request.jobs.is_some() || parked.is_some()).then(|| self.trunk()).transpose()?;
+        Ok(Order { assignment, mode: mode.to_owned(), source, configuration, queue, trunk, parked })
+    }
+
+    pub fn rehearse(&mut self, order: &Order) -> Outcome {
+        let message = messages::execute(&order.assignment);
+        match &order.parked {
+            Some(Parked { branch, report: Some(_), .. }) => {
+                self.runner
+                    .result(&format!("Would land {} from the branch `{branch}`, with no agent.", order.assignment.id));
+                Outcome::Done
+            }
+            _ if order.trunk.is_some() => self.runner.rehearse(&order.mode, &messages::in_worktree(&message, None)),
+            _ => self.runner.rehearse(&order.mode, &message),
+        }
     }
 
     fn dispatch(&mut self, order: Order, overview: Overview, task: &Task) -> Result<Option<Order>> {
         if self.runner.session.options.dry_run {
-            self.runner.rehearse(&order.mode, &messages::execute(&order.assignment));
+            self.rehearse(&order);
             self.agenda.halt();
             return Ok(None);
         }
         self.runner.check_program()?;
-        let record = Record::new(kind::DISPATCH, task.id(), &format!("Sent to {}.", order.mode));
-        self.runner.log(record.task(&order.source).paths("overtook", &overview.overtaken_by(task)))?;
+        // Work that only has to land takes no turn; its job logs the start of the proof.
+        if order.parked.as_ref().is_none_or(|parked| parked.report.is_none()) {
+            let record = Record::new(kind::DISPATCH, task.id(), &format!("Sent to {}.", order.mode));
+            self.runner.log(record.task(&order.source).paths("overtook", &overview.overtaken_by(task)))?;
+        }
         self.agenda.take(task);
         Ok(Some(order))
     }

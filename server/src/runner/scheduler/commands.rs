@@ -2,7 +2,7 @@
 
 use super::state::{Request, Scheduler};
 use crate::io::{Error, Result};
-use crate::runner::agent::messages;
+
 use crate::runner::front::Runner;
 use crate::runner::outcome::Outcome;
 use crate::tasks::{Overview, Standing, ids};
@@ -13,9 +13,14 @@ impl Runner<'_> {
     pub fn run(&mut self, request: Request, task: Option<&str>) -> Result<Outcome> {
         self.lock()?;
         let mut scheduler = Scheduler::new(self, request);
-        if let Some(typed) = task {
-            let (current, log) = (scheduler.runner.queue.read()?, scheduler.runner.read_log()?);
-            scheduler.agenda.choose(current.find(typed, &log)?.0);
+        scheduler.prepare()?;
+        let (current, log) = (scheduler.runner.queue.read()?, scheduler.runner.read_log()?);
+        match (task, request.jobs) {
+            (Some(typed), _) => scheduler.agenda.choose(current.find(typed, &log)?.0),
+            (None, Some(jobs)) if scheduler.runner.session.options.dry_run => {
+                scheduler.preview(Overview { queue: &current.queue, log: &log }, jobs);
+            }
+            _ => {}
         }
         Ok(scheduler.drive())
     }
@@ -38,12 +43,13 @@ impl Runner<'_> {
                 _ => return Err(Error("no task is waiting for an answer; `roo-ls queue list` shows the queue".into())),
             };
         let mut scheduler = Scheduler::new(self, request);
+        scheduler.prepare()?;
         if let Some(mode) = task.mode().filter(|mode| scheduler.runner.session.is_expert(mode)) {
             let mut history = standing.history.cloned().unwrap_or_default();
             history.add_answer(answer);
             let order = scheduler.order(&current, overview, task, mode, &history)?;
             if scheduler.runner.session.options.dry_run {
-                return Ok(scheduler.runner.rehearse(mode, &messages::execute(&order.assignment)));
+                return Ok(scheduler.rehearse(&order));
             }
             scheduler.runner.check_program()?;
         }

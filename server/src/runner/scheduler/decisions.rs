@@ -58,6 +58,10 @@ impl Scheduler<'_, '_> {
     }
 
     fn put(&mut self, id: &str, decision: &Decision) -> Result<bool> {
+        // Other jobs have had their say since it was shown.
+        if self.request.jobs.is_some_and(|jobs| jobs > 1) {
+            self.show(id, decision);
+        }
         let choices = match decision {
             Decision::Question(_, suggestions) => {
                 return Ok(self

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::state::{Order, Scheduler};
 use crate::io::git::Ledger;
 use crate::io::{Error, Result};
-use crate::runner::job::{self, Event, Finish, InPlace, Job};
+use crate::runner::job::{self, Event, Finish, InPlace, Isolated, Job, Site};
 use crate::runner::outcome::Outcome;
 use crate::runner::session::Session;
 use crate::runner::telling::SHOWN;
@@ -45,8 +45,9 @@ impl Scheduler<'_, '_> {
                 });
                 match step {
                     Step::Start(order) => {
-                        let (ledger, sender) =
-                            (ledger.get_or_init(|| self.runner.open_ledger()).as_ref(), sender.clone());
+                        let ledger =
+                            order.trunk.is_none().then(|| ledger.get_or_init(|| self.runner.open_ledger()).as_ref());
+                        let (ledger, sender) = (ledger.flatten(), sender.clone());
                         scope.spawn(move || carry_out(session, order.into(), ledger, &sender));
                     }
                     Step::Again => {}
@@ -131,10 +132,14 @@ fn carry_out(session: &Session, order: Arc<Order>, ledger: Option<&Ledger>, send
         let _ = sender.send(Message::Event(order.clone(), event, reply));
         replied.and_then(|replied| replied.recv().ok()).unwrap_or(Ok(()))
     };
-    let Order { assignment, mode, configuration, .. } = &*order;
+    let Order { assignment, mode, configuration, trunk, parked, .. } = &*order;
     let title = format!("{} ({mode}) {}", assignment.id, words::excerpt(&session.redactor.hide(&assignment.goal), 170));
     let job = Job::new(session, &assignment.id, mode, title, &mut report);
-    let work = || job::work(job, &mut InPlace::new(configuration, ledger), assignment.clone(), None);
+    let site: &mut dyn Site = match trunk {
+        Some(trunk) => &mut Isolated::new(trunk, configuration, assignment, parked.as_ref()),
+        None => &mut InPlace::new(configuration, ledger),
+    };
+    let work = || job::work(job, site, assignment.clone());
     let finish = catch_unwind(AssertUnwindSafe(work)).ok().map(Box::new);
     let _ = sender.send(Message::End(order, finish));
 }

@@ -10,5 +10,6 @@ mod dispatch;
 mod settling;
 mod state;
 mod summary;
+mod worktrees;
 
 pub use state::Request;

@@ -6,7 +6,7 @@ use crate::io::Result;
 use crate::runner::job::{Finish, Verdict};
 use crate::runner::outcome::Outcome;
 use crate::runner::telling::{question_record, stop_record};
-use crate::tasks::log::Status;
+use crate::tasks::log::{Parked, Status};
 use crate::tasks::{Overview, WAITING, ids};
 use crate::text::words;
 
@@ -15,7 +15,11 @@ impl Scheduler<'_, '_> {
         let (Finish { verdict, mut effects, turn, spent }, id, mode) = (finish, &*order.assignment.id, &*order.mode);
         self.runner.excuse_new_briefings(&mut effects, &order.queue);
         self.is_damaged |= !effects.forbidden.is_empty();
-        self.stops_in_a_row = if matches!(verdict, Verdict::Stopped(_)) { self.stops_in_a_row + 1 } else { 0 };
+        self.stops_in_a_row = if matches!(&verdict, Verdict::Stopped(stop) if stop.outcome == Outcome::Failed) {
+            self.stops_in_a_row + 1
+        } else {
+            0
+        };
         let proof = order
             .assignment
             .proof
@@ -28,6 +32,9 @@ impl Scheduler<'_, '_> {
         };
         let record = proof.iter().fold(record, |record, command| record.text("proof", command));
         let logged = self.runner.log(effects.added_to(record.ending(turn), &self.runner.session.root));
+        if let Some(trunk) = order.trunk.as_ref().filter(|_| logged.is_ok()) {
+            effects.obsolete.iter().for_each(|branch| trunk.repository.let_go(branch));
+        }
         // With either the log or the queue up to date, the work is not repeated; the dispatch kept the line.
         let stored = match &verdict {
             Verdict::Reported(_) => self.runner.queue.change(|current| Ok(current.finish(id))).map(drop),
@@ -62,7 +69,14 @@ impl Scheduler<'_, '_> {
             Verdict::Stopped(stop) => {
                 self.runner.tell(&format!("Stopped: {id}"), &[&stop.cause]);
                 self.runner.tell_effects(mode, &effects);
-                self.runner.note(&format!("{} The task stays in the queue for the next `roo-ls run`.", stop.advice));
+                let next = match &effects.parked {
+                    Some(Parked { report: Some(_), .. }) => {
+                        ", which lands the branch without an agent; to have the task done afresh, delete that branch"
+                    }
+                    _ => "",
+                };
+                self.runner
+                    .note(&format!("{} The task stays in the queue for the next `roo-ls run`{next}.", stop.advice));
                 self.summary.add(id, Fate::Stopped, &stop.cause, spent);
                 self.set_aside(id, stop.outcome);
                 if stop.is_final {
@@ -78,6 +92,7 @@ impl Scheduler<'_, '_> {
                 }
             }
         }
+        self.summary.add_branches(id, effects.branches);
         logged.and(stored)
     }
 

@@ -7,7 +7,9 @@ use super::summary::Summary;
 use crate::io::Error;
 use crate::runner::agent::messages::Assignment;
 use crate::runner::front::Runner;
+use crate::runner::job::Trunk;
 use crate::runner::outcome::Outcome;
+use crate::tasks::log::Parked;
 use crate::tasks::{Agenda, Extent, Queue};
 use crate::workspace::Workspace;
 
@@ -17,6 +19,8 @@ pub struct Request {
     pub extent: Extent,
     /// Whether a failure or a question holds up only what depends on it.
     pub keeps_going: bool,
+    /// How many tasks may run at once, each in a worktree. Without a number, one runs in the workspace.
+    pub jobs: Option<usize>,
 }
 
 pub struct Scheduler<'r, 'a> {
@@ -24,6 +28,8 @@ pub struct Scheduler<'r, 'a> {
     pub request: Request,
     pub agenda: Agenda,
     pub summary: Summary,
+    /// Once a task has needed it.
+    pub trunk: Option<Arc<Trunk>>,
     /// What a person could settle at once, on a terminal.
     pub decisions: VecDeque<(String, Decision)>,
     /// How many tasks in a row have ended without a report.
@@ -49,13 +55,16 @@ pub struct Order {
     /// The configuration and the queue when the task started.
     pub configuration: Workspace,
     pub queue: Arc<Queue>,
+    /// For a job in worktrees: where its work lands, and what an earlier job has left for it.
+    pub trunk: Option<Arc<Trunk>>,
+    pub parked: Option<Parked>,
 }
 
 impl<'r, 'a> Scheduler<'r, 'a> {
     pub fn new(runner: &'r mut Runner<'a>, request: Request) -> Self {
-        let agenda = Agenda::new(request.extent, 1, request.keeps_going);
-        let (decisions, stops_in_a_row, is_damaged, outcome) = Default::default();
-        Self { runner, request, agenda, summary: Summary::new(), decisions, stops_in_a_row, is_damaged, outcome }
+        let agenda = Agenda::new(request.extent, request.jobs.unwrap_or(1), request.keeps_going);
+        let (trunk, decisions, stops_in_a_row, is_damaged, outcome) = Default::default();
+        Self { runner, request, agenda, summary: Summary::new(), trunk, decisions, stops_in_a_row, is_damaged, outcome }
     }
 
     /// The task has not become done, and this run does not take it up again.

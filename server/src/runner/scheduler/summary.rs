@@ -29,6 +29,8 @@ struct Entry {
     /// The goal of a task that is done; of any other, why it is not.
     about: String,
     spent: Spent,
+    /// Those with its work that has not landed.
+    branches: Vec<String>,
 }
 
 pub struct Summary {
@@ -58,7 +60,7 @@ impl Summary {
     /// A task that comes again, as after an answer, keeps its place and its costs.
     pub fn add(&mut self, id: &str, fate: Fate, about: &str, spent: Spent) {
         self.spent += spent;
-        let mut entry = Entry { id: id.to_owned(), fate, about: about.to_owned(), spent };
+        let mut entry = Entry { id: id.to_owned(), fate, about: about.to_owned(), spent, branches: Vec::new() };
         match self.positions.get(id) {
             Some(&at) => {
                 entry.spent += self.entries[at].spent;
@@ -68,6 +70,12 @@ impl Summary {
                 self.positions.insert(id.to_owned(), self.entries.len());
                 self.entries.push(entry);
             }
+        }
+    }
+
+    pub fn add_branches(&mut self, id: &str, branches: Vec<String>) {
+        if let Some(&at) = self.positions.get(id) {
+            self.entries[at].branches = branches;
         }
     }
 
@@ -125,6 +133,9 @@ impl Summary {
             let asks = if entry.fate == Fate::Asked { "for an answer: " } else { "" };
             let about = words::excerpt(&entry.about, if entry.fate <= Fate::Done { 80 } else { 400 });
             text += &format!("\n  {:<7}  {}  {asks}{about}{spent}", entry.fate.name(), safe::line(&entry.id));
+            if !entry.branches.is_empty() {
+                text += &format!("\n           not landed: {}", entry.branches.join(", "));
+            }
         }
         if self.entries.len() > shown {
             text +=

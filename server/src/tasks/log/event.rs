@@ -26,6 +26,8 @@ pub mod kind {
     pub const PROOF_STARTED: &str = "PROOF_STARTED";
     /// A further agent follows.
     pub const PROOF_FAILED: &str = "PROOF_FAILED";
+    /// What was in the worktree of a runner that was killed is on a branch now.
+    pub const WORK_KEPT: &str = "WORK_KEPT";
     pub const LOOP_STARTED: &str = "LOOP_STARTED";
     pub const LOOP_ROUND: &str = "LOOP_ROUND";
     pub const LOOP_ENDED: &str = "LOOP_ENDED";

@@ -43,8 +43,9 @@ pub struct Handover {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parked {
     pub branch: String,
-    /// The commit that it builds on.
+    /// The commit that it builds on, and the branch that it was to land on.
     pub base: String,
+    pub onto: String,
     /// The expert's report, if the work is finished and only has to land.
     pub report: Option<Handover>,
 }
@@ -182,9 +183,13 @@ impl History {
             (kind::REMOVED, State::Failed) => self.is_let_go = details.raw("was_left_over").is_none(),
             _ => {}
         }
-        if let Some((branch, base)) = details.text("parked_on").zip(details.text("base")) {
+        let Some(branch) = details.text("branch") else { return };
+        if let Some((base, onto)) = details.text("base").zip(details.text("onto")) {
             let report = details.text("report").map(|message| Handover::of(&message, event));
-            self.parked = Some(Parked { branch: branch.into(), base: base.into(), report }.into());
+            self.parked = Some(Parked { branch: branch.into(), base: base.into(), onto: onto.into(), report }.into());
+        } else if let Some(setback) = &mut self.setback {
+            *setback =
+                handed_over(&format!("{setback}\nIts work is not in your files, but on the git branch `{branch}`."));
         }
     }
 
