@@ -8,6 +8,7 @@ use super::agent::{loadable, program};
 use super::console::Console;
 use super::job::{Effects, Event, Job};
 use super::outcome::Outcome;
+use super::process::Watchdog;
 use super::session::Session;
 use crate::io::git::Ledger;
 use crate::io::queue::{self, Lock, Store, stop};
@@ -25,14 +26,15 @@ pub struct Runner<'a> {
     console: &'a mut dyn Console,
     log: LogReader,
     lock: Option<Lock>,
+    ledgers_watchdog: Option<Watchdog>,
     has_found_program: bool,
     warned: BTreeSet<String>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session, console: &'a mut dyn Console) -> Self {
-        let (log, lock, has_found_program, warned) = Default::default();
-        Self { session, queue: Store::new(&session.root), console, log, lock, has_found_program, warned }
+        let (log, lock, ledgers_watchdog, has_found_program, warned) = Default::default();
+        Self { session, queue: Store::new(&session.root), console, log, lock, ledgers_watchdog, has_found_program, warned }
     }
 
     /// Becomes the workspace's one runner, and clears up after one that was killed.
@@ -108,7 +110,9 @@ impl<'a> Runner<'a> {
     /// What notes the workspace's files, if git looks after them.
     pub(super) fn open_ledger(&mut self) -> Option<Ledger> {
         let opened = Ledger::open(&self.session.root);
-        opened.inspect_err(|error| self.warn(&format!("cannot tell which files an agent changes: {error}"))).ok()?
+        let ledger = opened.inspect_err(|error| self.warn(&format!("cannot tell which files an agent changes: {error}"))).ok()??;
+        self.ledgers_watchdog = Some(Watchdog::new(Some(ledger.folder.path())));
+        Some(ledger)
     }
 
     /// Does what an event of the job `id` asks for.

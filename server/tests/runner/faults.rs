@@ -85,6 +85,7 @@ fn a_signal_ends_the_agent_and_a_second_runner_is_refused_meanwhile() {
 #[test]
 fn the_agent_does_not_outlive_a_killed_runner_and_the_next_run_says_so() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    sandbox.commit_all();
     sandbox.agent(&["cost 1; trap '' PIPE; hang", &done()]);
     let mut first = sandbox.start_hanging(&["run"]);
     first.kill().unwrap();

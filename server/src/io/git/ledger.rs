@@ -10,7 +10,8 @@ use crate::text::path;
 pub struct Ledger {
     /// The workspace and each submodule in it, with its path.
     parts: Vec<(String, Index)>,
-    _folder: Private,
+    /// Holds their indexes.
+    pub folder: Private,
 }
 
 /// The files at one moment: a tree for each part. git keeps such a tree for two weeks.
@@ -39,7 +40,7 @@ impl Ledger {
             waiting.extend(git.submodules().into_iter().map(|(inner, git)| (path::join(&at, &inner), git)));
             parts.push((at, Index::copy(&git, &folder.path().join(parts.len().to_string()))?));
         }
-        Ok(Some(Self { parts, _folder: folder }))
+        Ok(Some(Self { parts, folder }))
     }
 
     pub fn mark(&self) -> Result<Mark> {
