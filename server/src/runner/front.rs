@@ -34,7 +34,16 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session, console: &'a mut dyn Console) -> Self {
         let (log, lock, ledgers_watchdog, has_found_program, warned) = Default::default();
-        Self { session, queue: Store::new(&session.root), console, log, lock, ledgers_watchdog, has_found_program, warned }
+        Self {
+            session,
+            queue: Store::new(&session.root),
+            console,
+            log,
+            lock,
+            ledgers_watchdog,
+            has_found_program,
+            warned,
+        }
     }
 
     /// Becomes the workspace's one runner, and clears up after one that was killed.
@@ -110,7 +119,9 @@ impl<'a> Runner<'a> {
     /// What notes the workspace's files, if git looks after them.
     pub(super) fn open_ledger(&mut self) -> Option<Ledger> {
         let opened = Ledger::open(&self.session.root);
-        let ledger = opened.inspect_err(|error| self.warn(&format!("cannot tell which files an agent changes: {error}"))).ok()??;
+        let ledger = opened
+            .inspect_err(|error| self.warn(&format!("cannot tell which files an agent changes: {error}")))
+            .ok()??;
         self.ledgers_watchdog = Some(Watchdog::new(Some(ledger.folder.path())));
         Some(ledger)
     }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::command::Git;
 use super::index::{Difference, Index, Version, changed_tree, differences};
 use super::repository::{KEEPING, LEFT_OUT};
+use super::task_folder::Returned;
 use super::worktree::{Furnished, Worktree};
 use super::{furnish, submodules, task_folder};
 use crate::io::{Context, Result};
@@ -54,9 +55,8 @@ pub struct Work {
     pub ignored: Vec<String>,
     /// The submodules that changed, each with the branch in it that has the change.
     pub submodules: Vec<(String, String)>,
-    /// The files of the task's folder that went back, and those that were newer, with where the agent's version is.
-    pub returned: Vec<String>,
-    pub newer: Vec<(String, String)>,
+    /// What went back from the task's own folder.
+    pub returned: Returned,
     /// What the agent has done to its worktree, if that leaves doubt about which changes are its own.
     pub mishap: Option<&'static str>,
 }
@@ -115,7 +115,7 @@ impl Baseline {
         let own_folder = task_folder::of(&self.task_id);
         if let Some(folder) = own_folder.as_deref().filter(|folder| worktree.folder().join(folder).is_dir()) {
             let (from, copy) = (worktree.folder().join(folder), worktree.beside("task"));
-            (work.returned, work.newer) = task_folder::bring_back(&from, &copy, &repository.workspace, folder)?;
+            work.returned = task_folder::bring_back(&from, &copy, &repository.workspace, folder)?;
         }
         let stays_out = |at: &str| {
             OWN_FILES.into_iter().chain(own_folder.as_deref()).any(|own| path::is_within(&repository.shown(at), own))

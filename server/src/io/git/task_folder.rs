@@ -10,6 +10,14 @@ use crate::io::{Context, Result, Root};
 use crate::tasks::{briefing_path, task_of_briefing};
 use crate::text::path;
 
+#[derive(Clone, Default)]
+pub struct Returned {
+    /// The files that changed in the workspace.
+    pub changed: Vec<String>,
+    /// Those that were newer there, each with the name under which the agent's version lies beside it.
+    pub newer: Vec<(String, String)>,
+}
+
 /// The folder of a task, unless its id can name none.
 pub fn of(task_id: &str) -> Option<String> {
     let briefing = briefing_path(task_id);
@@ -25,14 +33,8 @@ pub fn remember(folder: &Path, copy: &Path) -> Result<()> {
     names(folder).iter().try_for_each(copy_file).cannot("write", copy.display())
 }
 
-/// Makes the agent's changes to `folder` in the workspace at `at`. Returns the files that changed there, and those that
-/// were newer there, each with the name under which the agent's version lies beside it.
-pub fn bring_back(
-    folder: &Path,
-    copy: &Path,
-    workspace: &Root,
-    at: &str,
-) -> Result<(Vec<String>, Vec<(String, String)>)> {
+/// Makes the agent's changes to `folder` in the workspace at `at`.
+pub fn bring_back(folder: &Path, copy: &Path, workspace: &Root, at: &str) -> Result<Returned> {
     let (mut changed, mut newer) = (Vec::new(), Vec::new());
     let (before, after) = (names(copy), names(folder));
     for name in before.union(&after) {
@@ -64,7 +66,7 @@ pub fn bring_back(
             None => {}
         }
     }
-    Ok((changed, newer))
+    Ok(Returned { changed, newer })
 }
 
 /// The regular files below `folder`.

@@ -80,7 +80,7 @@ impl<'a> Isolated<'a> {
 
     /// Takes in what an agent has left.
     fn take(&mut self, job: &mut Job, work: Work) {
-        for (file, aside) in &work.newer {
+        for (file, aside) in &work.returned.newer {
             job.tell(Event::Warning(format!(
                 "{file} changed in the workspace meanwhile, and stays; the agent's version is {aside}"
             )));
@@ -88,7 +88,7 @@ impl<'a> Isolated<'a> {
         for (submodule, branch) in &work.submodules {
             job.tell(Event::Warning(format!("the changes to the submodule {submodule} are on its branch `{branch}`")));
         }
-        self.effects.changed.extend(work.returned.iter().cloned());
+        self.effects.changed.extend(work.returned.changed.iter().cloned());
         (self.effects.left_out, self.effects.ignored) = (work.left_out.clone(), work.ignored.clone());
         let carried = self.current.take().map(|kept| Kept { is_carried: work.mishap.is_none(), ..kept });
         self.earlier.extend(carried);

@@ -56,7 +56,7 @@ impl Scheduler<'_, '_> {
             }
         };
         let inner = work.submodules.iter().map(|(at, branch)| format!("the branch `{branch}` of the submodule {at}"));
-        let aside = work.newer.iter().map(|(_, aside)| format!("the file {aside}"));
+        let aside = work.returned.newer.iter().map(|(_, aside)| format!("the file {aside}"));
         let places: Vec<String> =
             work.branch.iter().map(|branch| format!("the branch `{branch}`")).chain(inner).chain(aside).collect();
         if !places.is_empty() {
