@@ -5,8 +5,11 @@
 pub mod briefings;
 pub mod fixes;
 pub mod framing;
+pub mod front_matter;
 pub mod jsonl;
 mod memory;
+pub mod references;
+pub mod reports;
 pub mod trees;
 
 use crate::text::Span;

@@ -17,7 +17,7 @@ pub fn check(input: &[u8]) {
     }
 }
 
-fn check_spans(parsed: &Parsed, text: &str) {
+pub(super) fn check_spans(parsed: &Parsed, text: &str) {
     let edits = parsed.errors.iter().flat_map(|error| &error.repair).flat_map(|repair| &repair.edits);
     let spans = edits.map(|edit| edit.span).chain(parsed.errors.iter().map(|error| error.span));
     spans.chain(parsed.unsure.iter().copied()).for_each(|span| assert_fits(span, text));

@@ -17,6 +17,8 @@ mod session;
 mod telling;
 
 pub use agent::program::DEFAULT as DEFAULT_PROGRAM;
+#[cfg(fuzzing)]
+pub use agent::report::ExpertReport;
 pub use console::Console;
 pub use front::Runner;
 pub use outcome::Outcome;
