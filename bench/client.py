@@ -76,6 +76,15 @@ class Session:
             if "command" not in lens:
                 self.request("codeLens/resolve", lens)
 
+    def settled_work(self) -> float:
+        """The seconds of processor time that all of the server's threads have used, once they have come to rest."""
+        used, earlier = 0.0, -1.0
+        while used - earlier > 0.002:
+            time.sleep(0.4)
+            clock = (~self.process.pid << 3) | 2  # What clock_getcpuclockid gives on Linux.
+            used, earlier = time.clock_gettime(clock), used
+        return used
+
     def peak_memory(self) -> float:
         """The most resident memory so far, in MiB."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()

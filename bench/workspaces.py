@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -88,3 +89,36 @@ def crowded(root: Path, unrelated: int) -> Path:
         writer.write(name, "")
     writer.write(".roo/rules/10-map.md", "".join(f"- `{name}`\n" for name in named))
     return typical(root)
+
+
+def with_tasks(root: Path, briefings: int, sources: int) -> Path:
+    """The typical set-up, with a rule that names a missing file, and with queued briefings that link to sources."""
+    writer = Writer(root)
+    for number in range(sources):
+        writer.write(f"src/package{number // 100}/module{number}.py", "".join(writer.code(40)))
+    queue = []
+    for number in range(briefings):
+        task, briefing = f"ROO#TASK_{number}", f".rooroo/tasks/ROO#TASK_{number}/context.md"
+        target = f"src/package0/module{number % 100}.py" if number % 10 else "src/gone.py"
+        writer.write(briefing, f"# {writer.sentence()}\n\n{writer.prose(10)}\nSee [the module]({target}).\n")
+        queue.append({"taskId": task, "suggested_mode": "rooroo-developer", "context_file_path": briefing, "goal_for_expert": "Go."})
+    writer.write(".rooroo/queue.jsonl", "".join(json.dumps(task) + "\n" for task in queue))
+    writer.write(".roo/rules/10-map.md", "All access goes through `src/package0/gone.py`.\n")
+    return typical(root)
+
+
+def changed(root: Path, times: int) -> Path:
+    """`times` × (200 modes with a rule each, and 2,000 source files) in git, and then every `fileRegex` changed."""
+    writer = Writer(root)
+    slugs = [f"mode-{number}" for number in range(200 * times)]
+    first, *rest = writer.modes(slugs, 3).split("\\.(md|py)$")
+    for slug in slugs:
+        writer.write(f".roo/rules-{slug}/rule.md", writer.prose(10))
+    for number in range(2000 * times):
+        writer.write(f"src/package{number // 10}/module{number}.py", "")
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for endings in ("md", "(md|py)"):
+        writer.write(".roomodes", first + "".join(f"^src/package{n}/.*\\.{endings}${after}" for n, after in enumerate(rest)))
+        for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]) if endings == "md" else []:
+            subprocess.run([*git, *command], cwd=root, check=True)
+    return root

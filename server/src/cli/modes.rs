@@ -1,8 +1,6 @@
 //! `roo-ls modes`.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -12,7 +10,7 @@ use super::{Outcome, context};
 use crate::model::modes::{Mode, Source};
 use crate::text::table::Table;
 use crate::text::{Page, path, words};
-use crate::workspace::{Access, Workspace};
+use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,9 +18,6 @@ Examples:
   roo-ls modes --can-edit docs/intro.md
   roo-ls modes --can-use execute_command
   roo-ls modes --format json | jq -r '.modes[].slug'";
-
-/// After this long, the patterns that have not been tried yet get the answer "cannot tell".
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// List the modes that Roo loads
 #[derive(clap::Args)]
@@ -109,19 +104,9 @@ fn is_from_outside(workspace: &Workspace, mode: &Mode) -> bool {
 
 /// Keeps the modes that may edit `path`, and returns the others with what stops them.
 fn remove_stopped<'a>(workspace: &Workspace, modes: &mut Vec<&'a Mode>, path: &str) -> Vec<(&'a Mode, String)> {
-    let started = Instant::now();
-    let mut known = HashMap::new();
+    let mut obstacles = workspace.access_of_each(modes, &[path]).into_iter().map(|access| access[0].obstacle());
     let mut stopped = Vec::new();
-    modes.retain(|&mode| {
-        let access = known.entry((mode.group("edit").is_some(), mode.edit_pattern())).or_insert_with(|| {
-            match mode.edit_pattern().filter(|_| started.elapsed() > PATIENCE) {
-                Some(pattern) => Access::Unknown(pattern.to_owned()),
-                None => workspace.access(mode, &[path]).remove(0),
-            }
-        });
-        stopped.extend(access.obstacle().map(|why| (mode, why)));
-        *access == Access::Allowed
-    });
+    modes.retain(|&mode| obstacles.next().flatten().map(|why| stopped.push((mode, why))).is_none());
     stopped
 }
 

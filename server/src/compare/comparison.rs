@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::lines::{Diff, mark_moves};
 use super::modes::{self, Pair};
 use super::outcome::{Comparison, FileChange, ModeChange, ModeSummary, Permission, Rename, Status};
-use super::permissions::{Verdicts, permissions};
+use super::permissions::permissions;
 use super::texts::{self, Changes, Owner};
-use super::{rooignore, setup};
+use super::{patterns, rooignore, setup};
 use crate::model::modes::Mode;
 use crate::prompt::{Reason, Skill, Skipped};
 use crate::text::markup::{self, code};
@@ -56,10 +56,11 @@ pub fn compare(before: &Workspace, after: &Workspace, only: &[String]) -> Compar
     let listing = |mode: Option<&Mode>| mode.map(Mode::listing);
     let has_other_list = !only.is_empty() && all.iter().any(|pair| listing(pair.old) != listing(pair.new));
     let has_other_shared_text = has_other_list || hunks.contains_key(&Owner::EveryMode);
-    let mut verdicts = Verdicts::new();
+    let changed = pairs.iter().filter_map(|pair| Some((pair.old?.edit_pattern()?, pair.new?.edit_pattern()?)));
+    let verdicts = patterns::judge(changed.filter(|(old, new)| old != new).collect(), after);
     for (index, &pair) in pairs.iter().enumerate() {
         let (Pair { old, new }, diff) = (pair, hunks.remove(&Owner::Mode(index)));
-        let permissions = new.map(|new| permissions(old, new, after, &mut verdicts)).unwrap_or_default();
+        let permissions = new.map(|new| permissions(old, new, after, &verdicts)).unwrap_or_default();
         let (has_other_skills, mut notes) = skills(before, after, pair);
         notes.extend(is_reordered(Owner::Mode(index)).then(|| "its rules are sent in another order".into()));
         if diff.is_some()

@@ -5,6 +5,7 @@ mod lines;
 pub mod markdown;
 mod modes;
 mod outcome;
+mod patterns;
 mod permissions;
 mod rooignore;
 mod setup;

@@ -7,7 +7,7 @@ use crate::prompt::Options;
 use crate::snapshot::{Content, Snapshot, layout};
 use crate::tasks::LogSummary;
 use crate::text::path;
-use crate::workspace::{PathKind, Probe, Workspace, copies};
+use crate::workspace::{Namesakes, PathKind, Probe, Workspace, copies};
 
 pub const ROOT: &str = "/home/me/shop";
 
@@ -52,6 +52,10 @@ impl Probe for Memory {
         self.0.keys().cloned().collect()
     }
 
+    fn namesakes(&self) -> Arc<Namesakes> {
+        Arc::new(Namesakes::of(self.files()))
+    }
+
     fn links(&self) -> Vec<(String, String)> {
         Vec::new()
     }
@@ -65,8 +69,8 @@ impl Probe for Memory {
     }
 
     /// A pattern may match for ever, and here there is no child process to kill.
-    fn matches(&self, _: &str, paths: &[&str]) -> Vec<Option<bool>> {
-        vec![None; paths.len()]
+    fn matches(&self, patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>> {
+        vec![vec![None; paths.len()]; patterns.len()]
     }
 
     fn log(&self) -> Arc<LogSummary> {

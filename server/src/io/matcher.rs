@@ -1,66 +1,97 @@
-//! Matches a `fileRegex` in a child process, because a backtracking match cannot be stopped in any other way.
+//! Matches `fileRegex` patterns in a child process, because a backtracking match cannot be stopped in any other way.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crate::model::file_regex;
 
 /// The only argument of a roo-ls that is to be such a child.
 pub const FLAG: &str = "--match-file-regex";
+/// For one pattern.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// After this many patterns have run out of time, the rest is not tried.
+const MOST_HANGS: usize = 5;
+const UNKNOWN: u8 = b'?';
 
-/// Whether `pattern` matches each path; `None` from where the time ran out.
-pub fn matches(pattern: &str, paths: &[&str]) -> Vec<Option<bool>> {
-    let mut answers = Vec::new();
+/// For each pattern, whether it matches each path; `None` from where its time ran out. One child serves all patterns,
+/// unless one of them hangs it.
+pub fn matches(patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>> {
+    let (mut answers, all) = (Vec::new(), patterns.len() * paths.len());
     if cfg!(test) {
         // A test program cannot play the child.
-        answer(pattern, paths.iter().copied(), &mut answers).ok();
-    } else {
-        answers = ask_child(pattern, paths).unwrap_or_default();
+        answer(patterns, paths, |batch| answers.write_all(batch)).ok();
     }
-    (0..paths.len()).map(|index| answers.get(index).map(|&answer| answer == b'1')).collect()
+    for _ in 0..MOST_HANGS {
+        if answers.len() >= all {
+            break;
+        }
+        let got = ask_child(&patterns[answers.len() / paths.len()..], paths).unwrap_or_default();
+        let with_the_next = (answers.len() + got.len() + 1).next_multiple_of(paths.len());
+        answers.extend(got);
+        answers.resize(with_the_next.min(all), UNKNOWN);
+    }
+    let verdict = |at: usize| answers.get(at).filter(|&&answer| answer != UNKNOWN).map(|&answer| answer == b'1');
+    (0..patterns.len()).map(|row| (0..paths.len()).map(|at| verdict(row * paths.len() + at)).collect()).collect()
 }
 
-fn ask_child(pattern: &str, paths: &[&str]) -> io::Result<Vec<u8>> {
-    let question = serde_json::to_vec(&(pattern, paths))?;
+fn ask_child(patterns: &[&str], paths: &[&str]) -> io::Result<Vec<u8>> {
+    let question = serde_json::to_string(&(patterns, paths))?;
     let mut command = Command::new(env::current_exe()?);
     let mut child = command.arg(FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let (mut stdin, mut stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-    let (done, is_done) = mpsc::channel();
-    let reader = thread::spawn(move || {
-        let mut answers = Vec::new();
-        let _ = stdin.write_all(&question).map(|()| drop(stdin)).and_then(|()| stdout.read_to_end(&mut answers));
-        let _ = done.send(());
-        answers
+    let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let (sender, batches) = mpsc::channel();
+    thread::spawn(move || {
+        let asked = writeln!(stdin, "{question}");
+        let _ = asked.map(|()| {
+            io::BufReader::new(stdout).split(b'\n').map_while(Result::ok).try_for_each(|batch| sender.send(batch))
+        });
     });
-    let _ = is_done.recv_timeout(PATIENCE);
+    let (mut answers, mut deadline) = (Vec::new(), Instant::now() + PATIENCE);
+    while let Ok(batch) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        answers.extend(batch);
+        if answers.len() % paths.len() == 0 {
+            deadline = Instant::now() + PATIENCE;
+        }
+    }
     let _ = child.kill();
     child.wait()?;
-    Ok(reader.join().unwrap_or_default())
+    Ok(answers)
 }
 
 /// The child's side.
 pub fn serve() -> io::Result<()> {
+    let mut question = String::new();
+    io::stdin().read_line(&mut question)?;
     // It must not spin for ever if its parent is killed first.
     thread::spawn(|| {
-        thread::sleep(PATIENCE * 3);
+        let _ = io::stdin().read_line(&mut String::new());
         std::process::exit(1);
     });
-    let (pattern, paths): (String, Vec<String>) = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
-    answer(&pattern, paths.iter().map(String::as_str), &mut io::stdout().lock())
+    let (patterns, paths): (Vec<String>, Vec<String>) = serde_json::from_str(&question)?;
+    let mut stdout = io::stdout().lock();
+    answer(&patterns, &paths, |batch| stdout.write_all(&[batch, b"\n"].concat()))
 }
 
-/// Writes one byte for each path, in small batches, so that most answers outlive a later hang.
-fn answer<'a>(pattern: &str, paths: impl Iterator<Item = &'a str>, out: &mut impl Write) -> io::Result<()> {
-    let Some(is_match) = file_regex::compile(pattern) else { return Ok(()) };
-    for (index, path) in paths.enumerate() {
-        out.write_all(if is_match(path) { b"1" } else { b"0" })?;
-        if index < 256 || index % 256 == 0 {
-            out.flush()?;
+/// Sends one byte for each pattern and path. For a lone pattern the batches start small, so that most answers outlive
+/// a later hang.
+fn answer(
+    patterns: &[impl AsRef<str>],
+    paths: &[impl AsRef<str>],
+    mut send: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    for pattern in patterns {
+        let is_match = file_regex::compile(pattern.as_ref());
+        let verdict = |path: &str| is_match.as_ref().map_or(UNKNOWN, |is_match| b'0' + u8::from(is_match(path)));
+        let mut done = 0;
+        while done < paths.len() {
+            let size = if patterns.len() == 1 { done / 16 + 1 } else { paths.len() };
+            let batch: Vec<u8> = paths[done..].iter().take(size).map(|path| verdict(path.as_ref())).collect();
+            done += batch.len();
+            send(&batch)?;
         }
     }
-    out.flush()
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Answers the pure layers' questions from the disk, and remembers the costly answers.
 
 use std::fs;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use super::{LogReader, Root, matcher};
 use crate::snapshot::limits;
 use crate::tasks::{self, LogSummary};
 use crate::text::path;
-use crate::workspace::{PathKind, Probe, copies};
+use crate::workspace::{Namesakes, PathKind, Probe, copies};
 
 pub struct Disk {
     root: Root,
@@ -25,6 +25,7 @@ pub struct Disk {
 struct Listing {
     files: Arc<[String]>,
     links: Arc<[String]>,
+    namesakes: Arc<OnceLock<Arc<Namesakes>>>,
 }
 
 /// Locks even after a panic elsewhere, since one failed request must not stop the server.
@@ -71,7 +72,7 @@ impl Disk {
     fn listing(&self) -> Listing {
         let list = || {
             let Sources { files, links, .. } = Sources::of(&self.root);
-            Listing { files: files.into(), links: links.into() }
+            Listing { files: files.into(), links: links.into(), namesakes: <_>::default() }
         };
         lock(&self.listing).get_or_insert_with(list).clone()
     }
@@ -93,6 +94,11 @@ impl Probe for Disk {
 
     fn files(&self) -> Arc<[String]> {
         self.listing().files
+    }
+
+    fn namesakes(&self) -> Arc<Namesakes> {
+        let Listing { files, namesakes, .. } = self.listing();
+        namesakes.get_or_init(|| Arc::new(Namesakes::of(files))).clone()
     }
 
     fn links(&self) -> Vec<(String, String)> {
@@ -133,8 +139,8 @@ impl Probe for Disk {
         })
     }
 
-    fn matches(&self, pattern: &str, paths: &[&str]) -> Vec<Option<bool>> {
-        matcher::matches(pattern, paths)
+    fn matches(&self, patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>> {
+        matcher::matches(patterns, paths)
     }
 
     fn log(&self) -> Arc<LogSummary> {

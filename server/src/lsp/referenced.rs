@@ -32,6 +32,13 @@ impl Referenced {
         Self(places)
     }
 
+    /// Adds the places of `other`, and tells whether any is new.
+    pub fn extend(&mut self, other: Self) -> bool {
+        let known = self.0.len();
+        self.0.extend(other.0);
+        self.0.len() > known
+    }
+
     /// The folders in which a place's coming or going shows.
     pub fn folders(&self) -> BTreeSet<String> {
         self.0.keys().map(|at| path::parent(at).to_owned()).collect()

@@ -14,6 +14,7 @@ use super::protocol::{DidChange, DidChangeParams, RefreshContent};
 use super::referenced::Referenced;
 use super::state::diagnostics::Published;
 use super::state::folder::Stored;
+use super::state::pass::Tasks;
 use super::state::server::Server;
 use super::state::site::Site;
 use super::state::view::View;
@@ -49,7 +50,9 @@ struct Worker {
     nested: Vec<Arc<Site>>,
     /// The view of the last pass that was published.
     concluded: Option<Arc<View>>,
-    /// Since that pass.
+    /// The latest findings of the tasks, and their diagnostics.
+    published: Option<(Arc<Tasks>, Published)>,
+    /// Since the pass of `concluded`.
     has_disk_changed: bool,
 }
 
@@ -63,6 +66,7 @@ pub fn start(server: Arc<Server>, site: Arc<Site>) {
         nested: Vec::new(),
         has_disk_changed: false,
         concluded: None,
+        published: None,
     };
     if let Err(error) = thread::Builder::new().name("folder".into()).stack_size(STACK_BYTES).spawn(|| worker.run()) {
         server.client.log(format!("cannot start a thread, so only open files are checked: {error}"));
@@ -114,9 +118,12 @@ impl Worker {
         let mut has_other_references = false;
         if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {
             // Noted before the pass looks at them, so that whatever comes or goes later shows as a change.
-            let referenced = Referenced::of(&view.checked, &self.site.root);
-            has_other_references = referenced != self.referenced;
-            self.referenced = referenced;
+            has_other_references = if view.tasks.get().is_some_and(|tasks| self.published_with(tasks).is_some()) {
+                self.referenced.extend(Referenced::of(view.unsettled().0, &self.site.root))
+            } else {
+                let all = Referenced::of(&view.checked, &self.site.root);
+                std::mem::replace(&mut self.referenced, all) != self.referenced
+            };
             self.check(&view);
         }
         if must_watch || has_other_references {
@@ -169,12 +176,17 @@ impl Worker {
 
     /// Makes the full pass over `view`, and publishes it unless there is a newer one by then.
     fn check(&mut self, view: &Arc<View>) {
-        let findings = view.findings(&view.is_stale);
-        let is_published = findings.is_some_and(|findings| self.server.conclude(view, Published::new(view, &findings)));
-        if is_published {
+        let Some(pass) = view.findings(&view.is_stale) else { return };
+        let published = Published::new(view, &pass, self.published_with(&pass.tasks));
+        self.published = Some((pass.tasks.clone(), published.of_tasks()));
+        if self.server.conclude(view, published) {
             self.announce(view);
             (self.concluded, self.has_disk_changed) = (Some(view.clone()), false);
         }
+    }
+
+    fn published_with(&self, tasks: &Arc<Tasks>) -> Option<&Published> {
+        self.published.as_ref().filter(|(known, _)| Arc::ptr_eq(known, tasks)).map(|(_, published)| published)
     }
 
     fn stored(&self) -> Option<Arc<Stored>> {

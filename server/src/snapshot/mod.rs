@@ -193,6 +193,11 @@ impl Snapshot {
         self.entry(path).and_then(|entry| entry.real.as_deref()).unwrap_or(path)
     }
 
+    /// An editor's text for the file whose real path is `path`.
+    pub fn unsaved(&self, path: &str) -> Option<&Arc<Content>> {
+        self.overlays.get(path)
+    }
+
     /// Whether an editor holds `path` open.
     pub fn is_open(&self, path: &str) -> bool {
         self.overlays.contains_key(self.real_path(path))

@@ -1,5 +1,7 @@
 //! Whether a mode may edit a file.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use super::Workspace;
@@ -48,18 +50,24 @@ impl Workspace {
 
     /// Whether `mode` may edit each of `paths`.
     pub fn access(&self, mode: &Mode, paths: &[&str]) -> Vec<Access> {
-        if mode.group("edit").is_none() {
-            return vec![Access::NoEditGroup; paths.len()];
-        }
-        let pattern = mode.edit_pattern();
-        let matches = pattern.map_or_else(|| vec![Some(true); paths.len()], |p| self.probe.matches(p, paths));
-        let pattern = || pattern.unwrap_or_default().to_owned();
-        let judge = |(path, is_match): (&&str, Option<bool>)| match is_match {
-            Some(false) => Access::Mismatch(pattern()),
-            _ if let Some(block) = self.blocked(path, false) => Access::Ignored(block),
-            Some(true) => Access::Allowed,
-            None => Access::Unknown(pattern()),
+        self.access_of_each(&[mode], paths).remove(0)
+    }
+
+    /// [`Self::access`] for several modes, with each pattern tried once.
+    pub fn access_of_each(&self, modes: &[&Mode], paths: &[&str]) -> Vec<Vec<Access>> {
+        let patterns = Vec::from_iter(modes.iter().filter_map(|mode| mode.edit_pattern()).collect::<BTreeSet<_>>());
+        let matches = self.probe.matches(&patterns, paths);
+        let blocks: Vec<_> = paths.iter().map(|path| LazyCell::new(|| self.blocked(path, false))).collect();
+        let judge = |mode: &Mode, index: usize| {
+            let pattern = mode.edit_pattern().unwrap_or_default();
+            match patterns.binary_search(&pattern).map_or(Some(true), |row| matches[row][index]) {
+                _ if mode.group("edit").is_none() => Access::NoEditGroup,
+                Some(false) => Access::Mismatch(pattern.to_owned()),
+                _ if let Some(block) = &*blocks[index] => Access::Ignored(block.clone()),
+                Some(true) => Access::Allowed,
+                None => Access::Unknown(pattern.to_owned()),
+            }
         };
-        paths.iter().zip(matches).map(judge).collect()
+        modes.iter().map(|mode| (0..paths.len()).map(|index| judge(mode, index)).collect()).collect()
     }
 }

@@ -5,6 +5,7 @@ pub mod copies;
 mod documents;
 mod git_ignore;
 pub mod mentions;
+mod namesakes;
 mod probe;
 mod references;
 mod tool_use;
@@ -15,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub use access::Access;
 pub use documents::Document;
 pub use git_ignore::GitIgnore;
+pub use namesakes::Namesakes;
 pub use probe::{PathKind, Probe};
 pub use references::Lead;
 

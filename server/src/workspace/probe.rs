@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Namesakes;
 use crate::tasks::LogSummary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,9 @@ pub trait Probe: Send + Sync {
     /// Every regular file that git does not ignore, sorted. Links are not followed.
     fn files(&self) -> Arc<[String]>;
 
+    /// [`Self::files`] by name.
+    fn namesakes(&self) -> Arc<Namesakes>;
+
     /// Every symbolic link that git does not ignore, with the path that it names.
     fn links(&self) -> Vec<(String, String)>;
 
@@ -37,8 +41,8 @@ pub trait Probe: Send + Sync {
     /// [`super::copies::fingerprint`] of [`Self::source`].
     fn fingerprint(&self, path: &str) -> Arc<[u32]>;
 
-    /// Whether a `fileRegex` matches each path; `None` where that could not be told in time.
-    fn matches(&self, pattern: &str, paths: &[&str]) -> Vec<Option<bool>>;
+    /// For each `fileRegex`, whether it matches each path; `None` where that could not be told in time.
+    fn matches(&self, patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>>;
 
     /// The activity log as it is on disk.
     fn log(&self) -> Arc<LogSummary>;

@@ -31,8 +31,8 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
     };
     let is_listed = file.view.checked.snapshot.entry(&file.path).is_some();
     let wants_fixes = [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL].iter().any(is_wanted);
-    let findings = if is_listed && wants_fixes { file.view.findings(file.is_cancelled)? } else { Arc::default() };
-    let own: Vec<&Finding> = findings.iter().filter(|finding| finding.location.path == file.path).collect();
+    let pass = if is_listed && wants_fixes { Some(file.view.findings(file.is_cancelled)?) } else { None };
+    let own: Vec<&Finding> = pass.iter().flat_map(|pass| pass.of_file(&file.path)).collect();
 
     let mut found = fixes(file, &own, span);
     if is_wanted(&CodeActionKind::SOURCE_FIX_ALL) && own.iter().any(|at| at.fix.as_ref().is_some_and(|f| f.is_safe)) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString};
 use rustc_hash::FxHashMap;
 
+use super::pass::Pass;
 use super::view::{Open, View};
 use crate::lint::Finding;
 use crate::lsp::convert;
@@ -23,10 +24,13 @@ const OUTDATED: [&str; 2] = ["removed-group", "removed-tool"];
 /// What one folder has to say about each file. Files go by their paths, since one file has many spellings as a URI.
 #[derive(Default)]
 pub struct Published {
-    files: FxHashMap<PathBuf, FileDiagnostics>,
+    /// Of the tasks' files, which often stay as they are from one pass to the next, and of the others.
+    halves: [Arc<Files>; 2],
 }
 
-#[derive(Default)]
+type Files = FxHashMap<PathBuf, FileDiagnostics>;
+
+#[derive(Clone, Default)]
 struct FileDiagnostics {
     /// As of the last full pass.
     findings: Vec<Finding>,
@@ -34,26 +38,38 @@ struct FileDiagnostics {
 }
 
 impl Published {
-    pub fn new(view: &View, findings: &[Finding]) -> Self {
-        let mut published = Self::default();
-        for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
-            let file = published.files.entry(view.file(&of_file[0].location.path)).or_default();
-            file.findings.extend_from_slice(of_file);
-            file.diagnostics.extend(of_file.iter().map(|finding| diagnostic(view, finding)));
-        }
-        published
+    /// `earlier` is of a pass with the same findings of the tasks, if there was one.
+    pub fn new(view: &View, pass: &Pass, earlier: Option<&Self>) -> Self {
+        let by_file = |findings: &[Finding]| {
+            let mut files = Files::default();
+            for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
+                let file = files.entry(view.file(&of_file[0].location.path)).or_default();
+                file.findings.extend_from_slice(of_file);
+                file.diagnostics.extend(of_file.iter().map(|finding| diagnostic(view, finding)));
+            }
+            Arc::new(files)
+        };
+        let tasks = earlier.map_or_else(|| by_file(&pass.tasks.findings), |earlier| earlier.halves[0].clone());
+        Self { halves: [tasks, by_file(&pass.findings)] }
+    }
+
+    /// Only the half that a later pass can reuse.
+    pub fn of_tasks(&self) -> Self {
+        Self { halves: [self.halves[0].clone(), Arc::default()] }
     }
 
     pub fn diagnostics(&self, file: &Path) -> &[Diagnostic] {
-        self.files.get(file).map(|file| &file.diagnostics[..]).unwrap_or_default()
+        self.halves.iter().find_map(|half| half.get(file)).map(|file| &file.diagnostics[..]).unwrap_or_default()
     }
 
     /// The files about which `other` says something else, in a fixed order.
     pub fn differences(&self, other: &Self) -> Vec<PathBuf> {
-        let new = other.files.keys().filter(|file| !self.files.contains_key(*file));
-        let differing = self.files.keys().chain(new).filter(|file| self.diagnostics(file) != other.diagnostics(file));
-        let mut files: Vec<PathBuf> = differing.cloned().collect();
+        let renewed = self.halves.iter().zip(&other.halves).filter(|(a, b)| !Arc::ptr_eq(a, b));
+        let files = renewed.flat_map(|(a, b)| a.keys().chain(b.keys()));
+        let mut files: Vec<_> =
+            files.filter(|file| self.diagnostics(file) != other.diagnostics(file)).cloned().collect();
         files.sort();
+        files.dedup();
         files
     }
 
@@ -61,7 +77,8 @@ impl Published {
     pub fn update(&mut self, view: &View, open: &Open) {
         let Some(content) = view.checked.snapshot.content(&open.path) else { return };
         let local = view.local_findings(&open.path);
-        let file = self.files.entry(open.file.clone()).or_default();
+        let half = usize::from(!self.halves[0].contains_key(&open.file));
+        let file = Arc::make_mut(&mut self.halves[half]).entry(open.file.clone()).or_default();
         let kept = file.findings.iter().filter(|finding| local.is_none() || !finding.is_local());
 
         let mut shift = None;

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use super::buffer::Buffer;
 use super::dependencies::Dependencies;
 use super::diagnostics::Published;
+use super::pass::Tasks;
 use super::site::Site;
 use super::view::{Open, View};
 use crate::io::{self, Home, Root, Scope};
@@ -97,7 +98,8 @@ pub struct Folder {
 impl Folder {
     pub fn new(site: Arc<Site>, is_adopted: bool, options: &Options, unit: Unit) -> Self {
         let stored = Stored::read(&site.root, Extras::of(options), None);
-        let view = View::new(&site, [stored.confined.clone(), stored.snapshot.clone()], Vec::new(), options, unit);
+        let view =
+            View::new(&site, [stored.confined.clone(), stored.snapshot.clone()], Vec::new(), options, unit, None);
         Self { site, is_adopted, stored, view, published: Published::default() }
     }
 
@@ -137,7 +139,7 @@ impl Folder {
             snapshots.iter_mut().for_each(|snapshot| snapshot.overlay(&place.real, content.clone()));
             open.push(place);
         }
-        self.show(snapshots, open, options)
+        self.show(snapshots, open, options, None)
     }
 
     /// Takes in an edit, at a cost that does not grow with the workspace. Returns the view that is replaced, or `None`
@@ -150,11 +152,19 @@ impl Folder {
         (edited.version, edited.is_saved) = (buffer.version, buffer.is_saved);
         let content = buffer.content(self.stored.snapshot.content(&edited.path));
         snapshots.iter_mut().for_each(|snapshot| snapshot.overlay(&edited.real, content.clone()));
-        Some(self.show(snapshots, open, options))
+        let role = self.view.checked.snapshot.role(&edited.path);
+        let tasks = self.view.tasks.get().filter(|tasks| tasks.outlast(role)).cloned();
+        Some(self.show(snapshots, open, options, tasks))
     }
 
-    fn show(&mut self, snapshots: [Snapshot; 2], open: Vec<Open>, options: &Options) -> Arc<View> {
-        let view = View::new(&self.site, snapshots, open, options, self.view.unit);
+    fn show(
+        &mut self,
+        snapshots: [Snapshot; 2],
+        open: Vec<Open>,
+        options: &Options,
+        tasks: Option<Arc<Tasks>>,
+    ) -> Arc<View> {
+        let view = View::new(&self.site, snapshots, open, options, self.view.unit, tasks);
         self.view.is_stale.store(true, Ordering::Relaxed);
         self.site.inbox.post(|news| news.has_new_view = true);
         std::mem::replace(&mut self.view, view)

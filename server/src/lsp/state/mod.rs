@@ -6,6 +6,7 @@ pub mod diagnostics;
 pub mod folder;
 mod global;
 mod inbox;
+pub mod pass;
 pub mod previews;
 pub mod server;
 pub mod site;

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::Url;
 
+use super::pass::{Pass, Tasks};
 use super::site::Site;
 use crate::io::lock;
-use crate::lint::{self, Finding, Location, Selection};
+use crate::lint::{self, Finding, Location};
 use crate::lsp::convert;
 use crate::prompt::Options;
 use crate::snapshot::Snapshot;
@@ -38,7 +39,11 @@ pub struct View {
     pub unit: Unit,
     /// Set once there is a newer view.
     pub is_stale: AtomicBool,
-    findings: Mutex<Option<Arc<[Finding]>>>,
+    /// The findings of the tasks, once a pass has made them, or from the view before if they still hold.
+    pub tasks: OnceLock<Arc<Tasks>>,
+    /// With those inherited, [`Self::checked`] less the tasks' files.
+    reduced: OnceLock<Workspace>,
+    pass: Mutex<Option<Arc<Pass>>>,
 }
 
 impl View {
@@ -49,6 +54,7 @@ impl View {
         open: Vec<Open>,
         options: &Options,
         unit: Unit,
+        tasks: Option<Arc<Tasks>>,
     ) -> Arc<Self> {
         let mut checked = Workspace::new(confined, site.disk.clone(), Options::default());
         if !checked.options.subfolder_rules && !checked.snapshot.places.subfolders.is_empty() {
@@ -56,20 +62,27 @@ impl View {
             Arc::make_mut(&mut checked.snapshot.places).subfolders.clear();
         }
         let shown = Workspace::new(snapshot, site.disk.clone(), options.clone());
-        let (is_stale, findings) = Default::default();
-        Arc::new(Self { site: site.clone(), checked, shown, open, unit, is_stale, findings })
+        let ((is_stale, reduced, pass), tasks) = (Default::default(), tasks.map(OnceLock::from).unwrap_or_default());
+        Arc::new(Self { site: site.clone(), checked, shown, open, unit, is_stale, tasks, reduced, pass })
+    }
+
+    /// What a pass has to look at: all of [`Self::checked`], unless the findings of the tasks are known.
+    pub fn unsettled(&self) -> (&Workspace, Option<Arc<Tasks>>) {
+        let Some(tasks) = self.tasks.get() else { return (&self.checked, None) };
+        let reduce = || tasks.leave_out(&self.checked, self.open.iter().map(|open| &*open.real));
+        (self.reduced.get_or_init(reduce), Some(tasks.clone()))
     }
 
     /// Every finding of the workspace, worked out by whoever asks first. `None` if `gives_up` is set meanwhile.
-    pub fn findings(&self, gives_up: &AtomicBool) -> Option<Arc<[Finding]>> {
-        let mut known = lock(&self.findings);
+    pub fn findings(&self, gives_up: &AtomicBool) -> Option<Arc<Pass>> {
+        let mut known = lock(&self.pass);
         if known.is_none() {
-            let snapshot = &self.checked.snapshot;
-            let mut findings = lint::check_unless(&self.checked, &Selection::default(), gives_up)?;
-            findings.retain(|finding| !snapshot.is_in_home(&finding.location.path));
-            let in_home = self.open.iter().filter(|open| snapshot.is_in_home(&open.path));
-            findings.extend(in_home.filter_map(|open| self.local_findings(&open.path)).flatten());
-            *known = Some(findings.into());
+            let (workspace, tasks) = self.unsettled();
+            let mut pass = Pass::over(workspace, tasks, gives_up)?;
+            let in_home = self.open.iter().filter(|open| self.checked.snapshot.is_in_home(&open.path));
+            pass.findings.extend(in_home.filter_map(|open| self.local_findings(&open.path)).flatten());
+            self.tasks.get_or_init(|| pass.tasks.clone());
+            *known = Some(Arc::new(pass));
         }
         known.clone()
     }

@@ -79,16 +79,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let mut git = GitIgnore::new(&*workspace.probe);
     missing
         .retain(|at| !at.leads.iter().any(|lead| to_be_made.contains(&lead.target)) && !git.ignores(&at.lead().target));
-    // Only now, with a fix to suggest, is the workspace searched.
-    let files = LazyCell::new(|| workspace.probe.files());
-    let by_name = LazyCell::new(|| {
-        let mut by_name: FxHashMap<String, Vec<&str>> = FxHashMap::default();
-        files.iter().for_each(|file| by_name.entry(stem(file)).or_default().push(file));
-        by_name
-    });
     for at in missing {
-        let alike = by_name.get(&stem(&at.lead().target)).into_iter().flatten().copied().take(1000);
-        report(workspace, &at, alike.collect(), findings);
+        // Only now, with a fix to suggest, is the workspace searched.
+        let namesakes = workspace.probe.namesakes();
+        report(workspace, &at, namesakes.like(&at.lead().target).take(1000).collect(), findings);
     }
 }
 
@@ -135,12 +129,7 @@ fn submodules(workspace: &Workspace) -> FxHashSet<String> {
     folders.map(|(_, folder)| folder.trim().to_owned()).collect()
 }
 
-/// A file's name without its extension, its letter case and its separators.
-fn stem(file: &str) -> String {
-    words::folded(path::split_extension(path::name(file)).0)
-}
-
-/// `alike` are the files with the same [`stem`].
+/// `alike` are the files with nearly the same name.
 fn report(workspace: &Workspace, missing: &Missing, mut alike: Vec<&str>, findings: &mut Findings) {
     let (document, lead) = (missing.document, missing.lead());
     alike.retain(|file| *file != document.path && workspace.is_taken(file));
