@@ -35,7 +35,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 
 fn group_meant(name: &str) -> Option<&'static str> {
     let by_synonym = || SYNONYMS.iter().find(|(_, others)| others.contains(&&*words::folded(name))).map(|(it, _)| *it);
-    let by_tool = || tools::group_of(&name);
+    let by_tool = || tools::group_of(name);
     words::nearest(name, fields::names(&fields::GROUPS)).or_else(by_synonym).or_else(by_tool)
 }
 
