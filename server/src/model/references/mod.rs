@@ -9,7 +9,7 @@ mod words;
 use std::sync::Arc;
 
 pub use file::{FileForm, FileReference, split_lines};
-pub use modes::{ModeForm, ModeReference};
+pub use modes::{ModeForm, ModeReference, marked as marked_words};
 
 use passage::Passage;
 

@@ -23,9 +23,7 @@ pub struct ModeReference {
 
 pub(super) fn find<'a>(passage: &'a Passage) -> impl Iterator<Item = ModeReference> + 'a {
     let (text, own) = (passage.text, passage.span.text(passage.text));
-    let marks = own.match_indices(['`', '"', '\'', '>']);
-    let marked = marks.filter_map(move |(at, _)| after_mark(own, at));
-    let marked = marked.map(move |(word, token, form)| (Span::of(word, text), Span::of(token, text), form));
+    let marked = marked(own).map(move |(word, token, form)| (Span::of(word, text), Span::of(token, text), form));
 
     let code = passage.fences.iter().flat_map(move |fence| lines(fence.text(text)));
     let strings = code.flat_map(|(_, line)| line.split('"').skip(1).step_by(2));
@@ -33,6 +31,13 @@ pub(super) fn find<'a>(passage: &'a Passage) -> impl Iterator<Item = ModeReferen
     let words = words.filter(|word| word.contains('-') && word.chars().all(is_in_slug));
     let in_strings = words.map(move |word| (Span::of(word, text), Span::of(word, text), ModeForm::Code));
     marked.chain(in_strings).map(|(span, token, form)| ModeReference { span, token, form })
+}
+
+/// The words in quotes or in a `<mode>` tag that may be slugs, each also with its marks.
+pub fn marked(text: &str) -> impl Iterator<Item = (&str, &str, ModeForm)> {
+    const TAG: &str = "<mode>";
+    let tags = memchr::memmem::find_iter(text.as_bytes(), TAG).map(|at| at + TAG.len() - 1);
+    tags.chain(memchr::memchr3_iter(b'`', b'"', b'\'', text.as_bytes())).filter_map(|at| after_mark(text, at))
 }
 
 fn is_in_slug(c: char) -> bool {
@@ -43,7 +48,7 @@ fn is_in_slug(c: char) -> bool {
 fn after_mark(text: &str, at: usize) -> Option<(&str, &str, ModeForm)> {
     let (before, mark, rest) = (&text[..at], &text[at..=at], &text[at + 1..]);
     let is_tag = mark == ">";
-    let rest = if is_tag { before.ends_with("<mode").then(|| rest.trim_start())? } else { rest };
+    let rest = if is_tag { rest.trim_start() } else { rest };
     let (word, after) = rest.split_at(rest.find(|c| !is_in_slug(c)).filter(|end| *end > 0)?);
     if is_tag {
         return after.trim_start().starts_with("</mode>").then_some((word, word, ModeForm::Tag));

@@ -38,7 +38,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let unsent: FxHashSet<&str> =
         workspace.rules().sets().flat_map(|(_, set)| &set.skipped).map(|at| &*at.path).collect();
     let documents = workspace.instructions().filter(|document| !unsent.contains(&*document.path));
-    let documents: Vec<_> = documents.map(|document| (document, document.references())).collect();
+    // XML has no way to set an example apart, so it claims nothing. It can only excuse what is missing elsewhere.
+    let (xml, prose): (Vec<_>, Vec<_>) = documents.partition(|document| document.path.ends_with(".xml"));
+    let (claiming, documents) = (prose.len(), [prose, xml].concat());
+    let references: Vec<_> = documents.iter().map(|document| LazyCell::new(|| document.references())).collect();
     let submodules = LazyCell::new(|| submodules(workspace));
     // A submodule is empty until it is checked out, and what lies outside differs between machines.
     let is_unknowable = |lead: &Lead| {
@@ -46,8 +49,12 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             || path::with_folders(&lead.target).any(|at| submodules.contains(at))
             || path::leaves_root(&workspace.probe.real(&lead.target))
     };
-    let (mut missing, mut to_be_made, mut judged) = (Vec::new(), FxHashSet::default(), 0);
-    'documents: for (document, references) in &documents {
+    let (mut missing, mut judged) = (Vec::<Missing>::new(), 0);
+    let (mut wanted, mut to_be_made) = (FxHashSet::default(), FxHashSet::default());
+    'documents: for (index, (document, references)) in documents.iter().zip(&references).enumerate() {
+        if index >= claiming && missing.is_empty() {
+            break;
+        }
         let mut give_up = |at: usize, limit: usize, what: &str| {
             let message =
                 format!("references are not checked from here on: the limit is {} {what}", words::thousands(limit));
@@ -59,18 +66,22 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let prose = references.prose(&document.content);
         for uses in by_path(&references.files).into_iter().filter(|uses| uses.iter().any(|at| doubt::looks_real(at))) {
             let leads = workspace.leads(document, uses[0]);
-            if !is_missing(workspace, &uses, &leads) || leads.iter().any(is_unknowable) {
+            if (index >= claiming && !leads.iter().any(|lead| wanted.contains(&lead.target)))
+                || !is_missing(workspace, &uses, &leads)
+                || leads.iter().any(is_unknowable)
+            {
                 continue;
             }
             if judged >= MOST_MISSING {
                 give_up(uses[0].span.start, MOST_MISSING, "that lead nowhere");
                 break 'documents;
             }
-            let doubts: Vec<_> = uses.iter().take(20).map(|at| (*at, doubt::about(document, prose, at))).collect();
+            let doubts: Vec<_> = uses.iter().take(20).map(|at| (*at, doubt::about(prose, at))).collect();
             judged += doubts.len();
             if doubts.iter().any(|(_, doubt)| *doubt == Some(Doubt::NeedNotExist)) {
                 to_be_made.extend(leads.into_iter().map(|lead| lead.target));
-            } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none()) {
+            } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none() && index < claiming) {
+                wanted.extend(leads.iter().map(|lead| lead.target.clone()));
                 missing.push(Missing { document, leads, uses, marked });
             }
         }

@@ -37,8 +37,8 @@ const REACH: usize = 4_000;
 /// How many lines of its own paragraph count, on either side.
 const NEAR_LINES: usize = 5;
 
-/// `prose` is the text of `document` as a model reads it.
-pub fn about(document: &Document, prose: &str, reference: &FileReference) -> Option<Doubt> {
+/// `prose` is the text that holds `reference`, as a model reads it.
+pub fn about(prose: &str, reference: &FileReference) -> Option<Doubt> {
     let span = reference.span;
     let start = prose.ceil_char_boundary(span.start.saturating_sub(REACH).max(reference.passage.start));
     let end = prose.floor_char_boundary((span.end + REACH / 4).min(reference.passage.end));
@@ -68,7 +68,6 @@ pub fn about(document: &Document, prose: &str, reference: &FileReference) -> Opt
         [&around.before, &around.after].iter().any(|text| text.contains(|c: char| c.is_alphabetic() && c > '\u{24f}'));
     let claims_nothing = reference.is_fenced
         || reference.form == FileForm::Label
-        || document.path.ends_with(".xml")
         || label.starts_with('!')
         || is_example
         || (is_hedged && (!is_pointed_at || opening.last(5).has("not|never|don t")))
@@ -199,10 +198,17 @@ impl Words {
     }
 
     fn has(&self, phrases: &str) -> bool {
-        let text = format!(" {} ", self.0.join(" "));
-        phrases.split('|').any(|phrase| match phrase.strip_suffix('*') {
-            Some(start) => text.contains(&format!(" {start}")),
-            None => text.contains(&format!(" {phrase} ")),
-        })
+        let is_at = |phrase: &str, start: usize| {
+            let mut words = self.0[start..].iter();
+            phrase.split(' ').all(|wanted| {
+                words
+                    .next()
+                    .is_some_and(|word| wanted.strip_suffix('*').map_or(word == wanted, |stem| word.starts_with(stem)))
+            })
+        };
+        let may_start = |phrase: &str, start: &usize| self.0[*start].as_bytes()[0] == phrase.as_bytes()[0];
+        phrases
+            .split('|')
+            .any(|phrase| (0..self.0.len()).filter(|at| may_start(phrase, at)).any(|at| is_at(phrase, at)))
     }
 }

@@ -19,6 +19,11 @@ declare_lint! {
 const MOST_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    // A quick look spares most files the parsing of their Markdown. In a modes file, escapes can hide a mark.
+    let is_suspect = |(word, _, form)| form != ModeForm::Code && !workspace.knows_mode(word);
+    if document.role != Role::Modes && !references::marked_words(document.text()).any(is_suspect) {
+        return;
+    }
     let references = document.references();
     let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use crate::lint::prelude::*;
 use crate::prompt::RuleFile;
@@ -43,14 +43,14 @@ struct Digest {
 impl Digest {
     fn of(text: &str) -> Self {
         let (text, mut whole, mut long_lines) = (js_trim(text), FxHasher::default(), Vec::new());
+        let mut letters = Vec::new();
         for line in lines(text).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty()) {
             line.hash(&mut whole);
             if line.len() >= LONG_LINE && long_lines.len() < MOST_LINES {
                 // A list's numbers change when an item is added.
                 let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
-                let (letters, mut hasher) = (item.chars().filter(|c| c.is_alphanumeric()), FxHasher::default());
-                let count = letters.map(|c| c.hash(&mut hasher)).count();
-                long_lines.extend((count >= LONG_LINE).then(|| hasher.finish()));
+                let count = letters_of(item, &mut letters);
+                long_lines.extend((count >= LONG_LINE).then(|| FxBuildHasher.hash_one(&letters)));
             }
         }
         long_lines.sort_unstable();
@@ -62,6 +62,19 @@ impl Digest {
     fn is_copy(&self, other: &Self, shared: usize) -> bool {
         shared >= FEWEST_SHARED && 2 * shared >= self.long_lines.len().min(other.long_lines.len())
     }
+}
+
+/// Puts the letters and digits of `line` in the place of `letters`, and counts them.
+fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
+    letters.clear();
+    if line.is_ascii() {
+        letters.extend_from_slice(line.as_bytes());
+        letters.retain(u8::is_ascii_alphanumeric);
+        return letters.len();
+    }
+    let kept: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
+    letters.extend(kept.bytes());
+    kept.chars().count()
 }
 
 /// Whether two files would be reported if one mode got both.

@@ -23,7 +23,8 @@ const PARAMETERS: &str = "action args arguments command content cwd diff end_lin
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
     let mentions = instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(text, span));
-    let mut calls = mentions.filter(|(span, word)| is_call(text, *span) && is_tool(word));
+    let mut calls =
+        mentions.filter(|(span, word)| text[span.end..].starts_with('>') && is_tool(word) && is_call(text, *span));
     let Some((first, tool)) = calls.next() else { return };
     let others = match calls.count() {
         0 => String::new(),
