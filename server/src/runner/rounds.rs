@@ -110,7 +110,8 @@ impl Runner<'_> {
                 return Ok((
                     Outcome::Failed,
                     format!(
-                        "The loop has stalled: {rounds} in a row changed no file. Sharpen the prompt, or raise `max-stalled-rounds`."
+                        "The loop has stalled: {rounds} in a row changed no file. \
+                         Sharpen the prompt, or raise `max-stalled-rounds`."
                     ),
                 ));
             }

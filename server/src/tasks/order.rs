@@ -23,7 +23,7 @@ pub struct Hold<'a> {
 }
 
 impl<'a> Overview<'a> {
-    /// The tasks of the queue in its order, each with what it waits for. Of the queued steps before it, that is the last.
+    /// The tasks of the queue in its order, each with what it waits for. Of earlier queued steps, only the last.
     pub fn in_order(self) -> impl Iterator<Item = (Standing<'a>, Vec<Hold<'a>>)> {
         let mut failed: FxHashMap<&str, Vec<(&str, &History)>> = FxHashMap::default();
         for (plan, id, history) in self.failed_steps() {

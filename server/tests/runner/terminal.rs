@@ -24,6 +24,8 @@ impl Session {
         // SAFETY: `openpty` fills in two new descriptors, which the files then own.
         let (terminal, inner) = unsafe {
             assert_eq!(libc::openpty(&mut outer, &mut inner, null_mut(), null_mut(), null_mut()), 0);
+            // The program must not hold the outer end itself, or the terminal could never hang up.
+            libc::fcntl(outer, libc::F_SETFD, libc::FD_CLOEXEC);
             (File::from_raw_fd(outer), File::from_raw_fd(inner))
         };
         let mut command = sandbox.command(arguments);
@@ -80,6 +82,20 @@ fn each_job_has_a_line_and_a_question_is_put_once_the_others_have_ended() {
     sandbox.write("../home/go", "");
     session.see("Done: ROO#B").see("Which?").see("answer later): ").enter("This").see("Summary: 2 done");
     assert_eq!(session.status(), Some(0));
+}
+
+#[test]
+fn a_terminal_that_hangs_up_ends_the_run_in_good_order() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+    sandbox.commit_all();
+    sandbox.agent(&[r#"cost 0.5; execute "\"make $task\""; hang"#]);
+    let mut session = Session::start(&sandbox, &["run", "--jobs", "2"]);
+    session.see("make A").see("make B");
+    let Session { mut child, terminal, .. } = session;
+    drop(terminal);
+    signal(&child, libc::SIGHUP);
+    assert_eq!(child.wait().unwrap().code(), Some(129));
+    assert_eq!((sandbox.totals(), sandbox.leftovers()), (json!([["stopped", 1, 0.5], ["stopped", 1, 0.5]]), 0));
 }
 
 #[test]

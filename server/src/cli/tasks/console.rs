@@ -27,11 +27,23 @@ impl Terminal {
                 .unwrap_or_else(|_| ProgressStyle::default_spinner());
             let style = style.with_key("task", move |_: &_, line: &mut dyn std::fmt::Write| _ = line.write_str(&name));
             let line = self.progress.add(ProgressBar::no_length().with_style(style));
-            if !line.is_hidden() {
-                line.enable_steady_tick(Duration::from_millis(500));
-            }
+            keep_drawing(&line);
             line
         })
+    }
+
+    /// Prints above the lines of progress. `MultiProgress::suspend` would panic on a terminal that has hung up.
+    fn above(&self, print: impl FnOnce()) {
+        self.lines.values().for_each(ProgressBar::disable_steady_tick);
+        let _ = self.progress.clear();
+        print();
+        self.lines.values().for_each(keep_drawing);
+    }
+}
+
+fn keep_drawing(line: &ProgressBar) {
+    if !line.is_hidden() {
+        line.enable_steady_tick(Duration::from_millis(500));
     }
 }
 
@@ -57,19 +69,19 @@ impl Console for Terminal {
 
     /// A reader that has gone does not stop the work, whose outcome is in the log.
     fn result(&mut self, text: &str) {
-        let _ = self.progress.suspend(|| output::print(&*format!("{text}\n")));
+        self.above(|| _ = output::print(&*format!("{text}\n")));
     }
 
     fn note(&mut self, text: &str) {
-        self.progress.suspend(|| output::say(text));
+        self.above(|| output::say(text));
     }
 
     fn warn(&mut self, text: &str) {
-        self.progress.suspend(|| output::warning(text));
+        self.above(|| output::warning(text));
     }
 
     fn error(&mut self, text: &str) {
-        self.progress.suspend(|| output::error(text));
+        self.above(|| output::error(text));
     }
 
     fn is_attended(&self) -> bool {

@@ -24,7 +24,12 @@ macro_rules! examples {
 
 /// Have the roo agent do the first task that is ready, and the rest of its plan
 #[derive(clap::Args)]
-#[command(after_help = examples!("roo-ls run --dry-run", "roo-ls run --all --keep-going --verify \"cargo test\" --max-cost 20", "roo-ls run --jobs 4", "roo-ls run -- --provider anthropic"))]
+#[command(after_help = examples!(
+    "roo-ls run --dry-run",
+    "roo-ls run --all --keep-going --verify \"cargo test\" --max-cost 20",
+    "roo-ls run --jobs 4",
+    "roo-ls run -- --provider anthropic"
+))]
 pub struct Run {
     /// Run this task, whatever it waits for; a unique part of its id will do
     id: Option<String>,

@@ -1,4 +1,4 @@
-//! Turns a folder's files into a tree through an index of its own, so that the user's index and branches stay as they are.
+//! Turns a folder's files into a tree through an index of its own, so that the user's stays as it is.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -51,7 +51,7 @@ impl Index {
         arguments.extend(["--", "."].into_iter().chain(excluded.iter().map(String::as_str)));
         let output = self.git.output(&arguments, b"")?;
         let complaint = String::from_utf8_lossy(&output.stderr);
-        // git also ends with 1 for a file that it may not read, an empty repository, or an excluded file that it ignores.
+        // git ends with 1 for a file that it may not read, an empty repository, or an excluded file that is ignored.
         if !matches!(output.status.code(), Some(0 | 1)) || complaint.contains("failed to insert") {
             return Err(Error(format!("git: {}", complaint.lines().next().unwrap_or("it cannot store the files"))));
         }

@@ -90,8 +90,8 @@ impl<'a> Worktree<'a> {
         if conflicts.is_empty() { Err(error) } else { Ok(conflicts) }
     }
 
-    /// Adds what a checkout lacks: the submodules, and the workspace's Roo configuration with the files `more`. What was
-    /// picked stays as it is.
+    /// Adds what a checkout lacks: the submodules, and the workspace's Roo configuration with the files `more`. What
+    /// was picked stays as it is.
     pub fn furnish(&self, more: &[String]) -> Result<Furnished> {
         let git = self.git()?;
         let tree = git.text(&["write-tree"])?;
@@ -107,7 +107,7 @@ impl<'a> Worktree<'a> {
         Root::at(&self.folder())?.write_beside(path, bytes)?.commit()
     }
 
-    /// The command that commits what was picked, with the user's hooks and signing. What `setup` has staged is unstaged.
+    /// The command that commits what was picked, and nothing that `setup` has staged, with the user's hooks.
     pub fn commit_command(&self, furnished: &Furnished, message: &str) -> Result<Command> {
         let (git, file) = (self.git()?, self.beside("message"));
         git.text(&["read-tree", "--reset", &furnished.tree])?;

@@ -1,7 +1,7 @@
 //! Reads the queue from disk, and appends to files.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
 use crate::io::{Context, Error, Result, Root};
@@ -82,7 +82,7 @@ fn wait_for_writers(file: &File) -> bool {
             control(libc::F_SETLEASE, libc::F_UNLCK);
             return true;
         }
-        if io::Error::last_os_error().kind() != io::ErrorKind::WouldBlock {
+        if std::io::Error::last_os_error().kind() != std::io::ErrorKind::WouldBlock {
             return true;
         }
         std::thread::sleep(std::time::Duration::from_millis(10));

@@ -50,8 +50,7 @@ impl Lock {
         })
     }
 
-    /// Hands the lock to a child as its input, so that it is held until that child ends, even if this program does not live
-    /// to see it.
+    /// Hands the lock to a child as its input. It is then held until that child ends, even if this program dies first.
     pub fn into_input(self) -> std::process::Stdio {
         self.file.into()
     }

@@ -1,5 +1,5 @@
-//! Asks a workspace's runner to stop, by a file that it looks for. Unlike a process id, that cannot come to mean another
-//! program, and it reaches a runner in a container or on Windows.
+//! Asks a workspace's runner to stop, by a file that it looks for. Unlike a process id, that cannot come to mean
+//! another program, and it reaches a runner in a container or on Windows.
 
 use std::fs;
 use std::time::{Duration, Instant};

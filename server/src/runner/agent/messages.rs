@@ -111,17 +111,17 @@ pub fn after_fault(message: &str, error: &str) -> String {
     )
 }
 
-/// The message for an agent that works in a worktree. `unlanded` is the commit of the try before, and where its patch is.
+/// The message for an agent that works in a worktree. `unlanded` is the last try's commit, and where its patch is.
 pub fn in_worktree(message: &str, unlanded: Option<(&str, &str)>) -> String {
     let earlier = unlanded.map(|(commit, patch)| {
         format!(
-            "\nThe work of the earlier try has not landed and is NOT in your files, which are the project as it is now. \
-             Do the whole task. That work is in {patch}, and `git cherry-pick --no-commit {commit}` applies it.\n"
+            "\nThe work of the earlier try has not landed, and is NOT in your files. They are the project as it is \
+             now, so do the whole task. That work is in {patch}, and `git cherry-pick --no-commit {commit}` applies it.\n"
         )
     });
     format!(
-        "{message}\nYou work in a git worktree of your own, while other tasks run in theirs. Your changes are committed \
-         for you: do not switch branches, stash or push.\n{}",
+        "{message}\nYou work in a git worktree of your own, while other tasks run in theirs. Your changes are \
+         committed for you: do not switch branches, stash or push.\n{}",
         earlier.unwrap_or_default()
     )
 }
@@ -164,8 +164,8 @@ pub fn round(round: &Round) -> String {
         "{}\n\n{rules}{}# This round\n\n\
          This is round {number} of at most {most}. Each round is a fresh agent, so look at the workspace to see \
          what is done already, and leave it so that the next round can go on. Nobody is there to answer a question.\n\n\
-         {}End with `attempt_completion`, and say what is left to do. If all of the work is finished and checked, and only \
-         then, make the last line of its result exactly this:\n\n{promise}\n",
+         {}End with `attempt_completion`, and say what is left to do. If all of the work is finished and checked, \
+         and only then, make the last line of its result exactly this:\n\n{promise}\n",
         round.prompt.trim(),
         last.unwrap_or_default(),
         proof.unwrap_or_default()

@@ -59,12 +59,14 @@ impl<'a> Isolated<'a> {
         nested.chain([self.assignment.briefing.clone()]).collect()
     }
 
+    /// The goal. It is masked only for what has to be a key, since a password such as `postgres` is a word too.
     fn subject(&self, job: &Job) -> String {
-        words::excerpt(&job.session.redactor.hide(&self.assignment.goal), LONGEST_SUBJECT)
+        let (goal, redactor) = (&self.assignment.goal, &job.session.redactor);
+        words::excerpt(&if redactor.finds_key(goal) { redactor.hide(goal) } else { goal.clone() }, LONGEST_SUBJECT)
     }
 
-    /// A worktree at `head` with the current work in it. If that conflicts there, it is the landing that has to deal with
-    /// it, and the worktree starts where the work did. Also returns that start.
+    /// A worktree with the current work in it, and the commit that it starts at. That is `head`, unless the work
+    /// conflicts there: then it is where the work began, and the conflict is left to the landing.
     fn open(&self, head: String) -> Result<(Worktree<'a>, Furnished, String)> {
         let repository = &self.trunk.repository;
         let (mut worktree, mut base) = (Worktree::add(repository, &head)?, head);
@@ -199,7 +201,8 @@ impl Site for Isolated<'_> {
                 .join(", ");
             report.status = Status::Failed;
             report.error_details = Some(format!(
-                "Changes to a submodule do not land from a worktree: {places}. Merge them by hand, or run the task without --jobs."
+                "Changes to a submodule do not land from a worktree: {places}. \
+                 Merge them by hand, or run the task without --jobs."
             ));
             return Ok(Proof::Passed);
         }

@@ -13,8 +13,8 @@ use crate::text::words;
 /// Where a task is worked on.
 pub trait Site {
     fn call(&mut self, job: &mut Job, message: &str) -> Result<Reply>;
-    /// Shows that work which `report` calls done is good, and makes it count. If no further agent could help, the report
-    /// becomes one of failure.
+    /// Shows that work which `report` calls done is good, and makes it count. If no further agent could help, the
+    /// report becomes one of failure.
     fn prove(&mut self, job: &mut Job, report: &mut ExpertReport) -> Result<Proof>;
     fn finish(&mut self, job: &mut Job, verdict: &Verdict) -> Effects;
     /// The report on work that is finished already, and only has to be proven.

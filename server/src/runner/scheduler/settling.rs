@@ -110,7 +110,10 @@ impl Scheduler<'_, '_> {
         match count {
             Some(0) if is_drained => self.runner.note("The queue is empty."),
             Some(_) if is_drained => {
-                self.runner.note("No task is ready. `roo-ls queue retry ID` puts a failed one back, `roo-ls queue remove ID` lets a failed step go, and `roo-ls run ID` runs a task regardless.");
+                self.runner.note(
+                    "No task is ready. `roo-ls queue retry ID` puts a failed one back, `roo-ls queue remove ID` lets a \
+                     failed step go, and `roo-ls run ID` runs a task regardless.",
+                );
                 self.outcome = self.outcome.max(Outcome::Undecided);
             }
             Some(count @ 1..) if self.outcome == Outcome::Done && !self.runner.session.options.dry_run => {
