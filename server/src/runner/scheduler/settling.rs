@@ -109,6 +109,7 @@ impl Scheduler<'_, '_> {
         }
         match count {
             Some(0) if is_drained => self.runner.note("The queue is empty."),
+            Some(_) if is_drained && !self.summary.has_held() => self.outcome = self.outcome.max(Outcome::Undecided),
             Some(_) if is_drained => {
                 self.runner.note(
                     "No task is ready. `roo-ls queue retry ID` puts a failed one back, `roo-ls queue remove ID` lets a \

@@ -79,6 +79,11 @@ impl Summary {
         }
     }
 
+    /// Whether a task waits for another.
+    pub fn has_held(&self) -> bool {
+        self.entries.iter().any(|entry| entry.fate == Fate::Held)
+    }
+
     pub fn has_turns(&self) -> bool {
         self.spent.turns > 0
     }
@@ -109,8 +114,7 @@ impl Summary {
     /// `None` if there is nothing to tell. A lone task that has just been shown is not listed again.
     pub fn render(&mut self, is_drained: bool) -> Option<String> {
         self.entries.sort_by_key(|entry| entry.fate);
-        let is_listed =
-            self.entries.len() > 1 || (is_drained && self.entries.iter().any(|entry| entry.fate == Fate::Held));
+        let is_listed = self.entries.len() > 1 || (is_drained && self.has_held());
         if !self.has_turns() && !is_listed {
             return None;
         }
