@@ -58,6 +58,29 @@ vim.ui.select = function(items, _, choose)
   choose(items[1], 1)
 end
 
+local function split_buffer()
+  wait('a split', function()
+    return vim.fn.winnr('$') == 2
+  end)
+  return vim.fn.winbufnr(2)
+end
+
+local function hover(wanted)
+  local params = vim.lsp.util.make_position_params(0, 'utf-16')
+  local client = vim.lsp.get_clients({ name = 'roo_ls', bufnr = 0 })[1]
+  local said = client:request_sync('textDocument/hover', params, 20000, 0).result.contents.value
+  assert(said:find(wanted, 1, true), said)
+end
+
+local function has_symbol(wanted)
+  vim.lsp.buf.document_symbol({
+    on_list = function(list)
+      vim.notify(list.items[1].text)
+    end,
+  })
+  notice(wanted)
+end
+
 local scenarios = {}
 
 function scenarios.fix()
@@ -92,10 +115,7 @@ function scenarios.preview()
   notice('there is no mode `nothing`')
 
   vim.cmd.RooPreview()
-  wait('a split', function()
-    return vim.fn.winnr('$') == 2
-  end)
-  local preview = vim.fn.winbufnr(2)
+  local preview = split_buffer()
   shows(preview, 'Be brief.')
   assert(vim.fn.winnr() == 1 and not vim.bo[preview].modifiable and vim.bo[preview].filetype == 'markdown')
 
@@ -110,6 +130,96 @@ function scenarios.preview()
   wait('the jump to the source', function()
     return vim.endswith(vim.api.nvim_buf_get_name(0), 'tone.md')
   end)
+end
+
+function scenarios.inspect()
+  scenarios.fix()
+  vim.cmd.RooInspect()
+  shows(split_buffer(), 'rooroo-planner')
+  vim.cmd.only()
+  vim.cmd('RooPreview! review')
+  shows(split_buffer(), 'You review changes.')
+  vim.cmd.only()
+
+  vim.lsp.codelens.enable()
+  wait('the lenses', function()
+    return #vim.lsp.codelens.get({ bufnr = 0 }) > 1
+  end)
+  vim.ui.select = function(items, _, choose)
+    choose(items[2], 2)
+  end
+  vim.fn.search('slug: review')
+  vim.lsp.codelens.run()
+  shows(split_buffer(), 'tone.md')
+  assert(vim.endswith(vim.fn.bufname(split_buffer()), 'review.inspect.md'))
+end
+
+function scenarios.follow()
+  scenarios.fix()
+  edit('.roo/rules-review/tone.md')
+  vim.cmd.RooPreview()
+  shows(split_buffer(), 'Be brief.')
+  os.rename('.roo/rules-review/tone.md', '.roo/rules-review/voice.md')
+  shows(split_buffer(), 'voice.md')
+  wait('the old name to go', function()
+    return not text(split_buffer()):find('tone.md', 1, true)
+  end)
+  vim.cmd('edit .roomodes | bwipeout tone.md')
+
+  vim.fn.search('slug: \\zsreview')
+  vim.lsp.buf.rename('audit')
+  notice('undo does not reach every file')
+  shows(split_buffer(), 'rules-audit/voice.md')
+end
+
+function scenarios.offers()
+  scenarios.fix()
+  vim.cmd('RooNewSkill Release notes')
+  shows(0, 'name: release-notes')
+  see('unfilled-placeholder')
+  vim.fn.search('release-notes')
+  hover('offered to every mode')
+  has_symbol('release-notes')
+  vim.cmd.RooNewCommand('ship')
+  shows(0, 'prompt of this command')
+  see('unfilled-placeholder')
+  has_symbol('/ship')
+  edit('.roo/mcp.json')
+  vim.fn.search('docs')
+  hover('It can be used by')
+  has_symbol('docs')
+
+  vim.cmd.RooExport('review')
+  shows(0, 'Be brief.')
+  vim.cmd('%s/Be brief/Be kind/ | write my\\ export.yaml | close')
+  vim.cmd('RooImport my\\ export.yaml')
+  notice('exists with another text')
+  vim.cmd('RooImport! my\\ export.yaml')
+  wait('the import', function()
+    return vim.fn.readfile('.roo/rules-review/tone.md')[1] == 'Be kind.'
+  end)
+end
+
+function scenarios.refused()
+  edit('web/pay.py')
+  vim.cmd('normal! O# New')
+  vim.cmd('RooEnqueue First.')
+  wait('the reminder to save', function()
+    return vim.fn.execute('messages'):find('Save web/pay.py') or table.concat(notices):find('Save web/pay.py')
+  end)
+  vim.cmd.write()
+  vim.ui.input = function(_, confirm)
+    vim.fn.writefile({ 'web/' }, '.rooignore')
+    confirm('A long thought.')
+  end
+  vim.cmd('1RooEnqueue')
+  notice('cannot link')
+  edit('.roomodes')
+  vim.ui.input = function(options, confirm)
+    confirm(options.default)
+  end
+  vim.cmd('1RooEnqueue')
+  notice('queued')
 end
 
 function scenarios.extras()

@@ -99,6 +99,43 @@ class Helix(InWorkspace):
         self.tmux("send-keys", "C-u", "audit", "Enter")
         self.see("slug: audit")
         self.until((self.root / ".roo/rules-audit/tone.md").exists)
+        self.see("To take it back, rename it again")
+
+    def test_the_inspection_opens(self):
+        self.mend_modes()
+        self.start(".roomodes")
+        self.command(':lsp-workspace-command roo-ls.inspect "review"')
+        self.see("review.inspect.md")
+        self.see(".roo/rules-review/tone.md")
+
+    def test_a_new_skill_and_command_open_with_their_placeholders_marked(self):
+        self.mend_modes()
+        self.start(".roomodes")
+        self.command(':lsp-workspace-command roo-ls.newSkill "pdf"')
+        self.see("name: pdf")
+        self.tmux("send-keys", "j", "g", "l", "Space", "k")
+        self.see("is offered to every mode")
+        self.tmux("send-keys", "j")
+        self.see("still the placeholder")
+        self.command(':lsp-workspace-command roo-ls.newCommand "ship"')
+        self.see("prompt of this command")
+        self.tmux("send-keys", "Space", "s")
+        self.until(lambda: re.search(r"method +/ship", self.screen()))
+
+    def test_a_server_has_a_hover(self):
+        self.write(".roo/mcp.json", '{"mcpServers": {\n"docs": {"command": "serve"}}}\n')
+        self.start(".roo/mcp.json:2:3")
+        self.tmux("send-keys", "Space", "k")
+        self.see("It can be used by")
+
+    def test_a_mode_is_exported_and_imported(self):
+        self.mend_modes()
+        self.start(".roomodes")
+        self.command(':lsp-workspace-command roo-ls.export "review"')
+        self.see("relativePath: tone.md")
+        self.write("audit.yaml", self.read("review-export.yaml").replace("slug: review", "slug: audit"))
+        self.command(':lsp-workspace-command roo-ls.import "audit.yaml"')
+        self.until((self.root / ".roo/rules-audit/tone.md").exists)
 
     def test_the_preview_opens_and_has_unsaved_edits(self):
         self.mend_modes()
@@ -130,6 +167,8 @@ class Helix(InWorkspace):
         self.assertIn(b"my-mode", self.roo_ls("modes"))
         self.tmux("send-keys", "Space", "k")
         self.see("(an estimate)")
+        self.tmux("send-keys", "Space", "d")
+        self.see("still the placeholder")
 
     def test_a_selection_opens_a_draft_briefing(self):
         self.start("web/pay.py")

@@ -27,6 +27,20 @@ class Neovim(InWorkspace):
     def test_the_preview_opens_in_a_split_and_follows_typing(self):
         self.play("preview")
 
+    def test_the_inspection_and_the_whole_prompt_open(self):
+        self.play("inspect")
+
+    def test_the_preview_follows_a_moved_file_and_a_rename(self):
+        self.play("follow")
+
+    def test_skills_commands_servers_and_exports(self):
+        self.write(".roo/mcp.json", '{"mcpServers": {"docs": {"command": "serve"}}}\n')
+        self.play("offers")
+
+    def test_unsaved_lines_are_named_and_a_refused_goal_is_kept(self):
+        self.play("refused")
+        self.assertEqual(self.goals(), ["First.", "A long thought."])
+
     def test_lenses_hints_and_settings_work_as_documented(self):
         self.play("extras")
 

@@ -6,6 +6,7 @@ import typescript from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist', 'test-results'] },
   js.configs.recommended,
+  { files: ['media/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
   {
     files: ['src/**/*.ts'],

@@ -1,5 +1,10 @@
 -- The server's configuration. `vim.lsp.config('roo_ls', { … })` overrides any of it.
 
+---@param command lsp.Command
+local function show(command)
+  require('roo-ls.preview').show(command.command, command.arguments and command.arguments[1] or {})
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { 'roo-ls', '--stdio' },
@@ -14,9 +19,8 @@ return {
   -- Neovim wants the servers of one buffer to count columns alike, and this is the unit that all of them have.
   capabilities = { general = { positionEncodings = { 'utf-16' } } },
   commands = {
-    ['roo-ls.preview'] = function(command)
-      require('roo-ls.preview').show(command.arguments and command.arguments[1] or {})
-    end,
+    ['roo-ls.preview'] = show,
+    ['roo-ls.inspect'] = show,
     ['roo-ls.enqueue'] = function(command)
       require('roo-ls.enqueue').submit(command.arguments[1])
     end,
@@ -28,6 +32,13 @@ return {
     ['workspace/textDocumentContent/refresh'] = function(_, params, context)
       require('roo-ls.preview').refresh(params.uri, context.client_id)
       return vim.NIL
+    end,
+    ['roo-ls/didRename'] = function(_, params, context)
+      require('roo-ls.preview').follow(params.previews, context.client_id)
+      if not params.isUndo then
+        local advice = 'save with :wa. To take it back, rename it again: undo does not reach every file'
+        require('roo-ls.client').notify(('renamed %s to %s; %s'):format(params.from, params.to, advice), vim.log.levels.INFO)
+      end
     end,
     ['roo-ls/didChange'] = function(_, params)
       require('roo-ls.enqueue').reload_queue(vim.uri_to_fname(params.folder))

@@ -49,15 +49,36 @@ vim.api.nvim_create_autocmd('BufReadCmd', {
   end,
 })
 
+---@param typed string
+---@return string[]
+local function complete_mode(typed)
+  return require('roo-ls.preview').complete(typed)
+end
+
 vim.api.nvim_create_user_command('RooPreview', function(command)
-  require('roo-ls.preview').show({ mode = command.fargs[1] }, command.smods)
-end, {
-  nargs = '?',
-  desc = 'Show what a Roo mode is told',
-  complete = function(typed)
-    return require('roo-ls.preview').complete(typed)
-  end,
-})
+  require('roo-ls.preview').show('roo-ls.preview', { mode = command.fargs[1], whole = command.bang }, command.smods)
+end, { nargs = '?', bang = true, desc = 'Show what a Roo mode is told', complete = complete_mode })
+
+vim.api.nvim_create_user_command('RooInspect', function(command)
+  require('roo-ls.preview').show('roo-ls.inspect', { mode = command.fargs[1] }, command.smods)
+end, { nargs = '?', desc = 'Show all that a Roo mode gets, or every mode', complete = complete_mode })
+
+vim.api.nvim_create_user_command('RooNewSkill', function(command)
+  require('roo-ls.files').write('roo-ls.newSkill', { name = command.args })
+end, { nargs = 1, desc = 'Create a skill' })
+
+vim.api.nvim_create_user_command('RooNewCommand', function(command)
+  require('roo-ls.files').write('roo-ls.newCommand', { name = command.args })
+end, { nargs = 1, desc = 'Create a slash command' })
+
+vim.api.nvim_create_user_command('RooImport', function(command)
+  local file = vim.uri_from_fname(vim.fn.fnamemodify(command.fargs[1], ':p'))
+  require('roo-ls.files').write('roo-ls.import', { file = file, force = command.bang })
+end, { nargs = 1, bang = true, desc = 'Add the modes and rules of an export', complete = 'file' })
+
+vim.api.nvim_create_user_command('RooExport', function(command)
+  require('roo-ls.files').export(command.args)
+end, { nargs = 1, desc = 'Put a mode with its rules into a new buffer', complete = complete_mode })
 
 vim.api.nvim_create_user_command('RooEnqueue', function(command)
   require('roo-ls.enqueue').from_lines(command.line1, command.line2, command.args, command.bang)

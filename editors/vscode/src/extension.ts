@@ -3,14 +3,20 @@
 import * as vscode from 'vscode';
 
 import { modeCommands } from './modes/commands';
+import { promptCommands } from './modes/prompts';
+import { followRenames } from './modes/renames';
+import { sharingCommands } from './modes/sharing';
 import { showModes } from './modes/view';
 import { previewCommands } from './preview/commands';
 import { providePreviews } from './preview/files';
+import { Overview } from './preview/overview';
 import { Server } from './server';
 import { showStatus } from './status';
 import { enqueueCommands } from './tasks/enqueue';
 import { queueCommands } from './tasks/queue';
 import { runCommands } from './tasks/run';
+import { Teams } from './tasks/teams';
+import { provideTranscripts, transcriptCommands } from './tasks/transcripts';
 import { showTasks } from './tasks/view';
 import { reporting } from './ui';
 import type { Handler } from './ui';
@@ -20,21 +26,30 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   void server.restart();
+  const teams = new Teams(server);
+  const overview = new Overview(server, context.extensionUri);
 
   const commands: Record<string, Handler> = {
     restart: () => server.restart(),
     showOutput: server.showOutput.bind(server),
-    ...previewCommands(server),
+    ...previewCommands(server, overview),
     ...modeCommands(server),
+    ...promptCommands(server),
+    ...sharingCommands(server),
+    ...transcriptCommands(),
     ...enqueueCommands(server),
     ...queueCommands(server),
     ...runCommands(server, context.workspaceState),
   };
   context.subscriptions.push(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`roo-ls.${name}`, reporting(run))),
+    teams,
+    overview,
+    followRenames(server),
     ...providePreviews(server),
+    ...provideTranscripts(server, teams),
     ...showModes(server),
-    ...showTasks(server),
+    ...showTasks(server, teams),
     ...showStatus(server),
   );
 }

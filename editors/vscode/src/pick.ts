@@ -2,9 +2,10 @@
 
 import * as vscode from 'vscode';
 
-import type { Expert, Folder, Mode } from './protocol';
+import type { Folder, Mode } from './protocol';
 import type { Server } from './server';
-import { tokens } from './ui';
+import { Row } from './tree';
+import { titleIn, tokens } from './ui';
 
 /** The URI of a workspace folder. Those that `suits` are the only choices, unless there are none. */
 export async function pickFolder(server: Server, suits: (folder: Folder) => boolean): Promise<string | undefined> {
@@ -16,15 +17,22 @@ export async function pickFolder(server: Server, suits: (folder: Folder) => bool
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.uri;
 }
 
-/** A URI that names the folder being worked in: the active file if it lies in one, and else the user's choice. */
-export async function currentFolder(server: Server): Promise<string | undefined> {
+/** A URI that names the folder being worked in: that of a row, or the active file, or else the user's choice. */
+export async function folderFor(server: Server, origin: unknown): Promise<string | undefined> {
+  if (origin instanceof Row) return origin.folder;
   // A preview, or a file's version in git, has the path of a file in the folder under another scheme.
   const active = vscode.window.activeTextEditor?.document.uri.with({ scheme: 'file', query: '' });
   if (active && vscode.workspace.getWorkspaceFolder(active)) return active.toString();
   return pickFolder(server, (folder) => folder.isConfigured);
 }
 
-export function modeItem(mode: Mode): vscode.QuickPickItem & { mode: Mode } {
+export async function pickAudience(server: Server, uri: string, title: string, placeHolder: string) {
+  const { modes } = await server.request('roo-ls/modes', { uri });
+  const items = [{ label: 'All modes', mode: undefined }, ...modes.map(modeItem)];
+  return vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
+}
+
+function modeItem(mode: Mode): vscode.QuickPickItem & { mode: Mode } {
   return { label: mode.slug, description: `${tokens(mode.tokens)} · ${mode.origin}`, mode };
 }
 
@@ -34,8 +42,15 @@ export async function pickMode(modes: Mode[], placeHolder: string): Promise<Mode
   return (await vscode.window.showQuickPick(modes.map(modeItem), { placeHolder }))?.mode;
 }
 
-export async function pickExpert(experts: Expert[], title: string): Promise<string | undefined> {
-  if (experts.length === 0) throw new Error('there is no expert; list one under `experts` in .roo/roo-ls.yaml');
+/** Where the folder of `uri` defines no expert, this offers the team instead. */
+export async function pickExpert(server: Server, uri: string, title: string): Promise<string | undefined> {
+  const experts = await server.request('roo-ls/experts', { uri });
+  if (experts.length === 0) {
+    const lack = `${titleIn(uri, 'No expert is defined')}. Add the team, or list modes under "experts" in .roo/roo-ls.yaml.`;
+    const choice = await vscode.window.showWarningMessage(lack, 'Add the Team');
+    if (choice) await vscode.commands.executeCommand('roo-ls.initTeam', uri);
+    return undefined;
+  }
   const items = experts.map(({ slug, whenToUse }) => ({ label: slug, detail: whenToUse ?? undefined }));
   const options = { title, placeHolder: 'Which expert?', matchOnDetail: true, ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(items, options))?.label;

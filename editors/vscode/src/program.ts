@@ -10,13 +10,17 @@ import * as vscode from 'vscode';
 /** Generous, because a virus scanner may hold up the first start. */
 const START_TIMEOUT_MS = 60_000;
 
+/** `named`, with the home folder in place of a leading `~`. */
+export function fromHome(named: string): string {
+  return /^~[/\\]/.test(named) ? path.join(os.homedir(), named.slice(2)) : named;
+}
+
 /** The program that `roo-ls.path` names, or else the bundled one. */
 export function findProgram(context: vscode.ExtensionContext): string {
   // In Restricted Mode, VS Code itself leaves out the workspace's value: the manifest lists it as restricted.
-  const named = vscode.workspace.getConfiguration('roo-ls').get('path', '').trim();
+  const named = fromHome(vscode.workspace.getConfiguration('roo-ls').get('path', '').trim());
   const bundled = context.asAbsolutePath(path.join('dist', process.platform === 'win32' ? 'roo-ls.exe' : 'roo-ls'));
   if (named === '') return bundled;
-  if (/^~[/\\]/.test(named)) return path.join(os.homedir(), named.slice(2));
   if (path.isAbsolute(named) || path.basename(named) === named) return named;
   // A relative path leads into the workspace, even when it stands in the user's own settings.
   const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;

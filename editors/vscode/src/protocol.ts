@@ -9,6 +9,7 @@ export interface Folder {
   name: string;
   isConfigured: boolean;
   hasTeam: boolean;
+  hasExperts: boolean;
 }
 
 export interface Mode {
@@ -40,6 +41,28 @@ export interface Source {
   percent: number;
 }
 
+/** As much of an inspection as the Modes view shows. */
+export interface Inspection {
+  skills: { name: string; path: string; description: string }[];
+  commands: { name: string; path: string; description: string | null }[];
+  mcpServers: { name: string; path: string; launch: string }[];
+  skipped: { path: string; reason: string }[];
+}
+
+export interface Written {
+  written: string[];
+  open: string | null;
+  remarks: string[];
+}
+
+export interface Rename {
+  folder: string;
+  from: string;
+  to: string;
+  isUndo: boolean;
+  previews: { uri: string; target: string }[];
+}
+
 export interface FileMode {
   /** `null` for a file that every mode reads. */
   mode: string | null;
@@ -56,7 +79,13 @@ export interface Proposal {
 export interface Task {
   taskId: string | null;
   mode: string | null;
+  isExpertMissing: boolean;
   state: string;
+  waitsFor?: string[];
+  cost: string | null;
+  spent: string | null;
+  failedProof: string | null;
+  hasTranscript: boolean;
   goal: string | null;
   question: string | null;
   message: string | null;
@@ -67,6 +96,7 @@ export interface Task {
 
 export interface Tasks {
   file: string;
+  isRunning: boolean;
   queue: Task[];
   waiting: Task | null;
   lost: Task[];
@@ -105,10 +135,15 @@ export interface Requests {
     params: At & { name: string; roleDefinition?: string; whenToUse?: string; groups?: string[] },
   ) => Proposal;
   'roo-ls/newRule': (params: At & { title: string; mode?: string }) => Proposal;
-  'roo-ls/init': (params: At & { team: boolean }) => { written: string[]; open: string | null; remarks: string[] };
+  'roo-ls/init': (params: At & { team: boolean }) => Written;
+  'roo-ls/inspect': (params: At & { mode?: string; html?: true }) => Inspection | { html: string };
   'roo-ls/tasks': (params: At) => Tasks;
   'roo-ls/experts': (params: At) => Expert[];
   'roo-ls/changeQueue': (params: At & QueueChange) => null;
+  'roo-ls/runCommands': (params: At) => { commands: { name: string; command: string }[]; data: string };
+  'roo-ls/transcript': (params: At & { taskId: string }) => { text: string };
+  'roo-ls/stop': (params: At) => { wasRunning: boolean };
+  'textDocument/rename': (params: { textDocument: At; position: Position; newName: string }) => WorkspaceEdit | null;
   'workspace/textDocumentContent': (params: At) => { text: string };
   'workspace/executeCommand': (params: { command: string; arguments: unknown[] }) => unknown;
 }

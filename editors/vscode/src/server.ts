@@ -6,7 +6,8 @@ import type { DynamicFeature, LanguageClientOptions, StaticFeature } from 'vscod
 
 import { findProgram, versionOf } from './program';
 import { PREVIEW_SCHEME } from './protocol';
-import type { Requests } from './protocol';
+import type { Rename, Requests } from './protocol';
+import { concernsPreviews, previewOptions } from './settings';
 import { messageOf, plain, setContext } from './ui';
 
 /** Changes that come within this time of each other redraw the views once. */
@@ -23,6 +24,7 @@ class Client extends LanguageClient {
 export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly previewChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly renamed = new vscode.EventEmitter<Rename>();
   private readonly output = vscode.window.createOutputChannel('roo-ls', { log: true });
   private readonly interceptors = new Map<string, (argument: never) => Promise<unknown>>();
   /** The outcome of the last start. Each start waits for the one before it, and requests wait for the last. */
@@ -32,6 +34,7 @@ export class Server {
   /** Any answer may have changed: a folder has been checked anew, or the server has started or stopped. */
   readonly onDidChange = this.changed.event;
   readonly onDidChangePreview = this.previewChanged.event;
+  readonly onDidRename = this.renamed.event;
   /** The program of the last start. */
   program = '';
 
@@ -39,10 +42,12 @@ export class Server {
     context.subscriptions.push(
       this.changed,
       this.previewChanged,
+      this.renamed,
+      vscode.extensions.onDidChange(() => this.quietly(this.announceSettings())),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration('roo-ls.poll')) void this.restart();
         else if (event.affectsConfiguration('roo-ls.path')) this.followProgram();
-        if (event.affectsConfiguration('roo-ls.preview')) void this.quietly(this.announceSettings());
+        if (concernsPreviews(event)) void this.quietly(this.announceSettings());
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(this.followProgram.bind(this)),
       // The server says nothing when it lets go of a folder, which it also does when a stray file is closed.
@@ -119,6 +124,7 @@ export class Server {
       this.output.info(`Starting ${await versionOf(program, cwd)} from ${program}`);
       const client = new Client('roo-ls', { command: program, args: ['--stdio'], options: { cwd } }, this.options());
       client.onNotification('roo-ls/didChange', this.announceChange.bind(this));
+      client.onNotification('roo-ls/didRename', this.renamed.fire.bind(this.renamed));
       client.onRequest('workspace/textDocumentContent/refresh', ({ uri }: { uri: string }) => {
         this.previewChanged.fire(vscode.Uri.parse(uri));
       });
@@ -136,7 +142,6 @@ export class Server {
   }
 
   private options(): LanguageClientOptions {
-    const settings = () => vscode.workspace.getConfiguration('roo-ls');
     return {
       // Any file can be the subject of a task.
       documentSelector: [{ scheme: 'file' }, { scheme: PREVIEW_SCHEME }],
@@ -144,10 +149,11 @@ export class Server {
       initializationOptions: () => ({
         interactive: true,
         notifyChanges: true,
-        poll: settings().get('poll'),
-        preview: settings().get('preview'),
+        poll: vscode.workspace.getConfiguration('roo-ls').get('poll'),
+        preview: previewOptions(this.context),
       }),
       middleware: {
+        workspace: { configuration: ({ items }) => items.map(() => ({ preview: previewOptions(this.context) })) },
         executeCommand: (command, parameters, next): unknown => {
           const handler = this.interceptors.get(command);
           return handler ? handler(parameters[0] as never) : next(command, parameters);

@@ -1,7 +1,11 @@
 // Small things that every part of the extension shows in the same way.
 
+import path from 'node:path';
+
 import * as vscode from 'vscode';
 import type { Location } from 'vscode-languageclient';
+
+import { fromHome } from './program';
 
 export type Handler = (...parameters: never[]) => unknown;
 
@@ -35,6 +39,22 @@ export function reporting(handler: Handler): (...parameters: unknown[]) => Promi
   };
 }
 
+/** `title`, with the folder that `uri` lies in if the workspace has several. */
+export function titleIn(uri: string, title: string): string {
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
+  return folder && (vscode.workspace.workspaceFolders ?? []).length > 1 ? `${title} in ${folder.name}` : title;
+}
+
+/** The URI for a path as an inspection writes it: from the folder, from `~`, or in full. */
+export function fileIn(folder: string, shown: string): string {
+  return vscode.Uri.file(path.resolve(vscode.Uri.parse(folder).fsPath, fromHome(shown))).toString();
+}
+
+/** Shows what the server had to say about a change, if anything. */
+export function showRemarks(remarks: string[]): void {
+  if (remarks.length > 0) void vscode.window.showInformationMessage(sentence(remarks.join('; ')));
+}
+
 export function tokens(count: number): string {
   return `${count.toLocaleString('en')} ${count === 1 ? 'token' : 'tokens'}`;
 }
@@ -52,15 +72,23 @@ function cursorAt({ range: { start } }: Location): vscode.Range {
 }
 
 /** What a click on a row does. */
-export function opening(target: Location | string): vscode.Command {
+export function opening(target: Location | string, viewColumn?: vscode.ViewColumn): vscode.Command {
   const parameters =
     typeof target === 'string'
       ? [vscode.Uri.parse(target)]
-      : [vscode.Uri.parse(target.uri), { selection: cursorAt(target) }];
+      : [vscode.Uri.parse(target.uri), { selection: cursorAt(target), viewColumn }];
   return { command: 'vscode.open', title: 'Open', arguments: parameters };
 }
 
-export async function open(target: Location | string): Promise<void> {
-  const { command, arguments: parameters = [] } = opening(target);
+export async function open(target: Location | string, viewColumn?: vscode.ViewColumn): Promise<void> {
+  const { command, arguments: parameters = [] } = opening(target, viewColumn);
   await vscode.commands.executeCommand(command, ...(parameters as unknown[]));
+}
+
+/** Why the server refuses a proposal, if it does. */
+export function objection(proposal: Promise<unknown>): Promise<string | undefined> {
+  return proposal.then(
+    () => undefined,
+    (error: unknown) => sentence(messageOf(error)),
+  );
 }

@@ -1,6 +1,7 @@
 // Installs the packaged extension into a real VS Code, and uses it.
 //
-// Loading the workbench is slow, so the steps share one page and each builds on those before it.
+// Loading the workbench is slow, so the steps share one page, and each builds on those before it in its tour.
+// TOURS=files,runs takes only those.
 // Screenshots go to `test-results/`. With SCREENSHOTS=keep, those for the manual also go to `docs/images/`.
 
 import fs from 'node:fs';
@@ -10,12 +11,15 @@ import { after, test } from 'node:test';
 import { extensionFolder, repository } from '../scripts/platform.mjs';
 import { Sandbox } from './sandbox.mjs';
 import enqueueing from './steps/enqueueing.mjs';
+import files from './steps/files.mjs';
 import folders from './steps/folders.mjs';
 import installation from './steps/installation.mjs';
 import modes from './steps/modes.mjs';
+import offers from './steps/offers.mjs';
 import pictures from './steps/pictures.mjs';
 import preview from './steps/preview.mjs';
 import running from './steps/running.mjs';
+import runs from './steps/runs.mjs';
 import tasks from './steps/tasks.mjs';
 import { Workbench, launchBrowser } from './workbench.mjs';
 
@@ -23,7 +27,7 @@ const results = path.join(extensionFolder, 'test-results');
 const disk = new Sandbox();
 let browser;
 let ui;
-let hasFailed = false;
+const failed = new Set();
 
 async function screenshot(name, { isForManual = false } = {}) {
   const style = '.monaco-progress-container { display: none; }';
@@ -45,24 +49,31 @@ const start = {
 
 after(async () => {
   await browser?.close();
-  if (hasFailed && ui) fs.cpSync(disk.path('data/logs'), path.join(results, 'logs'), { recursive: true });
+  if (failed.size > 0 && ui) fs.cpSync(disk.path('data/logs'), path.join(results, 'logs'), { recursive: true });
   await disk.remove();
 });
 
 // Without this, an interrupted run would not get to end code-server.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
-const steps = { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders };
-for (const [name, step] of Object.entries({ ...start, ...steps })) {
-  test(name, async (context) => {
-    if (hasFailed) return context.skip('an earlier step failed');
-    try {
-      await step({ ui, disk, screenshot });
-    } catch (error) {
-      hasFailed = true;
-      // If the page has crashed, the step's own error says more than this one would.
-      await screenshot('failure').catch(() => undefined);
-      throw error;
-    }
-  });
+const tours = {
+  basics: { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders },
+  files: { ...offers, ...files },
+  runs,
+};
+const chosen = process.env.TOURS?.split(',') ?? Object.keys(tours);
+for (const [tour, steps] of [['start', start], ...chosen.map((name) => [name, tours[name]])]) {
+  for (const [name, step] of Object.entries(steps)) {
+    test(name, async (context) => {
+      if (failed.has('start') || failed.has(tour)) return context.skip('an earlier step failed');
+      try {
+        await step({ ui, disk, screenshot });
+      } catch (error) {
+        failed.add(tour);
+        // If the page has crashed, the step's own error says more than this one would.
+        await screenshot(`failure-${tour}`).catch(() => undefined);
+        throw error;
+      }
+    });
+  }
 }

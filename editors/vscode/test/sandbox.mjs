@@ -1,4 +1,4 @@
-// A home folder and two workspaces on disk, and a code-server with the packaged extension that serves them.
+// A home folder and workspaces on disk, and a code-server with the packaged extension that serves them.
 
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -6,6 +6,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+
+import { createVSIX } from '@vscode/vsce';
 
 import { packagePath, repository } from '../scripts/platform.mjs';
 import { eventually } from './eventually.mjs';
@@ -63,6 +65,7 @@ export class Sandbox {
   root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'roo-ls-vscode-')));
   password = randomUUID();
   #process;
+  #settings = { ...USER_SETTINGS };
 
   path(name) {
     return path.join(this.root, name);
@@ -87,6 +90,37 @@ export class Sandbox {
     fs.rmSync(this.path(name), { recursive: true });
   }
 
+  /** Changes the user's own settings. */
+  configure(settings) {
+    this.write('data/User/settings.json', Object.assign(this.#settings, settings));
+  }
+
+  /** Makes `folder` a copy of the sample team. */
+  addTeam(folder) {
+    fs.cpSync(path.join(repository, 'test-workspaces/team'), this.path(folder), { recursive: true });
+  }
+
+  /** How many agents have been started. */
+  get calls() {
+    return fs.readdirSync(this.path('home')).filter((name) => name.startsWith('call-')).length;
+  }
+
+  /** Has the stand-in for roo run this shell script from its next start on. */
+  script(text) {
+    this.write(`home/turn-${this.calls + 1}`, `${text}\n`);
+  }
+
+  /** Installs an extension that has the name and the settings of Zoo Code, and does nothing. */
+  async installZoo() {
+    const properties = { 'zoo-code.useAgentRules': { type: 'boolean', default: true } };
+    const manifest = { name: 'zoo-code', publisher: 'ZooCodeOrganization', version: '0.0.1', files: ['package.json'] };
+    const rest = { engines: { vscode: '^1.91.0' }, extensionKind: ['workspace'] };
+    this.write('zoo/package.json', { ...manifest, ...rest, contributes: { configuration: { properties } } });
+    const lenient = { dependencies: false, allowMissingRepository: true, skipLicense: true };
+    await createVSIX({ cwd: this.path('zoo'), packagePath: this.path('zoo.vsix'), ...lenient });
+    this.#install(this.path('zoo.vsix'));
+  }
+
   queue(folder = 'shop') {
     const lines = this.read(`${folder}/.rooroo/queue.jsonl`).split('\n');
     return lines.filter(Boolean).map((line) => JSON.parse(line));
@@ -100,11 +134,11 @@ export class Sandbox {
 
   /** What the command line prints in the shop. */
   cli(...parameters) {
-    return execFileSync(this.bundled, parameters, {
-      cwd: this.path('shop'),
-      env: this.#environment(),
-      encoding: 'utf8',
-    });
+    return this.run('shop', this.bundled, ...parameters);
+  }
+
+  run(folder, program, ...parameters) {
+    return execFileSync(program, parameters, { cwd: this.path(folder), env: this.#environment(), encoding: 'utf8' });
   }
 
   /** How many windows have activated an extension so far. */
@@ -124,16 +158,13 @@ export class Sandbox {
   async start() {
     if (!fs.existsSync(packagePath()))
       throw new Error(`${packagePath()} is missing. Build it with \`npm run package\`.`);
-    const [program, ...script] = codeServerCommand();
     this.#fill();
-    const places = { config: 'code-server.yaml', 'user-data-dir': 'data', 'extensions-dir': 'extensions' };
-    const common = [...script, ...Object.entries(places).flatMap(([flag, name]) => [`--${flag}`, this.path(name)])];
-    const env = this.#environment();
-    execFileSync(program, [...common, '--install-extension', packagePath()], { env });
+    this.#install(packagePath());
 
+    const [program, ...common] = this.#codeServer();
     const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy'];
     const log = fs.openSync(this.path('code-server.log'), 'w');
-    const options = { env, stdio: ['ignore', log, log], detached: true };
+    const options = { env: this.#environment(), stdio: ['ignore', log, log], detached: true };
     this.#process = spawn(program, [...common, ...quiet, '--bind-addr', '127.0.0.1:0'], options);
     process.once('exit', () => this.#kill());
     return eventually(() => {
@@ -148,6 +179,16 @@ export class Sandbox {
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 
+  #codeServer() {
+    const places = { config: 'code-server.yaml', 'user-data-dir': 'data', 'extensions-dir': 'extensions' };
+    const flags = Object.entries(places).flatMap(([flag, name]) => [`--${flag}`, this.path(name)]);
+    return [...codeServerCommand(), ...flags];
+  }
+
+  #install(file) {
+    this.run('', ...this.#codeServer(), '--install-extension', file);
+  }
+
   /** Ends code-server with its extension hosts and their servers. Tells whether it was still running. */
   #kill() {
     if (this.#process?.exitCode !== null || this.#process.signalCode !== null) return false;
@@ -160,7 +201,7 @@ export class Sandbox {
   }
 
   #fill() {
-    fs.cpSync(path.join(repository, 'test-workspaces/team'), this.path('shop'), { recursive: true });
+    this.addTeam('shop');
     this.write('shop/.roorules-rooroo-developer', 'Prefer small commits.\n');
     this.write('blank/README.md', '# Blank\n');
     this.write('both.code-workspace', { folders: [{ path: 'blank' }] });
@@ -171,6 +212,6 @@ export class Sandbox {
     );
     const terminal = { PATH: [this.path('home/bin'), process.env.PATH].join(path.delimiter) };
     const terminals = { 'terminal.integrated.env.linux': terminal, 'terminal.integrated.env.osx': terminal };
-    this.write('data/User/settings.json', { ...USER_SETTINGS, ...terminals });
+    this.configure(terminals);
   }
 }

@@ -229,6 +229,18 @@ export class Workbench {
     await notice.waitFor({ state: 'hidden' });
   }
 
+  /** Answers the dialog that says `text`. */
+  async dialog(text, button) {
+    await this.seeText('.monaco-dialog-box', text);
+    await this.find('.monaco-dialog-box .monaco-button', button).click();
+    await this.seeNo('.monaco-dialog-box', text);
+  }
+
+  /** The page of the Overview. */
+  get overview() {
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
   async clearNotifications() {
     await this.command('Notifications: Clear All Notifications');
     await this.seeNo('.notification-list-item');
@@ -244,6 +256,11 @@ export class Workbench {
     await this.page.mouse.move(x + 120, y + height / 2, { steps: 2 });
     await target.and(this.page.locator('.drop-target')).waitFor();
     await this.page.mouse.up();
+  }
+
+  async resize(size) {
+    await this.page.setViewportSize(size);
+    await eventually(async () => assert.equal((await this.find('.part.statusbar').boundingBox()).width, size.width));
   }
 
   async widenSideBar(width) {

@@ -9,6 +9,7 @@ mod migrate;
 pub mod modes;
 pub mod modes_text;
 pub mod moves;
+pub mod prompts;
 mod proposal;
 pub mod rules;
 pub mod task;

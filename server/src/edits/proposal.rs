@@ -17,6 +17,12 @@ impl Proposal {
         Self { plan: Plan::new(&workspace.snapshot), remarks: Vec::new() }
     }
 
+    /// One file that is not there yet.
+    pub fn of_file(workspace: &Workspace, path: &str, text: &str) -> Result<Self, String> {
+        let mut proposal = Self::new(workspace);
+        proposal.add(workspace, &Change::Create { path: path.to_owned(), text: text.to_owned() }).map(|()| proposal)
+    }
+
     /// Plans a new file, unless there is one. Fails if its place cannot be used.
     pub(super) fn create(&mut self, workspace: &Workspace, path: &str, text: &str) -> Result<(), String> {
         if workspace.is_taken(path) {

@@ -6,7 +6,7 @@ use crate::edits::{self, MigrateOptions};
 use crate::lint::{self, Finding, Fix, Selection};
 use crate::snapshot::{Role, layout};
 use crate::target::fields::is_valid_slug;
-use crate::text::{Span, words};
+use crate::text::{Edit, Span, words};
 use crate::workspace::{Document, Workspace};
 
 pub enum Action {
@@ -22,6 +22,17 @@ pub fn at(workspace: &Workspace, document: &Document, span: Span) -> Vec<Action>
     };
     let preview = slug.filter(|slug| workspace.modes().get(slug).is_some()).map(|slug| Action::Preview { slug });
     [migration(workspace, document), rules_folder(workspace, document, span), preview].into_iter().flatten().collect()
+}
+
+/// Whether the fix of `finding` replaces several lines of its file, and `span` is among them. Only the first is marked.
+pub fn replaces_block_at(finding: &Finding, span: Span) -> bool {
+    let is_here = |edit: &Edit| {
+        let block = edit.span.text(&finding.location.content.text).trim_end();
+        block.contains('\n') && Span::new(edit.span.start, edit.span.start + block.len()).meets(span)
+    };
+    finding.fix.iter().flat_map(|fix| fix.changes.iter()).any(|change| {
+        matches!(change, Change::Edit { path, edits } if *path == finding.location.path && edits.iter().any(is_here))
+    })
 }
 
 /// The safe fixes of one file, applied until none is left. `is_possible` tells which of them the editor can make.

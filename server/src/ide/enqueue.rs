@@ -36,18 +36,21 @@ pub struct Diagnostic<'a> {
     pub source: Option<&'a str>,
 }
 
-/// The modes that can be given a task. None where the workspace does not use the queue.
-pub fn experts(workspace: &Workspace) -> &[String] {
-    let experts = &workspace.settings().experts;
-    let is_used =
-        workspace.snapshot.is_folder(tasks::FOLDER) || experts.iter().any(|at| workspace.modes().is_declared(at));
-    if is_used { experts } else { &[] }
+/// Whether the workspace uses the queue, or has a mode that could.
+pub fn has_team(workspace: &Workspace) -> bool {
+    let is_declared = |expert: &String| workspace.modes().is_declared(expert);
+    workspace.snapshot.is_folder(tasks::FOLDER) || workspace.settings().experts.iter().any(is_declared)
+}
+
+/// The modes that can be given a task: the experts that are defined, here or elsewhere.
+pub fn experts(workspace: &Workspace) -> Vec<&String> {
+    workspace.settings().experts.iter().filter(|expert| workspace.knows_mode(expert)).collect()
 }
 
 /// Whether a task can be queued that links to `path`: an expert has to be able to read it.
 pub fn can_link(workspace: &Workspace, path: &str) -> bool {
     let is_blocked = workspace.blocked(path, false).is_some();
-    !experts(workspace).is_empty() && !path.is_empty() && !path::leaves_root(path) && !is_blocked
+    has_team(workspace) && !experts(workspace).is_empty() && !path.is_empty() && !path::leaves_root(path) && !is_blocked
 }
 
 /// Helix has no cursor without a selection, which is one character then.
@@ -103,7 +106,7 @@ fn for_each_expert(workspace: &Workspace, goal: &str, topic: &str, origin: Origi
         let title = format!("Enqueue for {}: {topic}", words::excerpt(expert, 60));
         Offer { expert: expert.clone(), goal: goal.to_string(), title, origin }
     };
-    experts(workspace).iter().map(offer).collect()
+    experts(workspace).into_iter().map(offer).collect()
 }
 
 /// A selection of whole lines ends at the start of the next, which is not part of it.

@@ -15,6 +15,8 @@ const MOST_LINKS: usize = 5_000;
 pub struct DocumentLink {
     pub span: Span,
     pub target: Location,
+    /// Where the lines end that start at `target`, if it names several.
+    pub last_line: Option<usize>,
 }
 
 /// From a name to where it is declared, and from the declaration on to what belongs to it.
@@ -68,7 +70,11 @@ pub fn links(workspace: &Workspace, document: &Document) -> Vec<DocumentLink> {
             Subject::Task(id) => briefing(workspace, id).filter(|target| target.path != document.path),
             Subject::File(path, line) => file(workspace, path, *line),
         };
-        Some(DocumentLink { span: mention.span, target: target? })
+        let last_line = match mention.subject {
+            Subject::File(_, Some((first, last))) if last > first => Some(last),
+            _ => None,
+        };
+        Some(DocumentLink { span: mention.span, target: target?, last_line })
     };
     mentions.into_iter().take(MOST_LINKS).filter_map(link).collect()
 }
@@ -123,8 +129,8 @@ fn events(workspace: &Workspace, id: &str) -> Vec<Location> {
 }
 
 /// An editor cannot open a folder.
-fn file(workspace: &Workspace, path: &str, line: Option<usize>) -> Option<Location> {
-    let place = || line.map_or_else(|| Location::file(workspace, path), |line| line_of(path, line));
+fn file(workspace: &Workspace, path: &str, lines: Option<(usize, usize)>) -> Option<Location> {
+    let place = || lines.map_or_else(|| Location::file(workspace, path), |(first, _)| line_of(path, first));
     (workspace.kind_of(path) == Some(PathKind::File)).then(place)
 }
 

@@ -84,6 +84,7 @@ pub fn links(workspace: &Workspace, name: &str) -> Vec<DocumentLink> {
             links.push(DocumentLink {
                 span: origin.label.shifted(start),
                 target: Location::of_origin(workspace, origin),
+                last_line: None,
             });
         }
         start += section.size();

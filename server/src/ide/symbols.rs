@@ -1,15 +1,20 @@
-//! The outline of a document, and the search for modes and tasks.
+//! The outline of a document, and the search for modes, tasks, skills, commands and servers.
 
+use crate::model::front_matter::FrontMatter;
+use crate::model::mcp::McpFile;
 use crate::snapshot::Role;
 use crate::syntax::{Entry, Node};
 use crate::tasks::{Key, Queue, Task};
-use crate::text::{Span, words};
+use crate::text::{Span, path, words};
 use crate::workspace::{Document, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Mode,
     Task,
+    Skill,
+    Command,
+    Server,
     Field,
 }
 
@@ -38,11 +43,17 @@ pub fn outline(document: &Document) -> Vec<Symbol> {
     match document.role {
         Role::Modes => document.modes().items().iter().filter_map(mode).collect(),
         Role::Queue => Queue::of(&document.content).tasks.iter().filter_map(task).collect(),
+        Role::Skill => vec![whole_file(document, Kind::Skill, path::name(path::parent(&document.path)).into())],
+        Role::Command => {
+            let name = path::split_extension(path::name(&document.path)).0;
+            vec![whole_file(document, Kind::Command, format!("/{name}"))]
+        }
+        Role::Mcp => McpFile::of(&document.content).servers().filter_map(server).collect(),
         _ => Vec::new(),
     }
 }
 
-/// The modes and tasks in whose name or detail `query` occurs, whatever its case and separators.
+/// The symbols in whose name or detail `query` occurs, whatever its case and separators.
 pub fn search<'a>(workspace: &'a Workspace, query: &str) -> Vec<(&'a Document, Symbol)> {
     let query = words::folded(query);
     let fits =
@@ -52,13 +63,30 @@ pub fn search<'a>(workspace: &'a Workspace, query: &str) -> Vec<(&'a Document, S
     all.filter(|(_, symbol)| fits(symbol)).collect()
 }
 
-fn mode(node: &Node) -> Option<Symbol> {
+fn fields(node: &Node) -> Vec<Symbol> {
     let field = |entry: &Entry| {
         let key = Symbol::new(Kind::Field, &entry.key, Some(&entry.key), None)?;
         Some(Symbol { span: entry.span(), ..key }).filter(|field| node.span.covers(field.span))
     };
+    node.entries().iter().filter_map(field).collect()
+}
+
+fn mode(node: &Node) -> Option<Symbol> {
     let symbol = Symbol::new(Kind::Mode, node, node.get("slug").or(node.get("name")), node.text("name"))?;
-    Some(Symbol { children: node.entries().iter().filter_map(field).collect(), ..symbol })
+    Some(Symbol { children: fields(node), ..symbol })
+}
+
+fn server(entry: &Entry) -> Option<Symbol> {
+    let symbol = Symbol::new(Kind::Server, &entry.key, Some(&entry.key), entry.value.text("command"))?;
+    Some(Symbol { span: entry.span(), children: fields(&entry.value), ..symbol })
+}
+
+/// A skill or a command, which has the name of its folder or its file.
+fn whole_file(document: &Document, kind: Kind, name: String) -> Symbol {
+    let matter = FrontMatter::parse(document.text());
+    let description = matter.as_ref().and_then(|matter| matter.get("description")?.as_str());
+    let (detail, span) = (description.map(|text| words::excerpt(text, 100)), Span::new(0, document.text().len()));
+    Symbol { name, detail, kind, span, focus: Span::at(0), children: Vec::new() }
 }
 
 fn task(task: &Task) -> Option<Symbol> {

@@ -9,6 +9,23 @@ use crate::workspace::Workspace;
 
 pub const MODES_LIST: &str = "The custom modes. One error anywhere in this file makes Roo drop all of them.";
 
+/// The keys of a front matter, each with the snippet for its value, and its meaning.
+pub type Keys = [(&'static str, &'static str, &'static str); 3];
+
+pub const SKILL: Keys = [
+    ("name", "$1", "The skill's name, which has to be that of its folder."),
+    ("description", "$1", "When to use the skill. This is all that the model knows of it until it loads it."),
+    ("modeSlugs", "[$1]", "The modes that are offered the skill. Without it, all are."),
+];
+
+pub const COMMAND: Keys = [
+    ("description", "$1", "What the command does, for the menu of commands."),
+    ("argument-hint", "$1", "What to type after the command, for that menu."),
+    ("mode", "$1", "The mode that Roo switches to before it runs the command."),
+];
+
+pub const SERVERS_LIST: &str = "The MCP servers, by name.";
+
 pub fn queue_key(key: Key) -> &'static str {
     match key {
         Key::Id => "The task's id, which starts with `ROO#`. It names the task's folder in `.rooroo/tasks/`.",
@@ -63,4 +80,22 @@ pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String 
         State::Unassigned => format!("{place}, waiting for an expert to be chosen"),
         state => format!("{place}, {}", state.name()),
     }
+}
+
+pub fn server_key(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "type" => "How the server is reached. Without it, a `command` means `stdio` and a `url` means `sse`.",
+        "command" => "The program that Roo starts.",
+        "args" => "The program's arguments.",
+        "env" => "Environment variables for the program. `${env:NAME}` takes one from the editor's.",
+        "cwd" => "The folder in which the program starts.",
+        "url" => "The address of a server that runs elsewhere.",
+        "headers" => "HTTP headers for each request to it.",
+        "disabled" => "Whether Roo leaves the server off.",
+        "timeout" => "How many seconds Roo waits for a tool's answer.",
+        "alwaysAllow" => "The tools that run without approval.",
+        "disabledTools" => "The tools that the model is not offered.",
+        "watchPaths" => "Files whose change restarts the server.",
+        _ => return None,
+    })
 }

@@ -4,11 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anstyle::Style;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Result, Root, read_limited};
 use crate::syntax::jsonl;
 use crate::tasks::{TRANSCRIPTS, ids};
+use crate::text::Page;
 
 /// Past this, a task's oldest turns go.
 const TASK_BYTES: u64 = 8 << 20;
@@ -58,6 +60,28 @@ pub fn read(root: &Root, task_id: &str) -> Result<Vec<(usize, Vec<Step>)>> {
         Ok((number, steps.collect()))
     };
     turns(root, task_id).into_iter().map(read_turn).collect::<io::Result<_>>().cannot("read", folder_of(task_id))
+}
+
+pub fn exists(root: &Root, task_id: &str) -> bool {
+    !turns(root, task_id).is_empty()
+}
+
+/// What [`read`] gives, laid out for people.
+pub fn page(turns: &[(usize, Vec<Step>)]) -> Page {
+    let mut page = Page::default();
+    for (index, (number, steps)) in turns.iter().enumerate() {
+        if index > 0 {
+            page.line("");
+        }
+        page.styled_line(Style::new().bold(), format!("Turn {number}"));
+        for step in steps {
+            for (label, line) in [step.kind.as_str()].into_iter().chain(std::iter::repeat("")).zip(step.text.lines()) {
+                let margin = if line.is_empty() { String::new() } else { format!("  {label:<8}") };
+                page.part(Style::new().dimmed(), margin).line(line);
+            }
+        }
+    }
+    page
 }
 
 fn folder_of(task_id: &str) -> String {

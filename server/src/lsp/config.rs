@@ -1,10 +1,13 @@
 //! The client's settings: what Roo keeps where no file of the workspace shows it.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::prompt::Options;
-use crate::target::Target;
+use crate::target::{Target, language};
+use crate::workspace::Workspace;
 
 pub const SECTION: &str = "roo-ls";
 
@@ -12,12 +15,51 @@ pub const SECTION: &str = "roo-ls";
 #[serde(default, rename_all = "camelCase")]
 struct Preview {
     target: Option<Target>,
-    storage: Option<std::path::PathBuf>,
+    storage: Option<PathBuf>,
+    installed: Vec<Installed>,
     language: Option<String>,
+    editor_language: Option<String>,
     global_instructions: Option<String>,
     subfolder_rules: Option<bool>,
     agent_rules: Option<bool>,
     home: Option<bool>,
+}
+
+/// A program that the editor has, with what its settings there say.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Installed {
+    target: Target,
+    storage: Option<PathBuf>,
+    agent_rules: Option<bool>,
+}
+
+/// What the client has said about previews.
+#[derive(Clone)]
+pub struct Preferences {
+    /// What holds for every workspace.
+    pub general: Options,
+    installed: Vec<Installed>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Preview::default().into_preferences()
+    }
+}
+
+impl Preferences {
+    /// What is installed only fills in what neither the user nor the workspace has said.
+    pub fn options_for(&self, workspace: &Workspace) -> Options {
+        let (mut options, named) = (self.general.clone(), self.general.target.or(workspace.settings().target));
+        if let Some(program) = self.installed.iter().find(|program| named.is_none_or(|named| named == program.target)) {
+            let is_moved = workspace.editor_settings(program.target).storage().is_some();
+            let storage = program.storage.clone().filter(|folder| folder.is_absolute() && !is_moved);
+            (options.target, options.storage) = (Some(program.target), options.storage.or(storage));
+            options.agent_rules &= program.agent_rules.unwrap_or(true);
+        }
+        options
+    }
 }
 
 /// Our part of the client's settings. Some clients send it under its name, others bare.
@@ -26,27 +68,26 @@ pub fn section(settings: &Value) -> &Value {
 }
 
 /// The options under `preview`, with the default for each that is left out. `None` if there is no such key.
-pub fn preview_options(settings: &Value) -> Option<Result<Options, String>> {
+pub fn preferences(settings: &Value) -> Option<Result<Preferences, String>> {
     let given = Preview::deserialize(section(settings).get("preview").filter(|value| !value.is_null())?);
-    Some(given.map(Preview::into_options).map_err(|error| format!("the setting `roo-ls.preview` is ignored: {error}")))
-}
-
-pub fn default_options() -> Options {
-    Preview::default().into_options()
+    let refusal = |error| format!("the setting `roo-ls.preview` is ignored: {error}");
+    Some(given.map(Preview::into_preferences).map_err(refusal))
 }
 
 impl Preview {
-    fn into_options(self) -> Options {
+    fn into_preferences(self) -> Preferences {
         let usual = Options::default();
-        Options {
+        let of_editor = self.editor_language.as_deref().and_then(language::of_editor).map(str::to_owned);
+        let general = Options {
             target: self.target,
             storage: self.storage.filter(|folder| folder.is_absolute()),
-            language: self.language.filter(|tag| !tag.is_empty()).unwrap_or(usual.language),
+            language: self.language.filter(|tag| !tag.is_empty()).or(of_editor).unwrap_or(usual.language),
             global_instructions: self.global_instructions.unwrap_or_default(),
             subfolder_rules: self.subfolder_rules.unwrap_or(usual.subfolder_rules),
             agent_rules: self.agent_rules.unwrap_or(usual.agent_rules),
             home: self.home.unwrap_or(true),
             outside: true,
-        }
+        };
+        Preferences { general, installed: self.installed }
     }
 }

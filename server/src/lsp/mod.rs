@@ -17,6 +17,7 @@ mod handlers;
 mod masking;
 mod protocol;
 mod referenced;
+mod renames;
 mod state;
 mod stdio;
 mod watch;

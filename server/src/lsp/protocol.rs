@@ -10,7 +10,11 @@ pub const INSPECT: &str = "roo-ls.inspect";
 pub const APPLY_FIX: &str = "roo-ls.applyFix";
 pub const ENQUEUE: &str = "roo-ls.enqueue";
 pub const DRAFT: &str = "roo-ls.draft";
-pub const COMMANDS: [&str; 5] = [PREVIEW, INSPECT, ENQUEUE, DRAFT, APPLY_FIX];
+pub const NEW_SKILL: &str = "roo-ls.newSkill";
+pub const NEW_COMMAND: &str = "roo-ls.newCommand";
+pub const IMPORT: &str = "roo-ls.import";
+pub const EXPORT: &str = "roo-ls.export";
+pub const COMMANDS: [&str; 9] = [PREVIEW, INSPECT, ENQUEUE, DRAFT, APPLY_FIX, NEW_SKILL, NEW_COMMAND, IMPORT, EXPORT];
 
 pub const PREVIEW_SCHEME: &str = "roo-preview";
 pub const CONTENT_METHOD: &str = "workspace/textDocumentContent";
@@ -38,4 +42,29 @@ pub struct DidChangeParams {
 impl Notification for DidChange {
     type Params = DidChangeParams;
     const METHOD: &'static str = "roo-ls/didChange";
+}
+
+/// Sent to an interactive client once it has applied or undone the rename of a mode.
+pub enum DidRename {}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DidRenameParams {
+    pub folder: Url,
+    pub from: String,
+    pub to: String,
+    pub is_undo: bool,
+    pub previews: Vec<MovedPreview>,
+}
+
+/// An open preview, and the one to show in its place.
+#[derive(Deserialize, Serialize)]
+pub struct MovedPreview {
+    pub uri: Url,
+    pub target: Url,
+}
+
+impl Notification for DidRename {
+    type Params = DidRenameParams;
+    const METHOD: &'static str = "roo-ls/didRename";
 }

@@ -114,6 +114,7 @@ impl Worker {
     fn round(&mut self, changed: &BTreeSet<String>) -> Option<()> {
         let must_watch = self.take_in(changed)? || self.watches.is_none();
         let view = self.server.state().folder(&self.site)?.view.clone();
+        super::renames::follow(&self.server, &view);
         self.refresh_previews(&view);
         let mut has_other_references = false;
         if !self.concluded.as_ref().is_some_and(|concluded| Arc::ptr_eq(concluded, &view)) {

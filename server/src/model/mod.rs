@@ -9,6 +9,7 @@ mod garbled;
 pub mod loose;
 pub mod mcp;
 pub mod modes;
+pub mod placeholders;
 pub mod references;
 pub mod rooignore;
 pub mod settings;

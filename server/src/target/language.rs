@@ -25,3 +25,8 @@ const NAMES: [(&str, &str); 18] = [
 pub fn name(tag: &str) -> &str {
     NAMES.iter().find(|(known, _)| *known == tag).map_or(tag, |(_, name)| name)
 }
+
+/// The language that Roo takes from an editor, which writes its tags in lower case. `None` if Roo does not speak it.
+pub fn of_editor(tag: &str) -> Option<&'static str> {
+    NAMES.iter().map(|(known, _)| *known).find(|known| known.eq_ignore_ascii_case(tag))
+}

@@ -14,8 +14,8 @@ use crate::text::Span;
 pub enum Subject {
     Mode(String),
     Task(String),
-    /// A file or folder that exists, perhaps with a line counted from 1.
-    File(String, Option<usize>),
+    /// A file or folder that exists, perhaps with a first and a last line, counted from 1.
+    File(String, Option<(usize, usize)>),
 }
 
 #[derive(Clone, Debug)]
@@ -111,7 +111,7 @@ fn files(
     let wanted = references.files.iter().filter(move |file| file.form != FileForm::Label && is_wanted(file.span));
     wanted.filter_map(|link| {
         let target = workspace.resolve_link(document, link)?;
-        Some(Mention::in_prose(Subject::File(target, link.lines.map(|(first, _)| first)), link.target_span, link.span))
+        Some(Mention::in_prose(Subject::File(target, link.lines), link.target_span, link.span))
     })
 }
 

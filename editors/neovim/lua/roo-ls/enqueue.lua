@@ -15,12 +15,17 @@ local M = {}
 ---@field front? boolean
 ---@field experts? roo_ls.Expert[]
 
+---A goal that was typed and has not been queued. The next question for a goal starts with it.
+---@type string?
+local unsent
+
 ---@param task roo_ls.Task
 ---@param client? vim.lsp.Client
 function M.submit(task, client)
   client = client or server.current()
   if client then
     server.execute(client, 'roo-ls.enqueue', task, function(result)
+      unsent = nil
       server.notify(('queued %s for %s'):format(result.taskId, task.mode), vim.log.levels.INFO)
     end)
   end
@@ -45,13 +50,14 @@ function M.ask(task, suggestion)
     ---@param goal? string
     local function with_goal(goal)
       if expert and goal and vim.trim(goal) ~= '' then
+        unsent = goal
         M.submit({ mode = expert.slug, goal = goal, links = task.links, front = task.front }, client)
       end
     end
     if task.goal then
       with_goal(task.goal)
     elseif expert then
-      vim.ui.input({ prompt = ('Goal for %s: '):format(expert.slug), default = suggestion }, with_goal)
+      vim.ui.input({ prompt = ('Goal for %s: '):format(expert.slug), default = unsent or suggestion }, with_goal)
     end
   end
 

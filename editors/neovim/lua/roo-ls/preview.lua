@@ -79,22 +79,38 @@ local function open(name, modifiers)
   end
 end
 
----Without a mode, shows the one at the cursor, or that the current file belongs to.
----@param argument { mode?: string, uri?: string, position?: lsp.Position }
+---Without a mode, a preview shows the one at the cursor, or that the current file belongs to.
+---@param command 'roo-ls.preview'|'roo-ls.inspect'
+---@param argument { mode?: string, uri?: string, position?: lsp.Position, whole?: boolean }
 ---@param modifiers? vim.api.keyset.cmd.mods
-function M.show(argument, modifiers)
+function M.show(command, argument, modifiers)
   local client = server.current()
   if not client then
     return
   end
   if not argument.uri and client.attached_buffers[vim.api.nvim_get_current_buf()] then
     local here = vim.lsp.util.make_position_params(0, client.offset_encoding)
-    argument = { mode = argument.mode, uri = here.textDocument.uri, position = here.position }
+    argument = vim.tbl_extend('force', argument, { uri = here.textDocument.uri, position = here.position })
   end
-  server.execute(client, 'roo-ls.preview', argument, function(result)
+  server.execute(client, command, argument, function(result)
     owners[buffer_name(result.uri)] = client.id
     open(buffer_name(result.uri), modifiers)
   end)
+end
+
+---A mode has another slug: the windows of its previews show the new ones.
+---@param previews { uri: string, target: string }[]
+---@param client_id integer
+function M.follow(previews, client_id)
+  for _, moved in ipairs(previews) do
+    local name = buffer_name(moved.target)
+    owners[name] = client_id
+    for _, window in ipairs(vim.api.nvim_list_wins()) do
+      if vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(window)) == buffer_name(moved.uri) then
+        vim.fn.win_execute(window, 'edit ' .. vim.fn.fnameescape(name))
+      end
+    end
+  end
 end
 
 ---The slugs that start with `typed`.

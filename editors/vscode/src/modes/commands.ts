@@ -2,28 +2,30 @@
 
 import * as vscode from 'vscode';
 
-import { currentFolder, modeItem, pickFolder } from '../pick';
-import type { Proposal } from '../protocol';
+import { folderFor, pickAudience, pickFolder } from '../pick';
+import type { Folder, Proposal } from '../protocol';
 import type { Server } from '../server';
 import { Row, onRow } from '../tree';
-import { messageOf, open, sentence } from '../ui';
+import { objection, open, showRemarks, titleIn } from '../ui';
 import type { Handler } from '../ui';
 import { ModeRow } from './view';
 
 export function modeCommands(server: Server): Record<string, Handler> {
   return {
     newMode: (origin: unknown) => newMode(server, origin),
+    // The button in the view's title is handed the row that has the focus, which the user has not chosen.
     newRule: (origin: unknown) => newRule(server, origin),
+    newRuleForMode: onRow((row: ModeRow) => newRule(server, row, row)),
     goToDefinition: onRow(({ mode }: ModeRow) => mode.location && open(mode.location)),
     init: () => init(server, false),
-    initTeam: () => init(server, true),
+    initTeam: (origin: unknown) => init(server, true, origin instanceof Row ? origin.folder : origin),
   };
 }
 
 async function newMode(server: Server, origin: unknown): Promise<void> {
-  const uri = origin instanceof Row ? origin.folder : await currentFolder(server);
+  const uri = await folderFor(server, origin);
   if (uri === undefined) return;
-  const step = (number: number) => ({ title: `New Mode (${number}/4)`, ignoreFocusOut: true });
+  const step = (number: number) => ({ title: `${titleIn(uri, 'New Mode')} (${number}/4)`, ignoreFocusOut: true });
 
   const name = await vscode.window.showInputBox({
     ...step(1),
@@ -55,35 +57,21 @@ async function newMode(server: Server, origin: unknown): Promise<void> {
   await carryOut(server, await server.request('roo-ls/newMode', { uri, name, roleDefinition, whenToUse, groups }));
 }
 
-async function newRule(server: Server, origin: unknown): Promise<void> {
-  const uri = origin instanceof Row ? origin.folder : await currentFolder(server);
+async function newRule(server: Server, origin: unknown, chosen?: ModeRow): Promise<void> {
+  const uri = await folderFor(server, origin);
   if (uri === undefined) return;
-  const audience = origin instanceof ModeRow ? origin : await pickAudience(server, uri);
+  const audience = chosen ?? (await pickAudience(server, uri, titleIn(uri, 'New Rule'), 'Who is the rule for?'));
   if (audience === undefined) return;
   const mode = audience.mode?.slug;
   const propose = (title: string) => server.request('roo-ls/newRule', { uri, mode, title });
   const title = await vscode.window.showInputBox({
-    title: `New Rule for ${mode ?? 'All Modes'}`,
+    title: titleIn(uri, `New Rule for ${mode ?? 'All Modes'}`),
     prompt: 'What is the rule about? Its file is named after this.',
     placeHolder: 'Error handling',
     ignoreFocusOut: true,
     validateInput: (typed) => objection(propose(typed)),
   });
   if (title !== undefined) await carryOut(server, await propose(title));
-}
-
-async function pickAudience(server: Server, uri: string) {
-  const { modes } = await server.request('roo-ls/modes', { uri });
-  const items = [{ label: 'All modes', mode: undefined }, ...modes.map(modeItem)];
-  return vscode.window.showQuickPick(items, { title: 'New Rule', placeHolder: 'Who is the rule for?' });
-}
-
-/** Why the server refuses a proposal, if it does. */
-function objection(proposal: Promise<Proposal>): Promise<string | undefined> {
-  return proposal.then(
-    () => undefined,
-    (error: unknown) => sentence(messageOf(error)),
-  );
 }
 
 async function carryOut(server: Server, { edit, path, location }: Proposal): Promise<void> {
@@ -98,11 +86,11 @@ async function carryOut(server: Server, { edit, path, location }: Proposal): Pro
   if (!wasDirty) await document.save();
 }
 
-async function init(server: Server, team: boolean): Promise<void> {
-  const uri = await pickFolder(server, (folder) => (team ? !folder.hasTeam : !folder.isConfigured));
+async function init(server: Server, team: boolean, named?: unknown): Promise<void> {
+  const lacks = (folder: Folder) => (team ? !folder.hasExperts : !folder.isConfigured);
+  const uri = typeof named === 'string' ? named : await pickFolder(server, lacks);
   if (uri === undefined) return;
   const result = await server.request('roo-ls/init', { uri, team });
-  const remarks = result.written.length > 0 ? result.remarks : ['there is nothing to add', ...result.remarks];
-  if (remarks.length > 0) void vscode.window.showInformationMessage(sentence(remarks.join('; ')));
+  showRemarks(result.written.length > 0 ? result.remarks : ['there is nothing to add', ...result.remarks]);
   if (result.open) await open(result.open);
 }

@@ -1,12 +1,12 @@
-// The Modes view: each mode, the files that it loads, and those that it does not.
+// The Modes view: each mode, the rules, skills, commands and servers that it gets, and the files that it does not.
 
 import * as vscode from 'vscode';
 
-import type { Folder, LeftOut, Mode, Source } from '../protocol';
+import type { Folder, Inspection, LeftOut, Mode, Source } from '../protocol';
 import type { Server } from '../server';
-import { Row, Tree, byFolder, icon } from '../tree';
+import { Row, Tree, branch, byFolder, icon } from '../tree';
 import type { FolderRows } from '../tree';
-import { opening, tokens, tooltip } from '../ui';
+import { fileIn, opening, tokens, tooltip } from '../ui';
 
 /** A row can be coloured only through a decoration of its URI. This scheme keeps the grey out of the explorer. */
 const SKIPPED_SCHEME = 'roo-skipped';
@@ -66,7 +66,34 @@ async function modeRows(server: Server, folder: Folder): Promise<FolderRows> {
 async function fileRows(server: Server, folder: string, mode: string): Promise<Row[]> {
   const { sources, skipped } = await server.request('roo-ls/sources', { uri: folder, mode });
   const rows = [...sources.map((file) => sourceRow(folder, file)), ...skipped.map((file) => skippedRow(folder, file))];
-  return rows.length > 0 ? rows : [new Row(folder, '', { description: 'No rules yet' })];
+  const inspection = (await server.quietly(server.request('roo-ls/inspect', { uri: folder, mode }))) as
+    Inspection | undefined;
+  const rules = rows.length > 0 ? rows : [new Row(folder, '', { description: 'No rules yet' })];
+  return [...rules, ...(inspection ? offerRows(folder, mode, inspection, skipped) : [])];
+}
+
+/** A closed row for each kind of thing that there is. `listed` are the skipped files that have a row already. */
+function offerRows(folder: string, mode: string, inspection: Inspection, listed: LeftOut[]): Row[] {
+  const row = (symbol: string, name: string, path: string, about: string | null) =>
+    new Row(folder, name, {
+      description: about?.replace(/\s+/g, ' '),
+      tooltip: tooltip(name, about, path),
+      iconPath: icon(symbol),
+      command: opening(fileIn(folder, path)),
+    });
+  const unused = inspection.skipped
+    .filter(({ path }) => !listed.some((file) => file.path === path))
+    .map(({ path, reason }) => skippedRow(folder, { name: path, path, reason, uri: fileIn(folder, path) }));
+  const kinds: [string, Row[]][] = [
+    ['Skills', inspection.skills.map((at) => row('mortar-board', at.name, at.path, at.description))],
+    ['Commands', inspection.commands.map((at) => row('terminal', `/${at.name}`, at.path, at.description))],
+    ['MCP Servers', inspection.mcpServers.map((at) => row('server', at.name, at.path, at.launch))],
+    ['Not Loaded', unused],
+  ];
+  const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+  const group = ([label, rows]: [string, Row[]]) =>
+    branch(folder, label, rows, { id: `${folder} ${mode} ${label}`, description: `${rows.length}`, collapsibleState });
+  return kinds.filter(([, rows]) => rows.length > 0).map(group);
 }
 
 function sourceRow(folder: string, source: Source): Row {

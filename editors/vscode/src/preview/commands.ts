@@ -1,25 +1,40 @@
-// Opens a mode's preview, or two of them in the diff editor.
+// Opens a mode's preview, two of them in the diff editor, or the Overview.
 
 import * as vscode from 'vscode';
 
 import { ModeRow } from '../modes/view';
-import { currentFolder, pickMode } from '../pick';
+import { folderFor, pickMode } from '../pick';
 import { PREVIEW_SCHEME } from '../protocol';
 import type { Mode } from '../protocol';
 import type { Server } from '../server';
 import { modeAt } from '../status';
+import { onRow } from '../tree';
 import { reporting } from '../ui';
 import type { Handler } from '../ui';
+import type { Overview } from './overview';
 
-export function previewCommands(server: Server): Record<string, Handler> {
+export function previewCommands(server: Server, overview: Overview): Record<string, Handler> {
   const fromServer = async (argument: unknown) => {
     const result = (await server.execute('roo-ls.preview', argument)) as { uri: string };
     await show(result.uri);
     return result;
   };
   server.intercept('roo-ls.preview', reporting(fromServer));
+  server.intercept(
+    'roo-ls.inspect',
+    reporting(({ uri, mode }: { uri: string; mode?: string }) => overview.show(uri, mode)),
+  );
   return {
     openPreview: (origin: unknown) => openPreview(server, origin),
+    openWholePrompt: async (origin: unknown) => {
+      const uri = origin instanceof ModeRow ? origin.mode.preview : await previewFor(server, origin, editorOf(origin));
+      if (uri) await fromServer({ uri, whole: true });
+    },
+    openOverview: async (origin: unknown) => {
+      const uri = await folderFor(server, origin);
+      if (uri !== undefined) await overview.show(uri);
+    },
+    inspectMode: onRow((row: ModeRow) => overview.show(row.folder, row.mode.slug)),
     compareModes: (origin: unknown) => compare(server, origin),
   };
 }
@@ -29,9 +44,14 @@ async function openPreview(server: Server, origin: unknown): Promise<void> {
   if (origin instanceof ModeRow) return show(origin.mode.preview);
   const editor = editorOf(origin);
   // Someone who asks for a preview from within one wants another.
-  const own = editor?.document.uri.scheme === PREVIEW_SCHEME ? null : await modeAt(server, editor);
-  const preview = own?.preview ?? (await pickMode(await modesFor(server, origin), 'Preview which mode?'))?.preview;
+  const preview = await previewFor(server, origin, editor?.document.uri.scheme === PREVIEW_SCHEME ? undefined : editor);
   if (preview) await show(preview);
+}
+
+/** The preview of the mode at the cursor of `editor`, or else of the user's choice. */
+async function previewFor(server: Server, origin: unknown, editor?: vscode.TextEditor): Promise<string | undefined> {
+  const own = await modeAt(server, editor);
+  return own?.preview ?? (await pickMode(await modesFor(server, origin), 'Preview which mode?'))?.preview;
 }
 
 async function compare(server: Server, origin: unknown): Promise<void> {
@@ -53,8 +73,7 @@ function editorOf(origin: unknown): vscode.TextEditor | undefined {
 }
 
 async function modesFor(server: Server, origin: unknown): Promise<Mode[]> {
-  const named = origin instanceof ModeRow ? origin.folder : origin instanceof vscode.Uri ? origin.toString() : null;
-  const uri = named ?? (await currentFolder(server));
+  const uri = origin instanceof vscode.Uri ? origin.toString() : await folderFor(server, origin);
   return uri === undefined ? [] : (await server.request('roo-ls/modes', { uri })).modes;
 }
 

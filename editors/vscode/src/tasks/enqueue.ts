@@ -3,21 +3,31 @@
 import * as vscode from 'vscode';
 
 import { pickExpert, pickFolder } from '../pick';
-import type { Expert, Link } from '../protocol';
+import type { Link } from '../protocol';
 import type { Server } from '../server';
 import { Row } from '../tree';
-import { open, plain, reporting } from '../ui';
+import { messageOf, open, plain, reporting, sentence, titleIn } from '../ui';
 import type { Handler } from '../ui';
 
 const TITLE = 'Enqueue Task';
 
+interface NewTask {
+  mode: string;
+  goal?: string;
+  links: Link[];
+  folder?: string;
+}
+
+/** A goal that was typed and then refused. The next question for a goal starts with it. */
+let unsent: string | undefined;
+
 export function enqueueCommands(server: Server): Record<string, Handler> {
   server.intercept(
     'roo-ls.enqueue',
-    reporting((task: { mode: string }) => enqueue(server, task)),
+    reporting(async (task: NewTask) => ((await areSaved(task.links)) ? enqueue(server, task) : undefined)),
   );
   return {
-    askAndEnqueue: ({ links, experts }: { links: Link[]; experts: Expert[] }) => ask(server, { links }, experts),
+    askAndEnqueue: ({ links }: { links: Link[] }) => about(server, links),
     enqueueTask: () => about(server, editorLinks()),
     enqueueFiles: (clicked: vscode.Uri, selected: vscode.Uri[] = []) => {
       const links = (selected.length > 0 ? selected : [clicked]).map((uri) => ({ uri: uri.toString() }));
@@ -40,25 +50,47 @@ function editorLinks(): Link[] {
 
 async function about(server: Server, links: Link[], folder?: string): Promise<void> {
   const uri = folder ?? links[0]?.uri ?? (await pickFolder(server, ({ hasTeam }) => hasTeam));
-  if (uri !== undefined) await ask(server, { folder: uri, links }, await server.request('roo-ls/experts', { uri }));
+  if (uri !== undefined && (await areSaved(links))) await ask(server, uri, links);
 }
 
-async function ask(server: Server, subject: { folder?: string; links: Link[] }, experts: Expert[]): Promise<void> {
-  const mode = await pickExpert(experts, `${TITLE} (1/2)`);
+/** The expert reads the disk, so the lines that a task links to have to be there. */
+async function areSaved(links: Link[] = []): Promise<boolean> {
+  const linked = new Set(links.map(({ uri }) => vscode.Uri.parse(uri).toString()));
+  const unsaved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && linked.has(uri.toString()));
+  if (unsaved.length === 0) return true;
+  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
+  const question = { modal: true, detail: 'The task links to it, and the expert reads what is on disk.' };
+  if (!(await vscode.window.showWarningMessage(`Save ${names} first?`, question, 'Save'))) return false;
+  return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
+}
+
+async function ask(server: Server, folder: string, links: Link[]): Promise<void> {
+  const title = titleIn(folder, TITLE);
+  const mode = await pickExpert(server, folder, `${title} (1/2)`);
   if (mode === undefined) return;
-  const files = new Set(subject.links.map(({ uri }) => vscode.workspace.asRelativePath(vscode.Uri.parse(uri), false)));
+  const files = new Set(links.map(({ uri }) => vscode.workspace.asRelativePath(vscode.Uri.parse(uri), false)));
   const linked = files.size > 0 ? ` The briefing will link to ${[...files].join(', ')}.` : '';
   const goal = await vscode.window.showInputBox({
-    title: `${TITLE} (2/2)`,
+    title: `${title} (2/2)`,
     prompt: plain(`What should ${mode} do?${linked}`),
     placeHolder: 'The goal, in a sentence',
+    value: unsent,
     ignoreFocusOut: true,
     validateInput: (typed) => (typed.trim() ? undefined : 'A task needs a goal.'),
   });
-  if (goal !== undefined) await enqueue(server, { ...subject, mode, goal });
+  unsent = goal;
+  if (goal === undefined) return;
+  try {
+    await enqueue(server, { folder, links, mode, goal });
+    unsent = undefined;
+  } catch (error) {
+    const refusal = `${sentence(messageOf(error))} Your goal is kept for the next Enqueue Task.`;
+    const ways = links.length > 0 ? ['Enqueue Without Links'] : [];
+    if (await vscode.window.showErrorMessage(refusal, ...ways)) await ask(server, folder, []);
+  }
 }
 
-async function enqueue(server: Server, task: { mode: string; goal?: string }): Promise<unknown> {
+async function enqueue(server: Server, task: NewTask): Promise<unknown> {
   const result = (await server.execute('roo-ls.enqueue', task)) as { briefing: string };
   void vscode.window
     .showInformationMessage(plain(`The task is queued for ${task.mode}.`), 'Open Briefing')

@@ -18,7 +18,7 @@ export function queueCommands(server: Server): Record<string, Handler> {
     moveTaskDown: onRow((row: TaskRow) => row.position && moveTask(server, row, row.position + 1)),
     assignTask: onRow((row: TaskRow) => assign(server, row)),
     removeTask: onRow((row: TaskRow) => remove(server, row)),
-    retryTask: onRow((row: TaskRow) => change(server, row.folder, { action: 'retry', taskId: idOf(row) })),
+    retryTask: onRow((row: TaskRow) => retry(server, row)),
     repairQueue: async (origin: unknown) => {
       const folder = origin instanceof Row ? origin.folder : await pickFolder(server, ({ hasTeam }) => hasTeam);
       if (folder !== undefined) await change(server, folder, { action: 'repair' });
@@ -31,8 +31,18 @@ export function moveTask(server: Server, row: TaskRow, position: number): Promis
 }
 
 async function assign(server: Server, row: TaskRow): Promise<void> {
-  const mode = await pickExpert(await server.request('roo-ls/experts', { uri: row.folder }), 'Assign Task');
+  const mode = await pickExpert(server, row.folder, 'Assign Task');
   if (mode !== undefined) await change(server, row.folder, { action: 'assign', taskId: idOf(row), mode });
+}
+
+/** The log has the task with the expert that it had then, which may have been renamed or removed since. */
+async function retry(server: Server, row: TaskRow): Promise<void> {
+  const { folder, task } = row;
+  const taskId = idOf(row);
+  const mode = task.isExpertMissing && (await pickExpert(server, folder, `Retry: ${task.mode ?? ''} is no expert now`));
+  if (mode === undefined) return;
+  await change(server, folder, { action: 'retry', taskId });
+  if (mode) await change(server, folder, { action: 'assign', taskId, mode });
 }
 
 /** A removed task is in no list of the view, so the way back is offered at once. */

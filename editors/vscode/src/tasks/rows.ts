@@ -5,8 +5,13 @@ import type * as vscode from 'vscode';
 import type { Task, Tasks } from '../protocol';
 import { Row, branch, icon } from '../tree';
 import { opening, tooltip } from '../ui';
+import type { Team } from './teams';
 
+/** How much of another task's goal a row shows. */
+const LONGEST_NAME = 18;
 const QUEUED_ICON = icon('circle-large-outline');
+const HELD_ICON = icon('watch');
+const WARNING_ICON = icon('warning', 'list.warningForeground');
 const STATE_ICONS: Partial<Record<string, vscode.ThemeIcon>> = {
   started: icon('play-circle', 'charts.blue'),
   stopped: icon('stop-circle', 'list.warningForeground'),
@@ -14,7 +19,7 @@ const STATE_ICONS: Partial<Record<string, vscode.ThemeIcon>> = {
   unassigned: icon('account', 'list.warningForeground'),
   done: icon('pass', 'testing.iconPassed'),
   failed: icon('error', 'testing.iconFailed'),
-  lost: icon('warning', 'list.warningForeground'),
+  lost: WARNING_ICON,
 };
 
 export class TaskRow extends Row {
@@ -23,36 +28,90 @@ export class TaskRow extends Row {
     folder: string,
     readonly task: Task,
     readonly position?: number,
+    waitsFor: string[] = [],
   ) {
-    const title = task.goal ?? task.message ?? task.taskId ?? 'A task without a goal';
+    const title = titleOf(task);
+    const lacksExpert = task.isExpertMissing && task.state !== 'done';
     const expert = task.state === 'unassigned' ? null : task.mode;
-    const summary = [task.state === 'queued' ? null : task.state, expert].filter(Boolean).join(' · ');
-    const latest = task.question ?? (task.message === title ? null : task.message);
+    const facts = [
+      task.state === 'queued' ? null : task.state,
+      task.failedProof && 'proof failed',
+      lacksExpert && 'no such expert',
+      waitsFor.length > 0 && `after ${waitsFor.map(shortened).join(', ')}`,
+      task.cost,
+      expert,
+    ];
+    const summary = facts.filter(Boolean).join(' · ');
+    const latest = task.question ?? task.failedProof ?? (task.message === title ? null : task.message);
+    const holds = waitsFor.map((other) => `Waits for: ${other}`);
+    const usual = lacksExpert ? WARNING_ICON : waitsFor.length > 0 ? HELD_ICON : QUEUED_ICON;
+    const kinds = ['task', task.briefing && 'briefed', task.hasTranscript && 'transcribed', ...task.actions];
     super(folder, title, {
       description: summary,
-      tooltip: tooltip(title, summary, latest, task.taskId),
-      iconPath: STATE_ICONS[task.state] ?? QUEUED_ICON,
-      contextValue: ['task', ...(task.briefing ? ['briefed'] : []), ...task.actions].join(' '),
+      tooltip: tooltip(title, summary, latest, ...holds, task.spent, task.taskId),
+      iconPath: STATE_ICONS[task.state] ?? usual,
+      contextValue: kinds.filter(Boolean).join(' '),
       command: opening(task.briefing ?? task.location),
     });
   }
 }
 
-/** The sections that have something in them. */
-export function taskRows(folder: string, tasks: Tasks): Row[] {
+function titleOf(task: Task): string {
+  return task.goal ?? task.message ?? task.taskId ?? 'A task without a goal';
+}
+
+function shortened(title: string): string {
+  return title.length > LONGEST_NAME ? `“${title.slice(0, LONGEST_NAME).trimEnd()}…”` : `“${title}”`;
+}
+
+/** What needs attention, and the sections that have something in them. */
+export function taskRows({ folder: { uri: folder, hasExperts }, tasks }: Team): Row[] {
   const listed = (items: Task[]) => items.map((task) => new TaskRow(folder, task));
+  const titles = new Map([...tasks.recent, ...tasks.lost, ...tasks.queue].map((task) => [task.taskId, titleOf(task)]));
+  const queued = (task: Task, index: number) => {
+    const waitsFor = task.waitsFor?.map((id) => titles.get(id) ?? id);
+    return new TaskRow(folder, task, index + 1, waitsFor);
+  };
   const sections: [string, Row[]][] = [
-    ['Waiting for an Answer', tasks.waiting ? [questionRow(folder, tasks.waiting)] : []],
-    ['Queue', tasks.queue.map((task, index) => new TaskRow(folder, task, index + 1))],
+    ['Waiting for an Answer', questions(tasks).map((task) => questionRow(folder, task))],
+    ['Queue', tasks.queue.map(queued)],
     ['Unreadable Lines', tasks.unreadable.map((line) => unreadableRow(folder, line))],
     ['Lost from the Queue', listed(tasks.lost)],
     ['Recent', listed(tasks.recent)],
   ];
-  return sections.filter(([, rows]) => rows.length > 0).map(([label, rows]) => branch(folder, label, rows));
+  return [
+    ...(tasks.isRunning ? [runnerRow(folder, tasks)] : []),
+    ...(hasExperts ? [] : [teamRow(folder)]),
+    ...sections.filter(([, rows]) => rows.length > 0).map(([label, rows]) => branch(folder, label, rows)),
+  ];
+}
+
+/** The tasks that wait for an answer, or else the Planner if it does. */
+export function questions({ queue, waiting }: Tasks): Task[] {
+  const asking = queue.filter(({ state }) => state === 'waiting');
+  return asking.length > 0 || !waiting ? asking : [waiting];
+}
+
+function runnerRow(folder: string, { queue }: Tasks): Row {
+  const started = queue.filter(({ state }) => state === 'started').length;
+  return new Row(folder, 'A runner is at work', {
+    description: started > 1 ? `${started} tasks side by side` : undefined,
+    tooltip: 'It goes on while this window is closed or reloaded.',
+    iconPath: icon('pulse', 'charts.blue'),
+    contextValue: 'stop',
+  });
+}
+
+function teamRow(folder: string): Row {
+  return new Row(folder, 'Add the Team', {
+    description: 'no expert is defined',
+    iconPath: WARNING_ICON,
+    command: { command: 'roo-ls.initTeam', title: 'Add the Team', arguments: [folder] },
+  });
 }
 
 function questionRow(folder: string, task: Task): Row {
-  const row = new TaskRow(folder, task);
+  const row = new TaskRow(folder, { ...task, actions: ['answer'] });
   row.label = task.question ?? row.label;
   row.description = task.mode ?? undefined;
   return row;

@@ -1,102 +1,121 @@
-// Runs tasks and answers their questions, with the command line of roo-ls in a terminal.
+// Runs tasks, stops them, and answers their questions.
+
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
 
 import * as vscode from 'vscode';
 
 import { pickFolder } from '../pick';
-import type { Tasks } from '../protocol';
+import type { Task, Tasks } from '../protocol';
 import type { Server } from '../server';
 import { Row } from '../tree';
-import { plain } from '../ui';
+import { plain, titleIn } from '../ui';
 import type { Handler } from '../ui';
-import { saveQueue } from './queue';
-import { loadTeams } from './view';
+import { agrees } from './consent';
+import { TaskRow, questions } from './rows';
+import { loadTeams } from './teams';
+import { runInTerminal } from './terminal';
 
-const SOURCE = 'roo-ls';
-const HAS_AGREED = 'hasAgreedToRun';
+const JOBS = ['2', '3', '4', '6', '8'];
+
+interface Question {
+  folder: string;
+  task: Task;
+}
 
 export function runCommands(server: Server, memory: vscode.Memento): Record<string, Handler> {
-  const run = (title: string, extent: string) => async (origin: unknown) => {
-    const folder = await prepare(server, memory, origin, (tasks) => tasks.queue.length > 0);
-    if (folder !== undefined) await start(server, folder, title, ['run', extent]);
+  const run = (title: string, extent: () => Thenable<string[] | undefined> | string[]) => async (origin: unknown) => {
+    requireTrust();
+    const folder = await folderWith(server, origin, ({ queue, isRunning }) => queue.length > 0 && !isRunning);
+    if (folder === undefined) return;
+    if ((await server.request('roo-ls/tasks', { uri: folder })).isRunning) throw busy(folder);
+    const flags = await extent();
+    if (flags && (await agrees(server, memory, folder))) await runInTerminal(server, folder, title, ['run', ...flags]);
   };
   return {
-    runNextTask: run('Run next task', '--once'),
-    runAllTasks: run('Run all tasks', '--all'),
+    runNextTask: run('Run next task', () => ['--once']),
+    runAllTasks: run('Run all tasks', () => ['--all']),
+    runSideBySide: run('Run tasks side by side', pickJobs),
+    stop: async (origin: unknown) => {
+      const uri = await folderWith(server, origin, ({ isRunning }) => isRunning);
+      if (uri === undefined) return;
+      const progress = { location: vscode.ProgressLocation.Window, title: 'Stopping the runner' };
+      await vscode.window.withProgress(progress, () => server.request('roo-ls/stop', { uri }));
+    },
     answer: async (origin: unknown) => {
-      const folder = await prepare(server, memory, origin, (tasks) => tasks.waiting !== null);
-      if (folder !== undefined) await answer(server, folder);
+      requireTrust();
+      const question = origin instanceof TaskRow ? origin : await pickQuestion(server);
+      if (question) await answer(server, memory, question);
     },
   };
 }
 
-/** The folder to run in, once it is clear that an agent may be started there. */
-async function prepare(
-  server: Server,
-  memory: vscode.Memento,
-  origin: unknown,
-  hasWork: (tasks: Tasks) => boolean,
-): Promise<string | undefined> {
-  // The menus are disabled in Restricted Mode, but a key binding or another extension still gets here.
+/** The menus are disabled in Restricted Mode, but a key binding or another extension still gets here. */
+function requireTrust(): void {
   if (!vscode.workspace.isTrusted) throw new Error('running a task needs a trusted workspace');
-  const busy = (await loadTeams(server)).filter(({ tasks }) => hasWork(tasks)).map(({ folder }) => folder.uri);
-  const folder = origin instanceof Row ? origin.folder : await pickFolder(server, ({ uri }) => busy.includes(uri));
-  return folder !== undefined && !showRunner(folder) && (await agrees(memory)) ? folder : undefined;
 }
 
-/**
- * Brings up the terminal of the folder's runner, if there is one. A second runner would be refused, and a question that
- * has just come up is being asked there.
- */
-function showRunner(folder: string): boolean {
-  const cwd = vscode.Uri.parse(folder).fsPath;
-  const runsThere = ({ source, execution }: vscode.Task) =>
-    source === SOURCE && execution instanceof vscode.ProcessExecution && execution.options?.cwd === cwd;
-  const task = vscode.tasks.taskExecutions.map((execution) => execution.task).find(runsThere);
-  if (!task) return false;
-  // VS Code does not say which terminal a task has, but names the terminal after it.
-  const terminal = vscode.window.terminals.findLast(({ name }) => name.includes(task.name));
-  (terminal ?? vscode.window.activeTerminal)?.show();
-  return true;
+function busy(folder: string): Error {
+  return new Error(`${titleIn(folder, 'a runner is at work')}; wait for it, or stop it in the Tasks view`);
 }
 
-async function agrees(memory: vscode.Memento): Promise<boolean> {
-  if (memory.get(HAS_AGREED) === true) return true;
-  const detail = 'It edits files and executes commands without asking. This question comes once in each workspace.';
-  const choice = await vscode.window.showWarningMessage('Start the roo agent?', { modal: true, detail }, 'Start');
-  await memory.update(HAS_AGREED, choice !== undefined);
-  return choice !== undefined;
+/** A button in the view's title is handed the row that has the focus, so a row counts only if its folder suits. */
+async function folderWith(server: Server, origin: unknown, suits: (tasks: Tasks) => boolean) {
+  const suitable = (await loadTeams(server)).filter(({ tasks }) => suits(tasks)).map(({ folder }) => folder.uri);
+  if (origin instanceof Row && (suitable.includes(origin.folder) || suitable.length === 0)) return origin.folder;
+  return pickFolder(server, ({ uri }) => suitable.includes(uri));
 }
 
-async function answer(server: Server, folder: string): Promise<void> {
-  const { waiting } = await server.request('roo-ls/tasks', { uri: folder });
-  if (!waiting) throw new Error('no task is waiting for an answer');
+async function pickJobs(): Promise<string[] | undefined> {
+  const placeHolder = 'How many at a time? Each works in a git worktree, and lands as a commit.';
+  const jobs = await vscode.window.showQuickPick(JOBS, { title: 'Run Tasks Side by Side', placeHolder });
+  return jobs === undefined ? undefined : ['--jobs', jobs, '--keep-going'];
+}
+
+async function pickQuestion(server: Server): Promise<Question | undefined> {
+  const items = (await loadTeams(server)).flatMap(({ folder, tasks }) =>
+    questions(tasks).map((task) => ({ label: wordsOf(task), description: folder.name, folder: folder.uri, task })),
+  );
+  if (items.length === 0) throw new Error('no task is waiting for an answer');
+  return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder: 'Which question?' });
+}
+
+function wordsOf(task: Task): string {
+  return task.question ?? task.goal ?? 'The question is not in the log.';
+}
+
+/** Fails unless the question is still open, and no agent is at work. Tells whether a runner is asking it. */
+async function checkOpen(server: Server, { folder, task }: Question): Promise<boolean> {
+  const tasks = await server.request('roo-ls/tasks', { uri: folder });
+  const isSame = ({ taskId, question }: Task) => taskId === task.taskId && question === task.question;
+  if (!questions(tasks).some(isSame)) throw new Error('this question is no longer open');
+  if (tasks.isRunning && tasks.queue.some(({ state }) => state === 'started')) throw busy(folder);
+  return tasks.isRunning;
+}
+
+async function answer(server: Server, memory: vscode.Memento, question: Question): Promise<void> {
+  const { folder, task } = question;
+  await checkOpen(server, question);
+  if (!(await agrees(server, memory, folder))) return;
   const text = await vscode.window.showInputBox({
-    title: 'Answer',
-    prompt: plain(waiting.question ?? waiting.goal ?? 'The question is not in the log.'),
+    title: titleIn(folder, 'Answer'),
+    prompt: plain(wordsOf(task)),
     ignoreFocusOut: true,
-    validateInput: objection,
+    validateInput: (typed) => (typed.trim() ? undefined : 'The answer is blank.'),
   });
-  // A leading space keeps an answer such as `--force` from being read as an option.
-  if (text !== undefined) await start(server, folder, 'Answer', ['answer', '--once', text.replace(/^-/, ' -')]);
-}
+  if (text === undefined || !(await agrees(server, memory, folder))) return;
+  // A runner that asks in its terminal gives way to one that has the answer.
+  if (await checkOpen(server, question)) await server.request('roo-ls/stop', { uri: folder });
 
-function objection(text: string): string | undefined {
-  if (text.trim() === '') return 'The answer is blank.';
-  // VS Code has no escape for the variables in a task's arguments, and one kind of them runs commands.
-  if (/\$\{.*\}/.test(text)) return 'VS Code would replace ${…}. Write $ {…}, or use roo-ls answer in a terminal.';
-  return undefined;
-}
-
-/** A task gets its arguments without a shell, and its terminal keeps the outcome on screen after the program ends. */
-async function start(server: Server, folder: string, title: string, parameters: string[]): Promise<void> {
-  await saveQueue(server, folder);
-  const uri = vscode.Uri.parse(folder);
-  const scope = vscode.workspace.getWorkspaceFolder(uri);
-  // Trust is given to the workspace's folders, and the server also serves those of stray files that are open.
-  if (!scope) throw new Error(`add ${uri.fsPath} to the workspace to run its tasks`);
-  const execution = new vscode.ProcessExecution(server.program, parameters, { cwd: uri.fsPath });
-  const task = new vscode.Task({ type: 'process' }, scope, title, SOURCE, execution, []);
-  // The runner may ask a question, so the terminal takes the keyboard.
-  task.presentationOptions = { focus: true, echo: false, showReuseMessage: false };
-  await vscode.tasks.executeTask(task);
+  // In a file, the text is safe from VS Code's variables.
+  const scratch = await fs.mkdtemp(path.join(os.tmpdir(), 'roo-ls-answer-'));
+  try {
+    const file = path.join(scratch, 'answer.txt');
+    await fs.writeFile(file, text);
+    const named = task.taskId === null ? [] : [`--task=${task.taskId}`];
+    await runInTerminal(server, folder, 'Answer', ['answer', '--once', ...named, '--file', file]);
+  } finally {
+    await fs.rm(scratch, { recursive: true, force: true });
+  }
 }

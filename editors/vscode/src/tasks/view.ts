@@ -2,52 +2,44 @@
 
 import * as vscode from 'vscode';
 
-import type { Folder, Tasks } from '../protocol';
 import type { Server } from '../server';
 import { Tree, byFolder } from '../tree';
 import type { Row } from '../tree';
 import { reporting, setContext } from '../ui';
 import { moveTask } from './queue';
 import { TaskRow, taskRows } from './rows';
+import type { Team, Teams } from './teams';
 
 const VIEW = 'roo-ls.tasks';
 const DRAGGED_ROWS = `application/vnd.code.tree.${VIEW}`;
 
-export interface Team {
-  folder: Folder;
-  tasks: Tasks;
-}
-
-export async function loadTeams(server: Server): Promise<Team[]> {
-  const folders = (await server.request('roo-ls/folders', {})).filter((folder) => folder.hasTeam);
-  const load = async (folder: Folder) => ({ folder, tasks: await server.request('roo-ls/tasks', { uri: folder.uri }) });
-  return Promise.all(folders.map(load));
-}
-
-export function showTasks(server: Server): vscode.Disposable[] {
-  const load = async () => (await server.quietly(loadTeams(server))) ?? [];
-  let teams = load();
-  const tree = new Tree(async () => byFolder((await teams).map(folderRows)));
+export function showTasks(server: Server, teams: Teams): vscode.Disposable[] {
+  const tree = new Tree(async () => byFolder((await teams.latest).map(folderRows)));
   const view = vscode.window.createTreeView(VIEW, { treeDataProvider: tree, dragAndDropController: reorder(server) });
 
-  const update = async () => {
-    const loading = (teams = load());
-    const loaded = await loading;
-    if (loading !== teams) return;
+  const update = async (loaded: Team[]) => {
     const waiting = loaded.filter(({ tasks }) => tasks.waiting).length;
     const queued = loaded.flatMap(({ tasks }) => tasks.queue).length;
     setContext('hasTeam', loaded.length > 0);
-    setContext('hasTasks', queued > 0);
+    setContext('canRun', loaded.some(canRun));
+    setContext(
+      'isRunning',
+      loaded.some(({ tasks }) => tasks.isRunning),
+    );
     setContext('isWaiting', waiting > 0);
     view.badge = { value: waiting, tooltip: 'Waiting for an answer' };
     view.description = queued > 0 ? `${queued} queued` : undefined;
     await tree.refresh();
   };
-  return [view, server.onDidChange(update)];
+  return [view, teams.onDidLoad(update)];
 }
 
-function folderRows({ folder, tasks }: Team) {
-  return { folder, rows: taskRows(folder.uri, tasks), actions: tasks.queue.length > 0 ? 'enqueue run' : 'enqueue' };
+function canRun({ tasks }: Team): boolean {
+  return tasks.queue.length > 0 && !tasks.isRunning;
+}
+
+function folderRows(team: Team) {
+  return { folder: team.folder, rows: taskRows(team), actions: canRun(team) ? 'enqueue run' : 'enqueue' };
 }
 
 /** A task that is dropped on another takes its place. */

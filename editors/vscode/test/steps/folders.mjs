@@ -46,7 +46,7 @@ export default {
     await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Enqueue Task');
     await ui.pick('Which folder?', 'blank');
     await ui.pick('Which expert?', 'rooroo-developer');
-    await ui.enter('Enqueue Task (2/2)', 'Say hello');
+    await ui.enter('Enqueue Task in blank (2/2)', 'Say hello');
     await ui.seeRows('Tasks', /^blank\nQueue\nSay hello.*\nshop\nQueue\nStore a reason/);
     assert.deepEqual([disk.queue('blank').length, disk.queue('shop')], [1, others]);
     await screenshot('folders');

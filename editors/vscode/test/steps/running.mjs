@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { eventually } from '../eventually.mjs';
 
 const TERMINAL = '.terminal-wrapper.active .xterm-rows';
-const ANSWER = '--cents; touch pwned $(touch pwned) `touch pwned`';
+const ANSWER = '--cents; touch pwned $(touch pwned) `touch pwned` ${env:HOME} ${command:workbench.action.quit}';
 
 /** Has the stand-in for roo end its turn number `turn` with this report. */
 function script(disk, turn, report) {
@@ -17,9 +17,9 @@ export default {
     const [first] = disk.queue();
     script(disk, 1, { status: 'Failed', message: 'No luck.', error_details: 'The tests do not start.' });
     await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Run Next Task');
-    await ui.see('.monaco-dialog-box', 'executes commands without asking');
-    await ui.find('.monaco-dialog-box .monaco-button', 'Start').click();
+    await ui.dialog(/executes commands without asking/, 'Start');
     await ui.seeText(TERMINAL, /The tests do not start/);
+    await ui.seeNo('.monaco-list-row', 'A runner is at work');
     await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*failed/m);
     await seeEnd(ui);
     await ui.clickAction(ui.row('Tasks', 'Add Ledger.refund'), 'Retry');
@@ -33,20 +33,16 @@ export default {
     script(disk, 3, { status: 'Done', message: 'Refunds are in.' });
     await ui.command('roo-ls: Run Next Task');
     await ui.seeText(TERMINAL, /Cents or euros\?\s+Your answer/);
-    await ui.seeRows('Tasks', /^Waiting for an Answer\nCents or euros\?/);
+    await ui.seeRows('Tasks', /^A runner is at work\nWaiting for an Answer\nCents or euros\?/);
     await screenshot('question');
 
-    // While the runner itself asks, Answer leads to its terminal. An empty line there leaves the question open.
-    await ui.command('View: Toggle Panel Visibility');
-    await ui.seeNo(TERMINAL);
-    await ui.clickAction(ui.row('Tasks', 'Cents or euros?'), 'Answer');
+    // An empty line at the runner's own prompt leaves the question open.
     await ui.see('.terminal-wrapper.active .xterm.focus');
     await ui.press('Enter');
     await seeEnd(ui);
+    await ui.seeRows('Tasks', /^Waiting for an Answer/);
 
     await ui.clickAction(ui.row('Tasks', 'Cents or euros?'), 'Answer');
-    await ui.fill('Answer', '${env:HOME}');
-    await ui.see('.quick-input-message', 'VS Code would replace');
     await ui.enter('Answer', ANSWER);
     await ui.seeText(TERMINAL, /Refunds are in/);
     await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*done/m);

@@ -62,8 +62,11 @@ pub struct Plan {
 #[command(after_help = examples!("roo-ls answer \"Euro, rounded to the cent\""))]
 pub struct Answer {
     /// The answer
-    #[arg(allow_negative_numbers = true)]
-    text: String,
+    #[arg(allow_negative_numbers = true, required_unless_present = "file")]
+    text: Option<String>,
+    /// Read the answer from FILE, or from stdin for -
+    #[arg(long, value_name = "FILE", conflicts_with = "text")]
+    file: Option<PathBuf>,
     /// The task that asked [default: the first that is waiting]
     #[arg(long, value_name = "ID")]
     task: Option<String>,
@@ -208,7 +211,8 @@ impl Answer {
         let (root, workspace) = open()?;
         let (request, settings) =
             (self.course.request(Extent::Plan), self.proof.applied_to(self.limits.applied_to(&workspace)));
-        self.agent.drive(root, settings, |runner| runner.answer(&self.text, request, self.task.as_deref()))
+        let text = self.file.as_deref().map(read_prompt).transpose()?.or(self.text).unwrap_or_default();
+        self.agent.drive(root, settings, |runner| runner.answer(&text, request, self.task.as_deref()))
     }
 }
 

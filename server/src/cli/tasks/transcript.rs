@@ -3,9 +3,8 @@
 use serde_json::json;
 
 use crate::cli::Outcome;
-use crate::cli::output::{self, BOLD, DIM, Format};
+use crate::cli::output::{self, Format};
 use crate::io::{Root, transcripts};
-use crate::text::Page;
 
 pub fn run(root: &Root, id: &str, format: Format) -> Outcome {
     let turns = transcripts::read(root, id)?;
@@ -19,17 +18,5 @@ pub fn run(root: &Root, id: &str, format: Format) -> Outcome {
         let turns: Vec<_> = turns.iter().map(|(number, steps)| json!({ "turn": number, "steps": steps })).collect();
         return output::json(&json!({ "taskId": id, "turns": turns }));
     }
-    let mut page = Page::default();
-    for (index, (number, steps)) in turns.iter().enumerate() {
-        if index > 0 {
-            page.line("");
-        }
-        page.styled_line(BOLD, format!("Turn {number}"));
-        for step in steps {
-            for (label, line) in [step.kind.as_str()].into_iter().chain(std::iter::repeat("")).zip(step.text.lines()) {
-                page.part(DIM, if line.is_empty() { String::new() } else { format!("  {label:<8}") }).line(line);
-            }
-        }
-    }
-    output::print(page)
+    output::print(transcripts::page(&turns))
 }

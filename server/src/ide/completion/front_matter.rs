@@ -2,22 +2,8 @@
 
 use super::context::{ITEM, Slot};
 use super::{Item, Writer};
+use crate::ide::vocabulary::{COMMAND, Keys, SKILL};
 use crate::workspace::Workspace;
-
-/// Each key with the snippet for its value, and its meaning.
-type Keys = [(&'static str, &'static str, &'static str); 3];
-
-const SKILL: Keys = [
-    ("name", "$1", "The skill's name, which has to be that of its folder."),
-    ("description", "$1", "When to use the skill. This is all that the model knows of it until it loads it."),
-    ("modeSlugs", "[$1]", "The modes that are offered the skill. Without it, all are."),
-];
-
-const COMMAND: Keys = [
-    ("description", "$1", "What the command does, for the menu of commands."),
-    ("argument-hint", "$1", "What to type after the command, for that menu."),
-    ("mode", "$1", "The mode that Roo switches to before it runs the command."),
-];
 
 pub fn in_skill(workspace: &Workspace, writer: &Writer) -> Vec<Item> {
     suggest(workspace, writer, &SKILL)

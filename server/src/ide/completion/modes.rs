@@ -9,6 +9,7 @@ use crate::target::fields::is_valid_slug;
 use crate::target::fields::{self, LIST_KEY, Term};
 use crate::workspace::Workspace;
 
+/// Its texts are those of [`crate::model::placeholders`], so that each is marked until it is replaced.
 const MODE_IN_YAML: &str = "slug: ${1:my-mode}
 name: ${2:My mode}
 roleDefinition: ${3:You are an expert in this project.}

@@ -2,13 +2,14 @@
 
 use super::context::Slot;
 use super::{Item, Writer};
+use crate::ide::vocabulary::{SERVERS_LIST, server_key};
 use crate::target::servers::{KEYS, LIST_KEY, Shape, Transport};
 use crate::workspace::Workspace;
 
 pub fn suggest(_: &Workspace, writer: &Writer) -> Vec<Item> {
     let is_flag = |name: &str| KEYS.iter().any(|(key, shape, _)| *key == name && *shape == Shape::Flag);
     match (&writer.path()[..], writer.context.slot) {
-        ([], Slot::Key) if writer.is_new(LIST_KEY) => vec![writer.key(LIST_KEY, "{$1}", "The MCP servers, by name.")],
+        ([], Slot::Key) if writer.is_new(LIST_KEY) => vec![writer.key(LIST_KEY, "{$1}", SERVERS_LIST)],
         ([LIST_KEY, _], Slot::Key) => keys(writer),
         ([LIST_KEY, _, "type"], Slot::Value) => {
             ["stdio", "streamable-http", "sse"].map(|at| writer.value(at, None)).into()
@@ -30,23 +31,5 @@ fn keys(writer: &Writer) -> Vec<Item> {
         Shape::Texts => "[$1]",
         Shape::TextsByName => "{$1}",
     };
-    fitting.map(|&(key, shape, _)| writer.key(key, value(shape), meaning(key))).collect()
-}
-
-fn meaning(key: &str) -> &'static str {
-    match key {
-        "type" => "How the server is reached. Without it, a `command` means `stdio` and a `url` means `sse`.",
-        "command" => "The program that Roo starts.",
-        "args" => "The program's arguments.",
-        "env" => "Environment variables for the program. `${env:NAME}` takes one from the editor's.",
-        "cwd" => "The folder in which the program starts.",
-        "url" => "The address of a server that runs elsewhere.",
-        "headers" => "HTTP headers for each request to it.",
-        "disabled" => "Whether Roo leaves the server off.",
-        "timeout" => "How many seconds Roo waits for a tool's answer.",
-        "alwaysAllow" => "The tools that run without approval.",
-        "disabledTools" => "The tools that the model is not offered.",
-        "watchPaths" => "Files whose change restarts the server.",
-        _ => "",
-    }
+    fitting.map(|&(key, shape, _)| writer.key(key, value(shape), server_key(key).unwrap_or_default())).collect()
 }

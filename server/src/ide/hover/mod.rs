@@ -3,6 +3,7 @@
 mod content;
 mod fields;
 mod mode;
+mod offers;
 mod task;
 
 use content::Hover;
@@ -24,6 +25,8 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
     named.or_else(|| match document.role {
         Role::Modes => fields::hover(workspace, &document.modes(), offset)
             .map(|hover| Hover { markdown: workspace.target().reword(&hover.markdown).into_owned(), ..hover }),
+        Role::Skill | Role::Command => offers::in_front_matter(workspace, document, offset),
+        Role::Mcp => offers::in_servers(workspace, document, offset),
         Role::Queue => {
             let task = workspace.queue().tasks.iter().find(|task| task.node.span.touches(offset))?;
             let entry = task.node.entries().iter().find(|entry| entry.key.span.touches(offset))?;

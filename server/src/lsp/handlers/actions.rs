@@ -52,12 +52,14 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
     Some(found.into_iter().filter_map(fit).collect())
 }
 
-/// The fixes on the lines of `span`, those under the cursor first. One about the whole file is offered anywhere in it.
+/// The fixes on the lines of `span`, those under the cursor first. One about the whole file is offered anywhere in it,
+/// and one that replaces a block on each of its lines.
 fn fixes(file: &File, findings: &[&Finding], span: Span) -> Vec<CodeAction> {
     let lines = file.content.line_at(span.start).to(file.content.line_at(span.end));
     let place = |finding: &Finding| {
         let location = &finding.location;
-        [span, lines].iter().position(|near| near.meets(location.span)).or(location.is_whole_file.then_some(2))
+        let is_inside = || location.is_whole_file || actions::replaces_block_at(finding, span);
+        [span, lines].iter().position(|near| near.meets(location.span)).or_else(|| is_inside().then_some(2))
     };
     let mut near: Vec<_> = findings.iter().filter_map(|at| Some((place(at)?, *at, at.fix.as_ref()?))).collect();
     near.sort_by_key(|(distance, ..)| *distance);

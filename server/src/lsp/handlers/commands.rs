@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use lsp_types::ExecuteCommandParams;
+use lsp_types::{ExecuteCommandParams, MessageType, Url};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::{actions, enqueue, preview};
-use crate::lsp::protocol::{APPLY_FIX, DRAFT, ENQUEUE, INSPECT, PREVIEW};
+use super::pool::on_pool;
+use super::request::{Request, parse};
+use super::{actions, create, enqueue, preview, sharing};
+use crate::lsp::protocol::{APPLY_FIX, DRAFT, ENQUEUE, EXPORT, IMPORT, INSPECT, NEW_COMMAND, NEW_SKILL, PREVIEW};
 use crate::lsp::state::server::Server;
 
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -21,10 +23,40 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         }
         ENQUEUE => enqueue::enqueue(server, argument(command, given)?).await,
         DRAFT => enqueue::draft(server, argument(command, given)?).await,
+        NEW_SKILL => on_files(server, "name", given, create::skill).await,
+        NEW_COMMAND => on_files(server, "name", given, create::command).await,
+        IMPORT => on_files(server, "file", given, sharing::import).await,
+        EXPORT => on_files(server, "mode", given, sharing::export).await,
         APPLY_FIX => actions::apply_on_disk(server, argument(command, given)?).await,
         _ => Err(Error::invalid_params(format!("there is no command `{command}`"))),
     };
     result.map(Some)
+}
+
+/// Runs a command whose argument may be the value of `key` alone. For a client that does not, it shows the result.
+async fn on_files(
+    server: &Arc<Server>,
+    key: &str,
+    given: Value,
+    handler: fn(&Request) -> Result<Value>,
+) -> Result<Value> {
+    let params = if given.is_object() { given } else { json!({ key: given }) };
+    if params[key].is_null() {
+        return Err(Error::invalid_params(format!("this command needs a {key} as its argument, in quotes")));
+    }
+    let named: Option<Url> = parse(&params["uri"])?;
+    let (site, server) = (enqueue::site_of(server, named.as_ref())?, server.clone());
+    on_pool(move |_| {
+        let view = server.state().folder(&site).ok_or_else(Error::content_modified)?.view.clone();
+        let result = handler(&Request { server: &server, view: &view, uri: site.uri.clone(), params })?;
+        if !server.capabilities().is_interactive {
+            parse::<Option<Url>>(&result["open"])?.into_iter().for_each(|file| server.client.open(file));
+            let remarks = parse::<Option<Vec<String>>>(&result["remarks"])?.filter(|remarks| !remarks.is_empty());
+            remarks.into_iter().for_each(|remarks| server.client.show(MessageType::INFO, remarks.join("; ")));
+        }
+        Ok(result)
+    })
+    .await
 }
 
 fn argument<T: DeserializeOwned>(command: &str, given: Value) -> Result<T> {

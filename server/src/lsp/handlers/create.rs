@@ -1,4 +1,4 @@
-//! A new mode, a new rule, and a first configuration.
+//! A new mode, rule, skill or slash command, and a first configuration.
 //!
 //! The first two only propose an edit. It fits the editor's unsaved text and can be undone, and a client may ask for it
 //! on each keystroke to learn whether a name will do.
@@ -9,11 +9,13 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::request::Request;
 use crate::edits::modes::NewMode;
-use crate::edits::{Creation, rules};
+use crate::edits::prompts::NewPrompt;
+use crate::edits::{Creation, Proposal, rules};
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
 use crate::snapshot::layout;
 use crate::text::{Span, path};
+use crate::workspace::Workspace;
 
 pub fn mode(request: &Request) -> Result<Value> {
     propose(request, request.params::<NewMode>()?.create(&request.view.shown).map_err(failure)?)
@@ -49,21 +51,37 @@ struct Init {
 
 /// As `roo-ls init`. It writes to the disk, because a team is more files than anyone wants opened.
 pub fn init(request: &Request) -> Result<Value> {
-    let (site, Init { team }) = (&request.view.site, request.params()?);
-    let view = request.server.reload(site).ok_or_else(Error::content_modified)?;
-    let stored = request.server.state().folder(site).ok_or_else(Error::content_modified)?.stored.clone();
-    let proposal = crate::edits::init(&view.checked.with_snapshot(stored.confined.clone()), team).map_err(failure)?;
-    let is_unsaved = |path: &&String| {
-        let [typed, saved] = [&view.checked.snapshot, &stored.confined].map(|files| files.content(path));
-        typed.map(|content| content.bytes()) != saved.map(|content| content.bytes())
-    };
-    if let Some(path) = proposal.plan.files.keys().find(is_unsaved) {
-        return Err(failure(format!("{path} has unsaved changes; save it first")));
-    }
-    let written = site.root.apply(&proposal.plan);
-    request.reload();
-    written.map_err(failure)?;
+    let Init { team } = request.params()?;
+    written(request, &request.write(|saved| crate::edits::init(saved, team).map_err(failure))?)
+}
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Trial {
+    #[serde(default)]
+    dry_run: bool,
+}
+
+pub fn skill(request: &Request) -> Result<Value> {
+    new_file(request, NewPrompt::skill)
+}
+
+pub fn command(request: &Request) -> Result<Value> {
+    new_file(request, NewPrompt::command)
+}
+
+type Refusable = std::result::Result<Proposal, String>;
+
+/// On disk, so that it is there in editors that would leave it as an unsaved buffer.
+fn new_file(request: &Request, plan: fn(&NewPrompt, &Workspace) -> Refusable) -> Result<Value> {
+    let (wanted, Trial { dry_run }): (NewPrompt, _) = (request.params()?, request.params()?);
+    let propose = || plan(&wanted, &request.view.shown).map_err(failure);
+    if dry_run { propose().map(|_| Value::Null) } else { written(request, &request.write(|_| propose())?) }
+}
+
+/// Tells which files were written, and which to show.
+pub fn written(request: &Request, proposal: &Proposal) -> Result<Value> {
+    let view = request.view;
     let files = || proposal.plan.files.keys();
     let modes_file = files().find(|path| *path == layout::ROOMODES);
     let first_rule = || files().find(|path| path::is_within(path, layout::RULES));

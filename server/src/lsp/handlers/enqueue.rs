@@ -16,12 +16,14 @@ use crate::ide::enqueue::{self, Diagnostic, Offer, Origin};
 use crate::io::queue;
 use crate::lsp::convert::{self, failure, titled};
 use crate::lsp::protocol;
+use crate::lsp::state::buffer::Buffer;
 use crate::lsp::state::server::Server;
 use crate::lsp::state::site::Site;
 use crate::lsp::state::view::View;
 use crate::tasks;
 use crate::tasks::briefing::LinkTarget;
 use crate::text::Span;
+use crate::workspace::Probe;
 
 pub const KIND: CodeActionKind = CodeActionKind::new("refactor.enqueue");
 /// Defined by an interactive client, not by the server.
@@ -98,7 +100,7 @@ fn without_goal(file: &File, lines: Span) -> CodeAction {
     let workspace = &file.view.shown;
     let links = vec![LinkArgument { uri: file.uri.clone(), range: Some(file.range(lines)) }];
     let (title, command, argument) = if file.capabilities.is_interactive {
-        let experts = enqueue::experts(workspace).iter().map(|slug| {
+        let experts = enqueue::experts(workspace).into_iter().map(|slug| {
             let mut expert = json!({ "slug": slug });
             if let Some(purpose) = workspace.modes().get(slug).and_then(|mode| mode.purpose()) {
                 expert["whenToUse"] = purpose.into();
@@ -130,6 +132,9 @@ pub async fn enqueue(server: &Arc<Server>, argument: Argument) -> Result<Value> 
     if added.is_briefing_unsaved {
         let reminder = format!("Queued {}. Save its briefing: the expert reads the file on disk.", added.id);
         server.client.show(MessageType::WARNING, reminder);
+    } else if let Some(path) = &added.unsaved_source {
+        let reminder = format!("Queued {}. Save {path}: the expert reads its lines on disk.", added.id);
+        server.client.show(MessageType::WARNING, reminder);
     } else if !server.capabilities().is_interactive {
         server.client.show(MessageType::INFO, format!("Queued {} for {mode}.", added.id));
     }
@@ -141,6 +146,8 @@ struct Added {
     briefing: Url,
     is_queue_unsaved: bool,
     is_briefing_unsaved: bool,
+    /// A linked file whose text in the editor is not that on disk.
+    unsaved_source: Option<String>,
 }
 
 /// The task always goes to disk, where the agent looks for it and where closing the editor cannot lose it.
@@ -148,6 +155,12 @@ fn add(server: &Server, site: &Arc<Site>, argument: Argument) -> Result<Added> {
     let view = server.reload(site).ok_or_else(Error::content_modified)?;
     let briefing = argument.briefing.as_ref().map(|uri| path_of(&view, uri)).transpose()?;
     let (links, front) = (links_of(&view, &argument.links)?, argument.front.unwrap_or_default());
+    let is_unsaved = |(given, link): &(&LinkArgument, &LinkTarget)| {
+        let buffer = convert::file_path(&given.uri).and_then(|file| server.state().buffers.get(&file).cloned());
+        let differs = |buffer: Buffer| site.disk.source(&link.path).is_some_and(|text| !buffer.has_lines_of(&text));
+        buffer.filter(|buffer| !buffer.is_saved).is_some_and(differs)
+    };
+    let unsaved_source = argument.links.iter().zip(&links).find(is_unsaved).map(|(_, link)| link.path.clone());
     let task = NewTask { mode: argument.mode, goal: argument.goal, links, briefing, front, ..NewTask::default() };
     let is_queue_unsaved = open_queue::is_unsaved(server, &view);
 
@@ -157,7 +170,7 @@ fn add(server: &Server, site: &Arc<Site>, argument: Argument) -> Result<Added> {
     server.reload(site);
     let path = task.briefing.unwrap_or_else(|| tasks::briefing_path(&id));
     let is_briefing_unsaved = view.opened(&path).is_some_and(|open| !open.is_saved);
-    Ok(Added { id, briefing: view.uri(&path), is_queue_unsaved, is_briefing_unsaved })
+    Ok(Added { id, briefing: view.uri(&path), is_queue_unsaved, is_briefing_unsaved, unsaved_source })
 }
 
 pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
@@ -175,7 +188,7 @@ pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
 }
 
 /// The folder of `uri`, or without one that of the file last worked on.
-fn site_of(server: &Server, uri: Option<&Url>) -> Result<Arc<Site>> {
+pub fn site_of(server: &Server, uri: Option<&Url>) -> Result<Arc<Site>> {
     let state = server.state();
     let folder = match uri {
         Some(uri) => {

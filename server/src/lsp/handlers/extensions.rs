@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::request::{Request, parse};
-use super::{create, modes, tasks};
+use super::{create, modes, runs, tasks};
 use crate::ide;
 use crate::io::lock;
 use crate::lsp::convert;
@@ -35,6 +35,9 @@ pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Valu
         "tasks" => tasks::list,
         "experts" => tasks::experts,
         "changeQueue" => tasks::change,
+        "runCommands" => runs::commands,
+        "transcript" => runs::transcript,
+        "stop" => runs::stop,
         _ => return Err(Error { data: Some(method.into()), ..Error::method_not_found() }),
     };
     let Subject { uri } = parse(&params)?;
@@ -64,6 +67,7 @@ fn describe(view: &View) -> Value {
         "uri": site.uri,
         "name": site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy(),
         "isConfigured": snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
-        "hasTeam": !ide::enqueue::experts(&view.shown).is_empty(),
+        "hasTeam": ide::enqueue::has_team(&view.shown),
+        "hasExperts": !ide::enqueue::experts(&view.shown).is_empty(),
     })
 }

@@ -15,6 +15,8 @@ mod open_queue;
 mod pool;
 mod preview;
 mod request;
+mod runs;
+mod sharing;
 mod tasks;
 
 pub use backend::Backend;

@@ -14,13 +14,18 @@ use super::file::File;
 use super::file::Kind;
 use crate::ide::symbols::{self, Symbol};
 use crate::ide::{self, navigation};
+use crate::io::lock;
 use crate::lint;
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
+use crate::lsp::state::site::Renaming;
 use crate::lsp::state::view::View;
 use crate::text::Span;
 use crate::workspace::Document;
+
+/// Without a column, VS Code ends a selection at the start of its last line.
+const PAST_ANY_LINE: usize = 9999;
 
 pub fn definition(file: &File, position: Position) -> Option<GotoDefinitionResponse> {
     let (workspace, offset) = (&file.view.shown, file.offset(position));
@@ -55,7 +60,8 @@ pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
     let convert = |link: navigation::DocumentLink| {
         let mut target = file.view.uri(&link.target.path);
         if !link.target.is_whole_file {
-            target.set_fragment(Some(&format!("L{}", link.target.line())));
+            let end = link.last_line.map(|last| format!("-L{last},{PAST_ANY_LINE}")).unwrap_or_default();
+            target.set_fragment(Some(&format!("L{}{end}", link.target.line())));
         }
         DocumentLink { range: file.range(link.span), target: Some(target), tooltip: None, data: None }
     };
@@ -99,6 +105,9 @@ fn kind(kind: symbols::Kind, client: &ClientCapabilities) -> SymbolKind {
         symbols::Kind::Mode => SymbolKind::CLASS,
         symbols::Kind::Task if client.event_symbols => SymbolKind::EVENT,
         symbols::Kind::Task => SymbolKind::FUNCTION,
+        symbols::Kind::Skill => SymbolKind::MODULE,
+        symbols::Kind::Command => SymbolKind::METHOD,
+        symbols::Kind::Server => SymbolKind::INTERFACE,
         symbols::Kind::Field => SymbolKind::PROPERTY,
     }
 }
@@ -114,7 +123,9 @@ pub fn rename(file: &File, position: Position, new: &str) -> Result<Option<Works
     let changes = ide::rename::rename(&file.view.shown, &old, new.trim()).map_err(Error::invalid_params)?;
     let refusal =
         || failure(format!("this editor cannot move the files that are named after `{old}`; rename them by hand"));
-    edits::workspace_edit(file.view, &file.capabilities, &changes).map(Some).ok_or_else(refusal)
+    let edit = edits::workspace_edit(file.view, &file.capabilities, &changes).ok_or_else(refusal)?;
+    *lock(&file.view.site.renaming) = Some(Renaming { from: old, to: new.trim().into(), is_undo: false });
+    Ok(Some(edit))
 }
 
 /// The edits that keep every folder's references right when `files` move.

@@ -8,12 +8,15 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
 use super::request::Request;
+use crate::ide::enqueue;
 use crate::io::queue::{self, Lock};
+use crate::io::transcripts;
 use crate::lsp::convert::failure;
 use crate::lsp::state::view::View;
 use crate::model::modes::Mode;
+use crate::tasks::log::History;
 use crate::tasks::order::Hold;
-use crate::tasks::{self, LOG, Overview, QUEUE, Standing, Task};
+use crate::tasks::{self, LOG, Overview, QUEUE, Standing, State, Task};
 use crate::text::words;
 use crate::workspace::PathKind;
 
@@ -29,7 +32,16 @@ pub fn list(request: &Request) -> Result<Value> {
     log.is_runner_gone = !Lock::has_runner(&view.site.root);
     let (overview, count) = (Overview { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
     let queued = |((task, holds), position): ((Standing, Vec<Hold>), usize)| {
-        let offered = [("moveUp", position > 1), ("moveDown", position < count), ("assign", true), ("remove", true)];
+        // An agent that is at work would not notice a change to its task.
+        let is_at_work = task.state == State::Started && task.history.is_some_and(History::needs_runner);
+        let offered = [
+            ("moveUp", position > 1),
+            ("moveDown", position < count),
+            ("assign", !is_at_work),
+            ("remove", !is_at_work),
+            ("answer", task.state == State::Waiting),
+            ("stop", is_at_work),
+        ];
         let mut described = describe(view, task, &offered);
         described["waitsFor"] = holds.iter().map(|hold| hold.id).collect();
         described
@@ -40,6 +52,7 @@ pub fn list(request: &Request) -> Result<Value> {
     let unreadable = unreadable.map(|(line, cause)| json!({ "reason": cause, "location": at_line(view, QUEUE, line) }));
     Ok(json!({
         "file": view.uri(QUEUE),
+        "isRunning": !log.is_runner_gone,
         "queue": overview.in_order().zip(1..).map(queued).collect::<Value>(),
         "waiting": overview.waiting().map(|task| describe(view, task, &[("answer", true)])),
         "lost": overview.lost().into_iter().map(lost).collect::<Value>(),
@@ -55,9 +68,17 @@ fn describe(view: &View, standing: Standing, actions: &[(&str, bool)]) -> Value 
         task.as_ref().and_then(Task::briefing).filter(|path| view.shown.kind_of(path) == Some(PathKind::File));
     // Every action names its task by the id.
     let actions = actions.iter().filter(|(_, applies)| *applies && standing.id.is_some());
+    let (mode, experts) = (task.as_ref().and_then(Task::mode), enqueue::experts(&view.shown));
+    let is_missing = |mode| standing.state != State::Unassigned && !experts.iter().any(|expert| *expert == mode);
+    let spent = standing.history.map(|history| history.spending.total()).filter(|spent| spent.turns > 0);
     json!({
         "taskId": standing.id,
-        "mode": task.as_ref().and_then(Task::mode),
+        "mode": mode,
+        "isExpertMissing": mode.is_some_and(is_missing),
+        "cost": spent.filter(|spent| spent.cost.is_some()).map(|spent| spent.money()),
+        "spent": spent.map(|spent| spent.describe()),
+        "failedProof": shown(standing.history.and_then(History::failed_proof)),
+        "hasTranscript": spent.and(standing.id).is_some_and(|id| transcripts::exists(&view.site.root, id)),
         "state": standing.state.name(),
         "goal": shown(task.as_ref().and_then(Task::goal)),
         "question": shown(standing.question()),
@@ -78,7 +99,7 @@ pub fn experts(request: &Request) -> Result<Value> {
     let workspace = &request.view.shown;
     let expert =
         |slug: &String| json!({ "slug": slug, "whenToUse": workspace.modes().get(slug).and_then(Mode::purpose) });
-    Ok(workspace.settings().experts.iter().map(expert).collect())
+    Ok(enqueue::experts(workspace).into_iter().map(expert).collect())
 }
 
 #[derive(Deserialize)]

@@ -24,6 +24,8 @@ pub struct Buffer {
     pub version: i32,
     /// Whether it has not been edited since it was opened or saved.
     pub is_saved: bool,
+    /// Whether its text, as it is now, has been seen on disk.
+    pub was_stored: bool,
     /// Where the last edit began, which is as near as the server comes to knowing the cursor.
     pub last_edit: Option<Position>,
     /// If this is the queue: the tasks that saving it would remove.
@@ -40,6 +42,7 @@ impl Buffer {
             uri,
             version,
             is_saved: true,
+            was_stored: false,
             last_edit: None,
             pending: Vec::new(),
             sends_bom: text.starts_with(BOM),
@@ -48,7 +51,7 @@ impl Buffer {
     }
 
     pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>, unit: Unit) {
-        (self.version, self.is_saved) = (version, false);
+        (self.version, self.is_saved, self.was_stored) = (version, false, false);
         for change in changes {
             self.last_edit = change.range.map(|range| range.start);
             match change.range {
@@ -92,6 +95,14 @@ impl Buffer {
 
     pub fn has_text(&self, text: &str) -> bool {
         self.rope == text
+    }
+
+    /// Editors differ about line ends and the byte order mark, so those do not count.
+    pub fn has_lines_of(&self, text: &str) -> bool {
+        self.has_text(text) || {
+            let own = String::from(&self.rope);
+            own.trim_start_matches(BOM).lines().eq(text.trim_start_matches(BOM).lines())
+        }
     }
 
     /// The file as Roo would read it once it is saved, given what is `stored` now. The editor will write the byte order

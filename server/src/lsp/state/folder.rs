@@ -12,6 +12,7 @@ use super::pass::Tasks;
 use super::site::Site;
 use super::view::{Open, View};
 use crate::io::{self, Home, Root, Scope};
+use crate::lsp::config::Preferences;
 use crate::model::settings::SettingsFile;
 use crate::prompt::Options;
 use crate::snapshot::{Snapshot, layout};
@@ -96,8 +97,8 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn new(site: Arc<Site>, is_adopted: bool, options: &Options, unit: Unit) -> Self {
-        let stored = Stored::read(&site.root, Extras::of(options), None);
+    pub fn new(site: Arc<Site>, is_adopted: bool, options: &Preferences, unit: Unit) -> Self {
+        let stored = Stored::read(&site.root, Extras::of(&options.general), None);
         let view =
             View::new(&site, [stored.confined.clone(), stored.snapshot.clone()], Vec::new(), options, unit, None);
         Self { site, is_adopted, stored, view, published: Published::default() }
@@ -127,11 +128,25 @@ impl Folder {
         }
     }
 
+    /// Notes which buffers hold just what is stored, before that is read anew.
+    pub fn compare(&self, buffers: &mut Buffers) {
+        for open in &self.view.open {
+            if let Some((buffer, stored)) = buffers.get_mut(&open.file).zip(self.stored.snapshot.content(&open.path)) {
+                buffer.was_stored = buffer.was_stored || buffer.has_lines_of(&stored.text);
+            }
+        }
+    }
+
     /// Lays all buffers over the stored files anew. Returns the view that is replaced.
-    pub fn rebuild(&mut self, buffers: &Buffers, options: &Options) -> Arc<View> {
+    pub fn rebuild(&mut self, buffers: &Buffers, options: &Preferences) -> Arc<View> {
         let (mut snapshots, mut open) = ([self.stored.confined.clone(), self.stored.snapshot.clone()], Vec::new());
         for (file, buffer) in buffers.iter().filter(|(_, buffer)| !buffer.is_too_large()) {
             let Some(place) = self.stored.place(&self.site.root, file, buffer) else { continue };
+            if buffer.was_stored && self.stored.snapshot.entry(&place.path).is_none() {
+                // The file was deleted or moved, and its tab is only left over.
+                open.push(place);
+                continue;
+            }
             let content = buffer.content(self.stored.snapshot.content(&place.path));
             // An unchanged buffer keeps its content, and so its parse. With a mark, equal bytes can differ in columns.
             let earlier = self.view.shown.snapshot.content(&place.path).filter(|old| !old.text.starts_with(BOM));
@@ -144,7 +159,7 @@ impl Folder {
 
     /// Takes in an edit, at a cost that does not grow with the workspace. Returns the view that is replaced, or `None`
     /// if the buffer is not part of this folder's configuration.
-    pub fn edit(&mut self, file: &Path, buffer: &Buffer, options: &Options) -> Option<Arc<View>> {
+    pub fn edit(&mut self, file: &Path, buffer: &Buffer, options: &Preferences) -> Option<Arc<View>> {
         let index = self.view.open.iter().position(|open| open.file == file)?;
         let mut snapshots = [self.view.checked.snapshot.clone(), self.view.shown.snapshot.clone()];
         let mut open = self.view.open.clone();
@@ -161,7 +176,7 @@ impl Folder {
         &mut self,
         snapshots: [Snapshot; 2],
         open: Vec<Open>,
-        options: &Options,
+        options: &Preferences,
         tasks: Option<Arc<Tasks>>,
     ) -> Arc<View> {
         let view = View::new(&self.site, snapshots, open, options, self.view.unit, tasks);

@@ -7,7 +7,7 @@ use super::buffer::Buffer;
 use super::folder::{Buffers, Folder};
 use super::site::{Site, spelling};
 use crate::io::{Root, nested};
-use crate::prompt::Options;
+use crate::lsp::config::Preferences;
 use crate::snapshot::{Role, layout};
 
 pub struct GlobalState {
@@ -16,7 +16,7 @@ pub struct GlobalState {
     /// The file that was last opened or edited, and the last such file of the configuration.
     pub last_file: Option<PathBuf>,
     pub last_configuration: Option<PathBuf>,
-    pub options: Options,
+    pub options: Preferences,
 }
 
 impl GlobalState {

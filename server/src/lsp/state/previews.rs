@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use lsp_types::Url;
 
 use super::site::Site;
+use crate::ide::preview::Subject;
 use crate::io::scratch::{self, TempDir, write_read_only};
 use crate::lsp::convert;
-use crate::lsp::protocol::PREVIEW_SCHEME as SCHEME;
+use crate::lsp::protocol::{MovedPreview, PREVIEW_SCHEME as SCHEME};
 
 /// Which preview is meant.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,6 +109,21 @@ impl Previews {
         let Some(live) = self.live.get_mut(key).filter(|live| live.text != text) else { return Ok(None) };
         live.text = text;
         live.file.iter().try_for_each(|file| write_read_only(file, &live.text)).map(|()| live.uri.clone())
+    }
+
+    /// Has the files that show the mode `from` show `to`. A virtual document is named after its mode, so the client has
+    /// to open another: those are returned.
+    pub fn rename(&mut self, site: &Site, from: &str, to: &str) -> Vec<MovedPreview> {
+        let mut moved = Vec::new();
+        for key in self.of_folder(site).into_iter().filter(|key| Subject::named(&key.name).slug() == Some(from)) {
+            let name = key.name.replacen(from, to, 1);
+            if let Some(shown) = self.live.get(&key).and_then(|live| live.uri.clone()) {
+                moved.push(MovedPreview { uri: shown, target: uri(site, &name) });
+            } else if let Some(live) = self.live.remove(&key) {
+                self.live.insert(Key { name, ..key }, live);
+            }
+        }
+        moved
     }
 
     pub fn forget_folder(&mut self, site: &Site) {

@@ -30,7 +30,7 @@ pub struct Server {
 impl Server {
     pub fn new(client: Client) -> Arc<Self> {
         let (folders, buffers, last_file, last_configuration) = Default::default();
-        let state = GlobalState { folders, buffers, last_file, last_configuration, options: config::default_options() };
+        let state = GlobalState { folders, buffers, last_file, last_configuration, options: <_>::default() };
         Arc::new(Self {
             client,
             capabilities: OnceLock::new(),
@@ -60,7 +60,7 @@ impl Server {
     }
 
     pub fn configure(&self, settings: &Value) {
-        match config::preview_options(settings) {
+        match config::preferences(settings) {
             Some(Ok(options)) => {
                 let state = &mut *self.state();
                 state.options = options;
@@ -167,7 +167,10 @@ impl Server {
     pub fn renew(&self, site: &Arc<Site>, stored: Option<Arc<Stored>>) -> Option<Arc<View>> {
         let state = &mut *self.state();
         let folder = state.folders.iter_mut().find(|folder| Arc::ptr_eq(&folder.site, site))?;
-        folder.stored = stored.unwrap_or_else(|| folder.stored.clone());
+        if let Some(stored) = stored {
+            folder.compare(&mut state.buffers);
+            folder.stored = stored;
+        }
         self.retire(folder.rebuild(&state.buffers, &state.options));
         Some(folder.view.clone())
     }

@@ -9,6 +9,13 @@ use super::inbox::Inbox;
 use crate::io::{self, Disk, Root};
 use crate::text::path;
 
+/// The step that a rename of a mode takes next.
+pub struct Renaming {
+    pub from: String,
+    pub to: String,
+    pub is_undo: bool,
+}
+
 pub struct Site {
     pub root: Root,
     /// The folder as the client spells it, which may be through a link.
@@ -18,13 +25,15 @@ pub struct Site {
     pub inbox: Inbox,
     /// Held while the files are read, so that an older reading never replaces a newer one.
     pub reading: Mutex<()>,
+    /// The last rename that was handed to the editor, which may apply it, and undo it.
+    pub renaming: Mutex<Option<Renaming>>,
 }
 
 impl Site {
     pub fn new(uri: Url, base: PathBuf) -> io::Result<Arc<Self>> {
         let root = Root::at(&base)?;
         let (disk, inbox, reading) = (Arc::new(Disk::new(root.clone())), Inbox::default(), Mutex::default());
-        Ok(Arc::new(Self { root, uri, base, disk, inbox, reading }))
+        Ok(Arc::new(Self { root, uri, base, disk, inbox, reading, renaming: Mutex::default() }))
     }
 
     /// A path of the workspace, below the folder as the client spells it.

@@ -10,6 +10,7 @@ use super::pass::{Pass, Tasks};
 use super::site::Site;
 use crate::io::lock;
 use crate::lint::{self, Finding, Location};
+use crate::lsp::config::Preferences;
 use crate::lsp::convert;
 use crate::prompt::Options;
 use crate::snapshot::Snapshot;
@@ -52,7 +53,7 @@ impl View {
         site: &Arc<Site>,
         [confined, snapshot]: [Snapshot; 2],
         open: Vec<Open>,
-        options: &Options,
+        options: &Preferences,
         unit: Unit,
         tasks: Option<Arc<Tasks>>,
     ) -> Arc<Self> {
@@ -61,7 +62,7 @@ impl View {
             // They were read for the preview alone.
             Arc::make_mut(&mut checked.snapshot.places).subfolders.clear();
         }
-        let shown = Workspace::new(snapshot, site.disk.clone(), options.clone());
+        let shown = Workspace::new(snapshot, site.disk.clone(), options.options_for(&checked));
         let ((is_stale, reduced, pass), tasks) = (Default::default(), tasks.map(OnceLock::from).unwrap_or_default());
         Arc::new(Self { site: site.clone(), checked, shown, open, unit, is_stale, tasks, reduced, pass })
     }

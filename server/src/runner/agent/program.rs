@@ -11,7 +11,8 @@ use crate::runner::session::Session;
 pub const DEFAULT: &str = "roo";
 
 const PATIENCE: Duration = Duration::from_secs(60);
-const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or name it with --agent PROGRAM";
+const ADVICE: &str = "install the Roo Code or Zoo Code command-line agent, or name it with --agent PROGRAM \
+                      (in VS Code, the setting roo-ls.agent)";
 
 /// Everything after the program's name. Programs that stand in for `roo` rely on it.
 pub fn arguments(session: &Session, mode: &str, prompt_file: &str) -> Vec<String> {

@@ -198,6 +198,11 @@ impl History {
         self.plan.get_or_init(|| Some(self.task()?.plan()?.to_owned())).as_deref()
     }
 
+    /// What the proof said, if that is how its last try ended.
+    pub fn failed_proof(&self) -> Option<&str> {
+        self.setback.as_deref().filter(|setback| setback.starts_with("The proof `"))
+    }
+
     /// Whether this program has started it, and has logged no outcome.
     pub fn needs_runner(&self) -> bool {
         self.state == State::Started && self.is_state_own

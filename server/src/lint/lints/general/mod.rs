@@ -5,6 +5,7 @@ pub mod invalid_baseline;
 pub mod invalid_settings;
 mod merge_conflict;
 mod too_large;
+mod unfilled_placeholder;
 mod unknown_ignore_code;
 pub mod unreadable_file;
 mod unused_ignore;
@@ -14,6 +15,7 @@ use crate::lint::prelude::*;
 pub const LINTS: &[&crate::lint::Lint] = &[
     &file_encoding::LINT,
     &merge_conflict::LINT,
+    &unfilled_placeholder::LINT,
     &unreadable_file::LINT,
     &too_large::LINT,
     &invalid_settings::LINT,

@@ -1,0 +1,34 @@
+// Shows each page that the extension sends, without losing the reader's place, and reports clicks on sources.
+
+const editor = globalThis.acquireVsCodeApi();
+const all = (selector) => [...document.querySelectorAll(selector)];
+const nameOf = (details) => details.querySelector('summary small').textContent.split(' ')[0];
+let shown;
+
+function draw(html) {
+  const page = new DOMParser().parseFromString(html, 'text/html');
+  const opened = new Set(all('details[open]').map(nameOf));
+  document.getElementById('own').textContent = page.querySelector('style').textContent;
+  document.body.replaceChildren(...page.body.childNodes);
+  for (const details of all('details')) details.open = opened.has(nameOf(details)) || all('details').length === 1;
+  for (const source of all('[data-path]')) Object.assign(source, { role: 'link', tabIndex: 0 });
+}
+
+function follow(event) {
+  const source = event.target.closest('[data-path]');
+  if (source) {
+    event.preventDefault();
+    editor.postMessage({ kind: 'open', path: source.dataset.path, line: Number(source.dataset.line ?? 1) });
+  }
+  const anchor = event.target.closest('a[href^="#"]');
+  if (anchor) document.getElementById(anchor.hash.slice(1)).closest('details').open = true;
+}
+
+window.addEventListener('message', ({ data: { html, problem } }) => {
+  if (html === undefined) document.body.textContent = problem;
+  else if (html !== shown) draw(html);
+  shown = html;
+});
+document.addEventListener('click', follow, { capture: true });
+document.addEventListener('keydown', (event) => event.key === 'Enter' && follow(event));
+editor.postMessage({ kind: 'ready' });

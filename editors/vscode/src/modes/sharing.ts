@@ -1,0 +1,49 @@
+// A mode with its rules, to and from Roo's format for sharing.
+
+import * as vscode from 'vscode';
+
+import { folderFor, pickMode } from '../pick';
+import type { Written } from '../protocol';
+import type { Server } from '../server';
+import { messageOf, open, sentence, showRemarks, titleIn } from '../ui';
+import type { Handler } from '../ui';
+import { ModeRow } from './view';
+
+export function sharingCommands(server: Server): Record<string, Handler> {
+  return {
+    exportMode: (origin: unknown) => exportMode(server, origin),
+    importMode: (origin: unknown) => importMode(server, origin),
+  };
+}
+
+async function exportMode(server: Server, origin: unknown): Promise<void> {
+  const uri = await folderFor(server, origin);
+  if (uri === undefined) return;
+  const own = (await server.request('roo-ls/modes', { uri })).modes.filter(({ location }) => location);
+  if (own.length === 0) throw new Error('there is no mode to export, since the text of the built-in ones is not known');
+  const mode = origin instanceof ModeRow ? origin.mode : await pickMode(own, 'Export which mode?');
+  if (!mode) return;
+  const result = (await server.execute('roo-ls.export', { uri, mode: mode.slug })) as Written & { text: string };
+  const document = await vscode.workspace.openTextDocument({ language: 'yaml', content: result.text });
+  await vscode.window.showTextDocument(document);
+  showRemarks(result.remarks);
+}
+
+async function importMode(server: Server, origin: unknown): Promise<void> {
+  const uri = await folderFor(server, origin);
+  if (uri === undefined) return;
+  const defaultUri = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))?.uri;
+  const options = { title: titleIn(uri, 'Import Mode'), openLabel: 'Import', defaultUri };
+  const [file] = (await vscode.window.showOpenDialog(options)) ?? [];
+  if (!file) return;
+  const attempt = (force: boolean) => server.execute('roo-ls.import', { uri, file: file.toString(), force });
+  const result = (await attempt(false).catch(async (error: unknown) => {
+    const obstacles = (error as { data?: { obstacles?: string } }).data?.obstacles;
+    if (!obstacles) throw new Error(messageOf(error));
+    const question = { modal: true, detail: sentence(obstacles) };
+    return (await vscode.window.showWarningMessage('Import it all the same?', question, 'Import')) && attempt(true);
+  })) as Written | undefined;
+  if (!result) return;
+  showRemarks(result.written.length > 0 ? result.remarks : ['the workspace has all of it already', ...result.remarks]);
+  if (result.open) await open(result.open);
+}

@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+
+import { eventually } from '../eventually.mjs';
+import { pictureEachLook } from '../looks.mjs';
+
+const EDITOR = '.editor-instance .view-lines';
+const PREVIEW = '.monaco-editor[data-uri^="roo-preview:"] .view-lines';
+const ZOO_MODES = 'data/User/globalStorage/zoocodeorganization.zoo-code/settings/custom_modes.yaml';
+const ROO_MODES = 'home/.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/custom_modes.yaml';
+
+const modesFile = (slug) => `customModes:\n  - { slug: ${slug}, name: Mine, roleDefinition: You help., groups: [] }\n`;
+
+async function seeHover(ui, line, column, text) {
+  await ui.goToLine(line, column);
+  await ui.command('Show or Focus Hover');
+  await ui.seeText('.monaco-hover', text);
+  await ui.press('Escape');
+}
+
+export default {
+  async 'the Modes view lists skills, commands, servers, and what is not loaded'({ ui, disk }) {
+    disk.configure({ 'security.workspace.trust.enabled': false });
+    disk.addTeam('studio');
+    disk.write('studio/.roo/skills/pdf/SKILL.md', '---\nname: pdf\ndescription: Fill in PDF forms.\n---\nSteps.\n');
+    disk.write('studio/.roo/skills/sums/SKILL.md', '---\nname: totals\ndescription: Add up.\n---\nSteps.\n');
+    disk.write('studio/.roo/commands/fix.md', '---\ndescription: Fix the tests.\n---\nFix them.\n');
+    disk.write('studio/.roo/mcp.json', '{"mcpServers": {\n"docs": {"command": "docs-server"}}}\n');
+    disk.write('studio/AGENTS.md', 'Agents, be exact.\n');
+    disk.write(ZOO_MODES, modesFile('zoo-helper'));
+    disk.write(ROO_MODES, modesFile('roo-helper'));
+    await disk.installZoo();
+    await ui.load({ folder: disk.path('studio') });
+    await ui.showContainer('roo-ls');
+    await ui.widenSideBar(440);
+    await ui.setExpanded(ui.pane('Tasks').locator('.pane-header'), false);
+    await ui.setExpanded(ui.row('Modes', /^rooroo-developer/), true);
+    for (const kind of ['Skills', 'Commands', 'MCP Servers', 'Not Loaded']) {
+      await ui.setExpanded(ui.row('Modes', new RegExp(`^${kind}`)), true);
+    }
+    const rows = ['Skills ?1', 'pdf ?Fill in.*', 'Commands ?1', '/fix ?Fix the tests.', 'MCP Servers ?1'];
+    rows.push('docs ?docs-server', 'Not Loaded ?1', '.*sums/SKILL.md ?skipped: `name` must be');
+    await ui.seeRows('Modes', new RegExp(rows.join('\n')));
+    await ui.row('Modes', /^pdf/).click();
+    await ui.seeTab('SKILL.md');
+  },
+
+  async 'a skill and a server have hovers and symbols'({ ui }) {
+    await ui.focusColumn(1, 'SKILL.md');
+    await seeHover(ui, 2, 8, /Skill\s+pdf\s+is offered to every mode/);
+    await ui.open('.roo/mcp.json');
+    await seeHover(ui, 2, 3, /docs-server\s+It can be used by\s+architect/);
+    await ui.command('Go to Symbol in Workspace...');
+    await ui.type('/fix');
+    await ui.see('.quick-input-list .monaco-list-row', /\/fix.*Fix the tests/);
+    await ui.press('Escape');
+    await ui.closeEditors();
+  },
+
+  async 'the Overview follows the files, and a click in it opens a source'(tools) {
+    const { ui, disk } = tools;
+    await ui.clickAction(ui.pane('Modes').locator('.pane-header'), 'Show Overview');
+    await ui.overview.getByRole('heading', { name: 'What Zoo sends to 12 modes' }).waitFor();
+    const seeTheme = (look) => ui.overview.locator(`body.vscode-${look}`).waitFor();
+    await pictureEachLook(tools, 'vscode-overview', { forManual: 'light', seeTheme });
+    await ui.overview.locator('.row a', { hasText: 'rooroo-analyzer' }).click();
+    disk.write('studio/.roo/rules-rooroo-analyzer/09-late.md', 'Count twice.\n');
+    await ui.overview.locator('details[open] [data-path$="09-late.md"]').click();
+    await ui.seeFocusIn('09-late.md');
+    await ui.closeEditors();
+  },
+
+  async "a mode's lens opens its part of the Overview, and its preview the whole prompt"({ ui, screenshot }) {
+    await ui.open('.roomodes');
+    await ui.find('.codelens-decoration a', 'Inspect').click();
+    await ui.seeTab('Overview of rooroo-navigator');
+    await ui.overview.getByRole('heading', { name: 'When it is picked' }).waitFor();
+    await screenshot('overview-of-a-mode');
+    await ui.closeEditors();
+    await ui.clickAction(ui.row('Modes', /^rooroo-planner/), 'Preview Instructions');
+    await ui.find('.editor-actions .action-label[aria-label^="Preview Whole Prompt"]').click();
+    await ui.see('.tab.active', 'rooroo-planner.whole.md');
+    await ui.seeText(PREVIEW, /^You /m);
+    await ui.closeEditors();
+  },
+
+  async "the installed program's storage and settings count, unless the workspace names the other"({ ui, disk }) {
+    await ui.seeRows('Modes', /^AGENTS.md/m);
+    disk.configure({ 'zoo-code.useAgentRules': false });
+    await ui.pane('Modes').locator('.monaco-list-row', { hasText: /^AGENTS.md\d/ }).waitFor({ state: 'hidden' });
+    await ui.setExpanded(ui.row('Modes', /^rooroo-developer/), false);
+    await ui.seeRows('Modes', /^zoo-helper.*global/m);
+    const settings = disk.read('studio/.roo/roo-ls.yaml');
+    disk.write('studio/.roo/roo-ls.yaml', 'target: roo\n');
+    await ui.seeRows('Modes', /^roo-helper.*global.*\narchitect/m);
+    disk.write('studio/.roo/roo-ls.yaml', settings);
+    await ui.seeRows('Modes', /^zoo-helper/m);
+  },
+
+  async 'New Skill and New Command write files that Roo loads, with their placeholders marked'({ ui, disk }) {
+    await ui.command('roo-ls: New Skill…');
+    await ui.pick('Who is offered the skill?', 'All modes');
+    await ui.fill('New Skill (1/2)', 'PDF');
+    await ui.see('.quick-input-message', 'There is a skill `pdf` already');
+    await ui.enter('New Skill (1/2)', 'Release notes');
+    await ui.enter('New Skill (2/2)', 'Use for: "notes".');
+    await ui.seeFocusIn('SKILL.md');
+    await ui.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
+    await seeHover(ui, 6, 3, /still the placeholder/);
+    await ui.command('roo-ls: New Command…');
+    await ui.enter('New Command (1/2)', 'ship');
+    await ui.enter('New Command (2/2)', 'Ship it.');
+    await ui.seeFocusIn('ship.md');
+    const { skills, commands } = JSON.parse(disk.cli('-C', '../studio', 'inspect', 'code', '--format=json'));
+    assert.equal(skills.find(({ name }) => name === 'release-notes').description, 'Use for: "notes".');
+    assert.equal(commands.find(({ name }) => name === 'ship').description, 'Ship it.');
+    await ui.closeEditors();
+  },
+
+  async 'a mode is exported, and an import asks before it overwrites'({ ui, disk }) {
+    const exported = disk.cli('-C', '../studio', 'export', 'rooroo-analyzer');
+    await ui.contextMenu(ui.row('Modes', /^rooroo-analyzer/), 'Export Mode');
+    await ui.seeText(EDITOR, /slug: rooroo-analyzer/);
+    await ui.see('.monaco-editor.focused[data-uri^="untitled:"]');
+    await ui.seeWholeText(exported);
+    await ui.command('View: Revert and Close Editor');
+    await ui.seeNo('.tab');
+
+    disk.write('studio/shared.yaml', exported.replace('Count twice.', 'Count thrice.'));
+    await ui.command('roo-ls: Import Mode…');
+    await ui.pick('Type to narrow down results', 'shared.yaml');
+    await ui.dialog(/09-late.md exists with another text/, 'Import');
+    await eventually(() => assert.match(disk.read('studio/.roo/rules-rooroo-analyzer/09-late.md'), /thrice/));
+    await ui.see('.monaco-editor.focused');
+    await ui.closeEditors();
+  },
+};

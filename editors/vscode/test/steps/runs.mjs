@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+
+import { eventually } from '../eventually.mjs';
+import { pictureEachLook } from '../looks.mjs';
+
+const TERMINAL = '.terminal-wrapper.active .xterm-rows';
+const WORKSPACE = 'compass.code-workspace';
+const SETTINGS = 'north/.roo/roo-ls.yaml';
+
+/** The stand-in's command that ends its turn with this report. */
+const report = (status, more) => `result '${JSON.stringify(JSON.stringify({ status, message: 'So.', ...more }))}'`;
+const enqueue = (disk, folder, goal, ...more) =>
+  disk.cli('-C', `../${folder}`, 'queue', 'add', '--mode=rooroo-developer', `--goal=${goal}`, ...more).trim();
+const header = (ui) => ui.pane('Tasks').locator('.pane-header');
+const seeNoRunner = (ui) => ui.seeRows('Tasks', /^(?!.*A runner is at work).+/s);
+
+function isAlive(disk, call) {
+  try {
+    return process.kill(Number(disk.read(`home/call-${call}/pids`).split('\n')[0]), 0);
+  } catch {
+    return false;
+  }
+}
+
+async function startHanging(ui, disk) {
+  const call = disk.calls + 1;
+  disk.script('hang');
+  await ui.clickAction(header(ui), 'Run Next Task');
+  await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
+  await eventually(() => assert.ok(disk.has(`home/call-${call}/hangs`)));
+  return call;
+}
+
+export default {
+  async 'where no expert is defined, the team is offered in place of a task'({ ui, disk }) {
+    disk.configure({ 'security.workspace.trust.enabled': false });
+    disk.write('north/.rooroo/queue.jsonl', '');
+    disk.write('south/.rooroo/queue.jsonl', '');
+    disk.write(WORKSPACE, { folders: [{ path: 'north' }, { path: 'south' }] });
+    // code-server needs a cached copy of a workspace file.
+    await ui.visit({ workspace: disk.path(WORKSPACE) });
+    await eventually(() => assert.match(disk.cachedWorkspaces().join(), /north/));
+    await ui.load({ workspace: disk.path(WORKSPACE) });
+    await ui.showContainer('roo-ls');
+    await ui.widenSideBar(520);
+    await ui.setExpanded(ui.pane('Modes').locator('.pane-header'), false);
+    await ui.seeRows('Tasks', /^north\nAdd the Team ?no expert is defined\nsouth\nAdd the Team/);
+
+    await ui.clickAction(ui.row('Tasks', /^south/), 'Enqueue Task');
+    await ui.notification('No expert is defined in south', 'Add the Team');
+    await ui.seeRows('Tasks', /\nsouth$/);
+    await ui.seeFocusIn('.roomodes');
+    await ui.closeEditors();
+    await ui.row('Tasks', 'Add the Team').click();
+    await ui.seeRows('Tasks', /^north\nsouth$/);
+    await ui.seeFocusIn('.roomodes');
+    await ui.closeEditors();
+  },
+
+  async 'an answer goes to its own folder and task while two runners ask'({ ui, disk }) {
+    const answer = 'Take ${workspaceFolder} as it is';
+    const ids = {};
+    for (const folder of ['north', 'south']) {
+      ids[folder] = enqueue(disk, folder, `Go ${folder}`);
+      disk.script(report('NeedsClarification', { clarification_question: `How far ${folder}?` }));
+      await ui.seeRows('Tasks', new RegExp(`^Go ${folder}`, 'm'));
+      await ui.clickAction(ui.row('Tasks', new RegExp(`^${folder}`)), 'Run Next Task');
+      await ui.dialog(new RegExp(`Start the agent in ${folder}`), 'Start');
+      await ui.seeText(TERMINAL, new RegExp(`How far ${folder}\\?\\s+Your answer`));
+    }
+    const call = disk.calls + 1;
+    disk.script(`cost 0.25; ${report('Done')}`);
+    await ui.seeRows('Tasks', /^south\nA runner is at work\nWaiting for an Answer/m);
+    await ui.clickAction(ui.row('Tasks', 'How far north?'), 'Answer');
+    await ui.enter('Answer in north', answer);
+    await ui.seeRows('Tasks', /^north\nRecent\nGo north ?done.*\nsouth\nA runner is at work\nWaiting.*\nHow far south/);
+    const prompt = disk.read(`home/call-${call}/prompt`);
+    assert.ok(prompt.includes(answer) && prompt.includes(ids.north), prompt);
+    assert.equal(disk.calls, call);
+
+    await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
+    await seeNoRunner(ui);
+    disk.write(WORKSPACE, { folders: [{ path: 'north' }] });
+    await ui.seeRows('Tasks', /^Recent\nGo north ?done · at least \$0.25 · rooroo-developer$/);
+  },
+
+  async 'a run is found again after a reload, and is stopped'({ ui, disk }) {
+    enqueue(disk, 'north', 'Describe the rounding', `--after=${enqueue(disk, 'north', 'Round the totals')}`);
+    await ui.seeRows('Tasks', /^Describe the rounding ?after “Round the totals”/m);
+    const call = await startHanging(ui, disk);
+    await ui.row('Tasks', /^Round the totals/).click({ button: 'right' });
+    await ui.page.getByRole('menuitem', { name: 'Stop' }).waitFor();
+    assert.equal(await ui.page.getByRole('menuitem', { name: /Remove|Assign/ }).count(), 0);
+    await ui.press('Escape');
+
+    await Promise.all([ui.page.waitForEvent('load'), ui.command('Developer: Reload Window')]);
+    await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
+    assert.ok(isAlive(disk, call));
+    await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
+    await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
+    await eventually(() => assert.ok(!isAlive(disk, call)));
+  },
+
+  async 'a task whose runner is killed does not show as started'({ ui, disk }) {
+    await startHanging(ui, disk);
+    await ui.command('Terminal: Kill All Terminals');
+    await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
+
+    // This leaves no word in the log.
+    disk.script('await test -e "$HOME/now"; kill -9 $PPID');
+    await ui.clickAction(header(ui), 'Run Next Task');
+    await ui.seeRows('Tasks', /^Round the totals ?started/m);
+    disk.write('home/now', '');
+    await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
+    await ui.seeNo('[id="status.runningTasks"]');
+  },
+
+  async 'changed commands need consent anew, and a failed proof shows with its cost and transcript'(tools) {
+    const { ui, disk } = tools;
+    disk.write(SETTINGS, 'agent:\n  verify: echo 2 tests fail; false\n  setup: echo ready\n  verify-attempts: 1\n');
+    disk.script(`cost 0.5; execute '"pytest"'; ${report('Done')}`);
+    await ui.clickAction(header(ui), 'Run Next Task');
+    await ui.see('.monaco-dialog-box');
+    await tools.screenshot('consent');
+    await ui.dialog(/have changed.*verify: echo 2 tests fail; false\s+setup: echo ready/s, 'Start');
+    await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · proof failed · at least \$0.50/);
+    await ui.seeNo('[id="status.runningTasks"]');
+    await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Show Transcript');
+    await ui.see('.monaco-editor.focused[data-uri^="roo-transcript:"]');
+    await ui.press('Control+End');
+    await ui.seeText('.editor-instance .view-lines', /2 tests fail/);
+    await pictureEachLook(tools, 'vscode-run', { forManual: 'dark' });
+    await ui.closeEditors();
+  },
+
+  async 'Retry asks for an expert if the old one is gone'({ ui, disk }) {
+    disk.write('north/.roomodes', disk.read('north/.roomodes').replace('slug: rooroo-developer', 'slug: coder'));
+    disk.write(SETTINGS, 'experts: [coder, rooroo-developer]\nagent:\n  verify: "true"\n');
+    await ui.seeRows('Tasks', /^Describe the rounding ?no such expert/m);
+    await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Retry');
+    await ui.see('.quick-input-title', 'rooroo-developer is no expert now');
+    await ui.seeNo('.quick-input-list .label-name', 'rooroo-developer');
+    await ui.pick('Which expert?', 'coder');
+    await ui.seeRows('Tasks', /^Queue\nRound the totals.* coder$/m);
+  },
+
+  async "tasks run side by side, with the user's agent and not the workspace's"({ ui, disk }) {
+    disk.cli('-C', '../north', 'queue', 'remove', disk.queue('north')[1].taskId);
+    disk.cli('-C', '../north', 'queue', 'add', '--mode=coder', '--goal=Tidy up');
+    disk.write('home/own-agent', `#!/bin/sh\n: >"$HOME/own-agent-ran"\nexec roo "$@"\n`, 0o755);
+    disk.write(WORKSPACE, { folders: [{ path: 'north' }], settings: { 'roo-ls.agent': 'no-such-agent' } });
+    disk.configure({ 'roo-ls.agent': '~/own-agent', 'workbench.colorTheme': 'Dark Modern' });
+    await ui.see('.monaco-workbench.vs-dark');
+    disk.write('home/.gitconfig', '[user]\nname = Tester\nemail = tester@example.com\n');
+    for (const words of ['init -q', 'add .', 'commit -qm Start']) disk.run('north', 'git', ...words.split(' '));
+    disk.script(`await test -e "$HOME/go"; echo work >"$task.txt"; ${report('Done')}`);
+    await ui.seeRows('Tasks', /^Tidy up/m);
+
+    await ui.command('roo-ls: Run Tasks Side by Side…');
+    await ui.pick('How many at a time?', '2');
+    await ui.dialog(/verify: true/, 'Start');
+    await ui.seeRows('Tasks', /^A runner is at work ?2 tasks side by side/);
+    disk.write('home/go', '');
+    await ui.seeRows('Tasks', /^Recent\n.*done.*\n.*done.*\nGo north/);
+    assert.equal(disk.run('north', 'git', 'ls-files', '*.txt').trim().split('\n').length, 2);
+    assert.ok(disk.has('home/own-agent-ran'));
+  },
+};

@@ -1,0 +1,72 @@
+//! A new skill or slash command.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Proposal, modes_text};
+use crate::model::command::CommandFile;
+use crate::model::placeholders;
+use crate::model::skill::SkillFile;
+use crate::snapshot::layout;
+use crate::target::fields::slugify;
+use crate::text::is_blank;
+use crate::workspace::Workspace;
+
+#[derive(Deserialize)]
+pub struct NewPrompt {
+    name: String,
+    description: Option<String>,
+    /// The mode that alone is offered the skill, or that the command switches to.
+    mode: Option<String>,
+}
+
+impl NewPrompt {
+    pub fn skill(&self, workspace: &Workspace) -> Result<Proposal, String> {
+        let name = self.name(workspace)?;
+        let folder = format!("{}/{name}", layout::for_mode(layout::SKILLS, self.mode.as_deref()));
+        let path = format!("{folder}/{}", layout::SKILL_FILE);
+        if workspace.is_taken(&path) {
+            return Err(format!("there is a skill `{name}` already; choose another name"));
+        }
+        let fields = json!({ "name": name, "description": self.description(placeholders::SKILL_DESCRIPTION) });
+        let text = file(&fields, placeholders::SKILL_BODY);
+        match SkillFile::read(&path, &text).faults.first() {
+            Some(fault) => Err(fault.to_string()),
+            None => Proposal::of_file(workspace, &path, &text),
+        }
+    }
+
+    pub fn command(&self, workspace: &Workspace) -> Result<Proposal, String> {
+        let path = format!("{}/{}.md", layout::COMMANDS, self.name(workspace)?);
+        let mut fields = json!({ "description": self.description(placeholders::COMMAND_DESCRIPTION) });
+        self.mode.iter().for_each(|slug| fields["mode"] = json!(slug));
+        let text = file(&fields, placeholders::COMMAND_BODY);
+        let read = CommandFile::read(&path, &text);
+        if workspace.is_taken(&path) {
+            return Err(format!("there is a command `/{}` already; choose another name", read.name));
+        }
+        if !read.faults.is_empty() {
+            return Err("Roo could not read this description; write it in plain words".into());
+        }
+        Proposal::of_file(workspace, &path, &text)
+    }
+
+    /// The name as both kinds may have it.
+    fn name(&self, workspace: &Workspace) -> Result<String, String> {
+        if let Some(slug) = self.mode.as_deref().filter(|slug| workspace.modes().get(slug).is_none()) {
+            return Err(workspace.modes().explain_unknown(slug));
+        }
+        let slug = slugify(&self.name).to_lowercase();
+        let words: Vec<&str> = slug.split('-').filter(|word| !word.is_empty()).collect();
+        if words.is_empty() { Err("the name needs a Latin letter or a digit".into()) } else { Ok(words.join("-")) }
+    }
+
+    fn description(&self, placeholder: &str) -> String {
+        let given = self.description.as_deref().filter(|text| !is_blank(text)).unwrap_or(placeholder);
+        given.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn file(fields: &Value, body: &str) -> String {
+    format!("---\n{}\n---\n\n{body}\n", modes_text::yaml(fields).trim_end())
+}
