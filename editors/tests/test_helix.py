@@ -115,7 +115,7 @@ class Helix(InWorkspace):
         self.see("name: pdf")
         self.tmux("send-keys", "j", "g", "l", "Space", "k")
         self.see("is offered to every mode")
-        self.tmux("send-keys", "j")
+        self.tmux("send-keys", "j", "g", "l")
         self.see("still the placeholder")
         self.command(':lsp-workspace-command roo-ls.newCommand "ship"')
         self.see("prompt of this command")

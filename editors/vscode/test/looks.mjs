@@ -1,12 +1,15 @@
 const THEMES = { dark: ['Dark Modern', 'vs-dark'], light: ['Light Modern', 'vs'] };
 const NARROW = { width: 720, height: 860 };
 
-/** Pictures the screen in the dark theme, in the light one, and in a narrow window. `forManual` names one of these. */
-export async function pictureEachLook({ ui, disk, screenshot }, name, { forManual, seeTheme } = {}) {
+/**
+ * Pictures the screen in the dark theme, in the light one, and in a narrow window. `forManual` names one of these, and
+ * `folder` is the one that is open.
+ */
+export async function pictureEachLook({ ui, disk, screenshot }, name, { folder, forManual, seeTheme }) {
   const take = (look) => screenshot(`${name}-${look}`, { isForManual: look === forManual });
   await ui.page.mouse.move(700, 10);
   for (const [look, [theme, className]] of Object.entries(THEMES)) {
-    disk.configure({ 'workbench.colorTheme': theme });
+    disk.write(`${folder}/.vscode/settings.json`, { 'workbench.colorTheme': theme });
     await ui.see(`.monaco-workbench.${className}`);
     await seeTheme?.(look);
     await take(look);

@@ -90,7 +90,7 @@ export class Sandbox {
     fs.rmSync(this.path(name), { recursive: true });
   }
 
-  /** Changes the user's own settings. */
+  /** Changes the user's own settings, which code-server reads when a page loads. */
   configure(settings) {
     this.write('data/User/settings.json', Object.assign(this.#settings, settings));
   }
@@ -138,7 +138,8 @@ export class Sandbox {
   }
 
   run(folder, program, ...parameters) {
-    return execFileSync(program, parameters, { cwd: this.path(folder), env: this.#environment(), encoding: 'utf8' });
+    const options = { cwd: this.path(folder), env: this.#environment(), encoding: 'utf8', stdio: 'pipe' };
+    return execFileSync(program, parameters, options);
   }
 
   /** How many windows have activated an extension so far. */

@@ -83,3 +83,20 @@ fn init_does_not_write_under_unsaved_text() {
     editor.is_refused("init", json!({ "team": true }), ".roomodes has unsaved changes");
     assert_eq!(editor.sandbox.contents(), before);
 }
+
+#[test]
+fn a_new_skill_or_command_loads_whatever_its_description_holds() {
+    let mut editor = start(Sandbox::with_tasks(&[]));
+    for (index, description) in ["Use: it # now", "2024-01-01", "!x", "yes", "1_000", "a\n---\nb"].iter().enumerate() {
+        for (command, list) in [("roo-ls.newSkill", "skills"), ("roo-ls.newCommand", "commands")] {
+            let wanted = json!({ "name": format!("No. {index}"), "description": description, "mode": "code" });
+            editor.execute(command, wanted.clone()).unwrap();
+            let inspection = editor.view("inspect", json!({ "mode": "code" }));
+            assert_eq!(inspection[list][index]["description"], description.replace('\n', " "));
+            assert!(editor.execute(command, wanted).unwrap_err().to_string().contains("already"));
+        }
+    }
+    for bad in [json!("…"), json!("x".repeat(65)), json!({ "name": "a", "mode": "../b" }), json!(null)] {
+        editor.execute("roo-ls.newSkill", bad).unwrap_err();
+    }
+}

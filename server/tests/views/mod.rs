@@ -1,6 +1,7 @@
 //! The `roo-ls/` requests, asked of the real program as an editor's views ask them.
 
 mod creating;
+mod installed;
 mod modes;
 mod tasks;
 

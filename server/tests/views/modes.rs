@@ -72,3 +72,23 @@ fn a_bad_request_says_what_is_wrong() {
     editor.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
     editor.is_refused("nothing", json!({}), "Method not found");
 }
+
+#[test]
+fn a_deleted_file_counts_only_while_its_buffer_has_unsaved_text() {
+    let sandbox = Sandbox::empty();
+    sandbox.write(".roo/rules/kept.md", "A.\n");
+    sandbox.write(".roo/rules/gone.md", "B.\r\n");
+    let mut editor = start(sandbox);
+    editor.open_text(".roo/rules/gone.md", "B.\n");
+    editor.open_file(".roo/rules/kept.md");
+    editor.replace(".roo/rules/kept.md", "A", "Typed");
+    let names = |editor: &mut crate::common::Editor| {
+        editor.execute("roo-ls.preview", json!("code")).unwrap();
+        column(&editor.view("sources", json!({ "mode": "code" }))["sources"], "name")
+    };
+    assert_eq!(names(&mut editor), json!(["gone.md", "kept.md"]));
+    [".roo/rules/kept.md", ".roo/rules/gone.md"].iter().for_each(|path| editor.sandbox.remove(path));
+    assert_eq!(names(&mut editor), json!(["kept.md"]));
+    editor.replace(".roo/rules/gone.md", "B", "Back");
+    assert_eq!(names(&mut editor), json!(["gone.md", "kept.md"]));
+}

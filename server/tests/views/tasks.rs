@@ -17,7 +17,7 @@ fn each_task_lists_what_can_be_done_with_it() {
 
     let mut editor = start(sandbox);
     let tasks = editor.view("tasks", json!({}));
-    let expected = json!([["moveDown", "assign", "remove"], [], ["moveUp", "assign", "remove"]]);
+    let expected = json!([["moveDown", "assign", "remove", "answer"], [], ["moveUp", "assign", "remove"]]);
     assert_eq!(column(&tasks["queue"], "actions"), expected);
     assert_eq!(column(&tasks["queue"], "briefing"), json!([editor.sandbox.uri(&briefing("ROO#A")), null, null]));
     assert_eq!((&tasks["waiting"]["question"], &tasks["waiting"]["actions"]), (&json!("Why?"), &json!(["answer"])));
@@ -65,11 +65,24 @@ fn a_key_in_a_goal_is_not_shown() {
 }
 
 #[test]
-fn experts_are_those_of_the_settings() {
+fn experts_are_those_of_the_settings_that_are_defined() {
     let sandbox = Sandbox::empty();
     sandbox.write(".roomodes", REVIEW);
-    sandbox.write(".roo/roo-ls.yaml", "experts: [review, elsewhere]\n");
+    sandbox.write(".roo/roo-ls.yaml", "experts: [review, gone, elsewhere]\nknown-modes: [elsewhere]\n");
     let expected =
         json!([{ "slug": "review", "whenToUse": "Before a merge." }, { "slug": "elsewhere", "whenToUse": null }]);
     assert_eq!(start(sandbox).view("experts", json!({})), expected);
+}
+
+#[test]
+fn the_commands_to_agree_to_are_those_on_disk() {
+    let sandbox = Sandbox::with_tasks(&[]);
+    sandbox.write(".roo/roo-ls.yaml", "agent:\n  verify: { a: make test, b: '' }\n  setup: make\n");
+    let mut editor = start(sandbox);
+    editor.open_text(".roo/roo-ls.yaml", "agent:\n  verify: harmless\n");
+    let before = editor.view("runCommands", json!({}));
+    let expected = json!([{ "name": "verify for a", "command": "make test" }, { "name": "setup", "command": "make" }]);
+    assert_eq!(before["commands"], expected);
+    editor.sandbox.write(".roo/roo-ls.yaml", "agent:\n  verify: { a: make test }\n  setup: make all\n");
+    assert_ne!(editor.view("runCommands", json!({}))["data"], before["data"]);
 }

@@ -10,7 +10,7 @@ import type { Team } from './teams';
 /** How much of another task's goal a row shows. */
 const LONGEST_NAME = 18;
 const QUEUED_ICON = icon('circle-large-outline');
-const HELD_ICON = icon('watch');
+const HELD_ICON = icon('clock');
 const WARNING_ICON = icon('warning', 'list.warningForeground');
 const STATE_ICONS: Partial<Record<string, vscode.ThemeIcon>> = {
   started: icon('play-circle', 'charts.blue'),

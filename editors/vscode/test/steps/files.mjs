@@ -92,9 +92,8 @@ export default {
     const briefing = `studio/${disk.queue('studio').at(-1).context_file_path}`;
     disk.write(briefing, `# Goal\n\nExplain this:\n\n\`\`\`python\n${code}\n\`\`\`\n`);
     await ui.row('Tasks', 'Write more').click();
-    await ui.seeTab('context.md');
-    await ui.focusColumn(1, 'context.md');
     await ui.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
+    await ui.focusColumn(1, 'context.md');
     await ui.goToLine(8, 12);
     await ui.lightBulb('Replace it by a link');
     await ui.find('.editor-instance .detected-link', 'orders.py#L').click({ modifiers: ['Control'] });

@@ -19,8 +19,9 @@ async function seeHover(ui, line, column, text) {
 
 export default {
   async 'the Modes view lists skills, commands, servers, and what is not loaded'({ ui, disk }) {
-    disk.configure({ 'security.workspace.trust.enabled': false });
+    disk.configure({ 'security.workspace.trust.enabled': false, 'zoo-code.useAgentRules': false });
     disk.addTeam('studio');
+    disk.write('studio/.vscode/settings.json', {});
     disk.write('studio/.roo/skills/pdf/SKILL.md', '---\nname: pdf\ndescription: Fill in PDF forms.\n---\nSteps.\n');
     disk.write('studio/.roo/skills/sums/SKILL.md', '---\nname: totals\ndescription: Add up.\n---\nSteps.\n');
     disk.write('studio/.roo/commands/fix.md', '---\ndescription: Fix the tests.\n---\nFix them.\n');
@@ -41,7 +42,7 @@ export default {
     rows.push('docs ?docs-server', 'Not Loaded ?1', '.*sums/SKILL.md ?skipped: `name` must be');
     await ui.seeRows('Modes', new RegExp(rows.join('\n')));
     await ui.row('Modes', /^pdf/).click();
-    await ui.seeTab('SKILL.md');
+    await ui.seeText(EDITOR, /name: pdf/);
   },
 
   async 'a skill and a server have hovers and symbols'({ ui }) {
@@ -61,7 +62,7 @@ export default {
     await ui.clickAction(ui.pane('Modes').locator('.pane-header'), 'Show Overview');
     await ui.overview.getByRole('heading', { name: 'What Zoo sends to 12 modes' }).waitFor();
     const seeTheme = (look) => ui.overview.locator(`body.vscode-${look}`).waitFor();
-    await pictureEachLook(tools, 'vscode-overview', { forManual: 'light', seeTheme });
+    await pictureEachLook(tools, 'vscode-overview', { folder: 'studio', forManual: 'light', seeTheme });
     await ui.overview.locator('.row a', { hasText: 'rooroo-analyzer' }).click();
     disk.write('studio/.roo/rules-rooroo-analyzer/09-late.md', 'Count twice.\n');
     await ui.overview.locator('details[open] [data-path$="09-late.md"]').click();
@@ -84,9 +85,7 @@ export default {
   },
 
   async "the installed program's storage and settings count, unless the workspace names the other"({ ui, disk }) {
-    await ui.seeRows('Modes', /^AGENTS.md/m);
-    disk.configure({ 'zoo-code.useAgentRules': false });
-    await ui.pane('Modes').locator('.monaco-list-row', { hasText: /^AGENTS.md\d/ }).waitFor({ state: 'hidden' });
+    await ui.seeRows('Modes', /^AGENTS.md ?skipped/m);
     await ui.setExpanded(ui.row('Modes', /^rooroo-developer/), false);
     await ui.seeRows('Modes', /^zoo-helper.*global/m);
     const settings = disk.read('studio/.roo/roo-ls.yaml');

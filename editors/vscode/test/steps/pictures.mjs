@@ -7,7 +7,7 @@ export default {
     await ui.find('.codelens-decoration a', 'Preview').click();
     await ui.see('.monaco-editor[data-uri^="roo-preview:"] .detected-link');
     await ui.see('[id="roo-ls.roo-ls.mode"]', 'rooroo-developer');
-    await pictureEachLook({ ui, disk, screenshot }, 'vscode', { forManual: 'dark' });
+    await pictureEachLook({ ui, disk, screenshot }, 'vscode', { folder: 'shop', forManual: 'dark' });
     await ui.closeEditors();
   },
 };

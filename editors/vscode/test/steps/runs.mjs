@@ -14,6 +14,12 @@ const enqueue = (disk, folder, goal, ...more) =>
 const header = (ui) => ui.pane('Tasks').locator('.pane-header');
 const seeNoRunner = (ui) => ui.seeRows('Tasks', /^(?!.*A runner is at work).+/s);
 
+async function showTasks(ui) {
+  await ui.showContainer('roo-ls');
+  await ui.widenSideBar(560);
+  await ui.setExpanded(ui.pane('Modes').locator('.pane-header'), false);
+}
+
 function isAlive(disk, call) {
   try {
     return process.kill(Number(disk.read(`home/call-${call}/pids`).split('\n')[0]), 0);
@@ -22,10 +28,11 @@ function isAlive(disk, call) {
   }
 }
 
-async function startHanging(ui, disk) {
+async function startHanging(ui, disk, { asksFirst = false } = {}) {
   const call = disk.calls + 1;
   disk.script('hang');
   await ui.clickAction(header(ui), 'Run Next Task');
+  if (asksFirst) await ui.dialog(/No verify command is set/, 'Start');
   await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
   await eventually(() => assert.ok(disk.has(`home/call-${call}/hangs`)));
   return call;
@@ -33,7 +40,8 @@ async function startHanging(ui, disk) {
 
 export default {
   async 'where no expert is defined, the team is offered in place of a task'({ ui, disk }) {
-    disk.configure({ 'security.workspace.trust.enabled': false });
+    disk.configure({ 'security.workspace.trust.enabled': false, 'roo-ls.agent': '~/own-agent' });
+    disk.write('home/own-agent', `#!/bin/sh\n: >"$HOME/own-agent-ran"\nexec roo "$@"\n`, 0o755);
     disk.write('north/.rooroo/queue.jsonl', '');
     disk.write('south/.rooroo/queue.jsonl', '');
     disk.write(WORKSPACE, { folders: [{ path: 'north' }, { path: 'south' }] });
@@ -41,9 +49,7 @@ export default {
     await ui.visit({ workspace: disk.path(WORKSPACE) });
     await eventually(() => assert.match(disk.cachedWorkspaces().join(), /north/));
     await ui.load({ workspace: disk.path(WORKSPACE) });
-    await ui.showContainer('roo-ls');
-    await ui.widenSideBar(520);
-    await ui.setExpanded(ui.pane('Modes').locator('.pane-header'), false);
+    await showTasks(ui);
     await ui.seeRows('Tasks', /^north\nAdd the Team ?no expert is defined\nsouth\nAdd the Team/);
 
     await ui.clickAction(ui.row('Tasks', /^south/), 'Enqueue Task');
@@ -80,14 +86,18 @@ export default {
 
     await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
     await seeNoRunner(ui);
-    disk.write(WORKSPACE, { folders: [{ path: 'north' }] });
+    disk.write('north/.vscode/settings.json', { 'roo-ls.agent': 'no-such-agent' });
+    await ui.load({ folder: disk.path('north') });
+    await showTasks(ui);
     await ui.seeRows('Tasks', /^Recent\nGo north ?done · at least \$0.25 · rooroo-developer$/);
   },
 
-  async 'a run is found again after a reload, and is stopped'({ ui, disk }) {
+  async "a run with the user's agent, and not the workspace's, is found again after a reload, and is stopped"(tools) {
+    const { ui, disk } = tools;
+    disk.delete('home/own-agent-ran');
     enqueue(disk, 'north', 'Describe the rounding', `--after=${enqueue(disk, 'north', 'Round the totals')}`);
     await ui.seeRows('Tasks', /^Describe the rounding ?after “Round the totals”/m);
-    const call = await startHanging(ui, disk);
+    const call = await startHanging(ui, disk, { asksFirst: true });
     await ui.row('Tasks', /^Round the totals/).click({ button: 'right' });
     await ui.page.getByRole('menuitem', { name: 'Stop' }).waitFor();
     assert.equal(await ui.page.getByRole('menuitem', { name: /Remove|Assign/ }).count(), 0);
@@ -95,7 +105,7 @@ export default {
 
     await Promise.all([ui.page.waitForEvent('load'), ui.command('Developer: Reload Window')]);
     await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
-    assert.ok(isAlive(disk, call));
+    assert.ok(isAlive(disk, call) && disk.has('home/own-agent-ran'));
     await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
     await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
     await eventually(() => assert.ok(!isAlive(disk, call)));
@@ -125,11 +135,13 @@ export default {
     await ui.dialog(/have changed.*verify: echo 2 tests fail; false\s+setup: echo ready/s, 'Start');
     await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · proof failed · at least \$0.50/);
     await ui.seeNo('[id="status.runningTasks"]');
+    await ui.command('View: Toggle Panel Visibility');
+    await ui.seeNo(TERMINAL);
     await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Show Transcript');
     await ui.see('.monaco-editor.focused[data-uri^="roo-transcript:"]');
     await ui.press('Control+End');
     await ui.seeText('.editor-instance .view-lines', /2 tests fail/);
-    await pictureEachLook(tools, 'vscode-run', { forManual: 'dark' });
+    await pictureEachLook(tools, 'vscode-run', { folder: 'north', forManual: 'dark' });
     await ui.closeEditors();
   },
 
@@ -144,13 +156,9 @@ export default {
     await ui.seeRows('Tasks', /^Queue\nRound the totals.* coder$/m);
   },
 
-  async "tasks run side by side, with the user's agent and not the workspace's"({ ui, disk }) {
+  async 'tasks run side by side'({ ui, disk }) {
     disk.cli('-C', '../north', 'queue', 'remove', disk.queue('north')[1].taskId);
     disk.cli('-C', '../north', 'queue', 'add', '--mode=coder', '--goal=Tidy up');
-    disk.write('home/own-agent', `#!/bin/sh\n: >"$HOME/own-agent-ran"\nexec roo "$@"\n`, 0o755);
-    disk.write(WORKSPACE, { folders: [{ path: 'north' }], settings: { 'roo-ls.agent': 'no-such-agent' } });
-    disk.configure({ 'roo-ls.agent': '~/own-agent', 'workbench.colorTheme': 'Dark Modern' });
-    await ui.see('.monaco-workbench.vs-dark');
     disk.write('home/.gitconfig', '[user]\nname = Tester\nemail = tester@example.com\n');
     for (const words of ['init -q', 'add .', 'commit -qm Start']) disk.run('north', 'git', ...words.split(' '));
     disk.script(`await test -e "$HOME/go"; echo work >"$task.txt"; ${report('Done')}`);
@@ -163,6 +171,5 @@ export default {
     disk.write('home/go', '');
     await ui.seeRows('Tasks', /^Recent\n.*done.*\n.*done.*\nGo north/);
     assert.equal(disk.run('north', 'git', 'ls-files', '*.txt').trim().split('\n').length, 2);
-    assert.ok(disk.has('home/own-agent-ran'));
   },
 };
