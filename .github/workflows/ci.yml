@@ -50,4 +50,4 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update --no-self-update stable
-      - run: cargo run --locked -- --check --deny-warnings test-workspaces/clean test-workspaces/team
+      - run: cargo test --locked --no-fail-fast

@@ -11,3 +11,5 @@ mod runner;
 mod sandbox;
 mod tasks;
 mod views;
+#[cfg(windows)]
+mod windows;

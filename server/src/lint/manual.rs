@@ -96,10 +96,15 @@ mod tests {
         assert_generated("docs/lints.md", &page);
     }
 
+    /// Windows lets few users make links.
+    fn can_lay_out(example: &str) -> bool {
+        cfg!(unix) || !example.lines().any(|line| line.starts_with("@@ ") && line.contains(" -> "))
+    }
+
     #[test]
     fn each_bad_example_is_found_and_its_fixes_converge() {
         // No file is closed to root. A test of the command line runs that case as another user.
-        for lint in all().filter(|lint| lint.id != crate::lint::UNREADABLE) {
+        for lint in all().filter(|lint| lint.id != crate::lint::UNREADABLE && can_lay_out(lint.bad)) {
             let fixture = Fixture::new(lint.bad);
             assert!(!fixture.findings_of(lint).is_empty(), "{} misses its bad example", lint.id);
             fixture.fix(lint);
@@ -108,7 +113,7 @@ mod tests {
 
     #[test]
     fn each_good_example_passes() {
-        for lint in all() {
+        for lint in all().filter(|lint| can_lay_out(lint.good)) {
             let found = Fixture::new(lint.good).findings_of(lint);
             assert!(found.is_empty(), "{} objects to its good example: {}", lint.id, found[0].message);
         }

@@ -23,7 +23,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(fixture: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let base = if cfg!(windows) { folder.path().to_owned() } else { folder.path().canonicalize().unwrap() };
+        let base = dunce::canonicalize(folder.path()).unwrap();
         ["workspace", "home", "tmp"].iter().for_each(|name| fs::create_dir(base.join(name)).unwrap());
         let mut sandbox = Self { root: base.join("workspace"), cursor: None, marks: vec![], _folder: folder };
         let mut lines = fixture.split_inclusive('\n').peekable();
@@ -86,8 +86,7 @@ impl Sandbox {
     pub fn link(&self, path: &str, target: &str) -> &Self {
         #[cfg(unix)]
         std::os::unix::fs::symlink(target, self.prepare(path)).unwrap();
-        #[cfg(windows)]
-        std::os::windows::fs::symlink_file(target, self.prepare(path)).unwrap();
+        assert!(self.path(path).is_symlink(), "the link to {target} needs Unix; mark the test `cfg(unix)`");
         self
     }
 

@@ -17,8 +17,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("PATH", std::env::join_paths(folders).unwrap()).env("NO_COLOR", "1");
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("../home"))));
-        command.envs(["TMPDIR", "TMP"].map(|name| (name, self.path("../tmp"))));
-        command.env("ROO_LS_GLOBAL_MODES", self.path(GLOBAL_MODES)).env_remove("XDG_CONFIG_HOME").env_remove("APPDATA");
+        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.path("../tmp"))));
+        command.env("ROO_LS_GLOBAL_MODES", self.path(GLOBAL_MODES)).env_remove("XDG_CONFIG_HOME");
+        command.env("APPDATA", self.path("../home/AppData/Roaming"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -100,7 +100,9 @@ mod unix {
     use std::os::unix::process::CommandExt;
 
     use super::*;
-    use crate::common::{until, with_room_for};
+    #[cfg(target_os = "linux")]
+    use crate::common::until;
+    use crate::common::with_room_for;
 
     #[test]
     fn a_full_disk_changes_nothing_whichever_file_meets_it() {

@@ -75,6 +75,7 @@ mod tests {
         assert!(assert_lint(&super::LINT, &fixture).findings[0].fix.is_none());
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_link_to_the_winner_and_a_blank_file_are_fine() {
         let fixture =
