@@ -33,6 +33,8 @@ impl<T> Context<T> for io::Result<T> {
         use io::ErrorKind::*;
         self.map_err(|error| {
             let advice = match error.kind() {
+                _ if super::busy::is_in_use(&error) => "; close the program that has it open, and try again",
+                PermissionDenied if cfg!(windows) => "; close any program that has it open, and check its permissions",
                 PermissionDenied | ReadOnlyFilesystem => "; check its permissions and those of its folder",
                 StorageFull | QuotaExceeded | FileTooLarge => "; free some space and try again",
                 NotADirectory | IsADirectory | AlreadyExists => "; move what is in the way and try again",
@@ -45,5 +47,5 @@ impl<T> Context<T> for io::Result<T> {
 
 /// An I/O error without its number or the name of a temporary file.
 pub fn cause(error: &io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+    error.to_string().split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_lowercase()
 }

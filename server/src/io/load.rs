@@ -11,13 +11,13 @@ use walkdir::WalkDir;
 
 use super::home::Storage;
 use super::read::{open_listed, read_opened};
-use super::{Home, Root, error, subfolders};
+use super::{Home, Root, case, error, subfolders};
 use crate::model::editor::EditorSettings;
 use crate::model::loose;
 use crate::model::settings::SettingsFile;
 use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
-use crate::snapshot::{Content, Entry, Kind, Places, Role, Snapshot, layout};
+use crate::snapshot::{Content, Entry, Kind, Places, Respelling, Role, Snapshot, layout};
 use crate::target::Target;
 use crate::tasks::{self, Queue, Task};
 use crate::text::{path, words};
@@ -65,9 +65,9 @@ pub struct Scope {
 /// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
 /// and so everything that was worked out from it. What cannot be read is an entry that says so.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
-    let (entries, wanted, bytes, listed) = Default::default();
+    let (entries, wanted, bytes, listed, base, respelled) = Default::default();
     let (is_confined, target) = (!scope.outside, Target::default());
-    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed };
+    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed, base, respelled };
     // Packages of one repository often share a `.roo`, so the settings are read wherever it leads.
     loader.want(layout::SETTINGS.to_owned());
     loader.read_wanted();
@@ -105,7 +105,8 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     places.home.iter().for_each(|home| loader.list_base(home, Base::Home));
     places.stored().for_each(|(file, _)| loader.want(file.to_owned()));
     loader.read_wanted();
-    Snapshot::new(loader.entries, places)
+    places.respelled = loader.respelled;
+    case::follow_slugs(root, Snapshot::new(loader.entries, places), loader.target)
 }
 
 struct Loader<'a> {
@@ -120,16 +121,22 @@ struct Loader<'a> {
     bytes: AtomicU64,
     /// How many entries all walks have met.
     listed: usize,
+    /// The root, the home folder or the subfolder that is being listed.
+    base: String,
+    respelled: Vec<Respelling>,
 }
 
 impl Loader<'_> {
     fn list_root(&mut self, scope: &Scope) {
         let names = fs::read_dir(self.root.path()).into_iter().flatten().flatten();
-        for name in names.map(|entry| entry.file_name().to_string_lossy().into_owned()) {
-            if !layout::is_of_interest(&name) || (scope.without_tasks && name == layout::ROOROO) {
+        let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        for spelled in names.filter(|name| layout::is_of_interest(name)) {
+            let name = case::key(self.root, "", spelled.clone(), &mut self.respelled);
+            if scope.without_tasks && name == layout::ROOROO {
                 continue;
             }
-            match (self.add_lone(&name).is_some_and(Entry::is_folder), &*name) {
+            let real = (spelled != name).then_some(spelled);
+            match (self.add_found(&name, real).is_some_and(Entry::is_folder), &*name) {
                 (false, _) => drop(self.wanted.insert(name)),
                 (true, _) if name == path::top(layout::EDITOR_SETTINGS) => self.want(layout::EDITOR_SETTINGS.into()),
                 (true, layout::ROOROO) => self.list_other("", &name, usize::MAX),
@@ -141,6 +148,7 @@ impl Loader<'_> {
 
     /// Lists what is read in the home folder or in a subfolder.
     fn list_base(&mut self, folder: &str, base: Base) {
+        folder.clone_into(&mut self.base);
         for name in base.top_names().collect::<BTreeSet<_>>() {
             match self.add_lone(&path::join(folder, name)).map(Entry::is_folder) {
                 Some(true) => self.list_roo(folder, name),
@@ -235,7 +243,11 @@ impl Loader<'_> {
                     continue;
                 }
             };
-            let key = key_of(listed.path());
+            let mut key = key_of(listed.path());
+            // In a rules folder Roo takes the names as they come.
+            if depth != usize::MAX {
+                key = case::key(self.root, &self.base, key, &mut self.respelled);
+            }
             let from_base = base.and_then(|base| path::below(&key, base));
             let is_entered = from_base.is_some_and(layout::is_entered);
             if listed.file_type().is_dir() {
@@ -248,7 +260,9 @@ impl Loader<'_> {
                 continue;
             }
             let above = self.entries.get(path::parent(&key)).and_then(|entry| entry.real.as_deref());
-            let real = above.map(|above| path::join(above, path::name(&key)));
+            let name = listed.file_name().to_string_lossy();
+            let above = above.or_else(|| (name != path::name(&key)).then(|| path::parent(&key)));
+            let real = above.map(|above| path::join(above, &name));
             let kind =
                 (!listed.path_is_symlink()).then(|| kind_of(listed.file_type().is_dir(), listed.file_type().is_file()));
             let is_linked_folder = self.add(&key, kind, real).is_folder() && listed.path_is_symlink();
@@ -267,9 +281,14 @@ impl Loader<'_> {
 
     /// Adds an entry whose folder may not have been listed.
     fn add_lone(&mut self, key: &str) -> Option<&Entry> {
+        self.add_found(key, None)
+    }
+
+    /// As [`Self::add_lone`], given where an entry of the root really is.
+    fn add_found(&mut self, key: &str, real: Option<String>) -> Option<&Entry> {
         let found = fs::symlink_metadata(self.root.join(key)).ok()?;
         let kind = (!found.is_symlink()).then(|| kind_of(found.is_dir(), found.is_file()));
-        let real = key.contains('/').then(|| self.root.real(key)).filter(|real| real != key);
+        let real = key.contains('/').then(|| self.root.real(key)).filter(|real| real != key).or(real);
         Some(self.add(key, kind, real))
     }
 

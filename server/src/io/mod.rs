@@ -2,6 +2,8 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod busy;
+mod case;
 pub mod cursor;
 mod error;
 pub mod git;

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Context, Error, Result, Root};
+use super::{Context, Error, Result, Root, busy};
 use crate::snapshot::{Content, limits};
 use crate::text::path;
 
@@ -17,7 +17,7 @@ impl Root {
     }
     /// Opens a file of the workspace for reading, if it is there. One that a link leads to outside is refused.
     pub fn open(&self, path: &str) -> Result<Option<File>> {
-        match open_regular(&self.join(path)) {
+        match busy::patiently(|| open_regular(&self.join(path))) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
             Ok(_) if path::is_foreign(&self.real(path)) => {
                 Err(Error(format!("{path} leads out of the workspace, so it is not read; remove the link on its way")))

@@ -1,9 +1,7 @@
 //! A workspace's folder: finding it, and translating between its paths and the system's.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
-
-use dunce::canonicalize as canonical;
+use std::{fs, io};
 
 use super::{Context, Result};
 use crate::snapshot::layout;
@@ -55,6 +53,12 @@ impl Root {
         self.path.ancestors().skip(1).take(top.unwrap_or(0)).collect()
     }
 
+    /// Whether the disk finds something at `path`, although its name is spelled otherwise.
+    pub fn has_in_other_case(&self, path: &str) -> bool {
+        let names = || fs::read_dir(self.join(path::parent(path))).into_iter().flatten().flatten();
+        fs::symlink_metadata(self.join(path)).is_ok() && names().all(|entry| entry.file_name() != path::name(path))
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -79,11 +83,7 @@ impl Root {
 
     /// The workspace's path for an absolute one, worked out as text.
     pub fn key(&self, absolute: &Path) -> String {
-        let text = slashed(absolute);
-        if path::has_drive(&text) && text.get(..2) != self.text.get(..2) {
-            return text;
-        }
-        path::relative(&path::normalize(&text), &path::normalize(&self.text))
+        path::from_folder(&slashed(absolute), &self.text)
     }
 
     /// The workspace's path for an absolute one that may reach the root through links, and need not exist. Links
@@ -102,12 +102,22 @@ impl Root {
     }
 }
 
+/// `path` with all links resolved, and spelled as people and other programs spell it.
+fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let real = dunce::canonicalize(path)?;
+    let on_share = real.to_str().and_then(|text| text.strip_prefix(r"\\?\UNC\")).map(|rest| format!(r"\\{rest}"));
+    Ok(on_share.map_or(real, PathBuf::from))
+}
+
+/// All marks of a workspace are in lower case, and the disk may not care.
 fn holds(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| is_wanted(&entry.file_name().to_string_lossy()))
+    let is_found = |name: String| is_wanted(&name) && fs::symlink_metadata(folder.join(name)).is_ok();
+    let mut names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.any(|name| is_wanted(&name.to_string_lossy()) || is_found(name.to_string_lossy().to_ascii_lowercase()))
 }
 
 fn slashed(path: &Path) -> String {
-    let mut text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut text = dunce::simplified(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if path::has_drive(&text) {
         text[..1].make_ascii_uppercase();
     }

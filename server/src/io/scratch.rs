@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 pub use tempfile::{TempDir, TempPath};
 
-use super::{Context, Result, Root};
+use super::{Context, Result, Root, busy};
 use crate::tasks::ids;
 
 /// A file that goes when it is dropped.
@@ -67,31 +67,44 @@ pub fn sweep(root: &Root, purposes: &[&str]) {
     }
 }
 
-/// Removes a folder with all in it, also with the read-only folders that some package managers leave.
+/// Removes a folder with all in it, also with what git and some package managers leave read-only.
 pub fn remove(folder: &Path) {
     if fs::remove_dir_all(folder).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
-        #[cfg(unix)]
         for entry in walkdir::WalkDir::new(folder).follow_root_links(false).into_iter().flatten() {
-            let writable = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-            let _ = entry.file_type().is_dir().then(|| fs::set_permissions(entry.path(), writable));
+            let _ = make_removable(&entry);
         }
-        let _ = fs::remove_dir_all(folder);
+        let _ = busy::patiently(|| fs::remove_dir_all(folder));
     }
+}
+
+#[cfg(unix)]
+fn make_removable(entry: &walkdir::DirEntry) -> io::Result<()> {
+    let writable = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    if entry.file_type().is_dir() { fs::set_permissions(entry.path(), writable) } else { Ok(()) }
+}
+
+#[cfg(windows)]
+fn make_removable(entry: &walkdir::DirEntry) -> io::Result<()> {
+    if entry.file_type().is_file() { set_read_only(entry.path(), false) } else { Ok(()) }
+}
+
+fn set_read_only(file: &Path, is_read_only: bool) -> io::Result<()> {
+    let mut permissions = fs::metadata(file)?.permissions();
+    permissions.set_readonly(is_read_only);
+    fs::set_permissions(file, permissions)
 }
 
 /// Replaces `file` in one step, so that an editor never reads half of it.
 pub fn write_read_only(file: &Path, text: &str) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::NotFound)?;
     fs::create_dir_all(folder)?;
-    let new = NamedTempFile::new_in(folder)?;
-    fs::write(new.path(), text)?;
-    let writable = new.as_file().metadata()?.permissions();
-    let mut read_only = writable.clone();
-    read_only.set_readonly(true);
-    new.as_file().set_permissions(read_only)?;
+    let new = NamedTempFile::new_in(folder)?.into_temp_path();
+    fs::write(&new, text)?;
+    set_read_only(&new, true)?;
     if cfg!(windows) && file.exists() {
         // Windows does not replace a read-only file.
-        fs::set_permissions(file, writable)?;
+        set_read_only(file, false)?;
     }
-    new.persist(file).map(drop).map_err(|failure| failure.error)
+    // `persist` would make it writable there.
+    busy::patiently(|| fs::rename(&new, file))
 }

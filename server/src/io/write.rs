@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Context, Error, Result, Root, open_regular, read_limited};
+use super::{Context, Error, Result, Root, busy, read_limited};
 use crate::edits::change::Plan;
 use crate::snapshot::{layout, limits};
 use crate::text::path;
@@ -57,8 +57,8 @@ impl Root {
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut file = builder.tempfile_in(folder)?;
-            // The lock tells a sweep that this writer lives. One may have come just before it.
-            while file.as_file().lock().is_ok() && !file.path().exists() {
+            // The hold tells a sweep that this writer lives. One may have come just before it.
+            while busy::hold(file.as_file()).is_ok() && !file.path().exists() {
                 file = builder.tempfile_in(folder)?;
             }
             if let Ok(old) = fs::metadata(&target) {
@@ -76,7 +76,7 @@ impl Root {
     /// Renames a file or folder, never onto another.
     pub fn rename(&self, from: &str, to: &str) -> Result<()> {
         let source = self.writable(path::parent(from))?.join(path::name(from));
-        if path::is_within(to, from) {
+        if path::is_within(to, from) || (to.eq_ignore_ascii_case(from) && self.has_in_other_case(to)) {
             let aside = format!("{from}.roo-ls-{:x}", fastrand::u32(..));
             return self.rename(from, &aside).and_then(|()| self.rename(&aside, to));
         }
@@ -86,7 +86,7 @@ impl Root {
                 return Err(io::ErrorKind::AlreadyExists.into());
             }
             target.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::rename(&source, &target)
+            busy::patiently(|| fs::rename(&source, &target))
         };
         attempt().cannot("move", format_args!("{from} to {to}"))
     }
@@ -116,19 +116,19 @@ impl Root {
             self.write_beside(path, written.after.bytes())?.commit_as_new()?;
         }
         for (path, before, after) in changed() {
-            let staged = self.write_beside(path, after.bytes())?;
-            if read_limited(&staged.target, limits::FILE_BYTES).cannot("read", path)?.as_deref() != Some(before.bytes())
-            {
+            let (staged, target) = (self.write_beside(path, after.bytes())?, self.join(path));
+            let read = || read_limited(&target, limits::FILE_BYTES).cannot("read", path);
+            if !staged.commit_if(|| Ok(read()?.as_deref() == Some(before.bytes())))? {
                 return Err(Error(format!("{path} changed meanwhile, and was left as it is; run the command again")));
             }
-            staged.commit()?;
         }
         Ok(())
     }
 
     /// Replacing a file would get past its being read-only, and would leave its other names with the old text.
     fn require_replaceable(&self, path: &str) -> Result<()> {
-        let Ok(found) = fs::metadata(self.writable(path)?) else { return Ok(()) };
+        let target = self.writable(path)?;
+        let Ok(found) = fs::metadata(&target) else { return Ok(()) };
         if found.permissions().readonly() {
             return Err(Error(format!("{path} is read-only, so nothing was changed; make it writable first")));
         }
@@ -137,7 +137,7 @@ impl Root {
             let advice = "edit it by hand, or make the others symbolic links";
             return Err(Error(format!("{path} has other names (hard links), so nothing was changed; {advice}")));
         }
-        Ok(())
+        busy::await_release(&target).cannot("replace", path)
     }
 
     /// Removes the staged files that a killed writer left among the configuration.
@@ -150,9 +150,7 @@ impl Root {
         for entry in
             entries.filter(|entry| entry.file_type().is_file() && entry.file_name().to_str().is_some_and(is_staged))
         {
-            if let Ok(file) = open_regular(entry.path())
-                && file.try_lock().is_ok()
-            {
+            if let Ok(_claim) = busy::claim(entry.path()) {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -171,12 +169,41 @@ pub struct Staged<'a> {
 }
 
 impl Staged<'_> {
-    fn commit_as_new(self) -> Result<()> {
-        self.file.persist_noclobber(self.target).map(drop).map_err(|failure| failure.error).cannot("create", self.path)
+    /// Fails if another program keeps the old file from being replaced.
+    pub fn await_release(&self) -> Result<()> {
+        busy::await_release(&self.target).cannot("replace", self.path)
     }
+
     pub fn commit(self) -> Result<()> {
-        self.file.persist(self.target).map(drop).map_err(|failure| failure.error).cannot("replace", self.path)
+        self.commit_if(|| Ok(true)).map(drop)
     }
+
+    /// Replaces the file if it `is_unchanged`, and tells whether it was. The program that a try waits for may be writing
+    /// to it, so that is asked before each.
+    pub fn commit_if(self, is_unchanged: impl Fn() -> Result<bool>) -> Result<bool> {
+        let mut staged = Some(self.file);
+        let outcome = busy::patiently(|| match is_unchanged() {
+            Ok(true) => try_move(&mut staged, |file| file.persist(&self.target)).map(|()| Ok(true)),
+            other => Ok(other),
+        });
+        outcome.cannot("replace", self.path)?
+    }
+
+    fn commit_as_new(self) -> Result<()> {
+        let mut staged = Some(self.file);
+        busy::patiently(|| try_move(&mut staged, |file| file.persist_noclobber(&self.target)))
+            .cannot("create", self.path)
+    }
+}
+
+/// Keeps the file `staged` for another try if `persist` fails.
+fn try_move(
+    staged: &mut Option<NamedTempFile>,
+    persist: impl FnOnce(NamedTempFile) -> std::result::Result<fs::File, PersistError>,
+) -> io::Result<()> {
+    let Some(Err(failure)) = staged.take().map(persist) else { return Ok(()) };
+    *staged = Some(failure.file);
+    Err(failure.error)
 }
 
 /// Matters when root, as in a container, fixes a user's files. Others may not give a file away, and need not.

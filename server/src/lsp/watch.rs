@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use notify::{Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::state::site::Site;
-use crate::io;
+use crate::io::{self, lock};
 use crate::text::path;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -24,12 +25,25 @@ enum Means {
     Root,
 }
 
+/// The folders whose events count. A watch on a whole tree also tells of each file that a build writes.
+#[derive(Clone, Default)]
+struct Heeded(Arc<Mutex<BTreeSet<String>>>);
+
+impl Heeded {
+    /// Whether a watch on each of the folders alone would tell of `changed`.
+    fn covers(&self, changed: &str) -> bool {
+        let folders = lock(&self.0);
+        path::leaves_root(changed) || folders.contains(changed) || folders.contains(path::parent(changed))
+    }
+}
+
 /// One watch for each folder that matters, so that ignored folders take none.
 pub struct Watches {
     site: Arc<Site>,
     events: Option<RecommendedWatcher>,
     polling: Option<PollWatcher>,
     folders: BTreeMap<String, Means>,
+    heeded: Heeded,
     /// Folders that are wanted, and were not there.
     awaited: Vec<String>,
 }
@@ -38,8 +52,9 @@ impl Watches {
     pub fn new(site: &Arc<Site>, polls: bool) -> Self {
         // Without the mask, the server's own reading would count as a change.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let events = if polls { None } else { RecommendedWatcher::new(handler(site), config).ok() };
-        Self { site: site.clone(), events, polling: None, folders: BTreeMap::new(), awaited: Vec::new() }
+        let heeded = Heeded::default();
+        let events = if polls { None } else { RecommendedWatcher::new(handler(site, &heeded), config).ok() };
+        Self { site: site.clone(), events, polling: None, folders: BTreeMap::new(), heeded, awaited: Vec::new() }
     }
 
     pub fn is_polling(&self) -> bool {
@@ -90,6 +105,7 @@ impl Watches {
     }
 
     fn add(&mut self, folder: &str) -> bool {
+        lock(&self.heeded.0).insert(folder.to_owned());
         let means = self.start(folder, &self.site.root.join(folder));
         self.folders.extend(means.map(|means| (folder.to_owned(), means)));
         means.is_some()
@@ -108,13 +124,14 @@ impl Watches {
         std::fs::read_dir(at).ok()?;
         if self.polling.is_none() {
             let config = Config::default().with_poll_interval(POLL_INTERVAL);
-            self.polling = PollWatcher::new(handler(&self.site), config).ok();
+            self.polling = PollWatcher::new(handler(&self.site, &self.heeded), config).ok();
         }
         self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok().map(|()| Means::Polling)
     }
 
     fn remove(&mut self, folder: &str) {
         let at = self.site.root.join(folder);
+        lock(&self.heeded.0).remove(folder);
         // This fails for a folder that is gone, whose watch has gone with it.
         let _ = match self.folders.remove(folder) {
             Some(Means::Events) => self.events.as_mut().map(|watcher| watcher.unwatch(&at)),
@@ -124,26 +141,43 @@ impl Watches {
     }
 }
 
-fn handler(site: &Arc<Site>) -> impl FnMut(notify::Result<Event>) + Send + 'static {
-    let site = site.clone();
+fn handler(site: &Arc<Site>, heeded: &Heeded) -> impl FnMut(notify::Result<Event>) + Send + 'static {
+    let (site, heeded) = (site.clone(), heeded.clone());
     move |event| {
         let is_lost = |paths: &[PathBuf]| paths.is_empty();
         let paths = match event {
             Ok(event) if event.kind.is_access() => return,
             Ok(event) if event.need_rescan() => Vec::new(),
+            // Windows calls a folder modified whenever anything in it comes or goes.
+            Ok(Event { kind: EventKind::Modify(ModifyKind::Any), paths, .. })
+                if cfg!(windows) && paths.iter().all(|at| at.is_dir()) =>
+            {
+                return;
+            }
             Ok(event) => event.paths,
             // Polling reports a broken link or a closed folder anew in each round.
             Err(error) if !is_lost(&error.paths) => return,
             Err(_) => Vec::new(),
         };
-        site.inbox.post(|news| {
-            let changed = paths.iter().map(|at| site.root.key(at)).chain(is_lost(&paths).then(String::new));
-            changed.filter(|at| !path::is_within(at, ".git")).for_each(|at| news.add(at));
-        });
+        let changed = paths.iter().map(|at| site.root.key(at)).filter(|at| !WATCHES_TREES || heeded.covers(at));
+        let changed = changed.chain(is_lost(&paths).then(String::new)).filter(|at| !path::is_within(at, ".git"));
+        changed.for_each(|at| site.inbox.post(|news| news.add(at)));
     }
 }
 
 /// The folders that git does not ignore.
 pub fn source_folders(root: &io::Root) -> BTreeSet<String> {
     io::walk::Sources::of(root).folders.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_build_writes_into_an_ignored_folder_is_not_heeded() {
+        let heeded = Heeded(Arc::new(Mutex::new(["", "src"].map(String::from).into())));
+        let changed = ["target", "target/debug/a.o", "src/a.rs", "../home/.roo"];
+        assert_eq!(changed.map(|at| heeded.covers(at)), [true, false, true, true]);
+    }
 }

@@ -181,5 +181,5 @@ impl Report {
 
 /// A path of the workspace at `root` as seen from the folder `current`.
 pub fn shown(path: &str, root: &str, current: &str) -> String {
-    path::relative(&path::normalize(&format!("{root}/{path}")), &path::normalize(current))
+    path::from_folder(&path::absolute(path, root), current)
 }

@@ -1,6 +1,6 @@
 //! `chat`: Roo's own interactive screen.
 
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 
 use super::agent::program;
 use super::front::Runner;
@@ -11,6 +11,12 @@ use crate::io::{Context, Result, scratch};
 /// Prompts that `roo` would take for one of its commands.
 const COMMANDS: [&str; 4] = ["auth", "help", "list", "upgrade"];
 
+/// Whether `prompt` has to go in a file. On Windows `roo` is a `.cmd` file, whose arguments are one line of limited length.
+fn is_awkward(prompt: &str) -> bool {
+    let is_too_much = cfg!(windows) && (prompt.contains(['\n', '\r']) || prompt.len() > 2000);
+    is_too_much || prompt.starts_with('-') || COMMANDS.contains(&prompt)
+}
+
 impl Runner<'_> {
     pub fn chat(&mut self, prompt: Option<&str>, mode: &str) -> Result<Outcome> {
         let session = self.session;
@@ -19,7 +25,7 @@ impl Runner<'_> {
         let mut arguments: Vec<String> = ["--mode", mode].map(str::to_owned).into();
         arguments.extend(session.further_arguments(mode));
         // The prompt comes last, since roo ignores flags after it.
-        let awkward = prompt.filter(|prompt| prompt.starts_with('-') || COMMANDS.contains(prompt));
+        let awkward = prompt.filter(|prompt| is_awkward(prompt));
         let file = awkward.map(|prompt| scratch::file("roo-ls-prompt-", prompt)).transpose()?;
         match &file {
             Some(file) => arguments.extend(["--prompt-file".to_owned(), file.to_string_lossy().into_owned()]),
@@ -30,9 +36,8 @@ impl Runner<'_> {
         }
         let program = program::locate(&session.options.program)?;
         // It stays in this process group, because it needs the terminal.
-        let mut command = Command::new(&program);
-        let child =
-            command.args(arguments).current_dir(session.root.path()).spawn().cannot("start", program.display())?;
+        let mut command = program::command(&program, session.root.path());
+        let child = command.args(arguments).spawn().cannot("start", program.display())?;
         let status = self.wait_for(child).cannot("wait for", program.display())?;
         Ok(match self.session.signals.caught() {
             _ if status.success() => Outcome::Done,

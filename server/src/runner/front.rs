@@ -177,7 +177,7 @@ impl<'a> Runner<'a> {
         let program = self.session.options.program.to_string_lossy().into_owned();
         let words: Vec<String> = [program].into_iter().chain(self.session.redactor.hide_arguments(arguments)).collect();
         // Only for showing: no shell starts the agent.
-        let command = shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default();
+        let command = crate::text::shell::command(&words);
         self.result(format!("{command}\n\n{remark}").trim_end());
         Outcome::Done
     }

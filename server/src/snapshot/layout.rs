@@ -175,6 +175,26 @@ pub fn is_entered(path: &str) -> bool {
         || PLACES.iter().any(|place| path::folders(place.stem).any(|folder| folder == path))
 }
 
+/// The path that Roo asks for, if the last name of `path` differs from it in letter case alone.
+pub fn as_asked_for(path: &str) -> Option<String> {
+    let (parent, name) = (path::parent(path), path::name(path));
+    let asked = PLACES.iter().find_map(|place| match path::below(place.stem, parent) {
+        Some(rest) => {
+            let (start, suffix) = name.split_at_checked(path::top(rest).len())?;
+            let fits = suffix.is_empty() || (place.is_per_mode && suffix.starts_with('-') && !rest.contains('/'));
+            (fits && start.eq_ignore_ascii_case(path::top(rest))).then_some((path::top(rest), suffix))
+        }
+        None => match place.shape {
+            Shape::Folders(file) if name != file && name.eq_ignore_ascii_case(file) => {
+                let is_in_place = |spot: Spot<'_>| spot.place.stem == place.stem && spot.rest == path::name(parent);
+                Base::Root.spots(parent).any(is_in_place).then_some((file, ""))
+            }
+            _ => None,
+        },
+    });
+    asked.filter(|(start, _)| !name.starts_with(start)).map(|(start, suffix)| path::join(parent, start) + suffix)
+}
+
 /// Whether `path` would matter if its folder, or one above, counted as a subfolder with rules.
 pub fn may_matter_in_subfolder(path: &str) -> bool {
     path.split('/').skip(1).any(|name| Base::Subfolder.top_names().any(|top| top == name))

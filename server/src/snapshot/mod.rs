@@ -43,7 +43,7 @@ pub struct Entry {
     pub kind: Kind,
     /// For a symbolic link, its target joined as text to the link's folder: as spelt for Roo, and the real one for Zoo.
     pub link: Option<String>,
-    /// Where the entry really is, if a link leads there.
+    /// Where the entry really is, if a link leads there or the disk spells it otherwise.
     pub real: Option<String>,
 }
 
@@ -73,6 +73,22 @@ impl Entry {
     }
 }
 
+/// A file or folder that Roo gets only because the disk ignores letter case.
+#[derive(Clone, Debug)]
+pub struct Respelling {
+    /// Its path, with the name that it has on disk.
+    pub spelled: String,
+    /// The path that Roo asks for, and that its entry has.
+    pub read: String,
+}
+
+impl Respelling {
+    /// The path that Roo asks for, if `at` lies in this place.
+    pub fn apply(&self, at: &str) -> Option<String> {
+        path::is_within(at, &self.spelled).then(|| format!("{}{}", self.read, &at[self.spelled.len()..]))
+    }
+}
+
 /// The places beyond the root that were read.
 #[derive(Clone, Debug, Default)]
 pub struct Places {
@@ -86,6 +102,7 @@ pub struct Places {
     pub subfolders: Vec<String>,
     /// Links out of the workspace, through which Roo looks for more of those.
     pub unsearched: Vec<String>,
+    pub respelled: Vec<Respelling>,
 }
 
 impl Places {
@@ -281,6 +298,22 @@ impl Snapshot {
         snapshot
     }
 
+    /// The same, with one more place under the name that Roo asks for.
+    pub fn respelled(&self, respelling: Respelling) -> Self {
+        let respell = |(at, entry): (&str, &Entry)| match respelling.apply(at) {
+            Some(read) => (read, Entry { real: Some(self.real_path(at).to_owned()), ..entry.clone() }),
+            None => (at.to_owned(), entry.clone()),
+        };
+        let (entries, mut places) = (self.entries().map(respell).collect(), (*self.places).clone());
+        places.respelled.push(respelling);
+        Self::new(entries, places)
+    }
+
+    /// Whether the two are one file or folder, as it is spelled and as it is read.
+    pub fn is_respelling(&self, spelled: &str, read: &str) -> bool {
+        self.places.respelled.iter().any(|known| known.spelled == spelled && known.read == read)
+    }
+
     /// Creates or replaces a file, as a write to disk would.
     pub fn put(&mut self, path: &str, content: Arc<Content>) {
         let real = self.real_path(path).to_owned();
@@ -296,6 +329,9 @@ impl Snapshot {
 
     /// Moves a file or a folder, as a rename on disk would.
     pub fn rename(&mut self, from: &str, to: &str) {
+        if self.is_respelling(from, to) {
+            Arc::make_mut(&mut self.places).respelled.retain(|known| known.spelled != from);
+        }
         let moved: Vec<String> = self.descendants(from).map(|(path, _)| path.to_owned()).collect();
         let entries = Arc::make_mut(&mut self.entries);
         let taken: Vec<_> = [from.to_owned()].iter().chain(&moved).filter_map(|p| entries.remove_entry(p)).collect();

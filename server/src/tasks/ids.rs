@@ -20,7 +20,7 @@ pub fn command(name: &str, id: &str) -> String {
 
 /// As [`command`], with more words after the id.
 pub fn command_with(name: &str, id: &str, rest: &str) -> String {
-    format!("`{}`", format!("roo-ls {name} '{}' {rest}", id.replace('\'', r"'\''")).trim_end())
+    format!("`{}`", format!("roo-ls {name} {} {rest}", crate::text::shell::quoted(id)).trim_end())
 }
 
 /// A name for a task's folder or branch that is safe on every system. An odd id gets a checksum, to stay distinct.

@@ -7,6 +7,7 @@ mod page;
 pub mod path;
 pub mod safe;
 pub mod secrets;
+pub mod shell;
 mod span;
 pub mod table;
 pub mod words;

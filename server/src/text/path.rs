@@ -1,5 +1,5 @@
 //! Paths as text: relative to the workspace root, with `/` on every platform. The root itself is the empty path, and
-//! what lies outside starts with `../`.
+//! what lies outside starts with `../`. What lies on another drive or share of Windows has its absolute path.
 
 pub const GIT: &str = ".git";
 
@@ -82,6 +82,26 @@ pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
+/// The drive or the share that an absolute path of Windows starts with, as `C:` or `//server/share`.
+fn volume(path: &str) -> Option<&str> {
+    if has_drive(path) {
+        return Some(&path[..2]);
+    }
+    let is_share = cfg!(windows) && path.starts_with("//");
+    is_share.then(|| path.match_indices('/').nth(3).map_or(path, |(end, _)| &path[..end]))
+}
+
+/// `path` as seen from `folder`. Both are absolute, and so is the result if no way leads there.
+pub fn from_folder(path: &str, folder: &str) -> String {
+    let (own, other) = (volume(path).unwrap_or_default(), volume(folder).unwrap_or_default());
+    let rest = normalize(&path[own.len()..]);
+    if own.is_empty() || own.eq_ignore_ascii_case(other) {
+        relative(&rest, &normalize(&folder[other.len()..]))
+    } else {
+        format!("{own}/{rest}")
+    }
+}
+
 /// The way from `folder` to `path`. Both are normalized and have the same base.
 pub fn relative(path: &str, folder: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
@@ -92,7 +112,7 @@ pub fn relative(path: &str, folder: &str) -> String {
 
 /// `path` in full, given the absolute path of the folder that it starts at.
 pub fn absolute(path: &str, folder: &str) -> String {
-    if has_drive(path) {
+    if volume(path).is_some() {
         return path.to_owned();
     }
     let slashes = &folder[..folder.len() - folder.trim_start_matches('/').len()];
@@ -120,6 +140,18 @@ mod tests {
             assert!(leaves_root(path), "{path}");
         }
         assert!(!leaves_root("..a/b/.."));
+    }
+
+    #[test]
+    fn no_way_leads_to_another_drive() {
+        assert_eq!(from_folder("c:/a/b", "C:/a/c"), "../b");
+        assert_eq!(from_folder("D:/a/./b", "C:/a"), "D:/a/b");
+        assert_eq!(absolute("D:/a", "C:/b"), "D:/a");
+        if cfg!(windows) {
+            assert_eq!(from_folder("//Host/share/a/b", "//host/share/a"), "b");
+            assert_eq!(from_folder("//host/other/a", "//host/share/a"), "//host/other/a");
+            assert_eq!(from_folder("C:/a", "//host/share"), "C:/a");
+        }
     }
 
     #[test]

@@ -65,6 +65,10 @@ impl Git {
         for setting in ["core.splitIndex=false", "core.safecrlf=false", "maintenance.auto=false", "gc.auto=0"] {
             git.args(["-c", setting]);
         }
+        if cfg!(windows) {
+            // A worktree lies deeper than the workspace.
+            git.args(["-c", "core.longpaths=true"]);
+        }
         git.envs(self.variables.iter().cloned());
         Ok(git)
     }
@@ -75,13 +79,19 @@ impl Git {
         git.stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut git, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut git,
+            windows::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP.0,
+        );
         Ok(git)
     }
 
     /// For a command that no other such may overlap, not even one that has outlived its runner.
     pub fn alone(&self, args: &[&str]) -> Result<String> {
         let lock = Lock::for_git(&self.folder.join(path::GIT))?;
-        let output = self.without_hooks(args)?.stdin(lock.into_input()).output().cannot("start", "git")?;
+        let mut git = self.without_hooks(args)?;
+        let output = lock.as_input().and_then(|input| git.stdin(input).output()).cannot("start", "git")?;
         Ok(String::from_utf8_lossy(&succeeded(output)?).into_owned())
     }
 

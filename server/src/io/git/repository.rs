@@ -63,7 +63,8 @@ impl Repository {
         } else if self.head(KEEPING).is_ok() {
             refuse(&format!("a branch named `{KEEPING}` leaves no room for those that keep work; rename it"))
         } else if temporary.path().starts_with(self.workspace.path()) {
-            refuse("the temporary folder lies in the workspace; point TMPDIR elsewhere")
+            let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+            refuse(&format!("the temporary folder lies in the workspace; point {variable} elsewhere"))
         } else {
             Ok(branch)
         }

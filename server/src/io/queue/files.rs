@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
-use crate::io::{Context, Error, Result, Root};
+use crate::io::{Context, Error, Result, Root, busy};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
 use crate::snapshot::{Content, Misencoding};
 use crate::tasks::{QUEUE, QueueFile};
@@ -111,7 +111,7 @@ pub fn append(root: &Root, path: &str, lines: &[u8]) -> Result<()> {
     let target = root.writable(path)?;
     let attempt = || {
         target.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = File::options().read(true).append(true).create(true).open(&target)?;
+        let mut file = busy::patiently(|| File::options().read(true).append(true).create(true).open(&target))?;
         let length = file.metadata()?.len();
         let mut last = [b'\n'];
         if length > 0 {
@@ -122,7 +122,8 @@ pub fn append(root: &Root, path: &str, lines: &[u8]) -> Result<()> {
         file.write_all(&bytes).inspect_err(|_| {
             // Half a line would be reported for ever. It stays if another program has written after it.
             if file.metadata().is_ok_and(|now| now.len() < length + bytes.len() as u64) {
-                let _ = file.set_len(length);
+                // Windows lets no handle that appends shorten its file.
+                let _ = File::options().write(true).open(&target).and_then(|file| file.set_len(length));
             }
         })?;
         file.sync_data()

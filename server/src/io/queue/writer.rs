@@ -69,15 +69,15 @@ impl<'a> Writer<'a> {
             self.has_created = true;
         }
         let staged = self.root.write_beside(QUEUE, bytes)?;
+        staged.await_release()?;
         self.keep_rejected(&change)?;
         if !self.has_logged {
             append_records(self.root, &change.records)?;
             self.has_logged = true;
         }
-        if !stored.is_current(self.root)? {
+        if !staged.commit_if(|| stored.is_current(self.root))? {
             return Ok(None);
         }
-        staged.commit()?;
         self.known = Some(after.content.clone());
         Ok(self.rescue(stored, bytes)?.then_some(change))
     }

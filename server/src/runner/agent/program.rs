@@ -21,6 +21,16 @@ pub fn arguments(session: &Session, mode: &str, prompt_file: &str) -> Vec<String
     own.chain(session.further_arguments(mode)).collect()
 }
 
+/// `program`, at work in `folder`.
+pub fn command(program: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(folder);
+    if process::is_on_share(folder) {
+        command.arg("--workspace").arg(folder);
+    }
+    command
+}
+
 pub fn locate(name: &Path) -> Result<PathBuf> {
     let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
     find_program(name).ok_or_else(|| Error(format!("`{}` {problem}; {ADVICE}", name.display())))

@@ -68,7 +68,7 @@ impl Effects {
                 Some((folder, _)) => crate::text::path::relative(path, folder),
                 None => from_here(path),
             }));
-            shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+            crate::text::shell::command(&words)
         };
         by_source.into_iter().map(command).collect()
     }

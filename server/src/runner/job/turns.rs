@@ -153,9 +153,9 @@ impl<'a> Job<'a> {
         // roo leaves the API key in its temporary folder.
         let private = Private::new(&session.root, Self::PURPOSE)?;
         let watchdog = Watchdog::new(Some(private.path()));
-        let mut command = Command::new(&program);
+        let mut command = program::command(&program, folder);
         let prompt_file = private.write("prompt.md", prompt.as_bytes())?;
-        command.args(program::arguments(session, self.mode, &prompt_file.to_string_lossy())).current_dir(folder);
+        command.args(program::arguments(session, self.mode, &prompt_file.to_string_lossy()));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, private.path())));
         self.begin_turn(prompt);
 
@@ -256,8 +256,8 @@ impl<'a> Job<'a> {
     }
 
     fn run_script(&mut self, name: &str, script: &str, folder: &Path) -> Result<Proof> {
-        let mut command = process::shell(script);
-        command.current_dir(folder).env("ROO_LS_WORKSPACE", self.session.root.path());
+        let mut command = process::shell(script, folder);
+        command.env("ROO_LS_WORKSPACE", self.session.root.path());
         self.check(&format!("{name} `{script}`"), command)
     }
 

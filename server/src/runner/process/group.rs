@@ -40,7 +40,7 @@ impl Drop for Group {
         }
         // This fails only if nothing is left to kill.
         if self.leader.start_kill().is_ok() {
-            let _ = self.leader.wait();
+            platform::wait(&mut *self.leader);
         }
     }
 }
@@ -83,6 +83,10 @@ mod platform {
         leader.signal(libc::SIGTERM).is_ok()
     }
 
+    pub fn wait(leader: &mut dyn ChildWrapper) {
+        let _ = leader.wait();
+    }
+
     impl Drop for Watchdog {
         fn drop(&mut self) {
             if let Some(child) = &mut self.0 {
@@ -95,20 +99,50 @@ mod platform {
 #[cfg(windows)]
 mod platform {
     use std::io;
+    use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 
     use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+    use windows::Win32::Foundation::HANDLE;
+    use windows::Win32::System::JobObjects::{
+        AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
+    };
 
-    /// Windows has none. A folder that a killed runner leaves goes with the next one's sweep.
-    pub struct Watchdog;
+    /// A job whose processes the system ends when its handle closes, as it does however this program dies. A folder that
+    /// a killed runner leaves goes with the next one's sweep.
+    pub struct Watchdog(Option<OwnedHandle>);
 
     impl Watchdog {
         pub fn new(_: Option<&std::path::Path>) -> Self {
-            Self
+            let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            let (kind, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+            // SAFETY: the new handle has no other owner, and `limits` is of the kind and the size that are named.
+            Self(unsafe {
+                let job = CreateJobObjectW(None, None).ok().map(|job| OwnedHandle::from_raw_handle(job.0));
+                job.filter(|job| SetInformationJobObject(handle(job), kind, (&raw const limits).cast(), size).is_ok())
+            })
         }
     }
 
-    pub fn spawn(mut command: CommandWrap, _: &Watchdog) -> io::Result<Box<dyn ChildWrapper>> {
-        command.wrap(JobObject).spawn()
+    fn handle(owner: &impl AsRawHandle) -> HANDLE {
+        HANDLE(owner.as_raw_handle())
+    }
+
+    pub fn spawn(mut command: CommandWrap, watchdog: &Watchdog) -> io::Result<Box<dyn ChildWrapper>> {
+        command.wrap(JobObject).spawn_with(|command| {
+            // It is suspended until it is in the group's own job too, so it has started nothing yet.
+            let leader = command.spawn()?;
+            // Without a watchdog the group still ends on every path but this program's sudden death.
+            // SAFETY: both handles are open.
+            let _ = watchdog.0.as_ref().map(|job| unsafe { AssignProcessToJobObject(handle(job), handle(&leader)) });
+            Ok(leader)
+        })
+    }
+
+    /// Waiting for the whole job would take a message that `try_wait` may have used up, and never end.
+    pub fn wait(leader: &mut dyn ChildWrapper) {
+        let _ = leader.inner_mut().wait();
     }
 
     /// Windows has no polite way to ask.

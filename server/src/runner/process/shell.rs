@@ -1,6 +1,7 @@
 //! Runs a command other than the agent: a proof, a set-up, or a commit with its hooks.
 
 use std::io;
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -16,18 +17,28 @@ pub enum Ran {
 }
 
 #[cfg(unix)]
-pub fn shell(script: &str) -> Command {
+pub fn shell(script: &str, folder: &Path) -> Command {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", script]);
+    command.args(["-c", script]).current_dir(folder);
     command
 }
 
 #[cfg(windows)]
-pub fn shell(script: &str) -> Command {
+pub fn shell(script: &str, folder: &Path) -> Command {
     use std::os::windows::process::CommandExt;
+    // `cmd` stops at a line break, and would pass a script of which it has run one line.
+    let mut script = script.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" && ");
+    if is_on_share(folder) {
+        script = format!("(pushd \"{}\" || exit 1) & {script}", folder.display());
+    }
     let mut command = Command::new("cmd.exe");
-    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\""));
+    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{script}\"")).current_dir(folder);
     command
+}
+
+/// `cmd`, and so any `.cmd` program, starts in `C:\Windows` in place of such a folder.
+pub fn is_on_share(folder: &Path) -> bool {
+    cfg!(windows) && folder.to_string_lossy().starts_with(r"\\")
 }
 
 /// Runs `command`, and leaves none of its processes behind. Returns the end of what it wrote to both outputs.

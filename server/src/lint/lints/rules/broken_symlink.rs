@@ -9,6 +9,9 @@ declare_lint! {
     ///
     /// Roo skips it without a word. In a rules folder Roo joins a relative target to the link's path as text, so a
     /// link that works in a shell can still break when a folder above it is a link too.
+    ///
+    /// Where git makes no links, as on Windows by default, it writes a file that holds the link's target. For a rule,
+    /// Roo then sends that path.
     LINT = {
         id: "broken-symlink", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/style.md -> ../docs/style.md\n@@ docs/style.md\nUse tabs.",
@@ -34,10 +37,35 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         };
         findings.add(Location::file(workspace, at), message);
     }
+    let rules = super::sets_in_use(workspace).flat_map(|(_, set)| &set.files);
+    for rule in rules.filter(|rule| is_link_as_text(workspace, &rule.path, &rule.content.text)) {
+        let message = "this is a link that git has written as a file, so Roo sends its path and not the rule; \
+            set `core.symlinks` and check it out again, or put the text here";
+        findings.add(Location::file(workspace, &rule.path), message);
+    }
 }
 
-#[cfg(all(test, unix))]
+/// Git writes the bare target, without a line end.
+fn is_link_as_text(workspace: &Workspace, at: &str, text: &str) -> bool {
+    let target = || path::normalize(&path::join(path::parent(at), text));
+    (1..256).contains(&text.len())
+        && text.contains(['/', '.'])
+        && !text.contains(char::is_whitespace)
+        && !path::leaves_root(&target())
+        && workspace.probe.kind(&target()).is_some()
+}
+
+#[cfg(test)]
 mod tests {
+    #[test]
+    fn finds_a_link_that_git_wrote_as_a_file() {
+        let fixture = crate::testing::Fixture::new("@@ docs/a.md\nUse tabs.\n@@ .roo/rules/b.md\nTabs.");
+        fixture.write(".roo/rules/a.md", "../../docs/a.md").write("AGENTS.md", "docs/a.md\n");
+        let found: Vec<_> = fixture.findings_of(&super::LINT).into_iter().map(|found| found.location.path).collect();
+        assert_eq!(found, [".roo/rules/a.md"]);
+    }
+
+    #[cfg(unix)]
     #[test]
     fn follows_a_link_as_roo_does() {
         let fixture = "@@ .roo/rules -> ../ai/roo/rules\n@@ ai/roo/rules/a.md -> ../../a.md\n@@ ai/a.md\nText.\n@@ .roomodes -> gone";

@@ -5,6 +5,7 @@ use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
 use crate::model::modes::misplaced::{DATA_ENDINGS, is_misplaced};
 use crate::prompt::Reason;
+use crate::snapshot::Respelling;
 use crate::target::fields::is_valid_slug;
 use crate::text::is_blank;
 
@@ -15,6 +16,9 @@ declare_lint! {
     /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, `.zoomodes`, `.zoo/`, and `.roo/system-prompt-*`, which
     /// Roo 3.48.0 stopped reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/` folder is
     /// an info.
+    ///
+    /// A name in the wrong letter case, such as `.Roomodes` or `.roo/Rules/`, is read on Windows and macOS, and not on
+    /// Linux. `preview` shows what the disk at hand gives.
     LINT = {
         id: "misplaced-file", level: Warning, run: Once(check),
         bad: "@@ .roo/rules.md\nUse tabs.",
@@ -46,9 +50,20 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, at)?))) {
             let (advice, fix) = advise(workspace, at, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
-            let finding = findings.add(location, format!("Roo never reads {at}{slash}; {advice}"));
+            let verdict = match layout::as_asked_for(at) {
+                Some(_) => only_where_case_is_ignored(at, slash),
+                None => format!("Roo never reads {at}{slash}"),
+            };
+            let finding = findings.add(location, format!("{verdict}; {advice}"));
             finding.info_if(matches!(meant, Meant::Cline)).fix = fix;
         }
+    }
+    for Respelling { spelled, read } in snapshot.places.respelled.iter().filter(|at| !snapshot.is_in_home(&at.read)) {
+        let Some(location) = Location::first_file(workspace, read) else { continue };
+        let verdict = only_where_case_is_ignored(spelled, if snapshot.is_folder(read) { "/" } else { "" });
+        let rename = vec![Change::Move { from: spelled.clone(), to: read.clone() }];
+        findings.add(location, format!("{verdict}; name it {}", path::name(read))).fix =
+            Some(Fix::risky(format!("Rename it to {read}"), rename));
     }
     for (at, _) in snapshot.children(layout::MODES).filter(|(at, _)| at.ends_with(".json")) {
         let wanted = format!("{}.yaml", at.trim_end_matches(".json"));
@@ -64,6 +79,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             format!("Roo never reads what this link leads to: {}", skipped.reason),
         );
     }
+}
+
+fn only_where_case_is_ignored(at: &str, slash: &str) -> String {
+    format!("Roo reads {at}{slash} only on a disk that ignores letter case, and so not on Linux")
 }
 
 /// Whether a link elsewhere makes `at`, or something in it, count after all.
@@ -260,6 +279,28 @@ mod tests {
     }
 
     #[test]
+    fn a_name_in_the_wrong_case_counts_as_the_disk_has_it_and_is_put_right() {
+        let modes = "customModes: [{slug: a, name: A, roleDefinition: Marker., whenToUse: W., groups: []}]";
+        let skill = "---\nname: a\ndescription: Marker.\n---\nA.";
+        for (wrong, right, text, is_reported_on_linux) in [
+            (".Roomodes", ".roomodes", modes, true),
+            (".roo/Rules/a.md", ".roo/rules/a.md", "Marker.", true),
+            (".Roo/RULES-Code/a.md", ".roo/rules-code/a.md", "Marker.", false),
+            ("agents.md", "AGENTS.md", "Marker.", false),
+            (".roo/skills/a/skill.md", ".roo/skills/a/SKILL.md", skill, false),
+        ] {
+            let fixture = Fixture::new(&format!("@@ {wrong}\n{text}"));
+            let ignores_case = fixture.path(right).exists();
+            assert_eq!(fixture.workspace().snapshot.content(right).is_some(), ignores_case, "{wrong}");
+            if ignores_case || is_reported_on_linux {
+                assert!(fixture.findings_of(&super::LINT)[0].message.contains("not on Linux"), "{wrong}");
+                let fixed = fixture.fix(&super::LINT).workspace().snapshot;
+                assert!(fixed.content(right).is_some() && fixed.places.respelled.is_empty(), "{wrong}");
+            }
+        }
+    }
+
+    #[test]
     fn other_files_may_lie_beside_the_configuration() {
         for file in [
             ".roo/README.md",
@@ -267,7 +308,6 @@ mod tests {
             ".roo/design-rules/a.md",
             ".roomodes.bak",
             ".roorules.old",
-            "agents.md",
             ".agents/a.md",
         ] {
             assert_eq!(Fixture::default().write(file, "text").findings(), [""; 0], "{file}");

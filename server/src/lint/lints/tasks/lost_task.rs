@@ -34,7 +34,7 @@ mod tests {
         let fixture = r#"
 @@ .rooroo/queue.jsonl
 {"taskId": "B"}
-^ `roo-ls queue retry 'A'`
+^ `roo-ls queue retry
 @@ .rooroo/logs/activity.jsonl
 {"agent_slug": "roo-ls", "task_id": "A", "event_type": "TASK_QUEUED", "details": {"task": {"taskId": "A"}}}
 {"agent_slug": "roo-ls", "task_id": "B", "event_type": "TASK_QUEUED", "details": {"task": {"taskId": "B"}}}
