@@ -107,7 +107,9 @@ pub fn import(arguments: &Import) -> Outcome {
         return Err(format!("{name} is not a regular file; save the export, and name that file").into());
     }
     let export = io::read_content(&arguments.file, &name)?;
-    carry_out(&root, &edits::import(&workspace, &name, &export, arguments.force)?, arguments.dry_run)
+    let proposal =
+        edits::import(&workspace, &name, &export, arguments.force).map_err(|error| error.describe("--force"))?;
+    carry_out(&root, &proposal, arguments.dry_run)
 }
 
 pub fn export(arguments: &Export) -> Outcome {

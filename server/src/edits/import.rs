@@ -24,13 +24,37 @@ struct Imported {
     rules: BTreeMap<String, String>,
 }
 
+pub enum ImportError {
+    /// What an import by force would replace or get past.
+    InTheWay(String),
+    Other(String),
+}
+
+impl From<String> for ImportError {
+    fn from(cause: String) -> Self {
+        Self::Other(cause)
+    }
+}
+
+impl ImportError {
+    /// `force` is how the user asks for that.
+    pub fn describe(&self, force: &str) -> String {
+        match self {
+            Self::InTheWay(obstacles) => {
+                format!("{obstacles}; nothing was changed, and `{force}` imports it all the same")
+            }
+            Self::Other(cause) => cause.clone(),
+        }
+    }
+}
+
 /// `name` is what messages call the export. Without `overwrites`, anything in the way is an error.
-pub fn import(workspace: &Workspace, name: &str, export: &Content, overwrites: bool) -> Result<Proposal, String> {
+pub fn import(workspace: &Workspace, name: &str, export: &Content, overwrites: bool) -> Result<Proposal, ImportError> {
     let mut proposal = Proposal::new(workspace);
     let imported = read(workspace, name, export, &mut proposal.remarks)?;
     let obstacles: Vec<String> = imported.iter().flat_map(|mode| obstacles(workspace, mode)).take(20).collect();
     if !overwrites && !obstacles.is_empty() {
-        return Err(format!("{}; nothing was changed, and `--force` imports it all the same", obstacles.join("; ")));
+        return Err(ImportError::InTheWay(obstacles.join("; ")));
     }
     add_modes(workspace, &imported, &mut proposal)?;
     for mode in &imported {

@@ -16,7 +16,7 @@ pub mod task;
 mod team;
 
 pub use export::export;
-pub use import::import;
+pub use import::{ImportError, import};
 pub use init::init;
 pub use migrate::{MigrateOptions, migrate};
 pub use proposal::{Creation, Proposal};

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::model::modes::ModesFile;
-use crate::syntax::{self, Node, Style, edit};
+use crate::syntax::{self, Node, Parsed, Style, edit};
 use crate::target::fields;
 use crate::text::{Edit, Span, line_ending};
 
-/// `value` as block YAML. Text that Roo's cleaning would change is written with escapes.
+/// `value` as block YAML. Text that Roo's cleaning would change, or that front matter takes for something else, is quoted.
 pub fn yaml(value: &Value) -> String {
     let mut escaped = Vec::new();
     let marked = mark_fragile(value, &mut escaped);
@@ -34,9 +34,11 @@ fn mark_fragile(value: &Value, escaped: &mut Vec<String>) -> Value {
 
 fn survives(text: &str) -> bool {
     let written = serde_yaml::to_string(&json!({ "a": text, "b": 0 })).unwrap_or_default();
-    let read = syntax::parse_modes(&written, false);
+    let is_kept = |read: Parsed| read.errors.is_empty() && read.root.is_some_and(|root| root.text("a") == Some(text));
     // Blank lines at the end of a block would merge with those that follow it in the file.
-    !text.ends_with("\n\n") && read.errors.is_empty() && read.root.is_some_and(|root| root.text("a") == Some(text))
+    !text.ends_with("\n\n")
+        && is_kept(syntax::parse_modes(&written, false))
+        && is_kept(syntax::yaml::parse_front_matter(&written))
 }
 
 /// `value` as indented JSON that Roo's cleaning leaves alone.

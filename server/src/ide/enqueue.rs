@@ -13,6 +13,8 @@ const MOST_PROBLEMS: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Offer {
     pub expert: String,
+    /// If not, it may still be one of Roo's global modes, which only an editor that has Roo can show.
+    pub is_defined: bool,
     /// Empty only for a draft briefing.
     pub goal: String,
     pub title: String,
@@ -50,7 +52,7 @@ pub fn experts(workspace: &Workspace) -> Vec<&String> {
 /// Whether a task can be queued that links to `path`: an expert has to be able to read it.
 pub fn can_link(workspace: &Workspace, path: &str) -> bool {
     let is_blocked = workspace.blocked(path, false).is_some();
-    has_team(workspace) && !experts(workspace).is_empty() && !path.is_empty() && !path::leaves_root(path) && !is_blocked
+    has_team(workspace) && !path.is_empty() && !path::leaves_root(path) && !is_blocked
 }
 
 /// Helix has no cursor without a selection, which is one character then.
@@ -103,10 +105,12 @@ pub fn of_briefing(workspace: &Workspace, document: &Document) -> Vec<Offer> {
 fn for_each_expert(workspace: &Workspace, goal: &str, topic: &str, origin: Origin) -> Vec<Offer> {
     let (goal, topic) = (secrets::mask(goal), words::excerpt(topic, 60));
     let offer = |expert: &String| {
-        let title = format!("Enqueue for {}: {topic}", words::excerpt(expert, 60));
-        Offer { expert: expert.clone(), goal: goal.to_string(), title, origin }
+        let is_defined = workspace.knows_mode(expert);
+        let caveat = if is_defined { "" } else { " (not defined here)" };
+        let title = format!("Enqueue for {}{caveat}: {topic}", words::excerpt(expert, 60));
+        Offer { expert: expert.clone(), is_defined, goal: goal.to_string(), title, origin }
     };
-    experts(workspace).into_iter().map(offer).collect()
+    workspace.settings().experts.iter().map(offer).collect()
 }
 
 /// A selection of whole lines ends at the start of the next, which is not part of it.

@@ -41,6 +41,7 @@ fn a_checklist_item_comes_after_the_fixes_once_for_each_expert() {
     assert_eq!(actions[0]["diagnostics"][0]["code"], "hidden-character");
     let experts = texts(&actions[actions.len() - 3..], "/command/arguments/0/mode");
     assert_eq!(experts, ["rooroo-developer", "rooroo-analyzer", "rooroo-documenter"]);
+    assert!(actions.last().unwrap()["title"].as_str().unwrap().contains("(not defined here)"));
 }
 
 #[test]

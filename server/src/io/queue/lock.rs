@@ -44,7 +44,7 @@ impl Lock {
         })
     }
 
-/// An empty input for a child. On Unix it holds the lock until that child ends, even if this program dies first.
+    /// An empty input for a child. On Unix it holds the lock until that child ends, even if this program dies first.
     pub fn as_input(&self) -> io::Result<Stdio> {
         platform::as_input(&self.0)
     }

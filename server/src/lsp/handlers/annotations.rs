@@ -29,7 +29,8 @@ pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
         };
         CodeLens { range: file.range(lens.span), command: Some(command), data: None }
     };
-    Some(lenses::lenses(&file.view.shown, file.document()?).into_iter().map(convert).collect())
+    let is_shown = |lens: &Lens| !matches!(&lens.effect, Effect::Enqueue(offer) if !enqueue::is_shown(file, offer));
+    Some(lenses::lenses(&file.view.shown, file.document()?).into_iter().filter(is_shown).map(convert).collect())
 }
 
 pub fn hints(file: &File, range: Range) -> Option<Vec<InlayHint>> {

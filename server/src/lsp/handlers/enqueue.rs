@@ -60,7 +60,8 @@ struct LinkArgument {
 
 pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<CodeAction> {
     let workspace = &file.view.shown;
-    if !enqueue::can_link(workspace, &file.path) {
+    let has_no_one = file.capabilities.is_interactive && enqueue::experts(workspace).is_empty();
+    if has_no_one || !enqueue::can_link(workspace, &file.path) {
         return Vec::new();
     }
     let problems = context.diagnostics.iter().map(|diagnostic| Diagnostic {
@@ -82,7 +83,13 @@ pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<Code
     };
     let is_asked_for = context.only.iter().flatten().any(|kind| *kind == KIND);
     let open = enqueue::open_goal(&file.content.text, span).or(is_asked_for.then_some(span));
-    of_briefing.iter().chain(&of_place).map(action).chain(open.map(|lines| without_goal(file, lines))).collect()
+    let offers = of_briefing.iter().chain(&of_place).filter(|offer| is_shown(file, offer));
+    offers.map(action).chain(open.map(|lines| without_goal(file, lines))).collect()
+}
+
+/// An interactive client has told where Roo's global modes are, and offers to add the team instead.
+pub fn is_shown(file: &File, offer: &Offer) -> bool {
+    offer.is_defined || !file.capabilities.is_interactive
 }
 
 pub fn command(file: &File, title: String, offer: &Offer, range: Option<Range>) -> Command {

@@ -60,7 +60,8 @@ pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
     let convert = |link: navigation::DocumentLink| {
         let mut target = file.view.uri(&link.target.path);
         if !link.target.is_whole_file {
-            let end = link.last_line.map(|last| format!("-L{last},{PAST_ANY_LINE}")).unwrap_or_default();
+            let last_line = link.last_line.filter(|_| file.capabilities.is_interactive);
+            let end = last_line.map(|last| format!("-L{last},{PAST_ANY_LINE}")).unwrap_or_default();
             target.set_fragment(Some(&format!("L{}{end}", link.target.line())));
         }
         DocumentLink { range: file.range(link.span), target: Some(target), tooltip: None, data: None }

@@ -7,7 +7,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 
 use super::create;
 use super::request::Request;
-use crate::edits::{self, Proposal};
+use crate::edits::{self, ImportError, Proposal};
 use crate::io;
 use crate::lsp::convert::{self, failure};
 use crate::workspace::Workspace;
@@ -45,11 +45,12 @@ pub fn import(request: &Request) -> Result<Value> {
     let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy();
     let export = io::read_content(&file, &name).map_err(failure)?;
     let propose = |saved: &Workspace| {
-        edits::import(saved, &name, &export, force).map_err(|cause| {
-            // The advice names a flag, which an editor does not have.
-            let Some((obstacles, _)) = cause.split_once("; nothing was changed") else { return failure(cause) };
-            let advice = "nothing was changed, and `force` imports it all the same";
-            Error { data: Some(json!({ "obstacles": obstacles })), ..failure(format!("{obstacles}; {advice}")) }
+        edits::import(saved, &name, &export, force).map_err(|error| {
+            let data = match &error {
+                ImportError::InTheWay(obstacles) => Some(json!({ "obstacles": obstacles })),
+                ImportError::Other(_) => None,
+            };
+            Error { data, ..failure(error.describe("force")) }
         })
     };
     create::written(request, &request.write(propose)?)
