@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-pub use tempfile::{TempDir, TempPath};
+pub use tempfile::TempPath;
 
 use super::{Context, Result, Root, busy};
 use crate::tasks::ids;
@@ -17,22 +17,20 @@ pub fn file(prefix: &str, text: &str) -> Result<TempPath> {
     file.write_all(text.as_bytes()).cannot("write", "a temporary file").map(|()| file.into_temp_path())
 }
 
-/// A folder that goes, with all in it, when it is dropped.
-pub fn folder(prefix: &str) -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix(prefix).tempdir()
-}
-
-/// A private folder of a workspace's runner. It goes when it is dropped, and else with the next runner's [`sweep`].
+/// A private folder that goes, with all in it, when it is dropped.
 pub struct Private(PathBuf);
 
 impl Private {
-    /// `purpose` is one word.
+    pub fn named(prefix: &str) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        dunce::canonicalize(builder.prefix(prefix).tempdir()?.keep()).map(Self)
+    }
+
+    /// One of a workspace's runner, which the next runner can [`sweep`] away. `purpose` is one word.
     pub fn new(root: &Root, purpose: &str) -> Result<Self> {
-        let created = folder(&prefix(root, purpose)).and_then(|folder| dunce::canonicalize(folder.keep()));
-        created.map(Self).cannot("create a folder in", std::env::temp_dir().display())
+        Self::named(&prefix(root, purpose)).cannot("create a folder in", std::env::temp_dir().display())
     }
 
     /// Takes over `folder`, if an earlier runner of this workspace made it for `purpose`.

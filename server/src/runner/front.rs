@@ -55,10 +55,13 @@ impl<'a> Runner<'a> {
         self.lock = Some(Lock::for_running(&root)?);
         scratch::sweep(&root, &[Job::PURPOSE, Ledger::PURPOSE]);
         stop::take(&root);
+        let signals = self.session.signals.clone();
         std::thread::spawn(move || {
             loop {
                 std::thread::sleep(Duration::from_millis(100));
-                let _ = stop::take(&root).then(|| signal_hook::low_level::raise(signal_hook::consts::SIGTERM));
+                if stop::take(&root) {
+                    signals.terminate();
+                }
             }
         });
         self.close_orphans()

@@ -49,7 +49,7 @@ fn leftovers(sandbox: &Sandbox) -> usize {
 #[test]
 fn a_run_empties_the_queue_and_leaves_no_temporary_file() {
     let sandbox = with_agent(&["ROO#A", "ROO#B"], DONE);
-    sandbox.run(&["run"]).exits(0);
+    sandbox.run(&["run", "--all"]).exits(0);
     assert!(sandbox.read("../home/bin/prompt").contains("ROO#B"));
     assert_eq!((sandbox.queued().len(), leftovers(&sandbox)), (0, 0));
 }

@@ -8,7 +8,7 @@ use lsp_types::Url;
 
 use super::site::Site;
 use crate::ide::preview::Subject;
-use crate::io::scratch::{self, TempDir, write_read_only};
+use crate::io::scratch::{Private, write_read_only};
 use crate::lsp::convert;
 use crate::lsp::protocol::{MovedPreview, PREVIEW_SCHEME as SCHEME};
 
@@ -50,7 +50,7 @@ struct Live {
 pub struct Previews {
     live: BTreeMap<Key, Live>,
     /// Holds the files, and is removed with them when the server ends.
-    store: Option<TempDir>,
+    store: Option<Private>,
     files_made: usize,
 }
 
@@ -87,11 +87,9 @@ impl Previews {
     }
 
     fn new_folder(&mut self) -> io::Result<PathBuf> {
-        let store = self.store.take().map_or_else(|| scratch::folder("roo-preview-"), Ok)?;
+        let store = self.store.take().map_or_else(|| Private::named("roo-preview-"), Ok)?;
         self.files_made += 1;
-        // Editors resolve links in the paths that they are given, and the temporary folder often lies behind one.
-        let root = crate::io::Root::at(self.store.insert(store).path()).map_err(io::Error::other)?;
-        Ok(root.join(&self.files_made.to_string()))
+        Ok(self.store.insert(store).path().join(self.files_made.to_string()))
     }
 
     pub fn close(&mut self, uri: &Url) {

@@ -24,6 +24,14 @@ impl Signals {
         Ok(signals)
     }
 
+    /// Does what SIGTERM does, which Windows cannot send.
+    pub fn terminate(&self) {
+        if self.exits_at_once.load(Ordering::SeqCst) {
+            signal_hook::low_level::exit(128 + SIGTERM);
+        }
+        self.caught.store(SIGTERM as usize, Ordering::SeqCst);
+    }
+
     /// The number of the signal that has arrived, if one has.
     pub fn caught(&self) -> Option<u8> {
         u8::try_from(self.caught.load(Ordering::SeqCst)).ok().filter(|signal| *signal != 0)
