@@ -229,6 +229,12 @@ impl Findings {
         }));
     }
 
+    /// Takes over what other lints have found.
+    pub(super) fn append(&mut self, mut other: Self) {
+        other.count_surplus();
+        self.found.append(&mut other.found);
+    }
+
     pub(super) fn into_vec(self) -> Vec<Finding> {
         self.found
     }
@@ -250,7 +256,8 @@ impl Findings {
             }
         }
         fn key(finding: &Finding) -> impl Ord {
-            (&finding.location.path, finding.location.line(), finding.location.span, finding.lint.id, &finding.message)
+            let at = &finding.location;
+            (&at.path, at.content.first_line(), at.span, finding.lint.id, &finding.message)
         }
         self.found.sort_by(|a, b| key(a).cmp(&key(b)));
         self.found.dedup_by(|a, b| key(a) == key(b));

@@ -10,6 +10,8 @@ mod suppress;
 mod tests;
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
 
 pub use finding::{Finding, Findings, Fix, Location};
 pub use lints::all;
@@ -110,22 +112,45 @@ impl Selection {
 }
 
 /// Every finding of the workspace, sorted by path and position.
+///
+/// Two threads take the lints from either end of the catalogue, where they need different things worked out. More
+/// would mostly wait for each other.
 pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
-    check_unless(workspace, selection, &AtomicBool::new(false)).unwrap_or_default()
+    const STACK_BYTES: usize = 8 << 20;
+    let waiting = Mutex::new(all());
+    let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    let findings = thread::scope(|scope| {
+        let from_back = || run_all(std::iter::from_fn(|| waiting().next_back()), workspace, selection);
+        let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();
+        let helper = (selection.select.len() != 1).then(spawn).flatten();
+        let mut findings = run_all(std::iter::from_fn(|| waiting().next()), workspace, selection);
+        if let Some(helper) = helper {
+            findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        findings
+    });
+    conclude(findings, workspace)
 }
 
-/// As [`check`], giving up between two lints once `is_stale` is set.
+/// As [`check`] on one thread, giving up between two lints once `is_stale` is set.
 pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &AtomicBool) -> Option<Vec<Finding>> {
+    let mut is_whole = true;
+    let lints = all().take_while(|_| {
+        is_whole = !is_stale.load(Ordering::Relaxed);
+        is_whole
+    });
+    let findings = run_all(lints, workspace, selection);
+    is_whole.then(|| conclude(findings, workspace))
+}
+
+fn run_all(lints: impl Iterator<Item = &'static Lint>, workspace: &Workspace, selection: &Selection) -> Findings {
     let mut findings = Findings::default();
-    for lint in all() {
-        if is_stale.load(Ordering::Relaxed) {
-            return None;
-        }
+    for lint in lints {
         if findings.begin(lint, selection.level(lint, workspace), workspace) {
             run_on_all(lint, workspace, &mut findings);
         }
     }
-    Some(conclude(findings, workspace))
+    findings
 }
 
 /// The findings of the [`Run::Each`] lints on one document.

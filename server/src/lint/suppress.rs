@@ -31,8 +31,9 @@ impl<'a> Suppressions<'a> {
             return false;
         }
         let is_named = |span: Span| span.text(&location.content.text) == code;
+        let comments = Comments::of(&location.content);
         self.covers(&location.path, Some(code))
-            || Comments::of(&location.content).codes_for(location.line()).any(is_named)
+            || (!comments.0.is_empty() && comments.codes_for(location.line()).any(is_named))
     }
 
     /// Whether `exclude` matches `file`, or a folder that it is in.

@@ -23,6 +23,7 @@ pub struct Shared {
     skipped: Vec<Skipped>,
     size: usize,
     tokens: OnceLock<(usize, usize)>,
+    most_tokens: OnceLock<usize>,
 }
 
 impl Shared {
@@ -46,7 +47,8 @@ impl Shared {
             last.tail.pop();
         }
         let skipped = [&rooignore, &rules.agents, &rules.general].iter().flat_map(|set| set.skipped.clone()).collect();
-        Self { size: sections.iter().map(Section::size).sum(), sections, skipped, tokens: OnceLock::new() }
+        let size = sections.iter().map(Section::size).sum();
+        Self { size, sections, skipped, tokens: OnceLock::new(), most_tokens: OnceLock::new() }
     }
 
     pub fn sections(&self) -> &[Section] {
@@ -59,6 +61,10 @@ impl Shared {
 
     pub fn tokens(&self) -> usize {
         self.counts().0
+    }
+
+    fn most_tokens(&self) -> usize {
+        *self.most_tokens.get_or_init(|| self.sections.iter().map(Section::most_tokens).sum())
     }
 
     /// The tokens of all sections, and of those that come from a file.
@@ -144,15 +150,20 @@ impl<'a> Prompt<'a> {
         self.own.iter().map(Section::size).sum::<usize>() + self.shared.size
     }
 
-    /// Whether there are more than `budget` tokens. A token has at least one byte, so counting can stop as soon as the
-    /// tokens so far and the bytes that are left fit together. For most instructions it never starts.
-    pub fn exceeds(&self, budget: usize) -> bool {
+    /// `false` if there are surely no more than `budget` tokens. A token has at least one byte, so the search can stop
+    /// as soon as the tokens so far and the bytes that are left fit together. For most instructions it never starts.
+    pub fn may_exceed(&self, budget: usize) -> bool {
+        /// About what ordinary text has. No bound helps with a text that is too long even so.
+        const BYTES_IN_TOKEN: usize = 4;
         let mut most = self.size();
+        if most / BYTES_IN_TOKEN > budget {
+            return true;
+        }
         let mut tighten = |size: usize, tokens: &dyn Fn() -> usize| {
             most -= if most > budget { size - tokens() } else { 0 };
         };
-        tighten(self.shared.size, &|| self.shared.tokens());
-        self.own.iter().for_each(|section| tighten(section.size(), &|| section.tokens()));
+        tighten(self.shared.size, &|| self.shared.most_tokens());
+        self.own.iter().for_each(|section| tighten(section.size(), &|| section.most_tokens()));
         most > budget
     }
 
@@ -224,7 +235,7 @@ mod tests {
             let workspace = fixture.workspace();
             let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
             assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
-            assert!(prompt.exceeds(prompt.tokens() - 1) && !prompt.exceeds(prompt.tokens()));
+            assert!(prompt.may_exceed(prompt.tokens() - 1) && !prompt.may_exceed(prompt.size() / 2));
             assert_eq!(prompt.size(), prompt.text().len());
         }
     }

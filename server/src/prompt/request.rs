@@ -121,7 +121,7 @@ impl Request<'_> {
     pub fn exceeds(&self, budget: usize) -> bool {
         let role = self.mode.role_definition.as_deref().map_or(0, str::len);
         let room = budget.checked_sub(role + self.modes.size() + self.skills.size);
-        room.is_none_or(|room| self.instructions.exceeds(room)) && self.yours() > budget
+        room.is_none_or(|room| self.instructions.may_exceed(room)) && self.yours() > budget
     }
 
     fn of_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {

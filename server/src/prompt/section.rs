@@ -46,8 +46,9 @@ pub struct Section {
     tokens: OnceLock<usize>,
 }
 
-/// The tokens of a file between its first and its last seam, which no heading around it can change.
-struct Inside {
+/// The tokens of a file between its first and its last seam, which no heading around it can change. Either their
+/// count, or a number that it does not exceed.
+struct Inside<const IS_EXACT: bool> {
     span: Span,
     tokens: usize,
 }
@@ -89,27 +90,38 @@ impl Section {
     }
 
     pub fn tokens(&self) -> usize {
-        *self.tokens.get_or_init(|| {
-            if let Some((content, body)) = &self.body
-                && let Some(inside) = &*content.memo(Inside::count)
-                && body.start <= inside.span.start
-                && inside.span.end < body.end
-            {
-                let before = [&self.lead, &content.text[body.start..inside.span.start]].concat();
-                let after = [&content.text[inside.span.end..body.end], &self.tail].concat();
-                return tokens::count(&before) + inside.tokens + tokens::count(&after);
-            }
-            tokens::count(&self.parts().concat())
-        })
+        *self.tokens.get_or_init(|| self.measure::<true>())
+    }
+
+    /// A number that [`Self::tokens`] does not exceed, and that is quicker to find.
+    pub fn most_tokens(&self) -> usize {
+        self.measure::<false>()
+    }
+
+    fn measure<const IS_EXACT: bool>(&self) -> usize {
+        if let Some((content, body)) = &self.body
+            && let Some(inside) = &*content.memo(Inside::<IS_EXACT>::count)
+            && body.start <= inside.span.start
+            && inside.span.end < body.end
+        {
+            let before = [&self.lead, &content.text[body.start..inside.span.start]].concat();
+            let after = [&content.text[inside.span.end..body.end], &self.tail].concat();
+            return measure::<IS_EXACT>(&before) + inside.tokens + measure::<IS_EXACT>(&after);
+        }
+        measure::<IS_EXACT>(&self.parts().concat())
     }
 }
 
-impl Inside {
+fn measure<const IS_EXACT: bool>(text: &str) -> usize {
+    if IS_EXACT { tokens::count(text) } else { tokens::at_most(text) }
+}
+
+impl<const IS_EXACT: bool> Inside<IS_EXACT> {
     fn count(text: &str) -> Option<Self> {
         let is_seam =
             |at: &usize| text.as_bytes().get(*at).is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'/');
         let mut seams = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).filter(is_seam);
         let span = Span::new(seams.next()?, seams.next_back()?);
-        Some(Self { span, tokens: tokens::count(span.text(text)) })
+        Some(Self { span, tokens: measure::<IS_EXACT>(span.text(text)) })
     }
 }

@@ -121,6 +121,11 @@ impl Content {
         self.index().offset(&self.text, Position { line, ..position }, unit)
     }
 
+    /// How many lines of the file come before this text.
+    pub fn first_line(&self) -> usize {
+        self.first_line
+    }
+
     /// The line that holds `offset`, counted from 1 as people do.
     pub fn line_number(&self, offset: usize) -> usize {
         self.index().line_of(offset) + self.first_line + 1
@@ -134,13 +139,15 @@ impl Content {
     /// Works out a `T` from this text once. The type is the key, so give each use a type of its own. This is all the
     /// incrementality there is: an unchanged file keeps its `Content`, and with it its parse and its token count.
     pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce(&str) -> T) -> Arc<T> {
-        let memos = || self.memos.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = memos().iter().find_map(|memo| memo.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let value = Arc::new(compute(&self.text));
-            memos().push(value.clone());
-            value
-        })
+        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let known: Option<Arc<OnceLock<Arc<T>>>> = memos.iter().find_map(|memo| memo.clone().downcast().ok());
+        let memo = known.unwrap_or_else(|| {
+            let empty = Arc::new(OnceLock::new());
+            memos.push(empty.clone());
+            empty
+        });
+        drop(memos);
+        memo.get_or_init(|| Arc::new(compute(&self.text))).clone()
     }
 
     fn index(&self) -> &LineIndex {

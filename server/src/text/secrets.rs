@@ -169,6 +169,9 @@ fn is_named_as_secret(before: &str) -> bool {
 /// Generated values change between digits and letters, or between cases, far more often than names do.
 fn looks_random(value: &str) -> bool {
     let bytes = &value.as_bytes()[..value.len().min(200)];
+    if !bytes.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
+        return false;
+    }
     let pairs = || bytes.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
     let digit_changes = pairs().filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
     let case_changes = pairs().filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();

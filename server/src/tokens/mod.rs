@@ -47,18 +47,27 @@ impl Recent {
 /// The counts of two texts add up to that of both if the first ends with `\n` and the second starts with neither white
 /// space nor `/`.
 pub fn count(text: &str) -> usize {
-    RECENT.with(|recent| {
-        let (mut start, mut tokens) = (0, 0);
-        while start < text.len() {
-            let end = pieces::piece_end(text, start);
-            while start < end {
-                let length = (end - start).min(LONGEST_PIECE);
-                tokens += recent.count(&text.as_bytes()[start..], length);
-                start += length;
-            }
+    RECENT.with(|recent| sum(text, |window, length| recent.count(window, length)))
+}
+
+/// A number that [`count`] does not exceed. It spares the merging: a piece that is no token counts one for each byte.
+pub fn at_most(text: &str) -> usize {
+    sum(text, |window, length| if length > 1 && rank(format::hash(window, length)).is_none() { length } else { 1 })
+}
+
+/// Adds up what `tokens_in` gives for each piece, which is the first so many bytes of a window.
+#[inline(always)]
+fn sum(text: &str, tokens_in: impl Fn(&[u8], usize) -> usize) -> usize {
+    let (mut start, mut tokens) = (0, 0);
+    while start < text.len() {
+        let end = pieces::piece_end(text, start);
+        while start < end {
+            let length = (end - start).min(LONGEST_PIECE);
+            tokens += tokens_in(&text.as_bytes()[start..], length);
+            start += length;
         }
-        tokens
-    })
+    }
+    tokens
 }
 
 #[inline]

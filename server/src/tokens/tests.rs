@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{LONGEST_PIECE, count};
+use super::{LONGEST_PIECE, at_most, count};
 
 const SAMPLES: &[&str] = &[
     "You're the reviewer. DON'T edit; we'LL check HTTPServer's camelCaseNames, 1234567 times.\n",
@@ -39,6 +39,7 @@ fn equals_tiktoken() {
     let fixed = SAMPLES.iter().copied().chain(["", include_str!("pieces.rs"), &letters]).map(str::to_owned);
     for text in fixed.chain((0..3000).map(|_| random_text(&mut random))) {
         assert_eq!(count(&text), expected(&text), "{text:?}");
+        assert!((count(&text)..=text.len()).contains(&at_most(&text)), "{text:?}");
     }
 }
 

@@ -20,6 +20,6 @@ pub const CHAPTERS: [(&str, &[&Lint]); 7] = [
     ("Any file", general::LINTS),
 ];
 
-pub fn all() -> impl Iterator<Item = &'static Lint> {
+pub fn all() -> impl DoubleEndedIterator<Item = &'static Lint> {
     CHAPTERS.into_iter().flat_map(|(_, lints)| lints.iter().copied())
 }

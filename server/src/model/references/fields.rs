@@ -25,7 +25,9 @@ pub fn bare(file: &ModesFile) -> (String, Vec<Span>) {
         };
         let (Some(gap), Some(written)) = (text.get(bared.len()..span.start), text.get(span.range())) else { continue };
         bared += gap;
-        bared += &unescaped(&without_margin(written), node.style);
+        let moved = without_margin(written);
+        let is_quoted = matches!(node.style, Style::DoubleQuoted | Style::SingleQuoted);
+        bared += &if is_quoted { unescaped(&moved, node.style) } else { moved };
         spans.push(span);
     }
     bared += &text[bared.len()..];
@@ -38,31 +40,31 @@ fn without_margin(text: &str) -> String {
     let filled = text.split('\n').skip(1).filter(|line| !line.trim().is_empty());
     let margin = filled.map(indentation).min().unwrap_or(0);
     let mut lines = text.split('\n');
-    let mut moved = lines.next().unwrap_or_default().replace('\r', " ");
+    let mut moved = String::with_capacity(text.len());
+    moved += lines.next().unwrap_or_default();
     for line in lines {
         let (blanks, rest) = line.split_at(margin.min(indentation(line)));
-        moved.extend([blanks, "\n", &rest.replace('\r', " ")]);
+        moved.extend([blanks, "\n", rest]);
     }
-    moved
+    moved.replace('\r', " ")
 }
 
 /// Pads what each escape stands for to its length. A quote stays next to the word that it encloses.
 fn unescaped(text: &str, style: Style) -> String {
-    let (mut plain, mut chars) = (String::with_capacity(text.len()), text.chars().peekable());
-    while let Some(c) = chars.next() {
-        let escaped = match (style, c) {
-            (Style::DoubleQuoted, '\\') => chars.next_if(|next| "nrt\"\\ ".contains(*next)),
-            (Style::SingleQuoted, '\'') => chars.next_if_eq(&'\''),
-            _ => None,
-        };
+    let (mark, escapable) = if style == Style::DoubleQuoted { ('\\', "nrt\"\\ ") } else { ('\'', "'") };
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, after)) = rest.split_once(mark) {
+        plain += before;
+        let escaped = after.chars().next().filter(|next| escapable.contains(*next));
         match escaped {
             Some('n') => plain += " \n",
             Some('\\') => plain += r"\\",
             Some(quote @ ('"' | '\'')) if plain.ends_with(char::is_alphanumeric) => plain.extend([quote, ' ']),
             Some(quote @ ('"' | '\'')) => plain.extend([' ', quote]),
             Some(_) => plain += "  ",
-            None => plain.push(c),
+            None => plain.push(mark),
         }
+        rest = &after[usize::from(escaped.is_some())..];
     }
-    plain
+    plain + rest
 }

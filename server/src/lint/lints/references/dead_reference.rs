@@ -52,8 +52,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let (mut missing, mut judged) = (Vec::<Missing>::new(), 0);
     let (mut wanted, mut to_be_made) = (FxHashSet::default(), FxHashSet::default());
     'documents: for (index, (document, references)) in documents.iter().zip(&references).enumerate() {
-        if index >= claiming && missing.is_empty() {
-            break;
+        if index >= claiming && !may_name(document, &missing) {
+            continue;
         }
         let mut give_up = |at: usize, limit: usize, what: &str| {
             let message =
@@ -95,6 +95,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let namesakes = workspace.probe.namesakes();
         report(workspace, &at, namesakes.like(&at.lead().target).take(1000).collect(), findings);
     }
+}
+
+/// A quick look, which spares most documents the search for references.
+fn may_name(document: &Document, missing: &[Missing]) -> bool {
+    const MOST_LOOKS: usize = 50;
+    let has = |name: &str| memchr::memmem::find(document.text().as_bytes(), name.as_bytes()).is_some();
+    missing.len() > MOST_LOOKS || missing.iter().any(|at| has(path::name(&at.lead().target)))
 }
 
 impl Missing<'_> {

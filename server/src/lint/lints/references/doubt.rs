@@ -179,36 +179,40 @@ fn first_sentence(text: &str) -> &str {
     &text[..stops(text).next().unwrap_or(text.len())]
 }
 
-/// The words of a text, in lower case.
-struct Words(Vec<String>);
+/// The words of a text in lower case, each between spaces.
+struct Words(String);
 
 impl Words {
     fn of(text: &str) -> Self {
-        Self(
-            text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect(),
-        )
+        let mut spaced = String::with_capacity(text.len() + 2);
+        spaced.push(' ');
+        for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+            spaced.extend([word, " "]);
+        }
+        Self(spaced.to_lowercase())
     }
 
     fn last(&self, count: usize) -> Self {
-        Self(self.0[self.0.len().saturating_sub(count)..].to_vec())
+        Self(self.0[self.0.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned())
     }
 
     fn all_in(&self, list: &str) -> bool {
-        !self.0.is_empty() && self.0.iter().all(|word| list.split('|').any(|listed| listed == word))
+        self.0 != " " && self.0.split_ascii_whitespace().all(|word| phrases(list).any(|at| at == word.as_bytes()))
     }
 
-    fn has(&self, phrases: &str) -> bool {
-        let is_at = |phrase: &str, start: usize| {
-            let mut words = self.0[start..].iter();
-            phrase.split(' ').all(|wanted| {
-                words
-                    .next()
-                    .is_some_and(|word| wanted.strip_suffix('*').map_or(word == wanted, |stem| word.starts_with(stem)))
+    fn has(&self, list: &str) -> bool {
+        let text = self.0.as_bytes();
+        let starts: Vec<&[u8]> = memchr::memchr_iter(b' ', text).map(|at| &text[at + 1..]).collect();
+        phrases(list).any(|phrase| {
+            let mut alike = starts.iter().filter(|rest| rest.first() == phrase.first());
+            alike.any(|rest| match phrase {
+                [stem @ .., b'*'] => rest.starts_with(stem),
+                whole => rest.get(whole.len()) == Some(&b' ') && rest.starts_with(whole),
             })
-        };
-        let may_start = |phrase: &str, start: &usize| self.0[*start].as_bytes()[0] == phrase.as_bytes()[0];
-        phrases
-            .split('|')
-            .any(|phrase| (0..self.0.len()).filter(|at| may_start(phrase, at)).any(|at| is_at(phrase, at)))
+        })
     }
+}
+
+fn phrases(list: &str) -> impl Iterator<Item = &[u8]> {
+    list.as_bytes().split(|byte| *byte == b'|')
 }

@@ -69,8 +69,14 @@ fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
     letters.clear();
     if line.is_ascii() {
         letters.extend_from_slice(line.as_bytes());
-        letters.retain(u8::is_ascii_alphanumeric);
-        return letters.len();
+        // Without a branch, which would be guessed wrong at every word.
+        let mut count = 0;
+        for byte in line.bytes() {
+            letters[count] = byte;
+            count += usize::from(byte.is_ascii_alphanumeric());
+        }
+        letters.truncate(count);
+        return count;
     }
     let kept: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
     letters.extend(kept.bytes());
