@@ -149,6 +149,7 @@ export class Server {
       initializationOptions: () => ({
         interactive: true,
         notifyChanges: true,
+        opensStoredFiles: true,
         poll: vscode.workspace.getConfiguration('roo-ls').get('poll'),
         preview: previewOptions(this.context),
       }),

@@ -17,6 +17,8 @@ pub struct ClientCapabilities {
     pub follows_changes: bool,
     /// The user wants the disk polled, because its events do not arrive.
     pub polls: bool,
+    /// The client opens only files that it has read from disk.
+    pub opens_stored: bool,
     pub virtual_documents: bool,
     pub configuration: bool,
     pub apply_edit: bool,
@@ -67,6 +69,7 @@ impl ClientCapabilities {
             is_interactive: options["interactive"] == true,
             follows_changes: options["notifyChanges"] == true,
             polls: options["poll"] == true,
+            opens_stored: options["opensStoredFiles"] == true,
             virtual_documents: is_on("/workspace/textDocumentContent") || options["interactive"] == true,
             configuration: is_on("/workspace/configuration"),
             apply_edit: is_on("/workspace/applyEdit"),

@@ -74,6 +74,17 @@ fn a_bad_request_says_what_is_wrong() {
 }
 
 #[test]
+fn a_file_that_is_gone_when_it_is_opened_is_new_unless_the_client_opens_only_stored_files() {
+    for (opens_stored, expected) in [(false, json!(["a.md", "b.md"])), (true, json!(["a.md"]))] {
+        let mut editor = crate::common::Editor::open_as("@@ .roo/rules/a.md\nA.", |params, _| {
+            params["initializationOptions"] = json!({ "opensStoredFiles": opens_stored });
+        });
+        editor.open_text(".roo/rules/b.md", "B.\n");
+        assert_eq!(column(&editor.view("sources", json!({ "mode": "code" }))["sources"], "name"), expected);
+    }
+}
+
+#[test]
 fn a_deleted_file_counts_only_while_its_buffer_has_unsaved_text() {
     let sandbox = Sandbox::empty();
     sandbox.write(".roo/rules/kept.md", "A.\n");

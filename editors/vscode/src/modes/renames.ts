@@ -28,9 +28,12 @@ async function replacePreviews({ previews }: Rename): Promise<void> {
 
 /** Undo moves the folders back on disk, and takes the text back only in the editor. */
 async function offerSaving({ to }: Rename): Promise<void> {
-  if (!vscode.workspace.textDocuments.some((document) => document.isDirty)) return;
+  const unsaved = () => vscode.workspace.textDocuments.filter((document) => document.isDirty && !document.isUntitled);
+  if (unsaved().length === 0) return;
   const warning = `The mode is ${to} again, but Roo reads the disk, and finds its rules only once all is saved.`;
-  if (await vscode.window.showWarningMessage(warning, 'Save All')) await vscode.workspace.saveAll();
+  if (!(await vscode.window.showWarningMessage(warning, 'Save All'))) return;
+  // `saveAll` would pass over the files that have no tab yet.
+  await Promise.all(unsaved().map(async (document) => document.save()));
 }
 
 async function offerWayBack(server: Server, { folder, from, to }: Rename): Promise<void> {

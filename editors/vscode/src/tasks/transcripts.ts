@@ -26,7 +26,7 @@ export function provideTranscripts(server: Server, teams: Teams): vscode.Disposa
     (await server.request('roo-ls/transcript', JSON.parse(query) as { uri: string; taskId: string })).text;
   const provider = { onDidChange: changed.event, provideTextDocumentContent };
   return [
-    changed,
+    vscode.Disposable.from(changed),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, provider),
     teams.onDidLoad(() => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);

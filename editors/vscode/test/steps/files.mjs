@@ -78,7 +78,6 @@ export default {
     await ui.seeRows('Modes', /^muse/m);
     await ui.seeNo('.tab.dirty');
     await ui.press('Control+Z');
-    await ui.dialog(/undo/i, /^Undo in \d+ Files/);
     await ui.notification('only once all is saved', 'Save All');
     await seeSaved(disk, 'rooroo-idea-sparker');
     await ui.seeNo('.tab.dirty');
@@ -94,7 +93,7 @@ export default {
     await ui.row('Tasks', 'Write more').click();
     await ui.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
     await ui.focusColumn(1, 'context.md');
-    await ui.goToLine(8, 12);
+    await ui.goToLine(8, 15);
     await ui.lightBulb('Replace it by a link');
     await ui.find('.editor-instance .detected-link', 'orders.py#L').click({ modifiers: ['Control'] });
     await ui.seeFocusIn('orders.py');

@@ -126,7 +126,8 @@ export default {
 
     disk.write('studio/shared.yaml', exported.replace('Count twice.', 'Count thrice.'));
     await ui.command('roo-ls: Import Mode…');
-    await ui.pick('Type to narrow down results', 'shared.yaml');
+    await ui.see('.quick-input-title', 'Import Mode');
+    await ui.find('.quick-input-list .monaco-list-row .label-name', 'shared.yaml').click();
     await ui.dialog(/09-late.md exists with another text/, 'Import');
     await eventually(() => assert.match(disk.read('studio/.roo/rules-rooroo-analyzer/09-late.md'), /thrice/));
     await ui.see('.monaco-editor.focused');

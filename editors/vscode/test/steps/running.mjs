@@ -22,7 +22,7 @@ export default {
     await ui.seeNo('.monaco-list-row', 'A runner is at work');
     await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*failed/m);
     await seeEnd(ui);
-    await ui.clickAction(ui.row('Tasks', 'Add Ledger.refund'), 'Retry');
+    await ui.clickAction(ui.row('Tasks', /^Add Ledger.refund/), 'Retry');
     await ui.seeRows('Tasks', /^Queue\nAdd Ledger.refund/);
     assert.deepEqual(disk.queue()[0], first);
   },

@@ -98,7 +98,9 @@ impl Server {
     /// Takes in an open file. Returns its workspace if that is new, and so needs a worker.
     pub fn open(&self, item: TextDocumentItem) -> Option<Arc<Site>> {
         let file = convert::file_path(&item.uri)?;
-        let buffer = Buffer::new(item);
+        let mut buffer = Buffer::new(item);
+        // A tab can outlast its file before the server hears of it, as after a restart.
+        buffer.was_stored = self.capabilities().opens_stored && !file.exists();
         let homeless = self.state().workspace_to_adopt(&file, &buffer, self.capabilities().is_interactive);
         let adopted = homeless.and_then(|base| self.add_folder(Url::from_file_path(base).ok()?, true));
         let state = &mut *self.state();
