@@ -98,7 +98,9 @@ impl Root {
     pub fn real(&self, path: &str) -> String {
         let joined = self.join(path);
         let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
-        joined.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
+        // One call tells that a path is missing, where resolving it takes one for each of its folders.
+        let mut existing = joined.ancestors().filter(|above| above.exists());
+        existing.find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
     }
 }
 

@@ -100,8 +100,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 /// A quick look, which spares most documents the search for references.
 fn may_name(document: &Document, missing: &[Missing]) -> bool {
     const MOST_LOOKS: usize = 50;
-    let has = |name: &str| memchr::memmem::find(document.text().as_bytes(), name.as_bytes()).is_some();
-    missing.len() > MOST_LOOKS || missing.iter().any(|at| has(path::name(&at.lead().target)))
+    let may_name = |target: &str| {
+        let folder = path::parent(target);
+        let ending = &target[path::parent(folder).len()..];
+        folder == path::parent(&document.path)
+            || memchr::memmem::find(document.text().as_bytes(), ending.trim_start_matches('/').as_bytes()).is_some()
+    };
+    missing.len() > MOST_LOOKS || missing.iter().flat_map(|at| &at.leads).any(|lead| may_name(&lead.target))
 }
 
 impl Missing<'_> {
@@ -245,6 +250,7 @@ Start at src/file_names.ts.
             "```\ncat src/c.ts\n```",
             "```markdown\n```sh\nnpm start\n```\n[Next](./next.md)\n```",
             "Update `src/state.json`. Keys go in `.roo/mcp.json`. See src/new-feature/c.ts.",
+            "Read `docs/c.md` first.\n@@ .roo/rules/b.xml\n<step>Save the plan to docs/c.md now.</step>",
             "Be brief.\n@@ .roorules\nShadowed: [a](gone.md)",
             "[a](url) [b](../../../other/c.md) [c](/home/me/c.md) [d](example.com/c.md)",
         ] {
