@@ -71,8 +71,7 @@ jobs:
       # A reviewer lets such a change pass by adding the label.
       - name: Fail if an agent may do more
         if: github.event_name == 'pull_request' && !contains(github.event.pull_request.labels.*.name, 'agent-may-do-more')
-        run: roo-ls diff HEAD^... --stat --fail-on wideningle - --edit-last --create-if-none
-          fi
+        run: roo-ls diff HEAD^... --stat --fail-on widening
 
       - name: Annotate the findings
         if: ${{ !cancelled() }}
