@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 # With one target folder the dependencies are compiled once, if the packaged crate gets the workspace's profile too.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target/install} CARGO_PROFILE_RELEASE_STRIP=true
+export CARGO_PROFILE_RELEASE_LTO=${CARGO_PROFILE_RELEASE_LTO:-thin}
 export PRE_COMMIT_HOME=$scratch/pre-commit PIPX_HOME=$scratch/pipx PIPX_MAN_DIR=$scratch/man
 source=$scratch/source
 git clone --quiet "$checkout" "$source"

@@ -36,6 +36,7 @@ install_toolchain() {
 }
 
 # Runs a command with no network but loopback, and then ends whatever is left in the prefix.
+# shellcheck disable=SC2016
 offline() {
     unshare --net sh -c 'ip link set lo up; "$@"; status=$?; wineserver --kill; wineserver --wait; exit $status' - "$@"
 }

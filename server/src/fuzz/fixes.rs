@@ -78,7 +78,10 @@ fn check_reports(findings: Vec<Finding>) {
         let text = report.render(format, false);
         match format {
             Format::Json | Format::Sarif => drop(serde_json::from_str::<Value>(&text).expect("the report is JSON")),
-            Format::Concise | Format::Github => assert_eq!(text.lines().count(), count, "{text}"),
+            Format::Concise | Format::Github => {
+                let findings = text.lines().filter(|line| !line.starts_with("::notice title=roo-ls::"));
+                assert_eq!(findings.count(), count, "{text}");
+            }
             Format::Pretty => {}
         }
         assert!(!text.contains(['\x1b', '\r', '\u{9b}', '\u{202e}']), "a terminal would obey {format:?}: {text:?}");

@@ -4,12 +4,13 @@ use serde_json::json;
 
 use crate::runner::ExpertReport;
 use crate::tasks::log::Status;
+use crate::text::words;
 
 pub fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     let status = |answer: &str| ExpertReport::find(answer).map(|report| report.status);
     if status(text) == Some(Status::Done) {
-        assert!(text.to_lowercase().contains("done") || text.contains("\\u"), "Done is made up");
+        assert!(words::folded(text).contains("done") || text.contains("\\u"), "Done is made up");
     }
 
     // Whatever a report quotes, it keeps its status.

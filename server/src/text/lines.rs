@@ -51,8 +51,10 @@ impl LineIndex {
             let at = text.floor_char_boundary(at);
             let [from, chars, units] = marks[marks.len() - 1];
             let piece = &text[from..at];
-            let more = piece.chars().count();
-            let astral = piece.bytes().filter(|&byte| byte >= 0xf0).count();
+            let (more, astral) = match piece.is_ascii() {
+                true => (piece.len(), 0),
+                false => (piece.chars().count(), piece.bytes().filter(|&byte| byte >= 0xf0).count()),
+            };
             marks.push([at, chars + more, units + more + astral]);
         }
         Self { starts, marks }

@@ -66,14 +66,22 @@ impl Digest {
 
 /// Puts the letters and digits of `line` in the place of `letters`, and counts them.
 fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
+    const IS_KEPT: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 128 {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() as u8;
+            byte += 1;
+        }
+        table
+    };
     letters.clear();
     if line.is_ascii() {
-        letters.extend_from_slice(line.as_bytes());
+        letters.resize(line.len(), 0);
         // Without a branch, which would be guessed wrong at every word.
-        let mut count = 0;
+        let (kept, mut count) = (letters.as_mut_slice(), 0);
         for byte in line.bytes() {
-            letters[count] = byte;
-            count += usize::from(byte.is_ascii_alphanumeric());
+            kept[count] = byte;
+            count += usize::from(IS_KEPT[usize::from(byte)]);
         }
         letters.truncate(count);
         return count;

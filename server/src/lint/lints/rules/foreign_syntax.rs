@@ -22,9 +22,13 @@ const MOST_IMPORTS: usize = 1000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
-    let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(|text| text.contains('@'));
     // A quoted text has its line ends as escapes.
     let is_modes = document.role == Role::Modes;
+    let may_import = |text: &&str| {
+        let mut before = memchr::memchr_iter(b'@', text.as_bytes()).map(|at| &text[..at]);
+        before.any(|before| is_modes || before.chars().rev().find(|c| *c != ' ').is_none_or(|c| !c.is_ascii_graphic()))
+    };
+    let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(may_import);
     let parts = spans.flat_map(prose_lines).flat_map(|line| line.splitn(if is_modes { usize::MAX } else { 1 }, "\\n"));
     let alone = parts.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == BOM || (is_modes && c == '"')));
     for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MOST_IMPORTS) {
