@@ -290,7 +290,7 @@ mod tests {
             (".roo/skills/a/skill.md", ".roo/skills/a/SKILL.md", skill, false),
         ] {
             let fixture = Fixture::new(&format!("@@ {wrong}\n{text}"));
-            let ignores_case = fixture.path(right).exists();
+            let ignores_case = fixture.workspace().probe.kind(right).is_some();
             assert_eq!(fixture.workspace().snapshot.content(right).is_some(), ignores_case, "{wrong}");
             if ignores_case || is_reported_on_linux {
                 assert!(fixture.findings_of(&super::LINT)[0].message.contains("not on Linux"), "{wrong}");
