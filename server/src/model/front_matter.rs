@@ -54,7 +54,9 @@ impl FrontMatter {
     /// The value of a key, which may be merged in with `<<`.
     pub fn get(&self, key: &str) -> Option<&Node> {
         let root = self.parsed.root.as_ref()?;
-        let merged = root.get("<<").into_iter().flat_map(|node| node.as_list().unwrap_or(std::slice::from_ref(node)));
+        let merges = root.entries().iter().filter(|entry| &*entry.name == syntax::yaml::MERGE);
+        let merged =
+            merges.map(|entry| &entry.value).flat_map(|node| node.as_list().unwrap_or(std::slice::from_ref(node)));
         [root].into_iter().chain(merged).find_map(|map| map.get(key))
     }
 
@@ -83,5 +85,20 @@ impl FrontMatter {
     pub fn mode_name(&self, node: &Node) -> Option<ModeName> {
         let slug = node.as_str().filter(|slug| !slug.is_empty())?;
         Some(ModeName { slug: slug.to_owned(), span: self.locate(node.span) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_repeated_merges_and_tabs_as_js_yaml_does() {
+        for (yaml, expected) in [("<<: {a: one}\n<<: {a: two}", "one"), ("a: >\n  b\n  \tc\n\t", "b\n\tc\n")] {
+            let text = format!("---\n{yaml}\n---\n");
+            let matter = FrontMatter::parse(&text).unwrap();
+            assert!(matter.fault(&text).is_none(), "{yaml}");
+            assert_eq!(matter.get("a").and_then(Node::as_str).map(str::trim), Some(expected.trim()), "{yaml}");
+        }
     }
 }

@@ -356,7 +356,8 @@ impl Builder<'_> {
         let mut repeats = 0;
         let value = if is_map {
             let entries = entries(frame.children);
-            let found = duplicates::repeats(&entries);
+            let mut found = duplicates::repeats(&entries);
+            found.retain(|entry| !(self.flavour.is_js_yaml && &*entry.name == js_yaml::MERGE));
             repeats = found.len();
             let reported = found.into_iter().take(MAX_ERRORS - self.errors.len());
             self.errors.extend(reported.map(duplicates::error));

@@ -11,6 +11,9 @@ use crate::syntax::layout::{line_end, skip_trivia};
 use crate::syntax::{Style, Value};
 use crate::text::{Edit, Span, line_around, lines};
 
+/// The key that merges other mappings in. It may occur more than once.
+pub const MERGE: &str = "<<";
+
 /// The integers, floats and timestamps of YAML 1.1, as js-yaml narrows them.
 const NOT_TEXT: [&str; 4] = [
     r"[-+]?(0|0b[01_]*[01]|0x[\da-fA-F_]*[\da-fA-F]|0[0-7_]*[0-7]|[1-9]([\d_]*\d)?|[1-9][\d_]*(:[0-5]?\d)+)",
@@ -53,9 +56,13 @@ pub fn workaround(text: &str, failure: &Failure) -> Option<Vec<Edit>> {
     let start = line_around(text, failure.at.min(failure.read_to)).start;
     // granit may stop at the end of the line before.
     let end = line_end(text, skip_trivia(text, line_end(text, failure.at)));
-    let tabs = lines(&text[start..end]).find_map(|(_, line)| {
-        let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        Some(Span::of(&indentation[indentation.find('\t')?..], text))
-    });
+    let first_tabs = |from: usize| {
+        lines(&text[from..end]).find_map(|(_, line)| {
+            let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+            Some(Span::of(&indentation[indentation.find('\t')?..], text))
+        })
+    };
+    // A tab in an earlier line may be part of a block of text.
+    let tabs = first_tabs(line_around(text, failure.at).start).or_else(|| first_tabs(start));
     tabs.map(|tabs| vec![Edit::delete(tabs)]).or_else(|| dialect::workaround(text, failure))
 }

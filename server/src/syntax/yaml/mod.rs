@@ -17,6 +17,7 @@ mod tests;
 use super::Parsed;
 use super::rewritten::Rewritten;
 use builder::{Built, Flavour};
+pub use js_yaml::MERGE;
 
 /// How many bytes may be parsed again, in all, to get past granit's refusals, and as many to recover from errors.
 const REPARSE_BUDGET: usize = 4 << 20;
