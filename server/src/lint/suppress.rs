@@ -31,9 +31,10 @@ impl<'a> Suppressions<'a> {
             return false;
         }
         let is_named = |span: Span| span.text(&location.content.text) == code;
-        let comments = Comments::of(&location.content);
-        self.covers(&location.path, Some(code))
-            || (!comments.0.is_empty() && comments.codes_for(location.line()).any(is_named))
+        self.covers(&location.path, Some(code)) || {
+            let comments = Comments::of(&location.content);
+            !comments.0.is_empty() && comments.codes_for(location.line()).any(is_named)
+        }
     }
 
     /// Whether `exclude` matches `file`, or a folder that it is in.

@@ -100,13 +100,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 /// A quick look, which spares most documents the search for references.
 fn may_name(document: &Document, missing: &[Missing]) -> bool {
     const MOST_LOOKS: usize = 50;
-    let may_name = |at: &Missing| {
+    let may_be_named = |at: &Missing| {
         let target = &at.lead().target;
         let with_folder = target[path::parent(path::parent(target)).len()..].trim_start_matches('/');
         at.leads.iter().any(|lead| path::parent(&lead.target) == path::parent(&document.path))
             || memchr::memmem::find(document.text().as_bytes(), with_folder.as_bytes()).is_some()
     };
-    missing.len() > MOST_LOOKS || missing.iter().any(may_name)
+    missing.len() > MOST_LOOKS || missing.iter().any(may_be_named)
 }
 
 impl Missing<'_> {
