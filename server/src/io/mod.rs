@@ -26,11 +26,12 @@ mod write;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use crate::snapshot::lock;
 pub use error::{Context, Error, Result};
 pub use home::Home;
 pub use load::{Scope, Search, load};
 pub use log::LogReader;
-pub use probe::{Disk, lock};
+pub use probe::Disk;
 pub use program::find_program;
 pub use read::{open_regular, read_content, read_limited};
 pub use root::Root;

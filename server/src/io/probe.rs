@@ -1,14 +1,14 @@
 //! Answers the pure layers' questions from the disk, and remembers the costly answers.
 
 use std::fs;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::read::{open_listed, read_opened};
 use super::walk::{GITIGNORE, Sources};
 use super::{LogReader, Root, matcher};
-use crate::snapshot::limits;
+use crate::snapshot::{limits, lock};
 use crate::tasks::{self, LogSummary};
 use crate::text::path;
 use crate::workspace::{Namesakes, PathKind, Probe, copies};
@@ -26,11 +26,6 @@ struct Listing {
     files: Arc<[String]>,
     links: Arc<[String]>,
     namesakes: Arc<OnceLock<Arc<Namesakes>>>,
-}
-
-/// Locks even after a panic elsewhere, since one failed request must not stop the server.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Disk {

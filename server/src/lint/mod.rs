@@ -9,8 +9,8 @@ mod suppress;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
 pub use finding::{Finding, Findings, Fix, Location};
@@ -18,7 +18,7 @@ pub use lints::all;
 pub use suppress::Suppressions;
 
 use crate::model::settings::Level;
-use crate::snapshot::Role;
+use crate::snapshot::{Role, lock};
 use crate::text::words;
 use crate::workspace::{Document, Workspace};
 
@@ -118,12 +118,11 @@ impl Selection {
 pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
     const STACK_BYTES: usize = 8 << 20;
     let waiting = Mutex::new(all());
-    let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
     let findings = thread::scope(|scope| {
-        let from_back = || run_all(std::iter::from_fn(|| waiting().next_back()), workspace, selection);
+        let from_back = || run_all(std::iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
         let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();
         let helper = (selection.select.len() != 1).then(spawn).flatten();
-        let mut findings = run_all(std::iter::from_fn(|| waiting().next()), workspace, selection);
+        let mut findings = run_all(std::iter::from_fn(|| lock(&waiting).next()), workspace, selection);
         if let Some(helper) = helper {
             findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
         }

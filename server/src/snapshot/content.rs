@@ -1,10 +1,11 @@
 //! The text of one file.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::lock::lock;
 use crate::text::{BOM, LineIndex, Position, Span, Unit};
 
 /// Why a file is not plain UTF-8 text. Only a byte order mark names an encoding; none is ever guessed.
@@ -139,7 +140,7 @@ impl Content {
     /// Works out a `T` from this text once. The type is the key, so give each use a type of its own. This is all the
     /// incrementality there is: an unchanged file keeps its `Content`, and with it its parse and its token count.
     pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce(&str) -> T) -> Arc<T> {
-        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memos = lock(&self.memos);
         let known: Option<Arc<OnceLock<Arc<T>>>> = memos.iter().find_map(|memo| memo.clone().downcast().ok());
         let memo = known.unwrap_or_else(|| {
             let empty = Arc::new(OnceLock::new());

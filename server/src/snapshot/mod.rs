@@ -6,6 +6,7 @@
 mod content;
 pub mod layout;
 pub mod limits;
+mod lock;
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use content::{Content, Misencoding};
 pub use layout::Role;
 use layout::{Base, Spot};
+pub use lock::lock;
 
 use crate::text::path;
 
