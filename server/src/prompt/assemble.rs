@@ -23,7 +23,7 @@ pub struct Shared {
     skipped: Vec<Skipped>,
     size: usize,
     tokens: OnceLock<(usize, usize)>,
-    most_tokens: OnceLock<usize>,
+    saving: OnceLock<usize>,
 }
 
 impl Shared {
@@ -48,7 +48,7 @@ impl Shared {
         }
         let skipped = [&rooignore, &rules.agents, &rules.general].iter().flat_map(|set| set.skipped.clone()).collect();
         let size = sections.iter().map(Section::size).sum();
-        Self { size, sections, skipped, tokens: OnceLock::new(), most_tokens: OnceLock::new() }
+        Self { size, sections, skipped, tokens: OnceLock::new(), saving: OnceLock::new() }
     }
 
     pub fn sections(&self) -> &[Section] {
@@ -63,8 +63,8 @@ impl Shared {
         self.counts().0
     }
 
-    fn most_tokens(&self) -> usize {
-        *self.most_tokens.get_or_init(|| self.sections.iter().map(Section::most_tokens).sum())
+    fn saving(&self) -> usize {
+        *self.saving.get_or_init(|| self.sections.iter().map(|section| section.saving(usize::MAX)).sum())
     }
 
     /// The tokens of all sections, and of those that come from a file.
@@ -155,16 +155,15 @@ impl<'a> Prompt<'a> {
     pub fn may_exceed(&self, budget: usize) -> bool {
         /// About what ordinary text has. No bound helps with a text that is too long even so.
         const BYTES_IN_TOKEN: usize = 4;
-        let mut most = self.size();
-        if most / BYTES_IN_TOKEN > budget {
-            return true;
+        let size = self.size();
+        if size <= budget || size / BYTES_IN_TOKEN > budget {
+            return size > budget;
         }
-        let mut tighten = |size: usize, tokens: &dyn Fn() -> usize| {
-            most -= if most > budget { size - tokens() } else { 0 };
-        };
-        tighten(self.shared.size, &|| self.shared.most_tokens());
-        self.own.iter().for_each(|section| tighten(section.size(), &|| section.most_tokens()));
-        most > budget
+        let mut excess = (size - budget).saturating_sub(self.shared.saving());
+        self.own.iter().all(|section| {
+            excess = excess.saturating_sub(section.saving(excess));
+            excess > 0
+        })
     }
 
     pub fn tokens(&self) -> usize {
@@ -235,11 +234,24 @@ mod tests {
             let workspace = fixture.workspace();
             let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
             assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
-            assert!(prompt.may_exceed(prompt.tokens() - 1) && !prompt.may_exceed(prompt.size() / 2));
+            assert!(prompt.may_exceed(prompt.tokens() - 1));
             let request = workspace.request(workspace.modes().get("code").unwrap());
             let yours = request.yours();
             assert!(!request.exceeds(yours) && (yours == 0 || request.exceeds(yours - 1)));
             assert_eq!(prompt.size(), prompt.text().len());
         }
+    }
+
+    #[test]
+    fn ordinary_prose_is_cleared_without_a_count_and_never_wrongly() {
+        let prose = "Run the tests before every commit, and keep each change small.\n".repeat(100);
+        let fixture = Fixture::new(&format!("@@ AGENTS.md\n{prose}@@ .roo/rules-code/a.md\n{prose}"));
+        let workspace = fixture.workspace();
+        let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
+        // Each question goes on from where the one before stopped.
+        for budget in [prompt.size() - 1, prompt.size() / 2, prompt.size() / 3] {
+            assert!(!prompt.may_exceed(budget), "{budget}");
+        }
+        assert!(prompt.may_exceed(prompt.tokens() - 1));
     }
 }

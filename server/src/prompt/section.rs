@@ -1,10 +1,10 @@
 //! One paragraph of the instructions, and its tokens.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::snapshot::Content;
+use crate::snapshot::{Content, lock};
 use crate::text::Span;
-use crate::tokens;
+use crate::tokens::{self, Saving};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -46,11 +46,11 @@ pub struct Section {
     tokens: OnceLock<usize>,
 }
 
-/// The tokens of a file between its first and its last seam, which no heading around it can change. Either their
-/// count, or a number that it does not exceed.
-struct Inside<const IS_EXACT: bool> {
-    span: Span,
-    tokens: usize,
+/// What is known of a file [between its seams](tokens::between_seams), where no heading around it changes a token.
+struct Inside {
+    span: Option<Span>,
+    tokens: OnceLock<usize>,
+    saving: Mutex<Saving>,
 }
 
 impl Section {
@@ -90,38 +90,33 @@ impl Section {
     }
 
     pub fn tokens(&self) -> usize {
-        *self.tokens.get_or_init(|| self.measure::<true>())
+        *self.tokens.get_or_init(|| {
+            let Some(([before, middle, after], inside)) = self.cut() else {
+                return tokens::count(&self.parts().concat());
+            };
+            let ends = [[&self.lead, before], [after, &self.tail]].map(|parts| tokens::count(&parts.concat()));
+            ends[0] + inside.tokens.get_or_init(|| tokens::count(middle)) + ends[1]
+        })
     }
 
-    /// A number that [`Self::tokens`] does not exceed, and that is quicker to find.
-    pub fn most_tokens(&self) -> usize {
-        self.measure::<false>()
-    }
-
-    fn measure<const IS_EXACT: bool>(&self) -> usize {
-        if let Some((content, body)) = &self.body
-            && let Some(inside) = &*content.memo(Inside::<IS_EXACT>::count)
-            && body.start <= inside.span.start
-            && inside.span.end < body.end
-        {
-            let before = [&self.lead, &content.text[body.start..inside.span.start]].concat();
-            let after = [&content.text[inside.span.end..body.end], &self.tail].concat();
-            return measure::<IS_EXACT>(&before) + inside.tokens + measure::<IS_EXACT>(&after);
+    /// How far [`Self::tokens`] is sure to be below [`Self::size`]. The search stops once it has found `wanted`.
+    pub fn saving(&self, wanted: usize) -> usize {
+        match self.cut() {
+            Some(([_, middle, _], inside)) => lock(&inside.saving).reach(middle, wanted),
+            None => Saving::default().reach(&self.parts().concat(), wanted),
         }
-        measure::<IS_EXACT>(&self.parts().concat())
     }
-}
 
-fn measure<const IS_EXACT: bool>(text: &str) -> usize {
-    if IS_EXACT { tokens::count(text) } else { tokens::at_most(text) }
-}
-
-impl<const IS_EXACT: bool> Inside<IS_EXACT> {
-    fn count(text: &str) -> Option<Self> {
-        let is_seam =
-            |at: &usize| text.as_bytes().get(*at).is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'/');
-        let mut seams = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).filter(is_seam);
-        let span = Span::new(seams.next()?, seams.next_back()?);
-        Some(Self { span, tokens: measure::<IS_EXACT>(span.text(text)) })
+    /// The body, cut at the first and the last seam of its file.
+    fn cut(&self) -> Option<([&str; 3], Arc<Inside>)> {
+        let (content, body) = self.body.as_ref()?;
+        let inside = content.memo(|text| Inside {
+            span: tokens::between_seams(text),
+            tokens: OnceLock::new(),
+            saving: Mutex::default(),
+        });
+        let span = inside.span.filter(|span| body.start <= span.start && span.end < body.end)?;
+        let parts = [body.start..span.start, span.range(), span.end..body.end];
+        Some((parts.map(|part| &content.text[part]), inside))
     }
 }

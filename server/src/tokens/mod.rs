@@ -8,6 +8,8 @@ mod tests;
 
 use std::cell::Cell;
 
+use crate::text::Span;
+
 static VOCABULARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vocabulary.bin"));
 
 /// A longer piece, such as one unbroken run of letters, is counted in parts of this many bytes. Each cut can change
@@ -47,27 +49,50 @@ impl Recent {
 /// The counts of two texts add up to that of both if the first ends with `\n` and the second starts with neither white
 /// space nor `/`.
 pub fn count(text: &str) -> usize {
-    RECENT.with(|recent| sum(text, |window, length| recent.count(window, length)))
-}
-
-/// A number that [`count`] does not exceed. It spares the merging: a piece that is no token counts one for each byte.
-pub fn at_most(text: &str) -> usize {
-    sum(text, |window, length| if length > 1 && rank(format::hash(window, length)).is_none() { length } else { 1 })
-}
-
-/// Adds up what `tokens_in` gives for each piece, which is the first so many bytes of a window.
-#[inline(always)]
-fn sum(text: &str, tokens_in: impl Fn(&[u8], usize) -> usize) -> usize {
-    let (mut start, mut tokens) = (0, 0);
-    while start < text.len() {
-        let end = pieces::piece_end(text, start);
-        while start < end {
-            let length = (end - start).min(LONGEST_PIECE);
-            tokens += tokens_in(&text.as_bytes()[start..], length);
-            start += length;
+    RECENT.with(|recent| {
+        let (mut start, mut tokens) = (0, 0);
+        while start < text.len() {
+            let end = pieces::piece_end(text, start);
+            while start < end {
+                let length = (end - start).min(LONGEST_PIECE);
+                tokens += recent.count(&text.as_bytes()[start..], length);
+                start += length;
+            }
         }
+        tokens
+    })
+}
+
+/// The part of `text` between its first and its last seam, which are where counts add up. Nothing that is put around
+/// `text` changes the tokens there.
+pub fn between_seams(text: &str) -> Option<Span> {
+    let is_seam = |at: &usize| text.as_bytes().get(*at).is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'/');
+    let mut seams = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).filter(is_seam);
+    Some(Span::new(seams.next()?, seams.next_back()?))
+}
+
+/// How many tokens fewer than bytes a text is sure to have, as far as it has been read. This spares the merging: only
+/// the pieces that are one token count.
+#[derive(Debug, Default)]
+pub struct Saving {
+    read: usize,
+    saved: usize,
+}
+
+impl Saving {
+    /// Reads on in `text`, which is the same each time, until `wanted` is saved. Returns all that is.
+    pub fn reach(&mut self, text: &str, wanted: usize) -> usize {
+        /// A shorter piece saves too little for its search.
+        const SHORTEST: usize = 3;
+        while self.saved < wanted && self.read < text.len() {
+            let (window, length) = (&text.as_bytes()[self.read..], pieces::piece_end(text, self.read) - self.read);
+            if (SHORTEST..=LONGEST_PIECE).contains(&length) && rank(format::hash(window, length)).is_some() {
+                self.saved += length - 1;
+            }
+            self.read += length;
+        }
+        self.saved
     }
-    tokens
 }
 
 #[inline]

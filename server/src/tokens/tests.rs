@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{LONGEST_PIECE, at_most, count};
+use super::{LONGEST_PIECE, Saving, count};
 
 const SAMPLES: &[&str] = &[
     "You're the reviewer. DON'T edit; we'LL check HTTPServer's camelCaseNames, 1234567 times.\n",
@@ -39,8 +39,14 @@ fn equals_tiktoken() {
     let fixed = SAMPLES.iter().copied().chain(["", include_str!("pieces.rs"), &letters]).map(str::to_owned);
     for text in fixed.chain((0..3000).map(|_| random_text(&mut random))) {
         assert_eq!(count(&text), expected(&text), "{text:?}");
-        assert!((count(&text)..=text.len()).contains(&at_most(&text)), "{text:?}");
+        assert!(count(&text) + Saving::default().reach(&text, usize::MAX) <= text.len(), "{text:?}");
     }
+}
+
+#[test]
+fn a_saving_reads_no_further_than_it_must_and_goes_on_from_there() {
+    let (text, mut saving) = ("Keep every line short", Saving::default());
+    assert_eq!([1, 4, 2, 100].map(|wanted| saving.reach(text, wanted)), [3, 8, 8, text.len() - 4]);
 }
 
 #[test]
