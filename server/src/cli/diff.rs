@@ -19,7 +19,6 @@ Examples:
   roo-ls diff origin/main... --format markdown    For a pull-request comment
   roo-ls diff origin/main... --fail-on widening   Exit 1 if an agent may do more";
 
-/// Show what changed since a git revision in all that the modes get and may do
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -15,7 +15,6 @@ Examples:
   roo-ls inspect code                        All that one mode gets, may do and misses
   roo-ls inspect --format html > modes.html  The same as a page, with the hand-overs";
 
-/// Show everything that a mode gets, what it costs, and what is not loaded
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -60,17 +60,28 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Lint Roo's configuration
     #[command(long_flag = "check")]
     Check(check::Arguments),
+    /// Show everything that a mode gets, what it costs, and what is not loaded
     Inspect(inspect::Arguments),
+    /// Print a mode's custom instructions as Roo sends them
     Preview(preview::Arguments),
+    /// List the modes that Roo loads
     Modes(modes::Arguments),
+    /// Show what changed since a git revision in all that the modes get and may do
     Diff(diff::Arguments),
+    /// List the lints, or explain one
     Rule(rule::Arguments),
+    /// Start a .roo folder with settings; never overwrites
     Init(scaffold::Init),
+    /// Move .roorules* and .clinerules* into .roo/rules*/
     Migrate(scaffold::Migrate),
+    /// Add the modes and rules of an export to this workspace
     Import(scaffold::Import),
+    /// Print a mode with its rules, in Roo's format for sharing
     Export(scaffold::Export),
     #[command(flatten)]
     Tasks(tasks::Command),
@@ -78,9 +89,7 @@ enum Command {
     Schema,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  roo-ls completions bash > ~/.local/share/bash-completion/completions/roo-ls")]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {

@@ -19,7 +19,6 @@ Examples:
   roo-ls modes --can-use execute_command
   roo-ls modes --format json | jq -r '.modes[].slug'";
 
-/// List the modes that Roo loads
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -21,7 +21,6 @@ Examples:
   roo-ls preview code --whole          The whole system prompt
   roo-ls preview review --no-home      The same on every machine";
 
-/// Print a mode's custom instructions as Roo sends them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -1,11 +1,10 @@
-//! The flags of the commands that show what a mode gets.
+//! Flags for what Roo keeps in its own settings, where roo-ls cannot see it.
 
 use super::{Outcome, context};
 use crate::prompt::Options;
 use crate::target::Target;
 use crate::workspace::Workspace;
 
-/// What Roo keeps in its own settings, where roo-ls cannot see it.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Roo's settings")]
 pub struct RooSettings {

@@ -9,7 +9,6 @@ use crate::model::settings;
 use crate::text::Page;
 use crate::text::table::Table;
 
-/// List the lints, or explain one
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roo-ls rule\n  roo-ls rule shadowed-rules")]
 pub struct Arguments {

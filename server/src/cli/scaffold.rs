@@ -9,7 +9,6 @@ use crate::prompt::Options;
 use crate::snapshot::layout;
 use crate::text::Page;
 
-/// Start a .roo folder with settings; never overwrites
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roo-ls init\n  roo-ls init --team")]
 pub struct Init {
@@ -18,7 +17,6 @@ pub struct Init {
     team: bool,
 }
 
-/// Move .roorules* and .clinerules* into .roo/rules*/
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roo-ls migrate --dry-run\n  roo-ls migrate --yaml\n  roo-ls migrate --cursor")]
 pub struct Migrate {
@@ -43,7 +41,6 @@ pub struct Migrate {
     no_home: bool,
 }
 
-/// Add the modes and rules of an export to this workspace
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roo-ls import review.yaml --dry-run\n  roo-ls import review.yaml --force")]
 pub struct Import {
@@ -59,7 +56,6 @@ pub struct Import {
     dry_run: bool,
 }
 
-/// Print a mode with its rules, in Roo's format for sharing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  roo-ls export review > review.yaml")]
 pub struct Export {

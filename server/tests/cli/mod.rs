@@ -3,6 +3,7 @@
 mod adopting;
 mod checking;
 mod comparing;
+mod help;
 mod inspecting;
 mod previewing;
 #[cfg(target_os = "linux")]

@@ -30,7 +30,6 @@ Examples:
   roo-ls --check --fix --unsafe-fixes --diff        Show every fix without applying it
   roo-ls --check --deny-warnings --format github    In CI";
 
-/// Lint Roo's configuration
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -28,7 +28,6 @@ Examples:
 
 const POLL: Duration = Duration::from_millis(200);
 
-/// Show the activity log
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

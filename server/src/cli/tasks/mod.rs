@@ -12,14 +12,23 @@ mod transcript;
 use super::Outcome;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Add, list and rearrange the tasks in .rooroo/queue.jsonl
     Queue(queue::Arguments),
+    /// Show the activity log
     Log(log::Arguments),
+    /// Have the roo agent do the first task that is ready, and the rest of its plan
     Run(run::Run),
+    /// Have the Planner split a goal into tasks, and queue them
     Plan(run::Plan),
+    /// Answer the question of the task that is waiting, and go on as `run` does
     Answer(run::Answer),
+    /// Give one prompt to a fresh agent, round after round, until the work is complete
     Loop(run::Loop),
+    /// Open Roo's interactive screen, with the workspace's arguments for a mode
     Chat(run::Chat),
+    /// End the workspace's runner, as SIGTERM does; its tasks stay in the queue
     Stop(run::Stop),
 }
 

@@ -26,7 +26,6 @@ Examples:
   roo-ls queue add --mode rooroo-documenter --goal \"Describe refunds\" --after 3f9a
   roo-ls queue add --mode rooroo-documenter --briefing notes/release.md";
 
-/// Add, list and rearrange the tasks in .rooroo/queue.jsonl
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -22,7 +22,6 @@ macro_rules! examples {
     };
 }
 
-/// Have the roo agent do the first task that is ready, and the rest of its plan
 #[derive(clap::Args)]
 #[command(after_help = examples!(
     "roo-ls run --dry-run",
@@ -43,7 +42,6 @@ pub struct Run {
     agent: Agent,
 }
 
-/// Have the Planner split a goal into tasks, and queue them
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls plan \"Add refunds\" --link docs/refunds.md"))]
 pub struct Plan {
@@ -57,7 +55,6 @@ pub struct Plan {
     agent: Agent,
 }
 
-/// Answer the question of the task that is waiting, and go on as `run` does
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls answer \"Euro, rounded to the cent\""))]
 pub struct Answer {
@@ -80,7 +77,6 @@ pub struct Answer {
     agent: Agent,
 }
 
-/// Give one prompt to a fresh agent, round after round, until the work is complete
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls loop \"Make the tests pass\" --max-iterations 10", "roo-ls loop --prompt-file PROMPT.md"))]
 pub struct Loop {
@@ -109,7 +105,6 @@ pub struct Loop {
     agent: Agent,
 }
 
-/// Open Roo's interactive screen, with the workspace's arguments for a mode
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls chat --mode rooroo-idea-sparker", "roo-ls chat \"Explain src/pay.py\" --mode ask"))]
 pub struct Chat {
@@ -124,7 +119,6 @@ pub struct Chat {
     agent: Agent,
 }
 
-/// End the workspace's runner, as SIGTERM does; its tasks stay in the queue
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  roo-ls -C ~/shop stop")]
 pub struct Stop {}
