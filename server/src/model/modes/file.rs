@@ -11,7 +11,7 @@ use crate::model::garbled;
 use crate::snapshot::{Content, layout};
 use crate::syntax::{self, Node, Parsed};
 use crate::target::{Target, fields};
-use crate::text::{lines, path, words};
+use crate::text::{path, words};
 
 #[derive(Clone, Debug)]
 pub struct ModesFile {
@@ -72,9 +72,10 @@ impl ModesFile {
     /// Whatever follows a `slug` key in the text, whether or not the file parses.
     pub fn mentioned_slugs(&self) -> impl Iterator<Item = &str> {
         let in_tree = self.items().iter().filter_map(|node| node.text("slug"));
-        let in_text = lines(self.text()).flat_map(|(_, line)| line.split("slug").skip(1)).filter_map(|after| {
+        let in_text = memchr::memmem::find_iter(self.text().as_bytes(), "slug").filter_map(|at| {
+            let after = &self.text()[at + "slug".len()..];
             let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;
-            value.trim_start_matches(['"', '\'', ' ', '\t']).split(['"', '\'', ' ', ',', '}']).next()
+            value.trim_start_matches(['"', '\'', ' ', '\t']).split(['"', '\'', ' ', ',', '}', ':', '\r', '\n']).next()
         });
         in_tree.chain(in_text)
     }
@@ -164,5 +165,18 @@ impl Verdict {
     /// The modes as written, valid or not, except those that a syntax error makes doubtful.
     pub fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
         Declared::all(&self.parsed, self.items())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Content, ModesFile};
+
+    #[test]
+    fn a_slug_in_a_broken_file_is_found_whole() {
+        let file = ModesFile::read(".roomodes", &Content::new("]]\r\nslug: my-slug-maker\r\n{\"slug\": \"b\"}"));
+        assert!(!file.loads());
+        let slugs: std::collections::BTreeSet<_> = file.mentioned_slugs().collect();
+        assert_eq!(Vec::from_iter(slugs), ["b", "my-slug-maker"]);
     }
 }
