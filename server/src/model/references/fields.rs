@@ -1,13 +1,27 @@
 //! The text of modes' fields, freed of quotes, escapes and margins without moving a word.
 
+use std::sync::Arc;
+
 use crate::model::modes::ModesFile;
 use crate::syntax::{Node, Style};
 use crate::text::{Span, line_around};
 
 const FIELDS: [&str; 4] = ["roleDefinition", "whenToUse", "description", "customInstructions"];
 
-/// A text as long as the file's, and where the fields are in it.
-pub fn bare(file: &ModesFile) -> (String, Vec<Span>) {
+#[derive(Debug)]
+pub struct Bared {
+    /// As long as the file's.
+    pub text: String,
+    pub fields: Vec<Span>,
+}
+
+impl Bared {
+    pub fn of(file: &ModesFile) -> Arc<Self> {
+        file.content.memo(|_| bare(file))
+    }
+}
+
+fn bare(file: &ModesFile) -> Bared {
     let text = file.text();
     let nodes = file.declared().flat_map(|mode| FIELDS.map(|key| mode.node.get(key))).flatten();
     let mut nodes: Vec<&Node> = nodes.filter(|node| node.as_str().is_some() && node.style != Style::Alias).collect();
@@ -25,28 +39,37 @@ pub fn bare(file: &ModesFile) -> (String, Vec<Span>) {
         };
         let (Some(gap), Some(written)) = (text.get(bared.len()..span.start), text.get(span.range())) else { continue };
         bared += gap;
-        let moved = without_margin(written);
-        let is_quoted = matches!(node.style, Style::DoubleQuoted | Style::SingleQuoted);
-        bared += &if is_quoted { unescaped(&moved, node.style) } else { moved };
+        if matches!(node.style, Style::DoubleQuoted | Style::SingleQuoted) {
+            let mut moved = String::with_capacity(written.len());
+            add_without_margin(written, &mut moved);
+            bared += &unescaped(&moved, node.style);
+        } else {
+            add_without_margin(written, &mut bared);
+        }
         spans.push(span);
     }
     bared += &text[bared.len()..];
-    (bared, spans)
+    Bared { text: bared, fields: spans }
 }
 
 /// Moves the margin of each later line to the end of the line before it.
-fn without_margin(text: &str) -> String {
-    let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let filled = text.split('\n').skip(1).filter(|line| !line.trim().is_empty());
-    let margin = filled.map(indentation).min().unwrap_or(0);
-    let mut lines = text.split('\n');
-    let mut moved = String::with_capacity(text.len());
-    moved += lines.next().unwrap_or_default();
-    for line in lines {
-        let (blanks, rest) = line.split_at(margin.min(indentation(line)));
+fn add_without_margin(text: &str, moved: &mut String) {
+    let text = if text.contains('\r') { &text.replace('\r', " ") } else { text };
+    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let mut end = ends.next().unwrap_or_default();
+    *moved += &text[..end];
+    // Each later line, and its indentation.
+    let later = ends.map(|next| {
+        let line = &text[std::mem::replace(&mut end, next) + 1..next];
+        (line, line.bytes().take_while(|byte| *byte == b' ').count())
+    });
+    let later: Vec<_> = later.collect();
+    let filled = later.iter().filter(|(line, indentation)| !line[*indentation..].trim_start().is_empty());
+    let margin = filled.map(|(_, indentation)| *indentation).min().unwrap_or(0);
+    for (line, indentation) in later {
+        let (blanks, rest) = line.split_at(margin.min(indentation));
         moved.extend([blanks, "\n", rest]);
     }
-    moved.replace('\r', " ")
 }
 
 /// Pads what each escape stands for to its length. A quote stays next to the word that it encloses.

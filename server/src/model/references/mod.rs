@@ -9,8 +9,9 @@ mod words;
 use std::sync::Arc;
 
 pub use file::{FileForm, FileReference, split_lines};
-pub use modes::{ModeForm, ModeReference, marked as marked_words};
+pub use modes::{ModeForm, ModeReference};
 
+use fields::Bared;
 use passage::Passage;
 
 use super::modes::ModesFile;
@@ -33,7 +34,24 @@ pub struct References {
     /// Where the search for other references stopped, in a text with more than [`MOST_LINKS`] of a kind.
     pub skimmed_from: Option<usize>,
     /// For a modes file, its text with the strings laid bare.
-    bared: Option<String>,
+    bared: Option<Arc<Bared>>,
+}
+
+/// Those of [`References::modes`] that say they are to a mode, at a fraction of the cost.
+pub fn stated_modes_in_markdown(text: &str) -> Vec<ModeReference> {
+    stated_modes(text, &[Span::new(0, text.len())])
+}
+
+/// As [`stated_modes_in_markdown`].
+pub fn stated_modes_in_modes(file: &ModesFile) -> Vec<ModeReference> {
+    let bared = Bared::of(file);
+    stated_modes(&bared.text, &bared.fields)
+}
+
+fn stated_modes(text: &str, passages: &[Span]) -> Vec<ModeReference> {
+    let mut found: Vec<_> = passages.iter().flat_map(|&span| modes::stated(text, span)).take(MOST_LINKS).collect();
+    found.sort_by_key(|mode| mode.span);
+    found
 }
 
 impl References {
@@ -48,21 +66,21 @@ impl References {
     pub fn in_modes(file: &ModesFile) -> Arc<Self> {
         struct InModes(Arc<References>);
         let find = |_: &str| {
-            let (bared, spans) = fields::bare(file);
+            let bared = Bared::of(file);
             let mut found = Self::default();
-            for span in spans {
+            for &span in &bared.fields {
                 if found.unread_from.or(found.skimmed_from).is_none() {
-                    found.add(&bared, span);
+                    found.add(&bared.text, span);
                 }
             }
-            InModes(Arc::new(Self { bared: (!found.files.is_empty()).then_some(bared), ..found }))
+            InModes(Arc::new(Self { bared: Some(bared), ..found }))
         };
         file.content.memo(find).0.clone()
     }
 
     /// The text around [`Self::files`] as a model reads it. Its offsets are those of `content`.
     pub fn prose<'a>(&'a self, content: &'a Content) -> &'a str {
-        self.bared.as_deref().unwrap_or(&content.text)
+        self.bared.as_ref().map_or(&content.text, |bared| &bared.text)
     }
 
     /// The Markdown links among [`Self::files`].

@@ -19,14 +19,12 @@ declare_lint! {
 const MOST_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    // A quick look spares most files the parsing of their Markdown. In a modes file, escapes can hide a mark.
-    let is_suspect = |(word, _, form)| form != ModeForm::Code && !workspace.knows_mode(word);
-    if document.role != Role::Modes && !references::marked_words(document.text()).any(is_suspect) {
-        return;
-    }
-    let references = document.references();
+    let references = match document.role {
+        Role::Modes => references::stated_modes_in_modes(&document.modes()),
+        _ => references::stated_modes_in_markdown(document.text()),
+    };
     let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {
+    for reference in &references {
         let name = reference.span.text(document.text());
         // A slug that has rules is meant as it is, and `unknown-mode-rules` tells that it has no mode.
         if !workspace.knows_mode(name) && !workspace.snapshot.is_folder(&layout::for_mode(layout::RULES, Some(name))) {
@@ -73,5 +71,16 @@ You are the `debug2` mode.
 "#;
         crate::testing::assert_lint(&super::LINT, fixture)
             .fixes_line_to(r#"Switch to the `debug` mode, then to mode "debug"."#);
+    }
+
+    #[test]
+    fn reads_a_field_through_its_escapes_and_only_the_whole_word_mode() {
+        let fixture = r#"
+@@ .roomodes
+customModes:
+  - {slug: a, name: A, groups: [], roleDefinition: "Use \"debgu\" mode, not démode 'codee' or 'codee' modes."}
+                                                          ^^^^^ did you mean `debug`?
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
     }
 }
