@@ -28,7 +28,8 @@ use crate::text::path;
 
 /// A save or a checkout is several events, which are best taken together.
 const SETTLE: Duration = Duration::from_millis(20);
-/// The longest rest between two passes.
+/// The rest before a pass. The shortest lets the diagnostics of the edited file go out first.
+const SHORTEST_REST: Duration = Duration::from_millis(5);
 const LONGEST_REST: Duration = Duration::from_millis(300);
 const IDLE: Duration = Duration::from_secs(2);
 
@@ -97,7 +98,7 @@ impl Worker {
             if !news.is_empty() && catch_unwind(AssertUnwindSafe(|| self.round(&news.changed))).is_err() {
                 self.server.client.log(format!("checking {} failed, which is a bug", self.site.root.text()));
             }
-            rest = started.elapsed().min(LONGEST_REST);
+            rest = started.elapsed().clamp(SHORTEST_REST, LONGEST_REST);
         }
     }
 
