@@ -5,15 +5,18 @@ use serde_json::Value;
 use crate::text::safe;
 
 /// What a client writes into a file, shows as the exact preview, opens, or sends back.
-const EXACT: &str = "edit changes documentChanges textEdit filterText placeholder text arguments data \
-    uri target location preview briefing file open folder path written taskId slug mode";
+#[rustfmt::skip]
+const EXACT: [&str; 22] = [
+    "edit", "changes", "documentChanges", "textEdit", "filterText", "placeholder", "text", "arguments", "data", "uri",
+    "target", "location", "preview", "briefing", "file", "open", "folder", "path", "written", "taskId", "slug", "mode",
+];
 
 pub fn mask(value: &mut Value) {
     match value {
         Value::String(text) => *text = safe::lines(text).into_owned(),
         Value::Array(items) => items.iter_mut().for_each(mask),
         Value::Object(fields) => {
-            let shown = fields.iter_mut().filter(|(key, _)| !EXACT.split(' ').any(|exact| exact == *key));
+            let shown = fields.iter_mut().filter(|(key, _)| !EXACT.contains(&key.as_str()));
             shown.for_each(|(_, value)| mask(value));
         }
         _ => {}

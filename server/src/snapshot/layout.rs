@@ -247,8 +247,12 @@ pub fn is_of_interest_in_roo(name: &str) -> bool {
 
 /// Whether Roo passes over a file of this name in a rules folder.
 pub fn is_junk(name: &str) -> bool {
-    const ENDINGS: &str = "DS_Store bak cache crdownload db dmp dump eslintcache lock log old part partial pyc pyo stackdump swo swp temp tmp";
-    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.split(' ').any(|junk| junk == ending))
+    #[rustfmt::skip]
+    const ENDINGS: [&str; 20] = [
+        "DS_Store", "bak", "cache", "crdownload", "db", "dmp", "dump", "eslintcache", "lock", "log", "old", "part",
+        "partial", "pyc", "pyo", "stackdump", "swo", "swp", "temp", "tmp",
+    ];
+    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
 }
 
 impl Role {

@@ -114,7 +114,15 @@ fn mask_named(text: &str) -> String {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+    const IS_IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+            byte += 1;
+        }
+        table
+    };
+    IS_IN_WORD[usize::from(byte)]
 }
 
 /// Runs of at least [`SHORTEST`] word characters. Looking ahead by that much skips most of ordinary prose.

@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+use smallvec::SmallVec;
 
 use crate::lint::prelude::*;
 use crate::prompt::RuleFile;
@@ -75,20 +77,25 @@ fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
         table
     };
     letters.clear();
-    if line.is_ascii() {
-        letters.resize(line.len(), 0);
+    let (mut rest, mut surplus) = (line, 0);
+    loop {
+        let (ascii, later) = rest.split_at(Encoding::ascii_valid_up_to(rest.as_bytes()));
+        let mut count = letters.len();
+        letters.resize(count + ascii.len(), 0);
         // Without a branch, which would be guessed wrong at every word.
-        let (kept, mut count) = (letters.as_mut_slice(), 0);
-        for byte in line.bytes() {
+        let kept = letters.as_mut_slice();
+        for byte in ascii.bytes() {
             kept[count] = byte;
             count += usize::from(IS_KEPT[usize::from(byte)]);
         }
         letters.truncate(count);
-        return count;
+        let Some(other) = later.chars().next() else { return count - surplus };
+        if other.is_alphanumeric() {
+            letters.extend(other.encode_utf8(&mut [0; 4]).bytes());
+            surplus += other.len_utf8() - 1;
+        }
+        rest = &later[other.len_utf8()..];
     }
-    let kept: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
-    letters.extend(kept.bytes());
-    kept.chars().count()
 }
 
 /// Whether two files would be reported if one mode got both.
@@ -110,7 +117,7 @@ struct Source<'a> {
 struct Sent<'a> {
     sources: Vec<Source<'a>>,
     by_whole: FxHashMap<u64, usize>,
-    by_line: FxHashMap<u64, Vec<usize>>,
+    by_line: FxHashMap<u64, SmallVec<[usize; 2]>>,
 }
 
 impl<'a> Sent<'a> {
@@ -118,7 +125,9 @@ impl<'a> Sent<'a> {
         let index = self.sources.len();
         // A further copy of the same text has nothing new to be compared with.
         if source.digest.whole.is_some_and(|whole| *self.by_whole.entry(whole).or_insert(index) == index) {
-            for line in source.digest.long_lines.iter().take(MOST_LINES.saturating_sub(self.by_line.len())) {
+            let lines = source.digest.long_lines.iter().take(MOST_LINES.saturating_sub(self.by_line.len()));
+            self.by_line.reserve(lines.len());
+            for line in lines {
                 let holders = self.by_line.entry(*line).or_default();
                 holders.extend((holders.len() < MOST_HOLDERS).then_some(index));
             }

@@ -16,9 +16,13 @@ declare_lint! {
 }
 
 /// The parameters that the tools had.
-const PARAMETERS: &str = "action args arguments command content cwd diff end_line file file_pattern follow_up line \
-                          line_count message mode mode_slug operations path prompt query question reason recursive \
-                          regex replace result search server_name start_line task todos tool_name uri url";
+#[rustfmt::skip]
+const PARAMETERS: &[&str] = &[
+    "action", "args", "arguments", "command", "content", "cwd", "diff", "end_line", "file", "file_pattern", "follow_up",
+    "line", "line_count", "message", "mode", "mode_slug", "operations", "path", "prompt", "query", "question", "reason",
+    "recursive", "regex", "replace", "result", "search", "server_name", "start_line", "task", "todos", "tool_name",
+    "uri", "url",
+];
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
@@ -48,13 +52,15 @@ fn is_call(text: &str, span: Span) -> bool {
         return false;
     };
     // A quoted text has its line ends as escapes, and a block quote starts its lines with `>`.
-    let gaps = [" ", "\t", "\r", "\n> ", "\n", "\\n", "\\r", "\\t", "\\"];
-    while let Some(shorter) = gaps.iter().find_map(|gap| rest.strip_prefix(gap)) {
+    let gaps = ["\n> ", "\n", "\\n", "\\r", "\\t", "\\"];
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '\r']);
+        let Some(shorter) = gaps.iter().find_map(|gap| rest.strip_prefix(gap)) else { break };
         rest = shorter;
     }
-    let is_next =
-        |name: &str| rest.strip_prefix('<').and_then(|tag| tag.strip_prefix(name)?.strip_prefix('>')).is_some();
-    PARAMETERS.split_whitespace().any(is_next)
+    let Some(tag) = rest.strip_prefix('<') else { return false };
+    let after = tag.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_');
+    after.starts_with('>') && PARAMETERS.contains(&&tag[..tag.len() - after.len()])
 }
 
 #[cfg(test)]
