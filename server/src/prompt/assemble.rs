@@ -234,7 +234,7 @@ mod tests {
             let workspace = fixture.workspace();
             let prompt = workspace.prompt(workspace.modes().get("code").unwrap());
             assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
-            assert!(prompt.may_exceed(prompt.tokens() - 1));
+            assert!(prompt.may_exceed(prompt.tokens() - 1) && !prompt.may_exceed(prompt.size() / 2));
             let request = workspace.request(workspace.modes().get("code").unwrap());
             let yours = request.yours();
             assert!(!request.exceeds(yours) && (yours == 0 || request.exceeds(yours - 1)));

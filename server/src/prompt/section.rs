@@ -101,10 +101,11 @@ impl Section {
 
     /// How far [`Self::tokens`] is sure to be below [`Self::size`]. The search stops once it has found `wanted`.
     pub fn saving(&self, wanted: usize) -> usize {
-        match self.cut() {
-            Some(([_, middle, _], inside)) => lock(&inside.saving).reach(middle, wanted),
-            None => Saving::default().reach(&self.parts().concat(), wanted),
-        }
+        let of_parts = |parts: &[&str], wanted| Saving::default().reach(&parts.concat(), wanted);
+        let Some(([before, middle, after], inside)) = self.cut() else { return of_parts(&self.parts(), wanted) };
+        let saved = lock(&inside.saving).reach(middle, wanted);
+        let ends = [[&self.lead, before], [after, &self.tail]];
+        ends.iter().fold(saved, |saved, end| saved + of_parts(end, wanted.saturating_sub(saved)))
     }
 
     /// The body, cut at the first and the last seam of its file.

@@ -82,11 +82,9 @@ pub struct Saving {
 impl Saving {
     /// Reads on in `text`, which is the same each time, until `wanted` is saved. Returns all that is.
     pub fn reach(&mut self, text: &str, wanted: usize) -> usize {
-        /// A shorter piece saves too little for its search.
-        const SHORTEST: usize = 3;
         while self.saved < wanted && self.read < text.len() {
             let (window, length) = (&text.as_bytes()[self.read..], pieces::piece_end(text, self.read) - self.read);
-            if (SHORTEST..=LONGEST_PIECE).contains(&length) && rank(format::hash(window, length)).is_some() {
+            if (2..=LONGEST_PIECE).contains(&length) && rank(format::hash(window, length)).is_some() {
                 self.saved += length - 1;
             }
             self.read += length;
