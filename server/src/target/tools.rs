@@ -1,5 +1,7 @@
 //! The tools that Roo gives a model, and those that it no longer has.
 
+use crate::text::Span;
+
 #[derive(Debug)]
 pub struct Tool {
     pub name: &'static str,
@@ -92,15 +94,18 @@ pub const REMOVED: [(&str, &str, &str); 4] = [
     ("browser_action", "3.48.0", "an MCP server"),
 ];
 
-/// The offset and text of each word of `text` that could be a tool's name: lower-case letters joined by `_`.
-pub fn mentions(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Each name of a tool in `text`, of today or [`REMOVED`], that has a `_`. The others are ordinary words too.
+pub fn mentions(text: &str) -> impl Iterator<Item = Span> {
     let bytes = text.as_bytes();
     let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
     let mut done = 0;
-    std::iter::from_fn(move || {
+    let words = std::iter::from_fn(move || {
         let at = done + memchr::memchr(b'_', &bytes[done..])?;
         let start = at - bytes[done..at].iter().rev().take_while(is_part).count();
         done = at + bytes[at..].iter().take_while(is_part).count();
-        Some((start, &text[start..done]))
-    })
+        // In a quoted text, the `n` of a `\n` is not part of the word.
+        let is_escaped = bytes[..start].ends_with(b"\\") && matches!(bytes[start], b'n' | b't');
+        Some(Span::new(start + usize::from(is_escaped), done))
+    });
+    words.filter(|word| find(word.text(text)).is_some() || REMOVED.iter().any(|(tool, ..)| *tool == word.text(text)))
 }

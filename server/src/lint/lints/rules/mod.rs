@@ -102,13 +102,12 @@ fn instructions(document: &Document) -> Vec<(Span, Option<String>)> {
     texts.filter_map(|(node, slug)| Some((node?.span, slug.map(str::to_owned)))).collect()
 }
 
-/// Each word within `span` that could name a tool. In a quoted text, the `n` of a `\n` is not part of the word.
-fn tool_mentions(text: &str, span: Span) -> impl Iterator<Item = (Span, &str)> {
-    crate::target::tools::mentions(span.text(text)).map(move |(at, word)| {
-        let is_escaped = text[..span.start + at].ends_with('\\') && word.starts_with(['n', 't']);
-        let word = &word[usize::from(is_escaped)..];
-        (Span::of(word, text), word)
-    })
+/// Each tool that a document names within `span`.
+fn tool_mentions(document: &Document, span: Span) -> impl Iterator<Item = (Span, &str)> {
+    struct Mentions(Vec<Span>);
+    let all = document.content.memo(|text| Mentions(crate::target::tools::mentions(text).collect()));
+    let [first, end] = [span.start, span.end].map(|at| all.0.partition_point(|mention| mention.start < at));
+    (first..end).map(move |index| (all.0[index], all.0[index].text(document.text())))
 }
 
 /// The end of a message about something that is found `count` times and reported once.

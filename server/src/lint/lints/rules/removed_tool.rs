@@ -15,7 +15,7 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let mut found = [(None, 0); REMOVED.len()];
-    for (span, word) in instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(document.text(), span)) {
+    for (span, word) in instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(document, span)) {
         if let Some(index) = REMOVED.iter().position(|(tool, ..)| *tool == word) {
             found[index] = (found[index].0.or(Some(span)), found[index].1 + 1);
         }

@@ -27,7 +27,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         if TOOLS.iter().all(|tool| mode.has(tool)) {
             continue;
         }
-        for (at, word) in tool_mentions(text, span) {
+        for (at, word) in tool_mentions(document, span) {
             let group = tools::group_of(word);
             if let Some(group) =
                 group.filter(|group| mode.group(group).is_none() && !is_forbidding(&text[span.start..at.start]))

@@ -1,6 +1,5 @@
 use super::{instructions, is_unsent, tool_mentions};
 use crate::lint::prelude::*;
-use crate::target::tools;
 
 declare_lint! {
     /// Instructions show a tool call as XML, which Roo 3.42.0 stopped reading.
@@ -26,9 +25,8 @@ const PARAMETERS: &[&str] = &[
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
-    let mentions = instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(text, span));
-    let mut calls =
-        mentions.filter(|(span, word)| text[span.end..].starts_with('>') && is_tool(word) && is_call(text, *span));
+    let mentions = instructions(document).into_iter().flat_map(|(span, _)| tool_mentions(document, span));
+    let mut calls = mentions.filter(|(span, _)| is_call(text, *span));
     let Some((first, tool)) = calls.next() else { return };
     let others = match calls.count() {
         0 => String::new(),
@@ -40,10 +38,6 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     findings
         .add(document.at(Span::new(first.start - 1, first.end + 1)), message)
         .info_if(is_unsent(workspace, document));
-}
-
-fn is_tool(name: &str) -> bool {
-    tools::find(name).is_some() || tools::REMOVED.iter().any(|(tool, ..)| *tool == name)
 }
 
 /// Whether the word at `span` is an opening tag, and a parameter's tag comes next.
