@@ -11,7 +11,7 @@ pub enum Doubt {
     NeedNotExist,
 }
 
-// Lists of phrases. A `*` stands for the rest of a word.
+// Lists of phrases. A `*` stands for the rest of a word, after two letters or more.
 const OPTIONAL: &str = "optional*|exist|exists|existent|if present|if available|if any|if missing|if needed|as needed|\
     not yet|on demand|planned|todo|tbd|future|coming soon|proposed|suggested|opcional|falls vorhanden";
 const MAKING: &str = "creat*|generat*|regenerat*|sav*|output*|produc|produce*|scaffold*|initiali*|touch|mkdir|append*|\
@@ -138,6 +138,9 @@ impl Surroundings {
         let (mut depth, mut is_in_list, mut level) = (indentation(first), true, usize::MAX);
         for line in earlier.filter(|line| !line.trim().is_empty()) {
             let hashes = line.trim_start().bytes().take_while(|byte| *byte == b'#').count();
+            if !is_in_list && hashes == 0 {
+                continue;
+            }
             let leads_in =
                 line.trim_end_matches([' ', '\r', '*']).ends_with(':') || line.trim_start().starts_with("**");
             let is_parent = indentation(line) < depth || (!starts_block(line) && leads_in);
@@ -179,8 +182,16 @@ fn first_sentence(text: &str) -> &str {
     &text[..stops(text).next().unwrap_or(text.len())]
 }
 
-/// The words of a text in lower case, each between spaces.
-struct Words(String);
+struct Words {
+    /// In lower case, each between spaces.
+    text: String,
+    /// By [`initials`], whether a word starts so. This rules most phrases out.
+    has_initials: [bool; 256],
+}
+
+fn initials(word: &[u8]) -> usize {
+    word.first_chunk().map_or(0, |&[first, second]: &[u8; 2]| first.wrapping_mul(29).wrapping_add(second).into())
+}
 
 impl Words {
     fn of(text: &str) -> Self {
@@ -189,23 +200,29 @@ impl Words {
         for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
             spaced.extend([word, " "]);
         }
-        Self(spaced.to_lowercase())
+        Self::spaced(spaced.to_lowercase())
+    }
+
+    fn spaced(text: String) -> Self {
+        let mut words = Self { text, has_initials: [false; 256] };
+        for start in words.text.as_bytes().windows(3).filter(|three| three[0] == b' ') {
+            words.has_initials[initials(&start[1..])] = true;
+        }
+        words
     }
 
     fn last(&self, count: usize) -> Self {
-        Self(self.0[self.0.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned())
+        Self::spaced(self.text[self.text.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned())
     }
 
     fn all_in(&self, list: &str) -> bool {
-        self.0 != " " && self.0.split_ascii_whitespace().all(|word| phrases(list).any(|at| at == word.as_bytes()))
+        self.text != " " && self.text.split_ascii_whitespace().all(|word| phrases(list).any(|at| at == word.as_bytes()))
     }
 
     fn has(&self, list: &str) -> bool {
-        let text = self.0.as_bytes();
-        let starts: Vec<&[u8]> = memchr::memchr_iter(b' ', text).map(|at| &text[at + 1..]).collect();
-        phrases(list).any(|phrase| {
-            let mut alike = starts.iter().filter(|rest| rest.first() == phrase.first());
-            alike.any(|rest| match phrase {
+        let text = self.text.as_bytes();
+        phrases(list).filter(|phrase| self.has_initials[initials(phrase)]).any(|phrase| {
+            memchr::memchr_iter(b' ', text).map(|at| &text[at + 1..]).any(|rest| match phrase {
                 [stem @ .., b'*'] => rest.starts_with(stem),
                 whole => rest.get(whole.len()) == Some(&b' ') && rest.starts_with(whole),
             })

@@ -2,7 +2,6 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
@@ -77,25 +76,21 @@ fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
         table
     };
     letters.clear();
-    let (mut rest, mut surplus) = (line, 0);
-    loop {
-        let (ascii, later) = rest.split_at(Encoding::ascii_valid_up_to(rest.as_bytes()));
-        let mut count = letters.len();
-        letters.resize(count + ascii.len(), 0);
-        // Without a branch, which would be guessed wrong at every word.
-        let kept = letters.as_mut_slice();
-        for byte in ascii.bytes() {
-            kept[count] = byte;
-            count += usize::from(IS_KEPT[usize::from(byte)]);
-        }
-        letters.truncate(count);
-        let Some(other) = later.chars().next() else { return count - surplus };
-        if other.is_alphanumeric() {
-            letters.extend(other.encode_utf8(&mut [0; 4]).bytes());
-            surplus += other.len_utf8() - 1;
-        }
-        rest = &later[other.len_utf8()..];
+    if !line.is_ascii() {
+        let kept: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
+        letters.extend(kept.bytes());
+        return kept.chars().count();
     }
+    // Without a branch, which would be guessed wrong at every word. A byte as the index needs no check either.
+    for part in line.as_bytes().chunks(u8::MAX.into()) {
+        let (mut kept, mut count) = ([0; 256], 0u8);
+        for &byte in part {
+            kept[usize::from(count)] = byte;
+            count += IS_KEPT[usize::from(byte)];
+        }
+        letters.extend_from_slice(&kept[..count.into()]);
+    }
+    letters.len()
 }
 
 /// Whether two files would be reported if one mode got both.

@@ -17,7 +17,7 @@ declare_lint! {
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
     // In a binary file such bytes turn up by chance.
-    if text.contains('\0') {
+    if memchr::memchr(0, text.as_bytes()).is_some() {
         return;
     }
     let mut done = 0;
