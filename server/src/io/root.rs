@@ -96,11 +96,23 @@ impl Root {
 
     /// Where `path` really is, as far as it exists.
     pub fn real(&self, path: &str) -> String {
+        if self.is_plain(path) {
+            return path.to_owned();
+        }
         let joined = self.join(path);
         let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
         // One call tells that a path is missing, where resolving it takes one for each of its folders.
         let mut existing = joined.ancestors().filter(|above| above.exists());
         existing.find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
+    }
+
+    /// Whether `path` is its own real path, told with no look past its first missing folder. Only on Linux: elsewhere
+    /// resolving also mends the letter case.
+    fn is_plain(&self, path: &str) -> bool {
+        let mut existing = path::with_folders(path).map_while(|at| fs::symlink_metadata(self.path.join(at)).ok());
+        cfg!(target_os = "linux")
+            && path.split('/').all(|name| !["", ".", ".."].contains(&name) && !name.contains(['\\', ':']))
+            && !existing.any(|found| found.is_symlink())
     }
 }
 
@@ -124,4 +136,15 @@ fn slashed(path: &Path) -> String {
         text[..1].make_ascii_uppercase();
     }
     text
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_path_is_resolved_as_far_as_it_exists() {
+        let fixture = crate::testing::Fixture::new("@@ a/b/c\n@@ a/link -> b\n@@ broken -> gone\n@@ out -> ..");
+        let paths = ["a/b/c", "a/b/x/y", "a/link/x/y", "a/link", "broken/x", "a/./b/../b/c", "out/x"];
+        let real = paths.map(|path| fixture.root.real(path));
+        assert_eq!(real, ["a/b/c", "a/b/x/y", "a/b/x/y", "a/b", "broken/x", "a/b/c", "../x"]);
+    }
 }
