@@ -117,7 +117,9 @@ impl Selection {
 /// would mostly wait for each other.
 pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
     const STACK_BYTES: usize = 8 << 20;
-    let waiting = Mutex::new(all());
+    // The longest lint starts first. It reads the rules while the other thread parses the modes, which most lints need.
+    let longest = &lints::references::dead_reference::LINT;
+    let waiting = Mutex::new(all().filter(|lint| lint.id != longest.id).chain([longest]));
     let findings = thread::scope(|scope| {
         let from_back = || run_all(std::iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
         let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();

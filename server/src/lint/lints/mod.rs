@@ -4,7 +4,7 @@ mod briefings;
 mod files;
 pub(super) mod general;
 mod modes;
-mod references;
+pub(super) mod references;
 pub mod rules;
 mod tasks;
 

@@ -1,6 +1,6 @@
 //! Lints on what instructions say about files and modes. When in doubt they are silent.
 
-mod dead_reference;
+pub mod dead_reference;
 mod doubt;
 mod unknown_mode_reference;
 
