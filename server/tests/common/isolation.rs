@@ -21,6 +21,21 @@ impl Sandbox {
         command.env("ROO_LS_GLOBAL_MODES", self.path(GLOBAL_MODES)).env_remove("XDG_CONFIG_HOME");
         command.env("APPDATA", self.path("../home/AppData/Roaming"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        heed_hang_ups(&mut command);
         command
+    }
+}
+
+/// Tests that were started under `nohup` would pass that on, and a runner would then ignore their hang-ups.
+#[cfg(unix)]
+fn heed_hang_ups(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `signal` is a plain system call, which may be made between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
     }
 }
