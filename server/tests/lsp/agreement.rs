@@ -1,5 +1,7 @@
 //! After any edits and any changes on disk, the server says what a fresh `--check` says about the same text.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -53,16 +55,57 @@ fn diagnostics_equal_those_of_a_fresh_check() {
         let mut editor = Editor::open_as(TEAM, |params, _| {
             params["capabilities"]["general"] = json!({ "positionEncodings": [encoding] });
         });
+        let mut history = History::default();
         for round in 0..8 {
-            (0..random.usize(1..25)).for_each(|_| step(&mut editor, &mut random));
-            let expected = fresh_check(&editor);
+            for _ in 0..random.usize(1..25) {
+                history.note_disk(&editor);
+                step(&mut editor, &mut history, &mut random);
+            }
+            history.close_doubtful(&mut editor);
+            let expected = fresh_check(&editor, &history);
             editor.wait(|editor| published(editor) == expected);
             assert_eq!(published(&editor), expected, "seed {seed}, round {round}");
         }
     }
 }
 
-fn step(editor: &mut Editor, random: &mut Rng) {
+/// What decides whether the tab of a deleted file is left over, or is a new file.
+#[derive(Default)]
+struct History {
+    /// The files that were saved, and not edited or closed since.
+    saved: BTreeSet<&'static str>,
+    /// The lines that each file has had on disk.
+    stored: BTreeSet<(&'static str, Vec<String>)>,
+}
+
+impl History {
+    fn note_disk(&mut self, editor: &Editor) {
+        for path in FILES.into_iter().filter(|path| editor.sandbox.path(path).exists()) {
+            // A file is empty for a moment while it is written.
+            self.stored.extend([(path, lines(&editor.sandbox.read_lossy(path))), (path, Vec::new())]);
+        }
+    }
+
+    fn is_left_over(&self, editor: &Editor, path: &str) -> bool {
+        self.saved.contains(path) && !editor.sandbox.path(path).exists()
+    }
+
+    /// A tab that only happens to hold what its deleted file once held is left over if the server saw both at once.
+    fn close_doubtful(&self, editor: &mut Editor) {
+        for path in FILES.into_iter().filter(|path| !self.saved.contains(path)) {
+            let was_stored = editor.buffers.get(path).is_some_and(|at| self.stored.contains(&(path, lines(&at.text))));
+            if was_stored && !editor.sandbox.path(path).exists() {
+                editor.close(path);
+            }
+        }
+    }
+}
+
+fn lines(text: &str) -> Vec<String> {
+    text.lines().map(str::to_owned).collect()
+}
+
+fn step(editor: &mut Editor, history: &mut History, random: &mut Rng) {
     let path = random.choice(FILES).unwrap();
     // The source of a copy is searched for on disk, so only a source file plays that part.
     let can_copy = path.ends_with("context.md") || path.starts_with("src/");
@@ -80,8 +123,14 @@ fn step(editor: &mut Editor, random: &mut Rng) {
             let [from, to] = [(); 2].map(|()| editor.sandbox.path(random.choice(&FOLDERS[1..]).unwrap()));
             let _ = std::fs::rename(from, to);
         }
-        4 if is_open => editor.close(path),
-        5 if is_open => editor.save(path),
+        4 if is_open => {
+            editor.close(path);
+            history.saved.remove(path);
+        }
+        5 if is_open => {
+            editor.save(path);
+            history.saved.insert(path);
+        }
         _ if is_settings => {}
         _ => {
             if !is_open {
@@ -95,23 +144,26 @@ fn step(editor: &mut Editor, random: &mut Rng) {
             let start = random.usize(..places.len());
             let end = (start + random.usize(..4)).min(places.len() - 1);
             editor.edit(path, places[start]..places[end], &some_text(random));
+            history.saved.remove(path);
         }
     }
 }
 
-/// Checks a copy of the workspace in which the buffers of the configuration are saved.
-fn fresh_check(editor: &Editor) -> Vec<String> {
+/// Checks a copy of the workspace in which the buffers of the configuration are saved, but for those left over.
+fn fresh_check(editor: &Editor, history: &History) -> Vec<String> {
     let copy = Sandbox::copy_of(&editor.sandbox.path(""));
     editor
         .buffers
         .iter()
-        .filter(|(path, _)| path.starts_with('.'))
+        .filter(|(path, _)| path.starts_with('.') && !history.is_left_over(editor, path))
         .for_each(|(path, at)| _ = copy.write(path, &at.text));
 
     let report = copy.run(&["--check", "--format", "json"]).json();
     let describe = |at: &Value| {
         let place = ["line", "column", "endLine", "endColumn"].map(|key| at[key].as_u64().unwrap() - 1);
-        format!("{} {place:?} {} {} {}", at["path"], at["severity"], at["code"], at["message"])
+        // An editor shows the message, so the server spells out what would be invisible there.
+        let message = at["message"].as_str().unwrap().replace('\u{202e}', r"\u{202e}").replace('\u{2028}', r"\u{2028}");
+        format!("{} {place:?} {} {} {}", at["path"], at["severity"], at["code"], json!(message))
     };
     sorted(list(&report["diagnostics"]).iter().map(describe))
 }

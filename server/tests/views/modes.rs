@@ -85,6 +85,20 @@ fn a_file_that_is_gone_when_it_is_opened_is_new_unless_the_client_opens_only_sto
 }
 
 #[test]
+fn a_saved_file_counts_if_it_is_there_however_late_the_server_hears_of_the_save() {
+    let mut editor = crate::common::Editor::open("@@ .roo/rules/a.md\nA.");
+    editor.open_text(".roo/rules/gone.md", "Saved, and deleted at once.\n");
+    editor
+        .notify("textDocument/didSave", json!({ "textDocument": { "uri": editor.sandbox.uri(".roo/rules/gone.md") } }));
+    editor.open_text(".roo/rules/new.md", "Saved.\n");
+    editor.save(".roo/rules/new.md");
+    assert_eq!(
+        column(&editor.view("sources", json!({ "mode": "code" }))["sources"], "name"),
+        json!(["a.md", "new.md"])
+    );
+}
+
+#[test]
 fn a_deleted_file_counts_only_while_its_buffer_has_unsaved_text() {
     let sandbox = Sandbox::empty();
     sandbox.write(".roo/rules/kept.md", "A.\n");

@@ -24,7 +24,7 @@ pub struct Buffer {
     pub version: i32,
     /// Whether it has not been edited since it was opened or saved.
     pub is_saved: bool,
-    /// Whether its text, as it is now, has been seen on disk.
+    /// Whether its text, as it is now, has been on disk: the editor said so, or the server saw it there.
     pub was_stored: bool,
     /// Where the last edit began, which is as near as the server comes to knowing the cursor.
     pub last_edit: Option<Position>,

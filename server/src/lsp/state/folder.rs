@@ -142,7 +142,8 @@ impl Folder {
         let (mut snapshots, mut open) = ([self.stored.confined.clone(), self.stored.snapshot.clone()], Vec::new());
         for (file, buffer) in buffers.iter().filter(|(_, buffer)| !buffer.is_too_large()) {
             let Some(place) = self.stored.place(&self.site.root, file, buffer) else { continue };
-            if buffer.was_stored && self.stored.snapshot.entry(&place.path).is_none() {
+            // A file that was just saved for the first time is not in the snapshot yet.
+            if buffer.was_stored && self.stored.snapshot.entry(&place.path).is_none() && !file.exists() {
                 // The file was deleted or moved, and its tab is only left over.
                 open.push(place);
                 continue;

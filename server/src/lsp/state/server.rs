@@ -100,7 +100,7 @@ impl Server {
         let file = convert::file_path(&item.uri)?;
         let mut buffer = Buffer::new(item);
         // A tab can outlast its file before the server hears of it, as after a restart.
-        buffer.was_stored = self.capabilities().opens_stored && !file.exists();
+        buffer.was_stored = self.capabilities().opens_stored;
         let homeless = self.state().workspace_to_adopt(&file, &buffer, self.capabilities().is_interactive);
         let adopted = homeless.and_then(|base| self.add_folder(Url::from_file_path(base).ok()?, true));
         let state = &mut *self.state();
@@ -132,7 +132,7 @@ impl Server {
         let state = &mut *self.state();
         state.note_change(&file);
         let buffer = state.buffers.get_mut(&file)?;
-        buffer.is_saved = true;
+        (buffer.is_saved, buffer.was_stored) = (true, true);
         let (pending, buffer) = (std::mem::take(&mut buffer.pending), buffer.clone());
         self.rebuild_around(state, &file, &buffer);
         state.folder_of(&file).filter(|_| !pending.is_empty()).map(|folder| (folder.site.clone(), pending))
