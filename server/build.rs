@@ -9,7 +9,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use format::{BLOCK, HOMES, LOWER, NUMBER, PREFIX, SIGN, SPACE, Slot, UPPER};
+use format::{BLOCK, COMMON, HOMES, LOWER, NUMBER, PREFIX, SIGN, SPACE, Slot, UPPER};
 use regex_syntax::hir::{Class, HirKind};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -30,20 +30,30 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=src/tokens/format.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    fs::write(out.join("vocabulary.bin"), vocabulary()?)?;
+    let encoding = tiktoken_rs::o200k_base()?;
+    // The special tokens come after a gap in the ranks.
+    let tokens: Vec<Vec<u8>> = (0..).map_while(|rank| encoding.decode_bytes(&[rank]).ok()).collect();
+    fs::write(out.join("vocabulary.bin"), vocabulary(&tokens)?)?;
+    fs::write(out.join("common.bin"), common(&tokens))?;
     let (index, blocks) = classes()?;
     fs::write(out.join("class-index.bin"), index)?;
     fs::write(out.join("class-blocks.bin"), blocks)?;
     Ok(())
 }
 
+/// A lower rank is a commoner token, and so is written last.
+fn common(tokens: &[Vec<u8>]) -> Vec<u8> {
+    let mut slots = vec![[0; 4]; COMMON];
+    for bytes in tokens.iter().rev().filter(|bytes| bytes.len() > 1) {
+        let (slot, fingerprint) = format::common(format::hash(bytes, bytes.len()));
+        slots[slot] = fingerprint;
+    }
+    slots.into_flattened()
+}
+
 /// The hash table of all ordinary tokens. It is ordered by home slot, so a search can stop early.
-fn vocabulary() -> Result<Vec<u8>> {
-    let encoding = tiktoken_rs::o200k_base()?;
-    // The special tokens come after a gap in the ranks.
-    let tokens = (0..)
-        .map_while(|rank| encoding.decode_bytes(&[rank]).ok().map(|bytes| (format::hash(&bytes, bytes.len()), rank)));
-    let mut tokens: Vec<(u64, u32)> = tokens.collect();
+fn vocabulary(tokens: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let mut tokens: Vec<(u64, u32)> = tokens.iter().map(|bytes| format::hash(bytes, bytes.len())).zip(0..).collect();
     tokens.sort_by_key(|&(hash, rank)| (format::home(hash), rank));
 
     let mut slots = Vec::new();

@@ -7,6 +7,7 @@ use crate::model::modes::Mode;
 use crate::snapshot::{Snapshot, layout, limits};
 use crate::target::language;
 use crate::text::{js_trim, path};
+use crate::tokens::Search;
 
 const OPENING: &str = "\n====\n\nUSER'S CUSTOM INSTRUCTIONS\n\nThe following additional instructions are provided by the \
     user, and should be followed to the best of your ability.";
@@ -63,8 +64,9 @@ impl Shared {
         self.counts().0
     }
 
-    fn saving(&self) -> usize {
-        *self.saving.get_or_init(|| self.sections.iter().map(|section| section.saving(usize::MAX)).sum())
+    /// Any search gives a sure saving, so the first one stands.
+    fn saving(&self, search: Search) -> usize {
+        *self.saving.get_or_init(|| self.sections.iter().map(|section| section.saving(usize::MAX, search)).sum())
     }
 
     /// The tokens of all sections, and of those that come from a file.
@@ -159,9 +161,10 @@ impl<'a> Prompt<'a> {
         if size <= budget || size / BYTES_IN_TOKEN > budget {
             return size > budget;
         }
-        let mut excess = (size - budget).saturating_sub(self.shared.saving());
+        let search = if size - budget <= size / 5 * 2 { Search::Common } else { Search::All };
+        let mut excess = (size - budget).saturating_sub(self.shared.saving(search));
         self.own.iter().all(|section| {
-            excess = excess.saturating_sub(section.saving(excess));
+            excess = excess.saturating_sub(section.saving(excess, search));
             excess > 0
         })
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::snapshot::{Content, lock};
 use crate::text::Span;
-use crate::tokens::{self, Saving};
+use crate::tokens::{self, Saving, Search};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -100,10 +100,10 @@ impl Section {
     }
 
     /// How far [`Self::tokens`] is sure to be below [`Self::size`]. The search stops once it has found `wanted`.
-    pub fn saving(&self, wanted: usize) -> usize {
-        let of_parts = |parts: &[&str], wanted| Saving::default().reach(&parts.concat(), wanted);
+    pub fn saving(&self, wanted: usize, search: Search) -> usize {
+        let of_parts = |parts: &[&str], wanted| Saving::default().reach(&parts.concat(), wanted, search);
         let Some(([before, middle, after], inside)) = self.cut() else { return of_parts(&self.parts(), wanted) };
-        let saved = lock(&inside.saving).reach(middle, wanted);
+        let saved = lock(&inside.saving).reach(middle, wanted, search);
         let ends = [[&self.lead, before], [after, &self.tail]];
         ends.iter().fold(saved, |saved, end| saved + of_parts(end, wanted.saturating_sub(saved)))
     }

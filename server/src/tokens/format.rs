@@ -61,6 +61,16 @@ pub fn home(hash: u64) -> usize {
     (((hash >> 32) * HOMES as u64) >> 32) as usize
 }
 
+/// How many slots the table of common tokens has. Each holds the fingerprint of the commonest token that falls on it.
+/// One search in 4 · 10^9 errs there, which can only make a bound too low by that piece's length.
+pub const COMMON: usize = 1 << 16;
+
+/// The slot in the table of common tokens for this hash, and what it holds if it is that token's.
+#[inline]
+pub fn common(hash: u64) -> (usize, [u8; 4]) {
+    ((hash >> 48) as usize % COMMON, (hash as u32).to_le_bytes())
+}
+
 /// The hash of the first `length` bytes of `window`. It is the same on every platform, since the build may run on
 /// another one than the binary.
 ///

@@ -11,6 +11,7 @@ use std::cell::Cell;
 use crate::text::Span;
 
 static VOCABULARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vocabulary.bin"));
+static COMMON: &[u8; 4 * format::COMMON] = include_bytes!(concat!(env!("OUT_DIR"), "/common.bin"));
 
 /// A longer piece, such as one unbroken run of letters, is counted in parts of this many bytes. Each cut can change
 /// the count by a token or two.
@@ -71,6 +72,14 @@ pub fn between_seams(text: &str) -> Option<Span> {
     Some(Span::new(seams.next()?, seams.next_back()?))
 }
 
+/// Which tokens a [`Saving`] looks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// These save about half of English text. Their table is an eighth of the vocabulary's, and so is sooner in memory.
+    Common,
+    All,
+}
+
 /// How many tokens fewer than bytes a text is sure to have, as far as it has been read. This spares the merging: only
 /// the pieces that are one token count.
 #[derive(Debug, Default)]
@@ -81,16 +90,24 @@ pub struct Saving {
 
 impl Saving {
     /// Reads on in `text`, which is the same each time, until `wanted` is saved. Returns all that is.
-    pub fn reach(&mut self, text: &str, wanted: usize) -> usize {
+    pub fn reach(&mut self, text: &str, wanted: usize, search: Search) -> usize {
         while self.saved < wanted && self.read < text.len() {
             let (window, length) = (&text.as_bytes()[self.read..], pieces::piece_end(text, self.read) - self.read);
-            if (2..=LONGEST_PIECE).contains(&length) && rank(format::hash(window, length)).is_some() {
-                self.saved += length - 1;
+            if (2..=LONGEST_PIECE).contains(&length) {
+                let hash = format::hash(window, length);
+                let is_token = is_common(hash) || (search == Search::All && rank(hash).is_some());
+                self.saved += (length - 1) * usize::from(is_token);
             }
             self.read += length;
         }
         self.saved
     }
+}
+
+#[inline]
+fn is_common(hash: u64) -> bool {
+    let (slot, fingerprint) = format::common(hash);
+    COMMON.as_chunks().0[slot] == fingerprint
 }
 
 #[inline]

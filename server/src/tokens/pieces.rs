@@ -16,17 +16,27 @@ pub fn piece_end(text: &str, start: usize) -> usize {
 /// their end without a loop, whose unpredictable exit would cost more than all else.
 #[inline(always)]
 fn common_word_end(bytes: &[u8], start: usize) -> Option<usize> {
-    const EACH: u128 = u128::MAX / 0xff;
     let (&first, rest) = bytes[start..].split_first()?;
     let next: &[u8; 16] = rest.first_chunk()?;
-    let block = u128::from_le_bytes(*next);
-    // The top bit of each byte says whether it has reached `least`.
-    let reaches = |least: u8| (block & (EACH * 0x7f)) + EACH * u128::from(0x80 - least);
-    let is_small = reaches(b'a') & !reaches(b'z' + 1) & !block;
-    let letters = (!is_small & (EACH * 0x80)).trailing_zeros() as usize / 8;
+    if !next[0].is_ascii_lowercase() {
+        return None;
+    }
+    let (near, far) = (small_letters(*next.first_chunk()?), small_letters(*next.last_chunk()?));
+    let letters = near + far * (near / 8);
     let after = *next.get(letters)?;
     let can_start = first.is_ascii() & (BLOCKS[usize::from(first)] & (UPPER | LOWER | PREFIX) != 0);
-    (can_start & (letters > 0) & after.is_ascii() & (after != b'\'')).then_some(start + 1 + letters)
+    (can_start & after.is_ascii() & (after != b'\'')).then_some(start + 1 + letters)
+}
+
+/// How many small ASCII letters `bytes` start with.
+#[inline(always)]
+fn small_letters(bytes: [u8; 8]) -> usize {
+    const EACH: u64 = u64::MAX / 0xff;
+    let block = u64::from_le_bytes(bytes);
+    // The top bit of each byte says whether it has reached `least`.
+    let reaches = |least: u8| (block & (EACH * 0x7f)) + EACH * u64::from(0x80 - least);
+    let is_small = reaches(b'a') & !reaches(b'z' + 1) & !block;
+    (!is_small & (EACH * 0x80)).trailing_zeros() as usize / 8
 }
 
 fn any_piece_end(text: &str, start: usize) -> usize {

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{LONGEST_PIECE, Saving, count};
+use super::{LONGEST_PIECE, Saving, Search, count};
 
 const SAMPLES: &[&str] = &[
     "You're the reviewer. DON'T edit; we'LL check HTTPServer's camelCaseNames, 1234567 times.\n",
@@ -39,14 +39,22 @@ fn equals_tiktoken() {
     let fixed = SAMPLES.iter().copied().chain(["", include_str!("pieces.rs"), &letters]).map(str::to_owned);
     for text in fixed.chain((0..3000).map(|_| random_text(&mut random))) {
         assert_eq!(count(&text), expected(&text), "{text:?}");
-        assert!(count(&text) + Saving::default().reach(&text, usize::MAX) <= text.len(), "{text:?}");
+        let [common, all] =
+            [Search::Common, Search::All].map(|search| Saving::default().reach(&text, usize::MAX, search));
+        assert!(common <= all && count(&text) + all <= text.len(), "{text:?}");
     }
 }
 
 #[test]
 fn a_saving_reads_no_further_than_it_must_and_goes_on_from_there() {
     let (text, mut saving) = ("Keep every line short", Saving::default());
-    assert_eq!([1, 4, 2, 100].map(|wanted| saving.reach(text, wanted)), [3, 8, 8, text.len() - 4]);
+    assert_eq!([1, 4, 2, 100].map(|wanted| saving.reach(text, wanted, Search::All)), [3, 8, 8, text.len() - 4]);
+}
+
+#[test]
+fn common_tokens_save_half_of_english_text() {
+    let text = "Run the tests before every commit, and keep each change small enough for one person to review.";
+    assert!(Saving::default().reach(text, usize::MAX, Search::Common) > text.len() / 2);
 }
 
 #[test]
