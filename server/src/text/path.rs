@@ -5,7 +5,7 @@ pub const GIT: &str = ".git";
 
 /// The last component.
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
 }
 
 /// The first component.
@@ -15,7 +15,12 @@ pub fn top(path: &str) -> &str {
 
 /// All but the last component.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_slash(path).unwrap_or(0)]
+}
+
+/// A name is too short to repay the setting up of `str::rfind`.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// The name without its extension, and the extension without its dot. A leading dot starts no extension.
@@ -73,8 +78,8 @@ pub fn is_foreign(path: &str) -> bool {
 
 /// Whether `path`, read from the root, names something outside the workspace.
 pub fn leaves_root(path: &str) -> bool {
-    let path = path.replace('\\', "/");
-    path.starts_with('/') || has_drive(&path) || is_within(&normalize(&path), "..")
+    let climbs_out = || is_within(&normalize(&path.replace('\\', "/")), "..");
+    path.starts_with(['/', '\\']) || has_drive(path) || (path.contains("..") && climbs_out())
 }
 
 /// Whether `path` starts like `C:\` or `C:/`.
