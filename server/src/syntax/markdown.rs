@@ -29,6 +29,12 @@ pub struct Link {
     pub target: String,
 }
 
+impl Link {
+    pub fn shifted(self, by: usize) -> Self {
+        Self { span: self.span.shifted(by), target_span: self.target_span.shifted(by), ..self }
+    }
+}
+
 #[derive(Debug)]
 pub struct CodeBlock {
     /// From the opening fence to the closing one, without a final line end.
@@ -94,6 +100,31 @@ pub fn parse(text: &str) -> Markdown {
     found.unread_from = found.links.get(MOST_LINKS).map(|link| link.span.start).or(found.unread_from);
     found.links.truncate(MOST_LINKS);
     found
+}
+
+/// Every link of [`parse`] and perhaps more, at a fraction of the cost: code is not told from prose. A link's span is
+/// just that of its target. `None` if it takes the parser to tell some target.
+pub fn possible_links(text: &str) -> Option<Vec<Link>> {
+    const LONGEST_TARGET: usize = 400;
+    let mut links = Vec::new();
+    for at in memchr::memchr2_iter(b']', b'<', text.as_bytes()) {
+        let is_in_scheme = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+        let (start, closer) = match &text.as_bytes()[at..] {
+            [b']', b'(', ..] => (at + 2, b')'),
+            [b']', b':', ..] => (at + 2, b'\n'),
+            [b'<', rest @ ..] if rest.iter().find(|byte| !is_in_scheme(byte)) == Some(&b':') => (at + 1, b'>'),
+            _ => continue,
+        };
+        let rest = text[start..].trim_start_matches(' ');
+        let is_special = |byte: u8| byte <= b' ' || b"()<>\\&\x7f".contains(&byte);
+        let length = rest.bytes().take(LONGEST_TARGET).position(is_special).filter(|length| *length > 0)?;
+        if ![closer, b' ', b'\r', b'\n'].contains(&rest.as_bytes()[length]) {
+            return None;
+        }
+        let span = Span::of(&rest[..length], text);
+        links.push(Link { span, target_span: span, target: rest[..length].to_owned() });
+    }
+    Some(links)
 }
 
 /// A lone CR ends a line in Markdown, which the parser overlooks in code blocks. An LF in its place keeps all offsets.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Document, Workspace};
 use crate::model::briefing;
 use crate::model::modes::Mode;
-use crate::model::references::{self, FileForm, FileReference, References};
+use crate::model::references::{self, FileForm, FileReference, PossibleFiles, References};
 use crate::snapshot::Role;
 use crate::snapshot::layout::Base;
 use crate::text::{Edit, Span, path};
@@ -29,6 +29,13 @@ impl Document {
                 References::in_markdown(&self.content)
             }
             _ => Arc::default(),
+        }
+    }
+
+    pub fn possible_files(&self) -> Arc<PossibleFiles> {
+        match self.role {
+            Role::Modes => PossibleFiles::in_modes(&self.modes()),
+            _ => PossibleFiles::in_markdown(&self.content),
         }
     }
 

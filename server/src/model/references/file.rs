@@ -6,7 +6,7 @@ use super::passage::Passage;
 use crate::syntax::markdown;
 use crate::text::{Span, path};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileForm {
     /// The target of a Markdown link. Those to the web, and to headings of the same text, are left out.
     Link,

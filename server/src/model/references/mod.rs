@@ -4,12 +4,14 @@ mod fields;
 mod file;
 mod modes;
 mod passage;
+mod possible;
 mod words;
 
 use std::sync::Arc;
 
 pub use file::{FileForm, FileReference, split_lines};
 pub use modes::{ModeForm, ModeReference};
+pub use possible::PossibleFiles;
 
 use fields::Bared;
 use passage::Passage;
@@ -90,10 +92,8 @@ impl References {
 
     /// Searches the next passage of `text`. Returns its code blocks, with spans that count from its start.
     fn add(&mut self, text: &str, span: Span) -> Vec<CodeBlock> {
-        let markdown::Markdown { mut links, blocks, unread_from } = markdown::parse(span.text(text));
-        for link in &mut links {
-            (link.span, link.target_span) = (link.span.shifted(span.start), link.target_span.shifted(span.start));
-        }
+        let markdown::Markdown { links, blocks, unread_from } = markdown::parse(span.text(text));
+        let links: Vec<_> = links.into_iter().map(|link| link.shifted(span.start)).collect();
         self.unread_from = unread_from.map(|at| span.start + at);
         let passage = Passage::new(text, Span::new(span.start, self.unread_from.unwrap_or(span.end)), &blocks);
 

@@ -1,5 +1,6 @@
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
+use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubt::{self, Doubt};
@@ -32,6 +33,8 @@ struct Missing<'a> {
     uses: Vec<&'a FileReference>,
     /// The first that leaves no doubt that the file should be there.
     marked: &'a FileReference,
+    /// The file's name with that of its folder.
+    ending: OnceCell<Finder<'static>>,
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
@@ -52,7 +55,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let (mut missing, mut judged) = (Vec::<Missing>::new(), 0);
     let (mut wanted, mut to_be_made) = (FxHashSet::default(), FxHashSet::default());
     'documents: for (index, (document, references)) in documents.iter().zip(&references).enumerate() {
-        if index >= claiming && !may_name(document, &missing) {
+        if (index >= claiming && !may_name(document, &missing)) || !may_miss(workspace, document) {
             continue;
         }
         let mut give_up = |at: usize, limit: usize, what: &str| {
@@ -82,7 +85,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 to_be_made.extend(leads.into_iter().map(|lead| lead.target));
             } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none() && index < claiming) {
                 wanted.extend(leads.iter().map(|lead| lead.target.clone()));
-                missing.push(Missing { document, leads, uses, marked });
+                missing.push(Missing { document, leads, uses, marked, ending: OnceCell::new() });
             }
         }
     }
@@ -97,14 +100,27 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
 }
 
+/// Most documents name no file that is missing, which shows without parsing them.
+fn may_miss(workspace: &Workspace, document: &Document) -> bool {
+    let Some(files) = &document.possible_files().0 else { return true };
+    by_path(files).into_iter().any(|mut uses| {
+        uses.sort_by_key(|at| (&at.path, at.form));
+        uses.dedup_by_key(|at| (&at.path, at.form));
+        uses.iter().any(|at| doubt::looks_real(at))
+            && uses.iter().any(|at| is_missing(workspace, &uses, &workspace.leads(document, at)))
+    })
+}
+
 /// A quick look, which spares most documents the search for references.
 fn may_name(document: &Document, missing: &[Missing]) -> bool {
     const MOST_LOOKS: usize = 50;
     let may_be_named = |at: &Missing| {
-        let target = &at.lead().target;
-        let with_folder = target[path::parent(path::parent(target)).len()..].trim_start_matches('/');
+        let ending = at.ending.get_or_init(|| {
+            let target = &at.lead().target;
+            Finder::new(target[path::parent(path::parent(target)).len()..].trim_start_matches('/')).into_owned()
+        });
         at.leads.iter().any(|lead| path::parent(&lead.target) == path::parent(&document.path))
-            || memchr::memmem::find(document.text().as_bytes(), with_folder.as_bytes()).is_some()
+            || ending.find(document.text().as_bytes()).is_some()
     };
     missing.len() > MOST_LOOKS || missing.iter().any(may_be_named)
 }
