@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fields::Bared;
 use super::passage::Passage;
-use super::{FileReference, words};
+use super::{FileForm, FileReference, words};
 use crate::model::modes::ModesFile;
 use crate::snapshot::Content;
 use crate::syntax::markdown::{self, MOST_LINKS};
@@ -37,23 +37,28 @@ fn find(text: &str, passages: &[Span]) -> Option<Vec<FileReference>> {
     let mut files = Vec::new();
     for &span in passages {
         let passage = Passage::new(text, span, &[]);
-        let links = markdown::possible_links(span.text(text))?.into_iter().map(|link| link.shifted(span.start));
-        files.extend(links.filter_map(|link| FileReference::of_link(&link, &passage)));
-        files.extend(words::find(&passage, &[]));
+        let links = markdown::possible_links(span.text(text))?;
+        let words: Vec<_> = words::find(&passage, &[]).collect();
+        // In the text of a link, a mention is read as any other word.
+        if !links.is_empty() && words.iter().any(|word| word.form == FileForm::Mention) {
+            return None;
+        }
+        files.extend(links.into_iter().filter_map(|link| FileReference::of_link(&link.shifted(span.start), &passage)));
+        files.extend(words);
     }
     Some(files)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::{FileForm, References};
+    use super::super::References;
     use super::*;
 
     #[test]
     fn misses_nothing_that_the_full_search_finds() {
         let pieces =
             "a|b/c.md|é|/|@/|(|)|[|[x](|[x]: |]|<|>|<mdc:|`|```|\\|&amp;|%41|\"t\"|:1|#| |\t|\n|\n\n|\r|\n> |\0|\x0c";
-        let pieces: Vec<&str> = pieces.split('|').chain(["[x](b/c.md)", "[x]: d.md\n"]).collect();
+        let pieces: Vec<&str> = pieces.split('|').chain(["[x](b/c.md)", "[x]: d.md\n", "[@/e/f.rs](g)"]).collect();
         let (mut random, mut links) = (fastrand::Rng::with_seed(3), 0);
         let key = |file: &FileReference| {
             let form = if file.form == FileForm::Label { FileForm::Word } else { file.form };
