@@ -53,7 +53,8 @@ impl Watches {
         // Without the mask, the server's own reading would count as a change.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let heeded = Heeded::default();
-        let events = if polls { None } else { RecommendedWatcher::new(handler(site, &heeded), config).ok() };
+        let events =
+            if polls { None } else { RecommendedWatcher::new(handler(site, &heeded, Means::Events), config).ok() };
         Self { site: site.clone(), events, polling: None, folders: BTreeMap::new(), heeded, awaited: Vec::new() }
     }
 
@@ -124,7 +125,7 @@ impl Watches {
         std::fs::read_dir(at).ok()?;
         if self.polling.is_none() {
             let config = Config::default().with_poll_interval(POLL_INTERVAL);
-            self.polling = PollWatcher::new(handler(&self.site, &self.heeded), config).ok();
+            self.polling = PollWatcher::new(handler(&self.site, &self.heeded, Means::Polling), config).ok();
         }
         self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok().map(|()| Means::Polling)
     }
@@ -141,7 +142,7 @@ impl Watches {
     }
 }
 
-fn handler(site: &Arc<Site>, heeded: &Heeded) -> impl FnMut(notify::Result<Event>) + Send + 'static {
+fn handler(site: &Arc<Site>, heeded: &Heeded, means: Means) -> impl FnMut(notify::Result<Event>) + Send + 'static {
     let (site, heeded) = (site.clone(), heeded.clone());
     move |event| {
         let is_lost = |paths: &[PathBuf]| paths.is_empty();
@@ -156,8 +157,9 @@ fn handler(site: &Arc<Site>, heeded: &Heeded) -> impl FnMut(notify::Result<Event
             }
             Ok(event) => event.paths,
             // Polling reports a broken link or a closed folder anew in each round.
-            Err(error) if !is_lost(&error.paths) => return,
-            Err(_) => Vec::new(),
+            Err(error) if means == Means::Polling && !is_lost(&error.paths) => return,
+            // On Windows an error ends the watch. As a change to its folder, it has that watched and read anew.
+            Err(error) => error.paths,
         };
         let changed = paths.iter().map(|at| site.root.key(at)).filter(|at| !WATCHES_TREES || heeded.covers(at));
         let changed = changed.chain(is_lost(&paths).then(String::new)).filter(|at| !path::is_within(at, ".git"));
@@ -173,6 +175,17 @@ pub fn source_folders(root: &io::Root) -> BTreeSet<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_watch_that_fails_counts_as_a_change_unless_it_polls() {
+        let folder = tempfile::tempdir().unwrap();
+        let site = Site::new(url::Url::from_file_path(folder.path()).unwrap(), folder.path().to_owned()).unwrap();
+        let heeded = Heeded(Arc::new(Mutex::new([String::new()].into())));
+        for (means, expected) in [(Means::Events, vec![""]), (Means::Polling, vec![])] {
+            handler(&site, &heeded, means)(Err(notify::Error::generic("gone").add_path(site.root.join(""))));
+            assert_eq!(Vec::from_iter(site.inbox.take().changed), expected);
+        }
+    }
 
     #[test]
     fn what_a_build_writes_into_an_ignored_folder_is_not_heeded() {
