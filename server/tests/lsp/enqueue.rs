@@ -127,7 +127,9 @@ fn unsaved_changes_to_the_queue_and_the_new_tasks_all_survive() {
         both.into_iter().for_each(|id| drop(editor.finish(id).unwrap()));
         assert_eq!(goals(editor), ["Add *refunds*.", "One.", "Two."]);
         editor.save(QUEUE);
-        editor.until(|editor| goals(editor) == ["Mine.", "One.", "Two."]);
+        // On Windows the queue cannot be read in the moment that it is replaced.
+        editor.until(|editor| editor.sandbox.read_lossy(QUEUE).contains("Two."));
+        assert_eq!(goals(editor), ["Mine.", "One.", "Two."]);
     }
 }
 
