@@ -157,11 +157,13 @@ impl<'a> Prompt<'a> {
     pub fn may_exceed(&self, budget: usize) -> bool {
         /// About what ordinary text has. No bound helps with a text that is too long even so.
         const BYTES_IN_TOKEN: usize = 4;
+        /// How much of ordinary text the common tokens alone can be expected to save.
+        const COMMON_SAVING_PERCENT: usize = 40;
         let size = self.size();
         if size <= budget || size / BYTES_IN_TOKEN > budget {
             return size > budget;
         }
-        let search = if size - budget <= size / 5 * 2 { Search::Common } else { Search::All };
+        let search = if size - budget <= size / 100 * COMMON_SAVING_PERCENT { Search::Common } else { Search::All };
         let mut excess = (size - budget).saturating_sub(self.shared.saving(search));
         self.own.iter().all(|section| {
             excess = excess.saturating_sub(section.saving(excess, search));

@@ -151,6 +151,11 @@ impl Content {
         memo.get_or_init(|| Arc::new(compute(&self.text))).clone()
     }
 
+    /// Whether [`Self::memo`] has been asked for a `T`.
+    pub fn has_memo<T: Any>(&self) -> bool {
+        lock(&self.memos).iter().any(|memo| memo.is::<OnceLock<Arc<T>>>())
+    }
+
     fn index(&self) -> &LineIndex {
         let origin = if !self.shows_bom && self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         self.index.get_or_init(|| LineIndex::new(&self.text, origin))

@@ -39,6 +39,8 @@ pub struct References {
     bared: Option<Arc<Bared>>,
 }
 
+struct InModes(Arc<References>);
+
 /// Those of [`References::modes`] that say they are to a mode, at a fraction of the cost.
 pub fn stated_modes_in_markdown(text: &str) -> Vec<ModeReference> {
     stated_modes(text, &[Span::new(0, text.len())])
@@ -66,7 +68,6 @@ impl References {
     }
 
     pub fn in_modes(file: &ModesFile) -> Arc<Self> {
-        struct InModes(Arc<References>);
         let find = |_: &str| {
             let bared = Bared::of(file);
             let mut found = Self::default();
@@ -78,6 +79,11 @@ impl References {
             InModes(Arc::new(Self { bared: Some(bared), ..found }))
         };
         file.content.memo(find).0.clone()
+    }
+
+    /// Whether `content` has been searched already, as each file in the server has.
+    pub fn are_known(content: &Content) -> bool {
+        content.has_memo::<Self>() || content.has_memo::<InModes>()
     }
 
     /// The text around [`Self::files`] as a model reads it. Its offsets are those of `content`.
@@ -128,6 +134,16 @@ mod tests {
         let expected = ["Label a/b.md", "Link a/c.md", "Mention x.md", "Word d/e.rs", "Word app/(shop)/[id]/f.tsx"];
         let found = paths(&References::in_markdown(&Content::new(text)), text);
         assert_eq!(found, [&expected[..], &["Word g/h/", "Word i/j.md"]].concat());
+    }
+
+    #[test]
+    fn are_known_only_after_the_full_search() {
+        let [rule, modes] = ["See a/b.md.", "customModes: [{whenToUse: See a/b.md.}]"].map(Content::new);
+        let file = ModesFile::read(".roomodes", &modes);
+        let _ = (PossibleFiles::in_markdown(&rule), PossibleFiles::in_modes(&file));
+        assert_eq!([&rule, &modes].map(|content| References::are_known(content)), [false, false]);
+        let _ = (References::in_markdown(&rule), References::in_modes(&file));
+        assert_eq!([&rule, &modes].map(|content| References::are_known(content)), [true, true]);
     }
 
     #[test]

@@ -15,7 +15,6 @@ const LONGEST_TEXT: usize = 2 * MOST_LINKS;
 
 /// Each of [`super::References::files`] and perhaps more, with a label as a plain word and nothing known to be fenced.
 /// `None` if only the full search can tell.
-#[derive(Default)]
 pub struct PossibleFiles(pub Option<Vec<FileReference>>);
 
 impl PossibleFiles {

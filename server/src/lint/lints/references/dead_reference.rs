@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubt::{self, Doubt};
 use crate::lint::prelude::*;
-use crate::model::references::{FileForm, FileReference};
+use crate::model::references::{FileForm, FileReference, References};
 use crate::syntax::markdown::MOST_LINKS;
 use crate::workspace::{GitIgnore, Lead, PathKind};
 
@@ -102,6 +102,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
 /// Most documents name no file that is missing, which shows without parsing them.
 fn may_miss(workspace: &Workspace, document: &Document) -> bool {
+    if References::are_known(&document.content) {
+        return true;
+    }
     let Some(files) = &document.possible_files().0 else { return true };
     by_path(files).into_iter().any(|mut uses| {
         uses.sort_by_key(|at| (&at.path, at.form));
