@@ -9,8 +9,11 @@ use crate::text::{Edit, Span};
 
 pub fn guesses(scene: &Scene) -> Vec<Guess> {
     let mut guesses = Vec::from_iter(curly_quotes(scene));
-    guesses.extend(unbalanced(scene));
-    guesses.extend(commas(scene));
+    let unclosed = unbalanced(scene);
+    // The fields after a bracket that was left open are not its items.
+    let is_past = unclosed.as_ref().is_some_and(|guess| guess.is_evident && guess.unsure.end < scene.failure.at);
+    guesses.extend(unclosed);
+    guesses.extend(commas(scene).filter(|_| !is_past));
     guesses
 }
 
@@ -100,6 +103,7 @@ fn commas(scene: &Scene) -> Option<Guess> {
         _ => before,
     };
     let last = char_at(text, text.floor_char_boundary(before.len().checked_sub(1)?));
+    scene.flow.filter(|&opener| opener < last.start)?;
     let is_apart = text[last.end..].starts_with([' ', '\t', '\r', '\n']) && !before.ends_with([',', ':', '[', '{']);
     let message = "a comma is missing after this value; if the text goes on, put it in quotes";
     let guess = scene.guess(last, message, "Add the comma", vec![Edit::insert(last.end, ",")]);

@@ -2,7 +2,7 @@
 
 use granit_parser::ErrorKind;
 
-use super::line::Line;
+use super::line::{Line, word_length};
 use super::{Guess, LONGEST, Scene};
 use crate::syntax::SyntaxError;
 use crate::syntax::layout::{char_at, line_end, rest};
@@ -48,10 +48,7 @@ pub fn bad_escapes(scene: &Scene) -> Option<Guess> {
 
 /// Guesses about the value that starts on `line`.
 pub fn guesses(scene: &Scene, line: Line) -> Vec<Guess> {
-    let mut extent = if scene.flow.is_some() { line.value } else { line.extent() };
-    if scene.flow.is_some() && extent.text(scene.text).ends_with(',') {
-        extent.end -= 1;
-    }
+    let extent = if scene.flow.is_some() { within_brackets(scene.text, line.value) } else { line.extent() };
     match extent.text(scene.text).chars().next() {
         _ if extent.len() > LONGEST || !line.has_owner() || line.value().is_empty() => Vec::new(),
         Some(quote @ ('"' | '\'')) => quoted_value(scene, line, extent, quote),
@@ -59,11 +56,24 @@ pub fn guesses(scene: &Scene, line: Line) -> Vec<Guess> {
     }
 }
 
+/// The value that starts `rest_of_line`, without the fields after it and the brackets that it did not open.
+fn within_brackets(text: &str, rest_of_line: Span) -> Span {
+    let all = rest_of_line.text(text);
+    let is_field = |item: &str| item.starts_with(char::is_lowercase) && item[word_length(item)..].starts_with(": ");
+    let next_field = all.match_indices(", ").map(|(at, _)| at).find(|at| is_field(&all[at + 2..]));
+    let is_quoted = all.starts_with(['"', '\'']);
+    let mut value = next_field.filter(|_| !is_quoted).map_or(all, |at| &all[..at]).trim_end_matches(',');
+    for _ in value.matches(['[', '{']).count()..value.matches([']', '}']).count() {
+        value = value.strip_suffix([']', '}']).map_or(value, str::trim_ascii_end);
+    }
+    Span::new(rest_of_line.start, rest_of_line.start + value.len())
+}
+
 fn plain_value(scene: &Scene, line: Line, extent: Span) -> Option<Guess> {
     let text = scene.text;
     // A field that is indented too far reads as a continuation, but is none.
     let lines = line.below().take_while(|below| below.content.end <= extent.end && !below.has_field());
-    let extent = lines.last().map_or(line.value, |last| line.value.to(last.content));
+    let extent = Span::new(extent.start, lines.last().map_or(line.value.end.min(extent.end), |last| last.content.end));
     let (start, value) = (extent.start, extent.text(text));
     // A comment stays one, unless it is on an earlier line than the end of the text.
     let last_line = value.rfind('\n').unwrap_or(0);

@@ -1,5 +1,6 @@
 use crate::syntax::parse_modes;
 use crate::syntax::testing::assert_error;
+use crate::text::{Span, apply_edits};
 
 /// Each row has lines of a mode with the error marked, a part of the message, and the lines after the repair.
 #[track_caller]
@@ -23,6 +24,33 @@ fn text_that_needs_quotes() {
         ("    name: \"A‹\"› or B", "whole text", Some("    name: '\"A\" or B'")),
         ("    name: ‹*role›", "no anchor", None),
     ]);
+}
+
+#[test]
+fn a_text_within_brackets_ends_before_what_belongs_to_them() {
+    let file = |last: &str| format!("customModes:\n  - {{ slug: a,\n    {last}\n  - {{ slug: b }}\n");
+    for (marked, says, repaired) in [
+        ("name: Job‹:› review}", "unquoted `: `", r#"name: "Job: review"}"#),
+        ("name: Job‹:› read, [then] fix }", "unquoted `: `", r#"name: "Job: read, [then] fix" }"#),
+        ("name: Job‹:› review, groups: [read] }", "unquoted `: `", r#"name: "Job: review", groups: [read] }"#),
+        ("name: Job‹:› review,\n    groups: [] }", "unquoted `: `", "name: \"Job: review\",\n    groups: [] }"),
+        (r#"name: ‹"›A, then: B }"#, "never closed", r#"name: "A, then: B" }"#),
+        (r#"name: ‹"›A }"#, "never closed", r#"name: "A" }"#),
+    ] {
+        assert_error(|text| parse_modes(text, true), &file(marked), says, Some(&file(repaired)));
+    }
+}
+
+#[test]
+fn no_comma_is_missing_outside_the_brackets() {
+    for text in [
+        "customModes:\n  - { slug: a,\n    name: Job: review\n  - { slug: b }\n",
+        "customModes:\n- groups: [\n    [edit],\n  name: \"A\"\n    B\n- { slug: b }\n",
+    ] {
+        let errors = parse_modes(text, true).errors;
+        assert!(errors[0].message.contains("never closed"), "{errors:#?}");
+        assert!(errors.iter().all(|error| !error.message.contains("comma is missing")), "{errors:#?}");
+    }
 }
 
 #[test]
@@ -81,5 +109,31 @@ fn causes_in_the_file_as_a_whole() {
         ("customModes:\n‹<<<<<<< HEAD›\n  - slug: a\n=======\n  - slug: b\n>>>>>>> other\n", "merge conflict", None),
     ] {
         assert_error(|text| parse_modes(text, true), marked, says, repaired);
+    }
+}
+
+/// `text` after all repairs that do not touch an earlier one, as in a round of `--fix`. `None` if it has none.
+fn repaired(text: &str) -> Option<String> {
+    let (mut edits, mut taken) = (Vec::new(), Vec::<Span>::new());
+    for repair in parse_modes(text, true).errors.into_iter().filter_map(|error| error.repair) {
+        let extent = repair.edits.iter().map(|edit| edit.span).reduce(Span::to).unwrap();
+        if !taken.iter().any(|span| span.meets(extent)) {
+            taken.push(extent);
+            edits.extend(repair.edits);
+        }
+    }
+    (!edits.is_empty()).then(|| apply_edits(text, &edits))
+}
+
+#[test]
+fn repairs_come_to_an_end() {
+    let pieces = "a|b: |c: d|, |,| |{ | }|[|]|\"|'|\\|@| # |\t|\n|\n |\n    |\n      |\n  - |\n  - { e: f,\n    ";
+    let (pieces, mut random) = (Vec::from_iter(pieces.split('|')), fastrand::Rng::with_seed(9));
+    let drawn = (0..2_000).map(|_| (0..random.usize(..16)).map(|_| *random.choice(&pieces).unwrap()).collect());
+    // In these, the text that a guess would quote holds the closing bracket.
+    let known = ["{ e: f,\n    b:  },\n  - \na, ", "{ e: f,\n    c: db: @ # @{ \n  - "].map(String::from);
+    for body in known.into_iter().chain(drawn) {
+        let text = format!("customModes:\n  - {body}\n");
+        assert_eq!(std::iter::successors(Some(text), |text| repaired(text)).nth(30), None, "{body:?}");
     }
 }
