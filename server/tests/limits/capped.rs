@@ -101,6 +101,8 @@ impl Sandbox {
         let formats = [("pretty", "[_]"), ("concise", "[_]"), ("sarif", r#""ruleId": "_""#), ("github", "(_)")];
         for (format, label) in formats {
             let report = self.check(&format!("--format {format}"));
+            // A list that is cut says so, and still describes every lint.
+            let label = if report.contains("only the gravest") { r#""id": "_""# } else { label };
             for code in codes {
                 assert!(report.contains(&label.replace('_', code)), "no {code} in the {format} report");
             }

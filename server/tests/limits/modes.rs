@@ -29,7 +29,7 @@ const FAULTS_LEFT: &[&str] =
 heavy! {
     fn the_most_valid_modes() {
         let workspace = modes(&filled_by(|n| mode(&format!("m{n}"), "[read]")));
-        workspace.write(RULE, "Be brief. ".repeat(1000)).finds(&[]).exits("modes", 0);
+        workspace.write(RULE, "Be brief. ".repeat(1000)).finds(&["token-budget"]).exits("modes", 0);
         workspace.exits("modes --format json", 0);
         workspace.exits("preview mode", 2);
     }
@@ -53,8 +53,9 @@ heavy! {
         let workspace = Sandbox::with(".roo/modes", format!("customModes:\n{}", numbered(20_000, item)));
         workspace.write(MODES, format!("customModes:\n{}", numbered(10_000, |n| mode(&format!("m{n}"), "[read]"))));
         let of_purpose = ["duplicate-when-to-use", "missing-when-to-use"];
-        let left = [&of_purpose[..], &["modes-not-synced", "suspicious-file-regex", "tool-not-granted"]].concat();
-        workspace.is_reported_and_fixed(&[&left[..], &["removed-group", "text-cut-by-comment"]].concat(), &left);
+        let others = ["modes-not-synced", "removed-group", "suspicious-file-regex", "token-budget", "tool-not-granted"];
+        let left = [&of_purpose[..], &others].concat();
+        workspace.is_reported_and_fixed(&[&left[..], &["text-cut-by-comment"]].concat(), &left);
     }
 
     fn the_most_empty_modes() {
@@ -114,7 +115,8 @@ heavy! {
         for (pattern, codes) in unchecked.into_iter().chain([("(a{999}){999}".repeat(300), &[][..])]) {
             modes(&mode("a", &edits(&pattern))).finds(codes).exits("modes --can-edit a", 0);
         }
-        modes(&filled_by(|n| mode(&format!("m{n}"), &edits(&format!("{n}{}", "(a|b)".repeat(800)))))).finds(&[]);
+        let many = filled_by(|n| mode(&format!("m{n}"), &edits(&format!("{n}{}", "(a|b)".repeat(800)))));
+        modes(&many).finds(&["token-budget"]);
     }
 
     fn the_most_servers() {

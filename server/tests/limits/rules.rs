@@ -2,6 +2,10 @@
 
 use crate::*;
 
+/// The lint that tells where the search for references stops, and how.
+const UNSEARCHED: &str = "dead-reference";
+const UNSEARCHED_FROM: &str = "references are not checked from here on";
+
 #[test]
 fn a_file_name_cannot_steer_a_terminal() {
     let workspace = Sandbox::with(".roo/rules/a\u{202e}\u{9b}.md", "");
@@ -15,9 +19,10 @@ heavy! {
     fn text_that_is_hard_to_count() {
         let mut random = fastrand::Rng::with_seed(1);
         let letters: String = (0..LARGEST).map(|_| random.lowercase()).collect();
-        for text in ["a", "Be brief. ", "語", "=", "x\n", "1", "🔍"].map(filled).into_iter().chain([letters]) {
+        for text in ["a", "Be brief. ", "語", "=", "1", "🔍"].map(filled).into_iter().chain([letters]) {
             Sandbox::with(RULE, text).finds(&["token-budget"]).exits("preview code --format json", 0);
         }
+        Sandbox::with(RULE, filled("x\n")).finds(&[UNSEARCHED, "token-budget"]).is_past(UNSEARCHED_FROM, true);
         Sandbox::with(RULE, vec![0xff; LARGEST]).finds(&["rule-encoding", "token-budget"]).exits("preview code", 0);
     }
 
@@ -35,7 +40,7 @@ heavy! {
     }
 
     fn hidden_characters_on_every_line() {
-        let codes = ["hidden-character", "token-budget"];
+        let codes = [UNSEARCHED, "hidden-character", "token-budget"];
         Sandbox::with(RULE, filled("a\u{202e}\n")).is_reported_and_fixed(&codes, &codes);
     }
 
@@ -50,9 +55,9 @@ heavy! {
     }
 
     fn other_agents_syntax_without_end() {
-        Sandbox::with(RULE, filled("<read_file> <path>")).finds(&["token-budget", "xml-tool-call"]);
-        Sandbox::with(RULE, filled("@a.md\n")).finds(&["foreign-syntax", "token-budget"]);
-        Sandbox::with(".roo/commands/a.md", filled("!`a` $ARGUMENTS ")).finds(&["foreign-syntax"]);
+        Sandbox::with(RULE, filled("<read_file> <path>")).finds(&[UNSEARCHED, "token-budget", "xml-tool-call"]);
+        Sandbox::with(RULE, filled("@a.md\n")).finds(&[UNSEARCHED, "foreign-syntax", "token-budget"]);
+        Sandbox::with(".roo/commands/a.md", filled("!`a` $ARGUMENTS ")).finds(&[UNSEARCHED, "foreign-syntax"]);
     }
 
     fn near_copies_of_the_largest_file() {
@@ -63,7 +68,7 @@ heavy! {
 
     fn ignore_comments_on_one_line() {
         let workspace = Sandbox::with(RULE, filled("insert_content <!-- roo-ls: ignore[nothing] --> "));
-        let codes = ["removed-tool", "token-budget", "unknown-ignore-code"];
+        let codes = [UNSEARCHED, "removed-tool", "token-budget", "unknown-ignore-code"];
         workspace.is_reported_and_fixed(&codes, &codes);
     }
 
@@ -85,7 +90,7 @@ heavy! {
             workspace.write(&format!(".roo/rules-mode-{number}x/a.md"), "Be brief.");
             workspace.write(&format!(".roorules-mode-{number}"), "Be kind.");
         }
-        let codes = ["legacy-rules", "unknown-mode-rules"];
+        let codes = ["legacy-rules", "token-budget", "unknown-mode-rules"];
         workspace.is_reported_and_fixed(&codes, &codes);
     }
 
