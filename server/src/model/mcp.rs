@@ -73,7 +73,7 @@ impl McpFile {
     /// The servers that count and that no syntax error makes doubtful. Of two with one name, the later counts.
     pub fn servers(&self) -> impl Iterator<Item = &Entry> {
         let all = self.parsed.root.as_ref().and_then(|root| root.get(LIST_KEY)).map(Node::entries).unwrap_or_default();
-        last_of_each(all).filter(|server| !self.parsed.unsure.iter().any(|span| span.meets(server.span())))
+        last_of_each(all).filter(|server| !self.parsed.is_unsure(server.span()))
     }
 }
 

@@ -86,10 +86,10 @@ mod tests {
         let found: Vec<_> =
             parsed.errors.iter().map(|error| crate::text::line_around(&text, error.span.start).text(&text)).collect();
         assert_eq!(found, lines);
-        let root = parsed.root.unwrap();
+        let root = parsed.root.as_ref().unwrap();
         let modes: &[Node] = root.get("customModes").unwrap().items();
         assert_eq!(modes.iter().filter_map(|mode| mode.text("slug")).count(), lines.len() + 1);
-        assert!(!parsed.unsure.iter().any(|span| span.meets(modes[lines.len()].span)));
+        assert!(!parsed.is_unsure(modes[lines.len()].span));
     }
 
     #[test]

@@ -155,6 +155,13 @@ pub struct Parsed {
     pub unsure: Vec<Span>,
 }
 
+impl Parsed {
+    /// Whether `span` meets one of [`Self::unsure`].
+    pub fn is_unsure(&self, span: Span) -> bool {
+        self.unsure.iter().any(|unsure| unsure.meets(span))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub span: Span,

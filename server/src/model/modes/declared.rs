@@ -13,7 +13,7 @@ pub struct Declared<'a> {
 impl<'a> Declared<'a> {
     /// The modes among `items`, valid or not, except those that a syntax error makes doubtful.
     pub(super) fn all(parsed: &'a Parsed, items: &'a [Node]) -> impl Iterator<Item = Self> {
-        let is_sure = |node: &&Node| !parsed.unsure.iter().any(|span| span.meets(node.span));
+        let is_sure = |node: &&Node| !parsed.is_unsure(node.span);
         items.iter().filter(|node| node.as_map().is_some()).filter(is_sure).map(|node| Self { node })
     }
 

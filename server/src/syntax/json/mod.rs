@@ -40,7 +40,7 @@ pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
         let cleared = markers::clear(&source, &mut damage);
         if !damage.errors.is_empty() {
             parsed = Reader::read(&cleared, dialect);
-            parsed.errors.retain(|error| !damage.unsure.iter().any(|span| span.meets(error.span)));
+            parsed.errors.retain(|error| !damage.is_unsure(error.span));
             parsed.errors.append(&mut damage.errors);
             parsed.unsure.append(&mut damage.unsure);
         }

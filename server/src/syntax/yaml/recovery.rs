@@ -7,7 +7,7 @@ use super::diagnosis::{self, Guess, Scene};
 use super::{Attempt, Budget, REPARSE_BUDGET};
 use crate::syntax::layout::{line_end, skip_trivia};
 use crate::syntax::{MAX_ERRORS, Parsed, SyntaxError, markers};
-use crate::text::{Edit, Span};
+use crate::text::Span;
 
 pub fn recover<'a>(mut attempt: Attempt<'a>, original: &'a str) -> Parsed {
     let (parsed, doubtful) = Default::default();
@@ -80,8 +80,7 @@ impl<'a> Recovery<'a> {
         let is_remnant = self.dropped_to.is_some_and(|end| source.original(error.span).start <= end);
         let mut error = source.locate(error);
         // A repair of text that was already mended or dropped was tested only together with that.
-        let is_on_guess = |edit: &Edit| self.parsed.unsure.iter().any(|earlier| earlier.meets(edit.span));
-        error.repair.take_if(|repair| repair.edits.iter().any(is_on_guess));
+        error.repair.take_if(|repair| repair.edits.iter().any(|edit| self.parsed.is_unsure(edit.span)));
         if is_evident && !is_remnant {
             self.parsed.errors.push(error);
         } else if !lacks_anchor {
