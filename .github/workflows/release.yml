@@ -41,7 +41,7 @@ jobs:
           target: ${{ matrix.target }}
           manylinux: 2_28
           rust-toolchain: stable
-          args: --release --out wheels
+          args: --profile dist --out wheels
       - name: Try the binary from the wheel, and pack it
         run: |
           mkdir dist pack
