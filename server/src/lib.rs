@@ -7,6 +7,7 @@ mod compare;
 mod edits;
 #[cfg(fuzzing)]
 pub mod fuzz;
+mod git;
 mod ide;
 mod inspect;
 mod io;

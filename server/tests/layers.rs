@@ -9,7 +9,7 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 
 /// A layer imports only those before it.
-const LAYERS: &str = "text snapshot syntax tokens target model tasks prompt workspace edits lint report inspect compare ide io runner lsp cli";
+const LAYERS: &str = "text snapshot syntax tokens target model tasks prompt workspace edits lint report inspect compare ide io git runner lsp cli";
 
 /// Modules whose files may use each other: recursive parsers, one type with parts that it works out on demand, and
 /// registries whose members use what their module shares.
@@ -124,13 +124,13 @@ impl Program {
         resolved.filter(|(from, to)| from != to).collect()
     }
 
-    /// The files outside `layer` that spell one of `names`.
-    fn users_outside(&self, layer: &str, names: &[&str]) -> Vec<String> {
+    /// The files outside `layers` that spell one of `names`.
+    fn users_outside(&self, layers: &[&str], names: &[&str]) -> Vec<String> {
         let uses =
             |module: &Module| module.paths.iter().any(|at| names.iter().any(|name| at.join("::").contains(name)));
         self.0
             .iter()
-            .filter(|(name, module)| name[0] != layer && uses(module))
+            .filter(|(name, module)| !layers.contains(&&*name[0]) && uses(module))
             .map(|(name, _)| name.join("::"))
             .collect()
     }
@@ -147,7 +147,7 @@ fn imports_point_downwards() {
 }
 
 #[test]
-fn files_form_no_circle() {
+fn files_form_no_cycle() {
     let unit = |module: String| {
         UNITS
             .iter()
@@ -165,8 +165,8 @@ fn files_form_no_circle() {
         }
         seen.contains(from)
     };
-    let circles: Vec<_> = imports.iter().filter(leads_back).map(|(from, to)| format!("{from} uses {to}")).collect();
-    assert_eq!(circles, [""; 0]);
+    let cycles: Vec<_> = imports.iter().filter(leads_back).map(|(from, to)| format!("{from} uses {to}")).collect();
+    assert_eq!(cycles, [""; 0]);
 }
 
 #[test]
@@ -179,10 +179,10 @@ fn the_servers_state_knows_no_handler() {
 
 #[test]
 fn only_the_server_knows_the_protocol() {
-    assert_eq!(Program::read().users_outside("lsp", &["lsp_types", "tower_lsp", "tokio"]), [""; 0]);
+    assert_eq!(Program::read().users_outside(&["lsp"], &["lsp_types", "tower_lsp", "tokio"]), [""; 0]);
 }
 
 #[test]
-fn only_io_writes_files() {
-    assert_eq!(Program::read().users_outside("io", &WRITING), [""; 0]);
+fn only_io_and_git_write_files() {
+    assert_eq!(Program::read().users_outside(&["io", "git"], &WRITING), [""; 0]);
 }

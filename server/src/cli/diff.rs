@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Outcome, Status, context, output};
 use crate::compare::{compare, markdown, terminal};
-use crate::io::{self, Root, git};
+use crate::git;
+use crate::io::{self, Root};
 use crate::prompt::Options;
 use crate::snapshot::Role;
 use crate::target::Target;

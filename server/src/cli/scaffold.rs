@@ -89,7 +89,7 @@ pub fn migrate(arguments: &Migrate) -> Outcome {
         if rules.is_empty() && errors.is_empty() {
             proposal.remarks.push("there is no .cursorrules, and no rule in .cursor/rules/".into());
         }
-        proposal.remarks.extend(errors.into_iter().map(|error| error.0));
+        proposal.remarks.extend(errors.into_iter().map(|error| error.to_string()));
         edits::cursor::copy(&workspace, &rules, &mut proposal)?;
     }
     carry_out(&root, &proposal, arguments.dry_run)

@@ -42,7 +42,7 @@ pub type Outcome<T = Status> = Result<T, Failure>;
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        Self::Message(error.0)
+        Self::Message(error.to_string())
     }
 }
 

@@ -48,6 +48,6 @@ fn check_removal(text: &str) {
     for (index, task) in queue.tasks.iter().take_while(|task| task.line <= first_broken).enumerate().take(4) {
         let mut expected = values(&queue);
         expected.remove(index);
-        assert_eq!(values(&Queue::parse(&apply_edits(text, [&edit::removal(text, task)]))), expected);
+        assert_eq!(values(&Queue::parse(&apply_edits(text, [&edit::remove_task(text, task)]))), expected);
     }
 }

@@ -17,12 +17,12 @@ pub fn command(root: &Root) -> Result<Command> {
         |at: &&Path| at.join("HEAD").exists() && ["objects", "commondir"].iter().any(|name| at.join(name).exists());
     if let Some(folder) = inner.find(is_bare) {
         let folder = folder.display();
-        return Err(Error(format!(
+        return Err(Error::Refused(format!(
             "{folder} looks like a bare git repository, so git is not run in it; rename its file HEAD"
         )));
     }
     let mut command =
-        Command::new(find_program("git").ok_or_else(|| Error("`git` is not on PATH; install it".into()))?);
+        Command::new(find_program("git").ok_or_else(|| Error::Refused("`git` is not on PATH; install it".into()))?);
     command.args(["-c", "core.fsmonitor=false", "--no-optional-locks"]).current_dir(root.path()).stdin(Stdio::null());
     Ok(command)
 }
@@ -36,7 +36,7 @@ fn succeeded(output: Output) -> Result<Vec<u8>> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     let cause = complaint.lines().find_map(|line| line.strip_prefix("fatal: ").or(line.strip_prefix("error: ")));
     let cause = cause.or(complaint.lines().next()).unwrap_or("it failed");
-    if output.status.success() { Ok(output.stdout) } else { Err(Error(format!("git: {cause}"))) }
+    if output.status.success() { Ok(output.stdout) } else { Err(Error::Refused(format!("git: {cause}"))) }
 }
 
 /// `git` for the runner's own bookkeeping. It runs no hook, and a Ctrl-C does not cut it short.

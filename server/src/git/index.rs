@@ -53,7 +53,10 @@ impl Index {
         let complaint = String::from_utf8_lossy(&output.stderr);
         // git ends with 1 for a file that it may not read, an empty repository, or an excluded file that is ignored.
         if !matches!(output.status.code(), Some(0 | 1)) || complaint.contains("failed to insert") {
-            return Err(Error(format!("git: {}", complaint.lines().next().unwrap_or("it cannot store the files"))));
+            return Err(Error::Refused(format!(
+                "git: {}",
+                complaint.lines().next().unwrap_or("it cannot store the files")
+            )));
         }
         self.git.text(&["write-tree"])
     }

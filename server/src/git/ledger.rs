@@ -2,7 +2,7 @@
 
 use super::command::Git;
 use super::index::{Index, differences};
-use crate::io::scratch::Private;
+use crate::io::scratch::PrivateDir;
 use crate::io::{Result, Root};
 use crate::tasks::{FOLDER, OWN_FILES};
 use crate::text::path;
@@ -11,7 +11,7 @@ pub struct Ledger {
     /// The workspace and each submodule in it, with its path.
     parts: Vec<(String, Index)>,
     /// Holds their indexes.
-    pub folder: Private,
+    pub folder: PrivateDir,
 }
 
 /// The files at one moment: a tree for each part. git keeps such a tree for two weeks.
@@ -34,7 +34,7 @@ impl Ledger {
         if !prefix.is_empty() && git.succeeds(&["check-ignore", "--quiet", "."]) {
             return Ok(None);
         }
-        let folder = Private::new(root, Self::PURPOSE)?;
+        let folder = PrivateDir::new(root, Self::PURPOSE)?;
         let (mut parts, mut waiting) = (Vec::new(), vec![(String::new(), git)]);
         while let Some((at, git)) = waiting.pop() {
             waiting.extend(git.submodules().into_iter().map(|(inner, git)| (path::join(&at, &inner), git)));

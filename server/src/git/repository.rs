@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::command::Git;
 use super::index::{changed_tree, differences};
 use super::ledger::Ledger;
-use crate::io::scratch::Private;
+use crate::io::scratch::PrivateDir;
 use crate::io::{Error, Result, Root};
 use crate::snapshot::layout;
 use crate::tasks::ids;
@@ -49,7 +49,7 @@ impl Repository {
 
     /// The branch that is checked out, if commits can land on it. Fails with what is missing.
     pub fn branch_to_land_on(&self) -> Result<String> {
-        let refuse = |reason: &str| Err(Error(reason.to_owned()));
+        let refuse = |reason: &str| Err(Error::Refused(reason.to_owned()));
         let Some(branch) = self.current_branch() else { return refuse("HEAD is on no branch; switch to one") };
         let temporary = Root::at(&std::env::temp_dir())?;
         if self.head(&branch).is_err() {
@@ -155,7 +155,7 @@ impl Repository {
         let mut tree = format!("{tip}^{{tree}}");
         let left_out = listing.lines().find_map(|line| line.strip_suffix(LEFT_OUT)).map(str::trim);
         if let Some(commit) = left_out {
-            let scratch = Private::new(&self.workspace, Ledger::PURPOSE)?;
+            let scratch = PrivateDir::new(&self.workspace, Ledger::PURPOSE)?;
             let undone = differences(&self.git, commit, &format!("{commit}^"))?;
             tree = changed_tree(
                 &self.git,
@@ -219,7 +219,7 @@ impl Repository {
             match self.git.alone(&[&["merge"], &flags[..], &[commit]].concat()) {
                 Ok(_) => return Ok(Advance::Done),
                 // An editor's git holds the index now and then.
-                Err(error) if error.0.contains(".lock") && patience.next().is_some() => {
+                Err(error) if error.to_string().contains(".lock") && patience.next().is_some() => {
                     std::thread::sleep(Duration::from_millis(200))
                 }
                 Err(_) if self.head(branch)? != head => {}

@@ -22,15 +22,16 @@ pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
 pub fn commit(root: &Root, revision: &str) -> Result<String> {
     run(root, &["rev-parse", "--git-dir"])?;
     let id = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
-    let id =
-        id.map_err(|_| Error(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")))?;
+    let id = id.map_err(|_| {
+        Error::Refused(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first"))
+    })?;
     Ok(String::from_utf8_lossy(&id).trim().to_owned())
 }
 
 /// The commit at which the current branch left that of `commit`.
 pub fn merge_base(root: &Root, commit: &str) -> Result<String> {
     let id = run(root, &["merge-base", commit, "HEAD"]).map_err(|_| {
-        Error("git finds no commit that the two branches share; in a shallow clone, fetch more of them".into())
+        Error::Refused("git finds no commit that the two branches share; in a shallow clone, fetch more of them".into())
     })?;
     Ok(String::from_utf8_lossy(&id).trim().to_owned())
 }
@@ -83,7 +84,8 @@ pub fn check_out(root: &Root, commit: &str) -> Result<Checkout> {
                 absent_submodules.push(at);
                 continue;
             }
-            let missing = |_| Error(format!("the submodule {at} lacks the commit {id}; run `git fetch` in it"));
+            let missing =
+                |_| Error::Refused(format!("the submodule {at} lacks the commit {id}; run `git fetch` in it"));
             waiting.extend(list(root, &at, &id).map_err(missing)?);
         }
         for blobs in wanted.chunk_by(|a, b| a.repository == b.repository) {
@@ -119,7 +121,8 @@ fn extract(root: &Root, blobs: &[Blob], mut each: impl FnMut(&Blob, Vec<u8>) -> 
     let mut git = command(root)?;
     git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = git.spawn().cannot("start", "git")?;
-    let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(Error("git has no pipes".into()))?;
+    let (mut stdin, stdout) =
+        child.stdin.take().zip(child.stdout.take()).ok_or(Error::Refused("git has no pipes".into()))?;
     let mut stdout = BufReader::new(stdout);
     let mut fetch = |blob: &Blob| {
         writeln!(stdin, "{}", blob.id)?;

@@ -23,7 +23,9 @@ pub fn check_out(from: &Git, to: &Git) -> Result<()> {
         ])?;
         let clone = Git::at(&Root::at(&folder)?);
         let advice = |error| {
-            Error(format!("cannot check out the submodule {at}: {error}; run `git submodule update --recursive`"))
+            Error::Refused(format!(
+                "cannot check out the submodule {at}: {error}; run `git submodule update --recursive`"
+            ))
         };
         clone.text(&["checkout", "--quiet", "--detach", &commit]).map_err(advice)?;
         check_out(&source, &clone)?;

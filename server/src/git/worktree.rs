@@ -8,13 +8,13 @@ use super::command::Git;
 use super::index::{changed_tree, differences};
 use super::repository::Repository;
 use super::{furnish, submodules};
-use crate::io::scratch::{self, Private};
+use crate::io::scratch::{self, PrivateDir};
 use crate::io::{Context, Result, Root};
 
 pub struct Worktree<'a> {
     pub(super) repository: &'a Repository,
     /// Holds the checkout, and this program's notes on it.
-    private: Private,
+    private: PrivateDir,
     pub(super) top: PathBuf,
 }
 
@@ -23,7 +23,7 @@ impl<'a> Worktree<'a> {
 
     /// Checks out `commit`, on no branch.
     pub fn add(repository: &'a Repository, commit: &str) -> Result<Self> {
-        let private = Private::new(&repository.workspace, Self::PURPOSE)?;
+        let private = PrivateDir::new(&repository.workspace, Self::PURPOSE)?;
         // Some tools name things after the folder that they run in.
         let top = private.path().join(repository.git.folder.path().file_name().unwrap_or("repository".as_ref()));
         let worktree = Self { repository, private, top };
@@ -47,7 +47,7 @@ impl<'a> Worktree<'a> {
         let adopt = |top: PathBuf| {
             Some(Self {
                 repository,
-                private: Private::adopt(&repository.workspace, Self::PURPOSE, top.parent()?)?,
+                private: PrivateDir::adopt(&repository.workspace, Self::PURPOSE, top.parent()?)?,
                 top,
             })
         };

@@ -61,7 +61,7 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
     let queue = workspace.queue();
     match queue.position(id) {
         Some(index) => queued_state(workspace, &queue.tasks[index], index),
-        None => match workspace.tasks().of_id(id).state {
+        None => match workspace.tasks().status_of(id).state {
             state @ (State::Done | State::Failed | State::Removed | State::Lost) => state.name().into(),
             state @ (State::Started | State::Waiting) => format!("{}, not queued", state.name()),
             _ => "not queued".into(),
@@ -72,8 +72,8 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
 /// Where the task at `index` of the queue stands.
 pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String {
     let place = format!("{} of {} in the queue", index + 1, workspace.queue().tasks.len());
-    let unmet = workspace.tasks().unmet(task);
-    match workspace.tasks().of_queued(task).state {
+    let unmet = workspace.tasks().unmet_dependencies(task);
+    match workspace.tasks().status_of_queued(task).state {
         State::Queued if !unmet.is_empty() => format!("{place}, after {}", words::count(unmet.len(), "other task")),
         State::Queued => place,
         State::Waiting => format!("{place}, waiting for an answer"),

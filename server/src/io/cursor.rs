@@ -21,7 +21,7 @@ pub fn rules(root: &Root) -> (Vec<Source>, Vec<Error>) {
             if path::is_within(cursor::FOLDER, met.path) && !path::is_foreign(&root.real(met.path)) {
                 return Step::Enter;
             }
-            errors.push(Error(format!("{} is a link that is not followed", met.path)));
+            errors.push(Error::Refused(format!("{} is a link that is not followed", met.path)));
         } else if met.kind.is_dir() && (is_cursors || !met.is_ignored(true)) {
             return Step::Enter;
         }

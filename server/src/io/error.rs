@@ -1,47 +1,56 @@
-//! Failures that a person has to read.
+//! The error type of everything that does I/O.
 
 use std::{fmt, io};
 
-/// A failure in words: the file, the cause and, where one is known, the way out.
+/// Its text names the file, the cause and, where one is known, the way out.
 #[derive(Debug)]
-pub struct Error(pub String);
+pub enum Error {
+    /// The operating system could not do `action`, such as "read .roomodes".
+    System { action: String, source: io::Error },
+    /// roo-ls declines to do what was asked, for the reason given.
+    Refused(String),
+}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        match self {
+            Self::System { action, source } => write!(f, "cannot {action}: {}{}", cause(source), advice(source)),
+            Self::Refused(reason) => f.write_str(reason),
+        }
     }
 }
 
 impl std::error::Error for Error {}
 
-/// The pure layers refuse in words.
+/// The pure layers give the reason for a refusal as a string.
 impl From<String> for Error {
-    fn from(refusal: String) -> Self {
-        Self(refusal)
+    fn from(reason: String) -> Self {
+        Self::Refused(reason)
     }
 }
 
 pub trait Context<T> {
-    /// Words an I/O failure as "cannot `verb` `path`: …".
+    /// Turns an I/O failure into an error that reads "cannot `verb` `path`: …".
     fn cannot(self, verb: &str, path: impl fmt::Display) -> Result<T>;
 }
 
 impl<T> Context<T> for io::Result<T> {
     fn cannot(self, verb: &str, path: impl fmt::Display) -> Result<T> {
-        use io::ErrorKind::*;
-        self.map_err(|error| {
-            let advice = match error.kind() {
-                _ if super::busy::is_in_use(&error) => "; close the program that has it open, and try again",
-                PermissionDenied if cfg!(windows) => "; close any program that has it open, and check its permissions",
-                PermissionDenied | ReadOnlyFilesystem => "; check its permissions and those of its folder",
-                StorageFull | QuotaExceeded | FileTooLarge => "; free some space and try again",
-                NotADirectory | IsADirectory | AlreadyExists => "; move what is in the way and try again",
-                _ => "",
-            };
-            Error(format!("cannot {verb} {path}: {}{advice}", cause(&error)))
-        })
+        self.map_err(|source| Error::System { action: format!("{verb} {path}"), source })
+    }
+}
+
+fn advice(error: &io::Error) -> &'static str {
+    use io::ErrorKind::*;
+    match error.kind() {
+        _ if super::busy::is_in_use(error) => "; close the program that has it open, and try again",
+        PermissionDenied if cfg!(windows) => "; close any program that has it open, and check its permissions",
+        PermissionDenied | ReadOnlyFilesystem => "; check its permissions and those of its folder",
+        StorageFull | QuotaExceeded | FileTooLarge => "; free some space and try again",
+        NotADirectory | IsADirectory | AlreadyExists => "; move what is in the way and try again",
+        _ => "",
     }
 }
 

@@ -1,4 +1,4 @@
-//! All reading and writing of a workspace's files, and the two helper programs: `git` and the regex matcher.
+//! All reading and writing of a workspace's files, and the regex matcher.
 
 #![allow(clippy::disallowed_methods)]
 
@@ -6,7 +6,6 @@ mod busy;
 mod case;
 pub mod cursor;
 mod error;
-pub mod git;
 mod home;
 mod load;
 mod log;

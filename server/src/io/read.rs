@@ -19,9 +19,9 @@ impl Root {
     pub fn open(&self, path: &str) -> Result<Option<File>> {
         match busy::patiently(|| open_regular(&self.join(path))) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-            Ok(_) if path::is_foreign(&self.real(path)) => {
-                Err(Error(format!("{path} leads out of the workspace, so it is not read; remove the link on its way")))
-            }
+            Ok(_) if path::is_foreign(&self.real(path)) => Err(Error::Refused(format!(
+                "{path} leads out of the workspace, so it is not read; remove the link on its way"
+            ))),
             opened => opened.map(Some).cannot("read", path),
         }
     }
@@ -30,7 +30,7 @@ impl Root {
 /// The content of a regular file anywhere. An error calls it `name`.
 pub fn read_content(file: &Path, name: impl Display) -> Result<Arc<Content>> {
     let bytes = read_limited(file, limits::FILE_BYTES).cannot("read", &name)?;
-    bytes.map(Content::from_bytes).ok_or_else(|| Error(format!("{name} {}", limits::Limit::FileBytes)))
+    bytes.map(Content::from_bytes).ok_or_else(|| Error::Refused(format!("{name} {}", limits::Limit::FileBytes)))
 }
 
 /// Opens a file for reading. Anything but a regular file counts as absent.

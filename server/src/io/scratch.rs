@@ -18,9 +18,9 @@ pub fn file(prefix: &str, text: &str) -> Result<TempPath> {
 }
 
 /// A private folder that goes, with all in it, when it is dropped.
-pub struct Private(PathBuf);
+pub struct PrivateDir(PathBuf);
 
-impl Private {
+impl PrivateDir {
     pub fn named(prefix: &str) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -48,7 +48,7 @@ impl Private {
     }
 }
 
-impl Drop for Private {
+impl Drop for PrivateDir {
     fn drop(&mut self) {
         remove(&self.0);
     }
@@ -61,7 +61,7 @@ fn prefix(root: &Root, purpose: &str) -> String {
 /// Removes the folders that killed runners of this workspace made for one of `purposes`. Only its runner may ask.
 pub fn sweep(root: &Root, purposes: &[&str]) {
     for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
-        purposes.iter().for_each(|purpose| drop(Private::adopt(root, purpose, &entry.path())));
+        purposes.iter().for_each(|purpose| drop(PrivateDir::adopt(root, purpose, &entry.path())));
     }
 }
 

@@ -22,15 +22,19 @@ impl Root {
         let target = self.join(&real);
         let is_broken_link = |at: &Path| at.is_symlink() && !at.exists();
         if path::leaves_root(path) || path::leaves_root(&real) {
-            Err(Error(format!("{path} leads out of the workspace, so nothing was written; remove the link on its way")))
+            Err(Error::Refused(format!(
+                "{path} leads out of the workspace, so nothing was written; remove the link on its way"
+            )))
         } else if real.split('/').any(|name| name.eq_ignore_ascii_case(path::GIT)) {
-            Err(Error(format!(
+            Err(Error::Refused(format!(
                 "{path} leads into git's own folder, so nothing was written; remove the link on its way"
             )))
         } else if target.ancestors().any(is_broken_link) {
-            Err(Error(format!("{path} leads through a link to nothing, so nothing was written; remove that link")))
+            Err(Error::Refused(format!(
+                "{path} leads through a link to nothing, so nothing was written; remove that link"
+            )))
         } else if fs::metadata(&target).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            Err(Error(format!("{path} is not a regular file, so nothing was written; remove it")))
+            Err(Error::Refused(format!("{path} is not a regular file, so nothing was written; remove it")))
         } else {
             Ok(target)
         }
@@ -47,7 +51,7 @@ impl Root {
         self.write_beside(path, bytes)
     }
 
-    pub(super) fn write_beside<'a>(&self, path: &'a str, bytes: &[u8]) -> Result<Staged<'a>> {
+    pub fn write_beside<'a>(&self, path: &'a str, bytes: &[u8]) -> Result<Staged<'a>> {
         let target = self.writable(path)?;
         let write = || {
             let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
@@ -119,7 +123,9 @@ impl Root {
             let (staged, target) = (self.write_beside(path, after.bytes())?, self.join(path));
             let read = || read_limited(&target, limits::FILE_BYTES).cannot("read", path);
             if !staged.commit_if(|| Ok(read()?.as_deref() == Some(before.bytes())))? {
-                return Err(Error(format!("{path} changed meanwhile, and was left as it is; run the command again")));
+                return Err(Error::Refused(format!(
+                    "{path} changed meanwhile, and was left as it is; run the command again"
+                )));
             }
         }
         Ok(())
@@ -130,12 +136,14 @@ impl Root {
         let target = self.writable(path)?;
         let Ok(found) = fs::metadata(&target) else { return Ok(()) };
         if found.permissions().readonly() {
-            return Err(Error(format!("{path} is read-only, so nothing was changed; make it writable first")));
+            return Err(Error::Refused(format!("{path} is read-only, so nothing was changed; make it writable first")));
         }
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::nlink(&found) > 1 {
             let advice = "edit it by hand, or make the others symbolic links";
-            return Err(Error(format!("{path} has other names (hard links), so nothing was changed; {advice}")));
+            return Err(Error::Refused(format!(
+                "{path} has other names (hard links), so nothing was changed; {advice}"
+            )));
         }
         busy::await_release(&target).cannot("replace", path)
     }

@@ -141,7 +141,7 @@ impl Worker {
         let (root, suppressions) = (&self.site.root, Suppressions::new(&view.checked));
         let (mut found, errors) =
             if is_recursive { nested::below(root, |at| suppressions.excludes(at)) } else { <_>::default() };
-        errors.into_iter().for_each(|error| self.server.client.log(error.0));
+        errors.into_iter().for_each(|error| self.server.client.log(error.to_string()));
         if !found.split_off(MOST_NESTED.min(found.len())).is_empty() {
             self.server
                 .client

@@ -10,7 +10,7 @@ use super::job::{Effects, Event, Job};
 use super::outcome::Outcome;
 use super::process::Watchdog;
 use super::session::Session;
-use crate::io::git::Ledger;
+use crate::git::Ledger;
 use crate::io::queue::{self, Lock, Store, stop};
 use crate::io::{LogReader, Result, scratch};
 use crate::model::settings::Verify;
@@ -70,7 +70,7 @@ impl<'a> Runner<'a> {
     /// Ends in the log what an earlier runner left started, so that it does not pass for this one's work.
     fn close_orphans(&mut self) -> Result<()> {
         let log = self.read_log()?;
-        let mut orphans: Vec<_> = log.histories().filter(|(_, history)| history.needs_runner()).collect();
+        let mut orphans: Vec<_> = log.histories().filter(|(_, history)| history.is_started_by_runner()).collect();
         orphans.sort_by_key(|(_, history)| history.since.line);
         for (id, history) in orphans {
             self.warn(&format!("`{id}` was started before and has no outcome in the log, since its runner was killed"));

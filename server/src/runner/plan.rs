@@ -14,8 +14,8 @@ use crate::io::Result;
 use crate::io::queue;
 use crate::snapshot::Content;
 use crate::tasks::briefing::LinkTarget;
-use crate::tasks::log::{History, Record, Severity, Spent, Status, Turn, kind};
-use crate::tasks::{self, Key, Overview, PLANNER, Queue, Task, edit, order};
+use crate::tasks::log::{History, Record, Severity, Status, Turn, Usage, kind};
+use crate::tasks::{self, Key, PLANNER, Queue, Task, TaskBoard, edit, order};
 use crate::text::{path, words};
 use crate::workspace::Workspace;
 
@@ -65,7 +65,7 @@ impl Runner<'_> {
         goal: &str,
         mut history: History,
     ) -> Result<Outcome> {
-        let (session, summary, mut spent) = (self.session, words::excerpt(goal, 100), Spent::default());
+        let (session, summary, mut spent) = (self.session, words::excerpt(goal, 100), Usage::default());
         let listener = Listener::of(workspace, loadable::check(workspace, PLANNER)?.mode);
         let (briefing, setback) = (tasks::briefing_path(id), history.setback.clone());
         let mut task = Assignment { id: id.into(), briefing, goal: goal.into(), setback, listener, ..<_>::default() };
@@ -118,7 +118,7 @@ impl Runner<'_> {
         id: &str,
         summary: &str,
         prompt: &str,
-        spent: &mut Spent,
+        spent: &mut Usage,
     ) -> (Verdict, Effects, Option<Turn>) {
         let ledger = self.open_ledger();
         let mut site = InPlace::new(workspace, ledger.as_ref());
@@ -148,7 +148,7 @@ impl Runner<'_> {
         let content = Content::new(report.queue_lines.as_deref().unwrap_or_default());
         let planned = Queue::of(&content);
         let (current, log) = (self.queue.read()?, self.read_log()?);
-        let problems = self.problems(&content.text, &planned, Overview { queue: &current.queue, log: &log });
+        let problems = self.problems(&content.text, &planned, TaskBoard { queue: &current.queue, log: &log });
         if !problems.is_empty() {
             let record = Record::new(kind::PLAN_INVALID, Some(id), &problems.join("; ")).severity(Severity::Error);
             self.log(record)?;
@@ -175,7 +175,7 @@ impl Runner<'_> {
     }
 
     /// Every reason why the planned tasks cannot join the queue.
-    fn problems(&self, text: &str, planned: &Queue, known: Overview) -> Vec<String> {
+    fn problems(&self, text: &str, planned: &Queue, known: TaskBoard) -> Vec<String> {
         let session = self.session;
         let mut problems: Vec<(usize, String)> = planned.unreadable().collect();
         let mut ids: FxHashSet<&str> = known.queue.ids().collect();
@@ -196,7 +196,7 @@ impl Runner<'_> {
             let found = task.faults().map(|fault| fault.describe(task)).chain(repeated).chain(stranger).chain(missing);
             problems.extend(found.chain(unknown).chain(leak).map(|message| (task.line, message)));
         }
-        problems.extend(order::circles(planned).iter().map(|circle| (circle.task.line, circle.describe())));
+        problems.extend(order::cycles(planned).iter().map(|circle| (circle.task.line, circle.describe())));
         if problems.is_empty() && planned.tasks.is_empty() {
             return vec!["the report has no tasks in `queue_tasks_json_lines`".to_owned()];
         }
@@ -208,7 +208,7 @@ impl Runner<'_> {
 /// A planned task on one line, with the documented keys.
 fn documented_line(content: &Content, task: &Task) -> String {
     let read = task.misspelled().filter(|(entry, key)| task.reads(*key, entry));
-    let added = task.implied_briefing().map(|path| edit::setting(task, Key::Briefing, &path));
-    let edits = read.map(|(entry, key)| edit::renaming(entry, key)).chain(added);
+    let added = task.implied_briefing().map(|path| edit::set_key(task, Key::Briefing, &path));
+    let edits = read.map(|(entry, key)| edit::rename_key(entry, key)).chain(added);
     String::from_utf8_lossy(&edit::line_of(content, task, edits)).into_owned()
 }

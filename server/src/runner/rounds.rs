@@ -4,10 +4,10 @@ use super::agent::messages::{self, Round};
 use super::front::Runner;
 use super::job::{self, Effects, InPlace, Job, Proof, Reply, Site};
 use super::outcome::{Outcome, Stop};
-use crate::io::git::Ledger;
+use crate::git::Ledger;
 use crate::io::{Error, Result, queue};
 use crate::tasks::LOG;
-use crate::tasks::log::{Record, Severity, Spent, Status, kind};
+use crate::tasks::log::{Record, Severity, Status, Usage, kind};
 use crate::text::{is_blank, words};
 
 /// How many bytes of an answer the next round is told.
@@ -30,7 +30,7 @@ struct Loop<'a> {
     ledger: Option<Ledger>,
     /// How many rounds in a row have changed no file.
     stalled: usize,
-    spent: Spent,
+    spent: Usage,
 }
 
 impl Runner<'_> {
@@ -40,10 +40,10 @@ impl Runner<'_> {
         let (promise, most, proof) =
             (agent.completion_promise.trim(), agent.max_iterations, agent.verify.command(mode));
         if is_blank(prompt) {
-            return Err(Error("the prompt is blank; say what the agent should work on".into()));
+            return Err(Error::Refused("the prompt is blank; say what the agent should work on".into()));
         }
         if promise.lines().count() != 1 {
-            return Err(Error("`completion-promise` in .roo/roo-ls.yaml must be one line of text".into()));
+            return Err(Error::Refused("`completion-promise` in .roo/roo-ls.yaml must be one line of text".into()));
         }
         self.lock()?;
         self.check_mode(&session.configuration(), mode)?;
@@ -53,7 +53,7 @@ impl Runner<'_> {
         }
         self.check_program()?;
         let (id, is_logged, ledger) = (queue::fresh_id("LOOP"), session.root.join(LOG).is_file(), self.open_ledger());
-        let mut state = Loop { id, mode, round, is_logged, ledger, stalled: 0, spent: Spent::default() };
+        let mut state = Loop { id, mode, round, is_logged, ledger, stalled: 0, spent: Usage::default() };
         let started = format!("Sent to {mode}: {}", words::excerpt(&session.redactor.hide(prompt), 200));
         self.log_for(&state, Record::new(kind::LOOP_STARTED, Some(&state.id), &started))?;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Overview, Standing, State, Task};
+use super::{State, Task, TaskBoard, TaskStatus};
 
 /// How far a run goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum Extent {
 #[derive(Debug)]
 pub enum Next<'a> {
     /// Its state tells what has to be done about it.
-    Take(Standing<'a>),
+    Take(TaskStatus<'a>),
     /// Nothing more can start before a task that is at work has ended.
     Busy,
     /// The run has gone as far as it was asked to, or was halted.
@@ -46,17 +46,17 @@ impl Agenda {
         Self { extent, slots, keeps_going, chosen, at_work, set_aside, last, is_halted }
     }
 
-    pub fn next<'a>(&self, overview: Overview<'a>) -> Next<'a> {
+    pub fn next<'a>(&self, overview: TaskBoard<'a>) -> Next<'a> {
         let unless_busy = |next| if self.at_work.is_empty() { next } else { Next::Busy };
         if !self.has_room() {
             return unless_busy(Next::Enough);
         }
         if let Some(task) = self.chosen.as_deref().and_then(|id| overview.queue.task(id)) {
-            return Next::Take(overview.of_queued(task));
+            return Next::Take(overview.status_of_queued(task));
         }
         let is_free = |id: &str| !self.at_work.contains(id) && !self.set_aside.contains(id);
         let is_due = |index: usize, state: State| state.has_ended() || (index == 0 && state == State::Waiting);
-        let mut tasks = overview.in_order().enumerate().filter(|(_, (task, _))| task.id.is_none_or(is_free));
+        let mut tasks = overview.with_blockers().enumerate().filter(|(_, (task, _))| task.id.is_none_or(is_free));
         match tasks.find(|(index, (task, holds))| holds.is_empty() || is_due(*index, task.state)) {
             Some((_, (task, _))) if task.queued.is_some_and(|task| self.reaches(task)) => Next::Take(task),
             Some(_) => unless_busy(Next::Enough),
@@ -178,7 +178,7 @@ mod tests {
             let (mut agenda, mut at_work) = (Agenda::new(Extent::All, slots, keeps_going), Vec::new());
             loop {
                 let (queue, log) = (self.file.queue.clone(), LogSummary::read(self.log.as_bytes()).unwrap());
-                match agenda.next(Overview { queue: &queue, log: &log }) {
+                match agenda.next(TaskBoard { queue: &queue, log: &log }) {
                     Next::Take(task) if task.state.has_ended() => self.take_out(task.id.unwrap()),
                     Next::Take(task) => {
                         let id = task.id.unwrap().to_owned();

@@ -7,14 +7,14 @@ use crate::text::words;
 const RECENT: usize = 10;
 
 #[derive(Clone, Copy)]
-pub struct Overview<'a> {
+pub struct TaskBoard<'a> {
     pub queue: &'a Queue,
     pub log: &'a LogSummary,
 }
 
 /// Where one task stands.
 #[derive(Clone, Copy, Debug)]
-pub struct Standing<'a> {
+pub struct TaskStatus<'a> {
     pub id: Option<&'a str>,
     pub state: State,
     /// Its entry, while it is in the queue.
@@ -22,9 +22,9 @@ pub struct Standing<'a> {
     pub history: Option<&'a History>,
 }
 
-impl<'a> Overview<'a> {
+impl<'a> TaskBoard<'a> {
     /// Where a task of the queue stands.
-    pub fn of_queued(self, task: &'a Task) -> Standing<'a> {
+    pub fn status_of_queued(self, task: &'a Task) -> TaskStatus<'a> {
         let history = task.id().and_then(|id| self.log.history(id)).filter(|known| !known.is_about_another(task));
         let state = match history.map(|history| (history, history.state)) {
             Some((history, _)) if history.is_finished => State::Done,
@@ -36,70 +36,70 @@ impl<'a> Overview<'a> {
             Some((history, State::Started | State::Stopped)) => self.logged_state(history),
             _ => State::Queued,
         };
-        Standing { id: task.id(), state, queued: Some(task), history }
+        TaskStatus { id: task.id(), state, queued: Some(task), history }
     }
 
-    pub fn of_id(self, id: &'a str) -> Standing<'a> {
+    pub fn status_of(self, id: &'a str) -> TaskStatus<'a> {
         if let Some(task) = self.queue.task(id) {
-            return self.of_queued(task);
+            return self.status_of_queued(task);
         }
         let history = self.log.history(id);
         let logged =
             |history: &History| if history.should_be_queued() { State::Lost } else { self.logged_state(history) };
-        Standing { id: Some(id), state: history.map_or(State::Unknown, logged), queued: None, history }
+        TaskStatus { id: Some(id), state: history.map_or(State::Unknown, logged), queued: None, history }
     }
 
     /// What this program started is at work only while a runner lives. Of the Navigator, nothing is known.
     fn logged_state(self, history: &History) -> State {
-        if history.needs_runner() && self.log.is_runner_gone { State::Stopped } else { history.state }
+        if history.is_started_by_runner() && self.log.is_runner_gone { State::Stopped } else { history.state }
     }
 
     /// Whether the last report on the task says `Done`, which makes its briefing history.
     pub fn is_finished(self, id: &'a str) -> bool {
-        self.of_id(id).history.is_some_and(|history| history.is_finished)
+        self.status_of(id).history.is_some_and(|history| history.is_finished)
     }
 
     /// The tasks of the queue, in its order.
-    pub fn queued(self) -> impl Iterator<Item = Standing<'a>> {
-        self.queue.tasks.iter().map(move |task| self.of_queued(task))
+    pub fn queued(self) -> impl Iterator<Item = TaskStatus<'a>> {
+        self.queue.tasks.iter().map(move |task| self.status_of_queued(task))
     }
 
     /// The lost tasks, oldest first. Retrying one restores it.
-    pub fn lost(self) -> Vec<Standing<'a>> {
+    pub fn lost(self) -> Vec<TaskStatus<'a>> {
         self.unqueued(History::should_be_queued)
     }
 
     /// The last tasks that ended, latest first.
-    pub fn recent(self) -> Vec<Standing<'a>> {
+    pub fn recent(self) -> Vec<TaskStatus<'a>> {
         self.unqueued(|history| history.state.has_ended()).into_iter().rev().take(RECENT).collect()
     }
 
     /// What waits for an answer: the first such task, or else the Planner.
-    pub fn waiting(self) -> Option<Standing<'a>> {
+    pub fn waiting(self) -> Option<TaskStatus<'a>> {
         self.queued().find(|task| task.state == State::Waiting).or_else(|| self.open_plan())
     }
 
     /// What an answer goes to, unless it names its task.
-    pub fn answerable(self) -> Option<Standing<'a>> {
+    pub fn answerable(self) -> Option<TaskStatus<'a>> {
         let (waiting, first) = (self.waiting(), self.queued().next());
         waiting.filter(|task| task.queued.is_some()).or(first.filter(|task| task.takes_answer())).or(waiting)
     }
 
     /// The latest plan, if the Planner has asked a question about it and has not finished since.
-    fn open_plan(self) -> Option<Standing<'a>> {
+    fn open_plan(self) -> Option<TaskStatus<'a>> {
         let plan = self.unqueued(|history| history.is_plan).pop()?;
         (plan.history?.question.is_some() && !plan.state.has_ended()).then_some(plan)
     }
 
-    fn unqueued(self, is_wanted: impl Fn(&History) -> bool) -> Vec<Standing<'a>> {
+    fn unqueued(self, is_wanted: impl Fn(&History) -> bool) -> Vec<TaskStatus<'a>> {
         let wanted = self.log.histories().filter(|(id, history)| is_wanted(history) && self.queue.task(id).is_none());
-        let mut found: Vec<_> = wanted.map(|(id, _)| self.of_id(id)).collect();
+        let mut found: Vec<_> = wanted.map(|(id, _)| self.status_of(id)).collect();
         found.sort_by_key(|task| (task.line(), task.id));
         found
     }
 }
 
-impl<'a> Standing<'a> {
+impl<'a> TaskStatus<'a> {
     /// The task as it is queued, or else as it was last logged.
     pub fn task(self) -> Option<Task> {
         self.queued.cloned().or_else(|| self.history?.task())
@@ -112,8 +112,8 @@ impl<'a> Standing<'a> {
     }
 
     /// What to tell someone who has removed or assigned the task, if an agent is at work on it.
-    pub fn caution(self) -> Option<String> {
-        let way_out = if self.history?.needs_runner() { "; `roo-ls stop` ends it" } else { "" };
+    pub fn running_warning(self) -> Option<String> {
+        let way_out = if self.history?.is_started_by_runner() { "; `roo-ls stop` ends it" } else { "" };
         let id = words::excerpt(self.id?, 80);
         (self.state == State::Started)
             .then(|| format!("`{id}` is being worked on, and its agent goes on as it was started{way_out}"))
@@ -155,7 +155,7 @@ mod tests {
             {"task_id": "E", "event_type": "TASK_QUEUED", "agent_slug": "roo-ls", "details": {"task": {"goal_for_expert": "G"}}}
             {"task_id": "F", "event_type": "EXPERT_REPORT", "details": {"status": "Failed"}}"#,
         );
-        let overview = Overview { queue, log };
+        let overview = TaskBoard { queue, log };
         let states: Vec<_> = overview.queued().map(|task| task.state.name()).collect();
         assert_eq!(states, ["waiting", "unassigned", "queued", "failed"]);
         assert_eq!(overview.waiting().unwrap().question(), Some("Which?"));
@@ -177,6 +177,6 @@ mod tests {
             event("rooroo-navigator", "taken", "ANYTHING"),
         ];
         let (queue, log) = &read(r#"{"taskId": "still-there"}"#, &[&queued[..], &later].concat().join("\n"));
-        assert_eq!(Overview { queue, log }.lost().iter().map(|task| task.id).collect::<Vec<_>>(), [Some("lost")]);
+        assert_eq!(TaskBoard { queue, log }.lost().iter().map(|task| task.id).collect::<Vec<_>>(), [Some("lost")]);
     }
 }

@@ -41,7 +41,7 @@ pub fn spliced(content: &Content, within: Span, splices: &[Splice]) -> Vec<u8> {
 }
 
 /// Puts `lines` before the task at `index`, or at the end if there is no such task.
-pub fn insertion(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<[u8]>]) -> Splice {
+pub fn insert_lines(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<[u8]>]) -> Splice {
     let end = line_ending(text).as_bytes();
     let start = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
     let at = match queue.tasks.get(index) {
@@ -56,7 +56,7 @@ pub fn insertion(text: &str, queue: &Queue, index: usize, lines: &[impl AsRef<[u
 }
 
 /// Takes a task out, with its lines if it shares them with nothing else.
-pub fn removal(text: &str, task: &Task) -> Edit {
+pub fn remove_task(text: &str, task: &Task) -> Edit {
     let span = task.node.span;
     let rest = without_filler(&text[span.end..]);
     let next_line =
@@ -68,7 +68,7 @@ pub fn removal(text: &str, task: &Task) -> Edit {
 }
 
 /// Gives `key` this text, under the spelling that the task already uses.
-pub fn setting(task: &Task, key: Key, value: &str) -> Edit {
+pub fn set_key(task: &Task, key: Key, value: &str) -> Edit {
     let value = jsonl::to_line(&value);
     match (task.value(key), task.node.entries().iter().map(|entry| entry.value.span.end).max()) {
         (Some(old), _) => Edit::replace(old.span, value),
@@ -78,7 +78,7 @@ pub fn setting(task: &Task, key: Key, value: &str) -> Edit {
 }
 
 /// Gives an entry the documented spelling of `key`.
-pub fn renaming(entry: &Entry, key: Key) -> Edit {
+pub fn rename_key(entry: &Entry, key: Key) -> Edit {
     Edit::replace(entry.key.span, format!("\"{}\"", key.name()))
 }
 
@@ -89,7 +89,7 @@ pub fn line_of(content: &Content, task: &Task, edits: impl IntoIterator<Item = E
 }
 
 /// Rewrites a row as one object a line. All else in it goes, unreadable text too.
-pub fn tidying(content: &Content, row: &Row) -> Splice {
+pub fn tidy_row(content: &Content, row: &Row) -> Splice {
     let lines: Vec<_> = row.objects.iter().map(|object| jsonl::bytes_on_one_line(content.bytes_at(*object))).collect();
     let span = if lines.is_empty() { whole_lines(&content.text, row.span) } else { row.span };
     Splice { span, bytes: lines.join(line_ending(&content.text).as_bytes()) }
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_new_task_gets_a_line_of_its_own() {
-        let insert = |text, index| edited(text, |queue| insertion(text, queue, index, &["N"]).into());
+        let insert = |text, index| edited(text, |queue| insert_lines(text, queue, index, &["N"]).into());
         assert_eq!(insert("", 0), "N\n");
         assert_eq!(insert("\u{feff}oops\r\n{}", 0), "\u{feff}N\r\noops\r\n{}");
         assert_eq!(insert("{}\n  {}", 1), "{}\nN\n  {}");
@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn removal_leaves_the_neighbours_alone() {
-        let remove = |text, index: usize| edited(text, |queue| removal(text, &queue.tasks[index]));
+        let remove = |text, index: usize| edited(text, |queue| remove_task(text, &queue.tasks[index]));
         assert_eq!(remove("\u{feff}{\r\n}\\n\r\noops", 0), "\u{feff}oops");
         assert_eq!(remove("{\"a\":1}\\n{\"b\":2}\n", 0), "{\"b\":2}\n");
         assert_eq!(remove("{\"a\":1}{\"b\":2}\n", 1), "{\"a\":1}\n");
@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn setting_a_key_keeps_its_spelling() {
-        let set = |text| edited(text, |queue| setting(&queue.tasks[0], Key::Mode, "m"));
+        let set = |text| edited(text, |queue| set_key(&queue.tasks[0], Key::Mode, "m"));
         assert_eq!(set(r#"{"suggestedMode":null,"n":1.10}"#), r#"{"suggestedMode":"m","n":1.10}"#);
         assert_eq!(set(r#"{"n":1.10 }"#), r#"{"n":1.10, "suggested_mode": "m" }"#);
         assert_eq!(set("{}"), r#"{"suggested_mode": "m"}"#);

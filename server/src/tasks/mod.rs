@@ -1,6 +1,7 @@
 //! The queue and the activity log: what they say, where each task stands, and how the queue changes.
 
 mod agenda;
+mod board;
 pub mod briefing;
 pub mod edit;
 mod experts;
@@ -8,7 +9,6 @@ mod fault;
 pub mod ids;
 pub mod log;
 pub mod order;
-mod overview;
 mod paths;
 mod queue;
 mod state;
@@ -18,10 +18,10 @@ mod tests;
 mod transition;
 
 pub use agenda::{Agenda, Extent, Next};
+pub use board::{TaskBoard, TaskStatus};
 pub use experts::{PLANNER, check_expert, nearest_expert};
 pub use fault::Fault;
 pub use log::LogSummary;
-pub use overview::{Overview, Standing};
 pub use paths::{
     FOLDER, LOG, OWN_FILES, QUEUE, REJECTED, STOP_REQUEST, TASKS, TRANSCRIPTS, briefing_path, plan_path,
     task_of_briefing, workspace_path,

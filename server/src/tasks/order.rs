@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::History;
-use super::{Overview, Queue, Standing, State, Task};
+use super::{Queue, State, Task, TaskBoard, TaskStatus};
 use crate::text::{Span, words};
 
 /// How many of a plan's finished steps a later one hears of.
@@ -17,35 +17,36 @@ const MOST_CIRCLES: usize = 100;
 
 /// A task that keeps another from starting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hold<'a> {
+pub struct Blocker<'a> {
     pub id: &'a str,
     pub state: State,
 }
 
-impl<'a> Overview<'a> {
+impl<'a> TaskBoard<'a> {
     /// The tasks of the queue in its order, each with what it waits for. Of earlier queued steps, only the last.
-    pub fn in_order(self) -> impl Iterator<Item = (Standing<'a>, Vec<Hold<'a>>)> {
+    pub fn with_blockers(self) -> impl Iterator<Item = (TaskStatus<'a>, Vec<Blocker<'a>>)> {
         let mut failed: FxHashMap<&str, Vec<(&str, &History)>> = FxHashMap::default();
         for (plan, id, history) in self.failed_steps() {
             failed.entry(plan).or_default().push((id, history));
         }
-        let mut last_steps: FxHashMap<&str, Hold> = FxHashMap::default();
+        let mut last_steps: FxHashMap<&str, Blocker> = FxHashMap::default();
         self.queue.tasks.iter().map(move |task| {
-            let (standing, id) = (self.of_queued(task), task.id().unwrap_or_default());
-            let before = task.plan().and_then(|plan| last_steps.insert(plan, Hold { id, state: standing.state }));
+            let (standing, id) = (self.status_of_queued(task), task.id().unwrap_or_default());
+            let before = task.plan().and_then(|plan| last_steps.insert(plan, Blocker { id, state: standing.state }));
             if task.dependencies().is_some() {
-                return (standing, self.unmet(task));
+                return (standing, self.unmet_dependencies(task));
             }
             let failed = task.plan().and_then(|plan| failed.get(plan)).into_iter().flatten();
             let earlier = failed.filter(|(_, step)| !step.overtook.iter().any(|other| other == id));
-            let holds = earlier.map(|(id, _)| Hold { id, state: State::Failed }).take(MOST_NAMED);
+            let holds = earlier.map(|(id, _)| Blocker { id, state: State::Failed }).take(MOST_NAMED);
             (standing, holds.chain(before).collect())
         })
     }
 
     /// Those of a task's `depends_on` that are not done.
-    pub fn unmet(self, task: &'a Task) -> Vec<Hold<'a>> {
-        let holds = task.dependencies().into_iter().flatten().map(|(id, _)| Hold { id, state: self.of_id(id).state });
+    pub fn unmet_dependencies(self, task: &'a Task) -> Vec<Blocker<'a>> {
+        let holds =
+            task.dependencies().into_iter().flatten().map(|(id, _)| Blocker { id, state: self.status_of(id).state });
         holds.filter(|hold| hold.state != State::Done).collect()
     }
 
@@ -61,7 +62,7 @@ impl<'a> Overview<'a> {
     /// The finished tasks that `task` builds on: those that it names, or else the last steps of its plan.
     pub fn foundations(self, task: &'a Task) -> Vec<(&'a str, &'a History)> {
         if let Some(named) = task.dependencies() {
-            let known = named.filter_map(|(id, _)| Some((id, self.of_id(id).history?)));
+            let known = named.filter_map(|(id, _)| Some((id, self.status_of(id).history?)));
             return known.filter(|(_, history)| history.is_finished).collect();
         }
         let Some(plan) = task.plan() else { return Vec::new() };
@@ -85,7 +86,7 @@ impl<'a> Overview<'a> {
 }
 
 /// "`A` (failed) and `B` (queued)", without the backticks.
-pub fn describe(holds: &[Hold]) -> String {
+pub fn describe_blockers(holds: &[Blocker]) -> String {
     let named =
         holds.iter().take(MOST_NAMED).map(|hold| format!("{} ({})", words::excerpt(hold.id, 70), hold.state.name()));
     let more = holds.len().checked_sub(MOST_NAMED + 1).map(|_| format!("{} more", holds.len() - MOST_NAMED));
@@ -93,7 +94,7 @@ pub fn describe(holds: &[Hold]) -> String {
 }
 
 /// Tasks that wait for each other, so that none of them can start.
-pub struct Circle<'a> {
+pub struct Cycle<'a> {
     /// A task on it, and the item of its `depends_on` that leads on.
     pub task: &'a Task,
     pub span: Span,
@@ -103,7 +104,7 @@ pub struct Circle<'a> {
     has_steps: bool,
 }
 
-impl Circle<'_> {
+impl Cycle<'_> {
     pub fn describe(&self) -> String {
         let name = |id: &&str| format!("`{}`", words::excerpt(id, 80));
         let mut way: Vec<String> = self.ids.iter().take(MOST_NAMED).map(name).collect();
@@ -115,7 +116,7 @@ impl Circle<'_> {
 }
 
 /// The circles among the tasks of a queue, up to a hundred.
-pub fn circles(queue: &Queue) -> Vec<Circle<'_>> {
+pub fn cycles(queue: &Queue) -> Vec<Cycle<'_>> {
     let edges = edges(queue);
     let (mut found, mut reported) = (Vec::new(), FxHashSet::default());
     // A search in depth, without recursion: the way holds each task with how many of its edges were followed.
@@ -153,10 +154,10 @@ fn edges(queue: &Queue) -> Vec<Vec<(usize, Option<Span>)>> {
     queue.tasks.iter().enumerate().map(of_task).collect()
 }
 
-fn circle<'a>(queue: &'a Queue, links: &[(usize, Option<Span>)]) -> Option<Circle<'a>> {
+fn circle<'a>(queue: &'a Queue, links: &[(usize, Option<Span>)]) -> Option<Cycle<'a>> {
     let first = links.iter().position(|(_, span)| span.is_some())?;
     let along = links[first..].iter().chain(&links[..first]).take(MOST_NAMED + 1);
-    Some(Circle {
+    Some(Cycle {
         task: &queue.tasks[links[first].0],
         span: links[first].1?,
         ids: along.filter_map(|(task, _)| queue.tasks[*task].id()).collect(),
@@ -171,7 +172,7 @@ mod tests {
 
     fn waits(queue: &str, log: &str) -> Vec<String> {
         let (queue, log) = (&Queue::parse(queue), &LogSummary::read(log.as_bytes()).unwrap());
-        Overview { queue, log }.in_order().map(|(_, holds)| describe(&holds)).collect()
+        TaskBoard { queue, log }.with_blockers().map(|(_, holds)| describe_blockers(&holds)).collect()
     }
 
     fn ended(id: &str, status: &str, more: &str) -> String {
@@ -203,7 +204,7 @@ mod tests {
     #[test]
     fn a_long_circle_is_found_once_and_a_long_chain_is_none() {
         let line = |n: usize| format!("{{\"taskId\": \"T{n}\", \"depends_on\": [\"T{}\"]}}\n", (n + 1) % 20_000);
-        let counted = |lines: usize| circles(&Queue::parse(&(0..lines).map(line).collect::<String>())).len();
+        let counted = |lines: usize| cycles(&Queue::parse(&(0..lines).map(line).collect::<String>())).len();
         assert_eq!((counted(20_000), counted(19_999)), (1, 0));
     }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{LogSummary, Overview, QueueFile, State, Task, Transition, WAITING};
+use super::{LogSummary, QueueFile, State, Task, TaskBoard, Transition, WAITING};
 use crate::snapshot::Content;
 
 fn file(text: &str) -> QueueFile {
@@ -129,7 +129,7 @@ impl Trial {
 
         let log = LogSummary::read(self.log.as_bytes()).unwrap();
         assert!(
-            log.faults.is_empty() && Overview { queue: &current.queue, log: &log }.lost().is_empty(),
+            log.faults.is_empty() && TaskBoard { queue: &current.queue, log: &log }.lost().is_empty(),
             "{}",
             self.log
         );

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::edit::{self, Splice};
 use super::log::{Record, kind};
-use super::{CONFLICT, Key, LogSummary, Overview, QUEUE, Queue, State, Task, ids};
+use super::{CONFLICT, Key, LogSummary, QUEUE, Queue, State, Task, TaskBoard, ids};
 use crate::snapshot::Content;
 use crate::syntax::jsonl::Cause;
 use crate::text::{Edit, Span, words};
@@ -99,7 +99,7 @@ impl QueueFile {
 
     /// Takes out every copy of a task. For a lost task this ends the reminders, and a failed step lets its plan go on.
     pub fn remove(&self, typed: &str, log: &LogSummary) -> Result<Transition, String> {
-        let overview = Overview { queue: &self.queue, log };
+        let overview = TaskBoard { queue: &self.queue, log };
         let lost = overview.lost().into_iter().filter_map(|task| task.id);
         let failed = overview.failed_steps().into_iter().map(|(_, id, _)| id);
         let id = ids::find(typed, self.queue.ids().chain(lost).chain(failed), log)?.ok_or_else(|| not_queued(typed))?;
@@ -146,7 +146,7 @@ impl QueueFile {
     pub fn assign(&self, typed: &str, mode: &str, log: &LogSummary) -> Result<Transition, String> {
         let (id, index) = self.find(typed, log)?;
         let task = &self.queue.tasks[index];
-        let edit = edit::setting(task, Key::Mode, mode);
+        let edit = edit::set_key(task, Key::Mode, mode);
         let line = edit::line_of(&self.content, task, [edit.clone()]);
         let record = Record::new(kind::ASSIGNED, Some(id), &format!("Assigned to {mode}."));
         Ok(Transition::of(id, [edit], 0).logging(record.task(&String::from_utf8_lossy(&line))))
@@ -165,7 +165,7 @@ impl QueueFile {
                 .flatten()
                 .copied()
                 .collect(),
-            ..Transition::of("", rows.iter().map(|row| edit::tidying(&self.content, row)), 0)
+            ..Transition::of("", rows.iter().map(|row| edit::tidy_row(&self.content, row)), 0)
         })
     }
 
@@ -177,7 +177,7 @@ impl QueueFile {
     /// Makes a task the first, with this status. It may have gone meanwhile.
     pub fn put_first(&self, id: &str, status: &str) -> Transition {
         let marked =
-            |index: usize| self.moving(index, 0, Some(edit::setting(&self.queue.tasks[index], Key::Status, status)));
+            |index: usize| self.moving(index, 0, Some(edit::set_key(&self.queue.tasks[index], Key::Status, status)));
         Transition::of(id, self.queue.position(id).map(marked).unwrap_or_default(), 0)
     }
 
@@ -198,11 +198,15 @@ impl QueueFile {
 
     fn insert(&self, id: &str, lines: &[String], front: bool) -> Transition {
         let index = if front { 0 } else { self.queue.tasks.len() };
-        Transition::of(id, [edit::insertion(&self.content.text, &self.queue, index, lines)], lines.len() as isize)
+        Transition::of(id, [edit::insert_lines(&self.content.text, &self.queue, index, lines)], lines.len() as isize)
     }
 
     fn take_out(&self, id: &str, tasks: &[&Task]) -> Transition {
-        Transition::of(id, tasks.iter().map(|task| edit::removal(&self.content.text, task)), -(tasks.len() as isize))
+        Transition::of(
+            id,
+            tasks.iter().map(|task| edit::remove_task(&self.content.text, task)),
+            -(tasks.len() as isize),
+        )
     }
 
     /// Moves the task at `from`, and changes it by `edit` on the way.
@@ -212,7 +216,10 @@ impl QueueFile {
             return edit.into_iter().map(Splice::from).collect();
         }
         let line = edit::line_of(&self.content, task, edit);
-        vec![edit::removal(text, task).into(), edit::insertion(text, &self.queue, to + usize::from(to > from), &[line])]
+        vec![
+            edit::remove_task(text, task).into(),
+            edit::insert_lines(text, &self.queue, to + usize::from(to > from), &[line]),
+        ]
     }
 }
 

@@ -28,7 +28,7 @@ use crate::model::settings::SettingsFile;
 use crate::prompt::{Commands, ModeList, Options, Prompt, Request, Rules, Server, Servers, Shared, Skills};
 use crate::snapshot::{Kind, Snapshot, layout};
 use crate::target::Target;
-use crate::tasks::{self, LogSummary, Overview, Queue};
+use crate::tasks::{self, LogSummary, Queue, TaskBoard};
 use crate::text::path;
 
 /// Making one costs next to nothing, so each edit gets a new one.
@@ -194,8 +194,8 @@ impl Workspace {
         })
     }
 
-    pub fn tasks(&self) -> Overview<'_> {
-        Overview { queue: self.queue(), log: self.log() }
+    pub fn tasks(&self) -> TaskBoard<'_> {
+        TaskBoard { queue: self.queue(), log: self.log() }
     }
 
     /// The configuration that cannot be read, each file or folder with the cause.

@@ -235,7 +235,7 @@ fn is_unconfigured(workspace: &Workspace) -> bool {
 fn below(target: &Target, workspace: &Workspace, report: &mut Report) -> Vec<Target> {
     let suppressions = Suppressions::new(workspace);
     let (found, errors) = nested::below(&target.root, |at| suppressions.excludes(at));
-    errors.iter().for_each(|error| output::error(&error.0));
+    errors.iter().for_each(|error| output::error(&error.to_string()));
     report.unread += errors.len();
     found.into_iter().map(Target::found).collect()
 }

@@ -9,7 +9,7 @@ use crate::cli::{Outcome, Status};
 use crate::io::Root;
 use crate::io::queue;
 use crate::syntax::jsonl;
-use crate::tasks::{Overview, QUEUE, Queue, QueueFile, Standing, State, Task, order};
+use crate::tasks::{QUEUE, Queue, QueueFile, State, Task, TaskBoard, TaskStatus, order};
 use crate::text::table::Table;
 use crate::text::{Page, words};
 
@@ -26,7 +26,7 @@ struct Listing {
 
 pub fn run(root: &Root, format: Format) -> Outcome {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
-    let overview = Overview { queue: &file.queue, log: &log };
+    let overview = TaskBoard { queue: &file.queue, log: &log };
     let lost = overview.lost();
     match format {
         Format::Json => output::exact_json(&listing(&file, overview, &lost))?,
@@ -43,24 +43,24 @@ pub fn run(root: &Root, format: Format) -> Outcome {
     Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
 }
 
-fn listing(file: &QueueFile, overview: Overview, lost: &[Standing]) -> Listing {
+fn listing(file: &QueueFile, overview: TaskBoard, lost: &[TaskStatus]) -> Listing {
     let raw = |object: &str| RawValue::from_string(jsonl::on_one_line(object)).ok();
     let lost = lost.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?));
     let tasks = file.queue.tasks.iter().filter_map(|task| raw(file.source(task)));
-    let held = overview.in_order().filter(|(_, holds)| !holds.is_empty());
+    let held = overview.with_blockers().filter(|(_, holds)| !holds.is_empty());
     let waits_for =
         held.filter_map(|(task, holds)| Some((task.id?.to_owned(), holds.iter().map(|hold| hold.id).collect())));
     Listing { tasks: tasks.collect(), lost: lost.collect(), waits_for: waits_for.collect() }
 }
 
-fn tables(overview: Overview, lost: &[Standing]) -> Page {
+fn tables(overview: TaskBoard, lost: &[TaskStatus]) -> Page {
     let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
-    let queued: Vec<_> = overview.in_order().collect();
+    let queued: Vec<_> = overview.with_blockers().collect();
     let columns = if queued.iter().any(|(_, holds)| !holds.is_empty()) { 6 } else { 5 };
     let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL", "WAITS FOR"][..columns]);
     let numbered = (1..)
         .zip(queued)
-        .map(|(number, (task, holds)): (usize, _)| (number.to_string(), task, order::describe(&holds)));
+        .map(|(number, (task, holds)): (usize, _)| (number.to_string(), task, order::describe_blockers(&holds)));
     for (place, standing, holds) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
         let task = standing.task();
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));

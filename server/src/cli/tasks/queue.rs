@@ -8,7 +8,7 @@ use crate::edits::task::{self, NewTask};
 use crate::io::Root;
 use crate::io::queue;
 use crate::prompt::Options;
-use crate::tasks::{self, LogSummary, Overview, QUEUE, QueueFile, REJECTED, State, Task, Transition};
+use crate::tasks::{self, LogSummary, QUEUE, QueueFile, REJECTED, State, Task, TaskBoard, Transition};
 use crate::text::words;
 
 const EXAMPLES: &str = "\
@@ -146,8 +146,8 @@ fn change(
     let (log, mut was) = (queue::read_log(root)?, (State::Unknown, None));
     let change = queue::change(root, |file| {
         let change = plan(file, &log)?;
-        let task = Overview { queue: &file.queue, log: &log }.of_id(&change.task_id);
-        was = (task.state, task.caution());
+        let task = TaskBoard { queue: &file.queue, log: &log }.status_of(&change.task_id);
+        was = (task.state, task.running_warning());
         Ok(change)
     })?;
     was.1.inspect(|caution| output::warning(caution));

@@ -5,8 +5,8 @@ use serde::Serialize;
 use crate::cli::Outcome;
 use crate::cli::output::{self, Format};
 use crate::io::{Root, queue};
-use crate::tasks::log::{Fault, Spent, duration};
-use crate::tasks::{LOG, Overview};
+use crate::tasks::log::{Fault, Usage, duration};
+use crate::tasks::{LOG, TaskBoard};
 use crate::text::table::Table;
 use crate::text::words;
 
@@ -14,7 +14,7 @@ use crate::text::words;
 struct Totals<'a> {
     tasks: Vec<Row<'a>>,
     #[serde(flatten)]
-    spent: Spent,
+    spent: Usage,
 }
 
 #[derive(Serialize)]
@@ -23,20 +23,20 @@ struct Row<'a> {
     id: &'a str,
     state: &'static str,
     #[serde(flatten)]
-    spent: Spent,
+    spent: Usage,
 }
 
 /// `only` is the whole id of the one task to show.
 pub fn run(root: &Root, only: Option<&str>, format: Format) -> Outcome {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
-    let overview = Overview { queue: &file.queue, log: &log };
+    let overview = TaskBoard { queue: &file.queue, log: &log };
     let mut histories: Vec<_> = log.histories().filter(|(id, _)| only.is_none_or(|only| only == *id)).collect();
     histories.sort_by_key(|(id, history)| (history.first_line, *id));
-    let mut totals = Totals { tasks: Vec::new(), spent: Spent::default() };
+    let mut totals = Totals { tasks: Vec::new(), spent: Usage::default() };
     for (id, history) in histories {
-        let spent = history.spending.total();
+        let spent = history.usage();
         totals.spent += spent;
-        totals.tasks.push(Row { id, state: overview.of_id(id).state.name(), spent });
+        totals.tasks.push(Row { id, state: overview.status_of(id).state.name(), spent });
     }
     let unread = log
         .faults
@@ -55,7 +55,7 @@ pub fn run(root: &Root, only: Option<&str>, format: Format) -> Outcome {
             for Row { id, state, spent } in
                 totals.tasks.iter().chain([&Row { id: "Total", state: "", spent: totals.spent }])
             {
-                let money = if spent.turns == 0 { "-".into() } else { spent.money().replace("cost ", "") };
+                let money = if spent.turns == 0 { "-".into() } else { spent.describe_cost().replace("cost ", "") };
                 table.row([
                     words::excerpt(id, 70),
                     (*state).into(),

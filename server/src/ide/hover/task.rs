@@ -1,25 +1,26 @@
 //! A task: where it stands, and what has happened to it.
 
 use crate::ide::vocabulary::task_state;
-use crate::tasks::log::Brief;
+use crate::tasks::log::EventSummary;
 use crate::tasks::order;
 use crate::text::markup::{self, code, plain};
 use crate::workspace::Workspace;
 
 pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
-    let standing = workspace.tasks().of_id(id);
+    let standing = workspace.tasks().status_of(id);
     let mut paragraphs = vec![format!("{}: {}", code(id), task_state(workspace, id))];
 
     if let Some(task) = standing.task() {
         let expert = task.mode().map(|mode| format!(" for {}", code(mode))).unwrap_or_default();
         paragraphs.extend(task.goal().map(|goal| format!("Goal{expert}: {}", plain(goal))));
-        let unmet = workspace.tasks().unmet(&task);
-        paragraphs.extend((!unmet.is_empty()).then(|| format!("Waits for {}", plain(&order::describe(&unmet)))));
+        let unmet = workspace.tasks().unmet_dependencies(&task);
+        paragraphs
+            .extend((!unmet.is_empty()).then(|| format!("Waits for {}", plain(&order::describe_blockers(&unmet)))));
     }
     let Some(history) = standing.history else { return paragraphs };
     paragraphs.extend(standing.question().map(|question| format!("It asks: {}", plain(question))));
 
-    let spent = history.spending.total();
+    let spent = history.usage();
     paragraphs.extend(spent.cost.map(|_| plain(&spent.describe())));
 
     let shown = history.recent.len();
@@ -31,7 +32,7 @@ pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
     paragraphs
 }
 
-fn event(event: &Brief) -> String {
+fn event(event: &EventSummary) -> String {
     let parts = [(&event.timestamp, code as fn(&str) -> String), (&event.kind, code), (&event.message, plain)];
     let shown = parts.into_iter().filter(|(text, _)| !text.trim().is_empty()).map(|(text, show)| show(text));
     shown.collect::<Vec<_>>().join(" ")

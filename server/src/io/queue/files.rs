@@ -29,7 +29,7 @@ impl Opened {
             .misencoding()
             .filter(|fault| *fault == Misencoding::Utf16 || (is_wide && *fault == Misencoding::Nul))
         {
-            return Err(Error(format!(
+            return Err(Error::Refused(format!(
                 "{QUEUE} {}, so the Navigator cannot read it; save it as UTF-8",
                 fault.describe()
             )));
@@ -101,7 +101,7 @@ fn read_queue(root: &Root) -> Result<(Option<File>, Vec<u8>)> {
     let mut bytes = Vec::new();
     (&file).take(FILE_BYTES + 1).read_to_end(&mut bytes).cannot("read", QUEUE)?;
     if bytes.len() as u64 > FILE_BYTES {
-        return Err(Error(format!("{QUEUE} {}", Limit::FileBytes)));
+        return Err(Error::Refused(format!("{QUEUE} {}", Limit::FileBytes)));
     }
     Ok((Some(file), bytes))
 }

@@ -18,14 +18,16 @@ impl Lock {
         let folder = root.writable(FOLDER)?;
         std::fs::create_dir_all(&folder).cannot("create", FOLDER)?;
         Self::acquire(&folder, Duration::from_secs(60)).cannot("lock", FOLDER)?.ok_or_else(|| {
-            Error("another roo-ls has kept the queue locked for a minute; end or resume it, and try again".into())
+            Error::Refused(
+                "another roo-ls has kept the queue locked for a minute; end or resume it, and try again".into(),
+            )
         })
     }
 
     /// The right to run agents in this workspace.
     pub fn for_running(root: &Root) -> Result<Self> {
         Self::acquire(root.path(), Duration::from_millis(500)).cannot("lock", root.text())?.ok_or_else(|| {
-            Error(
+            Error::Refused(
                 "another roo-ls is running an agent in this workspace; wait for it, or end it with `roo-ls stop`"
                     .into(),
             )
@@ -40,7 +42,7 @@ impl Lock {
     /// The right to change the worktrees and the checked-out branch of the repository whose `.git` is `git`.
     pub fn for_git(git: &Path) -> Result<Self> {
         Self::acquire(git, Duration::from_secs(600)).cannot("lock", git.display())?.ok_or_else(|| {
-            Error("a `git` that roo-ls started has been at work for ten minutes; end it, and try again".into())
+            Error::Refused("a `git` that roo-ls started has been at work for ten minutes; end it, and try again".into())
         })
     }
 

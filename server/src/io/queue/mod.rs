@@ -46,7 +46,7 @@ impl<'a> Store<'a> {
     ) -> Result<Transition> {
         let mut writer = Writer::new(self.root, None);
         writer.known = self.known.take();
-        let outcome = writer.change(|file| plan(file).map_err(Error));
+        let outcome = writer.change(|file| plan(file).map_err(Error::Refused));
         self.known = writer.known;
         outcome
     }

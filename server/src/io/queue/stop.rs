@@ -23,7 +23,7 @@ pub fn request(root: &Root) -> Result<bool> {
     }
     take(root);
     if began.elapsed() >= PATIENCE {
-        return Err(Error("the runner has not ended within a minute; if it is suspended, resume it".into()));
+        return Err(Error::Refused("the runner has not ended within a minute; if it is suspended, resume it".into()));
     }
     Ok(asked.is_some())
 }

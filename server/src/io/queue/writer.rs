@@ -38,7 +38,7 @@ impl<'a> Writer<'a> {
     /// Works out a change from the queue as it is, and makes it. `transition` is asked again if the queue changes.
     pub fn change(&mut self, mut transition: impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Transition> {
         let outcome = (0..ATTEMPTS).find_map(|_| self.attempt(&mut transition).transpose()).unwrap_or_else(|| {
-            Err(Error(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
+            Err(Error::Refused(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
         });
         if let Some((briefing, _)) = self.briefing.filter(|_| outcome.is_err() && !self.has_logged) {
             self.take_back(briefing);
@@ -99,7 +99,7 @@ impl<'a> Writer<'a> {
             }
         };
         files::append(self.root, REJECTED, &theirs)?;
-        Err(Error(format!(
+        Err(Error::Refused(format!(
             "the change was made, but another program rewrote {QUEUE} at the same moment; its text is in {REJECTED}"
         )))
     }
@@ -109,16 +109,20 @@ impl<'a> Writer<'a> {
         for path in others.chain([QUEUE, LOG]) {
             match fs::metadata(self.root.writable(path)?) {
                 Ok(found) if found.is_dir() => {
-                    return Err(Error(format!("{path} is a folder; move it out of the way")));
+                    return Err(Error::Refused(format!("{path} is a folder; move it out of the way")));
                 }
                 Ok(found) if found.permissions().readonly() => {
-                    return Err(Error(format!("{path} is read-only, so nothing was written; make it writable")));
+                    return Err(Error::Refused(format!(
+                        "{path} is read-only, so nothing was written; make it writable"
+                    )));
                 }
                 _ => {}
             }
         }
         if size as u64 > FILE_BYTES {
-            return Err(Error(format!("{QUEUE} would pass the limit of 16 MiB; run or remove some tasks first")));
+            return Err(Error::Refused(format!(
+                "{QUEUE} would pass the limit of 16 MiB; run or remove some tasks first"
+            )));
         }
         Ok(())
     }

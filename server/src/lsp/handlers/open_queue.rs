@@ -17,7 +17,7 @@ use crate::lsp::state::server::Server;
 use crate::lsp::state::site::Site;
 use crate::lsp::state::view::View;
 use crate::syntax::jsonl;
-use crate::tasks::{Overview, QUEUE, QueueFile, State};
+use crate::tasks::{QUEUE, QueueFile, State, TaskBoard};
 use crate::text::lines;
 
 /// An edit is refused if the user has typed since it was worked out, and is then worked out again.
@@ -72,7 +72,7 @@ fn insertion(server: &Server, view: &View, pending: &[PendingTask], front: bool)
 pub fn restore(server: &Server, site: &Site, pending: &[PendingTask]) {
     let is_lost = |id: &str| {
         let (log, file) = (queue::read_log(&site.root)?, queue::read(&site.root)?);
-        Ok(Overview { queue: &file.queue, log: &log }.of_id(id).state == State::Lost)
+        Ok(TaskBoard { queue: &file.queue, log: &log }.status_of(id).state == State::Lost)
     };
     for PendingTask { id, .. } in pending {
         let retry = || queue::change_task(&site.root, |file, log| file.retry(id, log));

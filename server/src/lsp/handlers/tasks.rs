@@ -15,8 +15,8 @@ use crate::lsp::convert::failure;
 use crate::lsp::state::view::View;
 use crate::model::modes::Mode;
 use crate::tasks::log::History;
-use crate::tasks::order::Hold;
-use crate::tasks::{self, LOG, Overview, QUEUE, Standing, State, Task};
+use crate::tasks::order::Blocker;
+use crate::tasks::{self, LOG, QUEUE, State, Task, TaskBoard, TaskStatus};
 use crate::text::words;
 use crate::workspace::PathKind;
 
@@ -30,10 +30,10 @@ pub fn list(request: &Request) -> Result<Value> {
     // A runner that is killed changes no file, so the workspace would not know.
     let mut log = workspace.log().clone();
     log.is_runner_gone = !Lock::has_runner(&view.site.root);
-    let (overview, count) = (Overview { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
-    let queued = |((task, holds), position): ((Standing, Vec<Hold>), usize)| {
+    let (overview, count) = (TaskBoard { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
+    let queued = |((task, holds), position): ((TaskStatus, Vec<Blocker>), usize)| {
         // An agent that is at work would not notice a change to its task.
-        let is_at_work = task.state == State::Started && task.history.is_some_and(History::needs_runner);
+        let is_at_work = task.state == State::Started && task.history.is_some_and(History::is_started_by_runner);
         let offered = [
             ("moveUp", position > 1),
             ("moveDown", position < count),
@@ -47,13 +47,13 @@ pub fn list(request: &Request) -> Result<Value> {
         described
     };
     let lost = |task| describe(view, task, &[("retry", true), ("remove", true)]);
-    let ended = |task: Standing| describe(view, task, &[("retry", task.task().is_some())]);
+    let ended = |task: TaskStatus| describe(view, task, &[("retry", task.task().is_some())]);
     let unreadable = workspace.queue().unreadable().take(MOST_UNREADABLE);
     let unreadable = unreadable.map(|(line, cause)| json!({ "reason": cause, "location": at_line(view, QUEUE, line) }));
     Ok(json!({
         "file": view.uri(QUEUE),
         "isRunning": !log.is_runner_gone,
-        "queue": overview.in_order().zip(1..).map(queued).collect::<Value>(),
+        "queue": overview.with_blockers().zip(1..).map(queued).collect::<Value>(),
         "waiting": overview.waiting().map(|task| describe(view, task, &[("answer", true)])),
         "lost": overview.lost().into_iter().map(lost).collect::<Value>(),
         "recent": overview.recent().into_iter().map(ended).collect::<Value>(),
@@ -61,7 +61,7 @@ pub fn list(request: &Request) -> Result<Value> {
     }))
 }
 
-fn describe(view: &View, standing: Standing, actions: &[(&str, bool)]) -> Value {
+fn describe(view: &View, standing: TaskStatus, actions: &[(&str, bool)]) -> Value {
     let shown = |text: Option<&str>| text.map(|text| words::excerpt(text, LONGEST_TEXT));
     let task = standing.task();
     let briefing =
@@ -70,14 +70,14 @@ fn describe(view: &View, standing: Standing, actions: &[(&str, bool)]) -> Value 
     let actions = actions.iter().filter(|(_, applies)| *applies && standing.id.is_some());
     let (mode, experts) = (task.as_ref().and_then(Task::mode), enqueue::experts(&view.shown));
     let is_missing = |mode| standing.state != State::Unassigned && !experts.iter().any(|expert| *expert == mode);
-    let spent = standing.history.map(|history| history.spending.total()).filter(|spent| spent.turns > 0);
+    let spent = standing.history.map(|history| history.usage()).filter(|spent| spent.turns > 0);
     json!({
         "taskId": standing.id,
         "mode": mode,
         "isExpertMissing": mode.is_some_and(is_missing),
-        "cost": spent.filter(|spent| spent.cost.is_some()).map(|spent| spent.money()),
+        "cost": spent.filter(|spent| spent.cost.is_some()).map(|spent| spent.describe_cost()),
         "spent": spent.map(|spent| spent.describe()),
-        "failedProof": shown(standing.history.and_then(History::failed_proof)),
+        "failedProof": shown(standing.history.and_then(History::failed_verification)),
         "hasTranscript": spent.and(standing.id).is_some_and(|id| transcripts::exists(&view.site.root, id)),
         "state": standing.state.name(),
         "goal": shown(task.as_ref().and_then(Task::goal)),
@@ -127,7 +127,7 @@ pub fn change(request: &Request) -> Result<Value> {
             }
             Action::Remove { task_id } => file.remove(task_id, log)?,
         };
-        caution.set(Overview { queue: &file.queue, log }.of_id(&change.task_id).caution());
+        caution.set(TaskBoard { queue: &file.queue, log }.status_of(&change.task_id).running_warning());
         Ok(change)
     });
     // A refusal often means that the client's picture is out of date.

@@ -8,7 +8,7 @@ use lsp_types::Url;
 
 use super::site::Site;
 use crate::ide::preview::Subject;
-use crate::io::scratch::{Private, write_read_only};
+use crate::io::scratch::{PrivateDir, write_read_only};
 use crate::lsp::convert;
 use crate::lsp::protocol::{MovedPreview, PREVIEW_SCHEME as SCHEME};
 
@@ -50,7 +50,7 @@ struct Live {
 pub struct Previews {
     live: BTreeMap<Key, Live>,
     /// Holds the files, and is removed with them when the server ends.
-    store: Option<Private>,
+    store: Option<PrivateDir>,
     files_made: usize,
 }
 
@@ -87,7 +87,7 @@ impl Previews {
     }
 
     fn new_folder(&mut self) -> io::Result<PathBuf> {
-        let store = self.store.take().map_or_else(|| Private::named("roo-preview-"), Ok)?;
+        let store = self.store.take().map_or_else(|| PrivateDir::named("roo-preview-"), Ok)?;
         self.files_made += 1;
         Ok(self.store.insert(store).path().join(self.files_made.to_string()))
     }

@@ -16,14 +16,14 @@ pub struct Loadable<'a> {
 pub fn check<'a>(workspace: &'a Workspace, slug: &str) -> Result<Loadable<'a>> {
     let modes = workspace.modes();
     let name = words::excerpt(slug, 80);
-    let refuse = |reason: String| Err(Error(format!("roo would run without mode `{name}`, because {reason}")));
+    let refuse = |reason: String| Err(Error::Refused(format!("roo would run without mode `{name}`, because {reason}")));
     if let Some(mode) = modes.released(slug) {
         let differs = modes.get(slug).is_some_and(|designed| modes.is_out_of_sync(designed));
         let caveat = differs.then(|| format!("roo takes mode `{name}` from {ROOMODES}, where it differs from {MODES}"));
         return Ok(Loadable { mode: Some(mode), caveat });
     }
     if modes.unread.iter().any(|path| path == ROOMODES) {
-        return Err(Error(format!("{ROOMODES} {}", Limit::FileBytes)));
+        return Err(Error::Refused(format!("{ROOMODES} {}", Limit::FileBytes)));
     }
     let mut refused = modes.files.iter().filter(|file| !file.loads());
     if let Some(file) = refused.clone().find(|file| file.mentioned_slugs().any(|known| known == slug)) {
@@ -57,5 +57,7 @@ pub fn check<'a>(workspace: &'a Workspace, slug: &str) -> Result<Loadable<'a>> {
 pub fn check_briefing(workspace: &Workspace, briefing: &str) -> Result<()> {
     let Some(block) = workspace.blocked(briefing, false) else { return Ok(()) };
     let cause = block.describe();
-    Err(Error(format!("the agent could not read its briefing {briefing}, because of {cause}; change that line")))
+    Err(Error::Refused(format!(
+        "the agent could not read its briefing {briefing}, because of {cause}; change that line"
+    )))
 }

@@ -33,7 +33,7 @@ pub fn command(program: &Path, folder: &Path) -> Command {
 
 pub fn locate(name: &Path) -> Result<PathBuf> {
     let problem = if name.components().count() > 1 { "is not a program" } else { "is not on PATH" };
-    find_program(name).ok_or_else(|| Error(format!("`{}` {problem}; {ADVICE}", name.display())))
+    find_program(name).ok_or_else(|| Error::Refused(format!("`{}` {problem}; {ADVICE}", name.display())))
 }
 
 /// Runs `program --version`, which needs no key. A signal meanwhile is left for the caller to notice.
@@ -45,5 +45,5 @@ pub fn detect(program: &Path, session: &Session) -> Result<()> {
         Ok((Ran::Failed(how), _)) => how,
         Err(error) => format!("does not start ({error})"),
     };
-    Err(Error(format!("`{} --version` {problem}; {ADVICE}", program.display())))
+    Err(Error::Refused(format!("`{} --version` {problem}; {ADVICE}", program.display())))
 }

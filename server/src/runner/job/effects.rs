@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::git::Change;
 use crate::io::Root;
-use crate::io::git::Change;
 use crate::runner::agent::loadable;
 use crate::tasks::log::{Parked, Record};
 use crate::workspace::{Access, Workspace};

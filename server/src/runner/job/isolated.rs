@@ -4,7 +4,7 @@ use super::effects::{Effects, obstacles, parking};
 use super::landing::{Landing, Trunk};
 use super::turns::{Event, Job, Proof, Reply};
 use super::work::{Site, Verdict};
-use crate::io::git::{Baseline, Furnished, Repository, Work, Worktree};
+use crate::git::{Baseline, Furnished, Repository, Work, Worktree};
 use crate::io::{Error, Result};
 use crate::runner::agent::messages::{self, Assignment};
 use crate::runner::agent::report::ExpertReport;
@@ -171,7 +171,7 @@ impl Site for Isolated<'_> {
         let work = baseline.clear(&worktree, &trunk_head, |paths| obstacles(self.configuration, mode, paths)).map_err(
             |error| {
                 let folder = worktree.abandon();
-                Error(format!(
+                Error::Refused(format!(
                     "cannot put the work on a branch: {error}. It is in {}, and the next run saves it from there",
                     folder.display()
                 ))

@@ -5,7 +5,7 @@
 use std::sync::Mutex;
 
 use super::turns::{Job, Proof};
-use crate::io::git::{Advance, Repository, Worktree};
+use crate::git::{Advance, Repository, Worktree};
 use crate::io::{Error, Result, Root, lock};
 use crate::runner::outcome::{Outcome, Stop};
 use crate::text::words;
@@ -30,10 +30,10 @@ pub enum Landing {
 
 impl Trunk {
     pub fn open(root: &Root) -> Result<Self> {
-        let refuse = |reason: String| Error(format!("cannot work in worktrees: {reason}"));
+        let refuse = |reason: String| Error::Refused(format!("cannot work in worktrees: {reason}"));
         let repository =
             Repository::find(root).map_err(|error| refuse(format!("{error}; they need a git branch with a commit")))?;
-        let branch = repository.branch_to_land_on().map_err(|error| refuse(error.0))?;
+        let branch = repository.branch_to_land_on().map_err(|error| refuse(error.to_string()))?;
         Ok(Self { repository, branch, landing: Mutex::default() })
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::transcript::Transcript;
-use crate::io::scratch::Private;
+use crate::io::scratch::PrivateDir;
 use crate::io::{Context, Result, transcripts};
 use crate::runner::agent::meter::Meter;
 use crate::runner::agent::stream::Message;
@@ -14,7 +14,7 @@ use crate::runner::agent::{fault, messages, program};
 use crate::runner::outcome::Stop;
 use crate::runner::process::{self, Ran, TICK, Watchdog};
 use crate::runner::session::{Session, limit};
-use crate::tasks::log::{Cost, Record, Severity, Spent, Turn, kind};
+use crate::tasks::log::{Cost, Record, Severity, Turn, Usage, kind};
 use crate::text::words;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
@@ -59,7 +59,7 @@ pub struct Job<'a> {
     /// Whether events and transcripts are kept. A loop may run in a workspace that has no log.
     pub is_logged: bool,
     /// The turns that have ended.
-    pub spent: Spent,
+    pub spent: Usage,
     report: &'a mut dyn FnMut(Event) -> Result<()>,
     /// The turn that no event has ended yet: its start, and its cost.
     turn: Option<(Instant, Option<Cost>)>,
@@ -151,7 +151,7 @@ impl<'a> Job<'a> {
         }
         let program = program::locate(&session.options.program)?;
         // roo leaves the API key in its temporary folder.
-        let private = Private::new(&session.root, Self::PURPOSE)?;
+        let private = PrivateDir::new(&session.root, Self::PURPOSE)?;
         let watchdog = Watchdog::new(Some(private.path()));
         let mut command = program::command(&program, folder);
         let prompt_file = private.write("prompt.md", prompt.as_bytes())?;

@@ -7,7 +7,7 @@ use crate::runner::agent::messages::{self, Assignment};
 use crate::runner::agent::report::ExpertReport;
 use crate::runner::outcome::Stop;
 use crate::runner::redact::Redactor;
-use crate::tasks::log::{Record, Severity, Spent, Status, Turn, kind};
+use crate::tasks::log::{Record, Severity, Status, Turn, Usage, kind};
 use crate::text::words;
 
 /// Where a task is worked on.
@@ -37,7 +37,7 @@ pub struct Finish {
     /// The last turn, which is still to be logged.
     pub turn: Option<Turn>,
     /// All turns.
-    pub spent: Spent,
+    pub spent: Usage,
 }
 
 impl Verdict {

@@ -6,16 +6,16 @@ use crate::io::{Error, Result};
 use crate::runner::agent::loadable;
 use crate::runner::agent::messages::{self, Assignment, Listener};
 use crate::runner::outcome::Outcome;
-use crate::tasks::log::{History, Parked, Record, Severity, Spent, kind};
-use crate::tasks::{self, Fault, Key, Overview, QUEUE, QueueFile, Standing, State, Task, WAITING, ids};
+use crate::tasks::log::{History, Parked, Record, Severity, Usage, kind};
+use crate::tasks::{self, Fault, Key, QUEUE, QueueFile, State, Task, TaskBoard, TaskStatus, WAITING, ids};
 use crate::text::path;
 use crate::workspace::PathKind;
 
 impl Scheduler<'_, '_> {
     /// The order for a task that an agent is to work on now. Its start is logged.
-    pub fn admit(&mut self, current: &QueueFile, overview: Overview, standing: Standing) -> Result<Option<Order>> {
+    pub fn admit(&mut self, current: &QueueFile, overview: TaskBoard, standing: TaskStatus) -> Result<Option<Order>> {
         let (Some(task), Some(id)) = (standing.queued, standing.id) else {
-            return Err(Error(format!(
+            return Err(Error::Refused(format!(
                 "{QUEUE}:{}: the next task has no `taskId`; give it one, or delete it",
                 standing.line()
             )));
@@ -26,7 +26,9 @@ impl Scheduler<'_, '_> {
             let (line, other) = (task.line, twin.line);
             return self.refuse(
                 id,
-                Error(format!("{QUEUE}:{line}: line {other} has another task with the id `{id}`; give one a new id")),
+                Error::Refused(format!(
+                    "{QUEUE}:{line}: line {other} has another task with the id `{id}`; give one a new id"
+                )),
             );
         }
         let history = standing.history.cloned().unwrap_or_default();
@@ -53,8 +55,8 @@ impl Scheduler<'_, '_> {
 
     /// A task that cannot start as it is stays queued.
     fn refuse(&mut self, id: &str, refusal: Error) -> Result<Option<Order>> {
-        self.runner.error(&refusal.0);
-        self.summary.add(id, Fate::Stopped, &refusal.0, Spent::default());
+        self.runner.error(&refusal.to_string());
+        self.summary.add(id, Fate::Stopped, &refusal.to_string(), Usage::default());
         self.set_aside(id, Outcome::Unusable);
         Ok(None)
     }
@@ -63,7 +65,7 @@ impl Scheduler<'_, '_> {
     pub fn order(
         &mut self,
         current: &QueueFile,
-        overview: Overview,
+        overview: TaskBoard,
         task: &Task,
         mode: &str,
         history: &History,
@@ -71,7 +73,7 @@ impl Scheduler<'_, '_> {
         let (session, id) = (self.runner.session, task.id().unwrap_or_default());
         let refuse = |reason: &str| {
             let remove = ids::command("queue remove", id);
-            Error(format!("{QUEUE}:{}: task `{id}` {reason}, or drop the task with {remove}", task.line))
+            Error::Refused(format!("{QUEUE}:{}: task `{id}` {reason}, or drop the task with {remove}", task.line))
         };
         if task.faults().any(|fault| fault == Fault::WrongType(Key::DependsOn)) {
             return Err(refuse("has a `depends_on` that is no list of task ids; mend it"));
@@ -116,7 +118,7 @@ impl Scheduler<'_, '_> {
         }
     }
 
-    fn dispatch(&mut self, order: Order, overview: Overview, task: &Task) -> Result<Option<Order>> {
+    fn dispatch(&mut self, order: Order, overview: TaskBoard, task: &Task) -> Result<Option<Order>> {
         if self.runner.session.options.dry_run {
             self.rehearse(&order);
             self.agenda.halt();
@@ -148,7 +150,7 @@ impl Scheduler<'_, '_> {
         self.runner.note(&format!("The log has its outcome, so it was not run again; {retry} puts it back."));
         self.agenda.take(task);
         if !history.is_finished {
-            self.summary.add(id, Fate::Failed, &history.since.message, Spent::default());
+            self.summary.add(id, Fate::Failed, &history.since.message, Usage::default());
             self.set_aside(id, Outcome::Failed);
         }
         Ok(())
@@ -167,7 +169,7 @@ impl Scheduler<'_, '_> {
             self.runner.tell(&format!("Failed: {id}"), &[&reason]);
             let retry = ids::command("queue retry", id);
             self.runner.note(&format!("It left the queue. {retry} puts it back, for `roo-ls queue assign`."));
-            self.summary.add(id, Fate::Failed, &reason, Spent::default());
+            self.summary.add(id, Fate::Failed, &reason, Usage::default());
         }
         self.agenda.take(task);
         self.set_aside(id, Outcome::Failed);

@@ -5,7 +5,7 @@ use crate::io::{Error, Result};
 
 use crate::runner::front::Runner;
 use crate::runner::outcome::Outcome;
-use crate::tasks::{Overview, Standing, ids};
+use crate::tasks::{TaskBoard, TaskStatus, ids};
 use crate::text::is_blank;
 
 impl Runner<'_> {
@@ -18,7 +18,7 @@ impl Runner<'_> {
         match (task, request.jobs) {
             (Some(typed), _) => scheduler.agenda.choose(current.find(typed, &log)?.0),
             (None, Some(jobs)) if scheduler.runner.session.options.dry_run => {
-                scheduler.preview(Overview { queue: &current.queue, log: &log }, jobs);
+                scheduler.preview(TaskBoard { queue: &current.queue, log: &log }, jobs);
             }
             _ => {}
         }
@@ -28,19 +28,23 @@ impl Runner<'_> {
     /// Answers `task`, or else the first task that waits, or else the Planner, and goes on.
     pub fn answer(&mut self, answer: &str, request: Request, task: Option<&str>) -> Result<Outcome> {
         if is_blank(answer) {
-            return Err(Error("the answer is blank".into()));
+            return Err(Error::Refused("the answer is blank".into()));
         }
         self.lock()?;
         let (current, log) = (self.queue.read()?, self.read_log()?);
         current.require_merged()?;
-        let overview = Overview { queue: &current.queue, log: &log };
+        let overview = TaskBoard { queue: &current.queue, log: &log };
         let (id, task, standing) =
             match task.map_or(Ok(overview.answerable()), |typed| named(overview, typed).map(Some))? {
-                Some(standing @ Standing { id: Some(id), queued: Some(task), .. }) => (id, task, standing),
-                Some(Standing { id: Some(id), history: Some(history), .. }) => {
+                Some(standing @ TaskStatus { id: Some(id), queued: Some(task), .. }) => (id, task, standing),
+                Some(TaskStatus { id: Some(id), history: Some(history), .. }) => {
                     return self.resume_plan(id, history, answer);
                 }
-                _ => return Err(Error("no task is waiting for an answer; `roo-ls queue list` shows the queue".into())),
+                _ => {
+                    return Err(Error::Refused(
+                        "no task is waiting for an answer; `roo-ls queue list` shows the queue".into(),
+                    ));
+                }
             };
         let mut scheduler = Scheduler::new(self, request);
         scheduler.prepare()?;
@@ -60,10 +64,10 @@ impl Runner<'_> {
     }
 }
 
-fn named<'a>(overview: Overview<'a>, typed: &str) -> Result<Standing<'a>> {
+fn named<'a>(overview: TaskBoard<'a>, typed: &str) -> Result<TaskStatus<'a>> {
     let plans = overview.log.histories().filter(|(_, history)| history.is_plan).map(|(id, _)| id);
-    let found = ids::find(typed, overview.queue.ids().chain(plans), overview.log)?.map(|id| overview.of_id(id));
+    let found = ids::find(typed, overview.queue.ids().chain(plans), overview.log)?.map(|id| overview.status_of(id));
     found.filter(|task| task.takes_answer()).ok_or_else(|| {
-        Error(format!("no task `{typed}` is waiting for an answer; `roo-ls queue list` shows those that are"))
+        Error::Refused(format!("no task `{typed}` is waiting for an answer; `roo-ls queue list` shows those that are"))
     })
 }

@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::state::{Order, Scheduler};
-use crate::io::git::Ledger;
+use crate::git::Ledger;
 use crate::io::{Error, Result};
 use crate::runner::job::{self, Event, Finish, InPlace, Isolated, Job, Site};
 use crate::runner::outcome::Outcome;
 use crate::runner::session::Session;
 use crate::runner::telling::SHOWN;
-use crate::tasks::{Next, Overview, QUEUE, ids};
+use crate::tasks::{Next, QUEUE, TaskBoard, ids};
 use crate::text::words;
 
 /// How often a run with a free slot looks for tasks that were queued meanwhile.
@@ -66,7 +66,7 @@ impl Scheduler<'_, '_> {
         }
         let (current, log) = (self.runner.queue.read()?, self.runner.read_log()?);
         current.require_whole().and(current.require_merged())?;
-        let overview = Overview { queue: &current.queue, log: &log };
+        let overview = TaskBoard { queue: &current.queue, log: &log };
         self.warn_of_strays(overview);
         let standing = match self.agenda.next(overview) {
             Next::Take(standing) => standing,
@@ -88,7 +88,7 @@ impl Scheduler<'_, '_> {
     }
 
     /// Names what was meant to run and will not.
-    fn warn_of_strays(&mut self, overview: Overview) {
+    fn warn_of_strays(&mut self, overview: TaskBoard) {
         for (line, cause) in overview.queue.unreadable().take(SHOWN) {
             self.runner.warn_once(format!("{QUEUE}:{line}: {cause}, and is passed over"));
         }
@@ -113,8 +113,9 @@ impl Scheduler<'_, '_> {
                     let id = &order.assignment.id;
                     self.agenda.end(id);
                     self.runner.end_job(id);
-                    let finish =
-                        finish.ok_or_else(|| Error(format!("the job for `{id}` crashed; the task stays in the queue")));
+                    let finish = finish.ok_or_else(|| {
+                        Error::Refused(format!("the job for `{id}` crashed; the task stays in the queue"))
+                    });
                     if let Err(error) = finish.and_then(|finish| self.settle(&order, *finish)) {
                         self.fail(&error);
                     }

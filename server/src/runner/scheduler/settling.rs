@@ -7,7 +7,7 @@ use crate::runner::job::{Finish, Verdict};
 use crate::runner::outcome::Outcome;
 use crate::runner::telling::{question_record, stop_record};
 use crate::tasks::log::{Parked, Status};
-use crate::tasks::{Overview, WAITING, ids};
+use crate::tasks::{TaskBoard, WAITING, ids};
 use crate::text::words;
 
 impl Scheduler<'_, '_> {
@@ -99,7 +99,7 @@ impl Scheduler<'_, '_> {
     /// Tells what was done and what is left. `is_drained` says that the run would have gone on, had a task been ready.
     pub fn conclude(mut self, is_drained: bool) -> Outcome {
         let left = self.runner.queue.read().ok().zip(self.runner.read_log().ok());
-        let overview = left.as_ref().map(|(file, log)| Overview { queue: &file.queue, log });
+        let overview = left.as_ref().map(|(file, log)| TaskBoard { queue: &file.queue, log });
         let count = overview.map(|overview| overview.queue.tasks.len());
         if let Some(overview) = overview.filter(|_| is_drained || self.summary.has_turns()) {
             self.summary.add_waiting(overview);

@@ -81,7 +81,7 @@ impl<'r, 'a> Scheduler<'r, 'a> {
     }
 
     pub fn fail(&mut self, error: &Error) {
-        self.runner.error(&error.0);
+        self.runner.error(&error.to_string());
         self.halt(Outcome::Unusable);
     }
 }

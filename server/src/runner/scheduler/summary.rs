@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use crate::tasks::log::{Spent, duration};
-use crate::tasks::{Overview, State, order};
+use crate::tasks::log::{Usage, duration};
+use crate::tasks::{State, TaskBoard, order};
 use crate::text::{safe, words};
 
 /// How many tasks that only wait are listed. `queue list` has them all.
@@ -28,7 +28,7 @@ struct Entry {
     fate: Fate,
     /// The goal of a task that is done; of any other, why it is not.
     about: String,
-    spent: Spent,
+    spent: Usage,
     /// Those with its work that has not landed.
     branches: Vec<String>,
 }
@@ -37,7 +37,7 @@ pub struct Summary {
     began: Instant,
     entries: Vec<Entry>,
     positions: FxHashMap<String, usize>,
-    spent: Spent,
+    spent: Usage,
 }
 
 impl Fate {
@@ -54,11 +54,11 @@ impl Fate {
 
 impl Summary {
     pub fn new() -> Self {
-        Self { began: Instant::now(), entries: Vec::new(), positions: FxHashMap::default(), spent: Spent::default() }
+        Self { began: Instant::now(), entries: Vec::new(), positions: FxHashMap::default(), spent: Usage::default() }
     }
 
     /// A task that comes again, as after an answer, keeps its place and its costs.
-    pub fn add(&mut self, id: &str, fate: Fate, about: &str, spent: Spent) {
+    pub fn add(&mut self, id: &str, fate: Fate, about: &str, spent: Usage) {
         self.spent += spent;
         let mut entry = Entry { id: id.to_owned(), fate, about: about.to_owned(), spent, branches: Vec::new() };
         match self.positions.get(id) {
@@ -89,9 +89,9 @@ impl Summary {
     }
 
     /// Adds the queued tasks that cannot start. One that merely stands behind a task that can is not among them.
-    pub fn add_waiting(&mut self, overview: Overview) {
-        let tasks: Vec<_> = overview.in_order().collect();
-        let is_ready = |(task, holds): &(crate::tasks::Standing, Vec<_>)| {
+    pub fn add_waiting(&mut self, overview: TaskBoard) {
+        let tasks: Vec<_> = overview.with_blockers().collect();
+        let is_ready = |(task, holds): &(crate::tasks::TaskStatus, Vec<_>)| {
             holds.is_empty()
                 && task.state == State::Queued
                 && task.id.is_some_and(|id| !self.positions.contains_key(id))
@@ -105,9 +105,9 @@ impl Summary {
                 _ if holds.is_empty() || (can_go_on && holds.iter().all(|hold| hold.state == State::Queued)) => {
                     continue;
                 }
-                _ => (Fate::Held, format!("for {}", order::describe(&holds))),
+                _ => (Fate::Held, format!("for {}", order::describe_blockers(&holds))),
             };
-            self.add(id, fate, &about, Spent::default());
+            self.add(id, fate, &about, Usage::default());
         }
     }
 
@@ -129,7 +129,7 @@ impl Summary {
         let mut text = format!("Summary: {}", counts.join(", "));
         if self.has_turns() {
             let (turns, time) = (words::count(self.spent.turns, "turn"), duration(self.began.elapsed().as_secs_f64()));
-            text += &format!("; {turns} in {time}, {}", self.spent.money());
+            text += &format!("; {turns} in {time}, {}", self.spent.describe_cost());
         }
         let shown = self.entries.iter().filter(|entry| entry.fate != Fate::Held).count() + MOST_WAITING;
         for entry in self.entries.iter().filter(|_| is_listed).take(shown) {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::state::Scheduler;
+use crate::git::{Baseline, Repository, Worktree};
 use crate::io::Result;
-use crate::io::git::{Baseline, Repository, Worktree};
 use crate::runner::job::Trunk;
 use crate::runner::telling::listing;
 use crate::tasks::log::{Record, Severity, kind};
-use crate::tasks::{Overview, State, order};
+use crate::tasks::{State, TaskBoard, order};
 use crate::text::words;
 
 impl Scheduler<'_, '_> {
@@ -65,19 +65,19 @@ impl Scheduler<'_, '_> {
             self.runner.note(&message);
             let record =
                 Record::new(kind::WORK_KEPT, Some(id), &message).severity(Severity::Warn).detail("branch", work.branch);
-            let _ = self.runner.log(record).inspect_err(|error| self.runner.warn(&error.0));
+            let _ = self.runner.log(record).inspect_err(|error| self.runner.warn(&error.to_string()));
         }
     }
 
     /// For a dry run with `jobs`: which tasks would start now, and what the others wait for.
-    pub fn preview(&mut self, overview: Overview, jobs: usize) {
+    pub fn preview(&mut self, overview: TaskBoard, jobs: usize) {
         let (mut starting, mut waiting) = (Vec::new(), Vec::new());
-        for (task, holds) in overview.in_order() {
+        for (task, holds) in overview.with_blockers() {
             let name = words::excerpt(task.id.unwrap_or("-"), 70);
             let reason = match task.state {
                 State::Done | State::Failed => continue,
                 State::Waiting => "an answer".to_owned(),
-                _ if !holds.is_empty() => order::describe(&holds),
+                _ if !holds.is_empty() => order::describe_blockers(&holds),
                 State::Unassigned => "an expert to be chosen".to_owned(),
                 _ if starting.len() == jobs => "a free job".to_owned(),
                 _ => {

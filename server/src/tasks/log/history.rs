@@ -16,7 +16,7 @@ const MOST_ARTIFACTS: usize = 50;
 
 /// An event, cut down to what a listing shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Brief {
+pub struct EventSummary {
     /// Its line in the log, counted from 1.
     pub line: usize,
     pub timestamp: String,
@@ -54,13 +54,13 @@ pub struct Parked {
 pub struct History {
     /// The line of its first event.
     pub first_line: usize,
-    /// The state after the last event that tells one. The queue has a say too: see [`crate::tasks::Overview`].
+    /// The state after the last event that tells one. The queue has a say too: see [`crate::tasks::TaskBoard`].
     pub state: State,
     /// The event that brought the task into its state.
-    pub since: Brief,
+    pub since: EventSummary,
     pub event_count: usize,
     /// The last few events, oldest first.
-    pub recent: VecDeque<Brief>,
+    pub recent: VecDeque<EventSummary>,
     /// Its queue line as last logged, from which it can be put back.
     pub queue_line: Option<String>,
     /// The last question that was asked, answered or not.
@@ -96,7 +96,7 @@ impl Handover {
 
 impl History {
     pub(super) fn record(&mut self, event: &Event, line: usize) {
-        let brief = Brief {
+        let brief = EventSummary {
             line,
             timestamp: shortened(&event.timestamp().unwrap_or_default()),
             kind: shortened(&event.kind()),
@@ -193,18 +193,22 @@ impl History {
         }
     }
 
+    pub fn usage(&self) -> super::Usage {
+        self.spending.total()
+    }
+
     /// The plan that it was last logged with.
     pub fn plan(&self) -> Option<&str> {
         self.plan.get_or_init(|| Some(self.task()?.plan()?.to_owned())).as_deref()
     }
 
     /// What the proof said, if that is how its last try ended.
-    pub fn failed_proof(&self) -> Option<&str> {
+    pub fn failed_verification(&self) -> Option<&str> {
         self.setback.as_deref().filter(|setback| setback.starts_with("The proof `"))
     }
 
     /// Whether this program has started it, and has logged no outcome.
-    pub fn needs_runner(&self) -> bool {
+    pub fn is_started_by_runner(&self) -> bool {
         self.state == State::Started && self.is_state_own
     }
 

@@ -9,7 +9,7 @@ mod summary;
 
 pub use event::{Event, OWN_SLUG, Severity, Status, kind};
 pub use fault::{Fault, FaultyLine};
-pub use history::{Brief, Exchange, Handover, History, Parked};
+pub use history::{EventSummary, Exchange, Handover, History, Parked};
 pub use record::{LONGEST_TASK, Record};
-pub use spending::{Cost, Spending, Spent, Turn, dollars, duration};
+pub use spending::{Cost, Spending, Turn, Usage, dollars, duration};
 pub use summary::LogSummary;

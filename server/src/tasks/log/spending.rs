@@ -29,7 +29,7 @@ pub struct Turn {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Spent {
+pub struct Usage {
     pub turns: usize,
     pub seconds: f64,
     /// The sum of the costs that are known; `None` if none is.
@@ -42,7 +42,7 @@ pub struct Spent {
 /// Adds up one task's events.
 #[derive(Clone, Debug, Default)]
 pub struct Spending {
-    ended: Spent,
+    ended: Usage,
     /// The turn that has no last event yet, and when it began.
     open: Option<Box<(Turn, String)>>,
 }
@@ -57,9 +57,9 @@ impl Turn {
         self.cost.is_some() || self.seconds.is_some()
     }
 
-    pub fn spent(&self) -> Spent {
+    pub fn spent(&self) -> Usage {
         let cost = self.cost.as_ref().map(|cost| cost.dollars);
-        Spent { turns: 1, seconds: self.seconds.unwrap_or_default(), cost, uncosted: cost.is_none().into() }
+        Usage { turns: 1, seconds: self.seconds.unwrap_or_default(), cost, uncosted: cost.is_none().into() }
     }
 }
 
@@ -105,14 +105,14 @@ impl Spending {
         self.open.as_deref().map(|(turn, _)| turn)
     }
 
-    pub fn total(&self) -> Spent {
+    pub fn total(&self) -> Usage {
         let mut total = self.ended;
         total += self.open_turn().map(Turn::spent).unwrap_or_default();
         total
     }
 }
 
-impl AddAssign for Spent {
+impl AddAssign for Usage {
     fn add_assign(&mut self, more: Self) {
         // Rounding keeps a sum of cents from ending in `0000004`.
         let sum = |a: f64, b: f64| ((a + b) * 1e9).round() / 1e9;
@@ -123,9 +123,9 @@ impl AddAssign for Spent {
     }
 }
 
-impl Spent {
+impl Usage {
     /// `$1.25`, `at least $1.25` or `cost unknown`.
-    pub fn money(&self) -> String {
+    pub fn describe_cost(&self) -> String {
         match self.cost {
             None => "cost unknown".into(),
             Some(cost) if self.uncosted > 0 => format!("at least {}", dollars(cost)),
@@ -135,7 +135,7 @@ impl Spent {
 
     /// `2 turns, 3 min 5 s, $1.25`.
     pub fn describe(&self) -> String {
-        format!("{}, {}, {}", words::count(self.turns, "turn"), duration(self.seconds), self.money())
+        format!("{}, {}, {}", words::count(self.turns, "turn"), duration(self.seconds), self.describe_cost())
     }
 }
 

@@ -31,7 +31,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         finding.related(earlier, "first queued here");
         if task.is_same_work(first) {
             finding.stake("the Navigator runs it twice");
-            finding.risky_edit("Remove the repeat", [queue_edit::removal(document.text(), task)]);
+            finding.risky_edit("Remove the repeat", [queue_edit::remove_task(document.text(), task)]);
         } else {
             *number = (*number + 1..).find(|next| !taken.contains(&*format!("{id}_{next}"))).unwrap_or_default();
             let free = format!("{id}_{number}");

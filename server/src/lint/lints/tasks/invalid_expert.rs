@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::{self, Key, edit::setting};
+use crate::tasks::{self, Key, edit::set_key};
 
 declare_lint! {
     /// A task is for a mode that is not one of the experts.
@@ -20,7 +20,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let finding = findings.add(document.at(span), refusal);
         finding.stake("the Navigator deletes the task");
         if let Some(meant) = tasks::nearest_expert(experts, mode) {
-            finding.risky_edit(format!("Give it to `{meant}`"), [setting(task, Key::Mode, meant)]);
+            finding.risky_edit(format!("Give it to `{meant}`"), [set_key(task, Key::Mode, meant)]);
         }
     }
 }

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::{self, Key, edit::setting};
+use crate::tasks::{self, Key, edit::set_key};
 use crate::workspace::PathKind;
 
 declare_lint! {
@@ -26,7 +26,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             findings.add(document.at(span), format!("there is no briefing at `{}`{hint}", words::excerpt(&path, 200)));
         finding.stake("the expert has nothing to read");
         if let Some(own) = own {
-            finding.risky_edit(format!("Point to {own}"), [setting(task, Key::Briefing, &own)]);
+            finding.risky_edit(format!("Point to {own}"), [set_key(task, Key::Briefing, &own)]);
         }
     }
 }

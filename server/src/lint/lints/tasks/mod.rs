@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use crate::lint::prelude::*;
 use crate::snapshot::{Content, Misencoding};
-use crate::tasks::edit::setting;
+use crate::tasks::edit::set_key;
 use crate::tasks::log::{Fault, FaultyLine};
 use crate::tasks::{Key, LOG, QUEUE, Queue, Task};
 
@@ -58,8 +58,8 @@ fn modes_of(queue: &Queue) -> impl Iterator<Item = (&Task, &str, Span)> {
 
 /// Edits that give a task another id, and keep its briefing.
 fn new_id(task: &Task, id: &str) -> Vec<Edit> {
-    let briefing = task.implied_briefing().map(|path| setting(task, Key::Briefing, &path));
-    [setting(task, Key::Id, id)].into_iter().chain(briefing).collect()
+    let briefing = task.implied_briefing().map(|path| set_key(task, Key::Briefing, &path));
+    [set_key(task, Key::Id, id)].into_iter().chain(briefing).collect()
 }
 
 /// Reports the lines of the queue and the log that pass a limit, for `too-large`.

@@ -23,7 +23,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             let hint = stand_in.map(|entry| format!("; is `{}` meant to be it?", words::excerpt(&entry.name, 40)));
             let finding = findings.add(document.at(fault.span(task)), fault.describe(task) + &hint.unwrap_or_default());
             let fix = match stand_in {
-                Some(entry) => Some((format!("Rename it to `{}`", key.name()), queue_edit::renaming(entry, key))),
+                Some(entry) => Some((format!("Rename it to `{}`", key.name()), queue_edit::rename_key(entry, key))),
                 None => mend(workspace, document.text(), task, key)
                     .map(|edit| (format!("Write {}", words::excerpt(edit.text.trim_start_matches(", "), 80)), edit)),
             };
@@ -65,7 +65,7 @@ fn stand_in(task: &Task, key: Key) -> Option<&Entry> {
 
 /// An edit that gives `key` the value that was probably meant.
 fn mend(workspace: &Workspace, text: &str, task: &Task, key: Key) -> Option<Edit> {
-    let set = |value: &str| Some(queue_edit::setting(task, key, value));
+    let set = |value: &str| Some(queue_edit::set_key(task, key, value));
     let Some(node) = task.value(key) else {
         return set(tasks::task_of_briefing(&task.briefing()?).filter(|_| key == Key::Id)?);
     };

@@ -22,7 +22,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             let location = document.at(entry.key.span);
             if task.reads(key, entry) {
                 let finding = findings.add(location, format!("`{written}` is another spelling of `{name}`")).info();
-                finding.safe_edit(format!("Rename it to `{name}`"), [queue_edit::renaming(entry, key)]);
+                finding.safe_edit(format!("Rename it to `{name}`"), [queue_edit::rename_key(entry, key)]);
                 continue;
             }
             let finding = findings.add(location, format!("`{written}` repeats `{name}`, and is not read"));
@@ -40,7 +40,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             let finding = findings
                 .add(document.at(task.anchor()), format!("{} has no `{name}`", task.title()))
                 .stake("the Navigator has to guess");
-            finding.safe_edit(format!("Add `{name}`"), [queue_edit::setting(task, Key::Briefing, &path)]);
+            finding.safe_edit(format!("Add `{name}`"), [queue_edit::set_key(task, Key::Briefing, &path)]);
         }
     }
 }

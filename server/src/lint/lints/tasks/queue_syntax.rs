@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::tasks::edit::tidying;
+use crate::tasks::edit::tidy_row;
 use crate::tasks::{CONFLICT, Queue};
 
 declare_lint! {
@@ -38,7 +38,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         } else {
             let title = if row.objects.is_empty() { "Remove this line" } else { "Leave one object on each line" };
             let finding = findings.add(document.at(span), message).stake("the Navigator halts here");
-            finding.safe_edit(title, [tidying(&document.content, row).into()]);
+            finding.safe_edit(title, [tidy_row(&document.content, row).into()]);
         }
     }
 }

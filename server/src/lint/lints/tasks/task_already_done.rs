@@ -1,6 +1,6 @@
 use crate::lint::prelude::*;
 use crate::tasks::State;
-use crate::tasks::edit::removal;
+use crate::tasks::edit::remove_task;
 
 declare_lint! {
     /// A task is still queued, although the last report on it in the log says `Done`.
@@ -16,11 +16,11 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
-        if workspace.tasks().of_queued(task).state == State::Done {
+        if workspace.tasks().status_of_queued(task).state == State::Done {
             let finding =
                 findings.add(document.at(task.anchor()), format!("the log says that {} is done", task.title()));
             finding.stake("the Navigator would run it again");
-            finding.risky_edit("Remove the finished task", [removal(document.text(), task)]);
+            finding.risky_edit("Remove the finished task", [remove_task(document.text(), task)]);
         }
     }
 }

@@ -29,7 +29,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             format!("{title} waits for `{id}`, which neither the queue nor the log knows{hint}"),
         );
     }
-    for circle in order::circles(&queue) {
+    for circle in order::cycles(&queue) {
         findings.add(document.at(circle.span), circle.describe());
     }
 }
