@@ -7,7 +7,8 @@ use serde_json::json;
 use tokio::runtime::Handle;
 use tower_lsp::jsonrpc::Result;
 
-use super::{convert, masking, stdio};
+use super::masking::standard::mask_payload;
+use super::{convert, stdio};
 
 /// Usable from any thread.
 pub struct Client {
@@ -23,7 +24,7 @@ impl Client {
     /// In line before this returns, so notifications that are sent under a lock arrive in the order of the changes.
     pub fn notify<N: Notification>(&self, params: N::Params) {
         let mut message = json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params });
-        masking::mask(&mut message["params"]);
+        mask_payload(N::METHOD, &mut message["params"]);
         stdio::send(&message);
     }
 

@@ -11,7 +11,8 @@ use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
 use tower_service::Service;
 
-use super::masking::mask;
+use super::masking::masked_json;
+use super::masking::standard::mask_payload;
 use super::protocol::{EXTENSION_METHOD, EXTENSION_PREFIX, PREVIEW_SCHEME};
 use crate::io::lock;
 use crate::text::safe;
@@ -48,8 +49,8 @@ where
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let id = request.id().cloned();
-        let barrier = (request.method() == "initialize").then(|| {
+        let (id, method) = (request.id().cloned(), request.method().to_owned());
+        let barrier = (method == "initialize").then(|| {
             let (barrier, initializing) = oneshot::channel();
             self.initializing = Some(initializing);
             *lock(&self.greeting) = request.params().cloned().unwrap_or_default();
@@ -61,7 +62,7 @@ where
                 let polled = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(cx)));
                 polled.unwrap_or_else(|_| Poll::Ready(Ok(id.clone().map(|id| Response::from_error(id, panicked())))))
             });
-            let response = outcome.await?.map(masked);
+            let response = outcome.await?.map(|response| masked(&method, response));
             Ok(if barrier.is_some() { response.map(with_virtual_documents) } else { response })
         })
     }
@@ -82,11 +83,14 @@ fn routed(request: Request) -> Request {
     request.id().cloned().map_or(request, |id| Request::build(method).id(id).params(params).finish())
 }
 
-fn masked(response: Response) -> Response {
+fn masked(method: &str, response: Response) -> Response {
     let (id, mut result) = response.into_parts();
     match &mut result {
-        Ok(value) => mask(value),
-        Err(error) => error.message = safe::lines(&error.message).into_owned().into(),
+        Ok(value) => mask_payload(method, value),
+        Err(error) => {
+            error.message = safe::lines(&error.message).into_owned().into();
+            error.data = error.data.as_ref().map(masked_json);
+        }
     }
     Response::from_parts(id, result)
 }

@@ -5,6 +5,8 @@ use lsp_types::request::Request;
 use lsp_types::{TextDocumentIdentifier, Url};
 use serde::{Deserialize, Serialize};
 
+use super::masking::Exact;
+
 pub const PREVIEW: &str = "roo-ls.preview";
 pub const INSPECT: &str = "roo-ls.inspect";
 pub const APPLY_FIX: &str = "roo-ls.applyFix";
@@ -36,7 +38,7 @@ pub enum DidChange {}
 
 #[derive(Deserialize, Serialize)]
 pub struct DidChangeParams {
-    pub folder: Url,
+    pub folder: Exact<Url>,
 }
 
 impl Notification for DidChange {
@@ -50,7 +52,7 @@ pub enum DidRename {}
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DidRenameParams {
-    pub folder: Url,
+    pub folder: Exact<Url>,
     pub from: String,
     pub to: String,
     pub is_undo: bool,
@@ -60,8 +62,8 @@ pub struct DidRenameParams {
 /// An open preview, and the one to show in its place.
 #[derive(Deserialize, Serialize)]
 pub struct MovedPreview {
-    pub uri: Url,
-    pub target: Url,
+    pub uri: Exact<Url>,
+    pub target: Exact<Url>,
 }
 
 impl Notification for DidRename {

@@ -2,6 +2,7 @@
 
 use lsp_types::MessageType;
 
+use super::masking::Exact;
 use super::protocol::{DidRename, DidRenameParams};
 use super::state::server::Server;
 use super::state::site::Renaming;
@@ -20,7 +21,7 @@ pub fn follow(server: &Server, view: &View) {
 
     let previews = lock(&server.previews).rename(&view.site, &from, &to);
     if server.capabilities().is_interactive {
-        let folder = view.site.uri.clone();
+        let folder = Exact(view.site.uri.clone());
         server.client.notify::<DidRename>(DidRenameParams { folder, from, to, is_undo, previews });
     } else if !is_undo {
         let advice = "Save all files. To take it back, rename it again: undo does not reach every file";

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use lsp_types::TextDocumentIdentifier;
 use lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest};
 
+use super::masking::Exact;
 use super::protocol::{DidChange, DidChangeParams, RefreshContent};
 use super::referenced::Referenced;
 use super::state::diagnostics::Published;
@@ -252,7 +253,7 @@ impl Worker {
     fn announce(&self, view: &View) {
         let (client, capabilities) = (&self.server.client, self.server.capabilities());
         if capabilities.follows_changes {
-            client.notify::<DidChange>(DidChangeParams { folder: self.site.uri.clone() });
+            client.notify::<DidChange>(DidChangeParams { folder: Exact(self.site.uri.clone()) });
         }
         // After an edit, the editor asks anew for that file's lenses by itself.
         let has_same_options =

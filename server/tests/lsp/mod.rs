@@ -7,6 +7,7 @@ mod completion;
 mod diagnostics;
 mod enqueue;
 mod hover;
+mod masking;
 mod monorepo;
 mod navigation;
 mod preview;

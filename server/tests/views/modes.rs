@@ -66,7 +66,7 @@ fn a_file_belongs_to_the_mode_that_reads_it() {
 #[test]
 fn a_bad_request_says_what_is_wrong() {
     let mut editor = start(with_rules());
-    editor.is_refused("modes", json!({ "uri": editor.sandbox.uri("../home") }), "lies in no open folder");
+    editor.is_refused("modes", json!({ "uri": editor.sandbox.uri("../home") }), "not in an open folder");
     editor.is_refused("modes", json!({ "uri": 7 }), "bad parameters");
     editor.is_refused("sources", json!({}), "missing field `mode`");
     editor.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");

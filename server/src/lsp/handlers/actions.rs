@@ -7,7 +7,7 @@ use lsp_types::{
     WorkspaceEdit,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::file::{File, about};
@@ -127,7 +127,7 @@ pub struct FixOnDisk {
 }
 
 /// Applies a fix as `roo-ls --check --fix` would.
-pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<Value> {
+pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<()> {
     let gone = || failure("there is no such fix any more; the file has changed");
     let file = convert::file_path(&wanted.uri).ok_or_else(gone)?;
     let site = server.state().folder_of(&file).ok_or_else(gone)?.site.clone();
@@ -151,7 +151,7 @@ pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<Va
         fix.ok_or_else(gone)?;
         site.root.apply(&plan).map_err(failure)?;
         server.reload(&site);
-        Ok(Value::Null)
+        Ok(())
     })
     .await
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use lsp_types::{ExecuteCommandParams, MessageType, Url};
+use lsp_types::{ExecuteCommandParams, Url};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -19,26 +20,26 @@ pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Resu
         // In Helix arguments are typed by hand, so the mode alone will do.
         PREVIEW | INSPECT => {
             let given = if given.is_string() { json!({ "mode": given }) } else { given };
-            preview::show(server, argument(command, given)?, command == INSPECT).await
+            preview::show(server, argument(command, given)?, command == INSPECT).await?
         }
-        ENQUEUE => enqueue::enqueue(server, argument(command, given)?).await,
-        DRAFT => enqueue::draft(server, argument(command, given)?).await,
-        NEW_SKILL => on_files(server, "name", given, create::skill).await,
-        NEW_COMMAND => on_files(server, "name", given, create::command).await,
-        IMPORT => on_files(server, "file", given, sharing::import).await,
-        EXPORT => on_files(server, "mode", given, sharing::export).await,
-        APPLY_FIX => actions::apply_on_disk(server, argument(command, given)?).await,
-        _ => Err(Error::invalid_params(format!("there is no command `{command}`"))),
+        ENQUEUE => enqueue::enqueue(server, argument(command, given)?).await?,
+        DRAFT => enqueue::draft(server, argument(command, given)?).await?,
+        NEW_SKILL => in_folder(server, "name", given, create::skill).await?,
+        NEW_COMMAND => in_folder(server, "name", given, create::command).await?,
+        IMPORT => in_folder(server, "file", given, sharing::import).await?,
+        EXPORT => in_folder(server, "mode", given, sharing::export).await?,
+        APPLY_FIX => json!(actions::apply_on_disk(server, argument(command, given)?).await?),
+        _ => return Err(Error::invalid_params(format!("there is no command `{command}`"))),
     };
-    result.map(Some)
+    Ok(Some(result))
 }
 
-/// Runs a command whose argument may be the value of `key` alone. For a client that does not, it shows the result.
-async fn on_files(
+/// Runs a command that acts on one workspace folder. Its argument is an object, or just the value for `key`.
+async fn in_folder<T: Serialize + 'static>(
     server: &Arc<Server>,
     key: &str,
     given: Value,
-    handler: fn(&Request) -> Result<Value>,
+    handler: fn(&Request) -> Result<T>,
 ) -> Result<Value> {
     let params = if given.is_object() { given } else { json!({ key: given }) };
     if params[key].is_null() {
@@ -48,13 +49,8 @@ async fn on_files(
     let (site, server) = (enqueue::site_of(server, named.as_ref())?, server.clone());
     on_pool(move |_| {
         let view = server.state().folder(&site).ok_or_else(Error::content_modified)?.view.clone();
-        let result = handler(&Request { server: &server, view: &view, uri: site.uri.clone(), params })?;
-        if !server.capabilities().is_interactive {
-            parse::<Option<Url>>(&result["open"])?.into_iter().for_each(|file| server.client.open(file));
-            let remarks = parse::<Option<Vec<String>>>(&result["remarks"])?.filter(|remarks| !remarks.is_empty());
-            remarks.into_iter().for_each(|remarks| server.client.show(MessageType::INFO, remarks.join("; ")));
-        }
-        Ok(result)
+        let request = Request { server: &server, view: &view, uri: site.uri.clone(), params: &params };
+        Ok(json!(handler(&request)?))
     })
     .await
 }

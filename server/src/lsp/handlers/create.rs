@@ -3,8 +3,8 @@
 //! The first two only propose an edit. It fits the editor's unsaved text and can be undone, and a client may ask for it
 //! on each keystroke to learn whether a name will do.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use lsp_types::{Location, Url, WorkspaceEdit};
+use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::request::Request;
@@ -13,11 +13,30 @@ use crate::edits::prompts::NewPrompt;
 use crate::edits::{Creation, Proposal, rules};
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
+use crate::lsp::masking::Exact;
 use crate::snapshot::layout;
 use crate::text::{Span, path};
 use crate::workspace::Workspace;
 
-pub fn mode(request: &Request) -> Result<Value> {
+/// The reply to `roo-ls/newMode` and `roo-ls/newRule`.
+#[derive(Serialize)]
+pub struct ProposedEdit {
+    edit: Exact<WorkspaceEdit>,
+    path: String,
+    /// Where to put the cursor once the edit is applied.
+    location: Exact<Location>,
+}
+
+/// The reply to each request or command that writes files.
+#[derive(Serialize)]
+pub struct WrittenFiles {
+    written: Vec<String>,
+    /// The file to show first.
+    open: Option<Exact<Url>>,
+    remarks: Vec<String>,
+}
+
+pub fn mode(request: &Request) -> Result<ProposedEdit> {
     propose(request, request.params::<NewMode>()?.create(&request.view.shown).map_err(failure)?)
 }
 
@@ -27,7 +46,7 @@ struct NewRule {
     mode: Option<String>,
 }
 
-pub fn rule(request: &Request) -> Result<Value> {
+pub fn rule(request: &Request) -> Result<ProposedEdit> {
     let (workspace, NewRule { title, mode }) = (&request.view.shown, request.params()?);
     if let Some(slug) = mode.as_deref().filter(|slug| workspace.modes().get(slug).is_none()) {
         return Err(Error::invalid_params(workspace.modes().explain_unknown(slug)));
@@ -35,59 +54,65 @@ pub fn rule(request: &Request) -> Result<Value> {
     propose(request, rules::create(workspace, mode.as_deref(), &title).map_err(failure)?)
 }
 
-fn propose(request: &Request, Creation { change, content, cursor }: Creation) -> Result<Value> {
+fn propose(request: &Request, Creation { change, content, cursor }: Creation) -> Result<ProposedEdit> {
     let (view, path) = (request.view, change.path());
     let edit = edits::workspace_edit(view, &request.server.capabilities(), std::slice::from_ref(&change));
     let edit = edit.ok_or_else(|| failure(format!("this editor cannot create {path} for a language server")))?;
-    let location = lsp_types::Location::new(view.uri(path), convert::range(&content, Span::at(cursor), view.unit));
-    Ok(json!({ "edit": edit, "path": path, "location": location }))
+    let location = Location::new(view.uri(path), convert::range(&content, Span::at(cursor), view.unit));
+    Ok(ProposedEdit { edit: Exact(edit), path: path.into(), location: Exact(location) })
 }
 
 #[derive(Deserialize)]
-struct Init {
+struct InitParams {
     #[serde(default)]
     team: bool,
 }
 
-/// As `roo-ls init`. It writes to the disk, because a team is more files than anyone wants opened.
-pub fn init(request: &Request) -> Result<Value> {
-    let Init { team } = request.params()?;
-    written(request, &request.write(|saved| crate::edits::init(saved, team).map_err(failure))?)
+/// Does what `roo-ls init` does. It writes to disk, because an edit would open each of the team's many files.
+pub fn init(request: &Request) -> Result<WrittenFiles> {
+    let InitParams { team } = request.params()?;
+    let proposal = request.write(|saved| crate::edits::init(saved, team).map_err(failure))?;
+    Ok(WrittenFiles::of(request, proposal))
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Trial {
+struct DryRunParam {
     #[serde(default)]
     dry_run: bool,
 }
 
-pub fn skill(request: &Request) -> Result<Value> {
-    new_file(request, NewPrompt::skill)
+pub fn skill(request: &Request) -> Result<Option<WrittenFiles>> {
+    new_file(request, |new, workspace| new.skill(workspace).map_err(failure))
 }
 
-pub fn command(request: &Request) -> Result<Value> {
-    new_file(request, NewPrompt::command)
+pub fn command(request: &Request) -> Result<Option<WrittenFiles>> {
+    new_file(request, |new, workspace| new.command(workspace).map_err(failure))
 }
 
-type Refusable = std::result::Result<Proposal, String>;
-
-/// On disk, so that it is there in editors that would leave it as an unsaved buffer.
-fn new_file(request: &Request, plan: fn(&NewPrompt, &Workspace) -> Refusable) -> Result<Value> {
-    let (wanted, Trial { dry_run }): (NewPrompt, _) = (request.params()?, request.params()?);
-    let propose = || plan(&wanted, &request.view.shown).map_err(failure);
-    if dry_run { propose().map(|_| Value::Null) } else { written(request, &request.write(|_| propose())?) }
+/// Writes the file to disk, since some editors would leave an edit in an unsaved buffer. A dry run returns `None`.
+fn new_file(request: &Request, plan: fn(&NewPrompt, &Workspace) -> Result<Proposal>) -> Result<Option<WrittenFiles>> {
+    let new: NewPrompt = request.params()?;
+    if request.params::<DryRunParam>()?.dry_run {
+        plan(&new, &request.view.shown)?;
+        return Ok(None);
+    }
+    let proposal = request.write(|_| plan(&new, &request.view.shown))?;
+    Ok(Some(WrittenFiles::of(request, proposal).show(request)))
 }
 
-/// Tells which files were written, and which to show.
-pub fn written(request: &Request, proposal: &Proposal) -> Result<Value> {
-    let view = request.view;
-    let files = || proposal.plan.files.keys();
-    let modes_file = files().find(|path| *path == layout::ROOMODES);
-    let first_rule = || files().find(|path| path::is_within(path, layout::RULES));
-    Ok(json!({
-        "written": files().collect::<Vec<_>>(),
-        "open": modes_file.or_else(first_rule).or(files().next()).map(|path| view.uri(path)),
-        "remarks": proposal.remarks,
-    }))
+impl WrittenFiles {
+    pub fn of(request: &Request, proposal: Proposal) -> Self {
+        let written: Vec<String> = proposal.plan.files.into_keys().collect();
+        let modes_file = written.iter().find(|path| *path == layout::ROOMODES);
+        let first_rule = written.iter().find(|path| path::is_within(path, layout::RULES));
+        let open = modes_file.or(first_rule).or(written.first()).map(|path| Exact(request.view.uri(path)));
+        Self { written, open, remarks: proposal.remarks }
+    }
+
+    /// Opens the file and shows the remarks, unless the client does that itself.
+    pub fn show(self, request: &Request) -> Self {
+        request.show_result(self.open.as_ref().map(|file| &file.0), &self.remarks);
+        self
+    }
 }

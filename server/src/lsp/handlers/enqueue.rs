@@ -15,6 +15,7 @@ use crate::edits::task::NewTask;
 use crate::ide::enqueue::{self, Diagnostic, Offer, Origin};
 use crate::io::queue;
 use crate::lsp::convert::{self, failure, titled};
+use crate::lsp::masking::{Exact, masked_json};
 use crate::lsp::protocol;
 use crate::lsp::state::buffer::Buffer;
 use crate::lsp::state::server::Server;
@@ -108,13 +109,15 @@ fn without_goal(file: &File, lines: Span) -> CodeAction {
     let links = vec![LinkArgument { uri: file.uri.clone(), range: Some(file.range(lines)) }];
     let (title, command, argument) = if file.capabilities.is_interactive {
         let experts = enqueue::experts(workspace).into_iter().map(|slug| {
-            let mut expert = json!({ "slug": slug });
+            let mut expert = json!({ "slug": Exact(slug) });
             if let Some(purpose) = workspace.modes().get(slug).and_then(|mode| mode.purpose()) {
                 expert["whenToUse"] = purpose.into();
             }
             expert
         });
-        ("Enqueue task…", ASK_AND_ENQUEUE, json!({ "links": links, "experts": experts.collect::<Vec<_>>() }))
+        // A command's arguments are sent as they are, but the client shows `whenToUse`.
+        let argument = json!({ "links": Exact(links), "experts": experts.collect::<Vec<_>>() });
+        ("Enqueue task…", ASK_AND_ENQUEUE, masked_json(&argument))
     } else {
         ("Enqueue: draft a briefing for these lines", protocol::DRAFT, json!(Draft { links }))
     };
@@ -145,7 +148,7 @@ pub async fn enqueue(server: &Arc<Server>, argument: Argument) -> Result<Value> 
     } else if !server.capabilities().is_interactive {
         server.client.show(MessageType::INFO, format!("Queued {} for {mode}.", added.id));
     }
-    Ok(json!({ "taskId": added.id, "briefing": added.briefing }))
+    Ok(json!({ "taskId": Exact(added.id), "briefing": Exact(added.briefing) }))
 }
 
 struct Added {
@@ -189,7 +192,7 @@ pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
         if !server.capabilities().is_interactive {
             server.client.open(site.uri_of(&path));
         }
-        Ok(json!({ "uri": site.uri_of(&path) }))
+        Ok(json!({ "uri": Exact(site.uri_of(&path)) }))
     })
     .await
 }

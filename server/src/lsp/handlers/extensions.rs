@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use lsp_types::Url;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
@@ -14,43 +14,48 @@ use super::{create, modes, runs, tasks};
 use crate::ide;
 use crate::io::lock;
 use crate::lsp::convert;
+use crate::lsp::masking::Exact;
 use crate::lsp::protocol::EXTENSION_PREFIX;
 use crate::lsp::state::server::Server;
 use crate::lsp::state::view::View;
 use crate::snapshot::layout;
 
-/// Answers one request, on a thread of the pool, so it may take its time and use the disk.
+/// Answers one request. This runs on the thread pool, so it may be slow and may use the disk.
 ///
-/// `folders` has each workspace folder as it was when the request arrived.
+/// `folders` holds each workspace folder as it was when the request arrived.
 pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Value) -> Result<Value> {
-    let handler = match method.strip_prefix(EXTENSION_PREFIX).unwrap_or_default() {
-        "folders" => return Ok(folders.iter().map(|view| describe(view)).collect()),
-        "modes" => modes::list,
-        "sources" => modes::sources,
-        "inspect" => modes::inspect,
-        "modeAt" => modes::at,
-        "newMode" => create::mode,
-        "newRule" => create::rule,
-        "init" => create::init,
-        "tasks" => tasks::list,
-        "experts" => tasks::experts,
-        "changeQueue" => tasks::change,
-        "runCommands" => runs::commands,
-        "transcript" => runs::transcript,
-        "stop" => runs::stop,
-        _ => return Err(Error { data: Some(method.into()), ..Error::method_not_found() }),
+    let request = || {
+        let UriParam { uri } = parse(&params)?;
+        let view = folder_of(server, folders, &uri);
+        let view = view.ok_or_else(|| Error::invalid_params(format!("{uri} is not in an open folder")))?;
+        Ok(Request { server, view, uri, params: &params })
     };
-    let Subject { uri } = parse(&params)?;
-    match folder_of(server, folders, &uri) {
-        Some(view) => handler(&Request { server, view, uri, params }),
-        // An editor asks this about every file that it shows.
-        None if method == "roo-ls/modeAt" => Ok(Value::Null),
-        None => Err(Error::invalid_params(format!("{uri} lies in no open folder"))),
-    }
+    Ok(match method.strip_prefix(EXTENSION_PREFIX).unwrap_or_default() {
+        "folders" => folders.iter().map(|view| json!(FolderInfo::of(view))).collect(),
+        "modes" => json!(modes::list(&request()?)),
+        "sources" => json!(modes::sources(&request()?)?),
+        "inspect" => modes::inspect(&request()?)?,
+        "modeAt" => {
+            // An editor asks this about every file that it shows, so a file outside the folders is not an error.
+            parse::<UriParam>(&params)?;
+            let Ok(request) = request() else { return Ok(Value::Null) };
+            json!(modes::at(&request)?)
+        }
+        "newMode" => json!(create::mode(&request()?)?),
+        "newRule" => json!(create::rule(&request()?)?),
+        "init" => json!(create::init(&request()?)?),
+        "tasks" => json!(tasks::list(&request()?)),
+        "experts" => json!(tasks::experts(&request()?.view.shown)),
+        "changeQueue" => json!(tasks::change(&request()?)?),
+        "runCommands" => json!(runs::commands(&request()?)?),
+        "transcript" => json!(runs::transcript(&request()?)?),
+        "stop" => json!(runs::stop(&request()?)?),
+        _ => return Err(Error { data: Some(method.into()), ..Error::method_not_found() }),
+    })
 }
 
 #[derive(Deserialize)]
-struct Subject {
+struct UriParam {
     uri: Url,
 }
 
@@ -61,13 +66,26 @@ fn folder_of<'a>(server: &Server, folders: &'a [Arc<View>], uri: &Url) -> Option
     folders.iter().map(|view| &**view).find(|view| Arc::ptr_eq(&view.site, &site))
 }
 
-fn describe(view: &View) -> Value {
-    let (site, snapshot) = (&view.site, &view.shown.snapshot);
-    json!({
-        "uri": site.uri,
-        "name": site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy(),
-        "isConfigured": snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
-        "hasTeam": ide::enqueue::has_team(&view.shown),
-        "hasExperts": !ide::enqueue::experts(&view.shown).is_empty(),
-    })
+/// An item of the reply to `roo-ls/folders`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FolderInfo {
+    uri: Exact<Url>,
+    name: String,
+    is_configured: bool,
+    has_team: bool,
+    has_experts: bool,
+}
+
+impl FolderInfo {
+    fn of(view: &View) -> Self {
+        let (site, snapshot) = (&view.site, &view.shown.snapshot);
+        Self {
+            uri: Exact(site.uri.clone()),
+            name: site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy().into_owned(),
+            is_configured: snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
+            has_team: ide::enqueue::has_team(&view.shown),
+            has_experts: !ide::enqueue::experts(&view.shown).is_empty(),
+        }
+    }
 }

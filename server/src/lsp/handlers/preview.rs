@@ -13,6 +13,7 @@ use crate::ide;
 use crate::ide::preview::Subject;
 use crate::io::lock;
 use crate::lsp::convert::{self, failure};
+use crate::lsp::masking::Exact;
 use crate::lsp::protocol;
 use crate::lsp::state::previews::{self, Key};
 use crate::lsp::state::server::Server;
@@ -72,7 +73,7 @@ pub async fn show(server: &Arc<Server>, argument: Argument, is_inspection: bool)
         if !server.capabilities().is_interactive {
             server.client.open(uri.clone());
         }
-        Ok(json!({ "uri": uri, "text": text }))
+        Ok(json!({ "uri": Exact(uri), "text": Exact(text) }))
     })
     .await
 }
@@ -110,7 +111,7 @@ pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Value> {
         };
         lock(&server.previews).serve(key, uri, text.clone());
         view.site.inbox.post(|news| news.has_new_preview = true);
-        Ok(json!({ "text": text }))
+        Ok(json!({ "text": Exact(text) }))
     })
     .await
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lsp_types::Url;
+use lsp_types::{MessageType, Url};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -18,12 +18,12 @@ pub struct Request<'a> {
     pub view: &'a View,
     /// The folder, or the file or preview by which the client named it.
     pub uri: Url,
-    pub params: Value,
+    pub params: &'a Value,
 }
 
 impl Request<'_> {
     pub fn params<T: DeserializeOwned>(&self) -> Result<T> {
-        parse(&self.params)
+        parse(self.params)
     }
 
     /// The folder as the editor has it, and as it is on disk at this moment.
@@ -49,6 +49,19 @@ impl Request<'_> {
         let written = view.site.root.apply(&proposal.plan);
         self.reload();
         written.map(|_| proposal).map_err(failure)
+    }
+
+    /// Opens `file` and shows `remarks`. An interactive client does both itself, from the reply.
+    pub fn show_result(&self, file: Option<&Url>, remarks: &[String]) {
+        if self.server.capabilities().is_interactive {
+            return;
+        }
+        if let Some(file) = file {
+            self.server.client.open(file.clone());
+        }
+        if !remarks.is_empty() {
+            self.server.client.show(MessageType::INFO, remarks.join("; "));
+        }
     }
 
     /// Takes in what the request has written, so that the client's next one does not depend on the watcher's speed.

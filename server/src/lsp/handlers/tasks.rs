@@ -2,9 +2,8 @@
 
 use std::cell::Cell;
 
-use lsp_types::{MessageType, Position, Range};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use lsp_types::{Location, MessageType, Position, Range, Url};
+use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 
 use super::request::Request;
@@ -12,94 +11,146 @@ use crate::ide::enqueue;
 use crate::io::queue::{self, Lock};
 use crate::io::transcripts;
 use crate::lsp::convert::failure;
+use crate::lsp::masking::Exact;
 use crate::lsp::state::view::View;
 use crate::model::modes::Mode;
 use crate::tasks::log::History;
 use crate::tasks::order::Blocker;
 use crate::tasks::{self, LOG, QUEUE, State, Task, TaskBoard, TaskStatus};
 use crate::text::words;
-use crate::workspace::PathKind;
+use crate::workspace::{PathKind, Workspace};
 
-/// A goal may be pages long, and a view shows a line or a tooltip of it.
-const LONGEST_TEXT: usize = 1000;
-/// How many unreadable lines are named.
-const MOST_UNREADABLE: usize = 20;
+/// Texts are cut to this many characters. A goal may be pages long, and a view shows only a line or a tooltip.
+const MAX_TEXT_LENGTH: usize = 1000;
+/// The reply lists at most this many unreadable lines.
+const MAX_UNREADABLE_LINES: usize = 20;
 
-pub fn list(request: &Request) -> Result<Value> {
+/// The reply to `roo-ls/tasks`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskList {
+    file: Exact<Url>,
+    is_running: bool,
+    queue: Vec<TaskInfo>,
+    waiting: Option<TaskInfo>,
+    lost: Vec<TaskInfo>,
+    recent: Vec<TaskInfo>,
+    unreadable: Vec<UnreadableLine>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TaskInfo {
+    task_id: Option<Exact<String>>,
+    mode: Option<String>,
+    is_expert_missing: bool,
+    cost: Option<String>,
+    spent: Option<String>,
+    #[serde(rename = "failedProof")]
+    failed_verification: Option<String>,
+    has_transcript: bool,
+    state: &'static str,
+    goal: Option<String>,
+    question: Option<String>,
+    message: Option<String>,
+    briefing: Option<Exact<Url>>,
+    location: Exact<Location>,
+    actions: Vec<&'static str>,
+    /// The ids of the tasks that have to finish first. Only a task in the queue has this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waits_for: Option<Vec<Exact<String>>>,
+}
+
+#[derive(Serialize)]
+struct UnreadableLine {
+    reason: String,
+    location: Exact<Location>,
+}
+
+pub fn list(request: &Request) -> TaskList {
     let (view, workspace) = (request.view, &request.view.shown);
-    // A runner that is killed changes no file, so the workspace would not know.
+    // A runner that is killed changes no file, so the workspace does not show that it is gone.
     let mut log = workspace.log().clone();
     log.is_runner_gone = !Lock::has_runner(&view.site.root);
-    let (overview, count) = (TaskBoard { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
-    let queued = |((task, holds), position): ((TaskStatus, Vec<Blocker>), usize)| {
-        // An agent that is at work would not notice a change to its task.
-        let is_at_work = task.state == State::Started && task.history.is_some_and(History::is_started_by_runner);
-        let offered = [
+    let (board, count) = (TaskBoard { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
+    let queued = |((task, blockers), position): ((TaskStatus, Vec<Blocker>), usize)| {
+        // A running agent would not notice a change to its task.
+        let is_running = task.state == State::Started && task.history.is_some_and(History::is_started_by_runner);
+        let actions = [
             ("moveUp", position > 1),
             ("moveDown", position < count),
-            ("assign", !is_at_work),
-            ("remove", !is_at_work),
+            ("assign", !is_running),
+            ("remove", !is_running),
             ("answer", task.state == State::Waiting),
-            ("stop", is_at_work),
+            ("stop", is_running),
         ];
-        let mut described = describe(view, task, &offered);
-        described["waitsFor"] = holds.iter().map(|hold| hold.id).collect();
-        described
+        let waits_for = blockers.iter().map(|blocker| Exact(blocker.id.to_owned())).collect();
+        TaskInfo { waits_for: Some(waits_for), ..task_info(view, task, &actions) }
     };
-    let lost = |task| describe(view, task, &[("retry", true), ("remove", true)]);
-    let ended = |task: TaskStatus| describe(view, task, &[("retry", task.task().is_some())]);
-    let unreadable = workspace.queue().unreadable().take(MOST_UNREADABLE);
-    let unreadable = unreadable.map(|(line, cause)| json!({ "reason": cause, "location": at_line(view, QUEUE, line) }));
-    Ok(json!({
-        "file": view.uri(QUEUE),
-        "isRunning": !log.is_runner_gone,
-        "queue": overview.with_blockers().zip(1..).map(queued).collect::<Value>(),
-        "waiting": overview.waiting().map(|task| describe(view, task, &[("answer", true)])),
-        "lost": overview.lost().into_iter().map(lost).collect::<Value>(),
-        "recent": overview.recent().into_iter().map(ended).collect::<Value>(),
-        "unreadable": unreadable.collect::<Value>(),
-    }))
+    let lost = |task| task_info(view, task, &[("retry", true), ("remove", true)]);
+    let finished = |task: TaskStatus| task_info(view, task, &[("retry", task.task().is_some())]);
+    let unreadable = |(line, reason)| UnreadableLine { reason, location: line_location(view, QUEUE, line) };
+    TaskList {
+        file: Exact(view.uri(QUEUE)),
+        is_running: !log.is_runner_gone,
+        queue: board.with_blockers().zip(1..).map(queued).collect(),
+        waiting: board.waiting().map(|task| task_info(view, task, &[("answer", true)])),
+        lost: board.lost().into_iter().map(lost).collect(),
+        recent: board.recent().into_iter().map(finished).collect(),
+        unreadable: workspace.queue().unreadable().take(MAX_UNREADABLE_LINES).map(unreadable).collect(),
+    }
 }
 
-fn describe(view: &View, standing: TaskStatus, actions: &[(&str, bool)]) -> Value {
-    let shown = |text: Option<&str>| text.map(|text| words::excerpt(text, LONGEST_TEXT));
-    let task = standing.task();
+/// `actions` pairs the name of each action with whether it applies to the task.
+fn task_info(view: &View, status: TaskStatus, actions: &[(&'static str, bool)]) -> TaskInfo {
+    let shortened = |text: Option<&str>| text.map(|text| words::excerpt(text, MAX_TEXT_LENGTH));
+    let task = status.task();
     let briefing =
         task.as_ref().and_then(Task::briefing).filter(|path| view.shown.kind_of(path) == Some(PathKind::File));
-    // Every action names its task by the id.
-    let actions = actions.iter().filter(|(_, applies)| *applies && standing.id.is_some());
+    // Every action refers to its task by id, so a task without one has no actions.
+    let actions = actions.iter().filter(|(_, applies)| *applies && status.id.is_some());
     let (mode, experts) = (task.as_ref().and_then(Task::mode), enqueue::experts(&view.shown));
-    let is_missing = |mode| standing.state != State::Unassigned && !experts.iter().any(|expert| *expert == mode);
-    let spent = standing.history.map(|history| history.usage()).filter(|spent| spent.turns > 0);
-    json!({
-        "taskId": standing.id,
-        "mode": mode,
-        "isExpertMissing": mode.is_some_and(is_missing),
-        "cost": spent.filter(|spent| spent.cost.is_some()).map(|spent| spent.describe_cost()),
-        "spent": spent.map(|spent| spent.describe()),
-        "failedProof": shown(standing.history.and_then(History::failed_verification)),
-        "hasTranscript": spent.and(standing.id).is_some_and(|id| transcripts::exists(&view.site.root, id)),
-        "state": standing.state.name(),
-        "goal": shown(task.as_ref().and_then(Task::goal)),
-        "question": shown(standing.question()),
-        "message": shown(standing.message()),
-        "briefing": briefing.map(|path| view.uri(&path)),
-        "location": at_line(view, if standing.queued.is_some() { QUEUE } else { LOG }, standing.line()),
-        "actions": actions.map(|(action, _)| *action).collect::<Value>(),
-    })
+    let is_missing = |mode| status.state != State::Unassigned && !experts.iter().any(|expert| *expert == mode);
+    let usage = status.history.map(|history| history.usage()).filter(|usage| usage.turns > 0);
+    TaskInfo {
+        task_id: status.id.map(|id| Exact(id.to_owned())),
+        mode: mode.map(str::to_owned),
+        is_expert_missing: mode.is_some_and(is_missing),
+        cost: usage.filter(|usage| usage.cost.is_some()).map(|usage| usage.describe_cost()),
+        spent: usage.map(|usage| usage.describe()),
+        failed_verification: shortened(status.history.and_then(History::failed_verification)),
+        has_transcript: usage.is_some() && status.id.is_some_and(|id| transcripts::exists(&view.site.root, id)),
+        state: status.state.name(),
+        goal: shortened(task.as_ref().and_then(Task::goal)),
+        question: shortened(status.question()),
+        message: shortened(status.message()),
+        briefing: briefing.map(|path| Exact(view.uri(&path))),
+        location: line_location(view, if status.queued.is_some() { QUEUE } else { LOG }, status.line()),
+        actions: actions.map(|(action, _)| *action).collect(),
+        waits_for: None,
+    }
 }
 
-/// `line` counts from 1.
-fn at_line(view: &View, path: &str, line: usize) -> lsp_types::Location {
+/// The start of `line`, which counts from 1.
+fn line_location(view: &View, path: &str, line: usize) -> Exact<Location> {
     let start = Position::new(line.saturating_sub(1).try_into().unwrap_or(u32::MAX), 0);
-    lsp_types::Location::new(view.uri(path), Range::new(start, start))
+    Exact(Location::new(view.uri(path), Range::new(start, start)))
 }
 
-pub fn experts(request: &Request) -> Result<Value> {
-    let workspace = &request.view.shown;
-    let expert =
-        |slug: &String| json!({ "slug": slug, "whenToUse": workspace.modes().get(slug).and_then(Mode::purpose) });
-    Ok(enqueue::experts(workspace).into_iter().map(expert).collect())
+/// An item of the reply to `roo-ls/experts`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Expert<'a> {
+    slug: Exact<&'a str>,
+    when_to_use: Option<&'a str>,
+}
+
+pub fn experts<'a>(workspace: &'a Workspace) -> Vec<Expert<'a>> {
+    let expert = |slug: &'a String| Expert {
+        slug: Exact(slug),
+        when_to_use: workspace.modes().get(slug).and_then(Mode::purpose),
+    };
+    enqueue::experts(workspace).into_iter().map(expert).collect()
 }
 
 #[derive(Deserialize)]
@@ -113,7 +164,7 @@ enum Action {
 }
 
 /// As `roo-ls queue`: on disk and under its lock, because a runner may be at work.
-pub fn change(request: &Request) -> Result<Value> {
+pub fn change(request: &Request) -> Result<()> {
     let action: Action = request.params()?;
     let caution = Cell::new(None);
     let outcome = queue::change_task(&request.view.site.root, |file, log| {
@@ -136,5 +187,5 @@ pub fn change(request: &Request) -> Result<Value> {
     if let Some(caution) = caution.take() {
         request.server.client.show(MessageType::WARNING, caution);
     }
-    Ok(Value::Null)
+    Ok(())
 }

@@ -10,6 +10,7 @@ use super::site::Site;
 use crate::ide::preview::Subject;
 use crate::io::scratch::{PrivateDir, write_read_only};
 use crate::lsp::convert;
+use crate::lsp::masking::Exact;
 use crate::lsp::protocol::{MovedPreview, PREVIEW_SCHEME as SCHEME};
 
 /// Which preview is meant.
@@ -116,7 +117,7 @@ impl Previews {
         for key in self.of_folder(site).into_iter().filter(|key| Subject::named(&key.name).slug() == Some(from)) {
             let name = key.name.replacen(from, to, 1);
             if let Some(shown) = self.live.get(&key).and_then(|live| live.uri.clone()) {
-                moved.push(MovedPreview { uri: shown, target: uri(site, &name) });
+                moved.push(MovedPreview { uri: Exact(shown), target: Exact(uri(site, &name)) });
             } else if let Some(live) = self.live.remove(&key) {
                 self.live.insert(Key { name, ..key }, live);
             }
