@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::buffer::Buffer;
 use super::folder::{Buffers, Folder};
-use super::site::{Site, spelling};
-use crate::io::{Root, nested};
+use super::site::Site;
+use crate::io::Root;
 use crate::lsp::config::Preferences;
-use crate::snapshot::{Role, layout};
 
+#[derive(Default)]
 pub struct GlobalState {
     pub folders: Vec<Folder>,
     pub buffers: Buffers,
@@ -42,20 +41,10 @@ impl GlobalState {
         }
     }
 
-    /// The workspace of a file that no folder serves: one outside of them, or configuration of a project inside.
-    /// Unless the client's folders `are_exact`, one without configuration may be just a part of a workspace.
-    pub fn workspace_to_adopt(&self, file: &Path, buffer: &Buffer, are_exact: bool) -> Option<PathBuf> {
-        let is_held = self.folders.iter().any(|at| (are_exact || at.stored.is_configured) && at.site.holds(file));
-        if file.ends_with(layout::GLOBAL_MODES_NAME) {
-            return file.parent().filter(|_| self.folder_of(file).is_none()).map(Path::to_owned);
-        }
-        let is_marked = file.iter().any(|name| layout::marks_workspace(&name.to_string_lossy()));
-        if (is_held && !is_marked) || self.folders.iter().any(|folder| folder.is_concerned(file, buffer)) {
-            return None;
-        }
-        let root = nested::whole(Root::find(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?);
-        let is_configured = root.is_configured();
-        let is_wanted = Role::of(&root.locate(file)).is_some() || (is_configured && !is_held);
-        is_wanted.then(|| spelling(&root, file).to_owned())
+    /// Returns whether a folder with this root is served. Unless `is_adopted`, that folder stops counting as adopted.
+    pub fn keep_if_served(&mut self, root: &Root, is_adopted: bool) -> bool {
+        let Some(folder) = self.folders.iter_mut().find(|folder| folder.site.root == *root) else { return false };
+        folder.is_adopted &= is_adopted;
+        true
     }
 }

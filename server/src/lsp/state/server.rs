@@ -12,12 +12,13 @@ use super::diagnostics::Published;
 use super::folder::{Buffers, Folder, Stored};
 use super::global::GlobalState;
 use super::previews::Previews;
-use super::site::Site;
+use super::site::{Site, spelling};
 use super::view::View;
-use crate::io::lock;
+use crate::io::{Root, lock, nested};
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::client::Client;
 use crate::lsp::{config, convert};
+use crate::snapshot::{Role, layout};
 
 pub struct Server {
     pub client: Client,
@@ -29,14 +30,12 @@ pub struct Server {
 
 impl Server {
     pub fn new(client: Client) -> Arc<Self> {
-        let (folders, buffers, last_file, last_configuration) = Default::default();
-        let state = GlobalState { folders, buffers, last_file, last_configuration, options: <_>::default() };
         Arc::new(Self {
             client,
             capabilities: OnceLock::new(),
-            previews: <_>::default(),
-            enqueueing: <_>::default(),
-            state: state.into(),
+            previews: Mutex::default(),
+            enqueueing: tokio::sync::Mutex::default(),
+            state: Mutex::default(),
         })
     }
 
@@ -75,12 +74,16 @@ impl Server {
     pub fn add_folder(&self, uri: Url, is_adopted: bool) -> Option<Arc<Site>> {
         let base = convert::file_path(&uri)?;
         let site = Site::new(uri, base).inspect_err(|error| self.client.log(error.to_string())).ok()?;
-        let state = &mut *self.state();
-        if let Some(known) = state.folders.iter_mut().find(|folder| folder.site.root == site.root) {
-            known.is_adopted &= is_adopted;
+        if self.state().keep_if_served(&site.root, is_adopted) {
             return None;
         }
-        let mut folder = Folder::new(site.clone(), is_adopted, &state.options, self.capabilities().unit);
+        // Reading a large workspace is slow, so the state is unlocked meanwhile. Another thread may add it first.
+        let options = self.state().options.clone();
+        let mut folder = Folder::new(site.clone(), is_adopted, &options, self.capabilities().unit);
+        let state = &mut *self.state();
+        if state.keep_if_served(&site.root, is_adopted) {
+            return None;
+        }
         folder.rebuild(&state.buffers, &state.options);
         state.folders.push(folder);
         Some(site)
@@ -101,13 +104,34 @@ impl Server {
         let mut buffer = Buffer::new(item);
         // A tab can outlast its file before the server hears of it, as after a restart.
         buffer.was_stored = self.capabilities().opens_stored;
-        let homeless = self.state().workspace_to_adopt(&file, &buffer, self.capabilities().is_interactive);
-        let adopted = homeless.and_then(|base| self.add_folder(Url::from_file_path(base).ok()?, true));
+        let workspace = self.workspace_to_adopt(&file, &buffer);
+        let adopted = workspace.and_then(|base| self.add_folder(Url::from_file_path(base).ok()?, true));
         let state = &mut *self.state();
         state.buffers.insert(file.clone(), buffer.clone());
         self.rebuild_around(state, &file, &buffer);
         self.check_at_once(state, file);
         adopted
+    }
+
+    /// Finds the workspace of a file that no folder serves, because the file is outside all folders or is the
+    /// configuration of a nested project.
+    fn workspace_to_adopt(&self, file: &Path, buffer: &Buffer) -> Option<PathBuf> {
+        let state = self.state();
+        if file.ends_with(layout::GLOBAL_MODES_NAME) {
+            return file.parent().filter(|_| state.folder_of(file).is_none()).map(Path::to_owned);
+        }
+        // Only an interactive client names exact folders. Others may name a subfolder without configuration.
+        let is_workspace = |folder: &&Folder| self.capabilities().is_interactive || folder.stored.is_configured;
+        let is_served = state.folders.iter().filter(is_workspace).any(|folder| folder.site.holds(file));
+        let is_marked = file.iter().any(|name| layout::marks_workspace(&name.to_string_lossy()));
+        if (is_served && !is_marked) || state.folders.iter().any(|folder| folder.is_concerned(file, buffer)) {
+            return None;
+        }
+        // The search below may walk a whole repository.
+        drop(state);
+        let root = nested::whole(Root::find(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?);
+        let is_wanted = Role::of(&root.locate(file)).is_some() || (root.is_configured() && !is_served);
+        is_wanted.then(|| spelling(&root, file).to_owned())
     }
 
     pub fn edit(&self, params: DidChangeTextDocumentParams) {
