@@ -9,7 +9,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use format::{BLOCK, COMMON, HOMES, LOWER, NUMBER, PREFIX, SIGN, SPACE, Slot, UPPER};
+use format::{BLOCK, COMMON, HOMES, LOWER, NUMBER, PREFIX, SPACE, SYMBOL, Slot, UPPER};
 use regex_syntax::hir::{Class, HirKind};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -20,7 +20,7 @@ const CLASSES: [(u8, &str); 6] = [
     (LOWER, r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"),
     (PREFIX, r"[^\r\n\p{L}\p{N}]"),
     (NUMBER, r"\p{N}"),
-    (SIGN, r"[^\s\p{L}\p{N}]"),
+    (SYMBOL, r"[^\s\p{L}\p{N}]"),
     (SPACE, r"\s"),
 ];
 
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// A lower rank is a commoner token, and so is written last.
+/// The table of common tokens. A lower rank means a more common token, so those are written last and win their slot.
 fn common(tokens: &[Vec<u8>]) -> Vec<u8> {
     let mut slots = vec![[0; 4]; COMMON];
     for bytes in tokens.iter().rev().filter(|bytes| bytes.len() > 1) {
@@ -70,7 +70,7 @@ fn vocabulary(tokens: &[Vec<u8>]) -> Result<Vec<u8>> {
     Ok(table)
 }
 
-/// The classes of every code point, in distinct blocks, and the number of the block for each range of code points.
+/// The character class table in two levels: for each range of code points a block number, and the distinct blocks.
 fn classes() -> Result<(Vec<u8>, Vec<u8>)> {
     let mut classes = vec![0; char::MAX as usize + 1];
     for (bit, pattern) in CLASSES {

@@ -85,7 +85,7 @@ pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
 }
 
 pub fn warn_of_unsearched(workspace: &Workspace) {
-    for link in &workspace.snapshot.places.unsearched {
+    for link in &workspace.snapshot.places.unsearched_links {
         let program = workspace.target();
         output::warning(&format!(
             "{link} leads out of the workspace, and was not searched for subfolder rules; {program} does search it"

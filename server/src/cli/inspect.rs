@@ -70,7 +70,7 @@ fn without_outside_text(workspace: Workspace) -> Workspace {
     let first = snapshot.entries().find(|(at, entry)| entry.is_file() && is_private(at));
     let confined = first.map(|(at, _)| {
         output::warning(&format!("{at} lies outside the workspace, behind a link; only `--outside` reads such files"));
-        workspace.with_snapshot(snapshot.withholding(is_private))
+        workspace.with_snapshot(snapshot.with_outside_files(is_private))
     });
     confined.unwrap_or(workspace)
 }

@@ -116,7 +116,7 @@ impl Change {
                 };
                 let link =
                     || workspace.symlinks().find(would_break).map(|(link, _)| format!("the link {link} would break"));
-                ("move", obstacle_at(to, from).filter(|_| !snapshot.is_respelling(from, to)).or_else(link))
+                ("move", obstacle_at(to, from).filter(|_| !snapshot.is_case_variant(from, to)).or_else(link))
             }
         };
         obstacle.map_or(Ok(()), |obstacle| Err(format!("cannot {verb} {}: {obstacle}", self.path())))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Proposal, rules};
 use crate::model::front_matter::FrontMatter;
 use crate::model::references::FileReference;
-use crate::model::skill::{LONGEST_DESCRIPTION, LONGEST_NAME};
+use crate::model::skill::{MAX_DESCRIPTION_LEN, MAX_NAME_LEN};
 use crate::snapshot::{Content, Role, layout};
 use crate::syntax::{Node, edit, yaml};
 use crate::target::fields::slugify;
@@ -57,7 +57,7 @@ impl<'a> Rule<'a> {
         let stem = file.strip_suffix("/RULE.md").unwrap_or(path::split_extension(file).0);
         let stem = stem.trim_start_matches(|c: char| c.is_ascii_digit() && stem.contains(['-', '_']));
         let mut name = slugify(&format!("{scope} {stem}")).to_lowercase();
-        name.truncate(LONGEST_NAME - 4);
+        name.truncate(MAX_NAME_LEN - 4);
         let name = Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("cursor").to_owned();
 
         let is_always =
@@ -115,7 +115,7 @@ fn describe(name: &str, description: &str, globs: Option<String>) -> String {
     let mut units = 0;
     text.retain(|c| {
         units += c.len_utf16();
-        units <= LONGEST_DESCRIPTION
+        units <= MAX_DESCRIPTION_LEN
     });
     text
 }

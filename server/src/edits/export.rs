@@ -37,7 +37,7 @@ pub fn export(workspace: &Workspace, slug: &str) -> Result<Export, String> {
         let why = match place.role {
             Role::Skill => "an export holds no skills",
             _ if at != folder => &format!("an export holds only the files in {folder}/"),
-            _ if snapshot.is_withheld(at) || !snapshot.is_folder(at) => {
+            _ if snapshot.is_unavailable(at) || !snapshot.is_folder(at) => {
                 "it could not be read as a folder of the workspace"
             }
             _ => continue,

@@ -90,7 +90,7 @@ fn read(
         fields
     };
     let fields: Vec<Value> = list.iter().map(fields).collect();
-    if !ModesFile::read(ROOMODES, &Content::new(modes_text::file(&fields))).under(workspace.target()).loads() {
+    if !ModesFile::read(ROOMODES, &Content::new(modes_text::file(&fields))).for_target(workspace.target()).loads() {
         let program = workspace.target();
         return Err(format!("{program} would refuse the modes of {name}; `roo-ls --check {name}` says why"));
     }

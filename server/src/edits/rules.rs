@@ -12,8 +12,8 @@ const LONGEST_STEM: usize = 48;
 
 /// The rules folder that `at` is, or lies in.
 pub fn folder_of(at: &str) -> Option<&str> {
-    let spot = layout::Base::Root.spots(at).find(|spot| spot.place.stem == layout::RULES)?;
-    Some(at[..at.len() - spot.rest.len()].trim_end_matches('/'))
+    let place_match = layout::Base::Root.spots(at).find(|place_match| place_match.place.stem == layout::RULES)?;
+    Some(at[..at.len() - place_match.rest.len()].trim_end_matches('/'))
 }
 
 /// Whether a rules folder is still read with `more` files in it.

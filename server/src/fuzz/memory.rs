@@ -7,7 +7,7 @@ use crate::prompt::Options;
 use crate::snapshot::{Content, Snapshot, layout};
 use crate::tasks::LogSummary;
 use crate::text::path;
-use crate::workspace::{Namesakes, PathKind, Probe, Workspace, copies};
+use crate::workspace::{FileNameIndex, PathKind, Probe, Workspace, copies};
 
 pub const ROOT: &str = "/home/me/shop";
 
@@ -52,8 +52,8 @@ impl Probe for Memory {
         self.0.keys().cloned().collect()
     }
 
-    fn namesakes(&self) -> Arc<Namesakes> {
-        Arc::new(Namesakes::of(self.files()))
+    fn file_name_index(&self) -> Arc<FileNameIndex> {
+        Arc::new(FileNameIndex::of(self.files()))
     }
 
     fn links(&self) -> Vec<(String, String)> {

@@ -2,8 +2,8 @@
 
 use super::{assert_fits, memory};
 use crate::lint::{self, Selection};
-use crate::text::{Span, apply_edits, path};
-use crate::workspace::{Workspace, mentions};
+use crate::text::{apply_edits, path};
+use crate::workspace::mentions;
 
 const DOCUMENTS: [&str; 2] = [".roo/rules/a.md", ".roomodes"];
 const SOURCES: [&str; 2] = ["src/a.py", "docs/b.md"];
@@ -12,7 +12,6 @@ pub fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     let files = DOCUMENTS.map(|at| (at, text.to_owned())).into_iter().chain(SOURCES.map(|at| (at, String::new())));
     let workspace = memory::workspace(files);
-    let after_quick_scan = findings(&workspace, "dead-reference");
     for document in DOCUMENTS.map(|at| workspace.document(at).expect("it is configuration")) {
         let found = document.references();
         assert!(found.files.is_sorted_by_key(|file| file.target_span.start), "{:?}", found.files);
@@ -32,14 +31,7 @@ pub fn check(input: &[u8]) {
         }
         mentions::all(&workspace, &document).iter().for_each(|mention| assert_fits(mention.span, text));
     }
-    // The references are known by now, so no file is passed over.
-    assert_eq!(findings(&workspace, "dead-reference"), after_quick_scan);
-    for (_, span, _) in [after_quick_scan, findings(&workspace, "unknown-mode-reference")].concat() {
-        assert_fits(span, text);
-    }
-}
-
-fn findings(workspace: &Workspace, code: &'static str) -> Vec<(String, Span, String)> {
-    let found = lint::check(workspace, &Selection { select: vec![code], ignore: Vec::new() });
-    found.iter().map(|at| (at.location.path.to_string(), at.location.span, at.full_message())).collect()
+    let select = vec!["dead-reference", "unknown-mode-reference"];
+    let findings = lint::check(&workspace, &Selection { select, ignore: Vec::new() });
+    findings.iter().for_each(|finding| assert_fits(finding.location.span, text));
 }

@@ -98,14 +98,14 @@ fn look_alikes(workspace: &Workspace) -> Vec<Skipped> {
 
 /// A package's own configuration. Of a folder with many files, the folder is named.
 fn in_subfolder(workspace: &Workspace, file: &str) -> Option<Skipped> {
-    let (base, spot) = path::folders(file).find_map(|base| {
+    let (base, place_match) = path::folders(file).find_map(|base| {
         let rest = path::below(file, base).filter(|rest| rest.starts_with(['.', 'A']))?;
-        Some((base, layout::Base::Root.spots(rest).find(layout::Spot::is_read)?))
+        Some((base, layout::Base::Root.spots(rest).find(layout::PlaceMatch::is_read)?))
     })?;
-    let at = file.strip_suffix(spot.rest)?.trim_end_matches('/');
+    let at = file.strip_suffix(place_match.rest)?.trim_end_matches('/');
     let is_searched = workspace.snapshot.places.subfolders.iter().any(|folder| folder == base);
     let could_count = layout::Base::Subfolder.spots(path::below(file, base)?).next().is_some();
-    Some(match spot.place.role {
+    Some(match place_match.place.role {
         Role::Settings | Role::EditorSettings | Role::Briefing | Role::Queue | Role::Log => return None,
         _ if !could_count => other(at, format!("Roo reads it only where {base}/ itself is opened as the workspace")),
         _ if is_searched && workspace.options.subfolder_rules => return None,

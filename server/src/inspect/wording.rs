@@ -42,7 +42,7 @@ pub fn choice(workspace: &Workspace, of: &Inspection<'_>) -> Vec<(&'static str, 
             workspace.modes().all.iter().filter(|mode| &*mode.slug != of.mode && mode.purpose() == Some(purpose));
         let twins: Vec<&str> = twins.map(|mode| &*mode.slug).collect();
         facts.extend(
-            (!of.of.states_purpose())
+            (!of.of.has_when_to_use())
                 .then(|| ("mind", "it has no `whenToUse`, so that is its role up to the first dot".into())),
         );
         facts.extend((!twins.is_empty()).then(|| ("mind", format!("they read the same of {}", names(&twins)))));

@@ -3,16 +3,16 @@
 
 use super::Root;
 use crate::model::modes::Modes;
-use crate::snapshot::{Respelling, Snapshot, layout};
+use crate::snapshot::{CaseVariant, Snapshot, layout};
 use crate::target::Target;
 use crate::text::path;
 
 /// The path under which Roo reaches what is `listed` below `base`. `known` has the folders above, and is added to.
-pub fn key(root: &Root, base: &str, listed: String, known: &mut Vec<Respelling>) -> String {
+pub fn key(root: &Root, base: &str, listed: String, known: &mut Vec<CaseVariant>) -> String {
     let spelled = known.iter().fold(listed, |at, folder| folder.apply(&at).unwrap_or(at));
-    let read = path::below(&spelled, base).and_then(layout::as_asked_for).map(|read| path::join(base, &read));
+    let read = path::below(&spelled, base).and_then(layout::with_expected_case).map(|read| path::join(base, &read));
     let Some(read) = read.filter(|read| root.has_in_other_case(read)) else { return spelled };
-    known.push(Respelling { spelled, read: read.clone() });
+    known.push(CaseVariant { spelled, read: read.clone() });
     read
 }
 
@@ -23,12 +23,12 @@ pub fn follow_slugs(root: &Root, snapshot: Snapshot, target: Target) -> Snapshot
         return snapshot;
     }
     let modes = Modes::load(&snapshot, true, target);
-    let respelling = |(at, slug, _): (&str, &str, _)| {
+    let variant = |(at, slug, _): (&str, &str, _)| {
         let meant = modes.slugs().find(|known| known.eq_ignore_ascii_case(slug))?;
         let read = format!("{}{meant}", at.strip_suffix(slug)?);
-        root.has_in_other_case(&read).then(|| Respelling { spelled: at.to_owned(), read })
+        root.has_in_other_case(&read).then(|| CaseVariant { spelled: at.to_owned(), read })
     };
     let strays = snapshot.named_for_modes().filter(|(_, slug, _)| modes.get(slug).is_none());
-    let found: Vec<_> = strays.filter_map(respelling).collect();
-    found.into_iter().fold(snapshot, |snapshot, respelling| snapshot.respelled(respelling))
+    let found: Vec<_> = strays.filter_map(variant).collect();
+    found.into_iter().fold(snapshot, |snapshot, variant| snapshot.with_case_variant(variant))
 }

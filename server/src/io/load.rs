@@ -17,7 +17,7 @@ use crate::model::loose;
 use crate::model::settings::SettingsFile;
 use crate::snapshot::layout::{Base, Shape};
 use crate::snapshot::limits::{self, Limit};
-use crate::snapshot::{Content, Entry, Kind, Places, Respelling, Role, Snapshot, layout};
+use crate::snapshot::{CaseVariant, Content, Entry, Kind, Locations, Role, Snapshot, layout};
 use crate::target::Target;
 use crate::tasks::{self, Queue, Task};
 use crate::text::{path, words};
@@ -65,9 +65,9 @@ pub struct Scope {
 /// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
 /// and so everything that was worked out from it. What cannot be read is an entry that says so.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
-    let (entries, wanted, bytes, listed, base, respelled) = Default::default();
+    let (entries, wanted, bytes, listed, base, case_variants) = Default::default();
     let (is_confined, target) = (!scope.outside, Target::default());
-    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed, base, respelled };
+    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed, base, case_variants };
     // Packages of one repository often share a `.roo`, so the settings are read wherever it leads.
     loader.want(layout::SETTINGS.to_owned());
     loader.read_wanted();
@@ -77,7 +77,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     loader.list_root(scope);
     loader.read_wanted();
 
-    let mut places = Places::default();
+    let mut places = Locations::default();
     if let Some(home) = &scope.home {
         let editor = EditorSettings::of(loader.content(layout::EDITOR_SETTINGS), loader.target);
         let moved = editor.storage().map(Path::new).filter(|folder| folder.is_absolute());
@@ -91,7 +91,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
         // A workspace's own setting must not start a search of the whole disk.
         let search = subfolders::discover(root, scope.outside && scope.subfolders == Search::AsRoo && !is_set);
         search.maze.iter().for_each(|link| loader.close(link, too_many()));
-        (places.subfolders, places.unsearched) = (search.found, search.unfollowed);
+        (places.subfolders, places.unsearched_links) = (search.found, search.unfollowed);
     }
     for base in &places.subfolders {
         loader.list_base(base, Base::Subfolder);
@@ -105,7 +105,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     places.home.iter().for_each(|home| loader.list_base(home, Base::Home));
     places.stored().for_each(|(file, _)| loader.want(file.to_owned()));
     loader.read_wanted();
-    places.respelled = loader.respelled;
+    places.case_variants = loader.case_variants;
     case::follow_slugs(root, Snapshot::new(loader.entries, places), loader.target)
 }
 
@@ -123,7 +123,7 @@ struct Loader<'a> {
     listed: usize,
     /// The root, the home folder or the subfolder that is being listed.
     base: String,
-    respelled: Vec<Respelling>,
+    case_variants: Vec<CaseVariant>,
 }
 
 impl Loader<'_> {
@@ -131,7 +131,7 @@ impl Loader<'_> {
         let names = fs::read_dir(self.root.path()).into_iter().flatten().flatten();
         let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
         for spelled in names.filter(|name| layout::is_of_interest(name)) {
-            let name = case::key(self.root, "", spelled.clone(), &mut self.respelled);
+            let name = case::key(self.root, "", spelled.clone(), &mut self.case_variants);
             if scope.without_tasks && name == layout::ROOROO {
                 continue;
             }
@@ -169,7 +169,7 @@ impl Loader<'_> {
         for child in self.walk(&path::join(base, name), 1, None, &mut { usize::MAX }).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
             let mut spots = Base::Root.spots(path::below(&child, base).unwrap_or_default());
-            if is_folder && spots.any(|spot| spot.place.shape == Shape::Tree) {
+            if is_folder && spots.any(|place_match| place_match.place.shape == Shape::Tree) {
                 if self.list_rules(&child).is_none() {
                     self.wanted.retain(|file| !path::is_within(file, &child));
                     self.entries
@@ -178,7 +178,7 @@ impl Loader<'_> {
                 }
             } else if is_folder {
                 self.list_other(base, &child, OTHER_ENTRIES);
-            } else if base.is_empty() && layout::is_of_interest_in_roo(path::name(&child)) {
+            } else if base.is_empty() && layout::looks_like_config_in_roo(path::name(&child)) {
                 self.wanted.insert(child.clone());
             }
         }
@@ -246,7 +246,7 @@ impl Loader<'_> {
             let mut key = key_of(listed.path());
             // In a rules folder Roo takes the names as they come.
             if depth != usize::MAX {
-                key = case::key(self.root, &self.base, key, &mut self.respelled);
+                key = case::key(self.root, &self.base, key, &mut self.case_variants);
             }
             let from_base = base.and_then(|base| path::below(&key, base));
             let is_entered = from_base.is_some_and(layout::is_entered);
@@ -276,7 +276,7 @@ impl Loader<'_> {
 
     fn close(&mut self, folder: &str, cause: String) {
         self.add_lone(folder);
-        self.entries.entry(folder.to_owned()).and_modify(|entry| entry.kind = Kind::Closed(cause));
+        self.entries.entry(folder.to_owned()).and_modify(|entry| entry.kind = Kind::UnreadableFolder(cause));
     }
 
     /// Adds an entry whose folder may not have been listed.

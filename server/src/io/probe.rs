@@ -11,7 +11,7 @@ use super::{LogReader, Root, matcher};
 use crate::snapshot::{limits, lock};
 use crate::tasks::{self, LogSummary};
 use crate::text::path;
-use crate::workspace::{Namesakes, PathKind, Probe, copies};
+use crate::workspace::{FileNameIndex, PathKind, Probe, copies};
 
 pub struct Disk {
     root: Root,
@@ -25,7 +25,7 @@ pub struct Disk {
 struct Listing {
     files: Arc<[String]>,
     links: Arc<[String]>,
-    namesakes: Arc<OnceLock<Arc<Namesakes>>>,
+    file_name_index: Arc<OnceLock<Arc<FileNameIndex>>>,
 }
 
 impl Disk {
@@ -67,7 +67,7 @@ impl Disk {
     fn listing(&self) -> Listing {
         let list = || {
             let Sources { files, links, .. } = Sources::of(&self.root);
-            Listing { files: files.into(), links: links.into(), namesakes: <_>::default() }
+            Listing { files: files.into(), links: links.into(), file_name_index: <_>::default() }
         };
         lock(&self.listing).get_or_insert_with(list).clone()
     }
@@ -91,9 +91,9 @@ impl Probe for Disk {
         self.listing().files
     }
 
-    fn namesakes(&self) -> Arc<Namesakes> {
-        let Listing { files, namesakes, .. } = self.listing();
-        namesakes.get_or_init(|| Arc::new(Namesakes::of(files))).clone()
+    fn file_name_index(&self) -> Arc<FileNameIndex> {
+        let Listing { files, file_name_index, .. } = self.listing();
+        file_name_index.get_or_init(|| Arc::new(FileNameIndex::of(files))).clone()
     }
 
     fn links(&self) -> Vec<(String, String)> {

@@ -78,7 +78,7 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
 fn harms(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
     let health = |snapshot: &Snapshot| {
         let file = ModesFile::read(path, snapshot.content(path)?);
-        Some((file.parsed.errors.is_empty(), file.loads(), file.under(Target::Zoo).loads()))
+        Some((file.parsed.errors.is_empty(), file.loads(), file.for_target(Target::Zoo).loads()))
     };
     before.role(path) == Some(Role::Modes) && health(after) < health(before)
 }

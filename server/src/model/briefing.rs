@@ -1,19 +1,23 @@
-//! How a briefing links to a file.
+//! Writes the Markdown links with which a briefing refers to files.
 
 use percent_encoding::{AsciiSet, CONTROLS};
 
 use super::references::split_lines;
+use crate::text::{markup, safe};
 
-/// `path` as the target of a link. The `#` of a task id stays as it is, as in every briefing that rooroo writes.
+/// Percent-encodes `path` for use as a link target. The `#` in a task id is kept, as in the briefings rooroo writes.
 pub fn target(path: &str) -> String {
     const ESCAPED: &AsciiSet =
         &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'%').add(b'\\').add(b'&').add(b':').add(b'`');
-    let escape = |c: char| match c.is_ascii() {
-        true => percent_encoding::utf8_percent_encode(&c.to_string(), ESCAPED).to_string(),
-        false => c.to_string(),
+    let escape = |c: char| {
+        if c.is_ascii() {
+            percent_encoding::utf8_percent_encode(&c.to_string(), ESCAPED).to_string()
+        } else {
+            c.to_string()
+        }
     };
     let mut escaped: String = path.chars().map(escape).collect();
-    // A name that ends like `#L3` would be read as a line.
+    // A file name that ends in something like `#L3` would be read as a line number.
     let end = split_lines(&escaped).0.len();
     if end < escaped.len() {
         escaped.replace_range(end..=end, "%23");
@@ -23,14 +27,13 @@ pub fn target(path: &str) -> String {
 
 /// A link to a file of the workspace, or to some of its lines.
 pub fn link(path: &str, lines: Option<(usize, usize)>) -> String {
-    let (remark, fragment) = match lines {
-        None => <_>::default(),
+    let (line_label, fragment) = match lines {
+        None => (String::new(), String::new()),
         Some((first, last)) if first == last => (format!(", line {first}"), format!("#L{first}")),
         Some((first, last)) => (format!(", lines {first}-{last}"), format!("#L{first}-L{last}")),
     };
-    let escape = |c: char| "\\[]`*<&".contains(c).then_some('\\').into_iter().chain([c]);
-    let label: String = crate::text::safe::escaped(path).chars().flat_map(escape).collect();
-    format!("[{label}{remark}]({}{fragment})", target(path))
+    let label = markup::backslash_escaped(&safe::escaped(path), "\\[]`*<&");
+    format!("[{label}{line_label}]({}{fragment})", target(path))
 }
 
 #[cfg(test)]

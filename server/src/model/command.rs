@@ -1,4 +1,4 @@
-//! A slash command, and Roo's verdict on it.
+//! Reads a slash command's file as Roo does, and finds its problems.
 
 use std::fmt;
 
@@ -7,23 +7,23 @@ use crate::snapshot::Snapshot;
 use crate::syntax::Node;
 use crate::text::{Span, js_trim, path};
 
-/// What does not work as it is meant. Roo lists the command all the same.
+/// Something that does not work as its author intended. Roo still lists the command.
 #[derive(Debug)]
 pub enum Fault {
-    Untypable,
-    /// Roo then sends it as part of the prompt.
+    InvalidName,
+    /// The front matter is invalid, so Roo sends it as part of the prompt.
     FrontMatter(front_matter::Fault),
-    /// The front matter is not closed, and the rest of the file happens to be YAML.
+    /// The front matter is not closed and the rest of the file happens to be valid YAML, so the command has no body.
     LosesBody,
-    /// Roo drops a value that is not text.
-    NoText {
+    /// Roo ignores a value that is not a string.
+    NotAString {
         key: &'static str,
         value: Node,
         span: Span,
     },
 }
 
-/// Why a command is [`Fault::Untypable`].
+/// The rule that a [`Fault::InvalidName`] command breaks.
 pub const NAME_RULE: &str = "a command's name holds only ASCII letters, digits, `_`, `.` and `-`";
 
 #[derive(Debug)]
@@ -39,20 +39,22 @@ impl<'a> CommandFile<'a> {
     pub fn read(path: &'a str, text: &str) -> Self {
         let name = path::split_extension(path::name(path)).0;
         let is_typable = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
-        let faults = Vec::from_iter((!is_typable).then_some(Fault::Untypable));
+        let faults = if is_typable { Vec::new() } else { vec![Fault::InvalidName] };
         let mut file = Self { name, faults, description: None, mode: None };
         let Some(matter) = FrontMatter::parse(text) else { return file };
         if let Some(fault) = matter.fault(text) {
             file.faults.push(Fault::FrontMatter(fault));
             return file;
         }
-        file.faults.extend((!matter.is_closed(text)).then_some(Fault::LosesBody));
+        if !matter.is_closed(text) {
+            file.faults.push(Fault::LosesBody);
+        }
         let description = matter.get("description").and_then(Node::as_str).map(js_trim);
         file.description = description.filter(|text| !text.is_empty()).map(str::to_owned);
         file.mode = matter.get("mode").and_then(|node| matter.mode_name(node));
         file.faults.extend(["description", "argument-hint", "mode"].into_iter().filter_map(|key| {
             let value = matter.get(key).filter(|value| !value.is_null() && value.as_str().is_none())?;
-            Some(Fault::NoText { key, value: value.clone(), span: matter.locate(value.span) })
+            Some(Fault::NotAString { key, value: value.clone(), span: matter.locate(value.span) })
         }));
         file
     }
@@ -60,13 +62,13 @@ impl<'a> CommandFile<'a> {
 
 /// Why Roo does not list a file of the commands folder.
 #[derive(Debug)]
-pub enum Stray<'a> {
-    /// It is the first of this subfolder.
+pub enum Misplaced<'a> {
+    /// The file is the first command in this subfolder.
     InSubfolder(&'a str),
     NotMarkdown,
 }
 
-impl fmt::Display for Stray<'_> {
+impl fmt::Display for Misplaced<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::InSubfolder(folder) => {
@@ -77,12 +79,14 @@ impl fmt::Display for Stray<'_> {
     }
 }
 
-/// The files in a commands folder that look meant as commands, and are none.
-pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = (&'a str, Stray<'a>)> {
-    const TEXT_ENDINGS: [&str; 6] = ["", "txt", "mdc", "markdown", "prompt", "toml"];
-    snapshot.children(folder).filter(|(at, _)| !path::name(at).starts_with('.')).filter_map(|(at, entry)| {
-        let first = snapshot.descendants(at).find(|(at, entry)| entry.is_file() && at.ends_with(".md"));
-        let is_text = entry.is_file() && TEXT_ENDINGS.contains(&path::split_extension(path::name(at)).1);
-        first.map(|(first, _)| (first, Stray::InSubfolder(at))).or(is_text.then_some((at, Stray::NotMarkdown)))
+/// The files in a commands folder that look like commands, but that Roo does not list.
+pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = (&'a str, Misplaced<'a>)> {
+    const TEXT_EXTENSIONS: [&str; 6] = ["", "txt", "mdc", "markdown", "prompt", "toml"];
+    snapshot.children(folder).filter(|(child, _)| !path::name(child).starts_with('.')).filter_map(|(child, entry)| {
+        let first = snapshot.descendants(child).find(|(file, entry)| entry.is_file() && file.ends_with(".md"));
+        let is_text = entry.is_file() && TEXT_EXTENSIONS.contains(&path::split_extension(path::name(child)).1);
+        first
+            .map(|(first, _)| (first, Misplaced::InSubfolder(child)))
+            .or(is_text.then_some((child, Misplaced::NotMarkdown)))
     })
 }

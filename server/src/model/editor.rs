@@ -12,7 +12,7 @@ pub const STORAGE: &str = "customStoragePath";
 
 struct Tree(Option<Node>);
 
-/// The settings of one program. Like the editor, it takes what it can from a file with syntax errors.
+/// The settings of one program. Like the editor, this reads what it can from a file that has syntax errors.
 pub struct EditorSettings {
     tree: Option<Arc<Tree>>,
     target: Target,
@@ -31,7 +31,7 @@ impl EditorSettings {
         root.into_iter().flat_map(Node::entries).filter(is_own)
     }
 
-    /// Each setting by its name without the prefix.
+    /// Each setting, with its name stripped of the prefix.
     pub fn all(&self) -> impl Iterator<Item = (&str, &Node)> {
         self.written().flat_map(|entry| {
             let dotted = entry.name.split_once('.').map(|(_, name)| (name, &entry.value));
@@ -48,13 +48,13 @@ impl EditorSettings {
         !matches!(self.get("useAgentRules").map(|node| &node.value), Some(Value::Bool(false)))
     }
 
-    /// The starts of commands in the list [`ALLOWED_COMMANDS`] or [`DENIED_COMMANDS`].
+    /// The command prefixes in `list`, which is [`ALLOWED_COMMANDS`] or [`DENIED_COMMANDS`].
     pub fn commands(&self, list: &str) -> impl Iterator<Item = &str> {
         self.get(list).into_iter().flat_map(Node::items).filter_map(Node::as_str)
     }
 
-    /// The folder that takes the place of the extension's storage. A repository must not make roo-ls call on a
-    /// network share, so none counts.
+    /// The folder that replaces the extension's storage. A network share is ignored, because a repository must not be
+    /// able to make roo-ls access one.
     pub fn storage(&self) -> Option<&str> {
         let is_share = |folder: &&str| folder.len() - folder.trim_start_matches(['/', '\\']).len() > 1;
         self.get(STORAGE)?.as_str().filter(|folder| !folder.is_empty() && !is_share(folder))

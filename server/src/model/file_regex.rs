@@ -3,26 +3,30 @@
 use regress::{Flags, Regex};
 
 /// Compiling a longer pattern could overflow the stack.
-const LONGEST: usize = 4096;
+const MAX_LEN: usize = 4096;
 /// `regress` refuses groups that are nested much deeper, and JavaScript does not.
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 
-/// Why `pattern` can be neither checked nor matched, if that is so.
-pub fn excess(pattern: &str) -> Option<&'static str> {
-    if pattern.len() > LONGEST {
+/// Which limit `pattern` exceeds, if any. Such a pattern is neither validated nor matched.
+pub fn exceeded_limit(pattern: &str) -> Option<&'static str> {
+    if pattern.len() > MAX_LEN {
         return Some("it is longer than 4,096 bytes");
     }
-    let step = |depth: &mut usize, atom: Atom<'_>| {
-        *depth = (*depth + usize::from(atom.text == "(")).saturating_sub(usize::from(atom.text == ")"));
-        Some(*depth)
-    };
-    let mut depths = atoms(pattern).into_iter().filter(|atom| !atom.in_class).scan(0, step);
-    depths.any(|depth| depth > DEEPEST).then_some("its groups are nested deeper than 200 levels")
+    let mut depth: usize = 0;
+    for atom in atoms(pattern).iter().filter(|atom| !atom.in_class) {
+        match atom.text {
+            "(" if depth == MAX_DEPTH => return Some("its groups are nested deeper than 200 levels"),
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    None
 }
 
-/// Whether `new RegExp(pattern)` succeeds, and if not, why. A pattern with an [`excess`] passes.
+/// Checks whether `new RegExp(pattern)` succeeds. A pattern that exceeds a limit (see [`exceeded_limit`]) is accepted.
 pub fn validate(pattern: &str) -> Result<(), String> {
-    if excess(pattern).is_some() {
+    if exceeded_limit(pattern).is_some() {
         return Ok(());
     }
     let atoms = atoms(pattern);
@@ -35,16 +39,21 @@ pub fn validate(pattern: &str) -> Result<(), String> {
     build(pattern, Flags { no_opt: true, ..Flags::default() }).map(drop).map_err(|error| error.text.to_lowercase())
 }
 
-/// A pattern that matches what any of `patterns` does. `None` if one is empty or invalid, or would change its meaning.
-pub fn either(patterns: &[&str]) -> Option<String> {
-    let counts_groups = |atom: &Atom<'_>| matches!(atom.text.as_bytes(), [b'\\', b'1'..=b'9' | b'k']);
-    let is_apt = |one: &&str| !one.is_empty() && validate(one).is_ok() && !atoms(one).iter().any(counts_groups);
-    Some(patterns.join("|")).filter(|all| excess(all).is_none() && patterns.iter().all(is_apt) && validate(all).is_ok())
+/// Joins `patterns` with `|`. `None` if one is empty or invalid, or has a backreference that joining would break.
+pub fn union(patterns: &[&str]) -> Option<String> {
+    let is_backreference = |atom: &Atom<'_>| matches!(atom.text.as_bytes(), [b'\\', b'1'..=b'9' | b'k']);
+    let can_be_joined =
+        |one: &&str| !one.is_empty() && validate(one).is_ok() && !atoms(one).iter().any(is_backreference);
+    Some(patterns.join("|"))
+        .filter(|all| exceeded_limit(all).is_none() && patterns.iter().all(can_be_joined) && validate(all).is_ok())
 }
 
-/// A matcher that may run for ever, so it belongs in a process that can be killed.
+/// Compiles a matcher. Matching can take forever, so call it only in a process that can be killed.
 pub fn compile(pattern: &str) -> Option<impl Fn(&str) -> bool + use<>> {
-    let regex = excess(pattern).is_none().then(|| build(pattern, Flags::default()).ok())??;
+    if exceeded_limit(pattern).is_some() {
+        return None;
+    }
+    let regex = build(pattern, Flags::default()).ok()?;
     Some(move |path: &str| regex.find(&as_code_units(path)).is_some())
 }
 
@@ -52,18 +61,18 @@ fn build(pattern: &str, flags: Flags) -> Result<Regex, regress::Error> {
     Regex::with_flags(&as_code_units(pattern), flags)
 }
 
-/// Without the `u` flag JavaScript sees an emoji as two characters. Each surrogate becomes a private-use character
-/// here, in the same order, so that `.` and ranges behave as they do there.
+/// Without the `u` flag, JavaScript sees an emoji as two characters. This maps each surrogate to a private-use
+/// character, keeping their order, so that `.` and ranges behave as in JavaScript.
 fn as_code_units(text: &str) -> String {
-    let stand_in = |unit: u16| char::from_u32(unit.into()).or(char::from_u32(u32::from(unit) + 0x1000));
-    text.encode_utf16().filter_map(stand_in).collect()
+    let substitute = |unit: u16| char::from_u32(unit.into()).or(char::from_u32(u32::from(unit) + 0x1000));
+    text.encode_utf16().filter_map(substitute).collect()
 }
 
 fn starts_quantifier(rest: &str) -> bool {
     let counts = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(counts, _)| counts);
     let is_count = |counts: &str| {
-        let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
-        !least.is_empty() && least.chars().chain(most.chars()).all(|c| c.is_ascii_digit())
+        let (min, max) = counts.split_once(',').unwrap_or((counts, ""));
+        !min.is_empty() && min.chars().chain(max.chars()).all(|c| c.is_ascii_digit())
     };
     rest.starts_with(['*', '+', '?']) || counts.is_some_and(is_count)
 }
@@ -107,9 +116,9 @@ mod tests {
 
     #[test]
     fn no_depth_of_nesting_is_called_invalid() {
-        for depth in [DEEPEST, DEEPEST + 1, 2000] {
+        for depth in [MAX_DEPTH, MAX_DEPTH + 1, 2000] {
             let pattern = "(".repeat(depth) + &")".repeat(depth);
-            assert_eq!((validate(&pattern), excess(&pattern).is_some()), (Ok(()), depth > DEEPEST));
+            assert_eq!((validate(&pattern), exceeded_limit(&pattern).is_some()), (Ok(()), depth > MAX_DEPTH));
         }
     }
 

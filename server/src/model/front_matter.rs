@@ -13,7 +13,7 @@ use crate::text::{BOM, Span, line_around};
 #[derive(Debug)]
 pub enum Fault {
     Unclosed,
-    /// With its place in the file.
+    /// A syntax error, with spans that refer to the whole file.
     Syntax(SyntaxError),
 }
 
@@ -34,7 +34,7 @@ pub struct ModeName {
 }
 
 pub struct FrontMatter {
-    /// The YAML. The spans of `parsed` count from its start.
+    /// The span of the YAML in the file. The spans in `parsed` are relative to its start.
     pub span: Span,
     pub parsed: Parsed,
 }
@@ -60,12 +60,12 @@ impl FrontMatter {
         [root].into_iter().chain(merged).find_map(|map| map.get(key))
     }
 
-    /// Whether a line ends it. If none does, all the rest of `text` is taken for YAML, and there is no body.
+    /// Whether the closing `---` is present. If not, the rest of `text` is parsed as YAML and there is no body.
     pub fn is_closed(&self, text: &str) -> bool {
         self.span.end < text.len()
     }
 
-    /// A span of the tree, as one of the file.
+    /// Converts a span of the tree to a span of the file.
     pub fn locate(&self, span: Span) -> Span {
         span.shifted(self.span.start)
     }
@@ -76,12 +76,14 @@ impl FrontMatter {
         if !self.is_closed(text) {
             return Some(Fault::Unclosed);
         }
-        let edits = error.repair.iter_mut().flat_map(|repair| &mut repair.edits).map(|edit| &mut edit.span);
-        edits.chain([&mut error.span]).for_each(|span| *span = self.locate(*span));
+        error.span = self.locate(error.span);
+        for edit in error.repair.iter_mut().flat_map(|repair| &mut repair.edits) {
+            edit.span = self.locate(edit.span);
+        }
         Some(Fault::Syntax(error))
     }
 
-    /// The mode that `node` names, if it is text that is not empty.
+    /// The mode that `node` names, if it is a non-empty string.
     pub fn mode_name(&self, node: &Node) -> Option<ModeName> {
         let slug = node.as_str().filter(|slug| !slug.is_empty())?;
         Some(ModeName { slug: slug.to_owned(), span: self.locate(node.span) })

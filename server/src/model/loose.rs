@@ -1,4 +1,4 @@
-//! The files that are checked wherever they lie, once the user names them: modes files, exports and global servers.
+//! Files that are checked in any location when the user names them: modes files, exports and global MCP settings.
 
 use crate::snapshot::{Content, Role, layout};
 use crate::syntax;
@@ -16,9 +16,9 @@ pub fn role(file: &str, content: &Content) -> Option<Role> {
     let has_modes = |text: &str| {
         let text = content.transcoded().unwrap_or_else(|| text.to_owned());
         let parsed = text.contains(LIST_KEY).then(|| syntax::parse_modes(&text, true));
-        HasModes(
-            parsed.is_some_and(|at| !at.errors.is_empty() || at.root.is_some_and(|root| root.get(LIST_KEY).is_some())),
-        )
+        HasModes(parsed.is_some_and(|parsed| {
+            !parsed.errors.is_empty() || parsed.root.is_some_and(|root| root.get(LIST_KEY).is_some())
+        }))
     };
     match path::name(file) {
         layout::GLOBAL_SERVERS_NAME => Some(Role::Mcp),

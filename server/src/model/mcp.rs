@@ -1,4 +1,4 @@
-//! `.roo/mcp.json`, and Roo's verdict on it. One fault makes Roo refuse every server of the file.
+//! Validates `.roo/mcp.json` as Roo does. A single fault makes Roo reject every server in the file.
 
 use std::sync::Arc;
 
@@ -9,14 +9,14 @@ use crate::target::servers::{KEYS, LIST_KEY, Shape, Transport};
 
 #[derive(Debug)]
 pub enum Fault {
-    /// There is no `mcpServers`, or it is no object.
+    /// `mcpServers` is missing or is not an object.
     NoServers {
         root: Node,
     },
     NotAServer(Entry),
     /// It has neither a `command` nor a `url`.
     NoTransport(Entry),
-    /// The entry at `index` of a server of this kind.
+    /// The entry at `index` in `server` is invalid.
     Key {
         server: Node,
         transport: Transport,
@@ -27,11 +27,11 @@ pub enum Fault {
 
 #[derive(Debug)]
 pub enum KeyFault {
-    /// It belongs to the other kind of server.
+    /// The key applies only to the other transport.
     Forbidden,
     Null,
-    NotOfShape(Shape),
-    /// An item of its list, or a value of its object.
+    WrongShape(Shape),
+    /// An item of the list, or a value of the object, is not a string.
     MemberNotText(Node),
     EmptyCommand,
     InvalidUrl,
@@ -40,7 +40,7 @@ pub enum KeyFault {
 
 pub struct McpFile {
     pub parsed: Parsed,
-    /// Why the valid JSON is refused.
+    /// Why Roo rejects the file even though it is valid JSON.
     pub faults: Vec<Fault>,
 }
 
@@ -49,10 +49,16 @@ impl McpFile {
         content.memo(|text| {
             let parsed = syntax::json::parse(text);
             let mut file = Self { parsed: garbled::diagnose(content, &parsed).unwrap_or(parsed), faults: Vec::new() };
-            let root = file.parsed.root.clone().filter(|_| file.parsed.errors.is_empty());
-            let shapeless = root.filter(|root| root.get(LIST_KEY).and_then(Node::as_map).is_none());
-            let mut faults = Vec::from_iter(shapeless.map(|root| Fault::NoServers { root }));
-            file.servers().for_each(|server| check_server(server, &mut faults));
+            let mut faults = Vec::new();
+            if let Some(root) = &file.parsed.root
+                && file.parsed.errors.is_empty()
+                && root.get(LIST_KEY).and_then(Node::as_map).is_none()
+            {
+                faults.push(Fault::NoServers { root: root.clone() });
+            }
+            for server in file.servers() {
+                check_server(server, &mut faults);
+            }
             file.faults = faults;
             file
         })
@@ -63,35 +69,37 @@ impl McpFile {
         self.parsed.errors.is_empty() && self.faults.is_empty()
     }
 
-    /// Whether Roo accepts this one of its servers.
+    /// Whether Roo accepts this one server.
     pub fn accepts(server: &Entry) -> bool {
         let mut faults = Vec::new();
         check_server(server, &mut faults);
         faults.is_empty()
     }
 
-    /// The servers that count and that no syntax error makes doubtful. Of two with one name, the later counts.
+    /// The servers in reverse order, except those affected by a syntax error. Of two with one name, the later is used.
     pub fn servers(&self) -> impl Iterator<Item = &Entry> {
         let all = self.parsed.root.as_ref().and_then(|root| root.get(LIST_KEY)).map(Node::entries).unwrap_or_default();
         last_of_each(all).filter(|server| !self.parsed.is_unsure(server.span()))
     }
 }
 
-/// Whether Roo leaves a server unstarted.
+/// Whether the server has `"disabled": true`.
 pub fn is_disabled(server: &Node) -> bool {
     server.get("disabled").is_some_and(|flag| matches!(flag.value, Value::Bool(true)))
 }
 
-/// Whether giving a key of `server` another name would bring no fault that Roo refuses the file for.
+/// Whether renaming the key `from` to `to` in `server` adds no fault.
 pub fn accepts_renamed(server: &Node, from: &str, to: &str) -> bool {
-    // Far more keys than a real server has are not copied for each of them.
-    let (Some(entry), true) = (server.entry(from), server.entries().len() <= 100) else { return false };
+    // This is called for each key and copies all of them, so skip a server with absurdly many.
+    let Some(entry) = server.entry(from).filter(|_| server.entries().len() <= 100) else { return false };
     let faults = |entries: Vec<Entry>| {
-        let (mut faults, value) = (Vec::new(), Node { value: Value::Map(entries.into()), ..server.clone() });
+        let mut faults = Vec::new();
+        let value = Node { value: Value::Map(entries.into()), ..server.clone() };
         check_server(&Entry { value, ..entry.clone() }, &mut faults);
         faults.iter().filter(|fault| matches!(fault, Fault::Key { .. })).count()
     };
-    let rename = |at: &Entry| Entry { name: if *at.name == *from { to.into() } else { at.name.clone() }, ..at.clone() };
+    let rename =
+        |old: &Entry| Entry { name: if *old.name == *from { to.into() } else { old.name.clone() }, ..old.clone() };
     faults(server.entries().iter().map(rename).collect()) <= faults(server.entries().to_vec())
 }
 
@@ -133,7 +141,7 @@ fn key_faults(key: &str, shape: Shape, value: &Node, transport: Transport) -> Ve
         (Shape::Flag, Value::Bool(_)) | (Shape::Seconds, Value::Number(1.0..=3600.0)) => return Vec::new(),
         (Shape::Texts, Value::List(_)) | (Shape::TextsByName, Value::Map(_)) => {
             let members = value.items().iter().chain(last_of_each(value.entries()).map(|entry| &entry.value));
-            // One file can have millions of them, and all have one cause.
+            // A file can have millions of these, all with the same cause.
             return members
                 .filter(|member| member.as_str().is_none())
                 .take(100)
@@ -141,7 +149,7 @@ fn key_faults(key: &str, shape: Shape, value: &Node, transport: Transport) -> Ve
                 .map(KeyFault::MemberNotText)
                 .collect();
         }
-        _ => KeyFault::NotOfShape(shape),
+        _ => KeyFault::WrongShape(shape),
     };
     vec![fault]
 }
@@ -155,7 +163,7 @@ mod tests {
     }
 
     #[test]
-    fn gives_roos_verdict() {
+    fn accepts_what_roo_accepts() {
         for server in [
             r#"{"command": "a", "type": "stdio", "timeout": 1.5, "note": null, "env": {"A": 1, "A": "1"}}"#,
             r#"{"url": "localhost:80", "cwd": 5}"#,

@@ -1,4 +1,4 @@
-//! The texts that snippets and new files hold until their author writes others.
+//! The placeholder texts in snippets and new files, which their author is expected to replace.
 
 pub const MODE_NAME: &str = "My mode";
 pub const ROLE: &str = "You are an expert in this project.";
@@ -7,5 +7,5 @@ pub const SKILL_DESCRIPTION: &str = "Say when the model should use this skill.";
 pub const SKILL_BODY: &str = "Write the steps of this skill here.";
 pub const COMMAND_DESCRIPTION: &str = "Say what this command does.";
 pub const COMMAND_BODY: &str = "Write the prompt of this command here.";
-/// The line that Zoo's settings put into a new rule starts so.
+/// The start of the line that Zoo's settings page puts into a new rule file.
 pub const ZOO_RULE: &str = "Add Zoo Code rule guidance ";

@@ -1,4 +1,4 @@
-//! A skill's `SKILL.md`, and Roo's verdict on it.
+//! Reads a skill's `SKILL.md` as Roo does, and finds its problems.
 
 use std::fmt;
 
@@ -8,9 +8,9 @@ use crate::snapshot::layout::{self, SKILL_FILE};
 use crate::syntax::Node;
 use crate::text::{Span, js_trim, path, words};
 
-pub const LONGEST_NAME: usize = 64;
-/// In UTF-16 units.
-pub const LONGEST_DESCRIPTION: usize = 1024;
+pub const MAX_NAME_LEN: usize = 64;
+/// The maximum length of a description, in UTF-16 code units.
+pub const MAX_DESCRIPTION_LEN: usize = 1024;
 
 /// Why Roo skips a skill.
 #[derive(Debug)]
@@ -18,9 +18,9 @@ pub enum Fault {
     NoFrontMatter,
     FrontMatter(front_matter::Fault),
     /// The key is absent, or its value is not text.
-    NoText(&'static str, Option<Span>),
-    /// The name is not that of this folder.
-    OtherName(Span, String),
+    NotAString(&'static str, Option<Span>),
+    /// The name differs from that of the skill's folder, which is given here.
+    NameMismatch(Span, String),
     InvalidName(Span),
     LongDescription(Span),
 }
@@ -32,14 +32,14 @@ impl fmt::Display for Fault {
                 f.write_str("a skill must start with front matter that has its `name` and `description`")
             }
             Self::FrontMatter(fault) => fault.fmt(f),
-            Self::NoText(key, _) => write!(f, "a skill needs a `{key}`, as text"),
-            Self::OtherName(_, folder) => write!(f, "`name` must be that of the skill's folder, `{folder}`"),
+            Self::NotAString(key, _) => write!(f, "a skill needs a `{key}`, as text"),
+            Self::NameMismatch(_, folder) => write!(f, "`name` must be that of the skill's folder, `{folder}`"),
             Self::InvalidName(_) => write!(
                 f,
-                "a skill's name has at most {LONGEST_NAME} lower-case letters and digits, joined by single hyphens"
+                "a skill's name has at most {MAX_NAME_LEN} lower-case letters and digits, joined by single hyphens"
             ),
             Self::LongDescription(_) => {
-                write!(f, "`description` is longer than {}", words::count(LONGEST_DESCRIPTION, "character"))
+                write!(f, "`description` is longer than {}", words::count(MAX_DESCRIPTION_LEN, "character"))
             }
         }
     }
@@ -48,15 +48,15 @@ impl fmt::Display for Fault {
 #[derive(Debug, Default)]
 pub struct SkillFile {
     pub faults: Vec<Fault>,
-    /// Trimmed. Empty if it is at fault.
+    /// The trimmed description, or an empty string if it is invalid.
     pub description: String,
-    /// It loads, and has no steps, since its front matter is not closed.
+    /// Whether the skill loads without a body because its front matter is not closed.
     pub loses_body: bool,
-    /// Whether its front matter says which modes it is for, so that the slug of its folder does not count.
-    pub chooses_modes: bool,
+    /// Whether the front matter lists the skill's modes, which overrides the slug in its folder's name.
+    pub lists_modes: bool,
     /// The modes that its front matter limits it to.
     pub modes: Vec<ModeName>,
-    /// A `modeSlugs` that is no list, and so counts for nothing.
+    /// The span of a `modeSlugs` value that Roo ignores because it is not a list.
     pub ignored_mode_slugs: Option<Span>,
 }
 
@@ -73,16 +73,16 @@ impl SkillFile {
                 .map(trim)
                 .filter(|text| !text.is_empty())
                 .zip(span)
-                .ok_or(Fault::NoText(key, span))
+                .ok_or(Fault::NotAString(key, span))
         };
         let folder = path::name(path::parent(path));
         let name = field("name", |name| name).and_then(|(name, span)| match name {
-            _ if name != folder => Err(Fault::OtherName(span, folder.to_owned())),
+            _ if name != folder => Err(Fault::NameMismatch(span, folder.to_owned())),
             _ if !is_valid_name(name) => Err(Fault::InvalidName(span)),
             _ => Ok(name),
         });
         let description = field("description", js_trim).and_then(|(text, span)| {
-            if text.encode_utf16().count() > LONGEST_DESCRIPTION { Err(Fault::LongDescription(span)) } else { Ok(text) }
+            if text.encode_utf16().count() > MAX_DESCRIPTION_LEN { Err(Fault::LongDescription(span)) } else { Ok(text) }
         });
         let slugs = matter.get("modeSlugs").filter(|slugs| !slugs.is_null());
         let named = slugs.and_then(Node::as_list).or(matter.get("mode").map(std::slice::from_ref)).unwrap_or_default();
@@ -91,7 +91,7 @@ impl SkillFile {
             description: description.as_deref().unwrap_or_default().to_owned(),
             faults: name.err().into_iter().chain(description.err()).collect(),
             loses_body: !matter.is_closed(text),
-            chooses_modes: !modes.is_empty() || slugs.and_then(Node::as_list).is_some(),
+            lists_modes: !modes.is_empty() || slugs.and_then(Node::as_list).is_some(),
             modes,
             ignored_mode_slugs: slugs.filter(|slugs| slugs.as_list().is_none()).map(|slugs| matter.locate(slugs.span)),
         }
@@ -100,31 +100,32 @@ impl SkillFile {
 
 pub fn is_valid_name(name: &str) -> bool {
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
-    name.len() <= LONGEST_NAME && name.split('-').all(is_word)
+    name.len() <= MAX_NAME_LEN && name.split('-').all(is_word)
 }
 
-/// The files in a skills folder that look meant as skills, and lie where Roo sees none.
+/// The files in a skills folder that look like skills, but are in a place where Roo does not find them.
 pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = &'a str> {
-    let is_markdown = |at: &&str| at.to_ascii_lowercase().ends_with(".md");
-    snapshot.children(folder).filter(|(at, _)| !path::name(at).starts_with('.')).flat_map(move |(at, entry)| {
-        if entry.is_file() {
-            return Vec::from_iter(
-                Some(at).filter(|at| is_markdown(at) && !path::name(at).eq_ignore_ascii_case("readme.md")),
-            );
-        }
-        if snapshot.entry(&path::join(at, SKILL_FILE)).is_some() {
-            return Vec::new();
-        }
-        let files = || snapshot.descendants(at).filter(|(_, entry)| entry.is_file()).map(|(at, _)| at);
-        let named: Vec<_> = files().filter(|at| path::name(at).eq_ignore_ascii_case(SKILL_FILE)).collect();
-        // A folder that no skill could be named after, such as `_shared`, is there for the others to use.
-        let other = files().find(is_markdown).filter(|_| !path::name(at).starts_with('_'));
-        if named.is_empty() { Vec::from_iter(other) } else { named }
-    })
+    let is_markdown = |file: &&str| file.to_ascii_lowercase().ends_with(".md");
+    snapshot.children(folder).filter(|(child, _)| !path::name(child).starts_with('.')).flat_map(
+        move |(child, entry)| {
+            if entry.is_file() {
+                let is_readme = path::name(child).eq_ignore_ascii_case("readme.md");
+                return if is_markdown(&child) && !is_readme { vec![child] } else { Vec::new() };
+            }
+            if snapshot.entry(&path::join(child, SKILL_FILE)).is_some() {
+                return Vec::new();
+            }
+            let files = || snapshot.descendants(child).filter(|(_, entry)| entry.is_file()).map(|(file, _)| file);
+            let named: Vec<_> = files().filter(|file| path::name(file).eq_ignore_ascii_case(SKILL_FILE)).collect();
+            // A folder such as `_shared` cannot be a skill. It holds files for other skills to use.
+            let other = files().find(is_markdown).filter(|_| !path::name(child).starts_with('_'));
+            if named.is_empty() { Vec::from_iter(other) } else { named }
+        },
+    )
 }
 
-/// Why a file of [`strays`] is no skill.
-pub fn stray_reason(folder: &str) -> String {
+/// The reason why Roo does not load a file that [`strays`] found.
+pub fn misplaced_reason(folder: &str) -> String {
     format!("a skill must be exactly {folder}/<name>/{SKILL_FILE}")
 }
 
@@ -134,6 +135,6 @@ pub fn folders<'a>(
     base: &'a str,
     stem: &'a str,
 ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
-    let entries: Vec<_> = snapshot.children(&path::join(base, path::parent(stem))).map(|(at, _)| at).collect();
-    entries.into_iter().filter_map(move |at| Some((at, layout::mode_in(path::name(at), path::name(stem))?)))
+    let entries: Vec<_> = snapshot.children(&path::join(base, path::parent(stem))).map(|(folder, _)| folder).collect();
+    entries.into_iter().filter_map(move |folder| Some((folder, layout::mode_in(path::name(folder), path::name(stem))?)))
 }

@@ -1,4 +1,4 @@
-//! Puts the instructions together, byte for byte as Roo does.
+//! Assembles a mode's custom instructions, byte for byte as Roo does.
 
 use std::sync::OnceLock;
 
@@ -64,7 +64,7 @@ impl Shared {
         self.counts().0
     }
 
-    /// Any search gives a sure saving, so the first one stands.
+    /// The bound from [`Section::saving`]. Either kind of search gives a valid bound, so the first result is cached.
     fn saving(&self, search: Search) -> usize {
         *self.saving.get_or_init(|| self.sections.iter().map(|section| section.saving(usize::MAX, search)).sum())
     }
@@ -93,7 +93,7 @@ impl<'a> Prompt<'a> {
                  user gives you instructions below to do otherwise."
             )));
         }
-        let global = filled(&options.global_instructions);
+        let global = non_blank(&options.global_instructions);
         own.extend(global.map(|text| Section::new(Kind::GlobalInstructions, format!("Global Instructions:\n{text}"))));
         own.extend(instructions(mode));
 
@@ -128,7 +128,7 @@ impl<'a> Prompt<'a> {
         self.own_skipped.iter().chain(&self.shared.skipped)
     }
 
-    /// Why the text is not exact: a source is past a limit.
+    /// Why the text cannot be given exactly, which is when a source exceeds a limit.
     pub fn refusal(&self) -> Option<String> {
         self.skipped().find_map(|skipped| match skipped.reason {
             Reason::TooLarge(limit) => Some(format!("{} {limit}", skipped.path)),
@@ -136,7 +136,7 @@ impl<'a> Prompt<'a> {
         })
     }
 
-    /// As [`Self::refusal`], for a use that has to hold the text in memory several times.
+    /// Like [`Self::refusal`], but also limits the total size, for callers that keep several copies in memory.
     pub fn refusal_to_hold(&self) -> Option<String> {
         let too_large =
             || "the instructions are larger than the limit of 32 MiB; keep only rules in the rules folders".into();
@@ -152,22 +152,22 @@ impl<'a> Prompt<'a> {
         self.own.iter().map(Section::size).sum::<usize>() + self.shared.size
     }
 
-    /// `false` if there are surely no more than `budget` tokens. A token has at least one byte, so the search can stop
-    /// as soon as the tokens so far and the bytes that are left fit together. For most instructions it never starts.
+    /// Returns `false` if the prompt certainly has at most `budget` tokens. A token is at least one byte, so the search
+    /// can stop as soon as the tokens so far plus the remaining bytes fit. Most prompts need no search.
     pub fn may_exceed(&self, budget: usize) -> bool {
-        /// About what ordinary text has. No bound helps with a text that is too long even so.
-        const BYTES_IN_TOKEN: usize = 4;
-        /// How much of ordinary text the common tokens alone can be expected to save.
+        /// The typical ratio for ordinary text. If a text is over budget even at this ratio, no bound will help.
+        const BYTES_PER_TOKEN: usize = 4;
+        /// The share of ordinary text that the common tokens alone can be expected to save.
         const COMMON_SAVING_PERCENT: usize = 40;
         let size = self.size();
-        if size <= budget || size / BYTES_IN_TOKEN > budget {
+        if size <= budget || size / BYTES_PER_TOKEN > budget {
             return size > budget;
         }
         let search = if size - budget <= size / 100 * COMMON_SAVING_PERCENT { Search::Common } else { Search::All };
-        let mut excess = (size - budget).saturating_sub(self.shared.saving(search));
+        let mut exceeded_limit = (size - budget).saturating_sub(self.shared.saving(search));
         self.own.iter().all(|section| {
-            excess = excess.saturating_sub(section.saving(excess, search));
-            excess > 0
+            exceeded_limit = exceeded_limit.saturating_sub(section.saving(exceeded_limit, search));
+            exceeded_limit > 0
         })
     }
 
@@ -185,17 +185,17 @@ fn from_files(sections: &[Section]) -> usize {
     sections.iter().filter(|section| section.origin.is_some()).map(Section::tokens).sum()
 }
 
-fn filled(text: &str) -> Option<&str> {
+fn non_blank(text: &str) -> Option<&str> {
     Some(js_trim(text)).filter(|text| !text.is_empty())
 }
 
 fn instructions(mode: &Mode) -> Option<Section> {
     const HEADING: &str = "Mode-specific Instructions";
     if mode.built_in().is_some_and(|mode| mode.instructions > 0) {
-        let mark = format!("{HEADING}:\n[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug);
-        return Some(Section::new(Kind::BuiltInInstructions, mark));
+        let placeholder = format!("{HEADING}:\n[roo-ls: Roo's built-in instructions for `{}` stand here]", mode.slug);
+        return Some(Section::new(Kind::BuiltInInstructions, placeholder));
     }
-    let (site, text) = (mode.site.as_ref()?, filled(mode.custom_instructions.as_deref()?)?);
+    let (site, text) = (mode.site.as_ref()?, non_blank(mode.custom_instructions.as_deref()?)?);
     let key = site.node.entry("customInstructions").map(|entry| entry.key.span);
     Some(Section::from_origin(Kind::Instructions, &site.path, key, ["", HEADING, &format!(":\n{text}")]))
 }

@@ -1,4 +1,4 @@
-//! The slash commands and the custom tools, which every mode has alike.
+//! The slash commands and the custom tools, which are the same for every mode.
 
 use std::collections::BTreeMap;
 
@@ -18,29 +18,32 @@ pub struct Command {
 
 #[derive(Debug, Default)]
 pub struct Commands {
-    /// By name. Roo's own `/init` is not among them.
+    /// The commands, sorted by name. Roo's built-in `/init` is not included.
     pub all: Vec<Command>,
-    /// The files of custom tools. Only running one would tell which tools it holds.
+    /// The files that define custom tools. Which tools a file defines cannot be known without running it.
     pub tools: Vec<String>,
     pub skipped: Vec<Skipped>,
 }
 
 impl Commands {
     pub fn discover(snapshot: &Snapshot, options: &Options) -> Self {
-        let (mut found, mut by_name) = (Self::default(), BTreeMap::<String, Command>::new());
+        let mut found = Self::default();
+        let mut by_name: BTreeMap<String, Command> = BTreeMap::new();
         let home = snapshot.places.home.as_deref().filter(|home| options.home && !home.is_empty());
         for base in home.into_iter().chain([""]) {
             let folder = path::join(base, layout::COMMANDS);
             let strays = command::strays(snapshot, &folder);
-            found.skipped.extend(strays.map(|(at, stray)| Skipped::new(at, Reason::Other(stray.to_string()))));
-            for at in found.files(snapshot, &folder) {
-                let Some(command) = found.read(snapshot, at) else { continue };
+            found.skipped.extend(strays.map(|(file, problem)| Skipped::new(file, Reason::Other(problem.to_string()))));
+            for file in found.files(snapshot, &folder) {
+                let Some(command) = found.read(snapshot, file) else { continue };
                 let hidden = by_name.insert(command.name.clone(), command);
-                let reason = Reason::Shadowed { by: at.to_owned(), folder: None };
+                let reason = Reason::Shadowed { by: file.to_owned(), folder: None };
                 found.skipped.extend(hidden.map(|hidden| Skipped::new(&hidden.path, reason)));
             }
-            for at in found.files(snapshot, &path::join(base, layout::TOOLS)) {
-                found.tools.extend(Skipped::read(snapshot, at, &mut found.skipped).map(|_| at.to_owned()));
+            for file in found.files(snapshot, &path::join(base, layout::TOOLS)) {
+                if Skipped::read(snapshot, file, &mut found.skipped).is_some() {
+                    found.tools.push(file.to_owned());
+                }
             }
         }
         Self { all: by_name.into_values().collect(), ..found }
@@ -48,16 +51,16 @@ impl Commands {
 
     fn files<'a>(&mut self, snapshot: &'a Snapshot, folder: &str) -> Vec<&'a str> {
         let listed = Skipped::list(snapshot, folder, &mut self.skipped);
-        listed.into_iter().filter(|at| snapshot.role(at).is_some()).collect()
+        listed.into_iter().filter(|file| snapshot.role(file).is_some()).collect()
     }
 
-    fn read(&mut self, snapshot: &Snapshot, at: &str) -> Option<Command> {
-        let file = CommandFile::read(at, &Skipped::read(snapshot, at, &mut self.skipped)?.text);
-        if file.faults.iter().any(|fault| matches!(fault, Fault::Untypable)) {
-            self.skipped.push(Skipped::new(at, Reason::Other(format!("it cannot be typed: {NAME_RULE}"))));
+    fn read(&mut self, snapshot: &Snapshot, location: &str) -> Option<Command> {
+        let file = CommandFile::read(location, &Skipped::read(snapshot, location, &mut self.skipped)?.text);
+        if file.faults.iter().any(|fault| matches!(fault, Fault::InvalidName)) {
+            self.skipped.push(Skipped::new(location, Reason::Other(format!("it cannot be typed: {NAME_RULE}"))));
             return None;
         }
         let mode = file.mode.map(|mode| mode.slug.trim().to_owned());
-        Some(Command { name: file.name.to_owned(), path: at.to_owned(), description: file.description, mode })
+        Some(Command { name: file.name.to_owned(), path: location.to_owned(), description: file.description, mode })
     }
 }

@@ -9,7 +9,7 @@ use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{Entry, Kind, Snapshot, layout};
 use crate::text::path;
 
-/// How many links to folders Roo follows, one inside the other.
+/// How many nested links to folders Roo follows.
 const LINKED_FOLDER_DEPTH: usize = 2;
 
 pub fn read(snapshot: &Snapshot, folder: &str) -> RuleSet {
@@ -18,7 +18,7 @@ pub fn read(snapshot: &Snapshot, folder: &str) -> RuleSet {
         None if let Some(cause) = path::folders(folder).find_map(|at| snapshot.entry(at)?.obstacle()) => {
             Err(Reason::Unreadable(cause.to_owned()))
         }
-        None if snapshot.is_withheld(folder) => Err(Reason::Outside),
+        None if snapshot.is_unavailable(folder) => Err(Reason::Outside),
         None | Some((_, Kind::Special)) => Ok(()),
         Some((_, Kind::Outside)) => Err(Reason::Outside),
         Some((true, _)) => Err(Reason::NotAFolder),
@@ -46,8 +46,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Finds the files in the order in which Node hands them to Roo, which decides between equal names: a level's
-    /// own files, then its links to files, then the folders that it links to.
+    /// Finds the files in the order in which Node returns them to Roo, which breaks ties between equal names. At each
+    /// level that is: regular files, then links to files, then the contents of linked folders.
     fn discover(&mut self) -> Result<(), Limit> {
         let mut folders = vec![self.folder.to_string()];
         for depth in 0..=LINKED_FOLDER_DEPTH {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A folder's own files and links in byte order, then each subfolder's whole tree, last first.
+    /// Lists a folder's own files and links in byte order, then the tree of each subfolder, starting with the last.
     fn listing(&mut self, top: &str) -> Result<Vec<(String, &'a Entry)>, Limit> {
         let mut found = Vec::new();
         let mut waiting = vec![top.to_owned()];
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
 /// Sorts as `localeCompare` does in English, on lower-cased names.
 fn sort(files: &mut Vec<RuleFile>) {
     static COLLATOR: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| {
-        CollatorBorrowed::try_new(<_>::default(), <_>::default()).expect("the root collation is compiled in")
+        CollatorBorrowed::try_new(Default::default(), Default::default()).expect("the root collation is compiled in")
     });
     let mut keyed: Vec<_> = files.drain(..).map(|file| (path::name(&file.found_at).to_lowercase(), file)).collect();
     keyed.sort_by(|(a, _), (b, _)| COLLATOR.compare(a, b));

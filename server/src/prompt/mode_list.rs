@@ -1,4 +1,4 @@
-//! The list of all modes, from which a model picks the one to hand work to. Every mode gets the same.
+//! The list of all modes, from which a model picks one to switch or delegate to. It is the same for every mode.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -25,9 +25,9 @@ impl ModeList {
         Self { modes: modes.all.clone(), lines, tokens: OnceLock::new() }
     }
 
-    /// The section of the prompt, with `stand_in` for what a built-in mode is said to be for.
-    pub fn text(&self, stand_in: &str) -> String {
-        let lines = self.modes.iter().map(|mode| mode.listing().unwrap_or_else(|| mode.listed_with(stand_in)));
+    /// The text of this prompt section, with `placeholder` in place of each built-in mode's purpose.
+    pub fn text(&self, placeholder: &str) -> String {
+        let lines = self.modes.iter().map(|mode| mode.listing().unwrap_or_else(|| mode.listing_with(placeholder)));
         OPENING.to_owned() + &lines.collect::<Vec<_>>().join("\n")
     }
 

@@ -1,4 +1,4 @@
-//! A mode's first request, less the user's message: the whole system prompt and the tools.
+//! A mode's first request to the model, without the user's message: the whole system prompt and the tools.
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::target::tools::{self, TOOLS};
 use crate::text::{Span, path, words};
 use crate::tokens;
 
-/// In the order of the request, but that Roo's own text is spread over all of the system prompt.
+/// The kinds of part, in request order. `BuiltIn` is Roo's own text, which is spread throughout the system prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PartKind {
@@ -31,7 +31,7 @@ impl PartKind {
 #[derive(Clone, Debug)]
 pub struct Part<'a> {
     pub kind: PartKind,
-    /// `None` for what is Roo's own, or comes from its settings.
+    /// The file that it comes from. `None` for Roo's own text and for text from Roo's settings.
     pub path: Option<&'a str>,
     /// For a field of a mode, its name and its key in the modes file.
     pub field: Option<(&'static str, Span)>,
@@ -69,7 +69,7 @@ impl Request<'_> {
     /// The built-in tools that it has under default settings, with their tokens.
     pub fn tools(&self) -> impl Iterator<Item = (&'static str, usize)> {
         TOOLS.iter().filter(|tool| self.mode.has(tool)).filter_map(|tool| match tool.offer {
-            tools::Offer::Usual(tokens) => Some((tool.name, tokens)),
+            tools::Offer::ByDefault(tokens) => Some((tool.name, tokens)),
             tools::Offer::If(_) => None,
         })
     }
@@ -90,15 +90,17 @@ impl Request<'_> {
         self.modes.sources().map(|(path, tokens)| Part::new(PartKind::Modes, Some(path), tokens))
     }
 
-    /// Everything, in order. Whether the mode `has_servers` changes Roo's text a little.
+    /// All parts in order. `has_servers` says whether the mode can use an MCP server, which adds to Roo's own text.
     pub fn parts(&self, has_servers: bool) -> Vec<Part<'_>> {
-        let settings = self.of_kind(|kind| kind == Kind::GlobalInstructions);
+        let settings = self.tokens_of_kind(|kind| kind == Kind::GlobalInstructions);
         let mut parts = vec![self.role(), Part::new(PartKind::Modes, None, self.modes.built_in_tokens())];
         parts.extend(self.listings());
         parts.extend(self.skills.skills.iter().map(|skill| Part::of_skill(skill)));
-        parts.extend((settings > 0).then(|| Part::new(PartKind::Instructions, None, settings)));
+        if settings > 0 {
+            parts.push(Part::new(PartKind::Instructions, None, settings));
+        }
         parts.extend(self.instructions.sections().filter_map(Part::of_section));
-        parts.push(Part::new(PartKind::BuiltIn, None, self.own_text(has_servers) - settings));
+        parts.push(Part::new(PartKind::BuiltIn, None, self.built_in_text_tokens(has_servers) - settings));
         parts.push(Part::new(PartKind::Tools, None, self.tools().map(|(_, tokens)| tokens).sum()));
         parts
     }
@@ -107,53 +109,53 @@ impl Request<'_> {
     pub fn total(&self, has_servers: bool) -> usize {
         let role = self.mode.built_in().map_or(0, |mode| mode.role);
         let tools: usize = self.tools().map(|(_, tokens)| tokens).sum();
-        self.yours() + role + self.modes.built_in_tokens() + self.own_text(has_servers) + tools
+        self.yours() + role + self.modes.built_in_tokens() + self.built_in_text_tokens(has_servers) + tools
     }
 
-    /// The tokens that the user's files put in.
+    /// The tokens that come from the user's files.
     pub fn yours(&self) -> usize {
         let role = Some(self.role()).filter(|role| role.path.is_some());
         let modes: usize = role.into_iter().chain(self.listings()).map(|part| part.tokens).sum();
         modes + self.skills.tokens() + self.instructions.tokens_from_files()
     }
 
-    /// Whether [`Self::yours`] is more than `budget`. A token has at least one byte, so mostly nothing is counted.
+    /// Whether [`Self::yours`] exceeds `budget`. A token is at least one byte, so this usually needs no counting.
     pub fn exceeds(&self, budget: usize) -> bool {
         let role = self.mode.role_definition.as_deref().map_or(0, str::len);
         let room = budget.checked_sub(role + self.modes.size() + self.skills.size);
         room.is_none_or(|room| self.instructions.may_exceed(room)) && self.yours() > budget
     }
 
-    fn of_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {
+    fn tokens_of_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {
         self.instructions.own_sections().iter().filter(|section| is_wanted(section.kind)).map(Section::tokens).sum()
     }
 
     /// The tokens of the system prompt that come neither from a file, nor from the role or the list of modes.
-    fn own_text(&self, has_servers: bool) -> usize {
+    fn built_in_text_tokens(&self, has_servers: bool) -> usize {
         let skills = self.skills.skills.len();
         let fixed: usize = prose::BEFORE_MODES.iter().chain(&prose::AFTER_SKILLS).map(|fixed| fixed.tokens).sum();
-        // The sizes were taken in a folder whose path is one token.
+        // The sizes in `prose` were measured in a folder whose path is one token long.
         let paths = tokens::count(self.root).saturating_sub(1) * (prose::ROOT_MENTIONS + skills);
         let framing = self.instructions.tokens() - self.instructions.tokens_from_files();
         let built_in = self.mode.built_in().map_or(0, |mode| mode.instructions);
-        let notes = usize::from(has_servers) * prose::ON_SERVERS + usize::from(skills > 0) * prose::ON_SKILLS;
-        fixed + paths + notes + framing + built_in - self.of_kind(|kind| kind == Kind::BuiltInInstructions)
+        let extras = usize::from(has_servers) * prose::MCP_TOKENS + usize::from(skills > 0) * prose::SKILLS_TOKENS;
+        fixed + paths + extras + framing + built_in - self.tokens_of_kind(|kind| kind == Kind::BuiltInInstructions)
     }
 
-    /// The system prompt up to the custom instructions, with a marked line for each piece of Roo's prose.
+    /// The system prompt up to the custom instructions, with a placeholder line for each piece of Roo's own text.
     pub fn opening(&self) -> String {
-        let mark = |tokens| {
+        let placeholder = |tokens| {
             format!("[roo-ls: {}'s own text stands here, about {}]", self.target, words::count(tokens, "token"))
         };
-        let section = |fixed: &Fixed| format!("====\n\n{}\n\n{}", fixed.heading, mark(fixed.tokens));
+        let section = |fixed: &Fixed| format!("====\n\n{}\n\n{}", fixed.heading, placeholder(fixed.tokens));
         let mut sections =
-            vec![self.mode.role_definition.as_deref().map_or_else(|| mark(self.role().tokens), Into::into)];
+            vec![self.mode.role_definition.as_deref().map_or_else(|| placeholder(self.role().tokens), Into::into)];
         sections.extend(prose::BEFORE_MODES.iter().map(section));
         sections.push(self.modes.text(&format!("[roo-ls: {}'s own text stands here]", self.target)));
         if !self.skills.skills.is_empty() {
             let entry = |skill: &Skill| skill.entry(&path::native(&path::absolute(&skill.location, self.root)));
             let entries: String = self.skills.skills.iter().map(|skill| entry(skill)).collect();
-            let after = mark(prose::ON_SKILLS);
+            let after = placeholder(prose::SKILLS_TOKENS);
             sections.push(format!(
                 "====\n\nAVAILABLE SKILLS\n\n<available_skills>\n{entries}</available_skills>\n\n{after}"
             ));

@@ -12,7 +12,7 @@ use crate::text::{is_blank, path, words};
 pub struct RuleFile {
     /// The path in the file's heading. For a link, that of its target.
     pub path: String,
-    /// Where Roo came upon the file. Its name decides the order.
+    /// The path at which Roo found the file. Files are sorted by the name in this path.
     pub found_at: String,
     /// The rules folder that it was reached from; `None` for a single file or an agent file.
     pub folder: Option<Arc<str>>,
@@ -41,11 +41,11 @@ pub enum Reason {
     NotAFile,
     NotAFolder,
     Unreadable(String),
-    /// What the file's own model finds wrong with it, or another cause that needs no name.
+    /// Any other reason, as a message. Usually it is a fault in the file itself.
     Other(String),
     /// It is for these modes only.
     OtherModes(Arc<[String]>),
-    /// Its folder is named after this slug, which is no mode.
+    /// Its folder is named after this slug, but there is no such mode.
     NoSuchMode(String),
     AgentRulesOff,
     SubfolderRulesOff,
@@ -61,9 +61,9 @@ impl fmt::Display for Reason {
                 write!(f, "{folder}/ has a file ({name}) and takes precedence")
             }
             Self::Shadowed { by, folder: None } => write!(f, "{by} takes precedence"),
-            Self::Junk => f.write_str("Roo takes a file with this ending for junk"),
+            Self::Junk => f.write_str("Roo skips files with this extension"),
             Self::Blank => f.write_str("it is blank"),
-            Self::BrokenLink => f.write_str("it is a link to nothing"),
+            Self::BrokenLink => f.write_str("it is a broken link"),
             Self::LinkTooDeep => f.write_str("Roo follows links to folders only two deep"),
             Self::Outside => f.write_str("it leads out of the workspace, and was not read; Roo does read it"),
             Self::NotAFile => f.write_str("it is not a regular file"),
@@ -86,7 +86,7 @@ impl Skipped {
         Self { path: path.to_owned(), reason }
     }
 
-    /// The text at `path` if it is a readable file. Otherwise adds to `skipped` why not, if anything is there.
+    /// The content at `path` if it is a readable file. If something else is there, adds the reason to `skipped`.
     pub fn read<'a>(snapshot: &'a Snapshot, path: &str, skipped: &mut Vec<Self>) -> Option<&'a Arc<Content>> {
         let content = snapshot.content(path);
         if content.is_none() {
@@ -95,21 +95,21 @@ impl Skipped {
         content
     }
 
-    /// The entries of `folder`. If it is there and has none to give, adds to `skipped` why.
+    /// The entries of `folder`. If it or one of its ancestors could not be listed, adds the reason to `skipped`.
     pub fn list<'a>(snapshot: &'a Snapshot, folder: &str, skipped: &mut Vec<Self>) -> Vec<&'a str> {
-        let closed =
-            path::with_folders(folder).find_map(|at| Some(Self::new(at, Reason::of(&snapshot.entry(at)?.kind)?)));
-        skipped.extend(closed);
-        snapshot.children(folder).map(|(at, _)| at).collect()
+        let unlisted =
+            path::with_folders(folder).find_map(|path| Some(Self::new(path, Reason::of(&snapshot.entry(path)?.kind)?)));
+        skipped.extend(unlisted);
+        snapshot.children(folder).map(|(path, _)| path).collect()
     }
 }
 
 impl Reason {
-    /// What keeps an entry from being read, be it a file or a folder.
+    /// The reason why a file or folder of this kind was not read, if it was not.
     fn of(kind: &Kind) -> Option<Self> {
         Some(match kind {
             Kind::TooLarge(limit) => Self::TooLarge(*limit),
-            Kind::Unreadable(cause) | Kind::Closed(cause) => Self::Unreadable(cause.clone()),
+            Kind::Unreadable(cause) | Kind::UnreadableFolder(cause) => Self::Unreadable(cause.clone()),
             Kind::Outside => Self::Outside,
             Kind::Missing => Self::BrokenLink,
             _ => return None,
@@ -135,12 +135,12 @@ impl RuleSet {
         self.skipped.push(Skipped::new(path, reason));
     }
 
-    /// The text at `path` if it is a readable file. Otherwise notes why not.
+    /// The content at `path` if it is a readable file. Otherwise records why it was skipped.
     pub(super) fn read(&mut self, snapshot: &Snapshot, path: &str) -> Option<Arc<Content>> {
         Skipped::read(snapshot, path, &mut self.skipped).cloned()
     }
 
-    /// Adds the first of `paths` that is not blank, unless there is a `winner` already.
+    /// Adds the first of `paths` that is not blank and skips the rest. If `winner` is given, all are skipped for it.
     pub(super) fn add_first(&mut self, snapshot: &Snapshot, paths: &[String], mut winner: Option<Reason>) {
         for path in paths {
             if let (Some(reason), Some(_)) = (&winner, snapshot.exceeded(path)) {
@@ -159,7 +159,7 @@ impl RuleSet {
         }
     }
 
-    /// Moves what `other` would have sent to the skipped files.
+    /// Records every file of `other` as skipped for `reason`.
     pub(super) fn skip_all(&mut self, other: RuleSet, reason: &Reason) {
         other.files.iter().for_each(|file| self.skip(&file.found_at, reason.clone()));
     }

@@ -11,32 +11,36 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Rules {
     /// What every mode gets from `rules/`, `.roorules` or `.clinerules`.
     pub general: RuleSet,
-    /// `AGENTS.md` and its kin.
+    /// The agent files: `AGENTS.md`, `AGENT.md` and `AGENTS.local.md`.
     pub agents: RuleSet,
-    /// By the slug in a folder's or file's name, whether or not there is such a mode.
+    /// The rules of each mode, by the slug in the folder's or file's name, whether or not such a mode exists.
     pub by_mode: BTreeMap<String, RuleSet>,
 }
 
 impl Rules {
     pub fn resolve(snapshot: &Snapshot, options: &Options) -> Self {
-        let is_own = |at: &str| options.home || !snapshot.is_in_home(at);
+        let is_own = |path: &str| options.home || !snapshot.is_in_home(path);
         let bases = snapshot.bases().filter(|(_, base)| options.home || *base != Base::Home);
-        let roos: Vec<_> = bases.map(|(at, base)| (at, options.subfolder_rules || base != Base::Subfolder)).collect();
-        let named = snapshot.named_for_modes().filter(|(at, _, place)| place.role == Role::Rule && is_own(at));
+        let enabled_bases: Vec<_> =
+            bases.map(|(path, base)| (path, options.subfolder_rules || base != Base::Subfolder)).collect();
+        let named = snapshot.named_for_modes().filter(|(path, _, place)| place.role == Role::Rule && is_own(path));
         let slugs: BTreeSet<&str> = named.map(|(_, slug, _)| slug).collect();
         Self {
-            general: rule_set(snapshot, &roos, None),
+            general: rule_set(snapshot, &enabled_bases, None),
             agents: agent_files(snapshot, options),
-            by_mode: slugs.into_iter().map(|slug| (slug.to_owned(), rule_set(snapshot, &roos, Some(slug)))).collect(),
+            by_mode: slugs
+                .into_iter()
+                .map(|slug| (slug.to_owned(), rule_set(snapshot, &enabled_bases, Some(slug))))
+                .collect(),
         }
     }
 
-    /// What only `mode` gets, or without one what every mode gets from rules folders or a single file.
+    /// The rules that are specific to `mode`, or for `None`, the general rules that every mode gets.
     pub fn of(&self, mode: Option<&str>) -> Option<&RuleSet> {
         mode.map_or(Some(&self.general), |slug| self.by_mode.get(slug))
     }
 
-    /// The single file that is in use for `mode`. Any file in that mode's rules folder would switch it off.
+    /// The single rule file that is in use for `mode`. Adding any file to that mode's rules folder would disable it.
     pub fn single_file(&self, mode: Option<&str>) -> Option<&str> {
         self.of(mode)?.files.first().filter(|file| file.folder.is_none()).map(|file| file.path.as_str())
     }
@@ -54,12 +58,13 @@ impl Rules {
     }
 }
 
-/// The folders of all levels add up. Only if none of them gives a file does Roo look for a single file.
-fn rule_set(snapshot: &Snapshot, roos: &[(&str, bool)], mode: Option<&str>) -> RuleSet {
+/// Combines the rules folders of all `bases`, each given with whether it is enabled. Roo falls back to a single rule
+/// file only if none of them has a file.
+fn rule_set(snapshot: &Snapshot, bases: &[(&str, bool)], mode: Option<&str>) -> RuleSet {
     let mut set = RuleSet::default();
-    for (roo, is_on) in roos {
-        let found = folder::read(snapshot, &path::join(roo, &layout::for_mode(layout::RULES, mode)));
-        if *is_on {
+    for (base, is_enabled) in bases {
+        let found = folder::read(snapshot, &path::join(base, &layout::for_mode(layout::RULES, mode)));
+        if *is_enabled {
             set.files.extend(found.files);
             set.skipped.extend(found.skipped);
         } else {

@@ -8,13 +8,13 @@ use crate::tokens::{self, Saving, Search};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Roo's own words around the rest.
+    /// Roo's own headings and introduction.
     Framing,
     Language,
     GlobalInstructions,
     /// A mode's `customInstructions`.
     Instructions,
-    /// The line that stands for a built-in mode's own instructions.
+    /// The placeholder for a built-in mode's own instructions.
     BuiltInInstructions,
     ModeRule,
     RooIgnore,
@@ -22,20 +22,20 @@ pub enum Kind {
     GeneralRule,
 }
 
-/// Where a section's text is written.
+/// Where a section's text comes from.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub path: String,
     /// For a field of a mode, its key in the modes file.
     pub key: Option<Span>,
-    /// The words of the section's heading that stand for this origin.
+    /// The span in the section's heading that names this origin.
     pub label: Span,
 }
 
-/// Some fixed words, perhaps a stretch of a file, and what separates them from the next section.
+/// A heading or other fixed text (`lead`), an optional part of a file (`body`), and a separator (`tail`).
 ///
-/// Every section ends with a line end, and the next starts with a heading. No token spans such a seam, so the tokens
-/// of the whole are exactly the sum of those of its sections.
+/// Every section ends with a line ending, and the next starts with a heading. No token spans such a boundary, so the
+/// token count of the whole prompt is exactly the sum of the counts of its sections.
 #[derive(Debug)]
 pub struct Section {
     pub kind: Kind,
@@ -46,8 +46,8 @@ pub struct Section {
     tokens: OnceLock<usize>,
 }
 
-/// What is known of a file [between its seams](tokens::between_seams), where no heading around it changes a token.
-struct Inside {
+/// Cached counts for the [stable part](tokens::stable_part) of a file, whose tokens no surrounding heading changes.
+struct StablePart {
     span: Option<Span>,
     tokens: OnceLock<usize>,
     saving: Mutex<Saving>,
@@ -58,7 +58,7 @@ impl Section {
         Self { kind, origin: None, lead, body: None, tail: "\n\n".into(), tokens: OnceLock::new() }
     }
 
-    /// A section under a heading in three parts, of which the second is the label of its origin.
+    /// A section whose heading is given in three parts. The second part is the label of its origin.
     pub(super) fn from_origin(kind: Kind, path: &str, key: Option<Span>, heading: [&str; 3]) -> Self {
         let label = Span::new(0, heading[1].len()).shifted(heading[0].len());
         Self { origin: Some(Origin { path: path.to_owned(), key, label }), ..Self::new(kind, heading.concat()) }
@@ -74,7 +74,7 @@ impl Section {
         self.origin.as_ref().map(|origin| origin.path.as_str())
     }
 
-    /// The offset in its file of the text at `offset` of this section, unless that is in the heading.
+    /// Maps `offset` in this section to an offset in its file. `None` if it is in the heading.
     pub fn offset_in_file(&self, offset: usize) -> Option<usize> {
         let (_, body) = self.body.as_ref().filter(|(_, body)| !body.is_empty())?;
         Some(body.end.min(body.start + offset.checked_sub(self.lead.len())?))
@@ -84,40 +84,40 @@ impl Section {
         [&self.lead, self.body.as_ref().map_or("", |(content, span)| span.text(&content.text)), &self.tail]
     }
 
-    /// The length in bytes, which no count of tokens can exceed.
+    /// The length in bytes, which is an upper bound on the number of tokens.
     pub fn size(&self) -> usize {
         self.parts().iter().map(|part| part.len()).sum()
     }
 
     pub fn tokens(&self) -> usize {
         *self.tokens.get_or_init(|| {
-            let Some(([before, middle, after], inside)) = self.cut() else {
+            let Some(([before, middle, after], stable)) = self.split_body() else {
                 return tokens::count(&self.parts().concat());
             };
             let ends = [[&self.lead, before], [after, &self.tail]].map(|parts| tokens::count(&parts.concat()));
-            ends[0] + inside.tokens.get_or_init(|| tokens::count(middle)) + ends[1]
+            ends[0] + stable.tokens.get_or_init(|| tokens::count(middle)) + ends[1]
         })
     }
 
-    /// How far [`Self::tokens`] is sure to be below [`Self::size`]. The search stops once it has found `wanted`.
+    /// A lower bound on [`Self::size`] minus [`Self::tokens`]. The search stops once the bound reaches `wanted`.
     pub fn saving(&self, wanted: usize, search: Search) -> usize {
         let of_parts = |parts: &[&str], wanted| Saving::default().reach(&parts.concat(), wanted, search);
-        let Some(([before, middle, after], inside)) = self.cut() else { return of_parts(&self.parts(), wanted) };
-        let saved = lock(&inside.saving).reach(middle, wanted, search);
+        let Some(([before, middle, after], stable)) = self.split_body() else { return of_parts(&self.parts(), wanted) };
+        let saved = lock(&stable.saving).reach(middle, wanted, search);
         let ends = [[&self.lead, before], [after, &self.tail]];
         ends.iter().fold(saved, |saved, end| saved + of_parts(end, wanted.saturating_sub(saved)))
     }
 
-    /// The body, cut at the first and the last seam of its file.
-    fn cut(&self) -> Option<([&str; 3], Arc<Inside>)> {
+    /// Splits the body into the text before the file's stable part, that part, and the text after it.
+    fn split_body(&self) -> Option<([&str; 3], Arc<StablePart>)> {
         let (content, body) = self.body.as_ref()?;
-        let inside = content.memo(|text| Inside {
-            span: tokens::between_seams(text),
+        let stable = content.memo(|text| StablePart {
+            span: tokens::stable_part(text),
             tokens: OnceLock::new(),
             saving: Mutex::default(),
         });
-        let span = inside.span.filter(|span| body.start <= span.start && span.end < body.end)?;
+        let span = stable.span.filter(|span| body.start <= span.start && span.end < body.end)?;
         let parts = [body.start..span.start, span.range(), span.end..body.end];
-        Some((parts.map(|part| &content.text[part]), inside))
+        Some((parts.map(|part| &content.text[part]), stable))
     }
 }

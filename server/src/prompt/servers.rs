@@ -1,13 +1,13 @@
-//! The MCP servers that Roo starts: the project's, and the global ones that those do not hide.
+//! The MCP servers that Roo starts: the project's, and the global ones that the project does not override.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::{Options, Reason, Skipped};
-use crate::model::mcp::McpFile;
+use crate::model::mcp::{self, McpFile};
 use crate::snapshot::{Snapshot, layout};
-use crate::syntax::{Node, Value};
+use crate::syntax::Node;
 use crate::text::{secrets, words};
 
 #[derive(Debug)]
@@ -18,7 +18,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// The texts in one of its lists, such as `alwaysAllow`.
+    /// The strings in the list under `key`, such as `alwaysAllow`.
     pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
         self.node.get(key).into_iter().flat_map(Node::items).filter_map(Node::as_str)
     }
@@ -43,13 +43,15 @@ pub struct Servers {
 impl Servers {
     pub fn load(snapshot: &Snapshot, options: &Options) -> Self {
         let (mut found, mut taken) = (Self::default(), FxHashSet::default());
-        for at in [layout::MCP].into_iter().chain(snapshot.places.global_servers.as_deref().filter(|_| options.home)) {
-            let Some(file) = Skipped::read(snapshot, at, &mut found.skipped).map(|text| McpFile::of(text)) else {
+        for path in [layout::MCP].into_iter().chain(snapshot.places.global_servers.as_deref().filter(|_| options.home))
+        {
+            let Some(file) = Skipped::read(snapshot, path, &mut found.skipped).map(|text| McpFile::of(text)) else {
                 continue;
             };
-            let mut skip = |cause: String| found.skipped.push(Skipped::new(at, Reason::Other(cause)));
-            // Only with the global file does Roo go on to try each server by itself.
-            if !file.loads() && (at == layout::MCP || !file.parsed.errors.is_empty()) {
+            let mut skip = |cause: String| found.skipped.push(Skipped::new(path, Reason::Other(cause)));
+            // If the global file is invalid, Roo still tries each of its servers. It does not do that for the
+            // project's.
+            if !file.loads() && (path == layout::MCP || !file.parsed.errors.is_empty()) {
                 skip("Roo refuses it, and starts none of its servers; `roo-ls --check` says why".into());
                 found.is_refused = true;
                 continue;
@@ -61,10 +63,14 @@ impl Servers {
                     skip(format!("Roo refuses the server `{name}`; `roo-ls --check --home` says why"));
                 } else if !taken.insert(entry.name.clone()) {
                     skip(format!("the server `{name}` of {} takes precedence", layout::MCP));
-                } else if matches!(entry.value.get("disabled").map(|node| &node.value), Some(Value::Bool(true))) {
+                } else if mcp::is_disabled(&entry.value) {
                     skip(format!("the server `{name}` is disabled"));
                 } else {
-                    found.all.push(Server { name: entry.name.clone(), path: at.to_owned(), node: entry.value.clone() });
+                    found.all.push(Server {
+                        name: entry.name.clone(),
+                        path: path.to_owned(),
+                        node: entry.value.clone(),
+                    });
                 }
             }
         }

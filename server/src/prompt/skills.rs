@@ -17,9 +17,9 @@ use crate::tokens;
 pub struct Skill {
     pub name: String,
     pub description: String,
-    /// Where Roo comes upon its file.
+    /// The path at which Roo finds its `SKILL.md`.
     pub path: String,
-    /// Where Roo says that the file is: in the real skills folder.
+    /// The path that Roo puts in the prompt, in which links to the skills folder are resolved.
     pub location: String,
     /// The modes that it is for. Empty for all.
     pub modes: Arc<[String]>,
@@ -37,16 +37,16 @@ impl Skill {
         )
     }
 
-    /// The tokens of its entry, less the way to the workspace, which differs from one machine to the next.
+    /// The tokens of its entry, not counting the workspace's absolute path, which differs between machines.
     pub fn tokens(&self) -> usize {
         *self.tokens.get_or_init(|| tokens::count(&self.entry(self.location.trim_start_matches("../"))))
     }
 
-    fn beats(&self, holder: &Self) -> bool {
-        if self.is_global == holder.is_global {
-            !self.modes.is_empty() && holder.modes.is_empty()
+    fn overrides(&self, earlier: &Self) -> bool {
+        if self.is_global == earlier.is_global {
+            !self.modes.is_empty() && earlier.modes.is_empty()
         } else {
-            holder.is_global
+            earlier.is_global
         }
     }
 }
@@ -56,33 +56,33 @@ impl Skill {
 pub struct Offer {
     /// In the order of the prompt.
     pub skills: Vec<Arc<Skill>>,
-    /// Those for this mode that lose to another of their name.
+    /// The skills for this mode that another skill with the same name overrides.
     overridden: Vec<Skipped>,
     /// The length of the entries in bytes.
     pub size: usize,
     /// The tokens of the entries, and the index of the largest.
-    weight: OnceLock<(usize, usize)>,
+    token_counts: OnceLock<(usize, usize)>,
 }
 
 impl Offer {
     fn of<'a>(candidates: impl Iterator<Item = &'a Arc<Skill>>) -> Self {
         let mut overridden = Vec::new();
-        let skills = keyed(candidates.cloned(), |skill| skill.name.clone(), Skill::beats, &mut overridden);
+        let skills = deduplicate(candidates.cloned(), |skill| skill.name.clone(), Skill::overrides, &mut overridden);
         let size = skills.iter().map(|skill| skill.entry(&skill.location).len()).sum();
-        Self { skills, overridden, size, weight: OnceLock::new() }
+        Self { skills, overridden, size, token_counts: OnceLock::new() }
     }
 
     pub fn tokens(&self) -> usize {
-        self.weight().0
+        self.token_counts().0
     }
 
     pub fn largest(&self) -> Option<&Skill> {
-        self.skills.get(self.weight().1).map(|skill| &**skill)
+        self.skills.get(self.token_counts().1).map(|skill| &**skill)
     }
 
-    fn weight(&self) -> (usize, usize) {
+    fn token_counts(&self) -> (usize, usize) {
         let each = self.skills.iter().map(|skill| skill.tokens());
-        *self.weight.get_or_init(|| (each.clone().sum(), each.zip(0..).max().map_or(0, |(_, index)| index)))
+        *self.token_counts.get_or_init(|| (each.clone().sum(), each.zip(0..).max().map_or(0, |(_, index)| index)))
     }
 }
 
@@ -90,9 +90,9 @@ impl Offer {
 pub struct Skills {
     /// Those that some mode may be offered.
     pub all: Vec<Arc<Skill>>,
-    /// Those that no mode is offered.
+    /// The skills that no mode is offered, with the reasons.
     pub skipped: Vec<Skipped>,
-    /// For a mode that no skill names.
+    /// The offer for any mode that no skill names.
     general: Offer,
     by_mode: FxHashMap<String, OnceLock<Offer>>,
 }
@@ -115,7 +115,7 @@ impl Skills {
             }
         }
         let key = |skill: &Skill| (skill.is_global, skill.modes.first().cloned(), skill.name.clone());
-        let all = keyed(found.into_iter(), key, |_, _| true, &mut skipped);
+        let all = deduplicate(found.into_iter(), key, |_, _| true, &mut skipped);
         let by_mode = all.iter().flat_map(|skill| &*skill.modes).map(|slug| (slug.clone(), OnceLock::new())).collect();
         Self { general: Offer::of(all.iter().filter(|skill| skill.modes.is_empty())), by_mode, all, skipped }
     }
@@ -130,7 +130,7 @@ impl Skills {
         modes.slugs().filter(|slug| self.offer(slug).skills.iter().any(|skill| skill.path == path)).collect()
     }
 
-    /// The skills that load, and that this mode is not offered.
+    /// The skills that load but are not offered to this mode, with the reasons.
     pub fn withheld(&self, slug: &str) -> impl Iterator<Item = Skipped> {
         let others = self.all.iter().filter(move |skill| !is_for(skill, slug));
         let others = others.map(|skill| Skipped::new(&skill.path, Reason::OtherModes(skill.modes.clone())));
@@ -149,19 +149,21 @@ fn read_folder(
     is_global: bool,
     skipped: &mut Vec<Skipped>,
 ) -> Vec<Arc<Skill>> {
-    let stray = |at| Skipped::new(at, Reason::Other(skill::stray_reason(path::name(folder))));
-    skipped.extend(skill::strays(snapshot, folder).map(stray));
-    let candidates = Skipped::list(snapshot, folder, skipped).into_iter().filter(|at| !snapshot.is_file(at));
-    let read = |at: &str| {
-        let file = Skipped::list(snapshot, at, skipped).into_iter().find(|at| path::name(at) == layout::SKILL_FILE)?;
+    let misplaced = |entry| Skipped::new(entry, Reason::Other(skill::misplaced_reason(path::name(folder))));
+    skipped.extend(skill::strays(snapshot, folder).map(misplaced));
+    let candidates = Skipped::list(snapshot, folder, skipped).into_iter().filter(|entry| !snapshot.is_file(entry));
+    let read = |entry: &str| {
+        let file = Skipped::list(snapshot, entry, skipped)
+            .into_iter()
+            .find(|entry| path::name(entry) == layout::SKILL_FILE)?;
         let read = SkillFile::read(file, &Skipped::read(snapshot, file, skipped)?.text);
         if let Some(fault) = read.faults.first() {
             skipped.push(Skipped::new(file, Reason::Other(fault.to_string())));
             return None;
         }
-        let of_folder = mode.filter(|_| !read.chooses_modes).map(str::to_owned);
+        let of_folder = mode.filter(|_| !read.lists_modes).map(str::to_owned);
         Some(Arc::new(Skill {
-            name: path::name(at).to_owned(),
+            name: path::name(entry).to_owned(),
             description: read.description,
             path: file.to_owned(),
             location: format!("{}{}", snapshot.real_path(folder), &file[folder.len()..]),
@@ -173,11 +175,12 @@ fn read_folder(
     candidates.filter_map(read).collect()
 }
 
-/// Fills a JavaScript `Map`: a skill that `beats` the holder of its key takes that one's place in the order.
-fn keyed<K: Hash + Eq>(
+/// Deduplicates `skills` as inserting into a JavaScript `Map` does: a skill that `overrides` an earlier one with the
+/// same key takes its position.
+fn deduplicate<K: Hash + Eq>(
     skills: impl Iterator<Item = Arc<Skill>>,
     key: impl Fn(&Skill) -> K,
-    beats: impl Fn(&Skill, &Skill) -> bool,
+    overrides: impl Fn(&Skill, &Skill) -> bool,
     skipped: &mut Vec<Skipped>,
 ) -> Vec<Arc<Skill>> {
     let (mut kept, mut places) = (Vec::<Arc<Skill>>::new(), FxHashMap::default());
@@ -188,13 +191,15 @@ fn keyed<K: Hash + Eq>(
                 kept.push(skill);
             }
             Entry::Occupied(place) => {
-                let holder = &mut kept[*place.get()];
-                if beats(&skill, holder) {
-                    std::mem::swap(holder, &mut skill);
+                let earlier = &mut kept[*place.get()];
+                if overrides(&skill, earlier) {
+                    std::mem::swap(earlier, &mut skill);
                 }
-                // Two names for one file, as when `.roo/skills` is a link to `.agents/skills`, hide nothing.
-                let reason = Reason::Shadowed { by: holder.path.clone(), folder: None };
-                skipped.extend((holder.location != skill.location).then(|| Skipped::new(&skill.path, reason)));
+                // Two paths to the same file, as when `.roo/skills` links to `.agents/skills`, are not a conflict.
+                if earlier.location != skill.location {
+                    skipped
+                        .push(Skipped::new(&skill.path, Reason::Shadowed { by: earlier.path.clone(), folder: None }));
+                }
             }
         }
     }

@@ -8,17 +8,17 @@ use encoding_rs::{Encoding, UTF_8};
 use super::lock::lock;
 use crate::text::{BOM, LineIndex, Position, Span, Unit};
 
-/// Why a file is not plain UTF-8 text. Only a byte order mark names an encoding; none is ever guessed.
+/// Why a file is not plain UTF-8 text. An encoding is detected only from a byte order mark, and is never guessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Misencoding {
     Utf16,
-    /// Binary, or UTF-16 without its mark.
+    /// The file has NUL bytes: it is binary, or UTF-16 without a byte order mark.
     Nul,
     NotUtf8,
 }
 
 impl Misencoding {
-    /// Completes a sentence that starts with the file's name.
+    /// The rest of a sentence that starts with the file's name.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Utf16 => "is saved as UTF-16",
@@ -28,10 +28,10 @@ impl Misencoding {
     }
 }
 
-/// One version of a file's text, with whatever has been worked out from it.
+/// One version of a file's text, with a cache of the values computed from it.
 #[derive(Debug, Default)]
 pub struct Content {
-    /// As Roo reads it: bytes that are not UTF-8 are U+FFFD, and a byte order mark stays.
+    /// The text as Roo reads it: invalid UTF-8 becomes U+FFFD, and a byte order mark is kept.
     pub text: String,
     /// The bytes on disk, if they are not UTF-8. Editing `text` would then lose some of them.
     undecoded: Option<Vec<u8>>,
@@ -48,16 +48,16 @@ impl Content {
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Arc<Self> {
-        String::from_utf8(bytes).map_or_else(
-            |error| {
+        match String::from_utf8(bytes) {
+            Ok(text) => Self::new(text),
+            Err(error) => {
                 let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
                 Arc::new(Self { text, undecoded: Some(error.into_bytes()), ..Self::default() })
-            },
-            Self::new,
-        )
+            }
+        }
     }
 
-    /// An editor's buffer, in which every character counts towards a position.
+    /// The text of an editor's buffer, in which a byte order mark counts as a column.
     pub fn from_editor(text: String) -> Arc<Self> {
         Arc::new(Self { text, shows_bom: true, ..Self::default() })
     }
@@ -73,13 +73,14 @@ impl Content {
 
     /// The bytes on disk for a span of the text.
     pub fn bytes_at(&self, span: Span) -> &[u8] {
-        /// The offsets in the text and on disk after each replacement character.
+        /// For each U+FFFD, the offset just after it in the text and on disk.
         struct Replacements(Vec<(u32, u32)>);
         let Some(bytes) = &self.undecoded else { return span.text(&self.text).as_bytes() };
         let replacements = self.memo(|_| {
             let ends = bytes.utf8_chunks().scan((0, 0), |(in_text, on_disk), chunk| {
                 let (valid, invalid) = (chunk.valid().len() as u32, chunk.invalid().len() as u32);
-                (*in_text, *on_disk) = (*in_text + valid + 3, *on_disk + valid + invalid);
+                *in_text += valid + char::REPLACEMENT_CHARACTER.len_utf8() as u32;
+                *on_disk += valid + invalid;
                 (invalid > 0).then_some((*in_text, *on_disk))
             });
             Replacements([(0, 0)].into_iter().chain(ends).collect())
@@ -92,7 +93,7 @@ impl Content {
     }
 
     pub fn misencoding(&self) -> Option<Misencoding> {
-        // Each fix of a file asks.
+        // Cached, because every fix to the file calls this.
         struct HasNul(bool);
         match Encoding::for_bom(self.bytes()) {
             Some((encoding, _)) if encoding != UTF_8 => Some(Misencoding::Utf16),
@@ -101,12 +102,12 @@ impl Content {
         }
     }
 
-    /// Whether so little of the text is as meant that its encoding is all there is to say about it.
+    /// Whether the text is so unreadable that only its encoding should be reported.
     pub fn is_garbled(&self) -> bool {
         matches!(self.misencoding(), Some(Misencoding::Utf16 | Misencoding::Nul))
     }
 
-    /// The text in the encoding that its byte order mark names, if that is not UTF-8 and nothing is lost.
+    /// The text decoded as its byte order mark says, if that is not UTF-8 and decoding loses nothing.
     pub fn transcoded(&self) -> Option<String> {
         let (text, encoding, has_errors) = UTF_8.decode(self.bytes());
         (encoding != UTF_8 && !has_errors && !text.contains('\0')).then(|| text.into_owned())
@@ -127,7 +128,7 @@ impl Content {
         self.first_line
     }
 
-    /// The line that holds `offset`, counted from 1 as people do.
+    /// The one-based number of the line that contains `offset`.
     pub fn line_number(&self, offset: usize) -> usize {
         self.index().line_of(offset) + self.first_line + 1
     }
@@ -137,8 +138,8 @@ impl Content {
         self.index().line(&self.text, self.index().line_of(offset))
     }
 
-    /// Works out a `T` from this text once. The type is the key, so give each use a type of its own. This is all the
-    /// incrementality there is: an unchanged file keeps its `Content`, and with it its parse and its token count.
+    /// Computes a `T` from this text once and caches it. The type is the cache key, so give each use its own type. An
+    /// unchanged file keeps its `Content` between snapshots, so it is not parsed or counted again.
     pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce(&str) -> T) -> Arc<T> {
         let mut memos = lock(&self.memos);
         let known: Option<Arc<OnceLock<Arc<T>>>> = memos.iter().find_map(|memo| memo.clone().downcast().ok());
@@ -149,11 +150,6 @@ impl Content {
         });
         drop(memos);
         memo.get_or_init(|| Arc::new(compute(&self.text))).clone()
-    }
-
-    /// Whether [`Self::memo`] has been asked for a `T`.
-    pub fn has_memo<T: Any>(&self) -> bool {
-        lock(&self.memos).iter().any(|memo| memo.is::<OnceLock<Arc<T>>>())
     }
 
     fn index(&self) -> &LineIndex {

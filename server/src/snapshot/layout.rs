@@ -1,4 +1,4 @@
-//! The one table of the files that Roo and roo-ls read. Everything here is decided by name alone.
+//! The table of the files that Roo and roo-ls read. Everything here is decided from paths alone, without the disk.
 
 use crate::text::path;
 
@@ -18,7 +18,7 @@ pub const TOOLS: &str = ".roo/tools";
 pub const EDITOR_SETTINGS: &str = ".vscode/settings.json";
 pub const SETTINGS: &str = ".roo/roo-ls.yaml";
 pub const BASELINE: &str = ".roo/roo-ls.baseline.json";
-/// Proposed for Zoo, and never read.
+/// A folder name that has been proposed for Zoo. Neither program reads it.
 pub const ZOO: &str = ".zoo";
 pub const ROOROO: &str = ".rooroo";
 pub const QUEUE: &str = ".rooroo/queue.jsonl";
@@ -32,6 +32,7 @@ pub const SINGLE_FILES: [&str; 2] = [".roorules", ".clinerules"];
 pub const AGENT_FILES: [&str; 2] = ["AGENTS.md", "AGENT.md"];
 pub const LOCAL_AGENT_FILE: &str = "AGENTS.local.md";
 
+/// What a configuration file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Modes,
@@ -45,23 +46,23 @@ pub enum Role {
     Tool,
     EditorSettings,
     Briefing,
-    /// The briefing of a finished task. No path has this role by its name.
+    /// The briefing of a finished task. This depends on the task's state, so [`Role::of`] never returns it.
     History,
     Queue,
     Log,
     Settings,
 }
 
-/// A file or folder that is read.
+/// A file or folder that Roo or roo-ls reads.
 #[derive(Debug)]
 pub struct Place {
-    /// Its path from the root.
+    /// Its path relative to the base folder, without any `-<slug>` suffix.
     pub stem: &'static str,
     pub role: Role,
     pub shape: Shape,
     /// Whether `<stem>-<slug>` is read too, for that mode.
     is_per_mode: bool,
-    /// Where it is read besides the root.
+    /// The base folders in which it is read, in addition to the root.
     also_in: &'static [Base],
 }
 
@@ -72,11 +73,11 @@ pub enum Shape {
     Files(&'static [&'static str]),
     /// A folder of folders, each with a file of this name.
     Folders(&'static str),
-    /// A folder of which all but junk is read, to any depth.
+    /// A folder that is read recursively, except for junk files (see [`is_junk`]).
     Tree,
 }
 
-/// A folder that has configuration.
+/// A kind of folder in which Roo looks for configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Base {
     Root,
@@ -85,48 +86,48 @@ pub enum Base {
 }
 
 static PLACES: [Place; 20] = [
-    once(ROOMODES, Role::Modes, Shape::File, &[]),
-    once(MODES, Role::Modes, Shape::File, &[]),
-    once(MODES, Role::Modes, Shape::Files(&[".yaml", ".yml"]), &[]),
+    for_all_modes(ROOMODES, Role::Modes, Shape::File, &[]),
+    for_all_modes(MODES, Role::Modes, Shape::File, &[]),
+    for_all_modes(MODES, Role::Modes, Shape::Files(&[".yaml", ".yml"]), &[]),
     per_mode(RULES, Role::Rule, Shape::Tree, &[Base::Home, Base::Subfolder]),
     per_mode(SINGLE_FILES[0], Role::Rule, Shape::File, &[]),
     per_mode(SINGLE_FILES[1], Role::Rule, Shape::File, &[]),
-    once(AGENT_FILES[0], Role::Rule, Shape::File, &[Base::Subfolder]),
-    once(AGENT_FILES[1], Role::Rule, Shape::File, &[Base::Subfolder]),
-    once(LOCAL_AGENT_FILE, Role::Rule, Shape::File, &[Base::Subfolder]),
+    for_all_modes(AGENT_FILES[0], Role::Rule, Shape::File, &[Base::Subfolder]),
+    for_all_modes(AGENT_FILES[1], Role::Rule, Shape::File, &[Base::Subfolder]),
+    for_all_modes(LOCAL_AGENT_FILE, Role::Rule, Shape::File, &[Base::Subfolder]),
     per_mode(SKILL_FOLDERS[0], Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
     per_mode(SKILLS, Role::Skill, Shape::Folders(SKILL_FILE), &[Base::Home]),
-    once(COMMANDS, Role::Command, Shape::Files(&[".md", ".MD", ".Md", ".mD"]), &[Base::Home]),
-    once(TOOLS, Role::Tool, Shape::Files(&[".ts", ".js"]), &[Base::Home]),
-    once(MCP, Role::Mcp, Shape::File, &[]),
-    once(EDITOR_SETTINGS, Role::EditorSettings, Shape::File, &[]),
-    once(ROOIGNORE, Role::RooIgnore, Shape::File, &[]),
-    once(SETTINGS, Role::Settings, Shape::File, &[]),
-    once(TASKS, Role::Briefing, Shape::Folders("context.md"), &[]),
-    once(QUEUE, Role::Queue, Shape::File, &[]),
-    once(LOG, Role::Log, Shape::File, &[]),
+    for_all_modes(COMMANDS, Role::Command, Shape::Files(&[".md", ".MD", ".Md", ".mD"]), &[Base::Home]),
+    for_all_modes(TOOLS, Role::Tool, Shape::Files(&[".ts", ".js"]), &[Base::Home]),
+    for_all_modes(MCP, Role::Mcp, Shape::File, &[]),
+    for_all_modes(EDITOR_SETTINGS, Role::EditorSettings, Shape::File, &[]),
+    for_all_modes(ROOIGNORE, Role::RooIgnore, Shape::File, &[]),
+    for_all_modes(SETTINGS, Role::Settings, Shape::File, &[]),
+    for_all_modes(TASKS, Role::Briefing, Shape::Folders("context.md"), &[]),
+    for_all_modes(QUEUE, Role::Queue, Shape::File, &[]),
+    for_all_modes(LOG, Role::Log, Shape::File, &[]),
 ];
 
-const fn once(stem: &'static str, role: Role, shape: Shape, also_in: &'static [Base]) -> Place {
+const fn for_all_modes(stem: &'static str, role: Role, shape: Shape, also_in: &'static [Base]) -> Place {
     Place { stem, role, shape, is_per_mode: false, also_in }
 }
 
 const fn per_mode(stem: &'static str, role: Role, shape: Shape, also_in: &'static [Base]) -> Place {
-    Place { is_per_mode: true, ..once(stem, role, shape, also_in) }
+    Place { is_per_mode: true, ..for_all_modes(stem, role, shape, also_in) }
 }
 
-/// A path at or below a [`Place`].
+/// How a path matches a [`Place`]: it is that place, or is inside it.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot<'a> {
+pub struct PlaceMatch<'a> {
     pub place: &'static Place,
-    /// The slug in the name of the file or folder.
+    /// The mode's slug, if the place's name has a `-<slug>` suffix.
     pub mode: Option<&'a str>,
-    /// The way on from that folder; empty for the place itself.
+    /// The rest of the path below the place. Empty for the place itself.
     pub rest: &'a str,
 }
 
-impl Spot<'_> {
-    /// Whether a file of this path is read.
+impl PlaceMatch<'_> {
+    /// Whether a file at this path is read.
     pub fn is_read(&self) -> bool {
         match self.place.shape {
             Shape::File => self.rest.is_empty(),
@@ -136,7 +137,7 @@ impl Spot<'_> {
         }
     }
 
-    /// Whether a folder of this path is looked into.
+    /// Whether a folder at this path is searched for files.
     pub fn is_entered(&self) -> bool {
         match self.place.shape {
             Shape::File => false,
@@ -148,35 +149,35 @@ impl Spot<'_> {
 }
 
 impl Base {
-    /// What is read in such a folder.
+    /// The places that are read in this kind of folder.
     pub fn places(self) -> impl Iterator<Item = &'static Place> {
         PLACES.iter().filter(move |place| self == Self::Root || place.also_in.contains(&self))
     }
 
-    /// The entries of such a folder that are read or looked into, less those of single modes.
+    /// The top-level names that are read in this kind of folder, without the per-mode variants.
     pub fn top_names(self) -> impl Iterator<Item = &'static str> {
         self.places().map(|place| path::top(place.stem))
     }
 
-    /// The places at or below which `path` lies. It starts at a folder of this kind.
-    pub fn spots(self, path: &str) -> impl Iterator<Item = Spot<'_>> {
+    /// Matches `path`, which is relative to a folder of this kind, against every place.
+    pub fn spots(self, path: &str) -> impl Iterator<Item = PlaceMatch<'_>> {
         self.places().filter_map(|place| {
             let after = path.strip_prefix(place.stem)?;
             let (suffix, rest) = after.split_once('/').unwrap_or((after, ""));
             let mode = mode_in(suffix, "").filter(|mode| place.is_per_mode || mode.is_none())?;
-            Some(Spot { place, mode, rest })
+            Some(PlaceMatch { place, mode, rest })
         })
     }
 }
 
-/// Whether a folder at `path` from the root is looked into.
+/// Whether the folder at `path`, relative to the root, is searched for files.
 pub fn is_entered(path: &str) -> bool {
-    Base::Root.spots(path).any(|spot| spot.is_entered())
+    Base::Root.spots(path).any(|place_match| place_match.is_entered())
         || PLACES.iter().any(|place| path::folders(place.stem).any(|folder| folder == path))
 }
 
-/// The path that Roo asks for, if the last name of `path` differs from it in letter case alone.
-pub fn as_asked_for(path: &str) -> Option<String> {
+/// The path that Roo opens, if the last component of `path` differs from it only in letter case.
+pub fn with_expected_case(path: &str) -> Option<String> {
     let (parent, name) = (path::parent(path), path::name(path));
     let asked = PLACES.iter().find_map(|place| match path::below(place.stem, parent) {
         Some(rest) => {
@@ -186,7 +187,9 @@ pub fn as_asked_for(path: &str) -> Option<String> {
         }
         None => match place.shape {
             Shape::Folders(file) if name != file && name.eq_ignore_ascii_case(file) => {
-                let is_in_place = |spot: Spot<'_>| spot.place.stem == place.stem && spot.rest == path::name(parent);
+                let is_in_place = |place_match: PlaceMatch<'_>| {
+                    place_match.place.stem == place.stem && place_match.rest == path::name(parent)
+                };
                 Base::Root.spots(parent).any(is_in_place).then_some((file, ""))
             }
             _ => None,
@@ -195,12 +198,12 @@ pub fn as_asked_for(path: &str) -> Option<String> {
     asked.filter(|(start, _)| !name.starts_with(start)).map(|(start, suffix)| path::join(parent, start) + suffix)
 }
 
-/// Whether `path` would matter if its folder, or one above, counted as a subfolder with rules.
+/// Whether `path` would be configuration if one of its ancestors were a subfolder with its own rules.
 pub fn may_matter_in_subfolder(path: &str) -> bool {
     path.split('/').skip(1).any(|name| Base::Subfolder.top_names().any(|top| top == name))
 }
 
-/// The rules folder, or the single file, for `mode` or for all modes: `rules-code` from `rules`.
+/// The name of a rules folder or file for `mode`, such as `rules-code` for the stem `rules`. `None` means all modes.
 pub fn for_mode(stem: &str, mode: Option<&str>) -> String {
     mode.map_or_else(|| stem.to_owned(), |slug| format!("{stem}-{slug}"))
 }
@@ -213,7 +216,7 @@ pub fn mode_in<'a>(name: &'a str, stem: &str) -> Option<Option<&'a str>> {
     }
 }
 
-/// [`mode_in`] for the names of [`SINGLE_FILES`], which lie in the root.
+/// Applies [`mode_in`] to the [`SINGLE_FILES`], which are read only in the root.
 pub fn single_file_mode(path: &str) -> Option<Option<&str>> {
     SINGLE_FILES.iter().find_map(|stem| mode_in(path, stem)).filter(|_| !path.contains('/'))
 }
@@ -224,7 +227,7 @@ pub fn marks_workspace(name: &str) -> bool {
         || SINGLE_FILES.iter().chain([&ROOMODES]).any(|stem| name.starts_with(stem))
 }
 
-/// Whether an entry of the root is configuration, or looks meant as such.
+/// Whether an entry of the root is configuration, or looks as if it was meant to be.
 pub fn is_of_interest(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let bare = lower.trim_start_matches('.');
@@ -237,15 +240,15 @@ pub fn is_of_interest(name: &str) -> bool {
             .any(|stem| bare.starts_with(stem))
 }
 
-/// As [`is_of_interest`], for a file directly in `.roo`. People keep much else there.
-pub fn is_of_interest_in_roo(name: &str) -> bool {
+/// Like [`is_of_interest`], for a file directly in `.roo`, where users also keep many unrelated files.
+pub fn looks_like_config_in_roo(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["rule", "mode", "mcp.", "mcp_", "roo-ls", "ignore", "system-prompt", "agent"]
         .iter()
         .any(|word| name.contains(word))
 }
 
-/// Whether Roo passes over a file of this name in a rules folder.
+/// Whether Roo skips a file with this name in a rules folder.
 pub fn is_junk(name: &str) -> bool {
     #[rustfmt::skip]
     const ENDINGS: [&str; 20] = [
@@ -258,6 +261,6 @@ pub fn is_junk(name: &str) -> bool {
 impl Role {
     /// The role of a file at `path` below a workspace's root.
     pub fn of(path: &str) -> Option<Self> {
-        Base::Root.spots(path).find(Spot::is_read).map(|spot| spot.place.role)
+        Base::Root.spots(path).find(PlaceMatch::is_read).map(|place_match| place_match.place.role)
     }
 }

@@ -1,17 +1,17 @@
-//! How much is read.
+//! Limits on how much is read.
 
 use std::fmt;
 
 pub const FILE_BYTES: u64 = 16 << 20;
 pub const TOTAL_BYTES: u64 = 256 << 20;
-/// A prompt that is larger is only streamed: it is not put into JSON, compared or sent to an editor.
+/// A larger prompt is only streamed. It is not put into JSON, compared or sent to an editor.
 pub const PROMPT_BYTES: usize = 32 << 20;
-/// Modes times the sources that each of them has, when all modes are inspected at once.
+/// The maximum total number of sources, summed over the modes, when all modes are inspected at once.
 pub const INSPECTED_SOURCES: usize = 2_000_000;
 pub const FOLDER_FILES: usize = 20_000;
-/// Files and folders that are listed for one snapshot. A few links can multiply them without end.
+/// The maximum number of files and folders in one snapshot. A few symbolic links can multiply them endlessly.
 pub const ENTRIES: usize = 500_000;
-/// A larger file is not searched for the source of a copy.
+/// A larger file is not searched for code that a briefing has copied.
 pub const SOURCE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Limit {
     FolderFiles,
 }
 
-/// Completes a sentence that starts with the name of the file or folder.
+/// Writes the rest of a sentence that starts with the name of the file or folder.
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

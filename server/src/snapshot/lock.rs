@@ -1,8 +1,8 @@
-//! The one way to take a lock.
+//! Locking a mutex without regard to poisoning.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Locks even after a panic elsewhere, since one failed request must not stop the server.
+/// Locks `mutex` even if another thread panicked while holding it, since one failed request must not stop the server.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

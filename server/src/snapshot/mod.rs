@@ -1,7 +1,7 @@
-//! The configuration files of one workspace at one moment, with an editor's unsaved text laid over them.
+//! The configuration files of one workspace at one moment, overlaid with the editor's unsaved text.
 //!
-//! Entries are keyed by the path under which Roo reaches them (see [`crate::text::path`]), so a file in a linked
-//! folder appears under the link's name and knows its real place.
+//! Entries are keyed by the path through which Roo reaches them (see [`crate::text::path`]). A file in a linked folder
+//! therefore appears under the link's name, and its entry also records its real path.
 
 mod content;
 pub mod layout;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use content::{Content, Misencoding};
 pub use layout::Role;
-use layout::{Base, Spot};
+use layout::{Base, PlaceMatch};
 pub use lock::lock;
 
 use crate::text::path;
@@ -31,10 +31,10 @@ pub enum Kind {
     /// A file that cannot be read, and why.
     Unreadable(String),
     /// A folder that cannot be listed, and why.
-    Closed(String),
-    /// A link leads out of the workspace here, and was not followed.
+    UnreadableFolder(String),
+    /// A link that leads out of the workspace and was not followed.
     Outside,
-    /// A link to nothing.
+    /// A link whose target does not exist.
     Missing,
     /// A pipe, socket or device. It is never read.
     Special,
@@ -43,9 +43,10 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub kind: Kind,
-    /// For a symbolic link, its target joined as text to the link's folder: as spelt for Roo, and the real one for Zoo.
+    /// For a symbolic link, its target joined to the link's folder. That is the folder as written when the target
+    /// program is Roo, and its real path when it is Zoo.
     pub link: Option<String>,
-    /// Where the entry really is, if a link leads there or the disk spells it otherwise.
+    /// The real path, if it differs because of a symbolic link or because of letter case on disk.
     pub real: Option<String>,
 }
 
@@ -58,42 +59,42 @@ impl Entry {
         match self.kind {
             Kind::File(_) | Kind::Unread | Kind::Unreadable(_) => true,
             Kind::TooLarge(limit) => limit != limits::Limit::FolderFiles,
-            Kind::Folder | Kind::Closed(_) | Kind::Outside | Kind::Missing | Kind::Special => false,
+            Kind::Folder | Kind::UnreadableFolder(_) | Kind::Outside | Kind::Missing | Kind::Special => false,
         }
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.kind, Kind::Folder | Kind::Closed(_) | Kind::TooLarge(limits::Limit::FolderFiles))
+        matches!(self.kind, Kind::Folder | Kind::UnreadableFolder(_) | Kind::TooLarge(limits::Limit::FolderFiles))
     }
 
-    /// Why the file or folder cannot be read, if that is so.
+    /// The error, if the file cannot be read or the folder cannot be listed.
     pub fn obstacle(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Unreadable(cause) | Kind::Closed(cause) => Some(cause),
+            Kind::Unreadable(cause) | Kind::UnreadableFolder(cause) => Some(cause),
             _ => None,
         }
     }
 }
 
-/// A file or folder that Roo gets only because the disk ignores letter case.
+/// A file or folder that Roo finds only because the file system is case-insensitive.
 #[derive(Clone, Debug)]
-pub struct Respelling {
-    /// Its path, with the name that it has on disk.
+pub struct CaseVariant {
+    /// Its path as spelled on disk.
     pub spelled: String,
-    /// The path that Roo asks for, and that its entry has.
+    /// The path that Roo opens. The snapshot's entry has this path.
     pub read: String,
 }
 
-impl Respelling {
-    /// The path that Roo asks for, if `at` lies in this place.
-    pub fn apply(&self, at: &str) -> Option<String> {
-        path::is_within(at, &self.spelled).then(|| format!("{}{}", self.read, &at[self.spelled.len()..]))
+impl CaseVariant {
+    /// Converts `on_disk` to the path that Roo opens, if it is this file or folder or is inside it.
+    pub fn apply(&self, on_disk: &str) -> Option<String> {
+        path::is_within(on_disk, &self.spelled).then(|| format!("{}{}", self.read, &on_disk[self.spelled.len()..]))
     }
 }
 
-/// The places beyond the root that were read.
+/// The locations that were read in addition to the root, and those that were found under another spelling.
 #[derive(Clone, Debug, Default)]
-pub struct Places {
+pub struct Locations {
     /// The home folder, whose `.roo` is read.
     pub home: Option<String>,
     /// The editor's `custom_modes.yaml`.
@@ -102,13 +103,13 @@ pub struct Places {
     pub global_servers: Option<String>,
     /// Folders with a `.roo` of their own, in Roo's order.
     pub subfolders: Vec<String>,
-    /// Links out of the workspace, through which Roo looks for more of those.
-    pub unsearched: Vec<String>,
-    pub respelled: Vec<Respelling>,
+    /// Links out of the workspace, in which Roo looks for more subfolders and roo-ls did not.
+    pub unsearched_links: Vec<String>,
+    pub case_variants: Vec<CaseVariant>,
 }
 
-impl Places {
-    /// The files of the editor's storage, each with its role.
+impl Locations {
+    /// The files in the editor's global storage, each with its role.
     pub fn stored(&self) -> impl Iterator<Item = (&str, Role)> {
         let files = [(&self.global_modes, Role::Modes), (&self.global_servers, Role::Mcp)];
         files.into_iter().filter_map(|(file, role)| Some((file.as_deref()?, role)))
@@ -123,11 +124,11 @@ pub struct Snapshot {
     overlays: BTreeMap<String, Arc<Content>>,
     /// The paths of the symbolic links among the entries.
     links: Arc<[String]>,
-    pub places: Arc<Places>,
+    pub places: Arc<Locations>,
 }
 
 impl Snapshot {
-    pub fn new(entries: BTreeMap<String, Entry>, places: Places) -> Self {
+    pub fn new(entries: BTreeMap<String, Entry>, places: Locations) -> Self {
         let links = entries.iter().filter(|(_, entry)| entry.link.is_some()).map(|(path, _)| path.clone()).collect();
         Self { entries: Arc::new(entries), overlays: BTreeMap::new(), links, places: Arc::new(places) }
     }
@@ -146,7 +147,7 @@ impl Snapshot {
         }
     }
 
-    /// The limit that `path` is past, if any.
+    /// The limit that `path` exceeds, if any.
     pub fn exceeded(&self, path: &str) -> Option<limits::Limit> {
         match self.entry(path)?.kind {
             Kind::TooLarge(limit) if self.content(path).is_none() => Some(limit),
@@ -154,11 +155,12 @@ impl Snapshot {
         }
     }
 
-    /// Whether Roo reads something at `path` that roo-ls has not: it is too large, unreadable, or outside.
-    pub fn is_withheld(&self, path: &str) -> bool {
-        let is_withheld =
+    /// Whether Roo reads something at `path` that roo-ls did not, because it is too large, unreadable or outside.
+    pub fn is_unavailable(&self, path: &str) -> bool {
+        let is_unavailable =
             |entry: &Entry| matches!(entry.kind, Kind::TooLarge(_) | Kind::Outside) || entry.obstacle().is_some();
-        self.content(path).is_none() && path::with_folders(path).filter_map(|at| self.entry(at)).any(is_withheld)
+        self.content(path).is_none()
+            && path::with_folders(path).filter_map(|prefix| self.entry(prefix)).any(is_unavailable)
     }
 
     /// The files and folders that cannot be read, each with the cause.
@@ -169,18 +171,19 @@ impl Snapshot {
     /// The root, and each other folder whose configuration was read, in the order in which Roo reads rules.
     pub fn bases(&self) -> impl Iterator<Item = (&str, Base)> {
         let home = self.places.home.iter().map(|home| (home.as_str(), Base::Home));
-        home.chain([("", Base::Root)]).chain(self.places.subfolders.iter().map(|at| (at.as_str(), Base::Subfolder)))
+        home.chain([("", Base::Root)])
+            .chain(self.places.subfolders.iter().map(|folder| (folder.as_str(), Base::Subfolder)))
     }
 
-    /// The place at which a file of this path is read.
-    pub fn spot<'a>(&self, path: &'a str) -> Option<Spot<'a>> {
-        self.bases().find_map(|(folder, base)| base.spots(path::below(path, folder)?).find(Spot::is_read))
+    /// The place that causes a file at `path` to be read, if any does.
+    pub fn place_match<'a>(&self, path: &'a str) -> Option<PlaceMatch<'a>> {
+        self.bases().find_map(|(folder, base)| base.spots(path::below(path, folder)?).find(PlaceMatch::is_read))
     }
 
-    /// The role that its name gives to `path`.
+    /// The role of a file at `path`, judged from the path alone.
     pub fn role(&self, path: &str) -> Option<Role> {
         let stored = self.places.stored().find_map(|(file, role)| (file == path).then_some(role));
-        stored.or_else(|| self.spot(path).map(|spot| spot.place.role))
+        stored.or_else(|| self.place_match(path).map(|place_match| place_match.place.role))
     }
 
     /// The files and folders that are named after a mode, as `.roo/rules-code` is, each with that slug.
@@ -190,11 +193,12 @@ impl Snapshot {
             parents.sort_unstable();
             parents.dedup();
             let parents = parents.into_iter().map(|parent| path::normalize(&path::join(folder, parent)));
-            let entries: Vec<&str> =
-                parents.flat_map(|at| self.children(&at).map(|(at, _)| at).collect::<Vec<_>>()).collect();
-            entries.into_iter().filter_map(move |at| {
-                let spot = base.spots(path::below(at, folder)?).next()?;
-                Some((at, spot.mode?, spot.place))
+            let entries: Vec<&str> = parents
+                .flat_map(|entry_path| self.children(&entry_path).map(|(entry_path, _)| entry_path).collect::<Vec<_>>())
+                .collect();
+            entries.into_iter().filter_map(move |entry_path| {
+                let place_match = base.spots(path::below(entry_path, folder)?).next()?;
+                Some((entry_path, place_match.mode?, place_match.place))
             })
         })
     }
@@ -207,7 +211,7 @@ impl Snapshot {
         self.entry(path).is_some_and(Entry::is_folder)
     }
 
-    /// Where `path` really is.
+    /// `path` with symbolic links resolved.
     pub fn real_path<'a>(&'a self, path: &'a str) -> &'a str {
         self.entry(path).and_then(|entry| entry.real.as_deref()).unwrap_or(path)
     }
@@ -217,12 +221,12 @@ impl Snapshot {
         self.overlays.get(path)
     }
 
-    /// Whether an editor holds `path` open.
+    /// Whether `path` is open in an editor.
     pub fn is_open(&self, path: &str) -> bool {
         self.overlays.contains_key(self.real_path(path))
     }
 
-    /// Whether `path` belongs to the user's own configuration and not to the workspace's.
+    /// Whether `path` is part of the user's global configuration and not of the workspace's.
     pub fn is_in_home(&self, path: &str) -> bool {
         let home = self.places.home.as_deref().filter(|home| !home.is_empty());
         self.places.stored().any(|(file, _)| file == path || (path::parent(file) == path && !path.is_empty()))
@@ -233,13 +237,14 @@ impl Snapshot {
 
     /// The links that lead out of the workspace, whether or not they were followed.
     pub fn links_out(&self) -> impl Iterator<Item = &str> {
-        let leads_out =
-            |at: &&str| path::is_foreign(self.real_path(at)) && !path::is_foreign(self.real_path(path::parent(at)));
+        let leads_out = |link: &&str| {
+            path::is_foreign(self.real_path(link)) && !path::is_foreign(self.real_path(path::parent(link)))
+        };
         self.links()
             .filter(|(_, entry)| !matches!(entry.kind, Kind::Missing))
-            .map(|(at, _)| at)
+            .map(|(link, _)| link)
             .filter(leads_out)
-            .filter(|at| !path::leaves_root(at))
+            .filter(|link| !path::leaves_root(link))
     }
 
     /// Every entry, in byte order of path.
@@ -254,7 +259,7 @@ impl Snapshot {
 
     /// Every entry below `folder`, at any depth.
     pub fn descendants(&self, folder: &str) -> impl Iterator<Item = (&str, &Entry)> + use<'_> {
-        // `0` is the character after `/`.
+        // The range ends at `0` because that is the character after `/`.
         self.entries.range(format!("{folder}/")..format!("{folder}0")).map(|(path, entry)| (path.as_str(), entry))
     }
 
@@ -266,7 +271,7 @@ impl Snapshot {
             loop {
                 let (path, entry) = rest.next()?;
                 match path::below(path, folder)?.split_once('/') {
-                    // A link can make the root an entry, and the root is no child of itself.
+                    // A link can add the root itself as an entry, but the root is not its own child.
                     None if path.is_empty() => {}
                     None => return Some((path.as_str(), entry)),
                     Some((child, _)) => rest = after(path::join(folder, &format!("{child}0"))),
@@ -275,8 +280,8 @@ impl Snapshot {
         })
     }
 
-    /// Lays an editor's text over the file whose real path is `path`. Configuration that has never been saved comes
-    /// into being.
+    /// Overlays an editor's text on the file whose real path is `path`. A configuration file that has never been saved
+    /// is added to the snapshot.
     pub fn overlay(&mut self, path: &str, content: Arc<Content>) {
         if !self.is_file(path) && self.role(path).is_some() {
             self.put(path, content.clone());
@@ -284,36 +289,38 @@ impl Snapshot {
         self.overlays.insert(path.to_owned(), content);
     }
 
-    /// The saved files, less those at the paths that `is_left_out`.
+    /// A copy without unsaved text, and without the paths for which `is_left_out` is true.
     pub fn without(&self, is_left_out: impl Fn(&str) -> bool) -> Self {
         let kept = self.entries().filter(|(path, _)| !is_left_out(path));
         Self::new(kept.map(|(path, entry)| (path.to_owned(), entry.clone())).collect(), (*self.places).clone())
     }
 
-    /// The same, as if the files at the paths that `is_outside` had been left unread for lying outside the workspace.
-    pub fn withholding(&self, is_outside: impl Fn(&str) -> bool) -> Self {
+    /// A copy in which the files that `is_outside` selects count as unread because they are outside the workspace.
+    pub fn with_outside_files(&self, is_outside: impl Fn(&str) -> bool) -> Self {
         let mut snapshot = self.clone();
-        let entries = Arc::make_mut(&mut snapshot.entries).iter_mut();
-        entries
-            .filter(|(at, entry)| entry.is_file() && is_outside(at))
-            .for_each(|(_, entry)| entry.kind = Kind::Outside);
+        for (path, entry) in Arc::make_mut(&mut snapshot.entries) {
+            if entry.is_file() && is_outside(path) {
+                entry.kind = Kind::Outside;
+            }
+        }
         snapshot
     }
 
-    /// The same, with one more place under the name that Roo asks for.
-    pub fn respelled(&self, respelling: Respelling) -> Self {
-        let respell = |(at, entry): (&str, &Entry)| match respelling.apply(at) {
-            Some(read) => (read, Entry { real: Some(self.real_path(at).to_owned()), ..entry.clone() }),
-            None => (at.to_owned(), entry.clone()),
+    /// A copy in which one more file or folder is stored under the path that Roo opens.
+    pub fn with_case_variant(&self, variant: CaseVariant) -> Self {
+        let respell = |(path, entry): (&str, &Entry)| match variant.apply(path) {
+            Some(read) => (read, Entry { real: Some(self.real_path(path).to_owned()), ..entry.clone() }),
+            None => (path.to_owned(), entry.clone()),
         };
-        let (entries, mut places) = (self.entries().map(respell).collect(), (*self.places).clone());
-        places.respelled.push(respelling);
+        let entries = self.entries().map(respell).collect();
+        let mut places = (*self.places).clone();
+        places.case_variants.push(variant);
         Self::new(entries, places)
     }
 
-    /// Whether the two are one file or folder, as it is spelled and as it is read.
-    pub fn is_respelling(&self, spelled: &str, read: &str) -> bool {
-        self.places.respelled.iter().any(|known| known.spelled == spelled && known.read == read)
+    /// Whether `spelled` and `read` are the same file or folder, differing only in letter case.
+    pub fn is_case_variant(&self, spelled: &str, read: &str) -> bool {
+        self.places.case_variants.iter().any(|known| known.spelled == spelled && known.read == read)
     }
 
     /// Creates or replaces a file, as a write to disk would.
@@ -331,8 +338,8 @@ impl Snapshot {
 
     /// Moves a file or a folder, as a rename on disk would.
     pub fn rename(&mut self, from: &str, to: &str) {
-        if self.is_respelling(from, to) {
-            Arc::make_mut(&mut self.places).respelled.retain(|known| known.spelled != from);
+        if self.is_case_variant(from, to) {
+            Arc::make_mut(&mut self.places).case_variants.retain(|known| known.spelled != from);
         }
         let moved: Vec<String> = self.descendants(from).map(|(path, _)| path.to_owned()).collect();
         let entries = Arc::make_mut(&mut self.entries);

@@ -1,20 +1,23 @@
-//! Where the comments of a YAML text are.
+//! Finds the comments in a YAML text.
 
 use super::layout::{is_space, line_end};
 use super::{Node, Style, Value};
 use crate::text::{BOM, Span};
 
-/// Each comment of `text`, from its `#` to the end of its line, given the tree that was read from it.
+/// The span of each comment, from its `#` to the end of its line. `root` is the tree that was parsed from `text`.
 pub fn comments(text: &str, root: Option<&Node>) -> Vec<Span> {
     let mut scalars = Vec::new();
-    root.into_iter().for_each(|root| list_scalars(text, root, &mut scalars));
-    let (mut scalars, mut found) = (scalars.into_iter().peekable(), Vec::<Span>::new());
+    if let Some(root) = root {
+        list_scalars(text, root, &mut scalars);
+    }
+    let mut scalars = scalars.into_iter().peekable();
+    let mut found: Vec<Span> = Vec::new();
     for at in memchr::memchr_iter(b'#', text.as_bytes()) {
         while scalars.next_if(|scalar| scalar.end <= at).is_some() {}
-        let is_taken =
+        let is_in_scalar_or_comment =
             scalars.peek().is_some_and(|next| next.start <= at) || found.last().is_some_and(|last| at < last.end);
         let before = text[..at].chars().next_back();
-        if !is_taken && before.is_none_or(|c| is_space(c) || matches!(c, '\n' | '\r' | BOM)) {
+        if !is_in_scalar_or_comment && before.is_none_or(|c| is_space(c) || matches!(c, '\n' | '\r' | BOM)) {
             found.push(Span::new(at, line_end(text, at)));
         }
     }
@@ -25,7 +28,8 @@ fn list_scalars(text: &str, node: &Node, scalars: &mut Vec<Span>) {
     match (&node.value, node.style) {
         (_, Style::Alias) => {}
         (Value::List(_) | Value::Map(_), _) => {
-            let children = node.items().iter().chain(node.entries().iter().flat_map(|at| [&at.key, &at.value]));
+            let children =
+                node.items().iter().chain(node.entries().iter().flat_map(|entry| [&entry.key, &entry.value]));
             children.for_each(|child| list_scalars(text, child, scalars));
         }
         // The header of a block scalar may have a comment.

@@ -1,8 +1,8 @@
-//! What lies between the values of a YAML or JSON text: white space, comments and indentation.
+//! Helpers for the text between the values of YAML or JSON: whitespace, comments and indentation.
 
 use crate::text::{BOM, Span};
 
-/// White space within a line, with what Roo's cleaning turns into a space or into nothing.
+/// Whether `c` is whitespace within a line, including the characters that Roo replaces with a space or removes.
 pub fn is_space(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{200b}'..='\u{200d}')
 }
@@ -24,7 +24,7 @@ pub fn skip_trivia(text: &str, at: usize) -> usize {
     }
 }
 
-/// The text from `at`; empty if there is no such place.
+/// The text from `at` onwards. Empty if `at` is not a valid offset.
 pub fn rest(text: &str, at: usize) -> &str {
     text.get(at..).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! Markdown: its links and code blocks.
+//! Extracts the links and code blocks of a Markdown text.
 
 use std::borrow::Cow;
 
@@ -6,17 +6,17 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use crate::text::{BOM, Span};
 
-/// How many line ends and marks of Markdown are read. The parser keeps up to a hundred bytes for each.
-pub const MOST_MARKS: usize = 2_000_000;
-/// How many links are kept. Each is looked for on disk.
+/// The maximum number of line endings and markup characters that are parsed. Each costs the parser up to 100 bytes.
+pub const MAX_MARKUP_CHARS: usize = 2_000_000;
+/// The maximum number of links that are kept. Each one causes a lookup on disk.
 pub const MOST_LINKS: usize = 50_000;
 
 #[derive(Debug, Default)]
 pub struct Markdown {
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
-    /// Where reading stopped, in a text with more than [`MOST_MARKS`] or [`MOST_LINKS`].
-    pub unread_from: Option<usize>,
+    /// Where reading stopped, in a text with more than [`MAX_MARKUP_CHARS`] or [`MOST_LINKS`].
+    pub unparsed_from: Option<usize>,
 }
 
 /// An inline link, an image, an autolink or a link definition.
@@ -49,8 +49,8 @@ pub struct CodeBlock {
 
 pub fn parse(text: &str) -> Markdown {
     let origin = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-    let mut found = Markdown { unread_from: end_of_reach(text), ..Markdown::default() };
-    let readable = without_lone_returns(&text[origin..found.unread_from.unwrap_or(text.len())]);
+    let mut found = Markdown { unparsed_from: markup_limit_offset(text), ..Markdown::default() };
+    let readable = without_lone_returns(&text[origin..found.unparsed_from.unwrap_or(text.len())]);
     let parser = Parser::new(&readable);
     for (_, definition) in parser.reference_definitions().iter() {
         let span = Span::from(definition.span.clone()).shifted(origin);
@@ -59,18 +59,18 @@ pub fn parse(text: &str) -> Markdown {
 
     let mut open_links = Vec::new();
     let mut is_in_block = false;
-    // Where the last event ended: a link's target comes after all of its text.
-    let mut reached = 0;
+    // The end of the previous event. A link's target comes after all the events for its text.
+    let mut previous_end = 0;
     for (event, range) in parser.into_offset_iter() {
         let span = Span::from(range).shifted(origin);
         match event {
             Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
                 open_links.push((link_type, dest_url));
-                reached = span.start;
+                previous_end = span.start;
                 continue;
             }
             Event::End(TagEnd::Link | TagEnd::Image) => found.links.extend(match open_links.pop() {
-                Some((LinkType::Inline, target)) => link(text, span, reached, "](", &target),
+                Some((LinkType::Inline, target)) => link(text, span, previous_end, "](", &target),
                 Some((LinkType::Autolink, target)) => link(text, span, span.start, "", &target),
                 _ => None,
             }),
@@ -94,40 +94,15 @@ pub fn parse(text: &str) -> Markdown {
             }
             _ => {}
         }
-        reached = span.end;
+        previous_end = span.end;
     }
     found.links.sort_by_key(|link| link.target_span);
-    found.unread_from = found.links.get(MOST_LINKS).map(|link| link.span.start).or(found.unread_from);
+    found.unparsed_from = found.links.get(MOST_LINKS).map(|link| link.span.start).or(found.unparsed_from);
     found.links.truncate(MOST_LINKS);
     found
 }
 
-/// Every link of [`parse`] and perhaps more, at a fraction of the cost: code is not told from prose. A link's span is
-/// just that of its target. `None` if it takes the parser to tell some target.
-pub fn possible_links(text: &str) -> Option<Vec<Link>> {
-    const LONGEST_TARGET: usize = 400;
-    let mut links = Vec::new();
-    for at in memchr::memchr2_iter(b']', b'<', text.as_bytes()) {
-        let is_in_scheme = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
-        let (start, closer) = match &text.as_bytes()[at..] {
-            [b']', b'(', ..] => (at + 2, b')'),
-            [b']', b':', ..] => (at + 2, b'\n'),
-            [b'<', rest @ ..] if rest.iter().find(|byte| !is_in_scheme(byte)) == Some(&b':') => (at + 1, b'>'),
-            _ => continue,
-        };
-        let rest = text[start..].trim_start_matches(' ');
-        let is_special = |byte: u8| byte <= b' ' || b"()<>\\&\x7f".contains(&byte);
-        let length = rest.bytes().take(LONGEST_TARGET).position(is_special).filter(|length| *length > 0)?;
-        if ![closer, b' ', b'\r', b'\n'].contains(&rest.as_bytes()[length]) {
-            return None;
-        }
-        let span = Span::of(&rest[..length], text);
-        links.push(Link { span, target_span: span, target: rest[..length].to_owned() });
-    }
-    Some(links)
-}
-
-/// A lone CR ends a line in Markdown, which the parser overlooks in code blocks. An LF in its place keeps all offsets.
+/// Replaces each lone CR with LF, which keeps all offsets. The parser misses that line ending in code blocks.
 fn without_lone_returns(text: &str) -> Cow<'_, str> {
     if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at..].starts_with("\r\n")) {
         return text.into();
@@ -135,12 +110,16 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
     text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
 }
 
-fn end_of_reach(text: &str) -> Option<usize> {
-    let is_mark = |(_, byte): &(usize, u8)| b"\n\r[]*_`<>&\\!-+".contains(byte);
-    (text.len() > MOST_MARKS).then(|| Some(text.bytes().enumerate().filter(is_mark).nth(MOST_MARKS)?.0))?
+/// The offset at which `text` exceeds [`MAX_MARKUP_CHARS`], if it does.
+fn markup_limit_offset(text: &str) -> Option<usize> {
+    if text.len() <= MAX_MARKUP_CHARS {
+        return None;
+    }
+    let is_markup = |(_, byte): &(usize, u8)| b"\n\r[]*_`<>&\\!-+".contains(byte);
+    text.bytes().enumerate().filter(is_markup).nth(MAX_MARKUP_CHARS).map(|(offset, _)| offset)
 }
 
-/// The link at `span`, whose target follows the first `opener` from `from` on.
+/// Builds the link at `span`. Its target follows the first `opener` at or after the offset `from`.
 fn link(text: &str, span: Span, from: usize, opener: &str, target: &str) -> Option<Link> {
     let (_, rest) = text.get(from..span.end)?.split_once(opener)?;
     let rest = if opener == "](" { rest.strip_suffix(')')? } else { rest }.trim_start();
@@ -162,9 +141,9 @@ mod tests {
 
     #[test]
     fn stops_at_the_first_mark_past_the_limit() {
-        let text = "[".repeat(super::MOST_MARKS) + "é";
-        assert_eq!(super::end_of_reach(&text), None);
-        assert_eq!(super::end_of_reach(&format!("{text}*")), Some(text.len()));
+        let text = "[".repeat(super::MAX_MARKUP_CHARS) + "é";
+        assert_eq!(super::markup_limit_offset(&text), None);
+        assert_eq!(super::markup_limit_offset(&format!("{text}*")), Some(text.len()));
     }
 
     #[test]

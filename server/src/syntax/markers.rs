@@ -1,13 +1,13 @@
-//! Marks that do not belong in a file, whatever its language: a code fence around it, and those of a merge conflict.
+//! Finds text that breaks a file in any language: a code fence around the content, and merge conflict markers.
 
 use super::rewritten::Rewritten;
 use super::{MAX_ERRORS, Parsed, SyntaxError};
 use crate::text::{Edit, Span, lines, whole_lines};
 
-/// How many lines of prose, or of conflict markers, are cleared away.
+/// The maximum number of lines of prose, or of conflict markers, that are removed.
 const MAX_LINES: usize = 10_000;
 
-/// Reports the marks in `parsed`, and returns the text without them. Only for a text that is known not to parse.
+/// Adds errors for the markers to `parsed`, and returns the text without them. Call it only after parsing has failed.
 pub fn clear<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritten<'a> {
     let unfenced = remove_fence(source, parsed);
     resolve_conflicts(&unfenced, parsed)
@@ -20,7 +20,7 @@ pub fn conflict_markers(text: &str) -> impl Iterator<Item = (Span, &str)> {
     lines(text).filter(move |(_, line)| is_marker(line))
 }
 
-/// A file that was pasted from a chat, fence and all, perhaps with a sentence before and after.
+/// Handles a file that was pasted from a chat with its code fence, and perhaps with a sentence before and after it.
 fn remove_fence<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritten<'a> {
     let text = source.text();
     let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
@@ -51,9 +51,10 @@ fn resolve_conflicts<'a>(source: &Rewritten<'a>, parsed: &mut Parsed) -> Rewritt
     for conflict in markers.chunk_by(|(_, a), (_, b)| !a.starts_with('>') && !b.starts_with('<')) {
         let (first, last) = (conflict[0], conflict[conflict.len() - 1]);
         let is_whole = conflict.len() > 2 && first.1.starts_with('<') && last.1.starts_with('>');
-        let removed = match is_whole {
-            true => vec![first.0, conflict[1].0.to(last.0)],
-            false => conflict.iter().map(|(span, _)| *span).collect(),
+        let removed = if is_whole {
+            vec![first.0, conflict[1].0.to(last.0)]
+        } else {
+            conflict.iter().map(|(span, _)| *span).collect()
         };
         edits.extend(removed.into_iter().map(Edit::delete));
         if parsed.errors.len() < MAX_ERRORS {

@@ -22,10 +22,10 @@ pub use comments::comments;
 pub use modes::parse_modes;
 pub use tree::{Entry, Node, Parsed, Style, SyntaxError, Value};
 
-/// How deep lists and mappings may nest. Code that walks a tree can therefore recurse.
+/// The maximum nesting of lists and mappings. It is low enough that code can walk a tree recursively.
 pub const MAX_DEPTH: usize = 256;
 
-/// How many values, keys included, one text may hold. The densest valid modes file of 16 MiB has fewer.
+/// The maximum number of keys and values in one text. Even the densest valid modes file of 16 MiB has fewer.
 const MAX_VALUES: usize = 3_000_000;
 
 /// A parser gives up on the rest of a text after this many errors.

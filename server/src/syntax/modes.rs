@@ -1,4 +1,4 @@
-//! A modes file, read as Roo reads it: cleaned and parsed as YAML, and failing that, as it stands as JSON.
+//! Parses a modes file as Roo does: as YAML after [`cleaning`], and if that fails, the original text as JSON.
 
 use super::{Parsed, cleaning, json, yaml};
 use crate::text::lines;
@@ -14,11 +14,13 @@ pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
         return strict.clone();
     }
     if is_written_as_json(text) {
-        // Roo's cleaning breaks a string with curly quotes in it, and then nothing but strict JSON will do.
+        // Cleaning breaks a string that contains curly quotes, so such a file loads only if it is strict JSON.
         let needs_fallback = json_fallback && text.contains(['“', '”']);
-        let faults = (!needs_fallback).then(|| json::parse_as(text, json::Dialect::ReadAsYaml));
-        if let Some(faults) = faults.filter(|parsed| !parsed.errors.is_empty()) {
-            return faults;
+        if !needs_fallback {
+            let lenient = json::parse_as(text, json::Dialect::ReadAsYaml);
+            if !lenient.errors.is_empty() {
+                return lenient;
+            }
         }
         if let Some(strict) = strict {
             return strict;
@@ -27,7 +29,7 @@ pub fn parse_modes(text: &str, json_fallback: bool) -> Parsed {
     attempt.recover(text)
 }
 
-/// Whether the content opens with a bracket and goes on with a quoted key, unlike YAML in flow style.
+/// Whether the content starts with a bracket and a quoted key, which tells JSON from flow-style YAML.
 fn is_written_as_json(text: &str) -> bool {
     let is_preamble = |line: &str| line.is_empty() || line.starts_with(['#', '/', '*', '`', '~', '<']);
     let Some((first, _)) = lines(text).find(|(_, line)| !is_preamble(line.trim_start())) else { return false };
@@ -41,7 +43,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::syntax::testing::{accepted, assert_error, assert_spans, seeds, slip};
+    use crate::syntax::testing::{accepted, assert_error, assert_spans, seeds, with_random_typo};
     use crate::syntax::{Node, json};
 
     #[test]
@@ -93,12 +95,12 @@ mod tests {
     }
 
     #[test]
-    fn any_slips_leave_valid_spans() {
+    fn random_typos_leave_valid_spans() {
         let mut random = fastrand::Rng::with_seed(2);
         for seed in seeds() {
-            for slips in (1..6).cycle().take(100) {
-                let text = (0..slips).fold(seed.clone(), |text, _| slip(&text, &mut random));
-                assert_spans(&text, &parse_modes(&text, slips % 2 == 0));
+            for typos in (1..6).cycle().take(100) {
+                let text = (0..typos).fold(seed.clone(), |text, _| with_random_typo(&text, &mut random));
+                assert_spans(&text, &parse_modes(&text, typos % 2 == 0));
                 assert_spans(&text, &json::parse(&text));
             }
         }

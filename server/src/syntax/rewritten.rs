@@ -1,4 +1,4 @@
-//! A text that was rewritten before parsing, and the way back to the user's text.
+//! A text that was rewritten before parsing, with a mapping of its spans back to the original.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::SyntaxError;
 use crate::text::{BOM, Edit, Span};
 
-/// What a parser reads: the original after any number of rewrites, such as Roo's cleaning or the mending of an error.
+/// The parser's input: the original text after any number of rewrites, such as Roo's cleaning or error recovery.
 #[derive(Clone)]
 pub struct Rewritten<'a> {
     text: Cow<'a, str>,
@@ -32,13 +32,14 @@ impl<'a> Rewritten<'a> {
         &self.text
     }
 
-    /// Replaces spans, which come in text order. One that overlaps its predecessor is left out.
+    /// Applies replacements, which must be in text order. One that overlaps the previous one is skipped.
     pub fn replaced(&self, replacements: impl IntoIterator<Item = (Span, impl AsRef<str>)>) -> Self {
         let (mut text, mut changes, mut done) = (String::new(), Vec::new(), 0);
         for (old, replacement) in replacements {
-            let (Some(kept), true) = (self.text.get(done..old.start), self.text.is_char_boundary(old.end)) else {
+            let Some(kept) = self.text.get(done..old.start) else { continue };
+            if !self.text.is_char_boundary(old.end) {
                 continue;
-            };
+            }
             text.push_str(kept);
             let start = text.len();
             text.push_str(replacement.as_ref());
@@ -59,7 +60,7 @@ impl<'a> Rewritten<'a> {
         self.replaced(edits)
     }
 
-    /// Where `span` lies in the original. Deleted text at either end stays outside.
+    /// Maps `span` back to the original text. Deleted text at either end is not included.
     pub fn original(&self, span: Span) -> Span {
         let undo = |span: Span, changes: &Rc<Vec<Replacement>>| {
             let end = old_end(changes, span.end);
@@ -68,7 +69,7 @@ impl<'a> Rewritten<'a> {
         self.rewrites.iter().rev().fold(span, undo).shifted(self.origin)
     }
 
-    /// Moves an error and its repair to the original.
+    /// Maps the spans of an error and its repair back to the original text.
     pub fn locate(&self, mut error: SyntaxError) -> SyntaxError {
         error.span = self.original(error.span);
         for edit in error.repair.iter_mut().flat_map(|repair| &mut repair.edits) {
@@ -98,7 +99,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn finds_the_way_back_through_several_rewrites() {
+    fn maps_spans_back_through_several_rewrites() {
         let original = "\u{feff}a—b\u{200b} c";
         let cleaned = Rewritten::new(original).replaced([(Span::new(1, 4), "-"), (Span::new(5, 8), "")]);
         let source = cleaned.edited(&[Edit::insert(0, ">> ")]);

@@ -1,4 +1,4 @@
-//! What the tests of the parsers share.
+//! Helpers for the parsers' tests.
 
 use super::{Node, Parsed, Style};
 use crate::text::{Span, apply_edits};
@@ -24,7 +24,9 @@ pub fn assert_error(parse: fn(&str) -> Parsed, marked: &str, says: &str, repaire
         assert!(error.message.contains(says), "{text:?}: {}", error.message);
         let result = error.repair.as_ref().map(|repair| apply_edits(&text, &repair.edits));
         assert_eq!(result, repaired.map(|text| text.replace('\n', line_end)));
-        result.into_iter().for_each(|text| _ = accepted(parse(&text)));
+        if let Some(text) = result {
+            accepted(parse(&text));
+        }
     }
 }
 
@@ -67,7 +69,7 @@ pub fn seeds() -> Vec<String> {
 }
 
 /// `text` with one character added, replaced, dropped or swapped with the next, or else cut off.
-pub fn slip(text: &str, random: &mut fastrand::Rng) -> String {
+pub fn with_random_typo(text: &str, random: &mut fastrand::Rng) -> String {
     const TYPED: &str = "   \n\n\t\t::--\"\"''##,,[]{}\\|>&*!?%@`.~/=+0ax\u{a0}\u{200b}“’—é\r\x1b";
     let typed = TYPED.chars().nth(random.usize(..TYPED.chars().count())).unwrap();
     let mut chars: Vec<char> = text.chars().collect();
@@ -76,7 +78,9 @@ pub fn slip(text: &str, random: &mut fastrand::Rng) -> String {
     match random.u8(..10) {
         0..4 => chars.insert(at, typed),
         4..6 => chars[at] = typed,
-        6..8 => _ = chars.remove(at),
+        6..8 => {
+            chars.remove(at);
+        }
         8 => chars.swap(at, at + 1),
         _ => chars.truncate(at),
     }

@@ -6,7 +6,7 @@ use super::{MAX_DEPTH, MAX_VALUES};
 use crate::text::words::thousands;
 use crate::text::{Edit, Span};
 
-/// A value and where it stands.
+/// A value and its position in the source.
 #[derive(Clone, Debug)]
 pub struct Node {
     /// The value as written: with its quotes, brackets or block header, without comments or the line end after it.
@@ -37,7 +37,7 @@ pub enum Style {
     Block,
     /// A collection in brackets, as every JSON collection is.
     Flow,
-    /// `*name`. The spans of its children lie at the anchor.
+    /// An alias, `*name`. The spans of its children point into the anchored value.
     Alias,
 }
 
@@ -82,7 +82,7 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
-    /// Whether this is null, or a text, list or mapping with nothing in it.
+    /// Whether this is null, or an empty string, list or mapping.
     pub fn is_empty(&self) -> bool {
         match &self.value {
             Value::Null => true,
@@ -103,7 +103,7 @@ impl Node {
         self.as_map().unwrap_or_default()
     }
 
-    /// The entry that counts for `name`: JSON allows a key twice, and keeps the last.
+    /// The entry for `name`. If the key occurs twice, which JSON allows, this is the last one.
     pub fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries().iter().rfind(|entry| &*entry.name == name)
     }
@@ -117,7 +117,7 @@ impl Node {
         self.get(name)?.as_str()
     }
 
-    /// The kind of value, for a message: "a list".
+    /// The kind of value as a message names it, such as "a list".
     pub fn kind(&self) -> &'static str {
         match self.value {
             Value::Null => "empty",
@@ -144,19 +144,19 @@ impl Node {
     }
 }
 
-/// What a parser made of a text.
+/// The result of parsing a text.
 #[derive(Clone, Debug, Default)]
 pub struct Parsed {
     /// `None` if the text holds no value. With errors, as much as could be recovered.
     pub root: Option<Node>,
-    /// Empty exactly if Roo's parser accepts the text.
+    /// Empty if and only if Roo's parser accepts the text.
     pub errors: Vec<SyntaxError>,
-    /// Where a recovered tree may not be what the author meant. Values that meet these spans are not judged.
+    /// The spans in which error recovery had to guess what the author meant. Lints skip values that touch them.
     pub unsure: Vec<Span>,
 }
 
 impl Parsed {
-    /// Whether `span` meets one of [`Self::unsure`].
+    /// Whether `span` overlaps or is adjacent to one of [`Self::unsure`].
     pub fn is_unsure(&self, span: Span) -> bool {
         self.unsure.iter().any(|unsure| unsure.meets(span))
     }
@@ -165,10 +165,10 @@ impl Parsed {
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub span: Span,
-    /// The cause and the way out, in lower case and without a final stop.
+    /// What is wrong and how to fix it, in lower case and without a final period.
     pub message: String,
     pub repair: Option<Repair>,
-    /// Whether the text is past a limit of roo-ls. Roo may well accept it.
+    /// Whether the text exceeds a limit of roo-ls. Roo may still accept it.
     pub is_own_limit: bool,
 }
 
@@ -185,9 +185,9 @@ impl SyntaxError {
     pub(super) fn bad_escape(text: &str, at: usize) -> Self {
         let escaped = text[at + 1..].chars().next().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric());
         let span = Span::new(at, at + 1 + escaped.map_or(0, char::len_utf8));
-        let way_out =
+        let advice =
             if escaped == Some('\'') { "an apostrophe needs no backslash" } else { r"write `\\` for a backslash" };
-        Self::new(span, format!("`{}` is not a valid escape in double quotes; {way_out}", span.text(text)))
+        Self::new(span, format!("`{}` is not a valid escape in double quotes; {advice}", span.text(text)))
     }
 
     pub(super) fn too_many_values(span: Span) -> Self {
@@ -201,7 +201,7 @@ impl SyntaxError {
     }
 }
 
-/// Edits that probably mend a syntax error.
+/// Edits that probably fix a syntax error.
 #[derive(Clone, Debug)]
 pub struct Repair {
     pub title: String,

@@ -1,4 +1,4 @@
-//! The modes that come with Roo. Their prose is not shipped.
+//! Roo's built-in modes. Only the token counts of their texts are included, not the texts.
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -6,11 +6,11 @@ pub struct BuiltIn {
     pub name: &'static str,
     pub groups: &'static [&'static str],
     pub file_regex: Option<&'static str>,
-    /// The tokens of its role.
+    /// The token count of its role definition.
     pub role: usize,
-    /// The tokens of its line in the list of modes.
+    /// The token count of its line in the list of modes.
     pub listing: usize,
-    /// The tokens of the instructions that Roo puts before the user's.
+    /// The token count of its built-in instructions, which Roo puts before the user's.
     pub instructions: usize,
 }
 

@@ -1,29 +1,29 @@
 //! The names that a modes file may use, and what they mean.
 
-use Expected::{FilledText, List, OptionalText, Source};
+use Expected::{List, NonEmptyText, OptionalText, Source};
 
 /// A key or a group.
 #[derive(Debug)]
 pub struct Term {
     pub name: &'static str,
     pub meaning: &'static str,
-    /// What Roo demands of a key's value. `None` for a group, and for a key that Roo drops unread.
+    /// The type that Roo requires of the key's value. `None` for a group, and for a key that Roo ignores.
     pub expected: Option<Expected>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expected {
-    FilledText,
+    NonEmptyText,
     OptionalText,
     List,
     Source,
-    /// An optional list of texts.
+    /// An optional list of strings.
     Names,
 }
 
 impl Term {
     pub fn is_required(&self) -> bool {
-        matches!(self.expected, Some(Expected::FilledText | Expected::List))
+        matches!(self.expected, Some(Expected::NonEmptyText | Expected::List))
     }
 }
 
@@ -36,7 +36,7 @@ const fn key(name: &'static str, expected: Expected, meaning: &'static str) -> T
 }
 
 pub const LIST_KEY: &str = "customModes";
-/// The one field that Zoo reads and Roo drops.
+/// The only field that Zoo reads and Roo ignores.
 pub const SERVERS_KEY: &str = "allowedMcpServers";
 /// Roo drops this group before it validates a file.
 pub const REMOVED_GROUP: &str = "browser";
@@ -44,16 +44,12 @@ pub const REMOVED_GROUP: &str = "browser";
 pub static FIELDS: [Term; 9] = [
     key(
         "slug",
-        FilledText,
+        NonEmptyText,
         "The mode's identifier: letters, digits and `-`. It names the rules folder, `.roo/rules-<slug>/`.",
     ),
-    key("name", FilledText, "The name that people see in the mode picker."),
-    key("roleDefinition", FilledText, "Who the model is in this mode. It opens the system prompt."),
-    key(
-        "whenToUse",
-        OptionalText,
-        "What other modes are told about this one, so that they know when to hand work to it.",
-    ),
+    key("name", NonEmptyText, "The name that people see in the mode picker."),
+    key("roleDefinition", NonEmptyText, "Who the model is in this mode. It opens the system prompt."),
+    key("whenToUse", OptionalText, "Tells other modes when to switch or delegate to this one."),
     key("description", OptionalText, "A short summary for the mode picker. The model does not see it."),
     key("customInstructions", OptionalText, "Instructions for this mode, sent just before its rule files."),
     key("groups", List, "The tool groups that the mode may use. Each is a name, or `[name, options]`."),
@@ -70,7 +66,7 @@ pub static OPTIONS: [Term; 2] = [
     key(
         "description",
         OptionalText,
-        "Says in words which files are meant. The model reads it when an edit is refused.",
+        "Describes the files that `fileRegex` matches. The model reads it when an edit is refused.",
     ),
 ];
 

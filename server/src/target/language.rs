@@ -21,12 +21,12 @@ const NAMES: [(&str, &str); 18] = [
     ("zh-TW", "繁體中文"),
 ];
 
-/// The name that Roo gives a language. A tag that it does not know is its own name.
+/// Roo's display name for a language tag. An unknown tag is returned unchanged.
 pub fn name(tag: &str) -> &str {
     NAMES.iter().find(|(known, _)| *known == tag).map_or(tag, |(_, name)| name)
 }
 
-/// The language that Roo takes from an editor, which writes its tags in lower case. `None` if Roo does not speak it.
+/// Roo's tag for an editor's display language, which editors write in lower case. `None` if Roo does not support it.
 pub fn of_editor(tag: &str) -> Option<&'static str> {
     NAMES.iter().map(|(known, _)| *known).find(|known| known.eq_ignore_ascii_case(tag))
 }

@@ -1,4 +1,4 @@
-//! What Roo is: the names that it knows, and what they mean. Which files it reads is in [`crate::snapshot::layout`].
+//! Facts about Roo and Zoo: the names they know and what they mean. [`crate::snapshot::layout`] lists the files read.
 
 pub mod built_in;
 pub mod fields;

@@ -18,7 +18,7 @@ pub enum Target {
 impl Target {
     pub const ALL: [Self; 2] = [Self::Roo, Self::Zoo];
 
-    /// What the keys of its editor settings start with, less the dot.
+    /// The prefix of its keys in the editor's settings, without the dot.
     pub fn settings_prefix(self) -> &'static str {
         match self {
             Self::Roo => "roo-cline",
@@ -26,23 +26,23 @@ impl Target {
         }
     }
 
-    /// A message that is written about Roo, as one about this program. What is quoted stays, and so do Roo Code's
-    /// full name and its releases.
+    /// Replaces "Roo" with "Zoo" in `message` if the target is Zoo. Quoted text, the full name "Roo Code" and
+    /// references to Roo's releases are left unchanged.
     pub fn reword(self, message: &str) -> Cow<'_, str> {
         if self == Self::Roo || !message.contains("Roo") {
             return message.into();
         }
-        let mut open = None;
+        let mut open_quote = None;
         let letters = message.char_indices().map(|(at, c)| {
-            if matches!(c, '`' | '"') && open.is_none_or(|quote| quote == c) {
-                open = open.xor(Some(c));
+            if matches!(c, '`' | '"') && open_quote.is_none_or(|quote| quote == c) {
+                open_quote = if open_quote.is_some() { None } else { Some(c) };
             }
             let starts_word = message[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '(');
             let is_name = message[at..].strip_prefix("Roo").is_some_and(|after| {
                 let is_longer = [" Code", " 3.", " and Zoo"].iter().any(|more| after.starts_with(more));
                 !is_longer && (after.is_empty() || after.starts_with([' ', '\n', '\'', ',', ';', ')']))
             });
-            if open.is_none() && starts_word && is_name { 'Z' } else { c }
+            if open_quote.is_none() && starts_word && is_name { 'Z' } else { c }
         });
         letters.collect::<String>().into()
     }

@@ -1,4 +1,4 @@
-//! Roo's own text in a system prompt, by its size in tokens. The text itself is not shipped.
+//! The token counts of Roo's own text in a system prompt. The text itself is not included.
 
 /// A section that is the same for every mode.
 pub struct Fixed {
@@ -10,12 +10,12 @@ pub struct Fixed {
 pub const BEFORE_MODES: [Fixed; 3] = [fixed("MARKDOWN RULES", 64), fixed("TOOL USE", 289), fixed("CAPABILITIES", 363)];
 /// The sections between the skills and the custom instructions.
 pub const AFTER_SKILLS: [Fixed; 3] = [fixed("RULES", 1263), fixed("SYSTEM INFORMATION", 265), fixed("OBJECTIVE", 385)];
-/// How often those sections name the workspace's folder.
+/// How many times those sections contain the workspace's path.
 pub const ROOT_MENTIONS: usize = 7;
-/// What a mode is told more if it can use an MCP server.
-pub const ON_SERVERS: usize = 31;
-/// What stands around the list of skills, if there is one.
-pub const ON_SKILLS: usize = 424;
+/// The extra tokens for a mode that can use an MCP server.
+pub const MCP_TOKENS: usize = 31;
+/// The tokens of the text around the list of skills, which is sent only if there is a skill.
+pub const SKILLS_TOKENS: usize = 424;
 
 const fn fixed(heading: &'static str, tokens: usize) -> Fixed {
     Fixed { heading, tokens }

@@ -1,6 +1,6 @@
 //! The files that an agent changes only with the user's approval, unless that is switched off in Roo's own settings.
 
-/// In the syntax of `.rooignore`.
+/// The protected files, in the syntax of `.rooignore`.
 pub const PATTERNS: [&str; 10] = [
     ".rooignore",
     ".roomodes",

@@ -13,13 +13,13 @@ pub enum Shape {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {
-    /// Started by its `command`.
+    /// A process that is started with `command`.
     Local,
-    /// Reached at its `url`.
+    /// A server that is reached at `url`.
     Remote,
 }
 
-/// Each key with its shape, and the one kind of server that may have it.
+/// Each key, with the type of its value and, if it applies to only one transport, that transport.
 pub const KEYS: [(&str, Shape, Option<Transport>); 12] = [
     ("type", Shape::Text, None),
     ("command", Shape::Text, Some(Transport::Local)),

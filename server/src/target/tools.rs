@@ -12,9 +12,9 @@ pub struct Tool {
 
 #[derive(Debug)]
 pub enum Offer {
-    /// It is part of the request under default settings, with this many tokens.
-    Usual(usize),
-    /// It also takes this, which no file of a workspace shows.
+    /// The tool is sent with default settings, and takes this many tokens.
+    ByDefault(usize),
+    /// The tool is sent only under this condition, which cannot be seen from the workspace's files.
     If(&'static str),
 }
 
@@ -23,30 +23,30 @@ const SOME_MODELS: Offer = Offer::If("a model that asks for this way of editing"
 /// In the order of the request.
 pub static TOOLS: [Tool; 22] = [
     tool("access_mcp_resource", "mcp", Offer::If("a server that has a resource")),
-    tool("apply_diff", "edit", Offer::Usual(241)),
+    tool("apply_diff", "edit", Offer::ByDefault(241)),
     tool("apply_patch", "edit", SOME_MODELS),
-    always("ask_followup_question", Offer::Usual(408)),
-    always("attempt_completion", Offer::Usual(298)),
+    always("ask_followup_question", Offer::ByDefault(408)),
+    always("attempt_completion", Offer::ByDefault(298)),
     tool("codebase_search", "read", Offer::If("a code index that is set up")),
-    tool("execute_command", "command", Offer::Usual(471)),
+    tool("execute_command", "command", Offer::ByDefault(471)),
     tool("generate_image", "edit", Offer::If("its experiment switched on")),
-    tool("list_files", "read", Offer::Usual(263)),
-    always("new_task", Offer::Usual(193)),
-    tool("read_command_output", "command", Offer::Usual(535)),
-    tool("read_file", "read", Offer::Usual(844)),
+    tool("list_files", "read", Offer::ByDefault(263)),
+    always("new_task", Offer::ByDefault(193)),
+    tool("read_command_output", "command", Offer::ByDefault(535)),
+    tool("read_file", "read", Offer::ByDefault(844)),
     always("run_slash_command", Offer::If("its experiment switched on")),
-    always("skill", Offer::Usual(150)),
+    always("skill", Offer::ByDefault(150)),
     tool("search_replace", "edit", SOME_MODELS),
     tool("edit_file", "edit", SOME_MODELS),
     tool("edit", "edit", SOME_MODELS),
-    tool("search_files", "read", Offer::Usual(379)),
-    always("switch_mode", Offer::Usual(126)),
-    always("update_todo_list", Offer::Usual(446)),
-    tool("write_to_file", "edit", Offer::Usual(429)),
+    tool("search_files", "read", Offer::ByDefault(379)),
+    always("switch_mode", Offer::ByDefault(126)),
+    always("update_todo_list", Offer::ByDefault(446)),
+    tool("write_to_file", "edit", Offer::ByDefault(429)),
     tool("use_mcp_tool", "mcp", Offer::If("a server; the model calls its tools as `mcp--<server>--<tool>`")),
 ];
 
-/// Other names that Roo takes for a tool.
+/// Alternative names that Roo accepts, each with the tool that it stands for.
 const ALIASES: [(&str, &str); 2] = [("write_file", "write_to_file"), ("search_and_replace", "edit")];
 
 const fn always(name: &'static str, offer: Offer) -> Tool {
@@ -62,17 +62,17 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     TOOLS.iter().find(|tool| tool.name == name)
 }
 
-/// The group without which a mode lacks the tool of this name.
+/// The group that a mode needs in order to use the named tool.
 pub fn group_of(name: &str) -> Option<&'static str> {
     find(name)?.group
 }
 
-/// The name under which a model calls a server's tool, before it is cut to 64 characters.
-pub fn of_server(server: &str, tool: &str) -> String {
+/// The name by which a model calls a tool of an MCP server, before Roo truncates it to 64 characters.
+pub fn mcp_tool_name(server: &str, tool: &str) -> String {
     format!("mcp--{}--{}", cleaned(server), cleaned(tool))
 }
 
-/// The name of a server or of its tool, as it stands in [`of_server`].
+/// Sanitizes the name of a server or a tool for use in [`mcp_tool_name`].
 pub fn cleaned(name: &str) -> String {
     let mut chars: Vec<char> = name.chars().collect();
     chars.dedup_by(|a, b| a.is_whitespace() && b.is_whitespace());
@@ -86,7 +86,7 @@ pub fn cleaned(name: &str) -> String {
     }
 }
 
-/// Tools that are gone, with the release that removed them and what serves today.
+/// Tools that Roo has removed, each with the release that removed it and its replacement.
 pub const REMOVED: [(&str, &str, &str); 4] = [
     ("insert_content", "3.36.0", "`apply_diff` or `write_to_file`"),
     ("list_code_definition_names", "3.36.5", "`search_files`, `codebase_search` or `read_file`"),
@@ -94,7 +94,7 @@ pub const REMOVED: [(&str, &str, &str); 4] = [
     ("browser_action", "3.48.0", "an MCP server"),
 ];
 
-/// Each name of a tool in `text`, of today or [`REMOVED`], that has a `_`. The others are ordinary words too.
+/// Finds the names of current and [`REMOVED`] tools in `text`. Names without a `_` are ordinary words, and are skipped.
 pub fn mentions(text: &str) -> impl Iterator<Item = Span> {
     let bytes = text.as_bytes();
     let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';

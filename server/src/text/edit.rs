@@ -23,8 +23,8 @@ impl Edit {
     }
 }
 
-/// Applies edits that all refer to `text` as it is now. Insertions at one offset keep their order; an edit that
-/// overlaps an earlier one is left out.
+/// Applies `edits`, whose spans all refer to the unedited `text`. Insertions at the same offset keep their order. An
+/// edit that overlaps an earlier one is skipped.
 pub fn apply_edits<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
     let mut edits: Vec<&Edit> = edits.into_iter().collect();
     edits.sort_by_key(|edit| edit.span);

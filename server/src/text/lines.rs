@@ -31,33 +31,39 @@ pub struct Position {
 #[derive(Debug)]
 pub struct LineIndex {
     starts: Vec<usize>,
-    /// Every [`Self::STRIDE`] bytes or so: an offset, and the characters and UTF-16 units before it. This keeps a
-    /// column cheap in a file that is one enormous line.
-    marks: Vec<[usize; 3]>,
+    /// One checkpoint about every [`Self::STRIDE`] bytes, so that computing a column stays cheap on a very long line.
+    checkpoints: Vec<Checkpoint>,
+}
+
+/// A byte offset, with the number of characters and of UTF-16 code units before it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Checkpoint {
+    offset: usize,
+    chars: usize,
+    utf16_units: usize,
 }
 
 impl LineIndex {
     const STRIDE: usize = 1024;
 
-    /// Indexes `text` from `origin`, which is past the byte order mark where an editor would not show one.
+    /// Indexes `text` from the offset `origin`, which lets the caller skip a byte order mark that editors hide.
     pub fn new(text: &str, origin: usize) -> Self {
         let bytes = text.as_bytes();
         let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
         let ends = breaks.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
         let starts = std::iter::once(origin).chain(ends.map(|at| at + 1)).collect();
 
-        let mut marks = vec![[0; 3]];
-        for at in (Self::STRIDE..text.len()).step_by(Self::STRIDE) {
-            let at = text.floor_char_boundary(at);
-            let [from, chars, units] = marks[marks.len() - 1];
-            let piece = &text[from..at];
-            let (more, astral) = match piece.is_ascii() {
-                true => (piece.len(), 0),
-                false => (piece.chars().count(), piece.bytes().filter(|&byte| byte >= 0xf0).count()),
-            };
-            marks.push([at, chars + more, units + more + astral]);
+        let mut last = Checkpoint::default();
+        let mut checkpoints = vec![last];
+        for offset in (Self::STRIDE..text.len()).step_by(Self::STRIDE) {
+            let offset = text.floor_char_boundary(offset);
+            let piece = &text[last.offset..offset];
+            last.offset = offset;
+            last.chars += piece.chars().count();
+            last.utf16_units += piece.encode_utf16().count();
+            checkpoints.push(last);
         }
-        Self { starts, marks }
+        Self { starts, checkpoints }
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
@@ -78,7 +84,7 @@ impl LineIndex {
         Position { line, column: self.units_before(text, offset, unit) - self.units_before(text, span.start, unit) }
     }
 
-    /// A position past the end of its line, or of the text, means that end.
+    /// The offset of `position`. A position past the end of its line, or of the text, is clamped to that end.
     pub fn offset(&self, text: &str, position: Position, unit: Unit) -> usize {
         let span = self.line(text, position.line);
         let mut column = 0;
@@ -92,11 +98,11 @@ impl LineIndex {
     }
 
     fn units_before(&self, text: &str, offset: usize, unit: Unit) -> usize {
-        let [from, chars, units] = self.marks[self.marks.partition_point(|mark| mark[0] <= offset) - 1];
+        let before = self.checkpoints[self.checkpoints.partition_point(|point| point.offset <= offset) - 1];
         match unit {
             Unit::Utf8 => offset,
-            Unit::Char => chars + text[from..offset].chars().count(),
-            Unit::Utf16 => units + text[from..offset].chars().map(char::len_utf16).sum::<usize>(),
+            Unit::Char => before.chars + text[before.offset..offset].chars().count(),
+            Unit::Utf16 => before.utf16_units + text[before.offset..offset].encode_utf16().count(),
         }
     }
 }
@@ -129,9 +135,9 @@ pub fn whole_lines(text: &str, span: Span) -> Span {
     Span::new(line_around(text, span.start).start, end + line_end_len(&text[end..]))
 }
 
-/// The line end that new lines of `text` should have: that of its first line.
+/// The line ending to use for lines that are added to `text`: the one that its first line has.
 pub fn line_ending(text: &str) -> &'static str {
-    // This is asked for each fix, so a file of one enormous line is not searched to its end.
+    // Every fix calls this, so only the start of a very long first line is searched.
     match memchr::memchr(b'\n', &text.as_bytes()[..text.len().min(1 << 16)]) {
         Some(at) if text[..at].ends_with('\r') => "\r\n",
         _ => "\n",
@@ -165,7 +171,7 @@ mod tests {
     }
 
     #[test]
-    fn past_the_end_means_the_end() {
+    fn positions_past_the_end_are_clamped() {
         let text = "ab\r\ncd";
         let index = LineIndex::new(text, 0);
         assert_eq!(index.offset(text, Position { line: 0, column: 9 }, Unit::Utf16), 2);

@@ -1,32 +1,35 @@
-//! Puts users' text into Markdown or XML so that it stays text.
+//! Escapes user text for Markdown and XML, so that none of it is interpreted as markup.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::{safe, words};
 
-/// The most characters of a user's text that are shown in one piece.
-const LONGEST: usize = 400;
+/// The maximum number of characters shown from one piece of user text.
+const MAX_CHARS: usize = 400;
 
-/// Text on one line, in which nothing is markup.
+/// Shortens `text` to one line and escapes all Markdown in it.
 pub fn plain(text: &str) -> String {
-    let escape = |c: char| "\\`*_[]<>&|~$".contains(c).then_some('\\').into_iter().chain([c]);
-    safe::escaped(&words::excerpt(text, LONGEST)).chars().flat_map(escape).collect()
+    backslash_escaped(&safe::escaped(&words::excerpt(text, MAX_CHARS)), "\\`*_[]<>&|~$")
 }
 
-/// A code span, which also reads well on a terminal.
+/// Puts a backslash before each character of `text` that is in `special`.
+pub fn backslash_escaped(text: &str, special: &str) -> String {
+    text.chars().map(|c| if special.contains(c) { format!("\\{c}") } else { c.to_string() }).collect()
+}
+
+/// Formats `text` as a Markdown code span, which also reads well in a terminal.
 pub fn code(text: &str) -> String {
     let text = safe::line(text);
     let fence = fence_for(&text, 1);
     let gap = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{gap}{}{gap}{fence}", &text[..text.floor_char_boundary(4 * LONGEST)])
+    format!("{fence}{gap}{}{gap}{fence}", &text[..text.floor_char_boundary(4 * MAX_CHARS)])
 }
 
-/// A message that may quote users' text anywhere. Its own code spans stay, and nothing else in it is markup.
+/// Escapes a message that may contain user text anywhere. Code spans are kept, and all other Markdown is escaped.
 pub fn sentence(message: &str) -> String {
-    let escape = |c: char| "\\*_[]<>&|~$@".contains(c).then_some('\\').into_iter().chain([c]);
     let message = safe::line(message);
     let part = |(index, part): (usize, &str)| match index % 2 {
-        0 => part.chars().flat_map(escape).collect(),
+        0 => backslash_escaped(part, "\\*_[]<>&|~$@"),
         _ if part.is_empty() => String::new(),
         _ => code(part),
     };
@@ -38,19 +41,19 @@ pub fn block(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
-/// Text in XML or HTML, also as the value of an attribute.
+/// Escapes `text` for XML or HTML, in element content or in an attribute value.
 pub fn xml(text: &str) -> String {
     let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
     entities.into_iter().fold(text.to_owned(), |text, (c, entity)| text.replace(c, entity))
 }
 
-/// A list of the first `most` items, and a count of the others.
-pub fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let more = items.len().checked_sub(most + 1).map(|extra| format!("and {} more", words::thousands(extra + 1)));
-    items.take(most).chain(more).map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
+/// A bullet list of the first `max` items, followed by the number of items left out.
+pub fn list(items: impl ExactSizeIterator<Item = String>, max: usize) -> String {
+    let more = (items.len() > max).then(|| format!("and {} more", words::thousands(items.len() - max)));
+    items.take(max).chain(more).map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
 }
 
-/// Markdown as plain text, for a reader that would show the marks.
+/// Converts Markdown to plain text, for clients that cannot render it.
 pub fn stripped(markdown: &str) -> String {
     let mut text = String::new();
     for event in Parser::new(markdown) {
@@ -67,9 +70,9 @@ pub fn stripped(markdown: &str) -> String {
     text.trim_end().to_owned()
 }
 
-/// A run of backticks that `text` cannot close.
-fn fence_for(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+/// A run of at least `min_len` backticks that is longer than any run in `text`.
+fn fence_for(text: &str, min_len: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(min_len))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Plain text and nothing else: spans, edits, lines, paths and words.
+//! Utilities for plain text: spans, edits, lines, paths and the wording of messages.
 
 mod edit;
 mod lines;
@@ -20,16 +20,17 @@ pub use span::Span;
 /// The byte order mark, as the first character of a decoded file.
 pub const BOM: char = '\u{feff}';
 
-/// Trims as JavaScript's `String.prototype.trim` does: U+FEFF goes, U+0085 stays.
+/// Trims like JavaScript's `String.prototype.trim`, which removes U+FEFF and keeps U+0085.
 pub fn js_trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
+/// Whether JavaScript counts `c` as whitespace.
 pub fn is_space(c: char) -> bool {
     c == BOM || (c.is_whitespace() && c != '\u{85}')
 }
 
-/// Whether Roo sees nothing in this text.
+/// Whether Roo considers `text` empty.
 pub fn is_blank(text: &str) -> bool {
     js_trim(text).is_empty()
 }

@@ -1,4 +1,4 @@
-//! Text for a terminal. All that is put in is made [`safe`], so its styles are its only escape sequences.
+//! Styled text for a terminal. Everything added goes through [`safe`], so the styles are its only escape sequences.
 
 use anstyle::Style;
 
@@ -13,7 +13,7 @@ impl Page {
         self.push(style, &safe::line(text.as_ref()))
     }
 
-    /// Adds to the current line, and ends it.
+    /// Adds text to the current line and ends the line.
     pub fn styled_line(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
         self.part(style, text).push(Style::new(), "\n")
     }
@@ -22,7 +22,7 @@ impl Page {
         self.styled_line(Style::new(), text)
     }
 
-    /// Adds text that has line ends and tabs of its own.
+    /// Adds text that may span several lines, keeping its line endings and tabs.
     pub fn block(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
         self.push(style, &safe::lines(text.as_ref()))
     }
@@ -55,16 +55,18 @@ impl Page {
     }
 }
 
-/// One line for each item.
+/// Makes each item one line.
 impl<T: AsRef<str>> FromIterator<T> for Page {
     fn from_iter<I: IntoIterator<Item = T>>(lines: I) -> Self {
         let mut page = Self::default();
-        lines.into_iter().for_each(|line| _ = page.line(line));
+        for line in lines {
+            page.line(line);
+        }
         page
     }
 }
 
-/// Text that has its line ends.
+/// Keeps the line endings of the text.
 impl From<&str> for Page {
     fn from(text: &str) -> Self {
         Self(vec![(Style::new(), safe::lines(text).into_owned())])

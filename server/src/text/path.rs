@@ -1,11 +1,11 @@
-//! Paths as text: relative to the workspace root, with `/` on every platform. The root itself is the empty path, and
-//! what lies outside starts with `../`. What lies on another drive or share of Windows has its absolute path.
+//! Paths as strings: relative to the workspace root, with `/` on every platform. The root is the empty path, and a path
+//! outside it starts with `../`. On Windows, a path on another drive or share is absolute.
 
 pub const GIT: &str = ".git";
 
 /// The last component.
 pub fn name(path: &str) -> &str {
-    last_slash(path).map_or(path, |at| &path[at + 1..])
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// The first component.
@@ -15,15 +15,10 @@ pub fn top(path: &str) -> &str {
 
 /// All but the last component.
 pub fn parent(path: &str) -> &str {
-    &path[..last_slash(path).unwrap_or(0)]
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
-/// A name is too short to repay the setting up of `str::rfind`.
-fn last_slash(path: &str) -> Option<usize> {
-    path.bytes().rposition(|byte| byte == b'/')
-}
-
-/// The name without its extension, and the extension without its dot. A leading dot starts no extension.
+/// Splits a file name into its stem and its extension, without the dot. A leading dot is part of the stem.
 pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
@@ -38,17 +33,17 @@ pub fn join(folder: &str, rest: &str) -> String {
     if folder.is_empty() { rest.to_owned() } else { format!("{folder}/{rest}") }
 }
 
-/// The rest of `path` below `folder`, if it lies there.
+/// `path` relative to `folder`, if it is inside that folder.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
-/// Whether `path` is `folder` or lies below it.
+/// Whether `path` is `folder` or is inside it.
 pub fn is_within(path: &str, folder: &str) -> bool {
     path == folder || below(path, folder).is_some()
 }
 
-/// The folders on the way to `path`, from the top.
+/// The ancestor folders of `path`, outermost first.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at])
 }
@@ -58,28 +53,30 @@ pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     folders(path).chain([path])
 }
 
-/// Resolves `.`, `..` and repeated or outer slashes, as text.
+/// Resolves `.` and `..`, and removes repeated, leading and trailing slashes, without looking at the disk.
 pub fn normalize(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
     parts.join("/")
 }
 
-/// Whether `path` is none of the workspace's own files: it lies outside, or in git's folder, which can hold credentials.
+/// Whether `path` is outside the workspace or inside `.git`, which can hold credentials.
 pub fn is_foreign(path: &str) -> bool {
     leaves_root(path) || top(path).eq_ignore_ascii_case(GIT)
 }
 
-/// Whether `path`, read from the root, names something outside the workspace.
+/// Whether `path`, taken as relative to the root, points outside the workspace.
 pub fn leaves_root(path: &str) -> bool {
-    let climbs_out = || is_within(&normalize(&path.replace('\\', "/")), "..");
-    path.starts_with(['/', '\\']) || has_drive(path) || (path.contains("..") && climbs_out())
+    let path = path.replace('\\', "/");
+    path.starts_with('/') || has_drive(&path) || is_within(&normalize(&path), "..")
 }
 
 /// Whether `path` starts like `C:\` or `C:/`.
@@ -87,7 +84,7 @@ pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
-/// The drive or the share that an absolute path of Windows starts with, as `C:` or `//server/share`.
+/// The drive or share at the start of an absolute Windows path, such as `C:` or `//server/share`.
 fn volume(path: &str) -> Option<&str> {
     if has_drive(path) {
         return Some(&path[..2]);
@@ -96,7 +93,7 @@ fn volume(path: &str) -> Option<&str> {
     is_share.then(|| path.match_indices('/').nth(3).map_or(path, |(end, _)| &path[..end]))
 }
 
-/// `path` as seen from `folder`. Both are absolute, and so is the result if no way leads there.
+/// Makes the absolute `path` relative to the absolute `folder`. It stays absolute if it is on another drive or share.
 pub fn from_folder(path: &str, folder: &str) -> String {
     let (own, other) = (volume(path).unwrap_or_default(), volume(folder).unwrap_or_default());
     let rest = normalize(&path[own.len()..]);
@@ -107,7 +104,7 @@ pub fn from_folder(path: &str, folder: &str) -> String {
     }
 }
 
-/// The way from `folder` to `path`. Both are normalized and have the same base.
+/// `path` relative to `folder`. Both must be normalized and relative to the same base.
 pub fn relative(path: &str, folder: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
     let shared = parts(path).zip(parts(folder)).take_while(|(a, b)| a == b).count();
@@ -115,7 +112,7 @@ pub fn relative(path: &str, folder: &str) -> String {
     up.chain(parts(path).skip(shared)).collect::<Vec<_>>().join("/")
 }
 
-/// `path` in full, given the absolute path of the folder that it starts at.
+/// Makes `path` absolute. `folder` is the absolute path that it is relative to.
 pub fn absolute(path: &str, folder: &str) -> String {
     if volume(path).is_some() {
         return path.to_owned();
@@ -124,7 +121,7 @@ pub fn absolute(path: &str, folder: &str) -> String {
     format!("{slashes}{}", normalize(&join(folder, path)).trim_start_matches('/'))
 }
 
-/// With the platform's separators, as Roo writes a path into a prompt.
+/// `path` with the platform's separators, which is how Roo writes paths in a prompt.
 pub fn native(path: &str) -> String {
     path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
@@ -148,7 +145,7 @@ mod tests {
     }
 
     #[test]
-    fn no_way_leads_to_another_drive() {
+    fn a_path_on_another_drive_stays_absolute() {
         assert_eq!(from_folder("c:/a/b", "C:/a/c"), "../b");
         assert_eq!(from_folder("D:/a/./b", "C:/a"), "D:/a/b");
         assert_eq!(absolute("D:/a", "C:/b"), "D:/a");
@@ -160,7 +157,7 @@ mod tests {
     }
 
     #[test]
-    fn finds_the_way_between_paths() {
+    fn makes_paths_relative() {
         assert_eq!(relative("src/a.py", ".rooroo/tasks/T"), "../../../src/a.py");
         assert_eq!(relative("a/b/c", "a"), "b/c");
     }

@@ -1,22 +1,22 @@
-//! Makes text fit to be shown: without credentials, and without characters that steer a terminal or hide from a reader.
+//! Makes text safe to display: masks credentials, and escapes terminal control codes and invisible characters.
 //!
-//! The ways out of the program apply this to all that passes, so the code that words a message need not.
+//! Every output channel applies this to all that it writes, so code that builds a message does not have to.
 
 use std::borrow::Cow;
 
 use super::{Span, secrets};
 
-/// Text as one line. Its line ends and tabs are spelt out too.
+/// Masks and escapes `text` for display on one line. Line endings and tabs are escaped too.
 pub fn line(text: &str) -> Cow<'_, str> {
     masked_then(text, escaped)
 }
 
-/// Text whose line ends and tabs stay.
+/// Masks and escapes `text`, but keeps its line endings and tabs.
 pub fn lines(text: &str) -> Cow<'_, str> {
     masked_then(text, escaped_lines)
 }
 
-/// The same JSON with each of its strings masked, and [`defused`].
+/// Masks the credentials in every string of `json`, and then applies [`defused`].
 pub fn json(json: &str) -> String {
     let (mut masked, mut done) = (String::with_capacity(json.len()), 0);
     for span in string_literals(json) {
@@ -29,7 +29,7 @@ pub fn json(json: &str) -> String {
     defused(&(masked + &json[done..]))
 }
 
-/// The same JSON with every character escaped that may stand bare in a string and is harmful there.
+/// Replaces the harmful characters that JSON allows inside strings with `\u` escapes. The value stays the same.
 pub fn defused(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
@@ -42,21 +42,22 @@ pub fn defused(json: &str) -> String {
     safe
 }
 
-/// Spells out harmful characters, and masks nothing.
+/// Escapes harmful characters without masking credentials.
 pub fn escaped(text: &str) -> Cow<'_, str> {
     escaped_where(text, |_, c| is_harmful(c))
 }
 
-/// As [`escaped`], with line ends and tabs left alone.
+/// Like [`escaped`], but keeps line endings and tabs.
 pub fn escaped_lines(text: &str) -> Cow<'_, str> {
     escaped_where(text, |at, c| is_harmful(c) && !matches!(c, '\n' | '\t') && !text[at..].starts_with("\r\n"))
 }
 
-/// Bidirectional overrides and Unicode tag characters.
+/// Whether `c` is a bidirectional override or a Unicode tag character, which a reader cannot see.
 pub fn is_hidden(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// Whether `c` can control a terminal, break a line or hide text.
 pub fn is_harmful(c: char) -> bool {
     c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
@@ -96,13 +97,13 @@ mod tests {
     use serde_json::json;
 
     #[test]
-    fn nothing_steers_a_terminal() {
+    fn escapes_terminal_control_codes() {
         assert_eq!(super::line("a\x1b[2J\n\u{202e}é"), r"a\u{1b}[2J\n\u{202e}é");
         assert_eq!(super::lines("a\tb\r\nc\rd\n"), "a\tb\r\nc\\rd\n");
     }
 
     #[test]
-    fn json_stays_json_without_its_keys() {
+    fn masked_json_is_still_json() {
         let with = |key: &str| json!({ "a\\": ["\"", format!("say\n\"API_KEY\": \"{key}\" \u{202e}")] });
         let safe = super::json(&with(concat!("m4Tq8Wz1", "Rk6Vn3Jd")).to_string());
         assert!(safe.is_ascii());

@@ -9,12 +9,12 @@ use super::{Edit, Span, apply_edits};
 #[derive(Debug, PartialEq, Eq)]
 pub struct Secret {
     pub span: Span,
-    /// What it is, for a message: "a GitHub token".
+    /// The kind of credential as a message names it, such as "a GitHub token".
     pub kind: &'static str,
 }
 
-/// Prefixes by which issuers mark their credentials, with the least length of the whole.
-const ISSUERS: [(&str, usize, &str); 24] = [
+/// Well-known credential prefixes, each with the minimum length of the whole credential and its description.
+const PREFIXES: [(&str, usize, &str); 24] = [
     ("sk-ant-", 30, "an Anthropic API key"),
     ("sk-or-", 30, "an OpenRouter API key"),
     ("sk-", 30, "an API key"),
@@ -41,11 +41,11 @@ const ISSUERS: [(&str, usize, &str); 24] = [
     ("ctx7sk-", 30, "a Context7 API key"),
 ];
 
-/// The last word of a name that says its value is a credential.
+/// A name that ends in one of these words holds a credential.
 const NAMES: [&str; 11] =
     ["key", "token", "secret", "password", "passwd", "bearer", "basic", "authorization", "auth", "credentials", "_pat"];
 
-/// What stands in a value that only shows where the real one goes.
+/// A value that contains one of these words is a placeholder and not a real credential.
 const PLACEHOLDERS: [&str; 13] = [
     "your",
     "example",
@@ -62,11 +62,12 @@ const PLACEHOLDERS: [&str; 13] = [
     "****",
 ];
 
-const SHORTEST: usize = 16;
+/// The minimum length of a credential.
+const MIN_LEN: usize = 16;
 
 /// Every credential in `text`, in order.
 pub fn find(text: &str) -> Vec<Secret> {
-    if text.len() < SHORTEST {
+    if text.len() < MIN_LEN {
         return Vec::new();
     }
     let mut found: Vec<Secret> = long_words(text).filter_map(|span| classify(text, span)).collect();
@@ -76,7 +77,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     found
 }
 
-/// `text` with each credential replaced by as many `*`, so that offsets and line numbers stay true.
+/// Replaces each byte of every credential with `*`, so that offsets and line numbers do not change.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let stars = |span: Span| span.text(text).bytes().map(|b| if b == b'\n' || b == b'\r' { b as char } else { '*' });
     let edits: Vec<Edit> =
@@ -84,28 +85,28 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if edits.is_empty() { text.into() } else { apply_edits(text, &edits).into() }
 }
 
-/// [`mask`] for a command's arguments or a URL. What follows the name of a credential is masked too, whatever it looks like.
+/// Like [`mask`], for command arguments or a URL. Also masks any value that follows a name such as `--api-key`.
 pub fn mask_arguments<'a>(arguments: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut follows_name = false;
     let masked = arguments.map(|argument| {
         let shown = if follows_name && !argument.starts_with("${") { "***".into() } else { mask_named(argument) };
-        follows_name = argument.starts_with('-') && !argument.contains('=') && is_name(argument);
+        follows_name = argument.starts_with('-') && !argument.contains('=') && is_credential_name(argument);
         shown
     });
     masked.collect()
 }
 
 /// Whether a flag, a variable or a parameter of this name holds a credential.
-fn is_name(name: &str) -> bool {
+fn is_credential_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     NAMES.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Also masks each `name=value` or `Name: value` if [`is_name`].
+/// Like [`mask`], but also masks the value in `name=value` or `Name: value` if the name is that of a credential.
 fn mask_named(text: &str) -> String {
     let masked = mask(text);
     let pairs = masked.split_inclusive(['?', '&']).map(|pair| match pair.split_once(['=', ':']) {
-        Some((name, value)) if is_name(name) && !value.contains("${") => {
+        Some((name, value)) if is_credential_name(name) && !value.contains("${") => {
             format!("{}***{}", &pair[..=name.len()], &value[value.trim_end_matches(['?', '&']).len()..])
         }
         _ => pair.to_owned(),
@@ -114,23 +115,15 @@ fn mask_named(text: &str) -> String {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    const IS_IN_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-            byte += 1;
-        }
-        table
-    };
-    IS_IN_WORD[usize::from(byte)]
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
-/// Runs of at least [`SHORTEST`] word characters. Looking ahead by that much skips most of ordinary prose.
+/// Finds runs of at least [`MIN_LEN`] word characters. Checking that far ahead first skips most ordinary prose.
 fn long_words(text: &str) -> impl Iterator<Item = Span> {
     let bytes = text.as_bytes();
     let mut start = 0;
     std::iter::from_fn(move || {
-        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(|&byte| !is_word_byte(byte)) {
+        while let Some(gap) = bytes.get(start..start + MIN_LEN)?.iter().rposition(|&byte| !is_word_byte(byte)) {
             start += gap + 1;
         }
         let word = Span::new(start, start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count());
@@ -141,9 +134,10 @@ fn long_words(text: &str) -> impl Iterator<Item = Span> {
 
 fn classify(text: &str, word: Span) -> Option<Secret> {
     let value = word.text(text);
-    if let Some(&(prefix, _, kind)) = ISSUERS.iter().find(|(p, least, _)| value.len() >= *least && value.starts_with(p))
+    if let Some(&(prefix, _, kind)) =
+        PREFIXES.iter().find(|(p, min_len, _)| value.len() >= *min_len && value.starts_with(p))
     {
-        // Behind an issuer's mark, one long run of varied characters is enough.
+        // After a well-known prefix, one long run of varied characters is enough evidence.
         let is_varied = |run: &str| run.len() >= 16 && run.bytes().take(64).collect::<BTreeSet<_>>().len() >= 8;
         let rest = &value[prefix.len()..];
         let has_run = rest.split(['-', '_']).any(is_varied)
@@ -154,27 +148,27 @@ fn classify(text: &str, word: Span) -> Option<Secret> {
     if !looks_random(value) {
         return None;
     }
-    // Base64 and JSON Web Tokens go on past the characters of a word.
+    // Base64 and JSON Web Tokens also contain `+`, `/` and `.`, so extend the word over those.
     let bytes = text.as_bytes();
-    let goes_on = |byte: &&u8| is_word_byte(**byte) || b"+/.".contains(byte);
-    let start = word.start - bytes[..word.start].iter().rev().take(64).take_while(goes_on).count();
-    let end = word.end + bytes[word.end..].iter().take(4096).take_while(goes_on).count();
+    let is_token_byte = |byte: &&u8| is_word_byte(**byte) || b"+/.".contains(byte);
+    let start = word.start - bytes[..word.start].iter().rev().take(64).take_while(is_token_byte).count();
+    let end = word.end + bytes[word.end..].iter().take(4096).take_while(is_token_byte).count();
     let span = Span::of(text[start..end].trim_end_matches('.'), text);
     is_named_as_secret(&text[..start]).then_some(Secret { span, kind: "a key or token" })
 }
 
-/// Whether the text before a value ends as `API_KEY": "`, `token=`, `"--api-key", "` or `Bearer ` do.
+/// Whether the text before a value ends in a credential's name, as in `API_KEY": "`, `token=` or `Bearer `.
 fn is_named_as_secret(before: &str) -> bool {
     let near = before[before.ceil_char_boundary(before.len().saturating_sub(120))..].to_ascii_lowercase();
     let name = near.trim_end_matches(|c: char| c.is_ascii_whitespace() || "\"'`:=,*\\".contains(c));
     let name = name.strip_suffix(" is").unwrap_or(name);
-    let is_harmless = ["public_key", "publickey", "public key", "idempotency-key", "idempotency_key", "cache key"];
+    let harmless = ["public_key", "publickey", "public key", "idempotency-key", "idempotency_key", "cache key"];
     name.len() < near.len()
         && NAMES.iter().any(|word| name.ends_with(word))
-        && !is_harmless.iter().any(|word| name.ends_with(word))
+        && !harmless.iter().any(|word| name.ends_with(word))
 }
 
-/// Generated values change between digits and letters, or between cases, far more often than names do.
+/// Whether `value` looks generated: it switches between digits and letters, or cases, far more often than names do.
 fn looks_random(value: &str) -> bool {
     let bytes = &value.as_bytes()[..value.len().min(200)];
     if !bytes.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
@@ -194,7 +188,7 @@ fn is_placeholder(value: &str) -> bool {
     PLACEHOLDERS.iter().any(|word| value.contains(word))
 }
 
-/// The value in `"DB_PASSWORD": "…"`. Under such a name it need not look random, only filled in.
+/// Finds values like the one in `"DB_PASSWORD": "…"`. With such a name, the value does not have to look random.
 fn environment_values(text: &str) -> impl Iterator<Item = Secret> {
     memchr::memmem::find_iter(text.as_bytes(), "\":").filter_map(|at| {
         let name = &text[..at];
@@ -242,7 +236,7 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
 mod tests {
     use super::*;
 
-    /// Split, so that no scanner takes this file for a leak.
+    /// Split into parts so that secret scanners do not report this file.
     const RANDOM: &str = concat!("m4Tq8Wz1", "Rk6Vn3Jd", "9Xb2Lc7F", "g5Hp0Ys4Ne8U");
 
     #[test]
@@ -265,7 +259,7 @@ mod tests {
     }
 
     #[test]
-    fn passes_over_names_placeholders_and_hashes() {
+    fn ignores_names_placeholders_and_hashes() {
         for text in [
             "\"API_KEY\": \"YOUR_DOCS_API_KEY_HERE\"",
             "\"API_KEY\": \"${env:SOME_RATHER_LONG_NAME}\"",

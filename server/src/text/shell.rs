@@ -1,6 +1,6 @@
-//! Commands that are shown for a person to paste into this platform's shell.
+//! Formats commands for the user to paste into this platform's shell.
 
-/// `words` as one command.
+/// Joins `words` into one command line, quoting them where needed.
 pub fn command(words: &[String]) -> String {
     if !cfg!(windows) {
         return shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default();
@@ -9,12 +9,13 @@ pub fn command(words: &[String]) -> String {
     words.iter().map(|word| if is_plain(word) { word.clone() } else { quoted(word) }).collect::<Vec<_>>().join(" ")
 }
 
-/// `word` in quotes, whatever it holds.
+/// Quotes `word`, whether or not it needs quotes.
 pub fn quoted(word: &str) -> String {
     if cfg!(windows) { for_windows(word) } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-/// Double quotes work in both `cmd` and PowerShell. A word that either would act on there is quoted for PowerShell.
+/// Uses double quotes, which work in both `cmd` and PowerShell. If either shell would expand something inside them,
+/// uses PowerShell's single quotes instead.
 fn for_windows(word: &str) -> String {
     if !word.contains(['"', '“', '”', '„', '$', '`', '%', '!', '\n', '\r']) && !word.ends_with('\\') {
         return format!("\"{word}\"");
@@ -26,7 +27,7 @@ fn for_windows(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn no_shell_of_windows_expands_a_word() {
+    fn windows_shells_expand_nothing() {
         assert_eq!(super::for_windows("it's a & b"), "\"it's a & b\"");
         assert_eq!(super::for_windows("it's $(x)"), "'it''s $(x)'");
     }

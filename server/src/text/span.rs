@@ -19,7 +19,7 @@ impl Span {
         Self::new(offset, offset)
     }
 
-    /// Where `part`, which must be a slice of `text`, lies in it.
+    /// The span of `part` within `text`. `part` must be a slice of `text`.
     pub fn of(part: &str, text: &str) -> Self {
         let start = part.as_ptr() as usize - text.as_ptr() as usize;
         Self::new(start, start + part.len())
@@ -56,7 +56,7 @@ impl Span {
         self.start <= offset && offset <= self.end
     }
 
-    /// Whether the spans overlap or abut.
+    /// Whether the spans overlap or are adjacent.
     pub fn meets(self, other: Self) -> bool {
         self.start <= other.end && other.start <= self.end
     }

@@ -1,4 +1,4 @@
-//! Aligned columns for people.
+//! A plain-text table with aligned columns.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -10,7 +10,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// A heading that starts with `>` is that of a column of numbers.
+    /// Starts a table. A heading that starts with `>` marks a right-aligned column.
     pub fn new(headings: &[&str]) -> Self {
         Self {
             rows: vec![headings.iter().map(|heading| heading.trim_start_matches('>').to_owned()).collect()],
@@ -18,7 +18,7 @@ impl Table {
         }
     }
 
-    /// Adds a row. Its cells are measured as they will be shown.
+    /// Adds a row. The cells are escaped here, so that column widths match what is displayed.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         self.rows.push(cells.into_iter().map(|cell| safe::line(cell.as_ref()).into_owned()).collect());
     }

@@ -1,25 +1,25 @@
 //! The layout of the tables that `build.rs` writes and the tokeniser reads. Both compile this file.
 //!
-//! The vocabulary holds fingerprints, not the tokens' bytes. That halves its size and makes a search one access to
-//! memory. The price is that about one search in 10^12 for something that is no token finds one.
+//! The vocabulary stores fingerprints instead of the tokens' bytes. That halves its size and makes a lookup a single
+//! memory access. In return, about one lookup in 10^12 of something that is not a token gives a false match.
 
-/// May stand in the first, capitalised part of a word.
+/// Class of the characters allowed in the first, upper-case part of a word.
 pub const UPPER: u8 = 1;
-/// May stand in the second part of a word.
+/// Class of the characters allowed in the second, lower-case part of a word.
 pub const LOWER: u8 = 2;
-/// May stand before a word as part of its piece.
+/// Class of the characters that can precede a word as part of the same piece.
 pub const PREFIX: u8 = 4;
 pub const NUMBER: u8 = 8;
-pub const SIGN: u8 = 16;
+pub const SYMBOL: u8 = 16;
 pub const SPACE: u8 = 32;
 
 /// How many code points one block of the class table covers.
 pub const BLOCK: usize = 256;
 
-/// How many slots of the vocabulary a search can start at.
+/// The number of home slots in the vocabulary. A token's home is the slot at which its lookup starts.
 pub const HOMES: usize = 240_000;
 
-/// One token: from the top, its distance from its home slot, its fingerprint and its rank. The distance is
+/// One token. From the high bits down: its distance from its home slot, its fingerprint and its rank. The distance is
 /// stored plus one, so that a slot of all zeros is empty.
 #[derive(Clone, Copy)]
 pub struct Slot(pub u64);
@@ -55,27 +55,27 @@ pub fn find(table: &[u8], hash: u64) -> Option<u32> {
     None
 }
 
-/// Where the search for a hash starts. It depends on the bits that the fingerprint leaves out.
+/// The slot at which the lookup of `hash` starts. It is computed from the high bits, and the fingerprint from the low.
 #[inline]
 pub fn home(hash: u64) -> usize {
     (((hash >> 32) * HOMES as u64) >> 32) as usize
 }
 
-/// How many slots the table of common tokens has. Each holds the fingerprint of the commonest token that falls on it.
-/// One search in 4 · 10^9 errs there, which can only make a bound too low by that piece's length.
+/// The number of slots in the table of common tokens. Each holds the fingerprint of the most common token that maps to
+/// it. One lookup in 4 · 10^9 is a false match, which makes a bound too low by at most that piece's length.
 pub const COMMON: usize = 1 << 16;
 
-/// The slot in the table of common tokens for this hash, and what it holds if it is that token's.
+/// The slot for `hash` in the table of common tokens, and the fingerprint to compare with that slot.
 #[inline]
 pub fn common(hash: u64) -> (usize, [u8; 4]) {
     ((hash >> 48) as usize % COMMON, (hash as u32).to_le_bytes())
 }
 
-/// The hash of the first `length` bytes of `window`. It is the same on every platform, since the build may run on
-/// another one than the binary.
+/// Hashes the first `length` bytes of `window`. The result is the same on every platform, since the build script may
+/// run on a different one than the binary.
 ///
-/// Most pieces are short, and their length is not predictable. Reading on into the window and masking the surplus
-/// spares a branch on it.
+/// Most pieces are short, and their length is unpredictable. Reading a whole block of the window and masking the extra
+/// bytes avoids a branch on the length.
 #[inline(always)]
 pub fn hash(window: &[u8], length: usize) -> u64 {
     let state = match window.first_chunk() {
@@ -87,7 +87,7 @@ pub fn hash(window: &[u8], length: usize) -> u64 {
     mix(state ^ 0xa076_1d64_78bd_642f, length as u64 ^ 0xe703_7ed1_a0b4_28db)
 }
 
-/// How many bytes the hash takes in at once.
+/// The number of bytes that the hash processes at once.
 pub const STRIDE: usize = 16;
 
 fn absorb_all(bytes: &[u8]) -> u64 {

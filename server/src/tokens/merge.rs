@@ -7,16 +7,8 @@ use std::collections::BinaryHeap;
 use super::format::{STRIDE, hash};
 use super::rank;
 
-/// Up to this length, looking through all pairs is quicker than keeping them in a heap.
-const SHORT: usize = 32;
-
-/// The rank of what is no token.
+/// The rank given to bytes that are not a token.
 const NONE: u32 = u32::MAX;
-
-/// The number of tokens in a piece.
-pub fn count(piece: &[u8]) -> usize {
-    if piece.len() <= SHORT { count_short(piece) } else { count_long(piece) }
-}
 
 /// The rank of the bytes from `start` to `end` of a padded piece. `end` may lie past the piece.
 #[inline]
@@ -24,33 +16,8 @@ fn rank_of(padded: &[u8], start: usize, end: usize) -> u32 {
     if end + STRIDE > padded.len() { NONE } else { rank(hash(&padded[start..], end - start)).unwrap_or(NONE) }
 }
 
-fn count_short(piece: &[u8]) -> usize {
-    let mut buffer = [0; SHORT + STRIDE];
-    buffer[..piece.len()].copy_from_slice(piece);
-    let padded = &buffer[..piece.len() + STRIDE];
-    // One bit for each offset where a part starts. All from the end of the piece on stay set.
-    let mut starts = u64::MAX;
-    let next = |starts: u64, at: usize| at + 1 + (starts >> (at + 1)).trailing_zeros() as usize;
-    // For each part, the rank that it has together with the next.
-    let mut ranks = [NONE; SHORT];
-    let ranks = &mut ranks[..piece.len()];
-    ranks.iter_mut().enumerate().for_each(|(at, rank)| *rank = rank_of(padded, at, at + 2));
-
-    while let Some((at, _)) = ranks.iter().enumerate().min_by_key(|(_, rank)| **rank).filter(|(_, rank)| **rank != NONE)
-    {
-        let joined = next(starts, at);
-        starts &= !(1 << joined);
-        ranks[joined] = NONE;
-        let end = next(starts, at);
-        ranks[at] = rank_of(padded, at, next(starts, end));
-        if let Some(previous) = (starts & ((1 << at) - 1)).checked_ilog2() {
-            ranks[previous as usize] = rank_of(padded, previous as usize, end);
-        }
-    }
-    piece.len() - starts.count_zeros() as usize
-}
-
-fn count_long(piece: &[u8]) -> usize {
+/// The number of tokens in a piece.
+pub fn count(piece: &[u8]) -> usize {
     let padded = &[piece, &[0; STRIDE]].concat();
     // For each part, by its start: the starts of its neighbours, and the rank that it has together with the next.
     let mut next: Vec<usize> = (1..=piece.len() + 1).collect();

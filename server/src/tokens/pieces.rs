@@ -1,45 +1,13 @@
 //! Splits text into the pieces that are encoded one by one. This is the pattern of o200k_base, written out by hand
 //! because compiling it would take longer than a whole check.
 
-use super::format::{BLOCK, LOWER, NUMBER, PREFIX, SIGN, SPACE, UPPER};
+use super::format::{BLOCK, LOWER, NUMBER, PREFIX, SPACE, SYMBOL, UPPER};
 
 static INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/class-index.bin"));
 static BLOCKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/class-blocks.bin"));
 
 /// The end of the piece that begins at `start`, which is before the end of the text.
-#[inline(always)]
 pub fn piece_end(text: &str, start: usize) -> usize {
-    common_word_end(text.as_bytes(), start).unwrap_or_else(|| any_piece_end(text, start))
-}
-
-/// A shortcut for most pieces of English: a letter, a space or a sign, and then up to 15 small ASCII letters. It finds
-/// their end without a loop, whose unpredictable exit would cost more than all else.
-#[inline(always)]
-fn common_word_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (&first, rest) = bytes[start..].split_first()?;
-    let next: &[u8; 16] = rest.first_chunk()?;
-    if !next[0].is_ascii_lowercase() {
-        return None;
-    }
-    let (near, far) = (small_letters(*next.first_chunk()?), small_letters(*next.last_chunk()?));
-    let letters = near + far * (near / 8);
-    let after = *next.get(letters)?;
-    let can_start = first.is_ascii() & (BLOCKS[usize::from(first)] & (UPPER | LOWER | PREFIX) != 0);
-    (can_start & after.is_ascii() & (after != b'\'')).then_some(start + 1 + letters)
-}
-
-/// How many small ASCII letters `bytes` start with.
-#[inline(always)]
-fn small_letters(bytes: [u8; 8]) -> usize {
-    const EACH: u64 = u64::MAX / 0xff;
-    let block = u64::from_le_bytes(bytes);
-    // The top bit of each byte says whether it has reached `least`.
-    let reaches = |least: u8| (block & (EACH * 0x7f)) + EACH * u64::from(0x80 - least);
-    let is_small = reaches(b'a') & !reaches(b'z' + 1) & !block;
-    (!is_small & (EACH * 0x80)).trailing_zeros() as usize / 8
-}
-
-fn any_piece_end(text: &str, start: usize) -> usize {
     let (first, second) = step(text, start);
     if let Some(end) = word_end(text, start, first, second) {
         return end + contraction_length(&text.as_bytes()[end..]);
@@ -48,14 +16,15 @@ fn any_piece_end(text: &str, start: usize) -> usize {
         let one_more = |at| Some(step(text, at)).filter(|(class, _)| class & NUMBER != 0).map_or(at, |(_, next)| next);
         return one_more(one_more(second));
     }
-    if first & SIGN != 0 || (text.as_bytes()[start] == b' ' && step(text, second).0 & SIGN != 0) {
-        let end = run_end(text, second, SIGN);
+    if first & SYMBOL != 0 || (text.as_bytes()[start] == b' ' && step(text, second).0 & SYMBOL != 0) {
+        let end = run_end(text, second, SYMBOL);
         return end + text.as_bytes()[end..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n' | b'/')).count();
     }
     space_end(text, start)
 }
 
-/// A word is perhaps a space or a sign, then capitals, then small letters. Marks and letters without case count as both.
+/// A word is an optional space or symbol, then upper-case letters, then lower-case ones. Combining marks and letters
+/// without case count as both.
 #[inline]
 fn word_end(text: &str, start: usize, first: u8, second: usize) -> Option<usize> {
     let letters = if first & PREFIX != 0 { second } else { start };
@@ -70,7 +39,7 @@ fn word_end(text: &str, start: usize, first: u8, second: usize) -> Option<usize>
         }
         at = next;
     }
-    // The pattern prefers a word that ends in a small letter, even if that is only the mark that it took as a prefix.
+    // The pattern prefers a word that ends in a lower-case letter, even if that is only a combining mark in the prefix.
     caseless_end.or((first & LOWER != 0).then_some(second)).or((at > letters).then_some(at))
 }
 
@@ -79,14 +48,14 @@ fn contraction_length(rest: &[u8]) -> usize {
     if rest.first() != Some(&b'\'') {
         return 0;
     }
-    // The long s is an `s` to a pattern that ignores case.
+    // A case-insensitive pattern treats the long s (`ſ`) as an `s`.
     let endings = ["'s", "'t", "'re", "'ve", "'m", "'ll", "'d", "'ſ"];
     let is_next =
         |ending: &&str| rest.get(..ending.len()).is_some_and(|next| next.eq_ignore_ascii_case(ending.as_bytes()));
     endings.into_iter().find(is_next).map_or(0, str::len)
 }
 
-/// White space goes up to its last line end. Without one, it leaves its last character to what follows.
+/// A whitespace piece ends after its last line ending. If it has none, its last character belongs to the next piece.
 fn space_end(text: &str, start: usize) -> usize {
     let end = run_end(text, start, SPACE);
     match text.as_bytes()[start..end].iter().rposition(|byte| matches!(byte, b'\r' | b'\n')) {

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{LONGEST_PIECE, Saving, Search, count};
+use super::{MAX_PIECE_LEN, Saving, Search, count};
 
 const SAMPLES: &[&str] = &[
     "You're the reviewer. DON'T edit; we'LL check HTTPServer's camelCaseNames, 1234567 times.\n",
@@ -16,17 +16,17 @@ fn expected(text: &str) -> usize {
     tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
 }
 
-/// Scraps of the samples, runs of one character, and any code points.
+/// A random mix of fragments of the samples, runs of one character, and arbitrary code points.
 fn random_text(random: &mut Rng) -> String {
     let mut text = String::new();
     for _ in 0..random.usize(1..12) {
         let sample = SAMPLES[random.usize(..SAMPLES.len())];
-        let mut scrap = sample.chars().skip(random.usize(..sample.chars().count()));
+        let mut fragment = sample.chars().skip(random.usize(..sample.chars().count()));
         match random.u8(..10) {
             0 => text.push(random.char(..'\u{20000}')),
-            1 => text.extend(scrap.next().map(|c| c.to_string().repeat(random.usize(..70)))),
+            1 => text.extend(fragment.next().map(|c| c.to_string().repeat(random.usize(..70)))),
             2 => text.push_str([" ", "  ", "\n", "\r\n", "'", "'s", "/"][random.usize(..7)]),
-            _ => text.extend(scrap.take(random.usize(1..9))),
+            _ => text.extend(fragment.take(random.usize(1..9))),
         }
     }
     text
@@ -35,7 +35,7 @@ fn random_text(random: &mut Rng) -> String {
 #[test]
 fn equals_tiktoken() {
     let mut random = Rng::with_seed(1);
-    let letters: String = (0..LONGEST_PIECE).map(|_| random.lowercase()).collect();
+    let letters: String = (0..MAX_PIECE_LEN).map(|_| random.lowercase()).collect();
     let fixed = SAMPLES.iter().copied().chain(["", include_str!("pieces.rs"), &letters]).map(str::to_owned);
     for text in fixed.chain((0..3000).map(|_| random_text(&mut random))) {
         assert_eq!(count(&text), expected(&text), "{text:?}");
@@ -70,6 +70,6 @@ fn counts_add_up_at_the_start_of_a_line() {
 #[test]
 fn an_enormous_piece_is_counted_in_parts() {
     for unit in ["a", " ", "\n", "="] {
-        assert_eq!(count(&unit.repeat(64 * LONGEST_PIECE)), 64 * expected(&unit.repeat(LONGEST_PIECE)));
+        assert_eq!(count(&unit.repeat(64 * MAX_PIECE_LEN)), 64 * expected(&unit.repeat(MAX_PIECE_LEN)));
     }
 }

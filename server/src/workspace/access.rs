@@ -21,7 +21,7 @@ pub enum Access {
 }
 
 impl Access {
-    /// Why the mode may not edit, or may not be able to; `None` if it may.
+    /// Why the mode may not edit the file, or why that is unknown. `None` if it may.
     pub fn obstacle(&self) -> Option<String> {
         Some(match self {
             Self::Allowed => return None,
@@ -34,14 +34,14 @@ impl Access {
 }
 
 impl Workspace {
-    /// The line of `.rooignore` that keeps Roo from `path`. Roo resolves links first, and asks about the target alone.
+    /// The `.rooignore` line that blocks `path`. Roo resolves links first, and checks only their target.
     pub fn blocked(&self, path: &str, is_folder: bool) -> Option<Block> {
         let rooignore = self.rooignore()?;
         let real = self.probe.real(path);
         rooignore.blocks(if real == path || self.kind_of(path).is_some() { &real } else { path }, is_folder)
     }
 
-    /// The pattern for which Roo asks for approval before any mode writes to `path`.
+    /// The protected-files pattern that matches `path`, if any. Roo asks for approval before writing to such a file.
     pub fn protection(&self, path: &str) -> Option<String> {
         static PROTECTED: LazyLock<RooIgnore> =
             LazyLock::new(|| RooIgnore::of(protected::PATTERNS.into_iter().map(|pattern| (None, pattern))));
@@ -58,7 +58,7 @@ impl Workspace {
         let patterns = Vec::from_iter(modes.iter().filter_map(|mode| mode.edit_pattern()).collect::<BTreeSet<_>>());
         let matches = self.probe.matches(&patterns, paths);
         let blocks: Vec<_> = paths.iter().map(|path| LazyCell::new(|| self.blocked(path, false))).collect();
-        let judge = |mode: &Mode, index: usize| {
+        let access_to = |mode: &Mode, index: usize| {
             let pattern = mode.edit_pattern().unwrap_or_default();
             match patterns.binary_search(&pattern).map_or(Some(true), |row| matches[row][index]) {
                 _ if mode.group("edit").is_none() => Access::NoEditGroup,
@@ -68,6 +68,6 @@ impl Workspace {
                 None => Access::Unknown(pattern.to_owned()),
             }
         };
-        modes.iter().map(|mode| (0..paths.len()).map(|index| judge(mode, index)).collect()).collect()
+        modes.iter().map(|mode| (0..paths.len()).map(|index| access_to(mode, index)).collect()).collect()
     }
 }

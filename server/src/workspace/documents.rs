@@ -19,7 +19,7 @@ pub struct Document {
     /// For a rule file, the one mode that it is for.
     pub mode: Option<String>,
     pub content: Arc<Content>,
-    /// Whose verdict counts.
+    /// The program that the document is checked for.
     pub target: Target,
 }
 
@@ -30,7 +30,7 @@ impl Document {
 
     /// This document read as a modes file.
     pub fn modes(&self) -> ModesFile {
-        ModesFile::read(&self.path, &self.content).under(self.target)
+        ModesFile::read(&self.path, &self.content).for_target(self.target)
     }
 }
 
@@ -46,7 +46,7 @@ impl Workspace {
             let briefings = briefings.filter_map(|(path, task)| self.briefing(&path, Task::id(task)));
 
             let mut documents: Vec<Document> = by_name.chain(linked).chain(briefings).collect();
-            // Of several names for one file, its own is kept.
+            // If a file has several paths, keep its real one.
             documents.sort_by_key(|document| self.snapshot.real_path(&document.path) != document.path);
             let mut seen = FxHashSet::default();
             documents.retain(|d| seen.insert((self.snapshot.real_path(&d.path).to_owned(), d.role == Role::Modes)));
@@ -54,35 +54,35 @@ impl Workspace {
         })
     }
 
-    /// The document at `path`, or whose real place is `path`.
+    /// The document at `path`, or the one whose real path is `path`.
     pub fn document(&self, path: &str) -> Option<Document> {
         self.document_by_name(path).or_else(|| {
             self.documents().iter().find(|d| d.path == path || self.snapshot.real_path(&d.path) == path).cloned()
         })
     }
 
-    /// As [`Self::document`], without looking at the rest of the workspace: only a path's own name counts.
+    /// Like [`Self::document`], but decides from the path alone, without looking at the rest of the workspace.
     pub fn document_by_name(&self, path: &str) -> Option<Document> {
         if self.snapshot.is_in_home(path) && !self.options.home {
             return None;
         }
-        let loose = || loose::role(path, self.snapshot.content(path).filter(|_| self.is_singled_out(path))?);
+        let loose = || loose::role(path, self.snapshot.content(path).filter(|_| self.is_named_or_open(path))?);
         match self.snapshot.role(path).or_else(loose)? {
             Role::Log | Role::Tool => None,
             Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
             // A link in a rules folder is checked as its target, under the target's name.
             Role::Rule if path.contains('/') && self.snapshot.entry(path)?.link.is_some() => None,
-            Role::Rule => self.make_document(path, Role::Rule, self.snapshot.spot(path)?.mode),
+            Role::Rule => self.make_document(path, Role::Rule, self.snapshot.place_match(path)?.mode),
             role => self.make_document(path, role, None),
         }
     }
 
     fn briefing(&self, path: &str, task_id: Option<&str>) -> Option<Document> {
-        let is_history = !self.is_singled_out(path) && task_id.is_some_and(|id| self.tasks().is_finished(id));
+        let is_history = !self.is_named_or_open(path) && task_id.is_some_and(|id| self.tasks().is_finished(id));
         self.make_document(path, if is_history { Role::History } else { Role::Briefing }, None)
     }
 
-    fn is_singled_out(&self, path: &str) -> bool {
+    fn is_named_or_open(&self, path: &str) -> bool {
         self.named.contains(path) || self.snapshot.is_open(path)
     }
 

@@ -1,4 +1,4 @@
-//! Whether git would ignore a file, which need not exist. Only the `.gitignore` files on the way to it are read.
+//! Decides whether git would ignore a path, which need not exist. Only the `.gitignore` files above it are read.
 
 use std::path::Path;
 
@@ -22,37 +22,41 @@ impl<'a> GitIgnore<'a> {
 
     /// `path` may be a file or a folder. As in git, the nearest `.gitignore` decides, and an ignored folder is final.
     pub fn ignores(&mut self, path: &str) -> bool {
-        path::with_folders(path).any(|at| {
-            let folders: Vec<&str> = [""].into_iter().chain(path::folders(at)).collect();
-            let own = folders.into_iter().rev().find_map(|folder| verdict(self.of(folder), path::below(at, folder)?));
-            own.or_else(|| self.outer().iter().find_map(|(way, file)| verdict(file, &path::join(way, at))))
-                == Some(true)
+        path::with_folders(path).any(|prefix| {
+            let folders: Vec<&str> = [""].into_iter().chain(path::folders(prefix)).collect();
+            let own =
+                folders.into_iter().rev().find_map(|folder| decision(self.of(folder), path::below(prefix, folder)?));
+            own.or_else(|| {
+                self.outer().iter().find_map(|(path_to_root, file)| decision(file, &path::join(path_to_root, prefix)))
+            }) == Some(true)
         })
     }
 
     /// The patterns of an ignore file in `folder`. A malformed line matches nothing.
     pub fn patterns(folder: &Path, text: &str) -> Gitignore {
         let mut builder = GitignoreBuilder::new(folder);
-        text.trim_start_matches(BOM).lines().for_each(|line| _ = builder.add_line(None, line));
+        for line in text.trim_start_matches(BOM).lines() {
+            let _ = builder.add_line(None, line);
+        }
         builder.build().unwrap_or_else(|_| Gitignore::empty())
     }
 
     fn outer(&mut self) -> &[(String, Gitignore)] {
-        let parse = |(way, text): (String, String)| (way, Self::patterns(Path::new(""), &text));
+        let parse = |(path_to_root, text): (String, String)| (path_to_root, Self::patterns(Path::new(""), &text));
         self.outer.get_or_insert_with(|| self.probe.outer_ignores().into_iter().map(parse).collect())
     }
 
     fn of(&mut self, folder: &str) -> &Gitignore {
         self.by_folder.entry(folder.to_owned()).or_insert_with(|| {
             let file = path::join(folder, ".gitignore");
-            // Git does not read one through a link.
+            // Git does not follow a `.gitignore` that is a symbolic link.
             let text = self.probe.source(&file).filter(|_| self.probe.real(&file) == file);
             Self::patterns(Path::new(""), &text.unwrap_or_default())
         })
     }
 }
 
-fn verdict(file: &Gitignore, path: &str) -> Option<bool> {
+fn decision(file: &Gitignore, path: &str) -> Option<bool> {
     let found = file.matched(path, true);
     (!found.is_none()).then(|| found.is_ignore())
 }

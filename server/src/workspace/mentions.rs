@@ -23,11 +23,11 @@ pub struct Mention {
     pub subject: Subject,
     /// The name, without its quotes.
     pub span: Span,
-    /// Where the cursor counts as being on it.
+    /// The span in which a cursor counts as being on the mention.
     pub token: Span,
-    /// A mode's `slug`, or a queued task's id.
+    /// Whether this declares the subject: it is a mode's `slug` or a queued task's id.
     pub is_declaration: bool,
-    /// Whether it stands amid text, and is no value of its own.
+    /// Whether it is inside running text, as opposed to being a whole YAML or JSON value.
     pub is_in_prose: bool,
 }
 
@@ -73,7 +73,7 @@ pub fn all(workspace: &Workspace, document: &Document) -> Vec<Mention> {
     all
 }
 
-/// All mentions but the paths in prose, each of which costs a look at the disk.
+/// All mentions except paths in prose, which each need a lookup on disk.
 pub fn names(workspace: &Workspace, document: &Document) -> Vec<Mention> {
     let text = document.text();
     let mut found = match document.role {
@@ -93,12 +93,16 @@ pub fn names(workspace: &Workspace, document: &Document) -> Vec<Mention> {
         Role::Skill => in_front_matter(text, &["mode", "modeSlugs"]),
         _ => Vec::new(),
     };
-    // `mode: "x"` in front matter reads like prose, too.
+    // `mode: "x"` in front matter also matches as prose, so skip what is already found.
     let values: FxHashSet<Span> = found.iter().map(|mention| mention.span).collect();
     let references = document.references();
-    let known =
-        references.modes.iter().filter(|at| workspace.knows_mode(at.span.text(text)) && !values.contains(&at.span));
-    found.extend(known.map(|at| Mention::in_prose(Subject::Mode(at.span.text(text).into()), at.span, at.token)));
+    let known = references
+        .modes
+        .iter()
+        .filter(|reference| workspace.knows_mode(reference.span.text(text)) && !values.contains(&reference.span));
+    found.extend(known.map(|reference| {
+        Mention::in_prose(Subject::Mode(reference.span.text(text).into()), reference.span, reference.token)
+    }));
     found
 }
 
@@ -166,7 +170,8 @@ fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
     let Some(root) = &workspace.settings_file().root else { return Vec::new() };
     let by_mode =
         [root.get("agent"), root.get("agent"), Some(root)].into_iter().zip(["mode-args", "verify", "token-budgets"]);
-    let keys = by_mode.filter_map(|(parent, key)| parent?.get(key)).flat_map(Node::entries).map(|at| Some(&at.key));
+    let keys =
+        by_mode.filter_map(|(parent, key)| parent?.get(key)).flat_map(Node::entries).map(|entry| Some(&entry.key));
     let values = [root.get("known-modes"), root.get("experts")].into_iter().chain(keys);
     values.flat_map(|value| modes_in(value, text)).collect()
 }
@@ -174,5 +179,7 @@ fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
 fn in_front_matter(text: &str, keys: &[&str]) -> Vec<Mention> {
     let Some(front) = FrontMatter::parse(text) else { return Vec::new() };
     let found = keys.iter().flat_map(|key| modes_in(front.get(key), front.span.text(text)));
-    found.map(|at| Mention { span: front.locate(at.span), token: front.locate(at.token), ..at }).collect()
+    found
+        .map(|mention| Mention { span: front.locate(mention.span), token: front.locate(mention.token), ..mention })
+        .collect()
 }

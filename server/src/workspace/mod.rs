@@ -1,11 +1,11 @@
-//! Everything that is known about one snapshot, each part worked out when it is first asked for.
+//! Everything that is known about one snapshot. Each part is computed on first use.
 
 mod access;
 pub mod copies;
 mod documents;
+mod file_name_index;
 mod git_ignore;
 pub mod mentions;
-mod namesakes;
 mod probe;
 mod references;
 mod tool_use;
@@ -15,10 +15,10 @@ use std::sync::{Arc, OnceLock};
 
 pub use access::Access;
 pub use documents::Document;
+pub use file_name_index::FileNameIndex;
 pub use git_ignore::GitIgnore;
-pub use namesakes::Namesakes;
 pub use probe::{PathKind, Probe};
-pub use references::Lead;
+pub use references::Candidate;
 
 use crate::model::Settings;
 use crate::model::editor::EditorSettings;
@@ -31,7 +31,7 @@ use crate::target::Target;
 use crate::tasks::{self, LogSummary, Queue, TaskBoard};
 use crate::text::path;
 
-/// Making one costs next to nothing, so each edit gets a new one.
+/// A snapshot with lazily computed views of it. Creating one is cheap, so each edit gets a new one.
 pub struct Workspace {
     pub snapshot: Snapshot,
     pub options: Options,
@@ -103,7 +103,7 @@ impl Workspace {
         self.named_target().unwrap_or_default()
     }
 
-    /// The named program, or both if none is named. What lets either of them do more matters then.
+    /// The named program, or both if none is named. Checks of permissions must then consider both.
     pub fn possible_targets(&self) -> impl Iterator<Item = Target> {
         Target::ALL.into_iter().filter(|target| self.named_target().is_none_or(|named| named == *target))
     }
@@ -116,7 +116,7 @@ impl Workspace {
         self.modes.get_or_init(|| Modes::load(&self.snapshot, self.options.home, self.target()))
     }
 
-    /// Whether `slug` is a mode, is meant to be one, or is said by the settings to be one elsewhere.
+    /// Whether `slug` is a mode, is declared in a file that does not load, or is listed in `known-modes`.
     pub fn knows_mode(&self, slug: &str) -> bool {
         self.modes().is_declared(slug) || self.settings().known_modes.iter().any(|known| known == slug)
     }
@@ -167,12 +167,12 @@ impl Workspace {
         self.servers().all.iter().filter(|server| mode.may_use_server(&server.name))
     }
 
-    /// `at` as a person would write it: from the root, from `~`, or else in full.
-    pub fn shown(&self, at: &str) -> String {
-        if !path::leaves_root(at) && !self.snapshot.is_in_home(at) {
-            return at.to_owned();
+    /// Formats a path for display: relative to the root, starting with `~`, or else absolute.
+    pub fn shown(&self, file: &str) -> String {
+        if !path::leaves_root(file) && !self.snapshot.is_in_home(file) {
+            return file.to_owned();
         }
-        let whole = path::absolute(at, self.probe.root());
+        let whole = path::absolute(file, self.probe.root());
         let home = self.snapshot.places.home.as_deref().map(|home| path::absolute(home, self.probe.root()));
         home.and_then(|home| Some(format!("~/{}", path::below(&whole, &home)?))).unwrap_or(whole)
     }
@@ -200,12 +200,13 @@ impl Workspace {
 
     /// The configuration that cannot be read, each file or folder with the cause.
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
-        // People keep much else in these folders.
-        let is_aside =
-            |at: &str| self.snapshot.is_folder(at) && layout::is_of_interest(path::top(at)) && !layout::is_entered(at);
+        // Users keep unrelated folders here, and those do not have to be readable.
+        let is_unrelated = |entry: &str| {
+            self.snapshot.is_folder(entry) && layout::is_of_interest(path::top(entry)) && !layout::is_entered(entry)
+        };
         self.snapshot
             .unreadable()
-            .filter(move |(at, _)| !is_aside(at) && (self.options.home || !self.snapshot.is_in_home(at)))
+            .filter(move |(entry, _)| !is_unrelated(entry) && (self.options.home || !self.snapshot.is_in_home(entry)))
     }
 
     /// What is at `path`, configuration or not.
@@ -217,7 +218,7 @@ impl Workspace {
         }
     }
 
-    /// Every symbolic link, configuration or not, with the entry that it names. This lists the whole workspace.
+    /// Every symbolic link, configuration or not, with its target. This walks the whole workspace.
     pub fn symlinks(&self) -> impl Iterator<Item = (&str, &str)> {
         let others = self.symlinks.get_or_init(|| {
             let real = |at: &str| path::join(&self.probe.real(path::parent(at)), path::name(at));

@@ -1,8 +1,8 @@
-//! The one way in which the pure layers learn about files that are not configuration.
+//! The interface through which the pure layers learn about files that are not configuration.
 
 use std::sync::Arc;
 
-use super::Namesakes;
+use super::FileNameIndex;
 use crate::tasks::LogSummary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub trait Probe: Send + Sync {
     /// The root as an absolute path, with `/`.
     fn root(&self) -> &str;
 
-    /// Where `path` really is, after all links on its way.
+    /// `path` with all symbolic links resolved.
     fn real(&self, path: &str) -> String;
 
     fn kind(&self, path: &str) -> Option<PathKind>;
@@ -24,16 +24,17 @@ pub trait Probe: Send + Sync {
     /// Every regular file that git does not ignore, sorted. Links are not followed.
     fn files(&self) -> Arc<[String]>;
 
-    /// [`Self::files`] by name.
-    fn namesakes(&self) -> Arc<Namesakes>;
+    /// [`Self::files`], indexed by name.
+    fn file_name_index(&self) -> Arc<FileNameIndex>;
 
-    /// Every symbolic link that git does not ignore, with the path that it names.
+    /// Every symbolic link that git does not ignore, with its target.
     fn links(&self) -> Vec<(String, String)>;
 
     /// The text of a file, unless it lies outside, is binary, or is too large to be the source of a copy.
     fn source(&self, path: &str) -> Option<String>;
 
-    /// The `.gitignore` files of the repository above the root, the nearest first: the way down from each, and its text.
+    /// The repository's `.gitignore` files above the root, nearest first. Each is given as the root's path relative to
+    /// its folder, and its text.
     fn outer_ignores(&self) -> Vec<(String, String)> {
         Vec::new()
     }
@@ -41,7 +42,7 @@ pub trait Probe: Send + Sync {
     /// [`super::copies::fingerprint`] of [`Self::source`].
     fn fingerprint(&self, path: &str) -> Arc<[u32]>;
 
-    /// For each `fileRegex`, whether it matches each path; `None` where that could not be told in time.
+    /// For each `fileRegex`, whether it matches each path. `None` if matching timed out.
     fn matches(&self, patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>>;
 
     /// The activity log as it is on disk.

@@ -1,4 +1,4 @@
-//! Where the references in a workspace's text lead.
+//! Resolves the references in a workspace's text.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,17 +6,17 @@ use std::sync::Arc;
 use super::{Document, Workspace};
 use crate::model::briefing;
 use crate::model::modes::Mode;
-use crate::model::references::{self, FileForm, FileReference, PossibleFiles, References};
+use crate::model::references::{self, FileForm, FileReference, References};
 use crate::snapshot::Role;
 use crate::snapshot::layout::Base;
 use crate::text::{Edit, Span, path};
 
-/// One reading of a reference to a file.
+/// One path that a file reference may mean.
 #[derive(Clone, Debug)]
-pub struct Lead<'a> {
-    /// The path as written, less any fragment.
+pub struct Candidate<'a> {
+    /// The path as written, without any fragment.
     pub written: &'a str,
-    /// The folder that it is read from.
+    /// The folder that `written` is taken to be relative to.
     pub base: &'a str,
     pub target: String,
 }
@@ -32,14 +32,7 @@ impl Document {
         }
     }
 
-    pub fn possible_files(&self) -> Arc<PossibleFiles> {
-        match self.role {
-            Role::Modes => PossibleFiles::in_modes(&self.modes()),
-            _ => PossibleFiles::in_markdown(&self.content),
-        }
-    }
-
-    /// Puts the path `to` in the place of `written`, in the same style. `None` if it would end a mode's string.
+    /// Replaces `written` with the path `to`, in the same style. `None` if that would break a string in a modes file.
     pub fn retarget(&self, reference: &FileReference, written: &str, to: &str) -> Option<Edit> {
         let (before, fragment) = reference.path.rsplit_once(written)?;
         let start = ["./", "/"].into_iter().find(|start| written.starts_with(start) && !to.starts_with("../"));
@@ -57,21 +50,21 @@ impl Document {
 }
 
 impl Workspace {
-    /// The workspace's own documents that Roo loads as instructions. The user's global ones serve every workspace.
+    /// The documents that Roo loads as instructions, without the user's global ones, which belong to no one workspace.
     pub fn instructions(&self) -> impl Iterator<Item = &Document> {
-        let is_ours = |at: &str| !path::leaves_root(at) && !self.snapshot.is_in_home(at);
-        let is_export = |at: &Document| at.role == Role::Modes && self.snapshot.role(&at.path).is_none();
+        let is_ours = |file: &str| !path::leaves_root(file) && !self.snapshot.is_in_home(file);
+        let is_export = |doc: &Document| doc.role == Role::Modes && self.snapshot.role(&doc.path).is_none();
         self.documents()
             .iter()
-            .filter(move |at| references::ROLES.contains(&at.role) && is_ours(&at.path) && !is_export(at))
+            .filter(move |doc| references::ROLES.contains(&doc.role) && is_ours(&doc.path) && !is_export(doc))
     }
 
-    /// The places inside the workspace that `reference` may mean, the likeliest first.
-    pub fn leads<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Vec<Lead<'a>> {
+    /// The paths inside the workspace that `reference` may mean, most likely first.
+    pub fn leads<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Vec<Candidate<'a>> {
         let (link, from) = (reference, &document.path);
         let is_rooted = reference.form == FileForm::Mention || link.path.starts_with('/');
         let subfolders =
-            self.snapshot.bases().filter(|(at, base)| *base == Base::Subfolder && path::is_within(from, at));
+            self.snapshot.bases().filter(|(folder, base)| *base == Base::Subfolder && path::is_within(from, folder));
         let mut bases = vec!["", path::parent(from), path::parent(self.snapshot.real_path(from))];
         bases.extend(subfolders.map(|(folder, _)| folder));
         bases.dedup();
@@ -81,29 +74,31 @@ impl Workspace {
             // Roo tells the model to read a skill's paths from its folder.
             bases.rotate_left(1);
         }
-        let readings = link.readings().filter(|_| !link.is_file_url && !path::has_drive(&link.path));
-        let lead = |written, base| Lead { written, base, target: path::normalize(&path::join(base, written)) };
-        let leads = readings.flat_map(|written| bases.iter().map(move |base| lead(written, base)));
+        let interpretations = link.interpretations().filter(|_| !link.is_file_url && !path::has_drive(&link.path));
+        let lead = |written, base| Candidate { written, base, target: path::normalize(&path::join(base, written)) };
+        let leads = interpretations.flat_map(|written| bases.iter().map(move |base| lead(written, base)));
         leads.filter(|lead| !path::leaves_root(&lead.target)).collect()
     }
 
-    /// The first of [`Self::leads`] at which there is something.
-    pub fn follow<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Option<Lead<'a>> {
+    /// The first of [`Self::leads`] that exists.
+    pub fn follow<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Option<Candidate<'a>> {
         self.leads(document, reference).into_iter().find(|lead| self.exists_as_spelled(&lead.target))
     }
 
-    /// The file or folder that `link` leads to, even if it is written as a place on this machine.
+    /// The file or folder that `link` points to, even if it is written as an absolute path.
     pub fn resolve_link(&self, document: &Document, link: &FileReference) -> Option<String> {
-        let absolute = || link.readings().find_map(|at| self.below_root(at).filter(|at| self.kind_of(at).is_some()));
+        let absolute = || {
+            link.interpretations().find_map(|file| self.below_root(file).filter(|file| self.kind_of(file).is_some()))
+        };
         self.follow(document, link).map(|lead| lead.target).or_else(absolute)
     }
 
-    /// Whether `link` is written as a place on one machine, and does not also work from the root.
+    /// Whether `link` is an absolute path that does not also work relative to the root.
     pub fn is_absolute_link(&self, document: &Document, link: &FileReference) -> bool {
         (link.looks_absolute() || self.below_root(&link.path).is_some()) && self.follow(document, link).is_none()
     }
 
-    /// The workspace's path for an absolute one that lies inside it.
+    /// Converts an absolute path to a workspace path, if it is inside the workspace.
     pub fn below_root(&self, absolute: &str) -> Option<String> {
         let root = self.probe.root().trim_end_matches('/');
         let (start, rest) = absolute.split_at_checked(root.len()).filter(|_| !root.is_empty())?;
@@ -111,14 +106,15 @@ impl Workspace {
         Some(path::normalize(rest.strip_prefix('/')?)).filter(|rest| is_root && !path::leaves_root(rest))
     }
 
-    /// Letter case counts, even where the disk ignores it: a rule has to work in every checkout.
-    pub fn exists_as_spelled(&self, at: &str) -> bool {
+    /// Whether `file` exists with exactly this letter case, even on a case-insensitive disk: a rule must work
+    /// everywhere.
+    pub fn exists_as_spelled(&self, file: &str) -> bool {
         let differs_in_case =
-            || Some(self.probe.real(at)).is_some_and(|real| real != at && real.eq_ignore_ascii_case(at));
-        self.kind_of(at).is_some() && !(cfg!(any(windows, target_os = "macos")) && differs_in_case())
+            || Some(self.probe.real(file)).is_some_and(|real| real != file && real.eq_ignore_ascii_case(file));
+        self.kind_of(file).is_some() && !(cfg!(any(windows, target_os = "macos")) && differs_in_case())
     }
 
-    /// The other known modes that the fields of `mode`, or the rules and skills that not every mode gets, refer to. Sorted.
+    /// The other known modes that `mode` refers to in its fields, or in its own rules and skills. Sorted.
     pub fn hand_overs(&self, mode: &Mode) -> Vec<String> {
         let in_fields = mode.site.iter().filter_map(|site| {
             let file = self.modes().file(&site.path)?;
@@ -131,11 +127,18 @@ impl Workspace {
         let in_files = files.map(|file| (References::in_markdown(file), &*file.text, Span::new(0, file.text.len())));
         let mut slugs = BTreeSet::new();
         for (found, text, within) in in_fields.chain(in_files) {
-            let from_there = &found.modes[found.modes.partition_point(|at| at.span.start < within.start)..];
-            slugs.extend(from_there.iter().take_while(|at| within.covers(at.span)).map(|at| at.span.text(text)));
+            let from_there =
+                &found.modes[found.modes.partition_point(|reference| reference.span.start < within.start)..];
+            slugs.extend(
+                from_there
+                    .iter()
+                    .take_while(|reference| within.covers(reference.span))
+                    .map(|reference| reference.span.text(text)),
+            );
         }
-        let is_known =
-            |slug: &str| self.modes().get(slug).is_some() || self.settings().known_modes.iter().any(|at| at == slug);
+        let is_known = |slug: &str| {
+            self.modes().get(slug).is_some() || self.settings().known_modes.iter().any(|known| known == slug)
+        };
         slugs.into_iter().filter(|slug| *slug != &*mode.slug && is_known(slug)).map(str::to_owned).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::text::{path, words};
 /// A tool that someone has asked about.
 pub enum Tool<'a> {
     BuiltIn(&'static tools::Tool),
-    /// A server, or the tool of it that has this name in a request.
+    /// An MCP server, or one of its tools by its full name (`mcp--<server>--<tool>`).
     OfServer(&'a Server, Option<&'a str>),
     /// A file of custom tools.
     Custom(&'a str),
@@ -19,17 +19,18 @@ impl Workspace {
     /// The built-in tool, `mcp--<server>--<tool>`, server or file of custom tools that has this name.
     pub fn tool<'a>(&'a self, name: &'a str) -> Result<Tool<'a>, String> {
         let servers = &self.servers().all;
-        let of_server = |server: &'a Server| match name.starts_with(&format!("mcp--{}--", tools::cleaned(&server.name)))
-        {
-            true => Some(Tool::OfServer(server, Some(name))),
-            false => (*server.name == *name).then_some(Tool::OfServer(server, None)),
+        let of_server = |server: &'a Server| {
+            if name.starts_with(&format!("mcp--{}--", tools::cleaned(&server.name))) {
+                return Some(Tool::OfServer(server, Some(name)));
+            }
+            (*server.name == *name).then_some(Tool::OfServer(server, None))
         };
         let custom = self.commands().tools.iter().find(|file| path::split_extension(path::name(file)).0 == name);
         let found = tools::find(name).map(Tool::BuiltIn).or_else(|| servers.iter().find_map(of_server));
         found.or(custom.map(|file| Tool::Custom(file))).ok_or_else(|| {
             let (program, typed) = (self.target(), words::excerpt(name, 80));
             if let Some((_, release, instead)) = REMOVED.iter().find(|(removed, ..)| *removed == name) {
-                return format!("`{name}` ended with Roo {release}; use {instead}");
+                return format!("`{name}` was removed in Roo {release}; use {instead}");
             }
             let known = TOOLS.iter().map(|tool| tool.name).chain(servers.iter().map(|server| &*server.name));
             match words::nearest(name, known) {
@@ -63,11 +64,11 @@ impl Workspace {
 }
 
 impl Tool<'_> {
-    /// What holds for every mode that can use it.
+    /// A note about the tool that applies to every mode that can use it.
     pub fn remark(&self) -> Option<String> {
         match *self {
             Self::BuiltIn(tools::Tool { offer: Offer::If(condition), .. }) => {
-                Some(format!("It also takes {condition}."))
+                Some(format!("It also requires {condition}."))
             }
             Self::BuiltIn(_) | Self::OfServer(_, None) => None,
             Self::OfServer(server, Some(name)) if lists(server, "alwaysAllow", name) => {
@@ -75,12 +76,12 @@ impl Tool<'_> {
             }
             Self::OfServer(..) => Some("Only the running server can tell whether it has this tool.".into()),
             Self::Custom(file) => {
-                Some(format!("It also takes the experiment for custom tools, and {file} must export it."))
+                Some(format!("It also requires the experiment for custom tools, and {file} must export it."))
             }
         }
     }
 }
 
 fn lists(server: &Server, key: &str, name: &str) -> bool {
-    server.list(key).any(|tool| tools::of_server(&server.name, tool) == name)
+    server.list(key).any(|tool| tools::mcp_tool_name(&server.name, tool) == name)
 }

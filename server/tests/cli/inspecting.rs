@@ -128,7 +128,7 @@ fn modes_are_kept_by_tool_and_a_protected_file_is_marked() {
         assert_eq!(column(&listing(&[&["--can-use"], arguments].concat())["modes"], "slug").join(" "), slugs);
     }
     sandbox.run(&["modes", "--can-use", "read_fil"]).exits(2).says("did you mean `read_file`?");
-    sandbox.run(&["modes", "--can-use", "insert_content"]).exits(2).says("ended with Roo 3.36.0");
+    sandbox.run(&["modes", "--can-use", "insert_content"]).exits(2).says("was removed in Roo 3.36.0");
     let needs_approval = |path| listing(&["--can-edit", path])["needsApproval"] == true;
     assert_eq!([".roo/rules/a.md", "docs/agents.md", "AGENTS.local.md"].map(needs_approval), [true, true, false]);
 }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::testing::{seeds, slip};
+use super::testing::{seeds, with_random_typo};
 use super::{Parsed, json, parse_modes};
 use crate::testing::ask_node;
 
@@ -16,7 +16,7 @@ fn agrees_with_roos_parsers() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut cases = Vec::new();
     for seed in seeds() {
-        cases.extend((0..SLIPS_PER_SEED).map(|_| (seed.clone(), slip(&seed, &mut random))));
+        cases.extend((0..SLIPS_PER_SEED).map(|_| (seed.clone(), with_random_typo(&seed, &mut random))));
     }
     let outcomes = ask_node("reference.js", &cases.iter().map(|(_, text)| text.as_str()).collect());
     let outcomes = outcomes.as_array().unwrap();

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::{RooIgnore, doubt};
+use super::{RooIgnore, unsupported_syntax};
 use crate::testing::ask_node;
 
 const PIECES: [&str; 30] = [
@@ -20,13 +20,14 @@ fn agrees_with_roos_matcher() {
         (0..random.usize(1..=most)).map(|_| from[random.usize(..from.len())]).collect()
     };
     let paths: Vec<String> = (0..150).map(|_| some(&NAMES, 3).join("/")).collect();
-    let lines = std::iter::repeat_with(|| some(&PIECES, 5).concat()).filter(|line| doubt(line).is_none());
+    let lines = std::iter::repeat_with(|| some(&PIECES, 5).concat()).filter(|line| unsupported_syntax(line).is_none());
     let files: Vec<String> = lines
         .take(40_000)
         .enumerate()
         .map(|(n, line)| if n % 3 == 0 { format!("a*\n!{line}") } else { line })
         .collect();
-    let files: Vec<&String> = files.iter().filter(|file| file.lines().all(|line| doubt(line).is_none())).collect();
+    let files: Vec<&String> =
+        files.iter().filter(|file| file.lines().all(|line| unsupported_syntax(line).is_none())).collect();
 
     let verdicts: Vec<String> =
         serde_json::from_value(ask_node("ignore.js", &json!({ "files": files, "paths": paths }))).unwrap();

@@ -19,7 +19,7 @@ pub struct Modes {
     pub files: Vec<ModesFile>,
     /// The modes that load, in the order in which Roo lists them.
     pub all: Vec<Arc<Mode>>,
-    /// Modes files that are there, and were not read.
+    /// Modes files that exist but were not read.
     pub unread: Vec<String>,
     by_slug: FxHashMap<Arc<str>, usize>,
     declared: BTreeSet<Arc<str>>,
@@ -31,11 +31,12 @@ impl Modes {
         let global = snapshot.places.global_modes.as_deref().filter(|_| with_home);
         let paths = [layout::ROOMODES, layout::MODES].into_iter().chain(in_folder).chain(global);
         let paths: Vec<&str> = paths.filter(|path| snapshot.role(path) == Some(Role::Modes)).collect();
-        let read = |path: &&str| Some(ModesFile::read(path, snapshot.content(path)?).under(target));
+        let read = |path: &&str| Some(ModesFile::read(path, snapshot.content(path)?).for_target(target));
         let files = paths.iter().filter_map(read).collect();
-        let unread = paths.iter().filter(|path| snapshot.is_withheld(path)).map(|&path| path.into()).collect();
+        let unread = paths.iter().filter(|path| snapshot.is_unavailable(path)).map(|&path| path.into()).collect();
 
-        let mut modes = Self { files, unread, all: Vec::new(), by_slug: <_>::default(), declared: <_>::default() };
+        let mut modes =
+            Self { files, unread, all: Vec::new(), by_slug: FxHashMap::default(), declared: BTreeSet::new() };
         let loaded = modes.files.iter().flat_map(|file| file.modes.iter().cloned());
         for mode in built_in::MODES.iter().map(|mode| Arc::new(mode.into())).chain(loaded) {
             let index = *modes.by_slug.entry(mode.slug.clone()).or_insert(modes.all.len());
@@ -45,10 +46,11 @@ impl Modes {
                 Some(earlier) => *earlier = mode,
             }
         }
-        let strays = snapshot.children("").chain(snapshot.children(layout::ROO));
-        let strays = strays.filter(|(at, _)| is_misplaced(snapshot, at));
-        let strays: Vec<_> = strays.filter_map(|(at, _)| Some(ModesFile::read(at, snapshot.content(at)?))).collect();
-        let unused = modes.files.iter().filter(|file| !file.loads()).chain(&strays);
+        let misplaced = snapshot.children("").chain(snapshot.children(layout::ROO));
+        let misplaced = misplaced.filter(|(path, _)| is_misplaced(snapshot, path));
+        let misplaced: Vec<_> =
+            misplaced.filter_map(|(path, _)| Some(ModesFile::read(path, snapshot.content(path)?))).collect();
+        let unused = modes.files.iter().filter(|file| !file.loads()).chain(&misplaced);
         modes.declared = unused.flat_map(|file| file.mentioned_slugs()).map(Arc::from).collect();
         modes
     }
@@ -57,7 +59,7 @@ impl Modes {
         self.by_slug.get(slug).map(|&index| &*self.all[index])
     }
 
-    /// The place of a mode in Roo's list.
+    /// The index of a mode in Roo's list.
     pub fn position(&self, slug: &str) -> Option<usize> {
         self.by_slug.get(slug).copied()
     }
@@ -66,7 +68,7 @@ impl Modes {
         self.all.iter().map(|mode| &*mode.slug)
     }
 
-    /// [`Self::slugs`], and then those that a refused or misplaced file declares.
+    /// [`Self::slugs`], followed by the slugs declared in rejected or misplaced files.
     pub fn intended_slugs(&self) -> impl Iterator<Item = &str> {
         self.slugs().chain(self.declared.iter().map(|slug| &**slug).filter(|slug| is_valid_slug(slug)))
     }
@@ -75,26 +77,25 @@ impl Modes {
         self.files.iter().find(|file| file.path == path)
     }
 
-    /// Whether `slug` loads, or may do so once the modes files are mended.
+    /// Whether `slug` loads, or might load once the modes files are fixed.
     pub fn is_declared(&self, slug: &str) -> bool {
         let may_be_anything = || !self.unread.is_empty() || self.files.iter().any(|file| file.is_garbled);
         self.by_slug.contains_key(slug) || self.declared.contains(slug) || may_be_anything()
     }
 
-    /// The mode as released Roo has it, which reads nothing from `.roo/modes`. `None` if that is a built-in mode or
-    /// no mode at all.
+    /// The mode as a released Roo sees it, which means ignoring `.roo/modes`. `None` for a built-in or unknown mode.
     pub fn released(&self, slug: &str) -> Option<&Mode> {
         self.files.iter().filter(|file| !file.is_unreleased()).find_map(|file| file.mode(slug))
     }
 
-    /// Whether released Roo misses `mode`, or sees it differently.
+    /// Whether a released Roo lacks `mode`, or has a different definition of it.
     pub fn is_out_of_sync(&self, mode: &Mode) -> bool {
         let is_unreleased =
             mode.site.as_ref().and_then(|site| self.file(&site.path)).is_some_and(|f| f.is_unreleased());
         is_unreleased && self.released(&mode.slug).is_none_or(|seen| seen.to_json() != mode.to_json())
     }
 
-    /// What to tell someone who asked for a mode that does not load.
+    /// The error message for a request for a mode that does not load.
     pub fn explain_unknown(&self, slug: &str) -> String {
         let name = words::excerpt(slug, 80);
         if let Some(file) = self.files.iter().find(|f| !f.loads() && f.mentioned_slugs().any(|known| known == slug)) {

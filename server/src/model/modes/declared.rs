@@ -11,7 +11,7 @@ pub struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
-    /// The modes among `items`, valid or not, except those that a syntax error makes doubtful.
+    /// The modes among `items`, valid or not, except those affected by a syntax error.
     pub(super) fn all(parsed: &'a Parsed, items: &'a [Node]) -> impl Iterator<Item = Self> {
         let is_sure = |node: &&Node| !parsed.is_unsure(node.span);
         items.iter().filter(|node| node.as_map().is_some()).filter(is_sure).map(|node| Self { node })
@@ -21,13 +21,13 @@ impl<'a> Declared<'a> {
         self.node.text("slug")
     }
 
-    /// Where a remark about the whole mode goes: on its slug, or else on its first key.
+    /// The span for a finding about the whole mode: its slug, or else its first key.
     pub fn anchor(self) -> Span {
         let first_key = || self.node.entries().first().map_or(self.node.span, |entry| entry.key.span);
         self.node.get("slug").map_or_else(first_key, |slug| slug.span)
     }
 
-    /// "mode `review`", or "this mode" if it has no slug.
+    /// How a message names the mode: "mode `review`", or "this mode" if it has no slug.
     pub fn title(self) -> String {
         self.slug().map_or("this mode".into(), |slug| format!("mode `{}`", words::excerpt(slug, 60)))
     }

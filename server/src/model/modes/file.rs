@@ -19,15 +19,16 @@ pub struct ModesFile {
     verdict: Arc<Verdict>,
 }
 
+/// The result of parsing and validating a modes file.
 #[derive(Debug)]
 pub struct Verdict {
     pub path: String,
     pub parsed: Parsed,
-    /// Whether its encoding keeps even its slugs from being read.
+    /// Whether the file's encoding makes even its slugs unreadable.
     pub is_garbled: bool,
-    /// Why Roo's validation refuses the file. After a syntax error, only the faults that are certain.
+    /// Why Roo's validation rejects the file. After a syntax error, this has only the faults that are certain.
     pub faults: Vec<Fault>,
-    /// All of the file's modes, or none.
+    /// The modes that load: all of the file's modes, or none if it is rejected.
     pub modes: Vec<Arc<Mode>>,
     by_slug: FxHashMap<Arc<str>, usize>,
 }
@@ -41,7 +42,7 @@ impl Deref for ModesFile {
 }
 
 impl ModesFile {
-    /// With Roo's verdict.
+    /// Parses and validates the file as Roo does.
     pub fn read(path: &str, content: &Arc<Content>) -> Self {
         let mut verdict = content.memo(|_| Verdict::new(path, content));
         if verdict.path != path {
@@ -50,16 +51,20 @@ impl ModesFile {
         Self { content: content.clone(), verdict }
     }
 
-    /// The same file with the verdict of `target`. It must have come from [`Self::read`].
-    pub fn under(self, target: Target) -> Self {
+    /// The same file, validated as `target` does it. `self` must come from [`Self::read`].
+    pub fn for_target(self, target: Target) -> Self {
         /// `None` where Zoo agrees with Roo.
-        struct OfZoo(Option<Arc<Verdict>>);
-        let judge = || {
+        struct ZooVerdict(Option<Arc<Verdict>>);
+        let validate_for_zoo = || {
             let differs = self.declared().any(|mode| mode.servers().is_some());
-            differs.then(|| Arc::new(Verdict::judge(&self.path, self.parsed.clone(), self.is_garbled, Target::Zoo)))
+            differs
+                .then(|| Arc::new(Verdict::validate_for(&self.path, self.parsed.clone(), self.is_garbled, Target::Zoo)))
         };
-        let verdict = match (target == Target::Zoo).then(|| self.content.memo(|_| OfZoo(judge())).0.clone()).flatten() {
-            Some(verdict) if verdict.path != self.path => judge(),
+        if target == Target::Roo {
+            return self;
+        }
+        let verdict = match self.content.memo(|_| ZooVerdict(validate_for_zoo())).0.clone() {
+            Some(verdict) if verdict.path != self.path => validate_for_zoo(),
             verdict => verdict,
         };
         Self { verdict: verdict.unwrap_or(self.verdict), content: self.content }
@@ -80,7 +85,7 @@ impl ModesFile {
         in_tree.chain(in_text)
     }
 
-    /// What an error in this file costs.
+    /// The consequence of an error in this file, to be appended to its message.
     pub fn stake(&self) -> String {
         let count = if self.parsed.errors.is_empty() && !self.items().is_empty() {
             self.items().len()
@@ -106,13 +111,19 @@ impl Verdict {
         let parsed = syntax::parse_modes(&content.text, source_of(path) == Source::Project);
         let garbled = garbled::diagnose(content, &parsed);
         let is_garbled = garbled.is_some();
-        Self::judge(path, garbled.unwrap_or(parsed), is_garbled, Target::Roo)
+        Self::validate_for(path, garbled.unwrap_or(parsed), is_garbled, Target::Roo)
     }
 
-    fn judge(path: &str, parsed: Parsed, is_garbled: bool, target: Target) -> Self {
+    fn validate_for(path: &str, parsed: Parsed, is_garbled: bool, target: Target) -> Self {
         let faults = validate::faults(&parsed);
-        let mut verdict =
-            Self { path: path.to_owned(), parsed, is_garbled, faults, modes: Vec::new(), by_slug: <_>::default() };
+        let mut verdict = Self {
+            path: path.to_owned(),
+            parsed,
+            is_garbled,
+            faults,
+            modes: Vec::new(),
+            by_slug: FxHashMap::default(),
+        };
         if target == Target::Zoo {
             verdict.faults.extend(verdict.zoo_faults());
         }
@@ -147,7 +158,7 @@ impl Verdict {
         self.index_of(slug).map(|index| &*self.modes[index])
     }
 
-    /// The place of a loaded mode in `customModes`.
+    /// The index of a loaded mode in `customModes`.
     pub fn index_of(&self, slug: &str) -> Option<usize> {
         self.by_slug.get(slug).copied()
     }
@@ -162,7 +173,7 @@ impl Verdict {
         self.list().map(Node::items).unwrap_or_default()
     }
 
-    /// The modes as written, valid or not, except those that a syntax error makes doubtful.
+    /// The modes as written, valid or not, except those affected by a syntax error.
     pub fn declared(&self) -> impl Iterator<Item = Declared<'_>> {
         Declared::all(&self.parsed, self.items())
     }

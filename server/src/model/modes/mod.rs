@@ -1,4 +1,4 @@
-//! Modes: Roo's verdict on each modes file, and the modes that result from all of them.
+//! Modes: how Roo validates each modes file, and the modes that result from all of them.
 
 mod all;
 mod declared;

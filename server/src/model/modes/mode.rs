@@ -30,14 +30,14 @@ impl Source {
     }
 }
 
-/// Where a custom mode is written.
+/// The file and the node that define a custom mode.
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct Definition {
     pub path: String,
     pub node: Node,
 }
 
-impl Site {
+impl Definition {
     /// The mode's first line, given the text of its file.
     pub fn line(&self, content: &Content) -> usize {
         content.line_number(self.node.span.start)
@@ -48,16 +48,16 @@ impl Site {
 pub struct Mode {
     pub slug: Arc<str>,
     pub name: Arc<str>,
-    /// `None` for a built-in mode, whose prose is not shipped.
+    /// `None` for a built-in mode, whose texts roo-ls does not include.
     pub role_definition: Option<Arc<str>>,
     pub when_to_use: Option<Arc<str>>,
     pub description: Option<Arc<str>>,
     pub custom_instructions: Option<Arc<str>>,
     pub groups: Vec<Group>,
-    /// The only MCP servers that it may use. `None` allows all, as Roo always does.
+    /// The MCP servers that the mode may use. `None` allows all of them, and is the only value for Roo.
     pub allowed_mcp_servers: Option<Vec<String>>,
     pub source: Source,
-    pub site: Option<Site>,
+    pub site: Option<Definition>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,11 +95,11 @@ impl Mode {
             groups: groups.collect(),
             allowed_mcp_servers: None,
             source,
-            site: Some(Site { path: path.to_owned(), node: declared.node.clone() }),
+            site: Some(Definition { path: path.to_owned(), node: declared.node.clone() }),
         }
     }
 
-    /// What is known of this mode, if it is one of Roo's own.
+    /// The data about this mode, if it is one of Roo's built-in modes.
     pub fn built_in(&self) -> Option<&'static BuiltIn> {
         built_in::find(&self.slug).filter(|_| self.source == Source::BuiltIn)
     }
@@ -119,39 +119,39 @@ impl Mode {
             && self.allowed_mcp_servers.as_ref().is_none_or(|list| list.iter().any(|n| n == name))
     }
 
-    /// The pattern that narrows editing, if there is one. An empty pattern narrows nothing.
+    /// The `fileRegex` that restricts editing, if any. An empty pattern restricts nothing.
     pub fn edit_pattern(&self) -> Option<&str> {
         self.group("edit")?.file_regex.as_deref().filter(|pattern| !pattern.is_empty())
     }
 
-    /// What other modes are told that this one is for. `None` for a built-in mode.
+    /// The text that tells other modes what this one is for. `None` for a built-in mode.
     pub fn purpose(&self) -> Option<&str> {
         let when_to_use = self.when_to_use.as_deref().filter(|text| !is_blank(text));
-        when_to_use.or(self.role_definition.as_deref().map(Self::cut_role))
+        when_to_use.or(self.role_definition.as_deref().map(Self::role_up_to_first_dot))
     }
 
-    /// What stands in for a missing `whenToUse`: the role up to its first dot, wherever that is.
-    pub fn cut_role(role: &str) -> &str {
+    /// Roo's fallback for a missing `whenToUse`: the role definition up to its first `.`, even one inside a word.
+    pub fn role_up_to_first_dot(role: &str) -> &str {
         role.split('.').next().unwrap_or_default()
     }
 
     /// Whether [`Self::purpose`] is a `whenToUse`, and not the start of the role.
-    pub fn states_purpose(&self) -> bool {
+    pub fn has_when_to_use(&self) -> bool {
         self.when_to_use.as_deref().is_some_and(|text| !is_blank(text))
     }
 
-    /// [`Self::purpose`] as the list of modes lays it out.
+    /// [`Self::purpose`], indented as in the list of modes.
     pub fn says(&self) -> Option<String> {
-        Some(self.purpose()?.replace('\n', if self.states_purpose() { "\n    " } else { "\n" }))
+        Some(self.purpose()?.replace('\n', if self.has_when_to_use() { "\n    " } else { "\n" }))
     }
 
     /// This mode's line in the list of modes that is part of every system prompt.
     pub fn listing(&self) -> Option<String> {
-        self.says().map(|says| self.listed_with(&says))
+        self.says().map(|purpose| self.listing_with(&purpose))
     }
 
-    pub fn listed_with(&self, says: &str) -> String {
-        format!("  * \"{}\" mode ({}) - {says}", self.name, self.slug)
+    pub fn listing_with(&self, purpose: &str) -> String {
+        format!("  * \"{}\" mode ({}) - {purpose}", self.name, self.slug)
     }
 
     /// The fields as a modes file would hold them.

@@ -9,7 +9,7 @@ use crate::target::fields::{self, Expected, Term, is_valid_slug};
 
 #[derive(Debug)]
 pub enum Fault {
-    /// The document has content, and no `customModes`.
+    /// The document is not empty, but has no `customModes`.
     NoList {
         root: Node,
     },
@@ -24,7 +24,7 @@ pub enum Fault {
         mode: Node,
         fields: Vec<&'static str>,
     },
-    /// The entry at `index` of a mode, or of a group's options.
+    /// The entry at `index` of a mode, or of a group's options, has the wrong type.
     FieldType {
         owner: Node,
         index: usize,
@@ -37,7 +37,7 @@ pub enum Fault {
         first: Node,
         repeat: Node,
     },
-    /// Neither `name` nor `[name, options]`.
+    /// The group is neither `name` nor `[name, options]`.
     GroupShape {
         list: Node,
         index: usize,
@@ -61,7 +61,7 @@ pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
     let mut faults = Vec::new();
     let Some(root) = parsed.root.as_ref().filter(|root| !root.is_null()) else { return faults };
     let list = root.get(fields::LIST_KEY);
-    // After a syntax error, the overall shape of a recovered tree proves nothing.
+    // After a syntax error, the overall shape of the recovered tree is unreliable.
     if parsed.errors.is_empty() {
         check_shape(root, list, &mut faults);
     }
@@ -89,8 +89,8 @@ fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Vec<Fault>) {
             faults.push(Fault::NotAList { list: list.clone() })
         }
         Some(list) => {
-            let strays = list.items().iter().enumerate().filter(|(_, item)| item.as_map().is_none());
-            faults.extend(strays.map(|(index, _)| Fault::NotAMode { list: list.clone(), index }));
+            let non_mappings = list.items().iter().enumerate().filter(|(_, item)| item.as_map().is_none());
+            faults.extend(non_mappings.map(|(index, _)| Fault::NotAMode { list: list.clone(), index }));
         }
     }
 }
@@ -133,7 +133,7 @@ fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
     }
 }
 
-/// Why Zoo refuses a mode, beyond what Roo does.
+/// A fault for which Zoo rejects a mode that Roo accepts.
 pub(super) fn zoo_fault(mode: Declared<'_>) -> Option<Fault> {
     type_fault(mode.node, fields::SERVERS_KEY, Expected::Names)
 }
@@ -151,7 +151,7 @@ fn type_fault(owner: &Node, name: &str, expected: Expected) -> Option<Fault> {
 /// Whether `value` has the type that its key demands.
 pub fn is_as_expected(value: &Node, expected: Expected) -> bool {
     match expected {
-        Expected::FilledText => value.as_str().is_some_and(|text| !text.is_empty()),
+        Expected::NonEmptyText => value.as_str().is_some_and(|text| !text.is_empty()),
         Expected::OptionalText => value.as_str().is_some(),
         Expected::List => value.as_list().is_some(),
         Expected::Source => matches!(value.as_str(), Some("project" | "global")),

@@ -1,6 +1,5 @@
-//! The text of modes' fields, freed of quotes, escapes and margins without moving a word.
-
-use std::sync::Arc;
+//! Turns the text fields of a modes file into plain text that can be parsed as Markdown. Escapes and indentation are
+//! removed in a way that keeps every word at its original offset.
 
 use crate::model::modes::ModesFile;
 use crate::syntax::{Node, Style};
@@ -9,19 +8,13 @@ use crate::text::{Span, line_around};
 const FIELDS: [&str; 4] = ["roleDefinition", "whenToUse", "description", "customInstructions"];
 
 #[derive(Debug)]
-pub struct Bared {
-    /// As long as the file's.
+pub struct PlainFields {
+    /// The converted text of the whole file, which has the same length as the original.
     pub text: String,
     pub fields: Vec<Span>,
 }
 
-impl Bared {
-    pub fn of(file: &ModesFile) -> Arc<Self> {
-        file.content.memo(|_| bare(file))
-    }
-}
-
-fn bare(file: &ModesFile) -> Bared {
+pub fn to_plain_text(file: &ModesFile) -> PlainFields {
     let text = file.text();
     let nodes = file.declared().flat_map(|mode| FIELDS.map(|key| mode.node.get(key))).flatten();
     let mut nodes: Vec<&Node> = nodes.filter(|node| node.as_str().is_some() && node.style != Style::Alias).collect();
@@ -29,7 +22,7 @@ fn bare(file: &ModesFile) -> Bared {
     nodes.sort_by_key(|node| node.span);
     nodes.dedup_by_key(|node| node.span);
 
-    let (mut bared, mut spans) = (String::with_capacity(text.len()), Vec::new());
+    let (mut plain, mut spans) = (String::with_capacity(text.len()), Vec::new());
     for node in nodes {
         let Span { start, end } = node.span;
         let span = match node.style {
@@ -37,42 +30,33 @@ fn bare(file: &ModesFile) -> Bared {
             Style::DoubleQuoted | Style::SingleQuoted => Span::new(start + 1, end.saturating_sub(1)),
             _ => node.span,
         };
-        let (Some(gap), Some(written)) = (text.get(bared.len()..span.start), text.get(span.range())) else { continue };
-        bared += gap;
-        if matches!(node.style, Style::DoubleQuoted | Style::SingleQuoted) {
-            let mut moved = String::with_capacity(written.len());
-            add_without_margin(written, &mut moved);
-            bared += &unescaped(&moved, node.style);
-        } else {
-            add_without_margin(written, &mut bared);
-        }
+        let (Some(gap), Some(written)) = (text.get(plain.len()..span.start), text.get(span.range())) else { continue };
+        plain += gap;
+        let moved = without_margin(written);
+        let is_quoted = matches!(node.style, Style::DoubleQuoted | Style::SingleQuoted);
+        plain += &if is_quoted { unescaped(&moved, node.style) } else { moved };
         spans.push(span);
     }
-    bared += &text[bared.len()..];
-    Bared { text: bared, fields: spans }
+    plain += &text[plain.len()..];
+    PlainFields { text: plain, fields: spans }
 }
 
-/// Moves the margin of each later line to the end of the line before it.
-fn add_without_margin(text: &str, moved: &mut String) {
-    let text = if text.contains('\r') { &text.replace('\r', " ") } else { text };
-    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    let mut end = ends.next().unwrap_or_default();
-    *moved += &text[..end];
-    // Each later line, and its indentation.
-    let later = ends.map(|next| {
-        let line = &text[std::mem::replace(&mut end, next) + 1..next];
-        (line, line.bytes().take_while(|byte| *byte == b' ').count())
-    });
-    let later: Vec<_> = later.collect();
-    let filled = later.iter().filter(|(line, indentation)| !line[*indentation..].trim_start().is_empty());
-    let margin = filled.map(|(_, indentation)| *indentation).min().unwrap_or(0);
-    for (line, indentation) in later {
-        let (blanks, rest) = line.split_at(margin.min(indentation));
+/// Moves the common indentation of each line after the first to the end of the line before it.
+fn without_margin(text: &str) -> String {
+    let text = text.replace('\r', " ");
+    let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let non_blank = text.split('\n').skip(1).filter(|line| !line.trim().is_empty());
+    let margin = non_blank.map(indentation).min().unwrap_or(0);
+    let mut lines = text.split('\n');
+    let mut moved = lines.next().unwrap_or_default().to_owned();
+    for line in lines {
+        let (blanks, rest) = line.split_at(margin.min(indentation(line)));
         moved.extend([blanks, "\n", rest]);
     }
+    moved
 }
 
-/// Pads what each escape stands for to its length. A quote stays next to the word that it encloses.
+/// Resolves escapes, and pads each with spaces to its original length. A quote stays next to the word it encloses.
 fn unescaped(text: &str, style: Style) -> String {
     let (mark, escapable) = if style == Style::DoubleQuoted { ('\\', "nrt\"\\ ") } else { ('\'', "'") };
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);

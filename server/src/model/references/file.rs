@@ -6,11 +6,11 @@ use super::passage::Passage;
 use crate::syntax::markdown;
 use crate::text::{Span, path};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileForm {
-    /// The target of a Markdown link. Those to the web, and to headings of the same text, are left out.
+    /// The target of a Markdown link. Web links, and links to headings in the same text, are not included.
     Link,
-    /// `@/path`, from the root.
+    /// A mention, `@/path`, which is relative to the root.
     Mention,
     /// A word with a `/` in it. It is a path only if its first folder exists.
     Word,
@@ -24,14 +24,14 @@ pub struct FileReference {
     pub target_span: Span,
     /// The part of the target before `:12` or `#L3-L9`.
     pub path_span: Span,
-    /// That part, decoded and with `/`. A `#` in it is most often part of a task id.
+    /// The text of `path_span`, percent-decoded and with `/` separators. A `#` in it is usually part of a task id.
     pub path: String,
     /// The first and the last line, counted from 1.
     pub lines: Option<(usize, usize)>,
     pub is_file_url: bool,
     pub form: FileForm,
     pub is_fenced: bool,
-    /// The file or the field that it stands in.
+    /// The span of the file, or of the mode's field, that contains the reference.
     pub passage: Span,
 }
 
@@ -48,14 +48,14 @@ impl FileReference {
         let in_url = target.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &target[5..]);
         let is_scheme =
             |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
-        let is_elsewhere =
+        let is_external =
             whole.split_once(':').is_some_and(|(scheme, rest)| is_scheme(scheme) && rest.len() + 1 != suffix.len())
                 || ["#", "//", "www."].iter().any(|start| target.starts_with(start));
-        if target.is_empty() || (is_elsewhere && in_url.is_none()) {
+        if target.is_empty() || (is_external && in_url.is_none()) {
             return None;
         }
         let local = in_url.map_or(target, |rest| rest.trim_start_matches("//localhost").trim_start_matches("//"));
-        // In a Windows path a backslash is no escape, whatever Markdown makes of `\.` or `\_`.
+        // In a Windows path a backslash is a separator, even where Markdown reads `\.` or `\_` as an escape.
         let is_windows = in_url.is_none()
             && written.match_indices('\\').any(|(at, _)| written[at + 1..].starts_with(char::is_alphanumeric));
         let local = if is_windows { path_span.text(text) } else { local };
@@ -75,14 +75,14 @@ impl FileReference {
     }
 
     /// The paths that may be meant: the whole of [`Self::path`], and that without a fragment or a query.
-    pub fn readings(&self) -> impl Iterator<Item = &str> {
+    pub fn interpretations(&self) -> impl Iterator<Item = &str> {
         let whole = self.path.strip_prefix("{{workspace}}/").unwrap_or(&self.path);
         let name = path::name(whole);
         let cut = name.rfind(['#', '?']).filter(|&at| at > 0 && !name[..at].ends_with("ROO"));
         [whole].into_iter().chain(cut.map(|at| &whole[..whole.len() - name.len() + at]))
     }
 
-    /// Whether the target is written as a place on one machine.
+    /// Whether the target looks like an absolute path, which is valid on only one machine.
     pub fn looks_absolute(&self) -> bool {
         const FOLDERS: [&str; 16] = [
             "home",
@@ -113,12 +113,12 @@ impl FileReference {
 /// Splits `#L3-L9`, `#L3`, `:3-9`, `:3:14` or `:3` off a target. Line 0 means no line.
 pub fn split_lines(target: &str) -> (&str, Option<(usize, usize)>) {
     let number = |text: &str| text.trim_start_matches('L').split(['C', ':']).next()?.parse::<usize>().ok();
-    let is_place = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || "LC:-".contains(c));
+    let is_position = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || "LC:-".contains(c));
     let start = target.len() - path::name(target).len();
     let mut marks = target[start..].match_indices(['#', ':']).map(|(at, _)| start + at).take(8);
     let split = marks.find_map(|at| {
         let rest = Some(&target[at + 1..])
-            .filter(|rest| is_place(rest) && (target[at..].starts_with(':') || rest.starts_with('L')))?;
+            .filter(|rest| is_position(rest) && (target[at..].starts_with(':') || rest.starts_with('L')))?;
         let (first, last) = rest.split_once('-').unwrap_or((rest, rest));
         Some((at, number(first)?, number(last)?))
     });

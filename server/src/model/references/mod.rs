@@ -1,19 +1,17 @@
-//! What the text that Roo loads says about files and modes. Whether those exist is for the workspace to tell.
+//! Finds references to files and modes in the text that Roo loads. The workspace decides whether they exist.
 
 mod fields;
 mod file;
 mod modes;
 mod passage;
-mod possible;
+
 mod words;
 
 use std::sync::Arc;
 
 pub use file::{FileForm, FileReference, split_lines};
 pub use modes::{ModeForm, ModeReference};
-pub use possible::PossibleFiles;
 
-use fields::Bared;
 use passage::Passage;
 
 use super::modes::ModesFile;
@@ -24,7 +22,7 @@ use crate::text::Span;
 /// The files whose text Roo sends or loads as instructions.
 pub const ROLES: &[Role] = &[Role::Modes, Role::Rule, Role::Skill, Role::Command];
 
-/// The lists are in the order of the text.
+/// The references in one file. Each list is in text order.
 #[derive(Debug, Default)]
 pub struct References {
     pub files: Vec<FileReference>,
@@ -32,30 +30,11 @@ pub struct References {
     /// The code blocks of a Markdown file.
     pub blocks: Vec<CodeBlock>,
     /// Where the search for links and blocks stopped, in a text past the limits of [`markdown`].
-    pub unread_from: Option<usize>,
-    /// Where the search for other references stopped, in a text with more than [`MOST_LINKS`] of a kind.
-    pub skimmed_from: Option<usize>,
-    /// For a modes file, its text with the strings laid bare.
-    bared: Option<Arc<Bared>>,
-}
-
-struct InModes(Arc<References>);
-
-/// Those of [`References::modes`] that say they are to a mode, at a fraction of the cost.
-pub fn stated_modes_in_markdown(text: &str) -> Vec<ModeReference> {
-    stated_modes(text, &[Span::new(0, text.len())])
-}
-
-/// As [`stated_modes_in_markdown`].
-pub fn stated_modes_in_modes(file: &ModesFile) -> Vec<ModeReference> {
-    let bared = Bared::of(file);
-    stated_modes(&bared.text, &bared.fields)
-}
-
-fn stated_modes(text: &str, passages: &[Span]) -> Vec<ModeReference> {
-    let mut found: Vec<_> = passages.iter().flat_map(|&span| modes::stated(text, span)).take(MOST_LINKS).collect();
-    found.sort_by_key(|mode| mode.span);
-    found
+    pub unparsed_from: Option<usize>,
+    /// Where the search for other references stopped, if the text has more than [`MOST_LINKS`] of one kind.
+    pub references_cut_at: Option<usize>,
+    /// For a modes file, its text with the string fields converted to plain text.
+    plain: Option<String>,
 }
 
 impl References {
@@ -68,27 +47,23 @@ impl References {
     }
 
     pub fn in_modes(file: &ModesFile) -> Arc<Self> {
+        struct InModes(Arc<References>);
         let find = |_: &str| {
-            let bared = Bared::of(file);
+            let plain = fields::to_plain_text(file);
             let mut found = Self::default();
-            for &span in &bared.fields {
-                if found.unread_from.or(found.skimmed_from).is_none() {
-                    found.add(&bared.text, span);
+            for &span in &plain.fields {
+                if found.unparsed_from.or(found.references_cut_at).is_none() {
+                    found.add(&plain.text, span);
                 }
             }
-            InModes(Arc::new(Self { bared: Some(bared), ..found }))
+            InModes(Arc::new(Self { plain: Some(plain.text), ..found }))
         };
         file.content.memo(find).0.clone()
     }
 
-    /// Whether `content` has been searched already, as each file in the server has.
-    pub fn are_known(content: &Content) -> bool {
-        content.has_memo::<Self>() || content.has_memo::<InModes>()
-    }
-
     /// The text around [`Self::files`] as a model reads it. Its offsets are those of `content`.
     pub fn prose<'a>(&'a self, content: &'a Content) -> &'a str {
-        self.bared.as_ref().map_or(&content.text, |bared| &bared.text)
+        self.plain.as_deref().unwrap_or(&content.text)
     }
 
     /// The Markdown links among [`Self::files`].
@@ -96,18 +71,18 @@ impl References {
         self.files.iter().filter(|file| file.form == FileForm::Link)
     }
 
-    /// Searches the next passage of `text`. Returns its code blocks, with spans that count from its start.
+    /// Searches one more passage of `text`. Returns its code blocks, with spans relative to the passage.
     fn add(&mut self, text: &str, span: Span) -> Vec<CodeBlock> {
-        let markdown::Markdown { links, blocks, unread_from } = markdown::parse(span.text(text));
+        let markdown::Markdown { links, blocks, unparsed_from } = markdown::parse(span.text(text));
         let links: Vec<_> = links.into_iter().map(|link| link.shifted(span.start)).collect();
-        self.unread_from = unread_from.map(|at| span.start + at);
-        let passage = Passage::new(text, Span::new(span.start, self.unread_from.unwrap_or(span.end)), &blocks);
+        self.unparsed_from = unparsed_from.map(|at| span.start + at);
+        let passage = Passage::new(text, Span::new(span.start, self.unparsed_from.unwrap_or(span.end)), &blocks);
 
         let (mut words, mut slugs) = (words::find(&passage, &links), modes::find(&passage));
         let mut files: Vec<_> = words.by_ref().take(MOST_LINKS.saturating_sub(self.files.len())).collect();
         let mut modes: Vec<_> = slugs.by_ref().take(MOST_LINKS - self.modes.len()).collect();
         let surplus = [words.next().map(|file| file.span.start), slugs.next().map(|mode| mode.span.start)];
-        self.skimmed_from = surplus.into_iter().flatten().min();
+        self.references_cut_at = surplus.into_iter().flatten().min();
 
         files.extend(links.iter().filter_map(|link| FileReference::of_link(link, &passage)));
         files.sort_by_key(|file| file.target_span);
@@ -134,16 +109,6 @@ mod tests {
         let expected = ["Label a/b.md", "Link a/c.md", "Mention x.md", "Word d/e.rs", "Word app/(shop)/[id]/f.tsx"];
         let found = paths(&References::in_markdown(&Content::new(text)), text);
         assert_eq!(found, [&expected[..], &["Word g/h/", "Word i/j.md"]].concat());
-    }
-
-    #[test]
-    fn are_known_only_after_the_full_search() {
-        let [rule, modes] = ["See a/b.md.", "customModes: [{whenToUse: See a/b.md.}]"].map(Content::new);
-        let file = ModesFile::read(".roomodes", &modes);
-        let _ = (PossibleFiles::in_markdown(&rule), PossibleFiles::in_modes(&file));
-        assert_eq!([&rule, &modes].map(|content| References::are_known(content)), [false, false]);
-        let _ = (References::in_markdown(&rule), References::in_modes(&file));
-        assert_eq!([&rule, &modes].map(|content| References::are_known(content)), [true, true]);
     }
 
     #[test]

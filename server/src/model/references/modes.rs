@@ -1,22 +1,22 @@
-//! The words of a text that may name a mode.
+//! Finds the words in a text that may name a mode.
 
 use super::passage::Passage;
 use crate::text::{Span, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ModeForm {
-    /// `<mode>x</mode>`, which takes a slug and nothing else.
+    /// `<mode>x</mode>`, whose content can only be a slug.
     Tag,
     /// In backticks or quotes, next to the word "mode".
-    Called,
-    /// A word with a hyphen, in backticks or in a string of fenced code. It is a mode only if there is one of that slug.
+    Explicit,
+    /// A hyphenated word in backticks, or in a string in fenced code. It counts only if a mode has that slug.
     Code,
 }
 
 #[derive(Debug)]
 pub struct ModeReference {
     pub span: Span,
-    /// With its quotes.
+    /// The span of the word including its quotes.
     pub token: Span,
     pub form: ModeForm,
 }
@@ -30,11 +30,6 @@ pub(super) fn find<'a>(passage: &'a Passage) -> impl Iterator<Item = ModeReferen
     let words = words.filter(|word| word.contains('-') && word.chars().all(is_in_slug));
     let in_strings = words.map(move |word| Span::of(word, text));
     marked(text, passage.span).chain(in_strings.map(|span| ModeReference { span, token: span, form: ModeForm::Code }))
-}
-
-/// The references `within` a text that say they are to a mode. No Markdown has to be parsed for these.
-pub(super) fn stated(text: &str, within: Span) -> impl Iterator<Item = ModeReference> {
-    marked(text, within).filter(|reference| reference.form != ModeForm::Code)
 }
 
 /// The words in quotes or in a `<mode>` tag that may be slugs.
@@ -51,12 +46,12 @@ fn is_in_slug(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '-' || c == '_'
 }
 
-/// The word that the mark at `at` opens, that word with its marks, and how it names a mode.
+/// Reads the word after the quote or tag that ends at `at`. Returns the word, the word with its quotes, and its form.
 fn after_mark(text: &str, at: usize) -> Option<(&str, &str, ModeForm)> {
     let (before, mark, rest) = (&text[..at], &text[at..=at], &text[at + 1..]);
     let is_tag = mark == ">";
     let rest = if is_tag { rest.trim_start() } else { rest };
-    let (word, after) = rest.split_at(rest.bytes().position(|byte| !is_in_slug(byte.into())).filter(|end| *end > 0)?);
+    let (word, after) = rest.split_at(rest.find(|c| !is_in_slug(c)).filter(|end| *end > 0)?);
     if is_tag {
         return after.trim_start().starts_with("</mode>").then_some((word, word, ModeForm::Tag));
     }
@@ -64,12 +59,10 @@ fn after_mark(text: &str, at: usize) -> Option<(&str, &str, ModeForm)> {
     let token = &text[at..text.len() - after.len()];
     let previous = before.trim_end_matches([' ', '*', ':', '=', '"', '\'', '`']);
     let next = after.trim_start_matches([' ', '*']);
-    let is_mode = |word: &str| word.eq_ignore_ascii_case("mode");
-    let is_before = (previous.split_at_checked(previous.len().saturating_sub(4)))
-        .is_some_and(|(rest, word)| is_mode(word) && !rest.ends_with(char::is_alphabetic));
-    if is_before || next.split_at_checked(4).is_some_and(|(word, rest)| is_mode(word) && !rest.starts_with(is_in_slug))
-    {
-        return Some((word, token, ModeForm::Called));
+    let previous_word = previous.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let next_word = next.split(|c: char| !is_in_slug(c)).next().unwrap_or_default();
+    if previous_word.eq_ignore_ascii_case("mode") || next_word.eq_ignore_ascii_case("mode") {
+        return Some((word, token, ModeForm::Explicit));
     }
     (mark == "`" && word.contains('-')).then_some((word, token, ModeForm::Code))
 }

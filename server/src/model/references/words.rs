@@ -1,13 +1,13 @@
-//! The words of a text that may name a file.
+//! Finds the words in a text that may name a file.
 
 use super::file::{FileForm, FileReference, split_lines};
 use super::passage::Passage;
 use crate::syntax::markdown::Link;
 use crate::text::{Span, path};
 
-const LONGEST_PATH: usize = 400;
+const MAX_PATH_LEN: usize = 400;
 
-/// The targets of `links` are left out.
+/// Finds the paths in `passage` that are not the target of one of `links`.
 pub(super) fn find<'a>(passage: &'a Passage, links: &'a [Link]) -> impl Iterator<Item = FileReference> + 'a {
     words(passage.span.text(passage.text)).filter_map(|word| {
         let found = read_word(word, passage)?;
@@ -30,7 +30,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         rest = later;
         Some(word)
     });
-    around_slashes.flat_map(|word| word.split("](")).filter(|word| word.len() <= LONGEST_PATH)
+    around_slashes.flat_map(|word| word.split("](")).filter(|word| word.len() <= MAX_PATH_LEN)
 }
 
 fn read_word(word: &str, passage: &Passage) -> Option<FileReference> {
@@ -47,21 +47,21 @@ fn read_word(word: &str, passage: &Passage) -> Option<FileReference> {
     })
 }
 
-/// Without the emphasis, brackets and stops around it. Brackets that open within the word belong to it.
+/// Strips emphasis, brackets and punctuation around `word`. A closing bracket is kept if the word also opens it.
 fn trimmed(word: &str) -> &str {
     let is_emphasized = word.starts_with('_') && word.trim_end_matches(['.', ':']).ends_with('_');
     let mut word = word.trim_start_matches(|c| "*([".contains(c) || (is_emphasized && c == '_'));
     loop {
-        let is_surplus = |open, close| word.matches(open).count() < word.matches(close).count();
-        let goes = match word.chars().next_back() {
+        let is_unmatched = |open, close| word.matches(open).count() < word.matches(close).count();
+        let should_strip = match word.chars().next_back() {
             Some('.' | ':' | '!' | '?' | '\\') => true,
             Some('*') => !word.trim_end_matches('*').ends_with(['/', '.', '-', '_']),
             Some('_') => is_emphasized,
-            Some(')') => is_surplus('(', ')'),
-            Some(']') => is_surplus('[', ']'),
+            Some(')') => is_unmatched('(', ')'),
+            Some(']') => is_unmatched('[', ']'),
             _ => false,
         };
-        if !goes {
+        if !should_strip {
             return word;
         }
         word = &word[..word.len() - 1];

@@ -16,7 +16,7 @@ pub const MOST_LINES: usize = 10_000;
 /// The line that stops Roo from touching a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
-    /// Counted from 1. `None` for the file itself, which is blocked without being listed.
+    /// The one-based line number. `None` for `.rooignore` itself, which Roo blocks without it being listed.
     pub line: Option<usize>,
     pub pattern: String,
     /// The path itself, or the folder above it that the pattern matches.
@@ -36,7 +36,7 @@ pub struct RooIgnore {
     rules: Vec<Rule>,
 }
 
-/// The lines as Roo splits them, with their numbers. A carriage return alone ends none.
+/// The lines as Roo splits them, with their numbers. A lone carriage return does not end a line.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, Span, &str)> {
     text.lines().zip(1..).map(move |(line, number)| (number, Span::of(line, text), line))
 }
@@ -45,8 +45,8 @@ pub fn is_pattern(line: &str) -> bool {
     !is_blank(line) && !line.starts_with('#')
 }
 
-/// What in a line keeps it from being matched as in git. Such a line blocks nothing here.
-pub fn doubt(line: &str) -> Option<&'static str> {
+/// Why Roo would not match `line` the way git does, if that is the case. roo-ls treats such a line as blocking nothing.
+pub fn unsupported_syntax(line: &str) -> Option<&'static str> {
     Pattern::parse(line.strip_prefix('!').unwrap_or(line)).err()
 }
 
@@ -56,7 +56,7 @@ impl RooIgnore {
         Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))))
     }
 
-    /// Of lines, each with its number if it is from the file.
+    /// Builds the rules from `lines`, each with its line number if it comes from a file.
     pub fn of<'a>(lines: impl Iterator<Item = (Option<usize>, &'a str)>) -> Self {
         let rules = lines.filter(|(_, text)| is_pattern(text)).filter_map(|(line, text)| {
             let pattern = Pattern::parse(text.strip_prefix('!').unwrap_or(text)).ok()?;
@@ -65,7 +65,7 @@ impl RooIgnore {
         Self { rules: rules.collect() }
     }
 
-    /// What blocks `path`. As in git, nothing below a blocked folder can be let back in.
+    /// The line that blocks `path`, if any. As in git, an exception cannot unblock anything inside a blocked folder.
     pub fn blocks(&self, path: &str, is_folder: bool) -> Option<Block> {
         if self.rules.is_empty() || path.is_empty() || path::leaves_root(path) {
             return None;
@@ -80,7 +80,7 @@ impl RooIgnore {
 }
 
 impl Block {
-    /// "`secrets/` (.rooignore:3)".
+    /// Describes the line for a message, such as "`secrets/` (.rooignore:3)".
     pub fn describe(&self) -> String {
         let pattern = words::excerpt(&self.pattern, 60);
         self.line.map_or("Roo's protection of .rooignore".into(), |line| format!("`{pattern}` (.rooignore:{line})"))

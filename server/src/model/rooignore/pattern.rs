@@ -1,12 +1,12 @@
-//! One pattern. Roo's matcher turns it into a JavaScript regex that ignores case, so it works on UTF-16 units, and
-//! passes on to the regex whatever it does not know. A pattern that depends on that is refused here.
+//! One `.rooignore` pattern. Roo's matcher turns it into a case-insensitive JavaScript regex, so it works on UTF-16
+//! units and passes unknown syntax on to the regex. A pattern that depends on the latter is rejected here.
 
 use crate::text::{BOM, is_space};
 
-/// What a pattern is made of, at two levels: names in a path, and characters in a name.
+/// One element of a pattern, at either of two levels: the components of a path, or the characters of a component.
 #[derive(Clone, Debug)]
 enum Piece<T> {
-    /// Any number of them.
+    /// Matches any number of components or characters.
     Any,
     One(T),
 }
@@ -21,12 +21,13 @@ enum Unit {
 #[derive(Debug)]
 pub struct Pattern {
     names: Vec<Piece<Vec<Piece<Unit>>>>,
-    /// Whether its last name can be the nothing after a folder's closing slash, and whether it can only be that.
-    takes_slash: bool,
-    needs_slash: bool,
+    /// Whether the last component can match the empty string after a folder's trailing slash.
+    matches_trailing_slash: bool,
+    /// Whether it can match only that, so that the pattern applies only to folders.
+    is_folder_only: bool,
 }
 
-/// A name of a path, with its case folded.
+/// A path component, with its case folded.
 pub struct Name(Vec<u16>);
 
 impl Name {
@@ -39,26 +40,26 @@ const ESCAPE: &str = "`\\` here starts an escape of a regex";
 const BRACKET: &str = "this `[` starts no plain class of characters; write `\\[` for the bracket itself";
 
 impl Pattern {
-    /// `line` is without its `!`. The error says what is in doubt.
+    /// Parses `line`, which must not have its leading `!`. The error describes the unsupported syntax.
     pub fn parse(line: &str) -> Result<Self, &'static str> {
         let is_anchored = line.strip_suffix('/').unwrap_or(line).contains('/');
         let line = line.strip_prefix(BOM).unwrap_or(line);
         let trimmed = line.trim_end_matches(is_space);
         let body = if trimmed.ends_with('\\') && trimmed.len() < line.len() { &format!("{trimmed} ") } else { trimmed };
         let written: Vec<&str> = body.strip_prefix('/').unwrap_or(body).split('/').collect();
-        let has_lead = written.len() > 1 && written[0] == "**";
+        let starts_with_globstar = written.len() > 1 && written[0] == "**";
         let mut names = Vec::new();
-        if body.is_empty() || has_lead || !(is_anchored || body.starts_with('/')) {
+        if body.is_empty() || starts_with_globstar || !(is_anchored || body.starts_with('/')) {
             names.push(Piece::Any);
         }
-        let own = &written[usize::from(has_lead)..];
-        let something = || Piece::One(vec![Piece::One(Unit::Any), Piece::Any]);
+        let own = &written[usize::from(starts_with_globstar)..];
+        let non_empty_name = || Piece::One(vec![Piece::One(Unit::Any), Piece::Any]);
         for (index, name) in own.iter().enumerate() {
             match (*name, index > 0, index + 1 == own.len()) {
-                _ if body.is_empty() => names.push(something()),
+                _ if body.is_empty() => names.push(non_empty_name()),
                 ("**", true, false) => names.push(Piece::Any),
-                ("**", true, true) => names.extend([Piece::Any, something()]),
-                ("*", true, true) => names.push(something()),
+                ("**", true, true) => names.extend([Piece::Any, non_empty_name()]),
+                ("*", true, true) => names.push(non_empty_name()),
                 (name, _, true) if name.ends_with("\\*") => return Err(ESCAPE),
                 (name, ..) => names.push(Piece::One(units(name)?)),
             }
@@ -67,14 +68,16 @@ impl Pattern {
             Some(Piece::One(last)) => &last[..],
             _ => &[],
         };
-        let (takes_slash, needs_slash) = (last.iter().all(|piece| matches!(piece, Piece::Any)), last.is_empty());
-        Ok(Self { names, takes_slash, needs_slash })
+        let matches_trailing_slash = last.iter().all(|piece| matches!(piece, Piece::Any));
+        let is_folder_only = last.is_empty();
+        Ok(Self { names, matches_trailing_slash, is_folder_only })
     }
 
     pub fn matches(&self, path: &[Name], is_folder: bool) -> bool {
-        let fits = |pieces| fits(pieces, path, |units: &Vec<_>, name| fits(units, &name.0, Unit::takes));
-        (!self.needs_slash && fits(&self.names))
-            || (is_folder && self.takes_slash && fits(&self.names[..self.names.len() - 1]))
+        let glob_match =
+            |pieces| glob_match(pieces, path, |units: &Vec<_>, name| glob_match(units, &name.0, Unit::accepts));
+        (!self.is_folder_only && glob_match(&self.names))
+            || (is_folder && self.matches_trailing_slash && glob_match(&self.names[..self.names.len() - 1]))
     }
 }
 
@@ -100,7 +103,7 @@ fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
             '\\' => {
                 let escaped = rest.chars().next().filter(|c| !c.is_ascii_alphanumeric() && *c != '?').ok_or(ESCAPE)?;
                 rest = &rest[escaped.len_utf8()..];
-                // Roo's matcher takes a class behind an escaped bracket for a part of that.
+                // Roo's matcher treats a character class after an escaped bracket as part of that bracket.
                 if (escaped == '\\' && !rest.starts_with(char::is_alphanumeric))
                     || (escaped == '[' && rest.contains('['))
                 {
@@ -123,17 +126,20 @@ fn ranges(class: &str) -> Option<Vec<(u16, u16)>> {
     if class.is_empty() || class.contains(['\\', '*', '?']) || class.starts_with("[:") || class.contains("--") {
         return None;
     }
-    let (units, mut ranges): (Vec<u16>, _) = (class.encode_utf16().collect(), Vec::new());
+    const DASH: u16 = b'-' as u16;
+    const SLASH: u16 = b'/' as u16;
+    let units: Vec<u16> = class.encode_utf16().collect();
+    let mut ranges = Vec::new();
     let mut rest = &units[..];
     while let [first, after @ ..] = rest {
         let (last, after) = match after {
-            [0x2d, _, 0x2d, _, ..] => return None,
-            [0x2d, last, after @ ..] => (last, after),
+            [DASH, _, DASH, _, ..] => return None,
+            [DASH, last, after @ ..] => (last, after),
             _ => (first, after),
         };
         let is_alphanumeric = |unit: &u16| u8::try_from(*unit).is_ok_and(|byte| byte.is_ascii_alphanumeric());
-        let is_odd = "$.|+(){^".encode_utf16().any(|unit| unit == *last) || (first..=last).contains(&&0x2f);
-        if (first > last && !(is_alphanumeric(first) && is_alphanumeric(last))) || (first != last && is_odd) {
+        let is_regex_syntax = "$.|+(){^".encode_utf16().any(|unit| unit == *last) || (first..=last).contains(&&SLASH);
+        if (first > last && !(is_alphanumeric(first) && is_alphanumeric(last))) || (first != last && is_regex_syntax) {
             return None;
         }
         ranges.push((*first, *last));
@@ -143,7 +149,7 @@ fn ranges(class: &str) -> Option<Vec<(u16, u16)>> {
 }
 
 impl Unit {
-    fn takes(&self, unit: &u16) -> bool {
+    fn accepts(&self, unit: &u16) -> bool {
         match self {
             Self::Any => true,
             Self::Exactly(own) => own == unit,
@@ -157,21 +163,21 @@ impl Unit {
     }
 }
 
-/// JavaScript folds to upper case, unless that takes several units or leads into ASCII.
+/// Folds case as JavaScript does: to upper case, unless the result has several units or turns non-ASCII into ASCII.
 fn folded(unit: u16) -> u16 {
     let Some(upper) = char::from_u32(unit.into()).map(char::to_uppercase) else { return unit };
     let single = upper.clone().next().filter(|c| upper.len() == 1 && c.is_ascii() == (unit < 0x80));
     single.and_then(|c| u16::try_from(c).ok()).unwrap_or(unit)
 }
 
-/// Matches from the end, where most patterns fail at once. Only the latest [`Piece::Any`] ever needs to take more.
-fn fits<P, T>(mut pieces: &[Piece<P>], mut items: &[T], takes: impl Fn(&P, &T) -> bool) -> bool {
+/// Matches from the end, where most patterns fail at once. Only the most recent [`Piece::Any`] needs backtracking.
+fn glob_match<P, T>(mut pieces: &[Piece<P>], mut items: &[T], accepts: impl Fn(&P, &T) -> bool) -> bool {
     let mut retry: Option<(&[Piece<P>], &[T])> = None;
     loop {
         match (pieces, items, retry) {
             ([Piece::Any], ..) | ([], [], _) => return true,
             ([before @ .., Piece::Any], ..) => (pieces, retry) = (before, Some((before, items))),
-            ([before @ .., Piece::One(piece)], [earlier @ .., item], _) if takes(piece, item) => {
+            ([before @ .., Piece::One(piece)], [earlier @ .., item], _) if accepts(piece, item) => {
                 (pieces, items) = (before, earlier)
             }
             (_, _, Some((before, [earlier @ .., _]))) => {

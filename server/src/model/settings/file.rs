@@ -13,7 +13,7 @@ use crate::text::{Span, words};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Syntax(String),
-    /// `setting` names the value in words: "each item of `exclude`".
+    /// `setting` describes the value for a message, such as "each item of `exclude`".
     WrongType {
         setting: String,
         wanted: &'static str,
@@ -29,7 +29,7 @@ pub enum Fault {
     },
 }
 
-/// A settings file as read. With a fault, the settings are the defaults.
+/// A parsed settings file. If it has any fault, `settings` holds the defaults.
 #[derive(Debug, Default)]
 pub struct SettingsFile {
     pub settings: Settings,
@@ -43,26 +43,39 @@ impl SettingsFile {
             let parsed = syntax::yaml::parse(text);
             let parsed = garbled::diagnose(content, &parsed).unwrap_or(parsed);
             let faults = parsed.errors.into_iter().map(|error| (error.span, Fault::Syntax(error.message))).collect();
-            let (root, mut reader) = (parsed.root.filter(|root| !root.is_null()), Reader { text, faults });
-            let sound = root.as_ref().filter(|_| reader.faults.is_empty());
-            let value =
-                sound.map(|root| reader.read(root, "the settings", schema())).filter(|_| reader.faults.is_empty());
-            let settings = value.map(serde_json::from_value).transpose().unwrap_or_else(|error| {
-                reader.faults.push((Span::at(0), Fault::Syntax(error.to_string())));
-                None
-            });
-            Self { settings: settings.unwrap_or_default(), root, faults: reader.faults }
+            let root = parsed.root.filter(|root| !root.is_null());
+            let mut reader = Reader { text, faults };
+            let settings = root.as_ref().and_then(|root| reader.settings(root)).unwrap_or_default();
+            Self { settings, root, faults: reader.faults }
         })
     }
 }
 
-/// Reads a tree as the schema directs, and finds every fault. Serde alone stops at the first, and knows no place.
+/// Checks a tree against the schema and collects every fault. Serde alone stops at the first, and gives no position.
 struct Reader<'a> {
     text: &'a str,
     faults: Vec<(Span, Fault)>,
 }
 
 impl Reader<'_> {
+    /// `None` if the file has a fault.
+    fn settings(&mut self, root: &Node) -> Option<Settings> {
+        if !self.faults.is_empty() {
+            return None;
+        }
+        let value = self.read(root, "the settings", schema());
+        if !self.faults.is_empty() {
+            return None;
+        }
+        match serde_json::from_value(value) {
+            Ok(settings) => Some(settings),
+            Err(error) => {
+                self.faults.push((Span::at(0), Fault::Syntax(error.to_string())));
+                None
+            }
+        }
+    }
+
     fn read(&mut self, node: &Node, setting: &str, schema: &'static Value) -> Value {
         let schema = resolved(schema);
         if let Some(shapes) = schema["anyOf"].as_array() {
@@ -91,7 +104,7 @@ impl Reader<'_> {
             ("boolean", _) => "`true` or `false`",
             ("integer", _) => "a whole number in plain digits, 0 or more",
             (_, Tree::List(_) | Tree::Map(_)) => "text",
-            // An argument such as `1.10` is meant as it is written.
+            // Use the source text, so that an argument such as `1.10` does not become `1.1`.
             _ => return node.as_str().unwrap_or(node.span.text(self.text)).into(),
         };
         self.faults.push((node.span, Fault::WrongType { setting: setting.to_owned(), wanted }));
@@ -103,11 +116,12 @@ impl Reader<'_> {
         for entry in node.entries() {
             let (key, known) = (entry.name.to_string(), schema["properties"].as_object());
             match known.map_or(Some(&schema["additionalProperties"]), |known| known.get(&key)) {
-                // `setup: ~` names no command.
+                // A null, as in `setup: ~`, means that the string is not set.
                 Some(inner) if inner["type"] == "string" && entry.value.is_null() => {}
-                Some(inner) => drop(
-                    read.insert(key, self.read(&entry.value, &format!("`{}`", words::excerpt(&entry.name, 60)), inner)),
-                ),
+                Some(inner) => {
+                    let setting = format!("`{}`", words::excerpt(&entry.name, 60));
+                    read.insert(key, self.read(&entry.value, &setting, inner));
+                }
                 None => {
                     let known = known.into_iter().flat_map(Map::keys).cloned().collect();
                     self.faults.push((entry.key.span, Fault::UnknownKey { key, known }));
@@ -124,7 +138,7 @@ mod tests {
     use crate::model::settings::Level;
 
     #[test]
-    fn a_proof_is_one_command_or_one_for_each_mode() {
+    fn verify_is_one_command_or_one_for_each_mode() {
         let read = |agent: &str| SettingsFile::of(&Content::new(format!("agent: {{{agent}}}")));
         let commands = |agent| ["a", "b"].map(|mode| read(agent).settings.agent.verify.command(mode).map(String::from));
         assert_eq!(commands("verify: make"), [Some("make".into()), Some("make".into())]);

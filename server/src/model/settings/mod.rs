@@ -1,4 +1,4 @@
-//! `.roo/roo-ls.yaml`.
+//! The settings of roo-ls itself, in `.roo/roo-ls.yaml`.
 
 mod agent;
 mod file;

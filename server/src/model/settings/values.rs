@@ -1,4 +1,4 @@
-//! What can be set. The doc comments on the fields are the descriptions in the published JSON Schema.
+//! The available settings. The doc comments on the fields are the descriptions in the published JSON Schema.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -15,35 +15,35 @@ use crate::target::Target;
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
-    /// The program whose verdicts and previews are given. With none named it is Roo, and what only Zoo refuses is marked.
+    /// The program to check and preview for. If unset, it is Roo, and anything that only Zoo rejects is also reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Target")]
     pub target: Option<Target>,
     /// Whether the workspaces in subfolders are checked too.
     pub recursive: bool,
-    /// The level of each lint that should differ from its default.
+    /// Overrides the level of individual lints.
     pub lints: BTreeMap<String, Level>,
-    /// Lints to pass over in the files that a glob matches.
+    /// Lints to ignore in the files that match a glob.
     pub per_file_ignores: BTreeMap<String, Vec<String>>,
     /// Globs of files that get no diagnostics. They are still part of the preview.
     pub exclude: Vec<String>,
     /// Slugs of modes that are defined outside the repository.
     pub known_modes: Vec<String>,
-    /// The most tokens that the workspace's files should put into one mode's system prompt.
+    /// The maximum number of tokens that the workspace's files should add to one mode's system prompt.
     pub token_budget: usize,
-    /// The budget of each mode that should have another.
+    /// Overrides `token-budget` for individual modes.
     pub token_budgets: BTreeMap<String, usize>,
-    /// The most lines of code or copied text that a briefing may hold in one piece.
+    /// The maximum number of consecutive lines of code or copied text in a briefing.
     pub max_embedded_lines: usize,
     /// Whether Roo is set to read the `.roo` folders of subfolders too.
     pub subfolder_rules: bool,
-    /// The modes that a queued task may be given to.
+    /// The modes that a queued task may be assigned to.
     pub experts: Vec<String>,
     /// How the `roo` program is run.
     pub agent: Agent,
 }
 
-/// How much a lint's findings weigh.
+/// The severity of a lint's findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {

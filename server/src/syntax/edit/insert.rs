@@ -1,7 +1,7 @@
 //! Adding or replacing an item or an entry.
 
 use super::strings::can_be_plain;
-use super::{child, child_count, comma_after, fitted, has_brackets, margin, quoted};
+use super::{child, child_count, comma_after, has_brackets, margin, quoted, reindented};
 use crate::syntax::layout::{before_on_line, char_at, indentation, line_end, rest, skip_spaces, starts_line};
 use crate::syntax::{Node, Style};
 use crate::text::{Edit, Span, line_ending};
@@ -24,34 +24,34 @@ pub fn insert_entry(text: &str, map: &Node, after_index: usize, key: &str, value
 pub fn append_item(text: &str, list: &Node, item_source: &str) -> Vec<Edit> {
     let last = child_count(list).saturating_sub(1);
     match list.style {
-        Style::Block => insert(text, list, last, &format!("- {}", fitted("", item_source, "  "))),
+        Style::Block => insert(text, list, last, &format!("- {}", reindented("", item_source, "  "))),
         _ => insert(text, list, last, item_source),
     }
 }
 
-/// Replaces an item by source of the kind that [`append_item`] takes.
+/// Replaces an item. `item_source` has the same form as for [`append_item`].
 pub fn replace_item(text: &str, list: &Node, index: usize, item_source: &str) -> Vec<Edit> {
     let Some(span) = child(text, list, index) else { return Vec::new() };
     if list.style == Style::Block {
-        let source = fitted(text, item_source, &(margin(text, span.start) + "  "));
+        let source = reindented(text, item_source, &(margin(text, span.start) + "  "));
         return vec![Edit::replace(Span::new(char_at(text, span.start).end, span.end), format!(" {source}"))];
     }
-    vec![Edit::replace(span, fitted_to_flow(text, item_source, span.start))]
+    vec![Edit::replace(span, reindented_for_flow(text, item_source, span.start))]
 }
 
 fn insert(text: &str, parent: &Node, after: usize, source: &str) -> Vec<Edit> {
     let Some(previous) = child(text, parent, after) else {
-        return has_brackets(text, parent).then(|| fill(text, parent, source)).into_iter().collect();
+        return if has_brackets(text, parent) { vec![insert_first_child(text, parent, source)] } else { Vec::new() };
     };
-    let on_new_line = |margin: &str| format!("{}{margin}{}", line_ending(text), fitted(text, source, margin));
+    let on_new_line = |margin: &str| format!("{}{margin}{}", line_ending(text), reindented(text, source, margin));
     if parent.style == Style::Block {
         return vec![Edit::insert(line_end(text, previous.end), on_new_line(&margin(text, previous.start)))];
     }
     if !starts_line(text, previous.start) {
-        return vec![Edit::insert(previous.end, format!(", {}", fitted_to_flow(text, source, previous.start)))];
+        return vec![Edit::insert(previous.end, format!(", {}", reindented_for_flow(text, source, previous.start)))];
     }
     let margin = margin(text, previous.start);
-    // A comment stays on the line of what it describes.
+    // Insert after a trailing comment, so that it stays on the line that it describes.
     let comma = comma_after(text, previous);
     let end = comma.unwrap_or(previous).end;
     match (rest(text, skip_spaces(text, end)).starts_with('#'), comma) {
@@ -62,13 +62,13 @@ fn insert(text: &str, parent: &Node, after: usize, source: &str) -> Vec<Edit> {
 }
 
 /// Puts the first child between a pair of brackets.
-fn fill(text: &str, parent: &Node, source: &str) -> Edit {
+fn insert_first_child(text: &str, parent: &Node, source: &str) -> Edit {
     let inside = Span::new(parent.span.start + 1, parent.span.end.saturating_sub(1).max(parent.span.start + 1));
     let before = before_on_line(text, parent.span.start);
     let is_nested = before.contains(['[', '{']);
     let outer = if is_nested { flow_margin(text, parent.span.start) } else { key_margin(before) };
     let inner = format!("{outer}{}", if outer.starts_with('\t') { "\t" } else { "  " });
-    let (line_end, source) = (line_ending(text), fitted(text, source, &inner));
+    let (line_end, source) = (line_ending(text), reindented(text, source, &inner));
     match inside.text(text).trim() {
         "" if source.contains('\n') => Edit::replace(inside, format!("{line_end}{inner}{source}{line_end}{outer}")),
         "" => Edit::replace(inside, source),
@@ -76,17 +76,17 @@ fn fill(text: &str, parent: &Node, source: &str) -> Edit {
     }
 }
 
-/// `source` as a flow value at `at`. The margin is sought only if needed, since a whole file may be on this line.
-fn fitted_to_flow(text: &str, source: &str, at: usize) -> String {
-    if source.contains('\n') { fitted(text, source, &flow_margin(text, at)) } else { source.to_owned() }
+/// Indents `source` as a flow value at `at`. The margin is computed only if needed, since the line may be very long.
+fn reindented_for_flow(text: &str, source: &str, at: usize) -> String {
+    if source.contains('\n') { reindented(text, source, &flow_margin(text, at)) } else { source.to_owned() }
 }
 
-/// The indentation for the later lines of a flow value at `at`. YAML wants them indented past the line's key.
+/// The indentation for continuation lines of a flow value at `at`. YAML requires more than the line's key has.
 fn flow_margin(text: &str, at: usize) -> String {
     if starts_line(text, at) { margin(text, at) } else { key_margin(before_on_line(text, at)) + "  " }
 }
 
-/// The indentation of a line, counting its dashes.
+/// The indentation of a line, with the dashes of list items counted as spaces.
 fn key_margin(line: &str) -> String {
     let content = line.trim_start_matches([' ', '\t', '-']);
     let lead = if content.len() < line.len() { &line[..line.len() - content.len()] } else { indentation(line) };

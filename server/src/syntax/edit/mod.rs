@@ -1,7 +1,7 @@
-//! Minimal edits to YAML and JSON that keep comments, quoting and line ends.
+//! Minimal edits to YAML and JSON that keep comments, quoting and line endings.
 //!
-//! Each function takes the text that the node was parsed from. A collection that is an alias, or an index that it does
-//! not have, gives no edits. New source is unindented and has LF line ends; it is fitted to its place.
+//! Each function takes the text that the node was parsed from. There are no edits for a collection that is an alias, or
+//! for an index out of range. Pass new source unindented and with LF line endings; it is adjusted to match the file.
 
 mod insert;
 mod remove;
@@ -53,8 +53,8 @@ fn margin(text: &str, at: usize) -> String {
     visible.map(|c| if c == '\t' { c } else { ' ' }).collect()
 }
 
-/// `source` with the line ends of `text`, and with `margin` before each line but the first.
-fn fitted(text: &str, source: &str, margin: &str) -> String {
+/// Converts `source` to the line endings of `text`, and puts `margin` before each line except the first.
+fn reindented(text: &str, source: &str, margin: &str) -> String {
     let line_end = line_ending(text);
     let mut lines = source.trim_end_matches('\n').split('\n');
     let first = lines.next().unwrap_or_default();
@@ -62,13 +62,13 @@ fn fitted(text: &str, source: &str, margin: &str) -> String {
     std::iter::once(first).chain(later).collect()
 }
 
-/// Replaces a block collection by a value on one line, which moves up to its key unless a comment is in the way.
+/// Replaces a block collection with a one-line value, which moves up to its key's line unless a comment is in between.
 fn collapse(text: &str, collection: Span, source: &str) -> Edit {
     let before = text.get(..collection.start).unwrap_or_default().trim_end();
     if before.ends_with(':') && !before_on_line(text, before.len()).contains('#') {
         return Edit::replace(Span::new(before.len(), collection.end), format!(" {source}"));
     }
-    // A list may stand in its key's column, but no other value may.
+    // A block list may start in its key's column, but any other value must be indented further.
     let indent = if starts_line(text, collection.start) && !before.is_empty() { "  " } else { "" };
     Edit::replace(collection, format!("{indent}{source}"))
 }

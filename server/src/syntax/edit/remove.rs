@@ -23,7 +23,7 @@ fn remove(text: &str, parent: &Node, index: usize, empty: &str) -> Vec<Edit> {
         let next = child(text, parent, index + 1).filter(|next| !has_comment(span.end, next.start));
         return vec![match next {
             _ if is_only => collapse(text, span, empty),
-            // The next key takes the place after the dash.
+            // The first key of a list item is removed, so the next key moves up to the dash.
             Some(next) if !starts_line(text, span.start) => Edit::delete(Span::new(span.start, next.start)),
             _ => delete(text, span),
         }];
@@ -51,7 +51,7 @@ fn delete(text: &str, span: Span) -> Edit {
     let before = text.get(..span.start).unwrap_or_default().trim_end_matches(is_space);
     let ends_line = matches!(text.as_bytes().get(end), None | Some(b'\n' | b'\r'));
     Edit::delete(match (starts_line(text, span.start), ends_line) {
-        // The last line has no line end to give up, so the one before it goes.
+        // The last line has no line ending to delete, so delete the one before it.
         (true, true) if rest(text, end).is_empty() => {
             let kept = before.strip_suffix('\n').unwrap_or(before);
             Span::new(kept.strip_suffix('\r').unwrap_or(kept).len(), end)

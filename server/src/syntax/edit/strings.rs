@@ -1,13 +1,11 @@
 //! Writing a string, or any value on one line.
 
-use std::fmt::Write;
-
-use super::{collapse, fitted};
+use super::{collapse, reindented};
 use crate::syntax::layout::{indentation, line_end};
 use crate::syntax::{Node, Style, cleaning, yaml};
 use crate::text::{BOM, Edit, Span};
 
-/// Makes any node, a key included, the string `value`. A string keeps its style if that can hold the value.
+/// Replaces any node, including a key, with the string `value`. A string keeps its quoting style where possible.
 pub fn set_string(text: &str, node: &Node, value: &str) -> Edit {
     let written = node.span.text(text);
     let is_string = node.as_str().is_some();
@@ -19,15 +17,15 @@ pub fn set_string(text: &str, node: &Node, value: &str) -> Edit {
             let has_indicator = text.get(..node.span.start).is_some_and(|before| before.ends_with([':', '-']));
             Some(format!("{} {}", if has_indicator { "" } else { ":" }, quoted(value)))
         }
-        // Only a value outside of brackets can have been written with one of their signs.
-        Style::Plain if is_string => can_be_plain(value, written.contains(FLOW_SIGNS)).then(|| value.to_owned()),
+        // If the old value contains a bracket or a comma, it is not in a flow collection, so the new one may too.
+        Style::Plain if is_string => can_be_plain(value, written.contains(FLOW_INDICATORS)).then(|| value.to_owned()),
         Style::SingleQuoted if !value.contains(needs_escape) => Some(format!("'{}'", value.replace('\'', "''"))),
         _ => None,
     };
     Edit::replace(node.span, source.unwrap_or_else(|| quoted(value)))
 }
 
-/// Makes a value that is written out the one given, on one line.
+/// Replaces a value that is present in the source with `value`, written on one line.
 pub fn set_value(text: &str, node: &Node, value: &serde_json::Value) -> Edit {
     match (value.as_str(), node.style) {
         (Some(string), _) => set_string(text, node, string),
@@ -36,7 +34,7 @@ pub fn set_value(text: &str, node: &Node, value: &serde_json::Value) -> Edit {
     }
 }
 
-/// `value` as one line of JSON, which is right in a file of either language.
+/// Formats `value` as one line of JSON, which is also valid YAML.
 pub fn inline(value: &serde_json::Value) -> String {
     let pair = |(key, value): (&String, _)| format!("{}: {}", quoted(key), inline(value));
     match value {
@@ -47,7 +45,7 @@ pub fn inline(value: &serde_json::Value) -> String {
     }
 }
 
-/// A double-quoted string that means `value` in JSON and in YAML, even after Roo's cleaning.
+/// A double-quoted string that parses as `value` in both JSON and YAML, even after Roo's character replacement.
 pub fn quoted(value: &str) -> String {
     let mut source = String::from('"');
     for c in value.chars() {
@@ -56,20 +54,20 @@ pub fn quoted(value: &str) -> String {
             '\n' => source.push_str("\\n"),
             '\r' => source.push_str("\\r"),
             '\t' => source.push_str("\\t"),
-            _ if needs_escape(c) => _ = write!(source, "\\u{:04x}", u32::from(c)),
+            _ if needs_escape(c) => source.push_str(&format!("\\u{:04x}", u32::from(c))),
             _ => source.push(c),
         }
     }
     source + "\""
 }
 
-const FLOW_SIGNS: [char; 5] = [',', '[', ']', '{', '}'];
+const FLOW_INDICATORS: [char; 5] = [',', '[', ']', '{', '}'];
 
 pub(super) fn can_be_plain(value: &str, is_in_block: bool) -> bool {
     let starts_badly = value.starts_with(|c| " -?:,[]{}#&*!|>'\"%@`".contains(c)) || value.starts_with("...");
     let ends_early = value.ends_with([' ', ':']) || value.contains(": ") || value.contains(" #");
     !(starts_badly || ends_early || value.contains(needs_escape) || yaml::is_typed(value))
-        && (is_in_block || !value.contains(FLOW_SIGNS))
+        && (is_in_block || !value.contains(FLOW_INDICATORS))
 }
 
 fn needs_escape(c: char) -> bool {
@@ -78,7 +76,7 @@ fn needs_escape(c: char) -> bool {
         || matches!(c, '\u{2028}' | '\u{2029}' | BOM | '\u{fffe}' | '\u{ffff}')
 }
 
-/// `value` as a block scalar in place of the one at `span`, with its indentation and the comment on its header.
+/// Formats `value` to replace the block scalar at `span`, keeping its indentation and any comment on its header.
 fn block_scalar(text: &str, span: Span, value: &str) -> Option<String> {
     let (header, body) = span.text(text).split_at_checked(line_end(text, span.start) - span.start)?;
     let margin = indentation(body.lines().find(|line| !line.trim().is_empty())?).trim_end_matches('\t');
@@ -88,6 +86,6 @@ fn block_scalar(text: &str, span: Span, value: &str) -> Option<String> {
         let style = if header.starts_with('>') && !lines.contains('\n') { '>' } else { '|' };
         let chomping = if value.ends_with('\n') { "" } else { "-" };
         let comment = header.trim_start_matches(|c| !matches!(c, ' ' | '\t'));
-        fitted(text, &format!("{style}{chomping}{comment}\n{lines}"), margin)
+        reindented(text, &format!("{style}{chomping}{comment}\n{lines}"), margin)
     })
 }

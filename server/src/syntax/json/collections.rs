@@ -1,4 +1,4 @@
-//! Objects and lists, and mistakes with their commas, colons and brackets.
+//! Parses objects and lists, and recovers from mistakes with their commas, colons and brackets.
 
 use super::Reader;
 use crate::syntax::layout::{before_on_line, char_at, indentation, starts_line};
@@ -6,10 +6,10 @@ use crate::syntax::{Entry, MAX_DEPTH, MAX_VALUES, Node, Style, SyntaxError, Valu
 use crate::text::{Edit, Span};
 
 /// A collection that is being read.
-struct Open {
+struct OpenCollection {
     start: usize,
     closer: u8,
-    /// The end of the latest item.
+    /// The end of the most recent item.
     last_end: Option<usize>,
     /// The comma after that item.
     comma: Option<usize>,
@@ -19,24 +19,22 @@ impl Reader<'_> {
     pub(super) fn list(&mut self) -> Node {
         let mut open = self.open(b']');
         let mut items = Vec::new();
-        while self.has_item(&mut open) {
+        while self.next_item(&mut open) {
             let (start, errors) = (self.at, self.errors.len());
             let mut item = self.value();
-            if self.peek() == Some(b':') && item.as_str().is_some() && !self.is_lost {
-                // This is a key, so either the list has ended or an object has begun.
+            if self.peek() == Some(b':') && item.as_str().is_some() && !self.is_out_of_sync {
+                // This is a key, so either the list was not closed or an object was not opened.
                 self.errors.truncate(errors);
                 self.at = start;
-                if self.is_past(&open) {
-                    self.leave_unclosed(&open);
+                if self.is_dedented_out_of(&open) {
+                    self.report_unclosed(&open);
                     break;
                 }
-                let error = SyntaxError::new(
-                    char_at(self.text, start),
-                    "this key stands in a list; a `{` is missing before it",
-                );
-                self.lose_track(error);
+                let error =
+                    SyntaxError::new(char_at(self.text, start), "this key is in a list; a `{` is missing before it");
+                self.report_and_lose_sync(error);
                 self.closers.push(b'}');
-                item = self.entries(Open { start, closer: b'}', last_end: None, comma: None });
+                item = self.entries(OpenCollection { start, closer: b'}', last_end: None, comma: None });
             }
             items.push(item);
             open.last_end = Some(self.at);
@@ -49,17 +47,17 @@ impl Reader<'_> {
         self.entries(open)
     }
 
-    fn entries(&mut self, mut open: Open) -> Node {
+    fn entries(&mut self, mut open: OpenCollection) -> Node {
         let mut entries = Vec::new();
-        while self.has_item(&mut open) {
+        while self.next_item(&mut open) {
             if !matches!(self.peek(), Some(b'{' | b'[')) {
                 entries.push(self.entry());
-            } else if self.closers.ends_with(b"]}") && open.last_end.is_some() && !self.is_lost {
-                self.leave_unclosed(&open);
+            } else if self.closers.ends_with(b"]}") && open.last_end.is_some() && !self.is_out_of_sync {
+                self.report_unclosed(&open);
                 break;
             } else {
                 let message = "a key is missing before this value; write `\"name\": ` first";
-                self.lose_track(SyntaxError::new(char_at(self.text, self.at), message));
+                self.report_and_lose_sync(SyntaxError::new(char_at(self.text, self.at), message));
                 self.value();
             }
             open.last_end = Some(self.at);
@@ -85,7 +83,7 @@ impl Reader<'_> {
                 self.unsure.push(Span::new(start, head_end));
                 self.report_structure(error);
             } else {
-                self.lose_track(error);
+                self.report_and_lose_sync(error);
             }
             let span = self.source.original(Span::at(head_end));
             return Entry { name, key, value: Node { span, value: Value::Null, style: Style::Plain } };
@@ -95,13 +93,13 @@ impl Reader<'_> {
             if self.is_at_quote() || matches!(self.peek(), Some(b'{' | b'[' | b't' | b'f' | b'0'..=b'9')) {
                 self.report_structure(error.with_repair("Add the colon", [Edit::insert(written.end, ":")]));
             } else {
-                self.lose_track(error);
+                self.report_and_lose_sync(error);
             }
         }
         Entry { name, key, value: self.value() }
     }
 
-    fn open(&mut self, closer: u8) -> Open {
+    fn open(&mut self, closer: u8) -> OpenCollection {
         let start = self.at;
         self.closers.push(closer);
         if self.closers.len() > MAX_DEPTH {
@@ -110,16 +108,16 @@ impl Reader<'_> {
         } else {
             self.at += 1;
         }
-        Open { start, closer, last_end: None, comma: None }
+        OpenCollection { start, closer, last_end: None, comma: None }
     }
 
-    fn close(&mut self, open: &Open, value: Value) -> Node {
+    fn close(&mut self, open: &OpenCollection, value: Value) -> Node {
         self.closers.pop();
         self.node(open.start, value, Style::Flow)
     }
 
-    /// Moves to the next item, or past the end of the collection.
-    fn has_item(&mut self, open: &mut Open) -> bool {
+    /// Moves to the next item and returns `true`, or moves past the end of the collection and returns `false`.
+    fn next_item(&mut self, open: &mut OpenCollection) -> bool {
         open.comma = None;
         loop {
             self.skip_trivia();
@@ -130,11 +128,13 @@ impl Reader<'_> {
                 }
                 Some(byte) if byte == open.closer => {
                     self.at += 1;
-                    open.comma.into_iter().for_each(|comma| self.trailing_comma(comma, byte));
+                    if let Some(comma) = open.comma {
+                        self.trailing_comma(comma, byte);
+                    }
                     return false;
                 }
                 Some(byte @ (b']' | b'}')) if self.closers.contains(&byte) => {
-                    self.leave_unclosed(open);
+                    self.report_unclosed(open);
                     return false;
                 }
                 Some(byte @ (b',' | b':' | b']' | b'}')) => self.stray(byte),
@@ -144,11 +144,13 @@ impl Reader<'_> {
                 }
                 Some(_) => {
                     self.values += if open.closer == b'}' { 2 } else { 1 };
-                    open.last_end.filter(|_| open.comma.is_none()).into_iter().for_each(|end| self.missing_comma(end));
+                    if let (Some(end), None) = (open.last_end, open.comma) {
+                        self.missing_comma(end);
+                    }
                     return self.peek().is_some();
                 }
                 None => {
-                    self.leave_unclosed(open);
+                    self.report_unclosed(open);
                     return false;
                 }
             }
@@ -162,7 +164,7 @@ impl Reader<'_> {
     }
 
     fn missing_comma(&mut self, end: usize) {
-        if self.is_lost {
+        if self.is_out_of_sync {
             return;
         }
         if self.is_at_quote() || matches!(self.peek(), Some(b'{' | b'[')) || starts_line(self.text, self.at) {
@@ -170,7 +172,7 @@ impl Reader<'_> {
             let error = SyntaxError::new(last, "a comma is missing after this value");
             self.report_structure(error.with_repair("Add the comma", [Edit::insert(end, ",")]));
         } else {
-            self.lose_track(SyntaxError::new(
+            self.report_and_lose_sync(SyntaxError::new(
                 char_at(self.text, self.at),
                 "expected a comma or a closing bracket here",
             ));
@@ -180,25 +182,25 @@ impl Reader<'_> {
     fn stray(&mut self, byte: u8) {
         let span = char_at(self.text, self.at);
         self.at += 1;
-        if self.is_lost {
+        if self.is_out_of_sync {
             return;
         }
         let error = SyntaxError::new(span, format!("this `{}` is out of place", char::from(byte)));
         if byte == b',' {
             self.report_structure(error.with_repair("Remove the comma", [Edit::delete(span)]));
         } else {
-            self.lose_track(error);
+            self.report_and_lose_sync(error);
         }
     }
 
-    /// Whether the layout puts the current place outside the collection.
-    fn is_past(&self, open: &Open) -> bool {
+    /// Whether the indentation suggests that the current position is after the end of the list.
+    fn is_dedented_out_of(&self, open: &OpenCollection) -> bool {
         let indent = |at| indentation(before_on_line(self.text, at)).len();
         self.closers.ends_with(b"}]") && open.last_end.is_some() && indent(self.at) <= indent(open.start)
     }
 
-    fn leave_unclosed(&mut self, open: &Open) {
-        if self.is_lost {
+    fn report_unclosed(&mut self, open: &OpenCollection) {
+        if self.is_out_of_sync {
             return;
         }
         let (opener, closer) = (char_at(self.text, open.start), char::from(open.closer));
@@ -214,7 +216,7 @@ impl Reader<'_> {
             }
         };
         self.unsure.push(Span::new(end, self.text.len()));
-        self.is_lost = true;
+        self.is_out_of_sync = true;
         self.report(error);
     }
 }

@@ -1,4 +1,4 @@
-//! JSON, with the verdict of `JSON.parse`. One pass reads the text, names each mistake and carries on after it.
+//! A JSON parser that accepts exactly what `JSON.parse` does. It reports each mistake and continues after it.
 
 mod collections;
 mod scalars;
@@ -16,33 +16,33 @@ use crate::text::{BOM, Edit, Span, whole_lines};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     Strict,
-    /// Only those that a YAML parser minds too: not a trailing comma, single quotes or a bare word.
+    /// Only what a YAML parser also rejects. Trailing commas, single quotes and bare words are allowed.
     ReadAsYaml,
-    /// Nor a comment, as in an editor's settings.
-    Commented,
+    /// Like `ReadAsYaml`, but comments are allowed too, as in an editor's settings.
+    WithComments,
 }
 
-/// Parses strict JSON. Both of two equal keys stay in the tree, and a lone surrogate escape reads as U+FFFD.
+/// Parses strict JSON. Duplicate keys all stay in the tree, and a lone surrogate escape becomes U+FFFD.
 pub fn parse(text: &str) -> Parsed {
     parse_as(text, Dialect::Strict)
 }
 
 /// Parses JSON that may have comments and trailing commas.
 pub fn parse_commented(text: &str) -> Parsed {
-    parse_as(text, Dialect::Commented)
+    parse_as(text, Dialect::WithComments)
 }
 
 pub(super) fn parse_as(text: &str, dialect: Dialect) -> Parsed {
     let source = Rewritten::new(text);
     let mut parsed = Reader::read(&source, dialect);
     if !parsed.errors.is_empty() {
-        let mut damage = Parsed::default();
-        let cleared = markers::clear(&source, &mut damage);
-        if !damage.errors.is_empty() {
+        let mut marker_errors = Parsed::default();
+        let cleared = markers::clear(&source, &mut marker_errors);
+        if !marker_errors.errors.is_empty() {
             parsed = Reader::read(&cleared, dialect);
-            parsed.errors.retain(|error| !damage.is_unsure(error.span));
-            parsed.errors.append(&mut damage.errors);
-            parsed.unsure.append(&mut damage.unsure);
+            parsed.errors.retain(|error| !marker_errors.is_unsure(error.span));
+            parsed.errors.append(&mut marker_errors.errors);
+            parsed.unsure.append(&mut marker_errors.unsure);
         }
     }
     if dialect == Dialect::Strict && text.starts_with(BOM) {
@@ -65,25 +65,24 @@ struct Reader<'a> {
     closers: Vec<u8>,
     errors: Vec<SyntaxError>,
     unsure: Vec<Span>,
-    /// Set once the structure is a guess. What then looks out of place is likely an effect of that guess.
-    is_lost: bool,
-    /// How many mistakes were met, whether reported or not.
+    /// Set once the parser has had to guess the structure. Later errors are probably caused by that guess.
+    is_out_of_sync: bool,
+    /// The number of mistakes that did not get an error of their own.
     mistakes: usize,
     values: usize,
 }
 
 impl<'a> Reader<'a> {
     fn read(source: &'a Rewritten<'a>, dialect: Dialect) -> Parsed {
-        let (closers, errors, unsure) = Default::default();
         let mut reader = Self {
             source,
             text: source.text(),
             dialect,
             at: 0,
-            closers,
-            errors,
-            unsure,
-            is_lost: false,
+            closers: Vec::new(),
+            errors: Vec::new(),
+            unsure: Vec::new(),
+            is_out_of_sync: false,
             mistakes: 0,
             values: 1,
         };
@@ -106,11 +105,11 @@ impl<'a> Reader<'a> {
                 extra,
                 "text follows the end of the JSON value; remove it, or a bracket that closes too early",
             );
-            if rest(self.text, self.at).bytes().all(|byte| b"]},; \t\r\n".contains(&byte)) && !self.is_lost {
+            if rest(self.text, self.at).bytes().all(|byte| b"]},; \t\r\n".contains(&byte)) && !self.is_out_of_sync {
                 let surplus = Span::new(self.at, self.text.trim_end().len());
-                self.report(error.with_repair("Remove the surplus", [Edit::delete(surplus)]));
+                self.report(error.with_repair("Remove the extra text", [Edit::delete(surplus)]));
             } else {
-                self.lose_track(error);
+                self.report_and_lose_sync(error);
                 self.unsure.push(Span::new(0, self.text.len()));
             }
         }
@@ -134,13 +133,15 @@ impl<'a> Reader<'a> {
         Node { span: self.source.original(Span::new(start, self.at)), value, style }
     }
 
-    /// Skips white space, and reports what only looks like it.
+    /// Skips whitespace. Comments and unusual spaces are skipped too, and reported.
     fn skip_trivia(&mut self) {
         loop {
             match self.peek() {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
                 Some(b'/' | b'#') if self.is_at_comment() => self.comment(),
-                Some(0x0b | 0x0c | 0x80..) if rest(self.text, self.at).starts_with(is_odd_space) => self.odd_spaces(),
+                Some(0x0b | 0x0c | 0x80..) if rest(self.text, self.at).starts_with(is_unusual_space) => {
+                    self.unusual_spaces()
+                }
                 _ => return,
             }
         }
@@ -156,27 +157,28 @@ impl<'a> Reader<'a> {
             Some(body) => body.find("*/").map_or(text.len(), |length| start + length + "/**/".len()),
             None => line_end(text, start),
         };
-        if self.dialect == Dialect::Commented {
+        if self.dialect == Dialect::WithComments {
             return;
         }
         let comment = Span::new(start, self.at);
         let fills_lines = starts_line(text, start) && rest(text, skip_spaces(text, self.at)).starts_with(['\r', '\n']);
-        let removed = match fills_lines {
-            true => whole_lines(text, comment),
-            false => Span::new(text[..start].trim_end_matches([' ', '\t']).len(), self.at),
+        let removed = if fills_lines {
+            whole_lines(text, comment)
+        } else {
+            Span::new(text[..start].trim_end_matches([' ', '\t']).len(), self.at)
         };
         let error = SyntaxError::new(comment, "JSON has no comments; remove this one")
             .with_repair("Remove the comment", [Edit::delete(removed)]);
         if text[start..].starts_with('#') { self.report_if_strict(error) } else { self.report(error) }
     }
 
-    fn odd_spaces(&mut self) {
+    fn unusual_spaces(&mut self) {
         let start = self.at;
-        self.at = self.text.len() - self.text[start..].trim_start_matches(is_odd_space).len();
+        self.at = self.text.len() - self.text[start..].trim_start_matches(is_unusual_space).len();
         let run = Span::new(start, self.at);
         let spaces = " ".repeat(run.text(self.text).chars().filter(|c| c.is_whitespace()).count());
-        let message = "a no-break space or other invisible character stands between values; use ordinary spaces";
-        self.report_habit(
+        let message = "a no-break space or other invisible character is between values; use ordinary spaces";
+        self.report_recurring(
             SyntaxError::new(run, message).with_repair("Use ordinary spaces", [Edit::replace(run, spaces)]),
         );
     }
@@ -192,12 +194,12 @@ impl<'a> Reader<'a> {
     fn report_if_strict(&mut self, error: SyntaxError) {
         match self.dialect {
             Dialect::Strict => self.report(error),
-            Dialect::ReadAsYaml | Dialect::Commented => self.pass_over(),
+            Dialect::ReadAsYaml | Dialect::WithComments => self.count_unreported(),
         }
     }
 
-    /// Counts a mistake that gets no error of its own. A text that is all mistakes is not worth reading to its end.
-    fn pass_over(&mut self) {
+    /// Counts a mistake that gets no error of its own, and stops parsing if there are too many.
+    fn count_unreported(&mut self) {
         const MAX_MISTAKES: usize = 20_000;
         self.mistakes += 1;
         if self.mistakes > MAX_MISTAKES {
@@ -205,32 +207,37 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reports a mistake that tends to run through a whole file once, with one repair for all its places.
-    fn report_habit(&mut self, error: SyntaxError) {
+    /// Reports a kind of mistake that tends to recur in a file. It gets one error, whose repair covers every
+    /// occurrence.
+    fn report_recurring(&mut self, error: SyntaxError) {
         let Some(first) = self.errors.iter_mut().find(|first| first.message == error.message) else {
             return self.report_if_strict(error);
         };
         if let (Some(repair), Some(more)) = (&mut first.repair, error.repair) {
             repair.edits.extend(more.edits);
         }
-        self.pass_over();
+        self.count_unreported();
     }
 
     /// Reports a mistake in the structure, unless an earlier one explains it.
     fn report_structure(&mut self, error: SyntaxError) {
-        if self.is_lost || self.is_near_last_error(&error) { self.lose_track(error) } else { self.report(error) }
+        if self.is_out_of_sync || self.is_near_last_error(&error) {
+            self.report_and_lose_sync(error)
+        } else {
+            self.report(error)
+        }
     }
 
     /// Reports a mistake after which the structure can only be guessed.
-    fn lose_track(&mut self, error: SyntaxError) {
-        if std::mem::replace(&mut self.is_lost, true) {
-            return self.pass_over();
+    fn report_and_lose_sync(&mut self, error: SyntaxError) {
+        if std::mem::replace(&mut self.is_out_of_sync, true) {
+            return self.count_unreported();
         }
         self.unsure.push(Span::new(error.span.start.min(self.at), self.text.len()));
         if !self.is_near_last_error(&error) {
             self.report(error);
         } else if let Some(last) = self.errors.last_mut() {
-            // That error was not quite what it seemed.
+            // The previous error was probably misdiagnosed, so its repair is not offered.
             last.repair = None;
         }
     }
@@ -247,11 +254,11 @@ impl<'a> Reader<'a> {
 
     fn give_up(&mut self) {
         self.unsure.push(Span::new(self.at, self.text.len()));
-        self.is_lost = true;
+        self.is_out_of_sync = true;
         self.at = self.text.len();
     }
 }
 
-fn is_odd_space(c: char) -> bool {
+fn is_unusual_space(c: char) -> bool {
     (c.is_whitespace() && !matches!(c, ' ' | '\t' | '\n' | '\r')) || matches!(c, BOM | '\u{200b}'..='\u{200d}')
 }

@@ -1,4 +1,4 @@
-//! Strings, numbers and words, and mistakes with their quotes and escapes.
+//! Parses strings, numbers and bare words, and recovers from mistakes with their quotes and escapes.
 
 use super::Reader;
 use crate::syntax::edit::quoted;
@@ -8,18 +8,18 @@ use crate::text::safe;
 use crate::text::words::excerpt;
 use crate::text::{Edit, Span};
 
-/// A repair mends at most this many places in one string; the next run finds the rest.
+/// The maximum number of edits in one string's repair. The next run finds any others.
 const MAX_EDITS: usize = 1000;
 
-/// The places in one string that need mending, by cause.
+/// The edits that one string needs, grouped by cause.
 #[derive(Default)]
-struct Flaws {
+struct StringRepairs {
     escapes: Vec<Edit>,
     controls: Vec<Edit>,
     quotes: Vec<Edit>,
 }
 
-fn note(edits: &mut Vec<Edit>, span: Span, replacement: &str) {
+fn add_edit(edits: &mut Vec<Edit>, span: Span, replacement: &str) {
     if edits.len() < MAX_EDITS {
         edits.push(Edit::replace(span, replacement));
     }
@@ -36,22 +36,25 @@ impl Reader<'_> {
             return self.misquoted_string();
         }
         self.at += 1;
-        let (mut value, mut flaws) = (String::new(), Flaws::default());
+        let (mut value, mut repairs) = (String::new(), StringRepairs::default());
         loop {
             let tail = &self.text[self.at..];
             let length = tail.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20)).unwrap_or(tail.len());
             value.push_str(&tail[..length]);
             self.at += length;
             match self.peek() {
-                Some(b'"') if is_key || !self.is_inner_quote(flaws.quotes.len()) => break self.at += 1,
+                Some(b'"') if is_key || !self.is_inner_quote(repairs.quotes.len()) => {
+                    self.at += 1;
+                    break;
+                }
                 Some(b'"') => {
-                    note(&mut flaws.quotes, char_at(self.text, self.at), "\\\"");
+                    add_edit(&mut repairs.quotes, char_at(self.text, self.at), "\\\"");
                     value.push('"');
                     self.at += 1;
                 }
-                Some(b'\\') => value.push(self.escape(&mut flaws)),
+                Some(b'\\') => value.push(self.escape(&mut repairs)),
                 Some(byte) if !matches!(byte, b'\n' | b'\r') || !self.is_structure_next() => {
-                    value.push(self.control(&mut flaws))
+                    value.push(self.control(&mut repairs))
                 }
                 _ => {
                     let node = self.node(start, Value::String(value.into()), Style::DoubleQuoted);
@@ -61,11 +64,12 @@ impl Reader<'_> {
             }
         }
         let node = self.node(start, Value::String(value.into()), Style::DoubleQuoted);
-        self.report_flaws(flaws);
+        self.report_string_errors(repairs);
         node
     }
 
-    /// Whether the quote at hand belongs to the text, because nothing that can follow a value comes after it.
+    /// Whether the current quote is part of the string, because what follows it cannot follow a value. `earlier` is the
+    /// number of inner quotes found so far.
     fn is_inner_quote(&self, earlier: usize) -> bool {
         let after = rest(self.text, self.at + 1);
         let next = after.trim_start_matches([' ', '\t']);
@@ -80,15 +84,16 @@ impl Reader<'_> {
 
     /// Whether the next line looks like JSON again, rather than like more text.
     fn is_structure_next(&self) -> bool {
-        let is_first_break = !self.text[..self.at].trim_end_matches([' ', '\t']).ends_with(['\r', '\n']);
-        is_first_break && {
-            let next = self.text[self.at..].trim_ascii_start();
-            let ends_text = next.strip_prefix('"').is_some_and(|after| after.starts_with([',', '\r', '\n']));
-            next.is_empty() || (next.starts_with(['"', '}', ']']) && !ends_text)
+        let is_blank_line = self.text[..self.at].trim_end_matches([' ', '\t']).ends_with(['\r', '\n']);
+        if is_blank_line {
+            return false;
         }
+        let next = self.text[self.at..].trim_ascii_start();
+        let ends_text = next.strip_prefix('"').is_some_and(|after| after.starts_with([',', '\r', '\n']));
+        next.is_empty() || (next.starts_with(['"', '}', ']']) && !ends_text)
     }
 
-    fn escape(&mut self, flaws: &mut Flaws) -> char {
+    fn escape(&mut self, repairs: &mut StringRepairs) -> char {
         let backslash = char_at(self.text, self.at);
         let simple = match self.text.as_bytes().get(self.at + 1) {
             Some(&byte @ (b'"' | b'\\' | b'/')) => Some(char::from(byte)),
@@ -102,30 +107,30 @@ impl Reader<'_> {
         let (c, length) =
             simple.map(|c| (c, 2)).or_else(|| unicode_escape(&self.text[self.at..])).unwrap_or_else(|| {
                 let is_needless = self.text[backslash.end..].starts_with('\'');
-                note(&mut flaws.escapes, backslash, if is_needless { "" } else { "\\\\" });
+                add_edit(&mut repairs.escapes, backslash, if is_needless { "" } else { "\\\\" });
                 if is_needless { ('\'', 2) } else { ('\\', 1) }
             });
         self.at += length;
         c
     }
 
-    fn control(&mut self, flaws: &mut Flaws) -> char {
+    fn control(&mut self, repairs: &mut StringRepairs) -> char {
         let start = self.at;
         self.at += usize::from(self.text[start..].starts_with("\r\n"));
         let c = char::from(self.text.as_bytes()[self.at]);
         self.at += 1;
-        if flaws.controls.len() < MAX_EDITS {
-            note(&mut flaws.controls, Span::new(start, self.at), quoted(&c.to_string()).trim_matches('"'));
+        if repairs.controls.len() < MAX_EDITS {
+            add_edit(&mut repairs.controls, Span::new(start, self.at), quoted(&c.to_string()).trim_matches('"'));
         }
         c
     }
 
-    fn report_flaws(&mut self, flaws: Flaws) {
-        if let Some(first) = flaws.escapes.first() {
+    fn report_string_errors(&mut self, repairs: StringRepairs) {
+        if let Some(first) = repairs.escapes.first() {
             let error = SyntaxError::bad_escape(self.text, first.span.start);
-            self.report(error.with_repair("Mend the escapes", flaws.escapes));
+            self.report(error.with_repair("Fix the escapes", repairs.escapes));
         }
-        if let Some(first) = flaws.controls.first() {
+        if let Some(first) = repairs.controls.first() {
             let what = match first.text.as_str() {
                 "\\n" | "\\r" => "line break",
                 "\\t" => "tab",
@@ -133,14 +138,15 @@ impl Reader<'_> {
             };
             let error =
                 SyntaxError::new(first.span, format!("a JSON string cannot hold a raw {what}; write `{}`", first.text));
-            self.report_if_strict(error.with_repair(format!("Escape the {what}"), flaws.controls));
+            self.report_if_strict(error.with_repair(format!("Escape the {what}"), repairs.controls));
         }
-        if let Some(first) = flaws.quotes.first() {
+        if let Some(first) = repairs.quotes.first() {
             let error =
                 SyntaxError::new(first.span, "this quote ends the string too early; write `\\\"` inside a string");
-            match flaws.quotes.len().is_multiple_of(2) {
-                true => self.report_structure(error.with_repair("Escape the inner quotes", flaws.quotes)),
-                _ => self.lose_track(error),
+            if repairs.quotes.len().is_multiple_of(2) {
+                self.report_structure(error.with_repair("Escape the inner quotes", repairs.quotes));
+            } else {
+                self.report_and_lose_sync(error);
             }
         }
     }
@@ -151,8 +157,8 @@ impl Reader<'_> {
         let written = self.text[start..self.at].trim_end();
         let written = written.strip_suffix(',').unwrap_or(written);
         let is_key = written.contains(": ");
-        if is_key || self.text[self.at..].trim_ascii().is_empty() || self.is_lost {
-            return self.lose_track(error);
+        if is_key || self.text[self.at..].trim_ascii().is_empty() || self.is_out_of_sync {
+            return self.report_and_lose_sync(error);
         }
         self.at = start + written.len();
         self.unsure.push(span);
@@ -173,9 +179,9 @@ impl Reader<'_> {
         let Some((end, closer)) = line.find(|&(at, c)| closers.contains(&c) && ends_value(at + c.len_utf8())) else {
             self.at = line_end(text, start);
             let node = self.node(start, Value::String(text[opener.end..self.at].into()), Style::Plain);
-            self.lose_track(SyntaxError::new(
+            self.report_and_lose_sync(SyntaxError::new(
                 opener,
-                "this quote is never closed; JSON strings stand between two `\"`",
+                "this quote is never closed; a JSON string starts and ends with `\"`",
             ));
             return node;
         };
@@ -187,11 +193,11 @@ impl Reader<'_> {
         let error = SyntaxError::new(span, format!("JSON strings need straight double quotes, not {kind} quotes"))
             .with_repair("Use double quotes", [Edit::replace(span, quoted(&value))]);
         let node = self.node(start, Value::String(value.into()), Style::DoubleQuoted);
-        self.report_habit(error);
+        self.report_recurring(error);
         node
     }
 
-    /// A key like the one in `"name: "value"`, which would run on to the quote that opens its value.
+    /// Parses a key that lacks its closing quote, as in `"name: "value"`.
     pub(super) fn unclosed_key(&mut self) -> Option<Node> {
         let start = self.at;
         let tail = self.text[start..].strip_prefix('"')?;
@@ -217,14 +223,14 @@ impl Reader<'_> {
         let node = self.node(span.start, Value::String(word.trim_end_matches('"').into()), Style::Plain);
         let error = SyntaxError::new(span, "JSON keys need double quotes");
         if self.peek() == Some(b':') && !word.contains(['"', ' ']) {
-            self.report_habit(error.with_repair("Quote the keys", [Edit::replace(span, quoted(word))]));
+            self.report_recurring(error.with_repair("Quote the keys", [Edit::replace(span, quoted(word))]));
         } else {
-            self.lose_track(SyntaxError::new(span, "expected a key in double quotes here"));
+            self.report_and_lose_sync(SyntaxError::new(span, "expected a key in double quotes here"));
         }
         node
     }
 
-    /// A number, `true`, `false` or `null`, or else text that lacks its quotes.
+    /// Parses a number, `true`, `false` or `null`. Anything else is reported as text that lacks its quotes.
     pub(super) fn bare_value(&mut self) -> Node {
         let start = self.at;
         let token = self.word(b",]}\r\n \t/\"[{").text(self.text);
@@ -248,16 +254,20 @@ impl Reader<'_> {
             self.unsure.push(span);
             self.report_if_strict(SyntaxError::new(
                 span,
-                "this is no JSON number; write it like `10`, `0.5` or `-1e3`",
+                "this is not a JSON number; write it like `10`, `0.5` or `-1e3`",
             ));
-        } else if self.is_lost || self.closers.is_empty() || word.contains(['"', '{', '[']) || word.contains(": ") {
-            self.lose_track(SyntaxError::new(
+        } else if self.is_out_of_sync
+            || self.closers.is_empty()
+            || word.contains(['"', '{', '['])
+            || word.contains(": ")
+        {
+            self.report_and_lose_sync(SyntaxError::new(
                 span,
                 "expected a JSON value here; text needs double quotes at both ends",
             ));
         } else {
             let error = SyntaxError::new(span, "text needs double quotes in JSON");
-            self.report_habit(error.with_repair("Quote the text", [Edit::replace(span, quoted(word))]));
+            self.report_recurring(error.with_repair("Quote the text", [Edit::replace(span, quoted(word))]));
         }
         node
     }
@@ -278,12 +288,12 @@ fn literal(word: &str) -> Option<Value> {
         "false" => Some(Value::Bool(false)),
         "null" => Some(Value::Null),
         _ => {
-            // Rust's grammar for floats is wider than JSON's in its first digit and around the point.
+            // Rust's float syntax allows more than JSON's does in the first digit and around the decimal point.
             let digits = word.strip_prefix('-').unwrap_or(word);
             let starts_well = matches!(digits.as_bytes(), [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]);
             let has_fraction = |(_, fraction): (&str, &str)| fraction.starts_with(|c: char| c.is_ascii_digit());
-            (starts_well && digits.split_once('.').is_none_or(has_fraction))
-                .then(|| word.parse().ok().map(Value::Number))?
+            let is_number = starts_well && digits.split_once('.').is_none_or(has_fraction);
+            if is_number { word.parse().ok().map(Value::Number) } else { None }
         }
     }
 }

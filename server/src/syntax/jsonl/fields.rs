@@ -1,4 +1,4 @@
-//! A cheap look at the top level of an object, for files too long to build trees of.
+//! Reads the top-level fields of a JSON object without building a tree, for very large files.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -15,7 +15,7 @@ pub struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Fields<'a> {
-    /// Anything but an object has no fields.
+    /// Reads the fields of `json`. A value that is not an object has none.
     pub fn of(json: &'a str) -> Self {
         if json.starts_with('{') { serde_json::from_str(json).unwrap_or_default() } else { Self::default() }
     }
@@ -32,11 +32,11 @@ impl<'a> Fields<'a> {
         if !inner.contains('\\') {
             return Some(inner.into());
         }
-        // Half a surrogate pair is valid JSON and no Rust string; such a text is shown as written.
+        // A lone surrogate is valid JSON but cannot be in a Rust string, so such a string is returned as written.
         Some(serde_json::from_str::<String>(raw).map_or(inner.into(), Cow::Owned))
     }
 
-    /// The first of `names` that has a string which is not blank.
+    /// The value of the first of `names` that is a non-blank string.
     pub fn first_text(&self, names: &[&str]) -> Option<Cow<'a, str>> {
         names.iter().find_map(|name| self.text(name).filter(|text| !text.trim().is_empty()))
     }

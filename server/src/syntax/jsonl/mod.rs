@@ -1,8 +1,8 @@
-//! JSON Lines as language models write it.
+//! A tolerant reader for JSON Lines written by language models.
 //!
 //! A clean file has one object on each line. Real ones also spread an object over lines, put several on one, wrap them
-//! in a list, or end them with the two characters `\n`. The reader cuts a file into [`Row`]s, finds every object that
-//! is whole, and marks the rest. Its time is linear in the length of the file.
+//! in a list, or end them with the two characters `\n`. The reader splits a file into [`Row`]s, finds every complete
+//! object, and marks the rest as unreadable. It runs in time linear in the length of the file.
 
 mod fields;
 mod scanner;
@@ -17,11 +17,11 @@ use super::{Entry, MAX_DEPTH, Node, Value, json};
 use crate::snapshot::Misencoding;
 use crate::text::{Span, safe, words};
 
-/// What [`bounded_rows`] takes. A file of 16 MiB holds fewer real tasks than this, but far more lines of `{}`.
-const MOST_ENTRIES: usize = 120_000;
-const MOST_VALUES: usize = 2_000_000;
+/// The limits of [`bounded_rows`]. A file of 16 MiB holds fewer real tasks than this, but far more lines of `{}`.
+const MAX_ENTRIES: usize = 120_000;
+const MAX_VALUES: usize = 2_000_000;
 
-/// One line that is not blank, or several that an object ties together.
+/// One non-blank line, or several lines if an object spans them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Row {
     /// From the start of the first line to the end of the last, without its line end or a byte order mark.
@@ -30,9 +30,9 @@ pub struct Row {
     pub line: usize,
     /// Each of these is a valid JSON object.
     pub objects: Vec<Span>,
-    /// The first thing beside the objects that carries no meaning; a list's punctuation wins over an escape.
+    /// The first meaningless text between the objects. List punctuation is preferred over an escape.
     pub filler: Option<(Filler, Span)>,
-    /// The rest of the row, from where it stops making sense.
+    /// The rest of the row, from the point where it cannot be parsed.
     pub unreadable: Option<Unreadable>,
     /// Whether it has more than one line.
     pub is_spread: bool,
@@ -44,8 +44,8 @@ pub enum Filler {
     Escape,
     /// `[`, `]` or `,`.
     List,
-    /// A byte order mark amid the file, as joining two files leaves it.
-    Mark,
+    /// A byte order mark in the middle of the file, left by concatenating two files.
+    Bom,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,18 +58,18 @@ pub struct Unreadable {
 pub enum Cause {
     NotAnObject,
     CutOff,
-    /// What the parser objects to, and where.
+    /// The parser's error message and position.
     Invalid(String, Span),
-    /// It holds NUL characters, or starts with the mark of UTF-16.
+    /// The text contains NUL characters, or starts with a UTF-16 byte order mark.
     Encoding(Misencoding),
     TooDeep,
     TooLong,
-    /// The file has more in it than its reader takes; this is all the rest of it.
+    /// The file exceeds the limits of [`bounded_rows`]. The span covers the rest of the file.
     TooMany,
 }
 
 impl Row {
-    /// What keeps this row from being one object on one line, and where. `None` for a clean row.
+    /// Why this row is not exactly one object on one line, and where. `None` for a clean row.
     pub fn flaw(&self) -> Option<(Span, String)> {
         if let Some(unreadable) = &self.unreadable {
             return Some((unreadable.focus(), unreadable.cause.describe()));
@@ -79,18 +79,18 @@ impl Row {
             ([_, second, ..], _) => (*second, "several objects share this line"),
             ([only], _) if self.is_spread => (Span::new(only.start, only.start + 1), "this object spans several lines"),
             (_, Some((Filler::Escape, span))) => (span, "a literal `\\n` stands where a line end was meant"),
-            (_, Some((Filler::Mark, span))) => (span, "a byte order mark stands amid the file"),
+            (_, Some((Filler::Bom, span))) => (span, "a byte order mark stands amid the file"),
             _ => return None,
         };
         Some((span, message.to_owned()))
     }
 
-    /// Whether the row is unreadable for a reason that lies in the whole file, and so is worth naming only once.
+    /// Whether the row is unreadable because of the file's encoding, which should be reported only once per file.
     pub fn is_misencoded(&self) -> bool {
         self.unreadable.as_ref().is_some_and(|rest| matches!(rest.cause, Cause::Encoding(_)))
     }
 
-    /// Whether the row was skipped because it passes a limit, and not because it is wrong.
+    /// Whether the row was skipped because it exceeds a limit, and not because it is invalid.
     pub fn is_too_large(&self) -> bool {
         self.unreadable
             .as_ref()
@@ -99,7 +99,7 @@ impl Row {
 }
 
 impl Unreadable {
-    /// The smallest text at fault.
+    /// The narrowest span that shows the error.
     pub fn focus(&self) -> Span {
         match self.cause {
             Cause::Invalid(_, span) => span,
@@ -118,8 +118,8 @@ impl Cause {
             Self::TooDeep => format!("this object is nested deeper than the limit of {} levels", MAX_DEPTH),
             Self::TooMany => format!(
                 "from here on the file is past the limit of {} entries or {} values",
-                words::thousands(MOST_ENTRIES),
-                words::thousands(MOST_VALUES)
+                words::thousands(MAX_ENTRIES),
+                words::thousands(MAX_VALUES)
             ),
             Self::TooLong => format!("this line is longer than the limit of {} MiB", LINE_LIMIT >> 20),
         }
@@ -132,19 +132,22 @@ fn rows(text: &str) -> impl Iterator<Item = Row> {
     let mut at = 0;
     std::iter::from_fn(move || {
         at = scanner.skip_blank_lines(text.as_bytes(), at);
-        let row = (!text[at..].trim_ascii_start().is_empty()).then(|| scanner.row(text.as_bytes(), at))?;
+        if text[at..].trim_ascii_start().is_empty() {
+            return None;
+        }
+        let row = scanner.row(text.as_bytes(), at);
         at = row.span.end;
         Some(row)
     })
 }
 
-/// The rows of a file, as far as their trees fit into memory. One last row stands for any rest.
+/// The rows of a file, up to a limit that keeps their trees within memory. One final row covers anything left.
 pub fn bounded_rows(text: &str) -> impl Iterator<Item = Row> {
     rows(text).scan(Some((0, 0)), |counts, row| {
         let (entries, values) = counts.as_mut()?;
         *entries += row.objects.len().max(1);
         *values += memchr::memchr2_iter(b',', b'[', row.span.text(text).as_bytes()).count();
-        if *entries <= MOST_ENTRIES && *values <= MOST_VALUES {
+        if *entries <= MAX_ENTRIES && *values <= MAX_VALUES {
             return Some(row);
         }
         *counts = None;
@@ -177,7 +180,7 @@ fn shifted(node: &Node, by: usize) -> Node {
     Node { span: node.span.shifted(by), value, style: node.style }
 }
 
-/// A valid object on one line. Only its line ends and the indentation after them change: JSON has none in a string.
+/// Puts a valid object on one line. Only whitespace changes, since a JSON string cannot contain a raw line ending.
 pub fn on_one_line(object: &str) -> String {
     String::from_utf8_lossy(&bytes_on_one_line(object.as_bytes())).into_owned()
 }
@@ -194,7 +197,7 @@ pub fn bytes_on_one_line(object: &[u8]) -> Vec<u8> {
     joined
 }
 
-/// `value` as one line of JSON. Characters at which some readers break a line, or that a terminal obeys, are escaped.
+/// Serializes `value` as one line of JSON. Unicode line separators and terminal control characters are escaped.
 pub fn to_line(value: &impl serde::Serialize) -> String {
     // Only maps with keys that are not strings fail to serialize, and none is passed here.
     safe::defused(&serde_json::to_string(value).unwrap_or_default())
@@ -265,10 +268,10 @@ mod tests {
     }
 
     #[test]
-    fn a_file_of_countless_scraps_ends_in_one_row() {
-        let text = "x\n".repeat(2 * MOST_ENTRIES);
+    fn rows_past_the_limit_become_one_row() {
+        let text = "x\n".repeat(2 * MAX_ENTRIES);
         let last = bounded_rows(&text).last().unwrap();
-        assert_eq!((last.line, last.span.end, last.is_too_large()), (MOST_ENTRIES + 1, text.len(), true));
+        assert_eq!((last.line, last.span.end, last.is_too_large()), (MAX_ENTRIES + 1, text.len(), true));
     }
 
     #[test]

@@ -7,31 +7,33 @@ use crate::snapshot::Misencoding;
 use crate::syntax::MAX_DEPTH;
 use crate::text::Span;
 
-const MARK: &[u8] = "\u{feff}".as_bytes();
+const BOM_BYTES: &[u8] = "\u{feff}".as_bytes();
 
-/// What has to be remembered from one row to the next.
+/// The state that is carried from one row to the next.
 pub struct Scanner {
-    /// The line at which the scanner stands, counted from 1.
+    /// The one-based number of the current line.
     pub line: usize,
-    /// How many more bytes may be read in vain. An unclosed object can reach to the end of the file before it proves
-    /// broken, and so can the one on the next line. Once that has cost too much, objects must end on their own line.
-    credit: isize,
+    /// How many more bytes may be spent on objects that turn out to be broken. An unclosed object can be read to the
+    /// end of the file, and so can the one on the next line. Once the budget is used up, an object must fit on its
+    /// line.
+    backtrack_budget: isize,
     pub is_at_start: bool,
-    /// Whether an object has run into the end of the bytes, so that more of them could change the rows from there on.
-    pub has_run_out: bool,
+    /// Whether an object was cut off by the end of the input, so that more input could change the rows from there on.
+    pub reached_end: bool,
 }
 
 impl Default for Scanner {
     fn default() -> Self {
-        Self { line: 1, credit: 1 << 20, is_at_start: true, has_run_out: false }
+        Self { line: 1, backtrack_budget: 1 << 20, is_at_start: true, reached_end: false }
     }
 }
 
 impl Scanner {
-    /// From the end of a row, the start of the next line that is not blank, or else of the last line.
+    /// Skips blank lines from `at`, the end of a row. Returns the start of the next non-blank line, or of the last
+    /// line.
     pub fn skip_blank_lines(&mut self, bytes: &[u8], mut at: usize) -> usize {
-        if std::mem::take(&mut self.is_at_start) && bytes.starts_with(MARK) {
-            at += MARK.len();
+        if std::mem::take(&mut self.is_at_start) && bytes.starts_with(BOM_BYTES) {
+            at += BOM_BYTES.len();
         }
         let blank = &bytes[at..bytes.len() - bytes[at..].trim_ascii_start().len()];
         self.line += count_line_ends(blank);
@@ -40,25 +42,27 @@ impl Scanner {
 
     /// The row whose first line starts at `start`.
     pub fn row(&mut self, bytes: &[u8], start: usize) -> Row {
-        let bytes = if self.credit > 0 { bytes } else { &bytes[..line_end(bytes, start)] };
+        let bytes = if self.backtrack_budget > 0 { bytes } else { &bytes[..line_end(bytes, start)] };
         let mut row = Row { line: self.line, ..Row::default() };
         let mut at = start;
         while row.unreadable.is_none() {
             at = match &bytes[at..] {
                 [] | [b'\n' | b'\r', ..] => break,
                 [b' ' | b'\t' | b'\x0c', ..] => at + 1,
-                [b'\\', b'n' | b'r', ..] => note_filler(&mut row, Filler::Escape, Span::new(at, at + 2)),
-                [b'[' | b']' | b',', ..] => note_filler(&mut row, Filler::List, Span::new(at, at + 1)),
-                rest if rest.starts_with(MARK) => note_filler(&mut row, Filler::Mark, Span::new(at, at + MARK.len())),
+                [b'\\', b'n' | b'r', ..] => record_filler(&mut row, Filler::Escape, Span::new(at, at + 2)),
+                [b'[' | b']' | b',', ..] => record_filler(&mut row, Filler::List, Span::new(at, at + 1)),
+                rest if rest.starts_with(BOM_BYTES) => {
+                    record_filler(&mut row, Filler::Bom, Span::new(at, at + BOM_BYTES.len()))
+                }
                 [b'{', ..] => self.object(bytes, start, at, &mut row),
-                _ => give_up(&mut row, bytes, start, Span::new(at, line_end(bytes, at)), Cause::NotAnObject),
+                _ => mark_unreadable(&mut row, bytes, start, Span::new(at, line_end(bytes, at)), Cause::NotAnObject),
             };
         }
         row.span = Span::new(start, at);
         let more_lines = count_line_ends(&bytes[start..at]);
         row.is_spread = more_lines > 0;
         self.line += more_lines;
-        self.credit = self.credit.saturating_add_unsigned(4 * row.span.len());
+        self.backtrack_budget = self.backtrack_budget.saturating_add_unsigned(4 * row.span.len());
         row
     }
 
@@ -67,29 +71,29 @@ impl Scanner {
         let mut values = serde_json::Deserializer::from_slice(&bytes[at..]).into_iter::<IgnoredAny>();
         if let Some(Err(error)) = values.next() {
             let fault = if error.is_eof() { bytes.len() } else { at + offset_of(&error, &bytes[at..]) };
-            self.credit = self.credit.saturating_sub_unsigned(fault - at);
-            self.has_run_out |= error.is_eof();
+            self.backtrack_budget = self.backtrack_budget.saturating_sub_unsigned(fault - at);
+            self.reached_end |= error.is_eof();
             let span = Span::new(at, end_of_broken(bytes, start, at));
-            return give_up(row, bytes, start, span, cause_of(&error, bytes, fault, span));
+            return mark_unreadable(row, bytes, start, span, cause_of(&error, bytes, fault, span));
         }
         let end = at + values.byte_offset();
         if is_too_deep(&bytes[at..end]) {
-            return give_up(row, bytes, start, Span::new(at, line_end(bytes, end)), Cause::TooDeep);
+            return mark_unreadable(row, bytes, start, Span::new(at, line_end(bytes, end)), Cause::TooDeep);
         }
         row.objects.push(Span::new(at, end));
         end
     }
 }
 
-fn note_filler(row: &mut Row, filler: Filler, span: Span) -> usize {
+fn record_filler(row: &mut Row, filler: Filler, span: Span) -> usize {
     if row.filler.is_none_or(|(known, _)| known != Filler::List && filler == Filler::List) {
         row.filler = Some((filler, span));
     }
     span.end
 }
 
-/// Marks the rest of the row as unreadable. With no object before it, the brackets that led up to it belong to it.
-fn give_up(row: &mut Row, bytes: &[u8], start: usize, mut span: Span, cause: Cause) -> usize {
+/// Marks the rest of the row as unreadable. If no object came before, any list brackets before it are included.
+fn mark_unreadable(row: &mut Row, bytes: &[u8], start: usize, mut span: Span, cause: Cause) -> usize {
     if row.objects.is_empty() {
         span.start = start + indentation(&bytes[start..]);
         row.filler = None;
@@ -119,12 +123,12 @@ fn cause_of(error: &serde_json::Error, bytes: &[u8], fault: usize, object: Span)
 fn offset_of(error: &serde_json::Error, bytes: &[u8]) -> usize {
     let line = error.line().checked_sub(2).and_then(|before| memchr::memchr_iter(b'\n', bytes).nth(before));
     let after = line.map_or(0, |end| end + 1) + error.column();
-    // A control character in a string is reported before it is consumed, any other fault after.
+    // serde_json reports a control character in a string before consuming it, and any other error after.
     if error.to_string().starts_with("control character") { after } else { after.saturating_sub(1) }
 }
 
-/// Where the broken object at `at` ends, going by its layout: the lines that are indented below it belong to it, and so
-/// does the `}` that closes them. That keeps an object nested in it from passing for an entry.
+/// Guesses from indentation where the broken object at `at` ends: it includes the indented lines below it and the `}`
+/// that closes them. This keeps an object nested inside it from being read as an entry.
 fn end_of_broken(bytes: &[u8], row_start: usize, at: usize) -> usize {
     let margin = indentation(&bytes[row_start..]);
     let mut end = line_end(bytes, at);

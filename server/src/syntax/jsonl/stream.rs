@@ -11,13 +11,13 @@ use crate::text::Span;
 pub const LINE_LIMIT: usize = 1 << 20;
 
 /// How much of an overlong line is kept to show it.
-const SHOWN: usize = 200;
+const SHOWN_BYTES: usize = 200;
 
-/// A place between two rows, from which a later stream can go on.
+/// A position between two rows, from which a later stream can resume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bookmark {
     pub offset: u64,
-    /// Counted from 1.
+    /// The one-based line number.
     pub line: usize,
 }
 
@@ -42,7 +42,7 @@ pub struct StreamedRow<'a> {
     pub row: Row,
     /// The offset in the file at which the row ends.
     end: u64,
-    /// Whether no text that is appended on further lines can change this row or an earlier one.
+    /// Whether this row and all earlier ones stay the same if more lines are appended to the file.
     pub is_settled: bool,
     bytes: &'a [u8],
 }
@@ -50,11 +50,10 @@ pub struct StreamedRow<'a> {
 impl StreamedRow<'_> {
     /// The text under one of the row's spans.
     pub fn text(&self, span: Span) -> Cow<'_, str> {
-        let bytes = &self.bytes[span.range()];
-        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+        String::from_utf8_lossy(&self.bytes[span.range()])
     }
 
-    /// The place in the file of an offset in this row.
+    /// The position in the file of an offset in this row.
     pub fn bookmark(&self, at: usize) -> Bookmark {
         let row = &self.row;
         let lines = if row.is_spread { count_line_ends(&self.bytes[row.span.start..at]) } else { 0 };
@@ -74,14 +73,22 @@ impl StreamedRow<'_> {
 
 impl<R: Read> Stream<R> {
     pub fn new(reader: R) -> Self {
-        let (scanner, window, overlong_head) = Default::default();
-        Self { reader, scanner, window, at: 0, dropped: 0, is_exhausted: false, overlong_head }
+        Self {
+            reader,
+            scanner: Scanner::default(),
+            window: Vec::new(),
+            at: 0,
+            dropped: 0,
+            is_exhausted: false,
+            overlong_head: Vec::new(),
+        }
     }
 
-    /// Goes on where an earlier stream stopped: `reader` stands at `from`.
+    /// Resumes where an earlier stream stopped. `reader` must already be positioned at `from`.
     pub fn resume(reader: R, from: Bookmark) -> Self {
         let mut stream = Self { dropped: from.offset, ..Self::new(reader) };
-        (stream.scanner.line, stream.scanner.is_at_start) = (from.line, from.offset == 0);
+        stream.scanner.line = from.line;
+        stream.scanner.is_at_start = from.offset == 0;
         stream
     }
 
@@ -96,7 +103,7 @@ impl<R: Read> Stream<R> {
         let row = self.scanner.row(&self.window, self.at);
         self.at = row.span.end;
         // The indented lines that follow a broken object would belong to it.
-        let is_settled = row.unreadable.is_none() && !(self.is_exhausted && self.scanner.has_run_out);
+        let is_settled = row.unreadable.is_none() && !(self.is_exhausted && self.scanner.reached_end);
         Ok(Some(StreamedRow { row, end: self.dropped + self.at as u64, is_settled, bytes: &self.window }))
     }
 
@@ -113,20 +120,20 @@ impl<R: Read> Stream<R> {
     }
 
     fn skip_overlong_line(&mut self) -> io::Result<StreamedRow<'_>> {
-        self.overlong_head = self.window[self.at..self.at + SHOWN].to_vec();
+        self.overlong_head = self.window[self.at..self.at + SHOWN_BYTES].to_vec();
         loop {
             self.at = line_end(&self.window, self.at);
             if self.at < self.window.len() || !self.fill()? {
                 break;
             }
         }
-        let span = Span::new(0, SHOWN);
+        let span = Span::new(0, SHOWN_BYTES);
         let unreadable = Some(Unreadable { span, cause: Cause::TooLong });
         let row = Row { span, line: self.scanner.line, unreadable, ..Row::default() };
         Ok(StreamedRow { row, end: self.dropped + self.at as u64, is_settled: true, bytes: &self.overlong_head })
     }
 
-    /// Sees to it that more than the longest line lies ahead, or all that is left. Says whether it had to read.
+    /// Refills the window unless it has more than [`LINE_LIMIT`] unread bytes. Returns whether it had to read.
     fn fill(&mut self) -> io::Result<bool> {
         if self.is_exhausted || self.window.len() - self.at > LINE_LIMIT + 1 {
             return Ok(false);

@@ -12,7 +12,7 @@ pub const MAX_OCCURRENCES: usize = 100;
 #[derive(Default)]
 pub struct Anchors {
     by_id: FxHashMap<usize, Anchor>,
-    /// The anchor of every alias so far.
+    /// The anchor id of every alias seen so far.
     aliases: Vec<usize>,
 }
 
@@ -22,12 +22,12 @@ struct Anchor {
     /// The aliases inside the value, as indices into [`Anchors::aliases`].
     inner: Range<usize>,
     occurrences: usize,
-    /// How often the most repeated part occurs within the value. Roo fixes it at the first alias.
+    /// How often the most repeated part occurs within the value. Roo computes this once, at the first alias.
     weight: Option<usize>,
 }
 
 impl Anchors {
-    /// Marks where a value starts, for [`Self::define`].
+    /// Call this at the start of a value, and pass the result to [`Self::define`].
     pub fn mark(&self) -> usize {
         self.aliases.len()
     }
@@ -40,7 +40,8 @@ impl Anchors {
         }
     }
 
-    /// The value and height for one more alias, or `None` past the limit. An alias inside its own anchor is null.
+    /// Counts one more alias and returns the anchor's value and height, or `None` if that exceeds the limit. An alias
+    /// inside its own anchor is null.
     pub fn resolve(&mut self, id: usize) -> Option<(Value, usize)> {
         let Some(anchor) = self.by_id.get(&id) else { return Some((Value::Null, 0)) };
         let weight = anchor.weight.unwrap_or_else(|| self.weigh(anchor));

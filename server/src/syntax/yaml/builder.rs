@@ -1,4 +1,4 @@
-//! Builds the tree from granit's events, and applies the rules of Roo's parser that granit lacks.
+//! Builds the tree from the events of `granit_parser`, and applies the rules of Roo's parser that granit lacks.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -12,17 +12,18 @@ use crate::syntax::rewritten::Rewritten;
 use crate::syntax::{Entry, MAX_DEPTH, MAX_ERRORS, MAX_VALUES, Node, Style, SyntaxError, Value};
 use crate::text::Span;
 
-/// How a source is to be read.
+/// Options for one parse.
 #[derive(Clone, Copy)]
-pub struct Flavour {
-    pub has_stand_ins: bool,
+pub struct ParseOptions {
+    pub has_substitutes: bool,
     pub is_js_yaml: bool,
 }
 
-/// The outcome of one pass. The tree and the errors have spans into the original, the failure into the source.
+/// The result of one parse. Spans in `root` and `errors` refer to the original text, and offsets in `failure` to the
+/// rewritten source.
 pub struct Built {
     pub root: Option<Node>,
-    /// Those that do not stop the pass, such as duplicate keys.
+    /// The errors that do not stop the parse, such as duplicate keys.
     pub errors: Vec<SyntaxError>,
     pub failure: Option<Failure>,
 }
@@ -48,7 +49,7 @@ pub enum Cause {
     },
     /// A block collection starts on the line of an empty key.
     EmptyKey,
-    /// A list item has its keys twice over, so it is probably two items.
+    /// Several keys occur twice in one list item, so it is probably two items.
     MissingDash,
     UnknownAlias,
     TooManyAliases,
@@ -58,7 +59,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Whether a limit was passed that holds for JSON too.
+    /// Whether the text exceeds a limit that also applies to JSON.
     pub fn is_size_limit(&self) -> bool {
         matches!(self, Self::TooDeep | Self::TooManyValues)
     }
@@ -79,10 +80,10 @@ struct Frame {
     anchor_mark: usize,
     /// The greatest height among the children.
     height: usize,
-    /// Items, or keys and values by turns.
+    /// A list's items, or a mapping's keys and values in alternation.
     children: Vec<Node>,
-    /// Where a mapping's first key occurs again.
-    restart: Option<usize>,
+    /// The offset at which a mapping's first key occurs again.
+    repeated_first_key: Option<usize>,
 }
 
 type Step<T = ()> = Result<T, (Cause, usize)>;
@@ -90,7 +91,7 @@ type Step<T = ()> = Result<T, (Cause, usize)>;
 struct Builder<'a> {
     source: &'a Rewritten<'a>,
     text: &'a str,
-    flavour: Flavour,
+    options: ParseOptions,
     /// The end of the last token.
     cursor: usize,
     last_scalar: Span,
@@ -100,18 +101,17 @@ struct Builder<'a> {
     errors: Vec<SyntaxError>,
 }
 
-pub fn build(source: &Rewritten, flavour: Flavour) -> Built {
-    let (stack, anchors, errors) = Default::default();
+pub fn build(source: &Rewritten, options: ParseOptions) -> Built {
     let mut builder = Builder {
         source,
         text: source.text(),
-        flavour,
+        options,
         cursor: 0,
         last_scalar: Span::default(),
-        stack,
-        anchors,
+        stack: Vec::new(),
+        anchors: Anchors::default(),
         root: None,
-        errors,
+        errors: Vec::new(),
     };
     let failure = builder.run().err().map(|(cause, at)| {
         let outermost_flow =
@@ -133,14 +133,14 @@ pub fn build(source: &Rewritten, flavour: Flavour) -> Built {
 impl Builder<'_> {
     fn run(&mut self) -> Step {
         // granit's strict indentation is stricter than Roo's, so `dialect` checks indentation instead.
-        let options = granit_parser::options! {
+        let parser_options = granit_parser::options! {
             emit_comments: false,
             emit_unresolved_aliases: true,
             flow_nesting_limit: MAX_DEPTH,
             block_nesting_limit: MAX_DEPTH,
         };
         let mut values = 0;
-        for event in Parser::new_from_str_with_options(self.text, options) {
+        for event in Parser::new_from_str_with_options(self.text, parser_options) {
             let (event, span) = event.map_err(|error| {
                 let cause = match error.kind() {
                     ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
@@ -158,11 +158,11 @@ impl Builder<'_> {
     }
 
     fn event(&mut self, event: Event, span: Span) -> Step {
-        if let Some(tag) = event.tag().filter(|tag| self.flavour.is_js_yaml && !js_yaml::knows(tag)) {
+        if let Some(tag) = event.tag().filter(|tag| self.options.is_js_yaml && !js_yaml::knows(tag)) {
             let written = tag.original();
             let start = rest(self.text, self.cursor).find(&written).map_or(span.start, |at| self.cursor + at);
             let place = Span::new(start, self.text.floor_char_boundary(start + written.len()));
-            self.refuse(place, "an unquoted `!` starts a tag, and this one is unknown; put the text in quotes");
+            self.report(place, "an unquoted `!` starts a tag, and this one is unknown; put the text in quotes");
         }
         match event {
             Event::DocumentStart { .. } if self.root.is_some() => return Err((Cause::SecondDocument, span.start)),
@@ -186,13 +186,14 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn refuse(&mut self, span: Span, message: &str) {
-        let error = SyntaxError::new(self.source.original(span), message);
-        self.errors.extend((self.errors.len() < MAX_ERRORS).then_some(error));
+    fn report(&mut self, span: Span, message: &str) {
+        if self.errors.len() < MAX_ERRORS {
+            self.errors.push(SyntaxError::new(self.source.original(span), message));
+        }
     }
 
     /// Moves past the `-`, `?`, `:` or `,` that introduces the next node. granit does not report them.
-    fn pass_indicator(&mut self) -> Step {
+    fn skip_indicator(&mut self) -> Step {
         let Some(parent) = self.stack.last() else { return Ok(()) };
         let Collection { is_map, is_flow, .. } = parent.collection;
         let is_value = is_map && parent.children.len() % 2 == 1;
@@ -216,7 +217,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// The end of the anchor and the tag that come next, if any do.
+    /// The end of the next `count` node properties (anchors and tags), or the cursor if there are none.
     fn properties_end(&self, count: usize) -> usize {
         (0..count).fold(self.cursor, |end, _| {
             let next = skip_trivia(self.text, end);
@@ -227,7 +228,7 @@ impl Builder<'_> {
     }
 
     fn scalar(&mut self, text: Cow<str>, style: ScalarStyle, anchor: usize, tag: Option<&Tag>, span: Span) -> Step {
-        self.pass_indicator()?;
+        self.skip_indicator()?;
         let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
         let (style, span) = match style {
             ScalarStyle::Plain { .. } if span.is_empty() => (Style::Plain, Span::at(self.properties_end(properties))),
@@ -240,22 +241,24 @@ impl Builder<'_> {
         if style != Style::Block {
             self.check_indentation(span)?;
         }
-        let text = if self.flavour.has_stand_ins { dialect::restore(&text).into() } else { text };
-        // A `#` after a lone CR ends unquoted text, and yet starts no comment.
-        if self.flavour.has_stand_ins && style == Style::Plain && text.contains("\r#") {
+        let text = if self.options.has_substitutes { dialect::restore(&text).into() } else { text };
+        // A `#` after a lone CR ends a plain scalar but does not start a comment.
+        if self.options.has_substitutes && style == Style::Plain && text.contains("\r#") {
             return Err((Cause::Granit(ErrorKind::CommentNotSeparated), span.start));
         }
         let column = self.stack.last().map_or(0, |parent| parent.collection.column);
         let cut_off =
-            (style == Style::Block).then(|| dialect::final_block_scalar(self.text, span, column, &text)).flatten();
+            if style == Style::Block { dialect::final_block_scalar(self.text, span, column, &text) } else { None };
         let text = cut_off.map_or(text, Cow::Owned);
         let text = if span.is_empty() { "" } else { &text };
-        let value = match self.flavour.is_js_yaml && style == Style::Plain && tag.is_none() {
-            true => js_yaml::resolve(text),
-            false => scalars::resolve(text, style == Style::Plain, tag),
+        let value = if self.options.is_js_yaml && style == Style::Plain && tag.is_none() {
+            js_yaml::resolve(text)
+        } else {
+            scalars::resolve(text, style == Style::Plain, tag)
         };
-        if self.flavour.is_js_yaml && self.flavour.has_stand_ins && js_yaml::has_control(span.text(self.text), style) {
-            self.refuse(span, "this text holds a control character; remove it");
+        if self.options.is_js_yaml && self.options.has_substitutes && js_yaml::has_control(span.text(self.text), style)
+        {
+            self.report(span, "this text holds a control character; remove it");
         }
         self.anchors.define(anchor, &value, 0, self.anchors.mark());
         self.cursor = span.end;
@@ -263,7 +266,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// From the header to the end of the last line of text. granit's span has no header, and has blank lines.
+    /// The span from the header to the end of the last non-blank line. granit's omits the header and includes blank
+    /// lines.
     fn block_scalar_span(&self, properties: usize, content: Span) -> Step<Span> {
         let next = self.text.len() - rest(self.text, content.end).trim_start_matches([' ', '\r', '\n']).len();
         if rest(self.text, next).starts_with('\t') {
@@ -279,7 +283,7 @@ impl Builder<'_> {
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Step {
-        self.pass_indicator()?;
+        self.skip_indicator()?;
         let (value, height) = self.anchors.resolve(anchor).ok_or((Cause::TooManyAliases, span.start))?;
         if self.stack.len() + height > MAX_DEPTH {
             return Err((Cause::TooDeep, span.start));
@@ -290,13 +294,13 @@ impl Builder<'_> {
     }
 
     fn open(&mut self, is_map: bool, style: StructureStyle, anchor: usize, span: Span) -> Step {
-        self.pass_indicator()?;
+        self.skip_indicator()?;
         if self.stack.len() == MAX_DEPTH {
             return Err((Cause::TooDeep, span.start));
         }
         let is_flow =
             style == StructureStyle::Flow || self.stack.last().is_some_and(|parent| parent.collection.is_flow);
-        // granit starts a list that is not indented after its first dash.
+        // For a list that is not indented, granit reports a start after the first dash.
         let start = if is_flow || is_map { span.start } else { skip_trivia(self.text, self.properties_end(2)) };
         let column = if is_flow { 0 } else { before_on_line(self.text, start).len() };
         let key = self.stack.last().filter(|parent| parent.collection.is_map).and_then(|parent| parent.children.last());
@@ -317,33 +321,33 @@ impl Builder<'_> {
             anchor_mark: self.anchors.mark(),
             height: 0,
             children: Vec::new(),
-            restart: None,
+            repeated_first_key: None,
         });
         Ok(())
     }
 
     fn close(&mut self, span: Span) -> Step {
         let Some(frame) = self.stack.pop() else { return Ok(()) };
-        let (Collection { is_flow, start, .. }, restart) = (frame.collection, frame.restart);
+        let (Collection { is_flow, start, .. }, repeated_first_key) = (frame.collection, frame.repeated_first_key);
         if is_flow && !span.is_empty() {
             self.cursor = span.end;
         }
         let indentation = if is_flow { self.check_indentation(Span::new(start, self.cursor)) } else { Ok(()) };
         let is_item = self.stack.last().is_some_and(|parent| !parent.collection.is_map && !parent.collection.is_flow);
         let repeats = self.finish(frame);
-        match restart {
+        match repeated_first_key {
             Some(at) if is_item && !is_flow && repeats > 1 => Err((Cause::MissingDash, at)),
             _ => indentation,
         }
     }
 
-    /// Checks the later lines of a scalar or a flow collection that stands directly in a block collection.
+    /// Checks the continuation lines of a scalar or a flow collection whose parent is a block collection.
     fn check_indentation(&self, span: Span) -> Step {
-        let parent = self.stack.last().map(|parent| parent.collection).filter(|parent| !parent.is_flow);
-        match parent
-            .filter(|_| !self.flavour.is_js_yaml)
-            .and_then(|parent| dialect::dedented_line(self.text, span, parent.column))
-        {
+        let Some(Frame { collection: parent, .. }) = self.stack.last() else { return Ok(()) };
+        if parent.is_flow || self.options.is_js_yaml {
+            return Ok(());
+        }
+        match dialect::dedented_line(self.text, span, parent.column) {
             Some(at) => Err((Cause::Dedented { opener: span.start }, at)),
             None => Ok(()),
         }
@@ -357,7 +361,7 @@ impl Builder<'_> {
         let value = if is_map {
             let entries = entries(frame.children);
             let mut found = duplicates::repeats(&entries);
-            found.retain(|entry| !(self.flavour.is_js_yaml && &*entry.name == js_yaml::MERGE));
+            found.retain(|entry| !(self.options.is_js_yaml && &*entry.name == js_yaml::MERGE));
             repeats = found.len();
             let reported = found.into_iter().take(MAX_ERRORS - self.errors.len());
             self.errors.extend(reported.map(duplicates::error));
@@ -372,10 +376,13 @@ impl Builder<'_> {
 
     fn add(&mut self, span: Span, value: Value, style: Style, height: usize) {
         let node = Node { span: self.source.original(span), value, style };
-        let Some(parent) = self.stack.last_mut() else { return self.root = Some(node) };
+        let Some(parent) = self.stack.last_mut() else {
+            self.root = Some(node);
+            return;
+        };
         let is_key = parent.collection.is_map && parent.children.len() % 2 == 0;
         if is_key && parent.children.first().and_then(Node::as_str).is_some_and(|first| Some(first) == node.as_str()) {
-            parent.restart.get_or_insert(span.start);
+            parent.repeated_first_key.get_or_insert(span.start);
         }
         parent.height = parent.height.max(height);
         parent.children.push(node);

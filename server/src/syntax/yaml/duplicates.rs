@@ -6,16 +6,8 @@ use crate::syntax::{Entry, Style, SyntaxError, Value};
 use crate::text::safe;
 use crate::text::words::excerpt;
 
-/// Up to this many keys, comparing all pairs is quicker than hashing.
-const FEW: usize = 12;
-
 /// The entries whose key has occurred before.
 pub fn repeats(entries: &[Entry]) -> Vec<&Entry> {
-    if entries.len() <= FEW {
-        let is_repeat = |at: usize, entry| entries[..at].iter().any(|earlier| identity(earlier) == identity(entry));
-        let found = entries.iter().enumerate().filter(|&(at, entry)| is_comparable(entry) && is_repeat(at, entry));
-        return found.map(|(_, entry)| entry).collect();
-    }
     let mut seen = FxHashSet::default();
     entries.iter().filter(|entry| is_comparable(entry) && !seen.insert(identity(entry))).collect()
 }

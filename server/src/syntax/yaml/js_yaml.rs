@@ -1,5 +1,5 @@
-//! Where js-yaml 3, with which Roo reads front matter, differs from the parser of its modes files. Besides what is
-//! here, it does not mind the indentation of the later lines of a quoted text or a list in brackets.
+//! How js-yaml 3, which Roo uses for front matter, differs from the parser for modes files. In addition to what is
+//! here, js-yaml accepts any indentation on the continuation lines of a quoted string or a flow collection.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ use crate::text::{Edit, Span, line_around, lines};
 /// The key that merges other mappings in. It may occur more than once.
 pub const MERGE: &str = "<<";
 
-/// The integers, floats and timestamps of YAML 1.1, as js-yaml narrows them.
+/// Patterns for the integers, floats and timestamps of YAML 1.1, as far as js-yaml accepts them.
 const NOT_TEXT: [&str; 4] = [
     r"[-+]?(0|0b[01_]*[01]|0x[\da-fA-F_]*[\da-fA-F]|0[0-7_]*[0-7]|[1-9]([\d_]*\d)?|[1-9][\d_]*(:[0-5]?\d)+)",
     r"([-+]?(0|[1-9][\d_]*)(\.[\d_]*)?|\.[\d_]+)([eE][-+]?\d+)?(?<!_)|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*(?<!_)",
@@ -22,7 +22,7 @@ const NOT_TEXT: [&str; 4] = [
     r"\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?",
 ];
 
-/// The value of an unquoted scalar. Roo only asks whether it is text, so every number and date is one alike.
+/// The value of a plain scalar. Roo only checks whether it is a string, so every number and date becomes NaN here.
 pub fn resolve(text: &str) -> Value {
     static PATTERN: LazyLock<regress::Regex> =
         LazyLock::new(|| regress::Regex::new(&format!("^({})$", NOT_TEXT.join("|"))).expect("the pattern is valid"));
@@ -41,7 +41,7 @@ pub fn knows(tag: &Tag) -> bool {
         || tag.suffix_in_namespace("tag:yaml.org,2002:").is_some_and(|name| beyond_core.contains(&&*name))
 }
 
-/// Whether a scalar, as it is written with stand-ins, holds a character that is refused in that style.
+/// Whether a scalar's source, which may contain substitutes, has a character that js-yaml rejects in that style.
 pub fn has_control(written: &str, style: Style) -> bool {
     let is_quoted = matches!(style, Style::SingleQuoted | Style::DoubleQuoted);
     dialect::restore(written).chars().any(|c| match c {
@@ -51,7 +51,7 @@ pub fn has_control(written: &str, style: Style) -> bool {
     })
 }
 
-/// As [`dialect::workaround`]. A tab is no fault in the indentation, where only the spaces before it count.
+/// Like [`dialect::workaround`]. js-yaml also allows a tab in indentation, and counts only the spaces before it.
 pub fn workaround(text: &str, failure: &Failure) -> Option<Vec<Edit>> {
     let start = line_around(text, failure.at.min(failure.read_to)).start;
     // granit may stop at the end of the line before.

@@ -1,7 +1,7 @@
-//! YAML, with the verdict and the values of the npm package `yaml` 2.8.0, which Roo uses.
+//! A YAML parser that accepts the same texts and gives the same values as the npm package `yaml` 2.8.0, used by Roo.
 //!
-//! granit supplies events and stops at the first error. `builder` makes the tree, `dialect` evens out the differences
-//! between the two parsers, and `recovery` mends one error after another with the guesses of `diagnosis`.
+//! `granit_parser` supplies events and stops at the first error. `builder` makes the tree, `dialect` compensates for
+//! the differences between the two parsers, and `recovery` gets past each error with the guesses from `diagnosis`.
 
 mod anchors;
 mod builder;
@@ -16,10 +16,10 @@ mod tests;
 
 use super::Parsed;
 use super::rewritten::Rewritten;
-use builder::{Built, Flavour};
+use builder::{Built, ParseOptions};
 pub use js_yaml::MERGE;
 
-/// How many bytes may be parsed again, in all, to get past granit's refusals, and as many to recover from errors.
+/// The total number of bytes that may be reparsed to work around granit, and again to recover from errors.
 const REPARSE_BUDGET: usize = 4 << 20;
 
 /// Parses one document under the core schema. A leading byte order mark is skipped.
@@ -37,10 +37,10 @@ pub(super) fn is_typed(text: &str) -> bool {
     scalars::typed(text).is_some()
 }
 
-/// A text, read up to its first error. That gives Roo's verdict.
+/// A text parsed up to its first error, which is enough to know whether Roo accepts it.
 pub(super) struct Attempt<'a> {
     source: Rewritten<'a>,
-    flavour: Flavour,
+    options: ParseOptions,
     built: Built,
 }
 
@@ -50,18 +50,18 @@ impl<'a> Attempt<'a> {
     }
 
     fn of(source: Rewritten<'a>, is_js_yaml: bool) -> Self {
-        let changed = dialect::with_stand_ins(&source);
-        let flavour = Flavour { has_stand_ins: changed.is_some(), is_js_yaml };
-        Self::run(changed.unwrap_or(source), flavour, &mut Budget(REPARSE_BUDGET))
+        let changed = dialect::with_substitutes(&source);
+        let options = ParseOptions { has_substitutes: changed.is_some(), is_js_yaml };
+        Self::run(changed.unwrap_or(source), options, &mut Budget(REPARSE_BUDGET))
     }
 
-    fn run(mut source: Rewritten<'a>, flavour: Flavour, budget: &mut Budget) -> Self {
-        let workaround = if flavour.is_js_yaml { js_yaml::workaround } else { dialect::workaround };
+    fn run(mut source: Rewritten<'a>, options: ParseOptions, budget: &mut Budget) -> Self {
+        let workaround = if options.is_js_yaml { js_yaml::workaround } else { dialect::workaround };
         loop {
-            let built = builder::build(&source, flavour);
+            let built = builder::build(&source, options);
             match built.failure.as_ref().and_then(|failure| workaround(source.text(), failure)) {
                 Some(edits) if budget.spend(&source) => source = source.edited(&edits),
-                _ => return Self { source, flavour, built },
+                _ => return Self { source, options, built },
             }
         }
     }
@@ -84,9 +84,11 @@ impl<'a> Attempt<'a> {
 struct Budget(usize);
 
 impl Budget {
-    /// Whether one more pass is affordable. A small text counts as larger, which also bounds the number of passes.
+    /// Pays for one more parse of `source`, if the budget allows. The minimum cost also limits the number of parses.
     fn spend(&mut self, source: &Rewritten) -> bool {
-        const LEAST_COST: usize = 16 << 10;
-        self.0.checked_sub(source.text().len().max(LEAST_COST)).inspect(|&left| self.0 = left).is_some()
+        const MIN_COST: usize = 16 << 10;
+        let Some(left) = self.0.checked_sub(source.text().len().max(MIN_COST)) else { return false };
+        self.0 = left;
+        true
     }
 }

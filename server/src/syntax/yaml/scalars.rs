@@ -60,7 +60,8 @@ fn integer(text: &str) -> Option<Value> {
     let number = match text.split_at_checked(2) {
         Some(("0x", digits)) => in_radix(digits, 16),
         Some(("0o", digits)) => in_radix(digits, 8),
-        _ => unsigned(text).bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?,
+        _ if unsigned(text).bytes().all(|byte| byte.is_ascii_digit()) => text.parse().ok(),
+        _ => None,
     };
     number.map(Value::Number)
 }
@@ -69,7 +70,7 @@ fn float(text: &str) -> Option<Value> {
     let number = match unsigned(text) {
         ".inf" | ".Inf" | ".INF" => f64::INFINITY.copysign(if text.starts_with('-') { -1.0 } else { 1.0 }),
         ".nan" | ".NaN" | ".NAN" if text.starts_with('.') => f64::NAN,
-        // Past its own words for infinity, Rust's grammar for floats is the schema's.
+        // Apart from words such as `inf` and `nan`, Rust's float syntax is the same as the schema's.
         digits if digits.starts_with(|c: char| c.is_ascii_digit() || c == '.') => text.parse().ok()?,
         _ => return None,
     };

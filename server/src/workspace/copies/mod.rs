@@ -1,7 +1,7 @@
 //! Finds text in briefings that was copied from a file of the workspace.
 //!
-//! Texts are compared line by line, without indentation or blank lines. Each source is reduced once to a fingerprint
-//! of its pairs of telling lines. Only a source that shares a pair with some briefing is compared in full.
+//! Texts are compared line by line, ignoring indentation and blank lines. Each source is reduced once to a fingerprint
+//! of its pairs of significant lines. Only a source that shares a pair with some briefing is compared in full.
 
 mod lines;
 mod search;
@@ -15,17 +15,17 @@ use super::{Document, Workspace};
 use crate::snapshot::Role;
 use crate::text::Span;
 
-/// Lines of a briefing that also stand in a source file.
+/// Lines of a briefing that also appear in a source file.
 #[derive(Clone, Debug)]
 pub struct Copied {
     /// From the first character of the first line to the end of the last.
     pub span: Span,
-    /// How many lines that is, blank ones aside.
+    /// The number of lines, not counting blank ones.
     pub length: usize,
     pub source: String,
-    /// The first and the last line there, counted from 1.
+    /// The first and the last line in the source, counted from 1.
     pub lines: (usize, usize),
-    /// Whether no other place fits as well.
+    /// Whether this is the only place that the lines can have come from.
     pub is_unique: bool,
     /// The index of the code block that holds the lines, and whether they are all of it.
     pub block: Option<(usize, bool)>,
@@ -39,9 +39,10 @@ impl Workspace {
     pub fn copies_in(&self, briefing: &Document) -> &[Copied] {
         let find = || {
             let briefings: Vec<&Document> = self.documents().iter().filter(|d| d.role == Role::Briefing).collect();
-            let most = self.settings().max_embedded_lines;
-            let select =
-                |(document, found): (&&Document, _)| (document.path.clone(), select::copies(document, found, most));
+            let max_lines = self.settings().max_embedded_lines;
+            let select = |(document, found): (&&Document, _)| {
+                (document.path.clone(), select::copies(document, found, max_lines))
+            };
             briefings.iter().zip(search::runs(self, &briefings)).map(select).collect()
         };
         self.copies.get_or_init(find).get(&briefing.path).map(Vec::as_slice).unwrap_or_default()

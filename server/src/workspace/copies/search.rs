@@ -1,4 +1,4 @@
-//! The one pass over the sources.
+//! Searches all source files for the lines of all briefings, in one pass.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,15 +12,15 @@ use crate::snapshot::Role;
 use crate::text::path;
 use crate::workspace::{Document, Workspace};
 
-/// A text that repeats itself is looked up from only this many of its places, which keeps the search linear.
-const MOST_REPEATS: usize = 8;
+/// A pair of lines that recurs in a briefing is indexed at most this many times, which keeps the search linear.
+const MAX_REPEATS: usize = 8;
 /// Two places are enough to know that a copy has no single source.
-const MOST_PLACES: usize = 2;
-/// How far into a briefing the names of sources are looked for. Its links count wherever they are.
-const NAMED_WITHIN: usize = 64 << 10;
-const PARALLEL_FROM: usize = 200;
+const MAX_PLACES: usize = 2;
+/// How much of a briefing is searched for the names of sources. Links are used wherever they are.
+const NAME_SEARCH_BYTES: usize = 64 << 10;
+const MIN_FILES_FOR_PARALLEL: usize = 200;
 
-/// Consecutive lines of a briefing that stand in a source too.
+/// Consecutive lines of a briefing that also appear in a source.
 #[derive(Debug)]
 pub struct Run {
     /// Indices into the briefing's [`Lines`].
@@ -42,19 +42,22 @@ pub struct Found {
     pub is_complete: bool,
 }
 
-/// The work that is left, in compared lines. Many texts that all resemble each other would cost the product of their
-/// sizes. Each briefing has a share of its own, so that one of those cannot keep the others from being searched.
-struct Allowance {
+/// Limits the number of line comparisons, which is quadratic for many similar texts. Once the common budget is used up,
+/// each briefing still has its own, so one expensive briefing cannot stop the others from being searched.
+struct WorkBudget {
     common: usize,
     own: Vec<usize>,
 }
 
-impl Allowance {
-    /// What it costs to keep a run, beyond its lines.
-    const RUN: usize = 50;
+impl WorkBudget {
+    /// The fixed cost of keeping a run, in addition to its lines.
+    const RUN_COST: usize = 50;
 
     fn new(briefings: &[Arc<Lines>]) -> Self {
-        Self { common: 20_000_000, own: briefings.iter().map(|lines| 10 * Self::RUN + 4 * lines.0.len()).collect() }
+        Self {
+            common: 20_000_000,
+            own: briefings.iter().map(|lines| 10 * Self::RUN_COST + 4 * lines.0.len()).collect(),
+        }
     }
 
     fn is_spent(&self, briefing: usize) -> bool {
@@ -73,7 +76,7 @@ pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Found> {
     for (briefing, lines) in lines.iter().enumerate() {
         for (at, hash) in lines.pairs() {
             let places = needles.entry(hash).or_default();
-            if places.iter().rev().take_while(|(owner, _)| *owner == briefing).count() < MOST_REPEATS {
+            if places.iter().rev().take_while(|(owner, _)| *owner == briefing).count() < MAX_REPEATS {
                 places.push((briefing, at));
             }
         }
@@ -81,17 +84,17 @@ pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Found> {
 
     let mut found: Vec<BTreeMap<(usize, usize, u8), Vec<Run>>> = briefings.iter().map(|_| BTreeMap::new()).collect();
     let mut linked: Vec<Option<FxHashSet<String>>> = vec![None; briefings.len()];
-    let mut allowance = Allowance::new(&lines);
+    let mut budget = WorkBudget::new(&lines);
     for source in candidates(workspace, &needles) {
         let unsaved = workspace.snapshot.content(&source).map(|content| content.text.clone());
         let Some(text) = unsaved.or_else(|| workspace.probe.source(&source)) else { continue };
         let theirs = Lines::of(&text);
         let mut ranks = FxHashMap::default();
-        for (index, range, start) in compare(&theirs, &lines, &mut needles, &mut allowance) {
+        for (index, range, start) in compare(&theirs, &lines, &mut needles, &mut budget) {
             let linked = linked[index].get_or_insert_with(|| link_targets(workspace, briefings[index]));
             let rank = *ranks.entry(index).or_insert_with(|| rank(&source, briefings[index].text(), linked));
             let places = found[index].entry((range.start, range.end, rank)).or_default();
-            if places.len() < MOST_PLACES {
+            if places.len() < MAX_PLACES {
                 let numbers = theirs.0[start..start + range.len()].iter().map(|line| line.number).collect();
                 places.push(Run { range, source: source.clone(), numbers, rank });
             }
@@ -99,15 +102,21 @@ pub fn runs(workspace: &Workspace, briefings: &[&Document]) -> Vec<Found> {
     }
     let finish = |(index, runs): (usize, BTreeMap<_, Vec<Run>>)| Found {
         runs: runs.into_values().flatten().collect(),
-        is_complete: !allowance.is_spent(index),
+        is_complete: !budget.is_spent(index),
     };
     found.into_iter().enumerate().map(finish).collect()
 }
 
 /// See [`Run::rank`].
 fn rank(source: &str, briefing: &str, linked: &FxHashSet<String>) -> u8 {
-    let names = |name: &str| briefing[..briefing.floor_char_boundary(NAMED_WITHIN)].contains(name);
-    if linked.contains(source) || names(source) { 0 } else { 2 - u8::from(names(path::name(source))) }
+    let names = |name: &str| briefing[..briefing.floor_char_boundary(NAME_SEARCH_BYTES)].contains(name);
+    if linked.contains(source) || names(source) {
+        0
+    } else if names(path::name(source)) {
+        1
+    } else {
+        2
+    }
 }
 
 /// The files that share a pair of lines with some briefing, and may be linked to.
@@ -125,29 +134,30 @@ fn candidates(workspace: &Workspace, needles: &Needles) -> Vec<String> {
             && rooignore.as_ref().is_none_or(|ignore| ignore.blocks(file, false).is_none())
     };
     let files = probe.files();
-    if files.len() < PARALLEL_FROM {
+    if files.len() < MIN_FILES_FOR_PARALLEL {
         files.iter().filter(is_candidate).cloned().collect()
     } else {
         files.par_iter().filter(is_candidate).cloned().collect()
     }
 }
 
-/// Each longest stretch that a briefing shares with a source: the briefing, its lines, and the source's first line.
+/// Finds each maximal run that a briefing shares with `source`, as the briefing's index, its range of lines, and the
+/// index of the first line in the source.
 fn compare(
     source: &Lines,
     briefings: &[Arc<Lines>],
     needles: &mut Needles,
-    allowance: &mut Allowance,
+    budget: &mut WorkBudget,
 ) -> Vec<(usize, Range<usize>, usize)> {
     let mut found = Vec::new();
-    // For a briefing and a shift between the two texts, how far the source has been compared.
+    // How far the source has been compared, for each briefing and line offset between the two texts.
     let mut by_shift = FxHashMap::default();
     let mut by_needle = FxHashMap::default();
     for (there, hash) in source.pairs() {
         let Some(places) = needles.get_mut(&hash) else { continue };
-        places.retain(|&(briefing, _)| !allowance.is_spent(briefing));
+        places.retain(|&(briefing, _)| !budget.is_spent(briefing));
         for &(briefing, here) in &*places {
-            allowance.spend(briefing, 1);
+            budget.spend(briefing, 1);
             let keys = [(briefing, there.wrapping_sub(here)), (briefing, here)];
             if [by_shift.get(&keys[0]), by_needle.get(&keys[1])].into_iter().flatten().any(|&done| there < done) {
                 continue;
@@ -158,7 +168,7 @@ fn compare(
             by_shift.insert(keys[0], there + after);
             by_needle.insert(keys[1], there + after);
             if before + after >= 2 {
-                allowance.spend(briefing, Allowance::RUN + before + after);
+                budget.spend(briefing, WorkBudget::RUN_COST + before + after);
                 found.push((briefing, here - before..here + after, there - before));
             }
         }

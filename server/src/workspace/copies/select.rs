@@ -9,11 +9,11 @@ use super::search::{Found, Run};
 use crate::text::Span;
 use crate::workspace::Document;
 
-/// Outside a code block, fewer bytes than this may well be the same by chance.
-const LEAST_PROSE: usize = 40;
+/// Outside a code block, fewer bytes than this may match by chance.
+const MIN_PROSE_BYTES: usize = 40;
 
-/// The copies of more than `most` lines. Where runs overlap, the longest wins, then the source that is named.
-pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most: usize) -> Vec<Copied> {
+/// The copies of more than `max_lines` lines. Among overlapping runs the longest wins, then the best-ranked source.
+pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, max_lines: usize) -> Vec<Copied> {
     if runs.is_empty() {
         return Vec::new();
     }
@@ -42,23 +42,24 @@ pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most:
         let to =
             block_at(end - 1).map(|at| &fenced[at].0).filter(|whole| whole.end > end).map_or(end, |whole| whole.start);
         let own: Vec<&Line> =
-            (from..to).filter(|&at| block_at(at).is_none()).map(|at| &lines[at]).filter(|l| l.is_telling).collect();
-        if own.len() > most.max(1) && own.iter().map(|line| line.span.len()).sum::<usize>() >= LEAST_PROSE {
+            (from..to).filter(|&at| block_at(at).is_none()).map(|at| &lines[at]).filter(|l| l.is_significant).collect();
+        if own.len() > max_lines.max(1) && own.iter().map(|line| line.span.len()).sum::<usize>() >= MIN_PROSE_BYTES {
             prose.push((from..to, run, None));
         }
         let first = fenced.partition_point(|(whole, _)| whole.end <= start);
         for (index, (_, body)) in fenced.iter().enumerate().skip(first).take_while(|(_, (whole, _))| whole.start < end)
         {
             let shared = start.max(body.start)..end.min(body.end);
-            let telling = lines.get(shared.clone()).unwrap_or_default().iter().filter(|line| line.is_telling).count();
-            if telling >= 2 && (telling > most || (shared == *body && shared.len() > most)) {
+            let significant =
+                lines.get(shared.clone()).unwrap_or_default().iter().filter(|line| line.is_significant).count();
+            if significant >= 2 && (significant > max_lines || (shared == *body && shared.len() > max_lines)) {
                 in_blocks.push((shared.clone(), run, Some((index, shared == *body))));
             }
         }
     }
     in_blocks.sort_by_key(|(range, run, _)| (Reverse(range.len()), run.rank));
 
-    let cover = Cover::new(&runs);
+    let coverage = Coverage::new(&runs);
     let mut is_taken = vec![false; lines.len()];
     let mut found: Vec<Copied> = Vec::new();
     for (range, run, block) in prose.into_iter().chain(in_blocks) {
@@ -73,7 +74,7 @@ pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most:
             length: range.len(),
             source: run.source.clone(),
             lines: (number(range.start), number(range.end - 1)),
-            is_unique: is_complete && !cover.is_double(&range, run.rank),
+            is_unique: is_complete && !coverage.is_covered_twice(&range, run.rank),
             block,
         });
     }
@@ -81,11 +82,11 @@ pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, most:
     found
 }
 
-/// The starts of all runs, in order. With each, for each rank: the two furthest ends among the runs so far that have
-/// this rank or a better one.
-struct Cover(Vec<(usize, [[usize; 2]; 3])>);
+/// The start of every run, in order. Each comes with, for every rank, the two largest ends among the runs up to that
+/// one that have this rank or a better one.
+struct Coverage(Vec<(usize, [[usize; 2]; 3])>);
 
-impl Cover {
+impl Coverage {
     fn new(runs: &[Run]) -> Self {
         let mut runs: Vec<&Run> = runs.iter().collect();
         runs.sort_by_key(|run| run.range.start);
@@ -100,7 +101,7 @@ impl Cover {
     }
 
     /// Whether two runs of `rank` or better hold all of `range`.
-    fn is_double(&self, range: &Range<usize>, rank: u8) -> bool {
+    fn is_covered_twice(&self, range: &Range<usize>, rank: u8) -> bool {
         let started = &self.0[..self.0.partition_point(|(start, _)| *start <= range.start)];
         started.last().is_some_and(|(_, ends)| ends[usize::from(rank)][1] >= range.end)
     }

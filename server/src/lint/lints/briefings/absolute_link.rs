@@ -15,7 +15,7 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for link in document.references().links().filter(|link| workspace.is_absolute_link(document, link)) {
-        let reading = link.readings().last().unwrap_or_default();
+        let reading = link.interpretations().last().unwrap_or_default();
         let inside = workspace.below_root(reading).filter(|inside| !inside.is_empty());
         // Written in another checkout: the longest end of the path that exists here.
         let mut ends = reading.match_indices('/').take(40).map(|(at, _)| path::normalize(&reading[at..]));

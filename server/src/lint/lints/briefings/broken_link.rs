@@ -58,7 +58,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             if findings.is_swamped() {
                 return;
             }
-            let reading = link.readings().last().unwrap_or_default();
+            let reading = link.interpretations().last().unwrap_or_default();
             let only_one =
                 || by_name.get(path::name(reading)).copied().flatten().filter(|only| only != from).map(str::to_owned);
             let meant = without_dots(workspace, reading).or_else(only_one);
@@ -75,7 +75,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 /// Where `link` may mean a file that is still to be written. A path such as `src/a.py` is meant from the root, although
 /// it could be read from the briefing's folder.
 fn output_paths(briefing: &str, link: &FileReference) -> impl Iterator<Item = String> {
-    link.readings().map(move |reading| {
+    link.interpretations().map(move |reading| {
         let is_beside = reading.strip_prefix("./").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
         let base = if is_beside || reading.starts_with("../") { path::parent(briefing) } else { "" };
         path::normalize(&path::join(base, reading))

@@ -51,7 +51,10 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let complaint = misspelt(line.trim_end())
             .or_else(|| {
                 Some((
-                    format!("{}, so roo-ls cannot tell what this line matches for Roo", rooignore::doubt(line)?),
+                    format!(
+                        "{}, so roo-ls cannot tell what this line matches for Roo",
+                        rooignore::unsupported_syntax(line)?
+                    ),
                     vec![],
                 ))
             })

@@ -37,7 +37,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
 fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault, findings: &mut Findings) {
     match fault {
-        Fault::Untypable => {
+        Fault::InvalidName => {
             findings.add(Location::file(workspace, &document.path), format!("`/{name}` cannot be typed: {NAME_RULE}"));
         }
         Fault::LosesBody => {
@@ -46,7 +46,7 @@ fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault,
         Fault::FrontMatter(fault) => {
             broken_front_matter(document, fault, findings).stake("Roo sends it as part of the prompt");
         }
-        Fault::NoText { key, value, span } => {
+        Fault::NotAString { key, value, span } => {
             let message = format!("Roo drops `{key}`, because it is {} and not text; put it in quotes", value.kind());
             let (finding, written) = (findings.add(document.at(*span), message), span.text(document.text()));
             if value.style != Style::Block && !written.contains('\n') {

@@ -39,7 +39,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
     for (folder, _) in layout::SKILL_FOLDERS.iter().flat_map(|stem| skill::folders(&workspace.snapshot, "", stem)) {
         for file in skill::strays(&workspace.snapshot, folder) {
-            findings.add(Location::file(workspace, file), skill::stray_reason(folder)).stake(SKIPPED);
+            findings.add(Location::file(workspace, file), skill::misplaced_reason(folder)).stake(SKIPPED);
         }
     }
 }
@@ -53,14 +53,14 @@ fn report<'a>(
     let span = match *fault {
         Fault::FrontMatter(ref fault) => return broken_front_matter(document, fault, findings),
         Fault::NoFrontMatter => None,
-        Fault::NoText(_, span) => span,
-        Fault::OtherName(span, _) | Fault::InvalidName(span) | Fault::LongDescription(span) => Some(span),
+        Fault::NotAString(_, span) => span,
+        Fault::NameMismatch(span, _) | Fault::InvalidName(span) | Fault::LongDescription(span) => Some(span),
     };
     let location = span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span));
     let finding = findings.add(location, fault.to_string());
     match fault {
         // The quotes keep a name of digits from being a number.
-        Fault::OtherName(span, folder) if skill::is_valid_name(folder) => {
+        Fault::NameMismatch(span, folder) if skill::is_valid_name(folder) => {
             let is_word = folder.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(&&**folder);
             let name = if is_word { folder.clone() } else { edit::quoted(folder) };
             finding.risky_edit(format!("Name it `{folder}`"), [Edit::replace(*span, name)])

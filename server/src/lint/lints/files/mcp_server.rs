@@ -115,7 +115,7 @@ fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault:
             let fix = matches!(member.value, Value::Number(_) | Value::Bool(_)).then(quoting);
             (member.span, format!("each value in `{name}` must be text, and this is {}", member.kind()), fix)
         }
-        KeyFault::NotOfShape(shape) => {
+        KeyFault::WrongShape(shape) => {
             let span = if value.as_list().is_some() || value.as_map().is_some() { key.span } else { value.span };
             let fix =
                 reshaped(text, *shape, value).map(|(title, to)| (title.into(), vec![Edit::replace(value.span, to)]));

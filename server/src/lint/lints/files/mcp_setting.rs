@@ -82,7 +82,7 @@ impl Server<'_> {
 
     fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut rustc_hash::FxHashSet<String>) {
         let longest = self.tools("alwaysAllow").max_by_key(|tool| tools::cleaned(tool).len());
-        let fits = |name: &str| tools::of_server(name, longest.unwrap_or("a")).len() <= LONGEST_TOOL_NAME;
+        let fits = |name: &str| tools::mcp_tool_name(name, longest.unwrap_or("a")).len() <= LONGEST_TOOL_NAME;
         let is_split = |name: &str| tools::cleaned(name).contains("__");
         let cut = |lost| format!("with this name, {lost} is cut to {LONGEST_TOOL_NAME} characters; shorten the name");
         let message = match longest {

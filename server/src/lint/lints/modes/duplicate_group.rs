@@ -59,7 +59,7 @@ fn merge(text: &str, options: &Node, other: &Node) -> Option<Vec<Edit>> {
         };
         let joined = match (&*entry.name, own.as_str(), entry.value.as_str()) {
             _ if own.to_json() == entry.value.to_json() => continue,
-            ("fileRegex", Some(one), Some(other)) => file_regex::either(&[one, other])?,
+            ("fileRegex", Some(one), Some(other)) => file_regex::union(&[one, other])?,
             ("description", Some(one), Some(other)) => format!("{one}; {other}"),
             _ => return None,
         };

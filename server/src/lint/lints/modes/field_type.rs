@@ -49,7 +49,7 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
     let (advice, is_optional) = match expected {
         // In `whenToUse: #1 for reviews` the value has become a comment, and must not go with the key.
         _ if is_cut_off => ("quote a text that starts with `#`", false),
-        Expected::FilledText => ("give it a text", false),
+        Expected::NonEmptyText => ("give it a text", false),
         Expected::List => ("list the groups, or write `[]` for none", false),
         // Without its `fileRegex` the mode could edit anything, which its author can hardly have meant.
         _ if &*entry.name == "fileRegex" => ("give it a pattern, or remove it to allow every file", false),
@@ -121,7 +121,7 @@ fn offer_text(text: &str, Entry { name, value, .. }: &Entry, finding: &mut Findi
         Value::List(items) if value.style == Style::Alias || items.is_empty() || is_label => {}
         Value::List(items) if name == "fileRegex" => {
             let patterns: Option<Vec<&str>> = items.iter().map(Node::as_str).collect();
-            if let Some(joined) = patterns.and_then(|patterns| file_regex::either(&patterns)) {
+            if let Some(joined) = patterns.and_then(|patterns| file_regex::union(&patterns)) {
                 finding.risky_edit("Join the patterns with `|`", [edit::set_string(text, value, &joined)]);
             }
         }

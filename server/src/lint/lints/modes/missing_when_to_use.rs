@@ -33,7 +33,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     for mode in file.declared() {
         let own = mode.node.text("whenToUse").filter(|text| !is_blank(text));
-        let purpose = own.or(mode.node.text("roleDefinition").map(Mode::cut_role));
+        let purpose = own.or(mode.node.text("roleDefinition").map(Mode::role_up_to_first_dot));
         *uses.entry(super::gist(purpose.unwrap_or_default())).or_default() += 1;
     }
     for mode in file.declared() {
@@ -45,7 +45,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         if given.map_or_else(is_misspelt, |value| !value.as_str().is_some_and(is_blank)) {
             continue;
         }
-        let seen = Mode::cut_role(role);
+        let seen = Mode::role_up_to_first_dot(role);
         let flaw = match seen {
             _ if seen.len() < role.len() && !ends_sentence(role, seen.len()) => ", where Roo cuts its role at a dot",
             _ if !adds_to(mode, "", seen) => ", which says no more than a name",

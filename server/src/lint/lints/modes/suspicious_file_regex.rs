@@ -24,8 +24,8 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for group in file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed()) {
         let Some((node, pattern)) = group.file_regex().and_then(|node| Some((node, node.as_str()?))) else { continue };
         let at = document.at(super::head(document.text(), node.span));
-        if let Some(excess) = file_regex::excess(pattern) {
-            let message = format!("this pattern could not be checked, because {excess}; simplify it");
+        if let Some(exceeded_limit) = file_regex::exceeded_limit(pattern) {
+            let message = format!("this pattern could not be checked, because {exceeded_limit}; simplify it");
             findings.add(at, message).stake("if it is invalid, Roo loads no mode of this file");
             continue;
         }

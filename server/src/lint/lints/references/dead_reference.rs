@@ -1,13 +1,12 @@
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 
-use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubt::{self, Doubt};
 use crate::lint::prelude::*;
-use crate::model::references::{FileForm, FileReference, References};
+use crate::model::references::{FileForm, FileReference};
 use crate::syntax::markdown::MOST_LINKS;
-use crate::workspace::{GitIgnore, Lead, PathKind};
+use crate::workspace::{Candidate, GitIgnore, PathKind};
 
 declare_lint! {
     /// Instructions refer to a file that does not exist.
@@ -29,12 +28,10 @@ const MOST_MISSING: usize = 5_000;
 /// The references of one document to one path at which there is nothing.
 struct Missing<'a> {
     document: &'a Document,
-    leads: Vec<Lead<'a>>,
+    leads: Vec<Candidate<'a>>,
     uses: Vec<&'a FileReference>,
     /// The first that leaves no doubt that the file should be there.
     marked: &'a FileReference,
-    /// The file's name with that of its folder.
-    ending: OnceCell<Finder<'static>>,
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
@@ -47,23 +44,23 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let references: Vec<_> = documents.iter().map(|document| LazyCell::new(|| document.references())).collect();
     let submodules = LazyCell::new(|| submodules(workspace));
     // A submodule is empty until it is checked out, and what lies outside differs between machines.
-    let is_unknowable = |lead: &Lead| {
-        workspace.snapshot.is_withheld(&lead.target)
+    let is_unknowable = |lead: &Candidate| {
+        workspace.snapshot.is_unavailable(&lead.target)
             || path::with_folders(&lead.target).any(|at| submodules.contains(at))
             || path::leaves_root(&workspace.probe.real(&lead.target))
     };
     let (mut missing, mut judged) = (Vec::<Missing>::new(), 0);
     let (mut wanted, mut to_be_made) = (FxHashSet::default(), FxHashSet::default());
     'documents: for (index, (document, references)) in documents.iter().zip(&references).enumerate() {
-        if (index >= claiming && !may_name(document, &missing)) || !may_miss(workspace, document) {
-            continue;
+        if index >= claiming && missing.is_empty() {
+            break;
         }
         let mut give_up = |at: usize, limit: usize, what: &str| {
             let message =
                 format!("references are not checked from here on: the limit is {} {what}", words::thousands(limit));
             findings.add(document.at(Span::at(at)), message).info();
         };
-        if let Some(at) = references.skimmed_from.or(references.unread_from) {
+        if let Some(at) = references.references_cut_at.or(references.unparsed_from) {
             give_up(at, MOST_LINKS, "in a file");
         }
         let prose = references.prose(&document.content);
@@ -85,7 +82,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 to_be_made.extend(leads.into_iter().map(|lead| lead.target));
             } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none() && index < claiming) {
                 wanted.extend(leads.iter().map(|lead| lead.target.clone()));
-                missing.push(Missing { document, leads, uses, marked, ending: OnceCell::new() });
+                missing.push(Missing { document, leads, uses, marked });
             }
         }
     }
@@ -95,41 +92,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         .retain(|at| !at.leads.iter().any(|lead| to_be_made.contains(&lead.target)) && !git.ignores(&at.lead().target));
     for at in missing {
         // Only now, with a fix to suggest, is the workspace searched.
-        let namesakes = workspace.probe.namesakes();
-        report(workspace, &at, namesakes.like(&at.lead().target).take(1000).collect(), findings);
+        let file_name_index = workspace.probe.file_name_index();
+        report(workspace, &at, file_name_index.like(&at.lead().target).take(1000).collect(), findings);
     }
-}
-
-/// Most documents name no file that is missing, which shows without parsing them.
-fn may_miss(workspace: &Workspace, document: &Document) -> bool {
-    if References::are_known(&document.content) {
-        return true;
-    }
-    let Some(files) = &document.possible_files().0 else { return true };
-    by_path(files).into_iter().any(|mut uses| {
-        uses.sort_by_key(|at| (&at.path, at.form));
-        uses.dedup_by_key(|at| (&at.path, at.form));
-        uses.iter().any(|at| doubt::looks_real(at))
-            && uses.iter().any(|at| is_missing(workspace, &uses, &workspace.leads(document, at)))
-    })
-}
-
-/// A quick look, which spares most documents the search for references.
-fn may_name(document: &Document, missing: &[Missing]) -> bool {
-    const MOST_LOOKS: usize = 50;
-    let may_be_named = |at: &Missing| {
-        let ending = at.ending.get_or_init(|| {
-            let target = &at.lead().target;
-            Finder::new(target[path::parent(path::parent(target)).len()..].trim_start_matches('/')).into_owned()
-        });
-        at.leads.iter().any(|lead| path::parent(&lead.target) == path::parent(&document.path))
-            || ending.find(document.text().as_bytes()).is_some()
-    };
-    missing.len() > MOST_LOOKS || missing.iter().any(may_be_named)
 }
 
 impl Missing<'_> {
-    fn lead(&self) -> &Lead<'_> {
+    fn lead(&self) -> &Candidate<'_> {
         // The last reading is the one without a fragment.
         let written = self.leads.last().map(|lead| lead.written);
         self.leads.iter().find(|lead| Some(lead.written) == written).unwrap_or(&self.leads[0])
@@ -140,15 +109,15 @@ impl Missing<'_> {
 fn by_path(files: &[FileReference]) -> Vec<Vec<&FileReference>> {
     let mut groups: FxHashMap<String, Vec<&FileReference>> = FxHashMap::default();
     for file in files {
-        groups.entry(path::normalize(file.readings().last().unwrap_or_default())).or_default().push(file);
+        groups.entry(path::normalize(file.interpretations().last().unwrap_or_default())).or_default().push(file);
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|uses| uses[0].span);
     groups
 }
 
-fn is_missing(workspace: &Workspace, uses: &[&FileReference], leads: &[Lead]) -> bool {
-    let has_first_folder = |lead: &Lead| {
+fn is_missing(workspace: &Workspace, uses: &[&FileReference], leads: &[Candidate]) -> bool {
+    let has_first_folder = |lead: &Candidate| {
         let rest = path::normalize(lead.written);
         let rest = rest.trim_start_matches("../");
         let first = lead.target.strip_suffix(rest).map(|above| format!("{above}{}", path::top(rest)));
@@ -197,7 +166,7 @@ fn report(workspace: &Workspace, missing: &Missing, mut alike: Vec<&str>, findin
     let finding = findings.add(document.at(missing.marked.target_span), message);
     let Some(meant) = meant else { return };
     let retarget = |at: &&FileReference| {
-        let written = at.readings().last()?;
+        let written = at.interpretations().last()?;
         let is_from_file =
             written.starts_with("../") || (document.role == Role::Skill && path::is_within(meant, lead.base));
         let base = if is_from_file && at.form != FileForm::Mention { path::parent(&document.path) } else { "" };
@@ -228,6 +197,16 @@ If unsure, see [the guide](mdc:guide.md). So @/docs/gone.md.
         assert_lint(&super::LINT, fixture).fixes_line_to(
             "Use `src/io/safe.ts:3`, see [src/io/safe.ts](src/io/safe.ts#top) and [this](../../docs/Style.md).",
         );
+    }
+
+    #[test]
+    fn a_file_that_an_xml_rule_creates_is_not_dead_however_the_link_is_encoded() {
+        let rule = "@@ docs/a.md\n@@ .roo/rules/a.md\nRead [the plan](docs/big%20plan.md) first.\n";
+        assert_eq!(crate::testing::Fixture::new(rule).findings(), [".roo/rules/a.md:1 dead-reference"]);
+        for target in ["docs/big%20plan.md", "<docs/big plan.md>", "docs/./big%20plan.md"] {
+            let xml = format!("@@ .roo/rules/b.xml\n<step>Save the plan to [this file]({target}) now.</step>");
+            assert_lint(&super::LINT, &format!("{rule}{xml}"));
+        }
     }
 
     #[test]

@@ -77,7 +77,7 @@ pub fn about(prose: &str, reference: &FileReference) -> Option<Doubt> {
 
 /// Whether the path is that of one file, and no pattern, stand-in or address.
 pub fn looks_real(reference: &FileReference) -> bool {
-    let written = reference.readings().last().unwrap_or_default();
+    let written = reference.interpretations().last().unwrap_or_default();
     let (stem, extension) = path::split_extension(path::name(written));
     let has_extension = extension.len() <= 10
         && extension.starts_with(|c: char| c.is_ascii_lowercase())

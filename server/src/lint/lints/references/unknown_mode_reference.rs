@@ -19,12 +19,9 @@ declare_lint! {
 const MOST_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    let references = match document.role {
-        Role::Modes => references::stated_modes_in_modes(&document.modes()),
-        _ => references::stated_modes_in_markdown(document.text()),
-    };
+    let references = document.references();
     let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for reference in &references {
+    for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {
         let name = reference.span.text(document.text());
         // A slug that has rules is meant as it is, and `unknown-mode-rules` tells that it has no mode.
         if !workspace.knows_mode(name) && !workspace.snapshot.is_folder(&layout::for_mode(layout::RULES, Some(name))) {

@@ -14,8 +14,10 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if is_blank(document.text()) {
-        let is_alone =
-            workspace.snapshot.spot(&document.path).is_some_and(|spot| spot.place.shape == layout::Shape::File);
+        let is_alone = workspace
+            .snapshot
+            .place_match(&document.path)
+            .is_some_and(|place_match| place_match.place.shape == layout::Shape::File);
         let effect = if is_alone { "Roo passes over it" } else { "Roo sends a heading with nothing under it" };
         findings.add(Location::file(workspace, &document.path), format!("this rule file is blank; {effect}"));
     }

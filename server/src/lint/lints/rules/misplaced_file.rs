@@ -1,11 +1,11 @@
-use super::moves::{self, TEXT_ENDINGS};
+use super::moves::{self, TEXT_EXTENSIONS};
 use crate::lint::lints::modes::tokens_of;
 use crate::lint::prelude::*;
 use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
-use crate::model::modes::misplaced::{DATA_ENDINGS, is_misplaced};
+use crate::model::modes::misplaced::{DATA_EXTENSIONS, is_misplaced};
 use crate::prompt::Reason;
-use crate::snapshot::Respelling;
+use crate::snapshot::CaseVariant;
 use crate::target::fields::is_valid_slug;
 use crate::text::is_blank;
 
@@ -50,7 +50,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, at)?))) {
             let (advice, fix) = advise(workspace, at, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
-            let verdict = match layout::as_asked_for(at) {
+            let verdict = match layout::with_expected_case(at) {
                 Some(_) => only_where_case_is_ignored(at, slash),
                 None => format!("Roo never reads {at}{slash}"),
             };
@@ -58,7 +58,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             finding.info_if(matches!(meant, Meant::Cline)).fix = fix;
         }
     }
-    for Respelling { spelled, read } in snapshot.places.respelled.iter().filter(|at| !snapshot.is_in_home(&at.read)) {
+    for CaseVariant { spelled, read } in
+        snapshot.places.case_variants.iter().filter(|at| !snapshot.is_in_home(&at.read))
+    {
         let Some(location) = Location::first_file(workspace, read) else { continue };
         let verdict = only_where_case_is_ignored(spelled, if snapshot.is_folder(read) { "/" } else { "" });
         let rename = vec![Change::Move { from: spelled.clone(), to: read.clone() }];
@@ -114,7 +116,7 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
     let (stem, ending) = (stem.trim_start_matches('.'), ending.to_lowercase());
     // Beside the real file, another of nearly its name is a spare copy, or the source that it is made from.
     let is_spare = |wanted| parent == path::parent(wanted) && !stem.starts_with("zoo") && workspace.is_taken(wanted);
-    let as_file = |wanted| (DATA_ENDINGS.contains(&&*ending) && !is_spare(wanted)).then_some(Meant::Path(wanted));
+    let as_file = |wanted| (DATA_EXTENSIONS.contains(&&*ending) && !is_spare(wanted)).then_some(Meant::Path(wanted));
     match (&*words::folded(stem), is_folder) {
         (_, false) if is_misplaced(&workspace.snapshot, at) => Some(Meant::Path(layout::ROOMODES)),
         (_, true) if at == layout::ZOO => Some(Meant::Zoo),
@@ -128,7 +130,7 @@ fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<M
         ("agents", false) if parent == ".roo" && ending == "md" => Some(Meant::Rules(None)),
         ("clinerules", true) if parent.is_empty() => Some(Meant::Cline),
         _ if name == ".roo" && !is_folder => Some(Meant::Rules(None)),
-        _ => rules_for(workspace, stem).filter(|_| TEXT_ENDINGS.contains(&&*ending)).map(Meant::Rules),
+        _ => rules_for(workspace, stem).filter(|_| TEXT_EXTENSIONS.contains(&&*ending)).map(Meant::Rules),
     }
 }
 
@@ -204,7 +206,7 @@ fn tokens_at(workspace: &Workspace, at: &str, wanted: &str) -> Option<usize> {
         layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
         layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(at)).1.is_empty()).map(|_| 0),
         _ => {
-            let file = ModesFile::read(wanted, &content()?).under(workspace.target());
+            let file = ModesFile::read(wanted, &content()?).for_target(workspace.target());
             (!file.modes.is_empty()).then(|| file.modes.iter().map(|mode| tokens_of(mode)).sum())
         }
     }
@@ -295,7 +297,7 @@ mod tests {
             if ignores_case || is_reported_on_linux {
                 assert!(fixture.findings_of(&super::LINT)[0].message.contains("not on Linux"), "{wrong}");
                 let fixed = fixture.fix(&super::LINT).workspace().snapshot;
-                assert!(fixed.content(right).is_some() && fixed.places.respelled.is_empty(), "{wrong}");
+                assert!(fixed.content(right).is_some() && fixed.places.case_variants.is_empty(), "{wrong}");
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::snapshot::{Content, Kind};
 use crate::target::{fields, servers};
 use crate::tokens;
 
-pub const TEXT_ENDINGS: [&str; 8] = ["", "md", "mdc", "markdown", "txt", "xml", "yaml", "yml"];
+pub const TEXT_EXTENSIONS: [&str; 8] = ["", "md", "mdc", "markdown", "txt", "xml", "yaml", "yml"];
 
 /// Makes rules of `mode` of the file or folder `from`, if all of it is rules. A single file that is in use goes along,
 /// since the folder would hide it.
@@ -45,7 +45,7 @@ pub fn merge(workspace: &Workspace, from: &str, to: &str, tokens: usize) -> Fix 
 pub fn rule_tokens(workspace: &Workspace, at: &str) -> Option<usize> {
     let tokens_of = |file: &str| {
         let (content, ending) = (read(workspace, file)?, path::split_extension(path::name(file)).1.to_lowercase());
-        let is_text = file == at || TEXT_ENDINGS.contains(&&*ending) || content.text.is_empty();
+        let is_text = file == at || TEXT_EXTENSIONS.contains(&&*ending) || content.text.is_empty();
         (is_text && is_prose(&content, &ending)).then(|| tokens::count(&content.text))
     };
     files_at(workspace, at).filter(|file| !layout::is_junk(path::name(file))).map(tokens_of).sum()

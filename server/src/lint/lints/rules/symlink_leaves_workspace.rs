@@ -23,7 +23,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
     }
     // One that is an entry too is configuration itself, and was named above.
-    for at in workspace.snapshot.places.unsearched.iter().filter(|at| workspace.snapshot.entry(at).is_none()) {
+    for at in workspace.snapshot.places.unsearched_links.iter().filter(|at| workspace.snapshot.entry(at).is_none()) {
         let message =
             "this link leads out of the workspace, and Roo looks behind it for subfolder rules, which are not checked";
         findings.add(Location::file(workspace, at), message);

@@ -1,10 +1,10 @@
-//! A line of YAML judged by its looks, for where the parser cannot tell.
+//! Splits one line of YAML by its appearance alone, for text that the parser has rejected.
 
 use crate::syntax::layout::{skip_spaces, trimmed};
 use crate::text::{Span, line_around};
 
-/// How many lines a search looks at, in either direction.
-const REACH: usize = 2000;
+/// The maximum number of lines that a search looks at, in either direction.
+const MAX_SEARCH_LINES: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
@@ -15,7 +15,7 @@ pub struct Line<'a> {
     pub content: Span,
     /// The content after the dashes of list items.
     pub body: Span,
-    /// A word or a quoted string that a colon follows.
+    /// A word or a quoted string that is followed by a colon.
     pub key: Option<Span>,
     /// The body after the key and the anchor, with any comment.
     pub value: Span,
@@ -75,12 +75,12 @@ impl<'a> Line<'a> {
     }
 
     /// Whether a value starts on this line, after a key or a dash.
-    pub fn has_owner(&self) -> bool {
+    pub fn has_key_or_dash(&self) -> bool {
         self.key.is_some() || self.is_item()
     }
 
     /// The column that the later lines of this line's value must be indented past.
-    pub fn owner_column(&self) -> usize {
+    pub fn parent_column(&self) -> usize {
         if self.key.is_some() { self.column() } else { self.column().saturating_sub(2) }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Line<'a> {
             let rest = line.text[line.span.end..].trim_ascii_start();
             (!rest.is_empty()).then(|| Self::at(line.text, line.text.len() - rest.len()))
         };
-        std::iter::successors(next(&self), next).take(REACH)
+        std::iter::successors(next(&self), next).take(MAX_SEARCH_LINES)
     }
 
     /// The lines above that are neither blank nor comments, nearest first.
@@ -99,22 +99,24 @@ impl<'a> Line<'a> {
             let before = line.text[..line.span.start].trim_ascii_end();
             (!before.is_empty()).then(|| Self::at(line.text, before.len()))
         };
-        std::iter::successors(previous(&self), previous).take(REACH).filter(|line| !line.content().starts_with('#'))
+        std::iter::successors(previous(&self), previous)
+            .take(MAX_SEARCH_LINES)
+            .filter(|line| !line.content().starts_with('#'))
     }
 
-    /// The line above, and then each line that encloses the one before.
+    /// The line above, followed by each line that is indented less than the previous result.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
-        let mut least = usize::MAX;
+        let mut min_indent = usize::MAX;
         self.above().filter(move |line| {
-            let is_outside = line.indent() < least;
-            least = least.min(line.indent());
+            let is_outside = line.indent() < min_indent;
+            min_indent = min_indent.min(line.indent());
             is_outside
         })
     }
 
-    /// The value with the lines that continue it.
+    /// The span of the value including its continuation lines.
     pub fn extent(self) -> Span {
-        let last = self.below().take_while(|line| line.indent() > self.owner_column()).last();
+        let last = self.below().take_while(|line| line.indent() > self.parent_column()).last();
         last.map_or(self.value, |last| self.value.to(last.content))
     }
 }

@@ -1,5 +1,5 @@
-//! Guesses at why a text does not parse. A parser notices a mistake late and in its own terms, so the guesses look at
-//! the lines around the failure as their author would.
+//! Guesses why a text does not parse. A parser notices a mistake late and describes it in its own terms, so these
+//! heuristics look at the lines around the failure as their author would.
 
 mod brackets;
 mod indentation;
@@ -20,35 +20,35 @@ use crate::text::{Edit, Span, whole_lines};
 use line::Line;
 
 /// A guess does not edit a value or a line that is longer than this.
-const LONGEST: usize = 256 << 10;
+const MAX_EDITED_LEN: usize = 256 << 10;
 
-/// A possible cause. All spans are into the source.
+/// A possible cause of a failure. All spans refer to the rewritten source.
 pub struct Guess {
     pub error: SyntaxError,
-    /// What makes the text parse if the guess is right.
+    /// The edits that make the text parse if the guess is right.
     pub edits: Vec<Edit>,
     /// The guess is wrong unless the edited text parses past this offset.
-    pub settles: usize,
+    pub must_parse_past: usize,
     pub unsure: Span,
-    /// Whether the cause is plain to see, so that it holds even if the edits do not help.
-    pub is_evident: bool,
+    /// Whether the cause is certain enough to report even if the edits do not make the text parse.
+    pub is_obvious: bool,
 }
 
-/// What the guesses look at.
-pub struct Scene<'a> {
+/// A parse failure and the lines around it, which the guesses look at.
+pub struct FailureSite<'a> {
     source: &'a Rewritten<'a>,
     original: &'a str,
     text: &'a str,
     failure: &'a Failure,
     /// The line of the failure.
     line: Line<'a>,
-    /// The line where the token or the brackets start that the failure lies in.
+    /// The line on which the failing token, or the flow collection around it, starts.
     first_line: Line<'a>,
     /// The start of the outermost flow collection that is open.
     flow: Option<usize>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> FailureSite<'a> {
     pub fn new(source: &'a Rewritten<'a>, original: &'a str, failure: &'a Failure) -> Self {
         let text = source.text();
         let mut unread = skip_trivia(text, failure.read_to);
@@ -65,7 +65,8 @@ impl<'a> Scene<'a> {
         Self { source, original, text, failure, line, first_line, flow }
     }
 
-    /// The end of the outermost list item around the failure, with the dash of the next: in a modes file, of the mode.
+    /// The end of the outermost list item around the failure, up to the next item's dash. In a modes file, that is a
+    /// mode.
     pub fn item_end(&self) -> usize {
         let items = std::iter::once(self.line).chain(self.line.ancestors()).filter(Line::is_item);
         let column = items.map(|item| item.indent()).min();
@@ -74,11 +75,11 @@ impl<'a> Scene<'a> {
     }
 
     fn has_lone_cr(&self) -> bool {
-        self.suspects().any(|line| self.written(line.span).contains('\r'))
+        self.suspect_lines().any(|line| self.written(line.span).contains('\r'))
     }
 
     /// The lines that may be at fault.
-    fn suspects(&self) -> impl Iterator<Item = Line<'a>> {
+    fn suspect_lines(&self) -> impl Iterator<Item = Line<'a>> {
         std::iter::once(self.first_line).chain(Some(self.line).filter(|line| line.span != self.first_line.span))
     }
 
@@ -94,15 +95,15 @@ impl<'a> Scene<'a> {
     fn guess(&self, span: Span, message: impl Into<String>, title: impl Into<String>, edits: Vec<Edit>) -> Guess {
         let unsure = edits.iter().fold(span, |cover, edit| cover.to(edit.span));
         // Within brackets, one line can hold many mistakes.
-        let settles = if self.flow.is_some() { unsure.end } else { line_end(self.text, unsure.end) };
+        let must_parse_past = if self.flow.is_some() { unsure.end } else { line_end(self.text, unsure.end) };
         let error = SyntaxError::new(span, message).with_repair(title, edits.clone());
-        Guess { error, edits, settles, unsure, is_evident: false }
+        Guess { error, edits, must_parse_past, unsure, is_obvious: false }
     }
 }
 
 impl Guess {
-    fn evident(self) -> Self {
-        Self { is_evident: true, ..self }
+    fn obvious(self) -> Self {
+        Self { is_obvious: true, ..self }
     }
 
     /// Keeps the edits for recovery, but does not offer them.
@@ -113,48 +114,51 @@ impl Guess {
 }
 
 /// The possible causes, likeliest first.
-pub fn guesses(scene: &Scene) -> Vec<Guess> {
-    if is_final(&scene.failure.cause) || scene.has_lone_cr() || scene.suspects().any(|line| line.span.len() > LONGEST) {
+pub fn guesses(site: &FailureSite) -> Vec<Guess> {
+    if is_fatal(&site.failure.cause)
+        || site.has_lone_cr()
+        || site.suspect_lines().any(|line| line.span.len() > MAX_EDITED_LEN)
+    {
         return Vec::new();
     }
-    if matches!(scene.failure.cause, Cause::UnknownAlias) {
-        return quoting::guesses(scene, scene.line);
+    if matches!(site.failure.cause, Cause::UnknownAlias) {
+        return quoting::guesses(site, site.line);
     }
-    let mut guesses = indentation::tabs(scene);
-    guesses.extend(punctuation::missing_dash(scene));
-    guesses.extend(quoting::bad_escapes(scene));
-    guesses.extend(punctuation::items_after_empty_list(scene));
-    guesses.extend(indentation::dedented_continuation(scene));
-    if scene.flow.is_some() {
-        guesses.extend(brackets::guesses(scene));
-        guesses.extend(quoting::guesses(scene, scene.line));
+    let mut guesses = indentation::tabs(site);
+    guesses.extend(punctuation::missing_dash(site));
+    guesses.extend(quoting::bad_escapes(site));
+    guesses.extend(punctuation::items_after_empty_list(site));
+    guesses.extend(indentation::dedented_continuation(site));
+    if site.flow.is_some() {
+        guesses.extend(brackets::guesses(site));
+        guesses.extend(quoting::guesses(site, site.line));
     } else {
-        guesses.extend(scene.suspects().flat_map(|line| punctuation::guesses(scene, line)));
-        guesses.extend(indentation::dedented_block_text(scene));
-        guesses.extend(scene.suspects().flat_map(|line| quoting::guesses(scene, line)));
-        guesses.extend(punctuation::missing_first_dash(scene));
-        guesses.extend(indentation::guesses(scene));
+        guesses.extend(site.suspect_lines().flat_map(|line| punctuation::guesses(site, line)));
+        guesses.extend(indentation::dedented_block_text(site));
+        guesses.extend(site.suspect_lines().flat_map(|line| quoting::guesses(site, line)));
+        guesses.extend(punctuation::missing_first_dash(site));
+        guesses.extend(indentation::guesses(site));
     }
     guesses
 }
 
-/// Whether nothing is read past this failure.
-fn is_final(cause: &Cause) -> bool {
+/// Whether parsing cannot continue after this failure.
+fn is_fatal(cause: &Cause) -> bool {
     cause.is_size_limit() || matches!(cause, Cause::TooManyAliases | Cause::SecondDocument)
 }
 
 /// The error for a failure that no guess explains.
-pub fn unexplained(scene: &Scene) -> SyntaxError {
-    let (text, at) = (scene.text, scene.failure.at);
+pub fn unexplained(site: &FailureSite) -> SyntaxError {
+    let (text, at) = (site.text, site.failure.at);
     let word = Span::new(at, at + rest(text, at).find([' ', ',', '\r', '\n']).unwrap_or(text.len() - at))
         .to(char_at(text, at));
-    let message = match &scene.failure.cause {
+    let message = match &site.failure.cause {
         Cause::TooManyValues => return SyntaxError::too_many_values(char_at(text, at)),
         Cause::TooDeep => {
             return SyntaxError::too_deep(char_at(text, at));
         }
-        Cause::SecondDocument => return second_document(scene),
-        _ if scene.has_lone_cr() => {
+        Cause::SecondDocument => return second_document(site),
+        _ if site.has_lone_cr() => {
             "a lone carriage return does not end a line in YAML; save the file with LF or CRLF line ends"
         }
         Cause::TooManyAliases => {
@@ -171,44 +175,44 @@ pub fn unexplained(scene: &Scene) -> SyntaxError {
             "this bracket closes nothing; remove it, or add the opening one"
         }
         Cause::Granit(ErrorKind::CommentNotSeparated) => "a comment needs a space before its `#`",
-        _ if scene.flow.is_some() => {
-            "this does not fit within brackets; part the items with commas, and quote text that holds any of `,[]{}:`"
+        _ if site.flow.is_some() => {
+            "this does not fit within brackets; separate the items with commas, and quote text that holds any of `,[]{}:`"
         }
-        Cause::Granit(ErrorKind::SimpleKeyExpected) if !scene.line.has_owner() => {
-            return SyntaxError::new(scene.line.content, "this line is neither `key: value` nor a `- ` item");
+        Cause::Granit(ErrorKind::SimpleKeyExpected) if !site.line.has_key_or_dash() => {
+            return SyntaxError::new(site.line.content, "this line is neither `key: value` nor a `- ` item");
         }
         _ => "this is not valid YAML here; check the indentation, and put text with punctuation in quotes",
     };
     SyntaxError::new(word, message)
 }
 
-fn second_document(scene: &Scene) -> SyntaxError {
-    let line = scene.line;
+fn second_document(site: &FailureSite) -> SyntaxError {
+    let line = site.line;
     let error = SyntaxError::new(line.content, "a second YAML document starts here, and only one is allowed");
     if line.content() != "---" {
         return error;
     }
     let error = SyntaxError::new(error.span, format!("{}; remove the `---`", error.message));
-    match skip_trivia(scene.text, line.span.end) == scene.text.len() {
-        true => error.with_repair("Remove the `---`", [Edit::delete(whole_lines(scene.text, line.span))]),
-        false => error,
+    if skip_trivia(site.text, line.span.end) < site.text.len() {
+        return error;
     }
+    error.with_repair("Remove the `---`", [Edit::delete(whole_lines(site.text, line.span))])
 }
 
-/// Ways to drop the text at fault, so that the rest can be read. Those that drop least come first.
-pub fn removals(scene: &Scene, error: &SyntaxError) -> Vec<Guess> {
-    if is_final(&scene.failure.cause) {
+/// Ways to remove the faulty text so that the rest can be parsed, ordered from the smallest removal to the largest.
+pub fn removals(site: &FailureSite, error: &SyntaxError) -> Vec<Guess> {
+    if is_fatal(&site.failure.cause) {
         return Vec::new();
     }
-    let values = scene.suspects().filter(Line::has_owner).map(|line| (line.extent(), "~"));
-    let lines = scene.suspects().map(|line| (line.span, ""));
-    let blocks = scene.suspects().map(|line| (line.span.to(line.extent()), ""));
+    let values = site.suspect_lines().filter(Line::has_key_or_dash).map(|line| (line.extent(), "~"));
+    let lines = site.suspect_lines().map(|line| (line.span, ""));
+    let blocks = site.suspect_lines().map(|line| (line.span.to(line.extent()), ""));
     let removal = |(span, left): (Span, &str)| Guess {
         error: error.clone(),
         edits: vec![Edit::replace(span, left)],
-        settles: span.end,
+        must_parse_past: span.end,
         unsure: span.to(error.span),
-        is_evident: false,
+        is_obvious: false,
     };
     values.chain(lines).chain(blocks).filter(|(span, _)| !span.is_empty()).map(removal).collect()
 }

@@ -1,4 +1,4 @@
-//! The workspace's files by their names, to suggest the one that a dead path means.
+//! An index of the workspace's files by name, used to suggest a replacement for a path that does not exist.
 
 use std::sync::Arc;
 
@@ -6,19 +6,19 @@ use rustc_hash::FxHashMap;
 
 use crate::text::{path, words};
 
-pub struct Namesakes {
+pub struct FileNameIndex {
     files: Arc<[String]>,
     by_stem: FxHashMap<String, Vec<usize>>,
 }
 
-impl Namesakes {
+impl FileNameIndex {
     pub fn of(files: Arc<[String]>) -> Self {
         let mut by_stem = FxHashMap::<_, Vec<_>>::default();
         files.iter().enumerate().for_each(|(index, file)| by_stem.entry(stem(file)).or_default().push(index));
         Self { files, by_stem }
     }
 
-    /// The files whose name is that of `file`, but for the extension, letter case and separators.
+    /// The files with the same name as `file`, ignoring the extension, letter case and separators.
     pub fn like(&self, file: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.by_stem.get(&stem(file)).into_iter().flatten().map(|index| self.files[*index].as_str())
     }
