@@ -120,7 +120,7 @@ def make_workspace(root):
     write(root, ".gitignore", "node_modules/\n")
     write(root, ".roomodes", "customModes:\n" + "".join(MODE.format(number) for number in range(30)))
     write(root, RULE, "Be brief.\n")
-    write(root, ".rooroo/tasks/ROO#A/context.md", "Mend this:\n\n```\nfirst = 0\nsecond = 7\nthird = 3\n```\n")
+    write(root, ".rooroo/tasks/ROO#A/context.md", "Fix this:\n\n```\nfirst = 0\nsecond = 7\nthird = 3\n```\n")
     check_out(root, 0)
 
 

@@ -70,7 +70,7 @@ class Helix(InWorkspace):
         wanted = next(row for row, line in enumerate(lines) if title in line)
         self.tmux("send-keys", *["Down"] * len([row for row in rows if row < wanted]), "Enter")
 
-    def mend_modes(self):
+    def fix_modes(self):
         self.write(".roomodes", self.read(".roomodes").replace("[Read]", "[read]"))
 
     def test_a_diagnostic_is_shown_and_fixed(self):
@@ -102,14 +102,14 @@ class Helix(InWorkspace):
         self.see("To take it back, rename it again")
 
     def test_the_inspection_opens(self):
-        self.mend_modes()
+        self.fix_modes()
         self.start(".roomodes")
         self.command(':lsp-workspace-command roo-ls.inspect "review"')
         self.see("review.inspect.md")
         self.see(".roo/rules-review/tone.md")
 
     def test_a_new_skill_and_command_open_with_their_placeholders_marked(self):
-        self.mend_modes()
+        self.fix_modes()
         self.start(".roomodes")
         self.command(':lsp-workspace-command roo-ls.newSkill "pdf"')
         self.see("name: pdf")
@@ -129,7 +129,7 @@ class Helix(InWorkspace):
         self.see("It can be used by")
 
     def test_a_mode_is_exported_and_imported(self):
-        self.mend_modes()
+        self.fix_modes()
         self.start(".roomodes")
         self.command(':lsp-workspace-command roo-ls.export "review"')
         self.see("relativePath: tone.md")
@@ -138,7 +138,7 @@ class Helix(InWorkspace):
         self.until((self.root / ".roo/rules-audit/tone.md").exists)
 
     def test_the_preview_opens_and_has_unsaved_edits(self):
-        self.mend_modes()
+        self.fix_modes()
         languages = self.config / "languages.toml"
         options = 'config = { preview = { language = "de" } }\nargs ='
         languages.write_text(languages.read_text().replace("args =", options, 1))

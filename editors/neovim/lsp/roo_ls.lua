@@ -16,7 +16,7 @@ return {
     end
   end,
   init_options = { interactive = true, notifyChanges = true },
-  -- Neovim wants the servers of one buffer to count columns alike, and this is the unit that all of them have.
+  -- Neovim needs all servers of a buffer to use one position encoding, and every server supports this one.
   capabilities = { general = { positionEncodings = { 'utf-16' } } },
   commands = {
     ['roo-ls.preview'] = show,

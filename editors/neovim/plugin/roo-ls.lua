@@ -1,4 +1,4 @@
--- File types, commands and attachment. The modules load only once they are needed.
+-- Defines the file types and the commands, and attaches the server. The modules are loaded on first use.
 
 if vim.g.loaded_roo_ls then
   return
@@ -10,7 +10,7 @@ if vim.fn.has('nvim-0.11') == 0 then
   return
 end
 
----Modes are written in YAML or in JSON, under the same name.
+---Detects the file type of a modes file, which may be YAML or JSON under the same name.
 ---@param buf? integer
 ---@return string
 local function modes_file_type(_, buf)
@@ -31,7 +31,7 @@ vim.lsp.enable('roo_ls')
 
 local group = vim.api.nvim_create_augroup('roo-ls', {})
 
--- Neovim attaches servers when it sets a file type. Roo reads rule files of any name, and a TODO can stand anywhere.
+-- Neovim attaches servers only when it sets a file type, but rules and TODOs can be in files without one.
 vim.api.nvim_create_autocmd('BufWinEnter', {
   group = group,
   callback = function(event)
@@ -57,11 +57,11 @@ end
 
 vim.api.nvim_create_user_command('RooPreview', function(command)
   require('roo-ls.preview').show('roo-ls.preview', { mode = command.fargs[1], whole = command.bang }, command.smods)
-end, { nargs = '?', bang = true, desc = 'Show what a Roo mode is told', complete = complete_mode })
+end, { nargs = '?', bang = true, desc = 'Preview the instructions of a Roo mode', complete = complete_mode })
 
 vim.api.nvim_create_user_command('RooInspect', function(command)
   require('roo-ls.preview').show('roo-ls.inspect', { mode = command.fargs[1] }, command.smods)
-end, { nargs = '?', desc = 'Show all that a Roo mode gets, or every mode', complete = complete_mode })
+end, { nargs = '?', desc = 'Inspect one Roo mode, or all of them', complete = complete_mode })
 
 vim.api.nvim_create_user_command('RooNewSkill', function(command)
   require('roo-ls.files').write('roo-ls.newSkill', { name = command.args })

@@ -1,4 +1,4 @@
-// Shows each page that the extension sends, without losing the reader's place, and reports clicks on sources.
+// Shows each page that the extension sends, keeps the scroll position and open sections, and reports clicks on sources.
 
 const editor = globalThis.acquireVsCodeApi();
 const all = (selector) => [...document.querySelectorAll(selector)];

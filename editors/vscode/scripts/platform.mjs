@@ -1,4 +1,4 @@
-// Where things are, and what VS Code calls this platform.
+// The paths of the repository and the package, and VS Code's name for this platform.
 
 import path from 'node:path';
 

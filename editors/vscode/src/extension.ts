@@ -1,4 +1,4 @@
-// Starts the server and wires up what shows its answers. Nothing in this extension reads a Roo file.
+// Starts the server, and registers the views and commands. Nothing in this extension parses a Roo file.
 
 import * as vscode from 'vscode';
 
@@ -18,7 +18,7 @@ import { runCommands } from './tasks/run';
 import { Teams } from './tasks/teams';
 import { provideTranscripts, transcriptCommands } from './tasks/transcripts';
 import { showTasks } from './tasks/view';
-import { reporting } from './ui';
+import { showingErrors } from './ui';
 import type { Handler } from './ui';
 
 let running: Server | undefined;
@@ -41,8 +41,10 @@ export function activate(context: vscode.ExtensionContext): void {
     ...queueCommands(server),
     ...runCommands(server, context.workspaceState),
   };
+  for (const [name, run] of Object.entries(commands)) {
+    context.subscriptions.push(vscode.commands.registerCommand(`roo-ls.${name}`, showingErrors(run)));
+  }
   context.subscriptions.push(
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`roo-ls.${name}`, reporting(run))),
     teams,
     overview,
     followRenames(server),

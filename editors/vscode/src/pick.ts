@@ -1,4 +1,4 @@
-// The questions that several commands ask. Each gives `undefined` if the user cancels.
+// The pickers that several commands share. Each returns `undefined` if the user cancels.
 
 import * as vscode from 'vscode';
 
@@ -7,7 +7,7 @@ import type { Server } from './server';
 import { Row } from './tree';
 import { titleIn, tokens } from './ui';
 
-/** The URI of a workspace folder. Those that `suits` are the only choices, unless there are none. */
+/** Asks for a workspace folder and returns its URI. Only folders that pass `suits` are offered, unless none does. */
 export async function pickFolder(server: Server, suits: (folder: Folder) => boolean): Promise<string | undefined> {
   const all = await server.request('roo-ls/folders', {});
   const folders = all.some(suits) ? all.filter(suits) : all;
@@ -17,16 +17,16 @@ export async function pickFolder(server: Server, suits: (folder: Folder) => bool
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.uri;
 }
 
-/** A URI that names the folder being worked in: that of a row, or the active file, or else the user's choice. */
+/** Returns a URI in the current folder, taken from the clicked row, the active file, or the user's choice. */
 export async function folderFor(server: Server, origin: unknown): Promise<string | undefined> {
   if (origin instanceof Row) return origin.folder;
-  // A preview, or a file's version in git, has the path of a file in the folder under another scheme.
+  // A preview, or a file's version in git, has the path of a file in the folder but another scheme.
   const active = vscode.window.activeTextEditor?.document.uri.with({ scheme: 'file', query: '' });
   if (active && vscode.workspace.getWorkspaceFolder(active)) return active.toString();
   return pickFolder(server, (folder) => folder.isConfigured);
 }
 
-export async function pickAudience(server: Server, uri: string, title: string, placeHolder: string) {
+export async function pickModeOrAll(server: Server, uri: string, title: string, placeHolder: string) {
   const { modes } = await server.request('roo-ls/modes', { uri });
   const items = [{ label: 'All modes', mode: undefined }, ...modes.map(modeItem)];
   return vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
@@ -37,12 +37,12 @@ function modeItem(mode: Mode): vscode.QuickPickItem & { mode: Mode } {
 }
 
 export async function pickMode(modes: Mode[], placeHolder: string): Promise<Mode | undefined> {
-  // Roo has modes of its own, so the list is empty only after the question for the folder was cancelled.
+  // There are always built-in modes, so the list is empty only if the user cancelled the choice of a folder.
   if (modes.length === 0) return undefined;
   return (await vscode.window.showQuickPick(modes.map(modeItem), { placeHolder }))?.mode;
 }
 
-/** Where the folder of `uri` defines no expert, this offers the team instead. */
+/** Asks for an expert. If the folder of `uri` defines none, this offers to add the team instead. */
 export async function pickExpert(server: Server, uri: string, title: string): Promise<string | undefined> {
   const experts = await server.request('roo-ls/experts', { uri });
   if (experts.length === 0) {

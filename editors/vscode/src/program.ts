@@ -7,33 +7,33 @@ import { promisify } from 'node:util';
 
 import * as vscode from 'vscode';
 
-/** Generous, because a virus scanner may hold up the first start. */
+/** The timeout is long because a virus scanner may delay the first start. */
 const START_TIMEOUT_MS = 60_000;
 
-/** `named`, with the home folder in place of a leading `~`. */
-export function fromHome(named: string): string {
+/** Replaces a leading `~` by the home folder. */
+export function expandHome(named: string): string {
   return /^~[/\\]/.test(named) ? path.join(os.homedir(), named.slice(2)) : named;
 }
 
-/** The program that `roo-ls.path` names, or else the bundled one. */
+/** Returns the program in the setting `roo-ls.path`, or else the bundled one. */
 export function findProgram(context: vscode.ExtensionContext): string {
-  // In Restricted Mode, VS Code itself leaves out the workspace's value: the manifest lists it as restricted.
-  const named = fromHome(vscode.workspace.getConfiguration('roo-ls').get('path', '').trim());
+  // In Restricted Mode, VS Code ignores the workspace's value, because the manifest lists the setting as restricted.
+  const named = expandHome(vscode.workspace.getConfiguration('roo-ls').get('path', '').trim());
   const bundled = context.asAbsolutePath(path.join('dist', process.platform === 'win32' ? 'roo-ls.exe' : 'roo-ls'));
   if (named === '') return bundled;
   if (path.isAbsolute(named) || path.basename(named) === named) return named;
-  // A relative path leads into the workspace, even when it stands in the user's own settings.
+  // A relative path points into the workspace, so it needs trust even if it comes from the user's own settings.
   const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
   return folder ? path.resolve(folder.uri.fsPath, named) : bundled;
 }
 
-/** What `program` says that it is. Fails with a cause in plain words. */
+/** Runs `program --version` and returns the output. The error has a message for the user. */
 export async function versionOf(program: string, cwd: string): Promise<string> {
   const options = { cwd, timeout: START_TIMEOUT_MS };
   const { stdout } = await promisify(execFile)(program, ['--version'], options).catch((error: unknown) => {
     throw new Error(`${program} ${describeFailure(error as { code?: string | number; stderr?: string })}`);
   });
-  if (!stdout.startsWith('roo-ls ')) throw new Error(`${program} is some other program`);
+  if (!stdout.startsWith('roo-ls ')) throw new Error(`${program} is not roo-ls`);
   return stdout.trim();
 }
 

@@ -1,6 +1,6 @@
-// The server's own requests, as `docs/protocol.md` describes them. Every URI is a string, as on the wire.
+// The types of the server's own requests, which `docs/protocol.md` describes. URIs are strings, as in the JSON.
 
-import type { Location, Position, Range, WorkspaceEdit } from 'vscode-languageclient';
+import type { Location, Position, Range, RenameParams, WorkspaceEdit } from 'vscode-languageclient';
 
 export const PREVIEW_SCHEME = 'roo-preview';
 
@@ -26,11 +26,17 @@ export interface Mode {
 }
 
 /** A file that Roo skips or refuses. */
-export interface LeftOut {
+export interface SkippedFile {
   name: string;
   path: string;
   uri: string;
   reason: string;
+}
+
+export interface ModeList {
+  modes: Mode[];
+  refused: SkippedFile[];
+  groups: { name: string; meaning: string }[];
 }
 
 export interface Source {
@@ -41,7 +47,7 @@ export interface Source {
   percent: number;
 }
 
-/** As much of an inspection as the Modes view shows. */
+/** The part of an inspection that the Modes view shows. */
 export interface Inspection {
   skills: { name: string; path: string; description: string }[];
   commands: { name: string; path: string; description: string | null }[];
@@ -64,7 +70,7 @@ export interface Rename {
 }
 
 export interface FileMode {
-  /** `null` for a file that every mode reads. */
+  /** The slug, or `null` for a file that every mode gets. */
   mode: string | null;
   tokens: number;
   preview: string | null;
@@ -121,29 +127,29 @@ export type QueueChange =
   | { action: 'repair' };
 
 /** A workspace folder, or any file or preview in it. */
-interface At {
+interface InFolder {
   uri: string;
 }
 
-/** Each method, as a function from its parameters to its result. */
+/** Describes each request as a function from its parameters to its result. */
 export interface Requests {
   'roo-ls/folders': (params: object) => Folder[];
-  'roo-ls/modes': (params: At) => { modes: Mode[]; refused: LeftOut[]; groups: { name: string; meaning: string }[] };
-  'roo-ls/sources': (params: At & { mode: string }) => { sources: Source[]; skipped: LeftOut[] };
-  'roo-ls/modeAt': (params: At & { position?: Position }) => FileMode | null;
+  'roo-ls/modes': (params: InFolder) => ModeList;
+  'roo-ls/sources': (params: InFolder & { mode: string }) => { sources: Source[]; skipped: SkippedFile[] };
+  'roo-ls/modeAt': (params: InFolder & { position?: Position }) => FileMode | null;
   'roo-ls/newMode': (
-    params: At & { name: string; roleDefinition?: string; whenToUse?: string; groups?: string[] },
+    params: InFolder & { name: string; roleDefinition?: string; whenToUse?: string; groups?: string[] },
   ) => Proposal;
-  'roo-ls/newRule': (params: At & { title: string; mode?: string }) => Proposal;
-  'roo-ls/init': (params: At & { team: boolean }) => Written;
-  'roo-ls/inspect': (params: At & { mode?: string; html?: true }) => Inspection | { html: string };
-  'roo-ls/tasks': (params: At) => Tasks;
-  'roo-ls/experts': (params: At) => Expert[];
-  'roo-ls/changeQueue': (params: At & QueueChange) => null;
-  'roo-ls/runCommands': (params: At) => { commands: { name: string; command: string }[]; data: string };
-  'roo-ls/transcript': (params: At & { taskId: string }) => { text: string };
-  'roo-ls/stop': (params: At) => { wasRunning: boolean };
-  'textDocument/rename': (params: { textDocument: At; position: Position; newName: string }) => WorkspaceEdit | null;
-  'workspace/textDocumentContent': (params: At) => { text: string };
+  'roo-ls/newRule': (params: InFolder & { title: string; mode?: string }) => Proposal;
+  'roo-ls/init': (params: InFolder & { team: boolean }) => Written;
+  'roo-ls/inspect': (params: InFolder & { mode?: string; html?: true }) => Inspection | { html: string };
+  'roo-ls/tasks': (params: InFolder) => Tasks;
+  'roo-ls/experts': (params: InFolder) => Expert[];
+  'roo-ls/changeQueue': (params: InFolder & QueueChange) => null;
+  'roo-ls/runCommands': (params: InFolder) => { commands: { name: string; command: string }[]; data: string };
+  'roo-ls/transcript': (params: InFolder & { taskId: string }) => { text: string };
+  'roo-ls/stop': (params: InFolder) => { wasRunning: boolean };
+  'textDocument/rename': (params: RenameParams) => WorkspaceEdit | null;
+  'workspace/textDocumentContent': (params: InFolder) => { text: string };
   'workspace/executeCommand': (params: { command: string; arguments: unknown[] }) => unknown;
 }

@@ -1,4 +1,4 @@
-// The language server's life, and the one way to ask it something.
+// Starts and stops the language server, and sends all requests to it.
 
 import * as vscode from 'vscode';
 import { LanguageClient, State } from 'vscode-languageclient/node';
@@ -7,14 +7,14 @@ import type { DynamicFeature, LanguageClientOptions, StaticFeature } from 'vscod
 import { findProgram, versionOf } from './program';
 import { PREVIEW_SCHEME } from './protocol';
 import type { Rename, Requests } from './protocol';
-import { concernsPreviews, previewOptions } from './settings';
-import { messageOf, plain, setContext } from './ui';
+import { affectsPreviews, previewOptions } from './settings';
+import { messageOf, withoutLinks, setContext } from './ui';
 
-/** Changes that come within this time of each other redraw the views once. */
-const SETTLE_MS = 100;
+/** Changes within this time are combined into one redraw of the views. */
+const DEBOUNCE_MS = 100;
 
 class Client extends LanguageClient {
-  /** Previews come from a file provider, which takes the place of the library's provider of virtual documents. */
+  /** Skips the library's provider of virtual documents, because previews come from our own file system provider. */
   override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
     const method = 'registrationType' in feature ? feature.registrationType.method : undefined;
     if (method !== 'workspace/textDocumentContent') super.registerFeature(feature);
@@ -27,15 +27,15 @@ export class Server {
   private readonly renamed = new vscode.EventEmitter<Rename>();
   private readonly output = vscode.window.createOutputChannel('roo-ls', { log: true });
   private readonly interceptors = new Map<string, (argument: never) => Promise<unknown>>();
-  /** The outcome of the last start. Each start waits for the one before it, and requests wait for the last. */
+  /** The client of the last start. Each start waits for the previous one, and requests wait for the last. */
   private client = Promise.resolve<Client | undefined>(undefined);
-  private settling?: NodeJS.Timeout;
+  private debounce?: NodeJS.Timeout;
 
-  /** Any answer may have changed: a folder has been checked anew, or the server has started or stopped. */
+  /** Fires when any reply may have changed, because a folder was checked again or the server started or stopped. */
   readonly onDidChange = this.changed.event;
   readonly onDidChangePreview = this.previewChanged.event;
   readonly onDidRename = this.renamed.event;
-  /** The program of the last start. */
+  /** The program that was last started. */
   program = '';
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -46,11 +46,11 @@ export class Server {
       vscode.extensions.onDidChange(() => this.quietly(this.announceSettings())),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration('roo-ls.poll')) void this.restart();
-        else if (event.affectsConfiguration('roo-ls.path')) this.followProgram();
-        if (concernsPreviews(event)) void this.quietly(this.announceSettings());
+        else if (event.affectsConfiguration('roo-ls.path')) this.restartIfProgramChanged();
+        if (affectsPreviews(event)) void this.quietly(this.announceSettings());
       }),
-      vscode.workspace.onDidGrantWorkspaceTrust(this.followProgram.bind(this)),
-      // The server says nothing when it lets go of a folder, which it also does when a stray file is closed.
+      vscode.workspace.onDidGrantWorkspaceTrust(this.restartIfProgramChanged.bind(this)),
+      // The server sends no notification when it drops a folder, which it also does when an outside file is closed.
       vscode.workspace.onDidChangeWorkspaceFolders(this.announceChange.bind(this)),
       vscode.workspace.onDidCloseTextDocument(this.announceChange.bind(this)),
     );
@@ -64,7 +64,7 @@ export class Server {
 
   async shutDown(): Promise<void> {
     await this.stop();
-    clearTimeout(this.settling);
+    clearTimeout(this.debounce);
     this.output.dispose();
   }
 
@@ -79,7 +79,7 @@ export class Server {
     return (await this.running()).sendRequest(method, params);
   }
 
-  /** For what is shown unasked, where a failure belongs in the output and not in the user's way. */
+  /** Logs a failure to the output channel instead of throwing. Use it for work that the user did not ask for. */
   async quietly<T>(work: Promise<T>): Promise<T | undefined> {
     return work.catch((error: unknown) => {
       this.output.warn(messageOf(error));
@@ -91,12 +91,12 @@ export class Server {
     return this.request('workspace/executeCommand', { command, arguments: [argument] });
   }
 
-  /** Has `handler` stand in for one of the server's commands, which code lenses and code actions carry. */
+  /** Runs `handler` instead of a server command that a code lens or a code action carries. */
   intercept(command: string, handler: (argument: never) => Promise<unknown>): void {
     this.interceptors.set(command, handler);
   }
 
-  /** Translates from the protocol's types to those of VS Code. */
+  /** Returns the converter from the protocol's types to those of VS Code. */
   async converter(): Promise<Client['protocol2CodeConverter']> {
     return (await this.running()).protocol2CodeConverter;
   }
@@ -107,7 +107,7 @@ export class Server {
     return client;
   }
 
-  private followProgram(): void {
+  private restartIfProgramChanged(): void {
     if (findProgram(this.context) !== this.program) void this.restart();
   }
 
@@ -128,7 +128,7 @@ export class Server {
       client.onRequest('workspace/textDocumentContent/refresh', ({ uri }: { uri: string }) => {
         this.previewChanged.fire(vscode.Uri.parse(uri));
       });
-      // The library starts a crashed server again by itself, a few times.
+      // The library restarts a crashed server by itself, a few times.
       client.onDidChangeState(({ newState }) => {
         this.announceState(newState);
       });
@@ -143,7 +143,7 @@ export class Server {
 
   private options(): LanguageClientOptions {
     return {
-      // Any file can be the subject of a task.
+      // The server needs every file, because a task can be enqueued from any of them.
       documentSelector: [{ scheme: 'file' }, { scheme: PREVIEW_SCHEME }],
       outputChannel: this.output,
       initializationOptions: () => ({
@@ -163,7 +163,7 @@ export class Server {
     };
   }
 
-  /** The server then asks for them. */
+  /** Tells the server that the settings have changed. It then requests them. */
   private async announceSettings(): Promise<void> {
     await (await this.running()).sendNotification('workspace/didChangeConfiguration', { settings: null });
   }
@@ -174,17 +174,17 @@ export class Server {
   }
 
   private announceChange(): void {
-    this.settling ??= setTimeout(() => {
-      this.settling = undefined;
+    this.debounce ??= setTimeout(() => {
+      this.debounce = undefined;
       this.changed.fire();
-    }, SETTLE_MS);
+    }, DEBOUNCE_MS);
   }
 
   private async reportFailure(cause: string): Promise<void> {
     const advice = 'The setting roo-ls.path names the program; empty means the bundled one.';
     const message = `roo-ls cannot start: ${cause}. ${advice}`;
     this.output.error(message);
-    if (await vscode.window.showErrorMessage(plain(message), 'Open Settings')) {
+    if (await vscode.window.showErrorMessage(withoutLinks(message), 'Open Settings')) {
       await vscode.commands.executeCommand('workbench.action.openSettings', 'roo-ls.path');
     }
   }

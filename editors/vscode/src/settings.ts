@@ -1,21 +1,21 @@
-// What the server is told about previews: our own settings, and what the editor knows of Roo and Zoo.
+// Builds the server's preview options from our settings and from those of an installed Roo or Zoo.
 
 import * as vscode from 'vscode';
 
-/** Zoo comes first: whoever has both has moved on to it. */
+/** Zoo comes first, because a user who has both has most likely switched to it. */
 const PROGRAMS = [
   { target: 'zoo', id: 'zoocodeorganization.zoo-code', section: 'zoo-code' },
   { target: 'roo', id: 'rooveterinaryinc.roo-cline', section: 'roo-cline' },
 ];
 
-export function concernsPreviews(event: vscode.ConfigurationChangeEvent): boolean {
+export function affectsPreviews(event: vscode.ConfigurationChangeEvent): boolean {
   return ['roo-ls.preview', ...PROGRAMS.map(({ section }) => section)].some((at) => event.affectsConfiguration(at));
 }
 
 export function previewOptions(context: vscode.ExtensionContext): object {
   const installed = PROGRAMS.filter(({ id }) => vscode.extensions.getExtension(id)).map(({ target, id, section }) => {
     const settings = vscode.workspace.getConfiguration(section);
-    // The server reads a workspace's own value, and knows which to distrust.
+    // Only the user's value is sent. The server reads the workspace's value itself, and decides whether to trust it.
     const moved = settings.inspect<string>('customStoragePath')?.globalValue ?? '';
     const storage = moved === '' ? vscode.Uri.joinPath(context.globalStorageUri, '..', id).fsPath : moved;
     return { target, storage, agentRules: settings.get('useAgentRules') !== false };

@@ -1,4 +1,4 @@
-// The status item: the mode that the current file belongs to, and its tokens.
+// The status bar item, which shows the mode that the current file belongs to and its tokens.
 
 import * as vscode from 'vscode';
 
@@ -6,10 +6,10 @@ import type { FileMode } from './protocol';
 import type { Server } from './server';
 import { setContext, tokens } from './ui';
 
-/** The cursor moves faster than anyone reads the status bar. */
-const SETTLE_MS = 100;
+/** Cursor movements within this time cause one update. */
+const DEBOUNCE_MS = 100;
 
-/** The mode at the cursor of `editor`. */
+/** Asks the server for the mode at the cursor of `editor`. */
 export async function modeAt(server: Server, editor: vscode.TextEditor | undefined): Promise<FileMode | null> {
   if (!editor) return null;
   const { line, character } = editor.selection.active;
@@ -31,13 +31,13 @@ export function showStatus(server: Server): vscode.Disposable[] {
       modeAt(server, vscode.window.activeTextEditor).then(show, () => {
         show(null);
       });
-    }, SETTLE_MS));
+    }, DEBOUNCE_MS));
   };
   return [
     vscode.Disposable.from(item),
     server.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
-    // Only in a modes file does the mode depend on the cursor, and there the item is showing already.
+    // The mode depends on the cursor only in a modes file, where the item is visible already.
     vscode.window.onDidChangeTextEditorSelection(() => {
       if (item.text) update();
     }),
@@ -51,7 +51,7 @@ function draw(item: vscode.StatusBarItem, found: FileMode | null): void {
     item.hide();
     return;
   }
-  const who = found.mode === null ? 'Every mode gets this file. Such files come to' : `Mode ${found.mode} is told`;
+  const who = found.mode === null ? 'The files that every mode gets are' : `The instructions of ${found.mode} are`;
   item.text = `$(hubot) ${found.mode ?? 'All modes'} · ${tokens(found.tokens)}`;
   item.tooltip = `${who} an estimated ${tokens(found.tokens)}. Click to preview the instructions.`;
   item.show();

@@ -6,7 +6,7 @@ import type { Folder } from './protocol';
 
 export class Row extends vscode.TreeItem {
   children?: Row[];
-  /** For children that are worth asking for only once the row has been opened. */
+  /** Loads the children when the row is first expanded. */
   loadChildren?: () => Promise<Row[]>;
 
   /** `folder` is the URI of the workspace folder that the row belongs to. */
@@ -24,7 +24,7 @@ export function icon(name: string, color?: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(name, color === undefined ? undefined : new vscode.ThemeColor(color));
 }
 
-/** An open row. Its `id` lets the view remember whether the user has closed it. */
+/** Builds an expanded row. Its `id` lets the view remember whether the user has collapsed it. */
 export function branch(folder: string, label: string, children: Row[], details: Partial<Row> = {}): Row {
   const collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
   return new Row(folder, label, { id: `${folder} ${label}`, collapsibleState, children, ...details });
@@ -37,7 +37,7 @@ export interface FolderRows {
   actions: string;
 }
 
-/** The rows of a lone folder as they are, and in a workspace of several a row for each folder. */
+/** Groups the rows under one row for each folder, unless the workspace has only one folder. */
 export function byFolder(folders: FolderRows[]): Row[] {
   if (folders.length < 2 && (vscode.workspace.workspaceFolders ?? []).length < 2) return folders[0]?.rows ?? [];
   return folders.map(({ folder, rows, actions }) =>
@@ -62,8 +62,8 @@ export class Tree implements vscode.TreeDataProvider<Row> {
     if (!this.drawn) return;
     const own = ++this.refreshes;
     const [before, after] = await Promise.all([this.drawn, this.loadRoots()]);
-    await openLike(before, after);
-    if (own !== this.refreshes || picture(before) === picture(after)) return;
+    await loadExpanded(before, after);
+    if (own !== this.refreshes || serialize(before) === serialize(after)) return;
     this.drawn = Promise.resolve(after);
     this.changed.fire(undefined);
   }
@@ -77,8 +77,8 @@ export class Tree implements vscode.TreeDataProvider<Row> {
   }
 }
 
-/** A URI's own JSON holds whatever it has cached so far, so its text stands in for it. */
-function picture(rows: Row[]): string {
+/** Serializes rows for comparison. URIs become strings, because their JSON includes cached fields that vary. */
+function serialize(rows: Row[]): string {
   return JSON.stringify(rows, function (this: Record<string, unknown>, key, value: unknown) {
     return this[key] instanceof vscode.Uri ? this[key].toString() : value;
   });
@@ -88,17 +88,17 @@ async function childrenOf(row: Row): Promise<Row[] | undefined> {
   return (row.children ??= await row.loadChildren?.());
 }
 
-/** Loads the children of those `rows` whose `earlier` selves had them. */
-async function openLike(earlier: Row[], rows: Row[]): Promise<void> {
+/** Loads the children of each row whose counterpart in `earlier` had its children loaded. */
+async function loadExpanded(earlier: Row[], rows: Row[]): Promise<void> {
   const opened = new Map(earlier.map(({ id, children }) => [id, children]));
   const follow = async (row: Row) => {
     const children = opened.get(row.id);
-    if (children) await openLike(children, (await childrenOf(row)) ?? []);
+    if (children) await loadExpanded(children, (await childrenOf(row)) ?? []);
   };
   await Promise.all(rows.map(follow));
 }
 
-/** A command that only a row offers. */
+/** Wraps the handler of a command that only appears on a row. */
 export function onRow<Kind extends Row>(handler: (row: Kind) => unknown): (row?: Kind) => unknown {
   return (row) => {
     if (!row) throw new Error('the view has just changed; try again');

@@ -1,11 +1,11 @@
-// Small things that every part of the extension shows in the same way.
+// Helpers for messages, titles and tooltips that the whole extension shares.
 
 import path from 'node:path';
 
 import * as vscode from 'vscode';
 import type { Location } from 'vscode-languageclient';
 
-import { fromHome } from './program';
+import { expandHome } from './program';
 
 export type Handler = (...parameters: never[]) => unknown;
 
@@ -17,18 +17,18 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** `text` for a notification or an input box, where `[x](command:…)` from a workspace would become a live link. */
-export function plain(text: string): string {
+/** Breaks Markdown links in `text`. In a notification or an input box, `[x](command:…)` would be clickable. */
+export function withoutLinks(text: string): string {
   return text.replaceAll('](', ']\u200b(');
 }
 
-/** One of the server's messages, which are clauses, as a sentence. */
+/** Turns a server message into a sentence, with a capital letter and a full stop. */
 export function sentence(clause: string): string {
-  return plain(clause.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!]$/, '$&.'));
+  return withoutLinks(clause.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!]$/, '$&.'));
 }
 
-/** `handler`, with any failure shown as a plain message. */
-export function reporting(handler: Handler): (...parameters: unknown[]) => Promise<unknown> {
+/** Wraps `handler` so that a failure is shown as an error message. */
+export function showingErrors(handler: Handler): (...parameters: unknown[]) => Promise<unknown> {
   return async (...parameters) => {
     try {
       return await handler(...(parameters as never[]));
@@ -39,18 +39,18 @@ export function reporting(handler: Handler): (...parameters: unknown[]) => Promi
   };
 }
 
-/** `title`, with the folder that `uri` lies in if the workspace has several. */
+/** Adds the name of the folder of `uri` to `title`, if the workspace has several folders. */
 export function titleIn(uri: string, title: string): string {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
   return folder && (vscode.workspace.workspaceFolders ?? []).length > 1 ? `${title} in ${folder.name}` : title;
 }
 
-/** The URI for a path as an inspection writes it: from the folder, from `~`, or in full. */
+/** Converts a path from an inspection to a URI. The path is absolute, or relative to the folder or to `~`. */
 export function fileIn(folder: string, shown: string): string {
-  return vscode.Uri.file(path.resolve(vscode.Uri.parse(folder).fsPath, fromHome(shown))).toString();
+  return vscode.Uri.file(path.resolve(vscode.Uri.parse(folder).fsPath, expandHome(shown))).toString();
 }
 
-/** Shows what the server had to say about a change, if anything. */
+/** Shows the server's remarks about a change, if there are any. */
 export function showRemarks(remarks: string[]): void {
   if (remarks.length > 0) void vscode.window.showInformationMessage(sentence(remarks.join('; ')));
 }
@@ -59,9 +59,9 @@ export function tokens(count: number): string {
   return `${count.toLocaleString('en')} ${count === 1 ? 'token' : 'tokens'}`;
 }
 
-/** A tooltip with a bold title and a paragraph for each text that is there. Nothing in them counts as Markdown. */
+/** Builds a tooltip with a bold title and a paragraph for each non-empty text. Markdown in the texts is escaped. */
 export function tooltip(title: string, ...paragraphs: (string | null)[]): vscode.MarkdownString {
-  // `appendText` turns spaces into ones at which no line can break.
+  // `appendText` is not used, because it turns spaces into no-break spaces.
   const escaped = (text: string) => text.trim().replace(/[!-/:-@[-`{-~]/g, '\\$&');
   const texts = paragraphs.flatMap((text) => (text ? escaped(text) : []));
   return new vscode.MarkdownString([`**${escaped(title)}**`, ...texts].join('\n\n'));
@@ -71,8 +71,8 @@ function cursorAt({ range: { start } }: Location): vscode.Range {
   return new vscode.Range(start.line, start.character, start.line, start.character);
 }
 
-/** What a click on a row does. */
-export function opening(target: Location | string, viewColumn?: vscode.ViewColumn): vscode.Command {
+/** Builds the command that opens `target`, for a click on a row. */
+export function openCommand(target: Location | string, viewColumn?: vscode.ViewColumn): vscode.Command {
   const parameters =
     typeof target === 'string'
       ? [vscode.Uri.parse(target)]
@@ -81,13 +81,13 @@ export function opening(target: Location | string, viewColumn?: vscode.ViewColum
 }
 
 export async function open(target: Location | string, viewColumn?: vscode.ViewColumn): Promise<void> {
-  const { command, arguments: parameters = [] } = opening(target, viewColumn);
+  const { command, arguments: parameters = [] } = openCommand(target, viewColumn);
   await vscode.commands.executeCommand(command, ...(parameters as unknown[]));
 }
 
-/** Why the server refuses a proposal, if it does. */
-export function objection(proposal: Promise<unknown>): Promise<string | undefined> {
-  return proposal.then(
+/** Returns the server's reason for refusing `request`, or `undefined` if it succeeds. */
+export function validationError(request: Promise<unknown>): Promise<string | undefined> {
+  return request.then(
     () => undefined,
     (error: unknown) => sentence(messageOf(error)),
   );

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Only a failure waits this long, so it can be long enough for a very busy machine. */
+/** Only a failing test waits this long, so the timeout can suit a very busy machine. */
 export const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
 
-/** Calls `check` until it no longer throws, and returns its result. It may only look: a repeated action hides bugs. */
+/**
+ * Calls `check` until it stops throwing, and returns its result. It must not act, because retried actions hide bugs.
+ */
 export async function eventually(check) {
   const start = Date.now();
   for (;;) {

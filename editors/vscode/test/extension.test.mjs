@@ -15,7 +15,7 @@ import files from './steps/files.mjs';
 import folders from './steps/folders.mjs';
 import installation from './steps/installation.mjs';
 import modes from './steps/modes.mjs';
-import offers from './steps/offers.mjs';
+import inspecting from './steps/inspecting.mjs';
 import pictures from './steps/pictures.mjs';
 import preview from './steps/preview.mjs';
 import running from './steps/running.mjs';
@@ -37,7 +37,7 @@ async function screenshot(name, { isForManual = false } = {}) {
   }
 }
 
-// As a step, and not a hook, a missing program is reported once.
+// This is a step and not a hook, so that a missing program is reported only once.
 const start = {
   async 'the package installs into code-server'() {
     fs.rmSync(results, { recursive: true, force: true });
@@ -53,12 +53,12 @@ after(async () => {
   await disk.remove();
 });
 
-// Without this, an interrupted run would not get to end code-server.
+// Without this, an interrupted run would leave code-server running.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
 const tours = {
   basics: { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders },
-  files: { ...offers, ...files },
+  files: { ...inspecting, ...files },
   runs,
 };
 const chosen = process.env.TOURS?.split(',') ?? Object.keys(tours);

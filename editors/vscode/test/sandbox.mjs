@@ -79,7 +79,7 @@ export class Sandbox {
     return fs.existsSync(this.path(name));
   }
 
-  /** In one step, so that no watcher sees half of the file. */
+  /** Writes a file atomically, so that no watcher sees half of it. */
   write(name, text, mode) {
     fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
     fs.writeFileSync(this.path('next'), typeof text === 'string' ? text : JSON.stringify(text), { mode });
@@ -105,7 +105,7 @@ export class Sandbox {
     return fs.readdirSync(this.path('home')).filter((name) => name.startsWith('call-')).length;
   }
 
-  /** Has the stand-in for roo run this shell script from its next start on. */
+  /** Makes the stand-in for roo run this shell script from its next start on. */
   script(text) {
     this.write(`home/turn-${this.calls + 1}`, `${text}\n`);
   }
@@ -132,7 +132,7 @@ export class Sandbox {
     return this.path(`extensions/${installed}/dist/roo-ls`);
   }
 
-  /** What the command line prints in the shop. */
+  /** Runs the bundled program in the folder `shop`, and returns its output. */
   cli(...parameters) {
     return this.run('shop', this.bundled, ...parameters);
   }
@@ -149,7 +149,7 @@ export class Sandbox {
     return ofHosts.filter((name) => this.read(`data/logs/${name}`).includes(`_doActivateExtension ${id}`)).length;
   }
 
-  /** What code-server has kept of the workspace files that it has opened. */
+  /** Returns code-server's cached copies of the workspace files that it has opened. */
   cachedWorkspaces() {
     const cache = 'data/User/caches/CachedConfigurations/workspaces';
     return fs.readdirSync(this.path(cache)).map((id) => this.read(`${cache}/${id}/workspace.json`));
@@ -190,13 +190,13 @@ export class Sandbox {
     this.run('', ...this.#codeServer(), '--install-extension', file);
   }
 
-  /** Ends code-server with its extension hosts and their servers. Tells whether it was still running. */
+  /** Kills code-server with its extension hosts and their servers. Returns whether it was still running. */
   #kill() {
     if (this.#process?.exitCode !== null || this.#process.signalCode !== null) return false;
     return process.kill(-this.#process.pid, 'SIGKILL');
   }
 
-  /** Nothing of the user's own gets in: no rules, no keys and no extension gallery. */
+  /** Keeps out the user's own rules and keys, and the extension gallery. */
   #environment() {
     return { PATH: process.env.PATH, HOME: this.path('home'), PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
   }

@@ -64,7 +64,7 @@ export class Workbench {
     return this.find(selector, hasText).waitFor({ state: 'hidden' });
   }
 
-  /** Waits until the text of all that `selector` finds matches, and shows that text if it never does. */
+  /** Waits until the text of all elements of `selector` matches. A failure shows that text. */
   seeText(selector, pattern) {
     return eventually(async () => {
       assert.match(spaced((await this.page.locator(selector).allInnerTexts()).join('\n')), pattern);
@@ -105,7 +105,7 @@ export class Workbench {
     await this.seeNo('.tab');
   }
 
-  /** Accepts by key, because results that come late redraw the rows, and a click on those is lost. */
+  /** Accepts with Enter, because late results redraw the rows and a click can then be lost. */
   async #quickOpen(typed, label) {
     const input = this.find('.quick-input-box input');
     await input.waitFor({ state: 'hidden' });
@@ -137,7 +137,7 @@ export class Workbench {
     return this.see(`${ACTIVE_GROUP} .tab.active`, name);
   }
 
-  /** A tab shows before its file has loaded, and until then keys go elsewhere and the focus is yet to move. */
+  /** A tab appears before its file has loaded and has the focus. Until then, keys go elsewhere. */
   async seeFocusIn(name) {
     await this.seeTab(name);
     await this.see(`${ACTIVE_GROUP} .monaco-editor.focused[data-uri$="/${name}"]`);
@@ -246,7 +246,7 @@ export class Workbench {
     await this.seeNo('.notification-list-item');
   }
 
-  /** Holds `row` over `target` until that shows that it would take it. */
+  /** Drags `row` over `target`, and drops it once `target` is highlighted. */
   async drag(row, target) {
     const { x, y, height } = await target.boundingBox();
     await row.hover();

@@ -1,4 +1,4 @@
-//! What can be done in a document, apart from the fix of each finding.
+//! The code actions in a document, other than the fixes of single findings.
 
 use super::{changes, preview};
 use crate::edits::change::Change;
@@ -16,7 +16,7 @@ pub enum Action {
 
 pub fn at(workspace: &Workspace, document: &Document, span: Span) -> Vec<Action> {
     let slug = match document.role {
-        Role::Rule if document.mode.is_none() => Some(preview::USUAL.to_owned()),
+        Role::Rule if document.mode.is_none() => Some(preview::DEFAULT_MODE.to_owned()),
         Role::Rule | Role::Modes => preview::mode_of(workspace, document, Some(span.end)),
         _ => None,
     };
@@ -24,7 +24,7 @@ pub fn at(workspace: &Workspace, document: &Document, span: Span) -> Vec<Action>
     [migration(workspace, document), rules_folder(workspace, document, span), preview].into_iter().flatten().collect()
 }
 
-/// Whether the fix of `finding` replaces several lines of its file, and `span` is among them. Only the first is marked.
+/// Whether the fix of `finding` replaces several lines that include `span`. The finding marks only the first line.
 pub fn replaces_block_at(finding: &Finding, span: Span) -> bool {
     let is_here = |edit: &Edit| {
         let block = edit.span.text(&finding.location.content.text).trim_end();
@@ -35,17 +35,17 @@ pub fn replaces_block_at(finding: &Finding, span: Span) -> bool {
     })
 }
 
-/// The safe fixes of one file, applied until none is left. `is_possible` tells which of them the editor can make.
+/// Applies the safe fixes of one file until none is left. `is_possible` selects those that the editor can apply.
 pub fn fix_all(workspace: &Workspace, path: &str, is_possible: impl Fn(&Fix) -> bool) -> Vec<Change> {
     let wants = |finding: &Finding, fix: &Fix| fix.is_safe && finding.location.path == path && is_possible(fix);
     changes::of_plan(&lint::fix::converge(workspace, &Selection::default(), wants).plan)
 }
 
-/// Offered in each single rule file that `roo-ls migrate` would move.
+/// Offers to migrate a single rule file, such as `.roorules`, if `roo-ls migrate` would move it.
 fn migration(workspace: &Workspace, document: &Document) -> Option<Action> {
     layout::single_file_mode(&document.path)?;
-    // Files in the home folder must not decide what happens to the project's.
-    let project = Workspace::new(workspace.snapshot.clone(), workspace.probe.clone(), <_>::default());
+    // Use default options, so that files in the home folder do not affect how the project's are migrated.
+    let project = Workspace::new(workspace.snapshot.clone(), workspace.probe.clone(), Default::default());
     let plan = edits::migrate(&project, MigrateOptions::default()).ok()?.plan;
     let (_, to) = plan.moves.iter().find(|(from, _)| *from == document.path)?;
     let title = match plan.moves.len() {
@@ -55,9 +55,12 @@ fn migration(workspace: &Workspace, document: &Document) -> Option<Action> {
     Some(Action::Change { title, changes: changes::of_plan(&plan) })
 }
 
-/// Offered on the slug of a mode without a rules folder.
+/// Offers to create the rules folder of the mode whose slug is on this line, if it has none.
 fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Option<Action> {
-    let file = (document.role == Role::Modes).then(|| document.modes())?;
+    if document.role != Role::Modes {
+        return None;
+    }
+    let file = document.modes();
     let mode = file.declared().find(|mode| document.content.line_at(mode.anchor().start).meets(span))?;
     let slug = mode.slug().filter(|slug| is_valid_slug(slug))?;
     let folder = layout::for_mode(layout::RULES, Some(slug));
@@ -71,5 +74,6 @@ fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Optio
             (format!("Create the rules folder {folder}/"), Change::Create { path, text })
         }
     };
-    change.check(workspace).ok().map(|()| Action::Change { title, changes: vec![change] })
+    change.check(workspace).ok()?;
+    Some(Action::Change { title, changes: vec![change] })
 }

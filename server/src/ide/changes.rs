@@ -1,14 +1,14 @@
-//! Turns whole new texts back into small edits, which leave an editor's cursor, marks and folds in place.
+//! Turns a whole new text into small edits, which leave an editor's cursor, marks and folds in place.
 
 use similar::{Algorithm, DiffTag};
 
 use crate::edits::change::{Change, Plan};
 use crate::text::{Edit, Span, path};
 
-/// Edits that make `new` of `old`: one for each run of lines that differ.
+/// Returns the edits that turn `old` into `new`, one for each run of lines that differ.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
     let [old_lines, new_lines] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let stretch = |text: &str, lines: &[&str], range: std::ops::Range<usize>| {
+    let span_of_lines = |text: &str, lines: &[&str], range: std::ops::Range<usize>| {
         let start_of = |index| lines.get(index).map_or(text.len(), |line: &&str| Span::of(line, text).start);
         Span::new(start_of(range.start), start_of(range.end))
     };
@@ -17,15 +17,15 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
     for operation in operations {
         let (old_end, new_end) = (old_at + operation.old_range().len(), new_at + operation.new_range().len());
         if operation.tag() != DiffTag::Equal {
-            let text = stretch(new, &new_lines, new_at..new_end).text(new);
-            edits.push(Edit::replace(stretch(old, &old_lines, old_at..old_end), text));
+            let text = span_of_lines(new, &new_lines, new_at..new_end).text(new);
+            edits.push(Edit::replace(span_of_lines(old, &old_lines, old_at..old_end), text));
         }
         (old_at, new_at) = (old_end, new_end);
     }
     edits
 }
 
-/// A plan as changes that refer to the files as they are now: the edits, then the moves, then the new files.
+/// Converts a plan to changes that use the current paths. Edits come first, then moves, then new files.
 pub fn of_plan(plan: &Plan) -> Vec<Change> {
     let name_before = |path: &String| {
         plan.moves.iter().rev().fold(path.clone(), |path, (from, to)| {

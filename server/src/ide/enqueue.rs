@@ -1,4 +1,4 @@
-//! The tasks that can be queued from a place in a file.
+//! The tasks that can be queued from a position in a file.
 
 use super::goals;
 use crate::snapshot::{Content, Role};
@@ -6,16 +6,16 @@ use crate::tasks::{self, briefing};
 use crate::text::{Span, path, secrets, words};
 use crate::workspace::{Document, Workspace};
 
-/// Each one makes an action for every expert, and a menu should stay short.
-const MOST_PROBLEMS: usize = 3;
+/// Each diagnostic adds an action for every expert, so only this many are used to keep the menu short.
+const MAX_PROBLEMS: usize = 3;
 
-/// A task for one expert.
+/// A task that is offered for one expert.
 #[derive(Clone, Debug)]
 pub struct Offer {
     pub expert: String,
-    /// If not, it may still be one of Roo's global modes, which only an editor that has Roo can show.
+    /// Whether the expert is defined here. If not, it may still be a global mode that the server cannot see.
     pub is_defined: bool,
-    /// Empty only for a draft briefing.
+    /// The goal, which is empty only for a draft briefing.
     pub goal: String,
     pub title: String,
     pub origin: Origin,
@@ -23,11 +23,11 @@ pub struct Offer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// A note, with the lines to link to.
+    /// A `TODO` or a checklist item, with the lines to link to.
     Note(Span),
     /// The [`Diagnostic`] at this index.
     Diagnostic(usize),
-    /// The file is the briefing.
+    /// The current file, which is a briefing.
     Briefing,
 }
 
@@ -44,23 +44,23 @@ pub fn has_team(workspace: &Workspace) -> bool {
     workspace.snapshot.is_folder(tasks::FOLDER) || workspace.settings().experts.iter().any(is_declared)
 }
 
-/// The modes that can be given a task: the experts that are defined, here or elsewhere.
+/// Lists the experts that can be given a task, because they are defined or listed in `known-modes`.
 pub fn experts(workspace: &Workspace) -> Vec<&String> {
     workspace.settings().experts.iter().filter(|expert| workspace.knows_mode(expert)).collect()
 }
 
-/// Whether a task can be queued that links to `path`: an expert has to be able to read it.
+/// Whether a task may link to `path`, which requires that an expert can read it.
 pub fn can_link(workspace: &Workspace, path: &str) -> bool {
     let is_blocked = workspace.blocked(path, false).is_some();
     has_team(workspace) && !path.is_empty() && !path::leaves_root(path) && !is_blocked
 }
 
-/// Helix has no cursor without a selection, which is one character then.
+/// Whether `span` has more than one character. In Helix the cursor always selects one.
 pub fn is_selection(text: &str, span: Span) -> bool {
     span.text(text).replace("\r\n", "\n").chars().nth(1).is_some()
 }
 
-/// The tasks whose goal is known: from the note at `span`, and from the problems there.
+/// Offers the tasks whose goal is known, either from the note at `span` or from the diagnostics there.
 pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, problems: &[Diagnostic]) -> Vec<Offer> {
     let text = &content.text;
     let note = goals::note_at(text, without_line_end(text, span)).filter(|note| !note.goal.is_empty()).map(|note| {
@@ -71,7 +71,7 @@ pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, 
         |(index, problem): &(usize, &Diagnostic)| problems[..*index].iter().all(|at| at.message != problem.message);
     let distinct =
         problems.iter().enumerate().filter(|(_, problem)| !problem.message.trim().is_empty()).filter(is_first);
-    let of_problems = distinct.take(MOST_PROBLEMS).map(|(index, problem)| {
+    let of_problems = distinct.take(MAX_PROBLEMS).map(|(index, problem)| {
         let reporter = problem.source.map(|source| format!(" that {source} reports")).unwrap_or_default();
         let line = content.line_number(problem.span.start);
         let goal =
@@ -84,13 +84,13 @@ pub fn offers(workspace: &Workspace, path: &str, content: &Content, span: Span, 
         .collect()
 }
 
-/// The lines that a task would link to if someone typed its goal: the selection, or those of a bare `TODO`.
+/// Returns the lines to link to if the user has to type the goal. They are the selection, or a `TODO` without text.
 pub fn open_goal(text: &str, span: Span) -> Option<Span> {
     let bare_note = || goals::note_at(text, Span::at(span.start)).filter(|note| note.goal.is_empty());
     if is_selection(text, span) { Some(span) } else { bare_note().map(|note| note.span) }
 }
 
-/// For a briefing that is not queued.
+/// Offers to enqueue `document` if it is a briefing that is not queued.
 pub fn of_briefing(workspace: &Workspace, document: &Document) -> Vec<Offer> {
     let (queue, id) = (workspace.queue(), tasks::task_of_briefing(&document.path));
     let is_queued =
@@ -113,7 +113,7 @@ fn for_each_expert(workspace: &Workspace, goal: &str, topic: &str, origin: Origi
     workspace.settings().experts.iter().map(offer).collect()
 }
 
-/// A selection of whole lines ends at the start of the next, which is not part of it.
+/// Trims the final line break, because a selection of whole lines ends at the start of the next line.
 fn without_line_end(text: &str, span: Span) -> Span {
     Span::new(span.start, span.start + span.text(text).trim_end_matches(['\r', '\n']).len())
 }

@@ -3,41 +3,41 @@
 use crate::text::{Span, line_around, lines};
 
 const KEYWORDS: [&str; 2] = ["TODO", "FIXME"];
-/// What may stand just before a keyword. Longer ones come first.
-const COMMENT_SIGNS: [&str; 14] =
+/// The comment markers that may precede a keyword. Longer ones come first.
+const COMMENT_MARKERS: [&str; 14] =
     ["<!--", "\"\"\"", "'''", "REM", "//!", "//", "/*", "(*", "{-", "--", "#", "*", ";", "%"];
 const COMMENT_ENDS: [&str; 8] = ["-->", "*/", "*)", "-}", "#}", "%>", "\"\"\"", "'''"];
-/// The most lines of one note.
-const MOST_LINES: usize = 6;
+/// A note spans at most this many lines.
+const MAX_LINES: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
-    /// Empty for a bare `TODO`.
+    /// The text of the note, which is empty for a bare `TODO`.
     pub goal: String,
-    /// Its lines.
+    /// The lines of the note.
     pub span: Span,
 }
 
-/// The first note on the lines that `span` touches.
+/// Finds the first note on the lines that `span` touches.
 pub fn note_at(text: &str, span: Span) -> Option<Note> {
     let touched = line_around(text, span.start).to(line_around(text, span.end));
     let earlier = std::iter::successors(Some(touched.start), |&start| {
         let above = text[..start].strip_suffix("\r\n").or(text[..start].strip_suffix(['\r', '\n']))?;
         Some(line_around(text, above.len()).start)
     });
-    let from = earlier.take(MOST_LINES).last()?;
+    let from = earlier.take(MAX_LINES).last()?;
     let starts = lines(Span::new(from, touched.end).text(text)).map(|(_, line)| Span::of(line, text).start);
     starts.filter_map(|start| note_from(text, start)).find(|note| note.span.meets(touched))
 }
 
 fn note_from(text: &str, start: usize) -> Option<Note> {
-    let mut following = lines(&text[start..]).map(|(_, line)| line).take(MOST_LINES);
+    let mut following = lines(&text[start..]).map(|(_, line)| line).take(MAX_LINES);
     let first = following.next()?;
-    let (lead, words) = checklist_item(first).or_else(|| comment(first))?;
+    let (prefix, words) = checklist_item(first).or_else(|| comment(first))?;
     let (mut parts, mut span) = (vec![words], Span::of(first, text));
     for line in following {
         let last = parts[parts.len() - 1];
-        let Some(more) = continuation(lead, last, line) else { break };
+        let Some(more) = continuation(prefix, last, line) else { break };
         parts.push(more);
         span = span.to(Span::of(line, text));
     }
@@ -46,7 +46,7 @@ fn note_from(text: &str, start: usize) -> Option<Note> {
     Some(Note { goal: goal[..end].trim().to_owned(), span })
 }
 
-/// The indentation of `- [ ] words`, and its words.
+/// Parses `- [ ] words` into its indentation and its words.
 fn checklist_item(line: &str) -> Option<(&str, &str)> {
     let item = line.trim_start_matches([' ', '\t', '>']);
     let after_number = item.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -55,38 +55,38 @@ fn checklist_item(line: &str) -> Option<(&str, &str)> {
     Some((&line[..line.len() - item.len()], words.trim()))
 }
 
-/// What stands before the keyword of a comment, and the words after it.
+/// Splits a `TODO` or `FIXME` comment into the text before the keyword and the words after it.
 fn comment(line: &str) -> Option<(&str, &str)> {
     let mut found = KEYWORDS.iter().flat_map(|keyword| line.match_indices(keyword).take(8));
     found.find_map(|(at, keyword)| {
-        let (lead, rest) = (&line[..at], &line[at + keyword.len()..]);
-        let sign = lead.trim_end_matches('@').trim_end();
+        let (prefix, rest) = (&line[..at], &line[at + keyword.len()..]);
+        let marker = prefix.trim_end_matches('@').trim_end();
         let has_colon = rest.starts_with([':', '(']);
-        // With a colon it also counts amid a comment, and at the start of a line of prose or of a block comment.
-        let is_comment = COMMENT_SIGNS.iter().any(|known| sign.ends_with(known))
-            || (has_colon && matches!(sign.trim_start(), "" | "-" | "\"" | "'"))
+        // With a colon, the keyword also counts in the middle of a comment, and at the start of a line of text.
+        let is_comment = COMMENT_MARKERS.iter().any(|known| marker.ends_with(known))
+            || (has_colon && matches!(marker.trim_start(), "" | "-" | "\"" | "'"))
             || (has_colon
-                && lead.ends_with(' ')
-                && ["//", "# ", "/*", "<!--"].iter().any(|known| sign.contains(known)));
+                && prefix.ends_with(' ')
+                && ["//", "# ", "/*", "<!--"].iter().any(|known| marker.contains(known)));
         let is_whole_word = !rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '.'));
         let words = rest.strip_prefix('(').and_then(|owner| owner.split_once(')')).map_or(rest, |(_, words)| words);
         let words = words.trim_start_matches([':', '!', '*', ' ', '\t']);
-        (is_comment && is_whole_word).then(|| (lead, words.strip_prefix("- ").unwrap_or(words).trim()))
+        (is_comment && is_whole_word).then(|| (prefix, words.strip_prefix("- ").unwrap_or(words).trim()))
     })
 }
 
-/// The words of `line`, if it goes on with a sentence that began after `lead` and has come as far as `last`. A goal
-/// must not take in code that is commented out, so whatever looks like code ends it.
-fn continuation<'a>(lead: &str, last: &str, line: &'a str) -> Option<&'a str> {
-    let is_prose = lead.trim().is_empty();
-    let lead = if is_prose { lead.to_owned() } else { lead.trim_end().replace("/**", " *").replace("/*", " *") };
-    let rest = line.strip_prefix(&lead).filter(|rest| rest.starts_with([' ', '\t']))?;
+/// Returns the words of `line` if it continues the sentence that began after `prefix` and currently ends in `last`. A
+/// goal must not include commented-out code, so anything that looks like code ends it.
+fn continuation<'a>(prefix: &str, last: &str, line: &'a str) -> Option<&'a str> {
+    let is_prose = prefix.trim().is_empty();
+    let prefix = if is_prose { prefix.to_owned() } else { prefix.trim_end().replace("/**", " *").replace("/*", " *") };
+    let rest = line.strip_prefix(&prefix).filter(|rest| rest.starts_with([' ', '\t']))?;
     let words = rest.trim();
     let is_finished = last.ends_with(['.', '?', '!']) || COMMENT_ENDS.iter().any(|end| last.contains(end));
     let is_indented = rest.len() - rest.trim_start().len() > 1;
-    let goes_on = words.starts_with(char::is_lowercase) || (is_indented && words.starts_with(char::is_alphabetic));
+    let continues = words.starts_with(char::is_lowercase) || (is_indented && words.starts_with(char::is_alphabetic));
     let is_code = words.ends_with([';', '{', '}', ')', ':']) || words.contains(" = ");
-    (goes_on && !is_finished && !is_code && comment(line).is_none()).then_some(words)
+    (continues && !is_finished && !is_code && comment(line).is_none()).then_some(words)
 }
 
 #[cfg(test)]

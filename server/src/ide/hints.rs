@@ -1,4 +1,4 @@
-//! Inlay hints: what a mode or a rule costs, and where a task stands. Helix has these and no code lenses.
+//! Inlay hints show the tokens of a mode or a rule, and the state of a task. Helix has them, but no code lenses.
 
 use super::vocabulary::{about_tokens, queued_state, task_state};
 use super::{mentions, preview};
@@ -14,7 +14,7 @@ pub struct Hint {
 
 pub fn hints(workspace: &Workspace, document: &Document) -> Vec<Hint> {
     let on_first_line = |label: Option<String>| {
-        // The dot keeps the hint from reading as the rest of a heading.
+        // The dot keeps the hint from looking like part of a heading.
         let offset = line_around(document.text(), 0).end;
         label.map(|label| Hint { offset, label: format!("· {label}") }).into_iter().collect()
     };
@@ -47,7 +47,7 @@ fn of_modes(workspace: &Workspace, document: &Document) -> Vec<Hint> {
 }
 
 fn of_rule(workspace: &Workspace, document: &Document) -> Option<String> {
-    let slug = document.mode.as_deref().unwrap_or(preview::USUAL);
+    let slug = document.mode.as_deref().unwrap_or(preview::DEFAULT_MODE);
     let prompt = workspace.prompt(workspace.modes().get(slug)?);
     if let Some(skipped) = prompt.skipped().find(|skipped| skipped.path == document.path) {
         return Some(format!("not sent: {}", words::excerpt(&skipped.reason.to_string(), 120)));

@@ -1,4 +1,4 @@
-//! Code lenses: the preview of each mode and rule file, the inspection of each mode and skill, and the way into the queue for a briefing.
+//! Code lenses, which preview a mode or a rule file, inspect a mode or a skill, and enqueue a briefing.
 
 use super::enqueue::{self, Offer};
 use super::preview;
@@ -31,7 +31,7 @@ pub fn lenses(workspace: &Workspace, document: &Document) -> Vec<Lens> {
         }
         Role::Skill => vec![skill_lens(workspace, &document.path, first_line)],
         Role::Rule => {
-            let slug = document.mode.as_deref().unwrap_or(preview::USUAL);
+            let slug = document.mode.as_deref().unwrap_or(preview::DEFAULT_MODE);
             workspace.modes().is_declared(slug).then(|| preview_lens(workspace, slug, first_line)).into_iter().collect()
         }
         _ => {
@@ -45,7 +45,7 @@ pub fn lenses(workspace: &Workspace, document: &Document) -> Vec<Lens> {
     }
 }
 
-/// The lens stays while the file has an error, or the text would jump with every other keystroke.
+/// The lens is also shown while the file has an error. Otherwise the text would jump as the user types.
 fn preview_lens(workspace: &Workspace, slug: &str, span: Span) -> Lens {
     let tokens = workspace.modes().get(slug).map(|mode| words::count(workspace.prompt(mode).tokens(), "token"));
     let title = format!("Preview · {}", tokens.as_deref().unwrap_or("does not load"));
@@ -61,7 +61,7 @@ fn inspect_lens(workspace: &Workspace, slug: &str, span: Span) -> Option<Lens> {
     })
 }
 
-/// Says who gets the skill, and leads to the inspection of one of them, or to the reason why nobody does.
+/// Shows which modes get the skill. It opens the inspection of one of them, or one that says why no mode does.
 fn skill_lens(workspace: &Workspace, path: &str, span: Span) -> Lens {
     let slugs = workspace.skills().takers(path, workspace.modes());
     let title = match &slugs[..] {
@@ -69,6 +69,6 @@ fn skill_lens(workspace: &Workspace, path: &str, span: Span) -> Lens {
         [slug] => format!("Inspect · offered to {slug}"),
         _ => format!("Inspect · offered to {}", words::count(slugs.len(), "mode")),
     };
-    let slug = slugs.first().filter(|_| !slugs.contains(&preview::USUAL)).unwrap_or(&preview::USUAL);
+    let slug = slugs.first().filter(|_| !slugs.contains(&preview::DEFAULT_MODE)).unwrap_or(&preview::DEFAULT_MODE);
     Lens { span, title, effect: Effect::Inspect { slug: (*slug).to_owned() } }
 }

@@ -1,4 +1,4 @@
-//! What an editor can ask, answered in byte offsets from a [`crate::workspace::Workspace`]. One file for each feature.
+//! The editor features, one in each file. They work on a [`crate::workspace::Workspace`] and use byte offsets.
 
 pub mod actions;
 pub mod changes;

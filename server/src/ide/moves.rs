@@ -1,4 +1,4 @@
-//! Keeps references and queued tasks right when an editor moves files or folders.
+//! Updates references and queued tasks when an editor moves files or folders.
 
 use super::mentions::{self, Subject};
 use crate::edits::change::Change;
@@ -8,7 +8,7 @@ use crate::syntax::edit;
 use crate::text::Edit;
 use crate::workspace::{Document, Workspace};
 
-/// The edits that go before `moves`.
+/// Returns the edits to apply before `moves`.
 pub fn follow(workspace: &Workspace, moves: &Moves) -> Vec<Change> {
     moves::in_each(workspace, |document| edits(workspace, document, moves))
 }
@@ -18,15 +18,13 @@ pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &Moves) -
         Subject::File(at, _) => Some(Edit::replace(mention.token, edit::quoted(&moved(at, moves)?))),
         _ => None,
     };
-    match document.role {
-        _ if moves.is_empty() => Vec::new(),
-        Role::Queue => mentions::names(workspace, document).into_iter().filter_map(in_queue).collect(),
-        Role::Briefing
-            if mentions::task_of(workspace, document).is_some_and(|id| workspace.tasks().is_finished(&id)) =>
-        {
-            Vec::new()
-        }
-        _ => moves::edits(workspace, document, moves),
+    let is_finished = || mentions::task_of(workspace, document).is_some_and(|id| workspace.tasks().is_finished(&id));
+    if moves.is_empty() || (document.role == Role::Briefing && is_finished()) {
+        Vec::new()
+    } else if document.role == Role::Queue {
+        mentions::names(workspace, document).into_iter().filter_map(in_queue).collect()
+    } else {
+        moves::edits(workspace, document, moves)
     }
 }
 

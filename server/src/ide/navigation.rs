@@ -1,4 +1,4 @@
-//! Definition, references and links: slug ⇄ rule files ⇄ tasks, and task ⇄ briefing ⇄ log.
+//! Definitions, references and links. They connect modes, rule files, tasks, briefings and the log.
 
 use super::mentions::{self, Mention, Subject};
 use crate::lint::Location;
@@ -8,18 +8,18 @@ use crate::tasks::{self, Key, Task};
 use crate::text::Span;
 use crate::workspace::{Document, PathKind, Workspace};
 
-/// Each link costs a look at the disk or a search of the queue, and an editor asks after every edit.
-const MOST_LINKS: usize = 5_000;
+/// Links are limited, because each costs a file system call or a queue search and editors ask after every edit.
+const MAX_LINKS: usize = 5_000;
 
-/// Text that leads somewhere.
+/// A span of text that links to a location.
 pub struct DocumentLink {
     pub span: Span,
     pub target: Location,
-    /// Where the lines end that start at `target`, if it names several.
+    /// The last line of the target, if the link names a range of lines.
     pub last_line: Option<usize>,
 }
 
-/// From a name to where it is declared, and from the declaration on to what belongs to it.
+/// Goes from a name to its declaration, and from a declaration to its rule files or briefing.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Vec<Location> {
     let mention = mentions::at(workspace, document, offset);
     match mentions::subject_at(workspace, document, offset) {
@@ -43,7 +43,7 @@ pub fn references(workspace: &Workspace, document: &Document, offset: usize, wit
         (Subject::File(a, _), Subject::File(b, _)) => a == b,
         (a, b) => a == b && (with_declaration || !mention.is_declaration),
     };
-    // A briefing names no mode, and there are often hundreds of them.
+    // Briefings are not searched for modes. They do not name any, and there are often hundreds of them.
     let may_name_it =
         |other: &&Document| !matches!((&subject, other.role), (Subject::Mode(_), Role::Briefing | Role::History));
     let in_document = |other: &Document| {
@@ -61,7 +61,7 @@ pub fn references(workspace: &Workspace, document: &Document, offset: usize, wit
 }
 
 pub fn links(workspace: &Workspace, document: &Document) -> Vec<DocumentLink> {
-    // The log names a task on each of its countless lines. Definition serves there.
+    // Every line of the log names a task, which would be too many links. Go to Definition still works there.
     let mentions = if document.role == Role::Log { Vec::new() } else { mentions::all(workspace, document) };
     let link = |mention: Mention| {
         let target = match &mention.subject {
@@ -76,10 +76,10 @@ pub fn links(workspace: &Workspace, document: &Document) -> Vec<DocumentLink> {
         };
         Some(DocumentLink { span: mention.span, target: target?, last_line })
     };
-    mentions.into_iter().take(MOST_LINKS).filter_map(link).collect()
+    mentions.into_iter().take(MAX_LINKS).filter_map(link).collect()
 }
 
-/// The `slug` of the mode that counts, or failing that of one in a file that Roo refuses.
+/// Finds the `slug` field of the mode that Roo loads, or else of a mode in a file that Roo refuses.
 pub fn declaration(workspace: &Workspace, slug: &str) -> Option<Location> {
     let modes = workspace.modes();
     let at =
@@ -91,7 +91,7 @@ pub fn declaration(workspace: &Workspace, slug: &str) -> Option<Location> {
     modes.get(slug).and_then(|mode| mode.site.as_ref()).and_then(|site| at(&site.path, &site.node)).or_else(written)
 }
 
-/// The files that only this mode is sent, in order.
+/// Lists the rule files that only this mode gets, in order.
 fn rule_files(workspace: &Workspace, slug: &str) -> Vec<Location> {
     let files = workspace.rules().by_mode.get(slug).into_iter().flat_map(|set| &set.files);
     files.map(|file| Location::file(workspace, &file.path)).collect()
@@ -101,7 +101,7 @@ fn first_rule_file(workspace: &Workspace, slug: &str) -> Option<Location> {
     Some(Location::file(workspace, &workspace.rules().by_mode.get(slug)?.files.first()?.path))
 }
 
-/// A task's briefing, or a plan's overview.
+/// Finds a task's briefing or a plan's overview.
 fn briefing(workspace: &Workspace, id: &str) -> Option<Location> {
     let usual = [tasks::briefing_path(id), tasks::plan_path(id)].map(|path| tasks::workspace_path(&path));
     let mut paths = [workspace.queue().task(id).and_then(Task::briefing)].into_iter().chain(usual).flatten();
@@ -117,7 +117,7 @@ fn last_event(workspace: &Workspace, id: &str) -> Option<Location> {
     Some(line_of(tasks::LOG, workspace.log().history(id)?.recent.back()?.line))
 }
 
-/// Each line of the log that names the task. Of a log that is too large to hold, only the last few are known.
+/// Lists the lines of the log that name the task. If the log is too large to read, only the last few are known.
 fn events(workspace: &Workspace, id: &str) -> Vec<Location> {
     let Some(history) = workspace.log().history(id) else { return Vec::new() };
     let text = workspace.snapshot.content(tasks::LOG).cloned();
@@ -128,13 +128,13 @@ fn events(workspace: &Workspace, id: &str) -> Vec<Location> {
     if found.is_empty() { history.recent.iter().map(|event| line_of(tasks::LOG, event.line)).collect() } else { found }
 }
 
-/// An editor cannot open a folder.
+/// Returns `None` unless `path` is a file, because an editor cannot open a folder.
 fn file(workspace: &Workspace, path: &str, lines: Option<(usize, usize)>) -> Option<Location> {
     let place = || lines.map_or_else(|| Location::file(workspace, path), |(first, _)| line_of(path, first));
     (workspace.kind_of(path) == Some(PathKind::File)).then(place)
 }
 
-/// The start of a line, counted from 1, in a file whose text is not at hand.
+/// Returns the start of a line, counted from 1, without reading the file.
 fn line_of(path: &str, line: usize) -> Location {
     Location::new(path, &Content::excerpt(line.saturating_sub(1).min(u32::MAX as usize), ""), Span::at(0))
 }

@@ -1,4 +1,4 @@
-//! A mode's instructions, its whole prompt or its inspection, as a document.
+//! Renders a mode's instructions, its whole prompt or its inspection as a document.
 
 use super::navigation::DocumentLink;
 use crate::inspect::{Inspector, terminal};
@@ -8,15 +8,15 @@ use crate::snapshot::Role;
 use crate::text::Span;
 use crate::workspace::{Document, Workspace};
 
-/// The mode that is shown when nothing points to another. Its preview is exact, and has the rules of all modes.
-pub const USUAL: &str = "code";
+/// The mode to show when no other is selected. Its preview is exact, and includes the rules that all modes get.
+pub const DEFAULT_MODE: &str = "code";
 
-/// What a preview shows. A slug has no dot, so its name tells which.
+/// What a preview shows. Its name is the slug plus a suffix, which is unambiguous because a slug has no dot.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Instructions(&'a str),
     Whole(&'a str),
-    /// Of one mode, or of all.
+    /// The inspection of one mode, or of all modes.
     Inspection(Option<&'a str>),
 }
 
@@ -47,10 +47,10 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The text of the preview with this name, or why it cannot be told.
+/// Returns the text of the preview with this name, or the reason why there is none.
 pub fn text(workspace: &Workspace, name: &str) -> Result<String, String> {
     let Subject::Inspection(slug) = Subject::named(name) else {
-        return sent(workspace, name).map(|(opening, prompt)| opening + &prompt.text());
+        return prompt_with_opening(workspace, name).map(|(opening, prompt)| opening + &prompt.text());
     };
     let inspector = Inspector::new(workspace);
     let inspections = inspector.select(slug)?;
@@ -61,23 +61,26 @@ pub fn text(workspace: &Workspace, name: &str) -> Result<String, String> {
     Ok(page.render(false))
 }
 
-/// The instructions that a preview shows, and the text before them.
-fn sent<'a>(workspace: &'a Workspace, name: &str) -> Result<(String, Prompt<'a>), String> {
+/// Returns the text that precedes the instructions in a preview, and the instructions.
+fn prompt_with_opening<'a>(workspace: &'a Workspace, name: &str) -> Result<(String, Prompt<'a>), String> {
     let (modes, subject) = (workspace.modes(), Subject::named(name));
     let (Subject::Instructions(slug) | Subject::Whole(slug)) = subject else { return Err(modes.explain_unknown(name)) };
     let request = workspace.request(modes.get(slug).ok_or_else(|| modes.explain_unknown(slug))?);
     let opening = if matches!(subject, Subject::Whole(_)) { request.opening() } else { String::new() };
-    request.instructions.refusal_to_hold().map_or(Ok((opening, request.instructions)), Err)
+    match request.instructions.refusal_to_hold() {
+        Some(reason) => Err(reason),
+        None => Ok((opening, request.instructions)),
+    }
 }
 
-/// For a preview that is open already, and has to show something while the modes file is half typed.
-pub fn text_or_reason(workspace: &Workspace, name: &str) -> String {
+/// Like [`text`], for an open preview, which has to show something while the modes file is being edited.
+pub fn text_or_error(workspace: &Workspace, name: &str) -> String {
     text(workspace, name).unwrap_or_else(|reason| format!("[roo-ls: no preview at the moment: {reason}]\n"))
 }
 
-/// From the heading of each section to its source.
+/// Links the heading of each section to its source.
 pub fn links(workspace: &Workspace, name: &str) -> Vec<DocumentLink> {
-    let Ok((opening, prompt)) = sent(workspace, name) else { return Vec::new() };
+    let Ok((opening, prompt)) = prompt_with_opening(workspace, name) else { return Vec::new() };
     let (mut links, mut start) = (Vec::new(), opening.len());
     for section in prompt.sections() {
         if let Some(origin) = &section.origin {
@@ -92,21 +95,22 @@ pub fn links(workspace: &Workspace, name: &str) -> Vec<DocumentLink> {
     links
 }
 
-/// The place in its source of the text at `offset`. From a heading, that is the source as a whole.
+/// Maps `offset` in a preview to its position in the source. A heading maps to the source as a whole.
 pub fn source_at(workspace: &Workspace, name: &str, offset: usize) -> Option<Location> {
-    let (opening, prompt) = sent(workspace, name).ok()?;
+    let (opening, prompt) = prompt_with_opening(workspace, name).ok()?;
     let mut offset = offset.checked_sub(opening.len())?;
-    let section =
-        prompt.sections().find(|section| offset.checked_sub(section.size()).map(|rest| offset = rest).is_none())?;
-    let whole = Location::of_origin(workspace, section.origin.as_ref()?);
-    Some(
-        section
-            .offset_in_file(offset)
-            .map_or(whole.clone(), |at| Location::new(&whole.path, &whole.content, Span::at(at))),
-    )
+    for section in prompt.sections() {
+        if offset < section.size() {
+            let whole = Location::of_origin(workspace, section.origin.as_ref()?);
+            let Some(at) = section.offset_in_file(offset) else { return Some(whole) };
+            return Some(Location::new(&whole.path, &whole.content, Span::at(at)));
+        }
+        offset -= section.size();
+    }
+    None
 }
 
-/// The mode that a document belongs to. In a modes file that is the one at `offset`, or else the first.
+/// Finds the mode that a document belongs to. In a modes file, that is the mode at `offset`, or else the first.
 pub fn mode_of(workspace: &Workspace, document: &Document, offset: Option<usize>) -> Option<String> {
     let slug = match document.role {
         Role::Modes => {

@@ -9,7 +9,7 @@ use crate::target::fields::{is_valid_slug, slugify};
 use crate::text::{Edit, Span, line_ending, path, words};
 use crate::workspace::{Document, Workspace};
 
-/// The slug at `offset`, and where it stands. An error if it is one that cannot be renamed from here.
+/// Finds the slug at `offset` and its span. Fails if that mode cannot be renamed from this workspace.
 pub fn slug_at(workspace: &Workspace, document: &Document, offset: usize) -> Result<Option<(String, Span)>, String> {
     let Some(Mention { subject: Subject::Mode(slug), span, .. }) = mentions::at(workspace, document, offset) else {
         return Ok(None);
@@ -22,7 +22,7 @@ pub fn slug_at(workspace: &Workspace, document: &Document, offset: usize) -> Res
     }
 }
 
-/// The edits come first, since they name files as they are before the moves.
+/// Plans a rename. The edits come before the moves, because they use the files' old paths.
 pub fn rename(workspace: &Workspace, old: &str, new: &str) -> Result<Vec<Change>, String> {
     if new == old {
         return Ok(Vec::new());
@@ -50,7 +50,7 @@ fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
         let closest = slugify(new);
         let hint = words::did_you_mean(Some(&*closest).filter(|closest| !closest.is_empty()));
         return Err(format!(
-            "`{}` is no valid slug: only letters, digits and `-` are allowed{hint}",
+            "`{}` is not a valid slug: only letters, digits and `-` are allowed{hint}",
             words::excerpt(new, 60)
         ));
     }
@@ -75,7 +75,7 @@ fn needs_quotes(slug: &str) -> bool {
     yaml::parse(slug).root.is_none_or(|node| node.as_str() != Some(slug))
 }
 
-/// One of the default experts stays an expert only if the settings name it.
+/// Adds `experts` to the settings if `old` is a default expert, because it would otherwise stop being one.
 fn keep_expert(workspace: &Workspace, old: &str, new: &str, changes: &mut Vec<Change>) {
     let (file, path) = (workspace.settings_file(), layout::SETTINGS.to_owned());
     let is_listed = file.root.as_ref().is_some_and(|root| root.get("experts").is_some());

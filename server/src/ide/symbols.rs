@@ -24,18 +24,25 @@ pub struct Symbol {
     pub kind: Kind,
     pub span: Span,
     /// The part of `span` to put the cursor on.
-    pub focus: Span,
+    pub selection: Span,
     pub children: Vec<Symbol>,
 }
 
 impl Symbol {
-    /// `None` for something without a name, which editors refuse to show.
+    /// Returns `None` for something without a name, which editors refuse to show.
     fn new(kind: Kind, whole: &Node, name: Option<&Node>, detail: Option<&str>) -> Option<Self> {
         let text = words::excerpt(name?.as_str()?, 100);
-        // The children of an alias lie at its anchor.
-        let focus = name.map(|name| name.span).filter(|span| whole.span.covers(*span)).unwrap_or(whole.span);
+        // The children of an alias are located at its anchor, which is outside `whole`.
+        let selection = name.map(|name| name.span).filter(|span| whole.span.covers(*span)).unwrap_or(whole.span);
         let detail = detail.map(|detail| words::excerpt(detail, 100));
-        (!text.is_empty()).then_some(Self { name: text, detail, kind, span: whole.span, focus, children: Vec::new() })
+        (!text.is_empty()).then_some(Self {
+            name: text,
+            detail,
+            kind,
+            span: whole.span,
+            selection,
+            children: Vec::new(),
+        })
     }
 }
 
@@ -53,7 +60,7 @@ pub fn outline(document: &Document) -> Vec<Symbol> {
     }
 }
 
-/// The symbols in whose name or detail `query` occurs, whatever its case and separators.
+/// Finds the symbols whose name or detail contains `query`, ignoring case and separators.
 pub fn search<'a>(workspace: &'a Workspace, query: &str) -> Vec<(&'a Document, Symbol)> {
     let query = words::folded(query);
     let fits =
@@ -81,12 +88,12 @@ fn server(entry: &Entry) -> Option<Symbol> {
     Some(Symbol { span: entry.span(), children: fields(&entry.value), ..symbol })
 }
 
-/// A skill or a command, which has the name of its folder or its file.
+/// Builds the symbol of a skill or a command, which is named after its folder or its file.
 fn whole_file(document: &Document, kind: Kind, name: String) -> Symbol {
     let matter = FrontMatter::parse(document.text());
     let description = matter.as_ref().and_then(|matter| matter.get("description")?.as_str());
     let (detail, span) = (description.map(|text| words::excerpt(text, 100)), Span::new(0, document.text().len()));
-    Symbol { name, detail, kind, span, focus: Span::at(0), children: Vec::new() }
+    Symbol { name, detail, kind, span, selection: Span::at(0), children: Vec::new() }
 }
 
 fn task(task: &Task) -> Option<Symbol> {

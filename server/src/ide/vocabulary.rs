@@ -1,4 +1,4 @@
-//! Words that hovers, hints and completions share.
+//! Texts that hovers, hints and completions share.
 
 use serde_json::Value;
 
@@ -9,18 +9,18 @@ use crate::workspace::Workspace;
 
 pub const MODES_LIST: &str = "The custom modes. One error anywhere in this file makes Roo drop all of them.";
 
-/// The keys of a front matter, each with the snippet for its value, and its meaning.
+/// The front matter keys of a file type, as the name, a snippet for the value, and the documentation.
 pub type Keys = [(&'static str, &'static str, &'static str); 3];
 
 pub const SKILL: Keys = [
     ("name", "$1", "The skill's name, which has to be that of its folder."),
-    ("description", "$1", "When to use the skill. This is all that the model knows of it until it loads it."),
-    ("modeSlugs", "[$1]", "The modes that are offered the skill. Without it, all are."),
+    ("description", "$1", "When to use the skill. The model sees only this until it loads the skill."),
+    ("modeSlugs", "[$1]", "The modes that get the skill. By default, all modes do."),
 ];
 
 pub const COMMAND: Keys = [
     ("description", "$1", "What the command does, for the menu of commands."),
-    ("argument-hint", "$1", "What to type after the command, for that menu."),
+    ("argument-hint", "$1", "A hint in the menu about what to type after the command."),
     ("mode", "$1", "The mode that Roo switches to before it runs the command."),
 ];
 
@@ -40,23 +40,23 @@ pub fn queue_key(key: Key) -> &'static str {
         Key::ExpertOptions => "The experts between which the Planner could not choose.",
         Key::AmbiguityNote => "Why the Planner could not choose an expert.",
         Key::DependsOn => {
-            "The ids of the tasks that have to be done first. Without it, a step waits for those before it."
+            "The ids of the tasks that have to be done first. By default, a step waits for the earlier steps."
         }
     }
 }
 
-/// The schemas of the settings below the keys `path`, by name.
+/// Returns the schema of each setting below the keys `path`, by name.
 pub fn settings_at(path: &[&str]) -> serde_json::Map<String, Value> {
     let found = path.iter().fold(settings::schema(), |schema, key| settings::resolved(&schema["properties"][key]));
     found["properties"].as_object().cloned().unwrap_or_default()
 }
 
-/// A count of tokens, marked as the estimate that it is.
+/// Formats a token count as an estimate.
 pub fn about_tokens(count: usize) -> String {
     format!("about {}", words::count(count, "token"))
 }
 
-/// Where a task stands, in a few words.
+/// Describes the state of a task in a few words.
 pub fn task_state(workspace: &Workspace, id: &str) -> String {
     let queue = workspace.queue();
     match queue.position(id) {
@@ -69,7 +69,7 @@ pub fn task_state(workspace: &Workspace, id: &str) -> String {
     }
 }
 
-/// Where the task at `index` of the queue stands.
+/// Describes the state of the task at `index` in the queue.
 pub fn queued_state(workspace: &Workspace, task: &Task, index: usize) -> String {
     let place = format!("{} of {} in the queue", index + 1, workspace.queue().tasks.len());
     let unmet = workspace.tasks().unmet_dependencies(task);
@@ -87,7 +87,7 @@ pub fn server_key(key: &str) -> Option<&'static str> {
         "type" => "How the server is reached. Without it, a `command` means `stdio` and a `url` means `sse`.",
         "command" => "The program that Roo starts.",
         "args" => "The program's arguments.",
-        "env" => "Environment variables for the program. `${env:NAME}` takes one from the editor's.",
+        "env" => "Environment variables for the program. `${env:NAME}` inserts a variable of the editor.",
         "cwd" => "The folder in which the program starts.",
         "url" => "The address of a server that runs elsewhere.",
         "headers" => "HTTP headers for each request to it.",

@@ -1,4 +1,4 @@
-//! What the client can do, and what the server offers in return.
+//! The client's capabilities, and those that the server announces in return.
 
 use lsp_types::*;
 use serde_json::{Value, json};
@@ -14,18 +14,18 @@ pub struct ClientCapabilities {
     /// The client opens previews and asks for goals itself.
     pub is_interactive: bool,
     /// The client wants `roo-ls/didChange`.
-    pub follows_changes: bool,
-    /// The user wants the disk polled, because its events do not arrive.
+    pub wants_change_notifications: bool,
+    /// The user has asked for polling, because file system events do not arrive.
     pub polls: bool,
     /// The client opens only files that it has read from disk.
-    pub opens_stored: bool,
+    pub opens_stored_files: bool,
     pub virtual_documents: bool,
     pub configuration: bool,
     pub apply_edit: bool,
     pub document_changes: bool,
     pub file_operations: bool,
     /// Whether the client creates the folder into which it moves a file.
-    pub makes_folders: bool,
+    pub creates_parent_folders: bool,
     pub action_literals: bool,
     pub resolves_edits: bool,
     pub preferred_actions: bool,
@@ -34,20 +34,19 @@ pub struct ClientCapabilities {
     pub insert_modes: bool,
     pub markdown_hovers: bool,
     pub markdown_completions: bool,
-    /// These two kinds are beyond the ones that every client knows.
+    /// Whether the client supports these two kinds, which are not in the protocol's base set.
     pub folder_completions: bool,
     pub event_symbols: bool,
     pub symbol_trees: bool,
     related_information: bool,
-    /// Whether it takes the tags for unnecessary and for deprecated text.
+    /// Whether the client supports each of [`TAGS`].
     tags: [bool; 2],
-
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
 }
 
 impl ClientCapabilities {
-    /// `params` are those of `initialize`, as JSON: `lsp_types` does not know all of the capabilities.
+    /// Reads the parameters of `initialize`. They are JSON because `lsp_types` lacks some of the capabilities.
     pub fn of(params: &Value) -> Self {
         let find = |pointer: &str| params["capabilities"].pointer(pointer).filter(|value| !value.is_null());
         let is_on = |pointer| find(pointer).is_some_and(|value| *value != false);
@@ -67,16 +66,16 @@ impl ClientCapabilities {
         Self {
             unit: unit.unwrap_or(Unit::Utf16),
             is_interactive: options["interactive"] == true,
-            follows_changes: options["notifyChanges"] == true,
+            wants_change_notifications: options["notifyChanges"] == true,
             polls: options["poll"] == true,
-            opens_stored: options["opensStoredFiles"] == true,
+            opens_stored_files: options["opensStoredFiles"] == true,
             virtual_documents: is_on("/workspace/textDocumentContent") || options["interactive"] == true,
             configuration: is_on("/workspace/configuration"),
             apply_edit: is_on("/workspace/applyEdit"),
-            // Neovim takes them without saying so.
+            // Neovim supports `documentChanges` without announcing it.
             document_changes: file_operations || is_on("/workspace/workspaceEdit/documentChanges"),
             file_operations,
-            makes_folders: params["clientInfo"]["name"] != "helix",
+            creates_parent_folders: params["clientInfo"]["name"] != "helix",
             action_literals: is_on("/textDocument/codeAction/codeActionLiteralSupport"),
             resolves_edits: is_on("/textDocument/codeAction/dataSupport")
                 && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
@@ -99,39 +98,44 @@ impl ClientCapabilities {
             symbol_trees: is_on("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             related_information: is_on("/textDocument/publishDiagnostics/relatedInformation"),
             tags: TAGS.map(|tag| has("/textDocument/publishDiagnostics/tagSupport/valueSet", json!(tag))),
-
             refreshes_lenses: is_on("/workspace/codeLens/refreshSupport"),
             refreshes_hints: is_on("/workspace/inlayHint/refreshSupport"),
         }
     }
 
-    /// The diagnostic without the parts that the client does not take.
-    pub fn fit(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.related_information.take_if(|_| !self.related_information);
-        diagnostic
-            .tags
-            .take_if(|tags| TAGS.iter().zip(self.tags).any(|(tag, is_taken)| !is_taken && tags.contains(tag)));
+    /// Removes the parts of `diagnostic` that the client does not support.
+    pub fn strip_unsupported(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if !self.related_information {
+            diagnostic.related_information = None;
+        }
+        let is_supported = |tag| TAGS.iter().zip(self.tags).any(|(known, is_on)| is_on && known == tag);
+        if !diagnostic.tags.iter().flatten().all(is_supported) {
+            diagnostic.tags = None;
+        }
         diagnostic
     }
 
-    pub fn offer(&self) -> ServerCapabilities {
+    pub fn server_capabilities(&self) -> ServerCapabilities {
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
             save: Some(true.into()),
-            ..<_>::default()
+            ..Default::default()
         };
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-        let pattern = FileOperationPattern { glob: "**".into(), ..<_>::default() };
+        let pattern = FileOperationPattern { glob: "**".into(), ..Default::default() };
         let filters = vec![FileOperationFilter { scheme: Some("file".into()), pattern }];
         let will_rename = Some(FileOperationRegistrationOptions { filters });
-        let moves = WorkspaceFileOperationsServerCapabilities { will_rename, ..<_>::default() };
+        let moves = WorkspaceFileOperationsServerCapabilities { will_rename, ..Default::default() };
         let kinds = ["quickfix", "refactor", "refactor.enqueue", "refactor.move", "source", "source.fixAll"]
             .map(CodeActionKind::new);
-        let actions =
-            CodeActionOptions { code_action_kinds: Some(kinds.into()), resolve_provider: Some(true), ..<_>::default() };
-        let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: <_>::default() };
+        let actions = CodeActionOptions {
+            code_action_kinds: Some(kinds.into()),
+            resolve_provider: Some(true),
+            ..Default::default()
+        };
+        let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
         ServerCapabilities {
             position_encoding: Some(match self.unit {
                 Unit::Utf8 => PositionEncodingKind::UTF8,
@@ -145,7 +149,7 @@ impl ClientCapabilities {
             }),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(["\"", "[", "(", "/"].map(String::from).into()),
-                ..<_>::default()
+                ..Default::default()
             }),
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
@@ -157,14 +161,14 @@ impl ClientCapabilities {
             inlay_hint_provider: Some(OneOf::Left(true)),
             document_link_provider: Some(DocumentLinkOptions {
                 resolve_provider: None,
-                work_done_progress_options: <_>::default(),
+                work_done_progress_options: Default::default(),
             }),
             code_action_provider: Some(if self.action_literals { actions.into() } else { true.into() }),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands: protocol::COMMANDS.map(String::from).into(),
-                ..<_>::default()
+                ..Default::default()
             }),
-            ..<_>::default()
+            ..Default::default()
         }
     }
 }

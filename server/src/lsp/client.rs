@@ -1,4 +1,4 @@
-//! What the server says to the editor unasked.
+//! Notifications and requests from the server to the client.
 
 use lsp_types::notification::{LogMessage, Notification, ShowMessage};
 use lsp_types::request::{Request, ShowDocument};
@@ -10,7 +10,7 @@ use tower_lsp::jsonrpc::Result;
 use super::masking::standard::mask_payload;
 use super::{convert, stdio};
 
-/// Usable from any thread.
+/// The connection to the client. It can be used from any thread.
 pub struct Client {
     inner: tower_lsp::Client,
     pub runtime: Handle,
@@ -21,32 +21,33 @@ impl Client {
         Self { inner, runtime: Handle::current() }
     }
 
-    /// In line before this returns, so notifications that are sent under a lock arrive in the order of the changes.
+    /// The message is queued before this returns, so notifications sent under a lock arrive in the order of the
+    /// changes.
     pub fn notify<N: Notification>(&self, params: N::Params) {
         let mut message = json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params });
         mask_payload(N::METHOD, &mut message["params"]);
         stdio::send(&message);
     }
 
-    /// Sends a request whose answer does not matter.
-    pub fn tell<R: Request<Params: Send + 'static> + 'static>(&self, params: R::Params) {
+    /// Sends a request and ignores the response.
+    pub fn send_request<R: Request<Params: Send + 'static> + 'static>(&self, params: R::Params) {
         let client = self.inner.clone();
         self.runtime.spawn(async move { drop(client.send_request::<R>(params).await) });
     }
 
-    /// Has the editor open a file. Helix does so without saying that it can, so every editor is asked.
+    /// Asks the editor to open a file. Helix supports this without announcing it, so the capability is not checked.
     pub fn open(&self, uri: Url) {
         let place = convert::file_path(&uri).map_or_else(|| uri.to_string(), |file| file.display().to_string());
         let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
         let client = Self { inner: self.inner.clone(), runtime: self.runtime.clone() };
         self.runtime.spawn(async move {
-            if !client.ask::<ShowDocument>(params).await.is_ok_and(|answer| answer.success) {
+            if !client.request::<ShowDocument>(params).await.is_ok_and(|answer| answer.success) {
                 client.show(MessageType::INFO, format!("roo-ls cannot open files in this editor; open {place}"));
             }
         });
     }
 
-    pub async fn ask<R: Request>(&self, params: R::Params) -> Result<R::Result> {
+    pub async fn request<R: Request>(&self, params: R::Params) -> Result<R::Result> {
         self.inner.send_request::<R>(params).await
     }
 

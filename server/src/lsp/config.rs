@@ -1,4 +1,4 @@
-//! The client's settings: what Roo keeps where no file of the workspace shows it.
+//! The client's preview settings, which stand in for the settings of Roo that are not stored in the workspace.
 
 use std::path::PathBuf;
 
@@ -25,7 +25,7 @@ struct Preview {
     home: Option<bool>,
 }
 
-/// A program that the editor has, with what its settings there say.
+/// A Roo or Zoo extension that is installed in the editor, with its settings.
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Installed {
@@ -34,10 +34,10 @@ struct Installed {
     agent_rules: Option<bool>,
 }
 
-/// What the client has said about previews.
+/// The client's preview settings.
 #[derive(Clone)]
 pub struct Preferences {
-    /// What holds for every workspace.
+    /// The options that apply to every workspace.
     pub general: Options,
     installed: Vec<Installed>,
 }
@@ -49,7 +49,7 @@ impl Default for Preferences {
 }
 
 impl Preferences {
-    /// What is installed only fills in what neither the user nor the workspace has said.
+    /// An installed extension only supplies the options that neither the user nor the workspace has set.
     pub fn options_for(&self, workspace: &Workspace) -> Options {
         let (mut options, named) = (self.general.clone(), self.general.target.or(workspace.settings().target));
         if let Some(program) = self.installed.iter().find(|program| named.is_none_or(|named| named == program.target)) {
@@ -62,12 +62,12 @@ impl Preferences {
     }
 }
 
-/// Our part of the client's settings. Some clients send it under its name, others bare.
+/// Returns the `roo-ls` section of the client's settings. Some clients send it without the enclosing key.
 pub fn section(settings: &Value) -> &Value {
     settings.get(SECTION).unwrap_or(settings)
 }
 
-/// The options under `preview`, with the default for each that is left out. `None` if there is no such key.
+/// Parses the `preview` setting, with defaults for missing options. Returns `None` if the setting is absent.
 pub fn preferences(settings: &Value) -> Option<Result<Preferences, String>> {
     let given = Preview::deserialize(section(settings).get("preview").filter(|value| !value.is_null())?);
     let refusal = |error| format!("the setting `roo-ls.preview` is ignored: {error}");

@@ -1,4 +1,4 @@
-//! Between byte offsets and paths on one side, and the protocol's positions and URIs on the other.
+//! Converts between byte offsets and paths, and the protocol's positions and URIs.
 
 use std::path::PathBuf;
 
@@ -25,7 +25,7 @@ pub fn span(content: &Content, range: Range, unit: Unit) -> Span {
     Span::at(offset(content, range.start, unit)).to(Span::at(offset(content, range.end, unit)))
 }
 
-/// The path of a `file:` URI. Every task id has a `#`, and not every client encodes it.
+/// Returns the path of a `file:` URI. Task ids, and so their folders, contain a `#`, which not every client encodes.
 pub fn file_path(uri: &Url) -> Option<PathBuf> {
     match (uri.scheme(), uri.fragment()) {
         ("file", None) => uri.to_file_path().ok(),
@@ -35,18 +35,19 @@ pub fn file_path(uri: &Url) -> Option<PathBuf> {
 }
 
 pub fn markup(markdown: String, takes_markdown: bool) -> MarkupContent {
-    match takes_markdown {
-        true => MarkupContent { kind: MarkupKind::Markdown, value: markdown },
-        false => MarkupContent { kind: MarkupKind::PlainText, value: text::markup::stripped(&markdown) },
+    if takes_markdown {
+        MarkupContent { kind: MarkupKind::Markdown, value: markdown }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: text::markup::stripped(&markdown) }
     }
 }
 
-/// A well-formed request that cannot be carried out.
+/// Builds the error for a well-formed request that cannot be carried out.
 pub fn failure(message: impl ToString) -> Error {
     const REQUEST_FAILED: i64 = -32803;
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.to_string().into(), data: None }
 }
 
-pub fn titled(title: impl Into<String>, kind: CodeActionKind) -> CodeAction {
+pub fn code_action(title: impl Into<String>, kind: CodeActionKind) -> CodeAction {
     CodeAction { title: title.into(), kind: Some(kind), ..CodeAction::default() }
 }

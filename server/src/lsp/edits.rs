@@ -1,4 +1,4 @@
-//! Changes to files as workspace edits, which the editor applies and can undo.
+//! Converts file changes to workspace edits, which the editor applies and can undo.
 
 use std::collections::HashMap;
 
@@ -16,12 +16,12 @@ use crate::snapshot::Content;
 use crate::text::{BOM, Edit, path};
 use crate::workspace::PathKind;
 
-/// `None` if this editor cannot make the changes: it moves no files, or they concern what it hides, like an encoding.
+/// Returns `None` if this editor cannot make the changes, because it cannot move files or cannot change an encoding.
 pub fn workspace_edit(view: &View, capabilities: &ClientCapabilities, changes: &[Change]) -> Option<WorkspaceEdit> {
     across_folders(capabilities, &[(view, changes)])
 }
 
-/// As [`workspace_edit`], for the changes of several folders.
+/// Like [`workspace_edit`], but combines the changes of several folders.
 pub fn across_folders(capabilities: &ClientCapabilities, parts: &[(&View, &[Change])]) -> Option<WorkspaceEdit> {
     let mut operations = Vec::new();
     for &(view, changes) in parts {
@@ -101,20 +101,20 @@ impl Builder<'_> {
     }
 
     fn create(&mut self, path: &str) {
-        let uri = self.view.site.uri_of(path);
+        let uri = self.view.handle.uri_of(path);
         self.push(ResourceOp::Create(CreateFile { uri, options: None, annotation_id: None }));
     }
 
     fn rename(&mut self, from: &str, to: &str) {
-        let site = &self.view.site;
+        let handle = &self.view.handle;
         let folder = path::parent(to);
-        if !self.capabilities.makes_folders && self.view.checked.probe.kind(folder) != Some(PathKind::Folder) {
-            // The protocol cannot ask for a folder, but creating a file makes one.
+        if !self.capabilities.creates_parent_folders && self.view.checked.probe.kind(folder) != Some(PathKind::Folder) {
+            // The protocol cannot create a folder, but creating a file also creates its parent.
             let placeholder = path::join(folder, ".roo-ls.tmp");
             self.create(&placeholder);
-            self.push(ResourceOp::Delete(DeleteFile { uri: site.uri_of(&placeholder), options: None }));
+            self.push(ResourceOp::Delete(DeleteFile { uri: handle.uri_of(&placeholder), options: None }));
         }
-        let (old_uri, new_uri) = (site.uri_of(from), site.uri_of(to));
+        let (old_uri, new_uri) = (handle.uri_of(from), handle.uri_of(to));
         self.push(ResourceOp::Rename(RenameFile { old_uri, new_uri, options: None, annotation_id: None }));
     }
 

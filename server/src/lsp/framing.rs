@@ -1,4 +1,4 @@
-//! Cuts the input into messages, and lets through only those that tower-lsp can decode: it stops at any other.
+//! Splits the input into messages and rejects those that tower-lsp cannot decode, because it would stop reading.
 
 use std::io::{self, BufRead, Read};
 
@@ -6,16 +6,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
-const LONGEST_HEADER: u64 = 8 << 10;
-const LONGEST_BODY: u64 = 256 << 20;
+const MAX_HEADER_BYTES: u64 = 8 << 10;
+const MAX_BODY_BYTES: u64 = 256 << 20;
 
-/// The body of the next message, or `None` at the end of the input. Whatever stands before a `Content-Length` is
-/// passed over, so one bad frame costs no more than itself. A body past the limit is read as an empty one.
+/// Reads the body of the next message, or `None` at the end of the input. Anything before a `Content-Length` is
+/// skipped, so a bad frame does not affect later ones. A body over the size limit is read as empty.
 pub fn next_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     let length = loop {
         let mut line = Vec::new();
-        if input.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut line)? == 0 {
+        if input.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)? == 0 {
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
@@ -27,13 +27,13 @@ pub fn next_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     };
     let (mut source, mut body) = (input.by_ref().take(length), Vec::new());
     let read = match length {
-        ..=LONGEST_BODY => source.read_to_end(&mut body)? as u64,
+        ..=MAX_BODY_BYTES => source.read_to_end(&mut body)? as u64,
         _ => io::copy(&mut source, &mut io::sink())?,
     };
     Ok((read == length).then_some(body))
 }
 
-/// The message in `body`, mended where its meaning is plain, or else the error to answer with.
+/// Parses `body` and repairs harmless deviations from the protocol. The error is the response to send.
 pub fn decode(body: &[u8]) -> Result<Value, Box<Response>> {
     let text = String::from_utf8_lossy(body);
     let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)));
@@ -68,10 +68,10 @@ pub fn frame(message: &impl serde::Serialize) -> Vec<u8> {
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }
 
-/// Editors that count in UTF-16 can send half of an emoji. U+FFFD is as wide, so later positions stay true.
+/// Replaces each lone surrogate, which a UTF-16 editor can send, by U+FFFD. That is as wide, so positions stay valid.
 fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), json);
+    let (mut repaired, mut rest) = (String::new(), json);
     while let Some(at) = rest.find('\\') {
         let (before, escape) = rest.split_at(at);
         let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
@@ -79,10 +79,10 @@ fn without_lone_surrogates(json: &str) -> String {
             (Some(0xd800..0xe000), _) => (6, true),
             _ => (escape.ceil_char_boundary(2), false),
         };
-        mended.extend([before, if is_lone { "\\ufffd" } else { &escape[..length] }]);
+        repaired.extend([before, if is_lone { "\\ufffd" } else { &escape[..length] }]);
         rest = &escape[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
 #[cfg(test)]
@@ -98,13 +98,13 @@ mod tests {
     }
 
     #[test]
-    fn mends_half_an_emoji_and_nothing_else() {
+    fn replaces_a_lone_surrogate_and_nothing_else() {
         let message = decode(br#"{"method": "m", "params": ["\ud83d \ud83d\udd0d \\ud83d \udd0d"]}"#).unwrap();
         assert_eq!(message["params"][0], "\u{fffd} 🔍 \\ud83d \u{fffd}");
     }
 
     #[test]
-    fn answers_what_is_no_message_with_an_error() {
+    fn answers_an_invalid_message_with_an_error() {
         let code = |body: &str| decode(body.as_bytes()).unwrap_err().error().unwrap().code.code();
         assert_eq!(["{", "[]", "{}", r#"{"id": 1, "method": 2}"#].map(code), [-32700, -32600, -32600, -32600]);
     }

@@ -12,11 +12,11 @@ mod config;
 mod convert;
 mod edits;
 mod framing;
-mod guard;
 mod handlers;
 mod masking;
+mod middleware;
 mod protocol;
-mod referenced;
+mod referenced_paths;
 mod renames;
 mod state;
 mod stdio;
@@ -29,10 +29,10 @@ use handlers::Backend;
 use tower_lsp::LspService;
 use worker::STACK_BYTES;
 
-/// How long the requests that are under way may still take once the input has ended.
-const GRACE: Duration = Duration::from_secs(2);
+/// How long running requests may take to finish after the input has ended.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
 const REQUEST_THREADS: usize = 8;
-/// Messages are taken up in order, so a low limit would let a few slow requests hold up the edits behind them.
+/// Messages start in order, so a low limit would let a few slow requests block the edits behind them.
 const CONCURRENT_MESSAGES: usize = 4096;
 
 /// Serves on stdin and stdout, and returns the exit status.
@@ -42,8 +42,8 @@ pub fn serve() -> u8 {
     match builder.build() {
         Ok(runtime) => {
             let status = runtime.block_on(session());
-            runtime.shutdown_timeout(GRACE);
-            stdio::drain(GRACE);
+            runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
+            stdio::drain(SHUTDOWN_TIMEOUT);
             status
         }
         Err(error) => {
@@ -58,15 +58,15 @@ async fn session() -> u8 {
         .custom_method(protocol::CONTENT_METHOD, Backend::text_document_content)
         .custom_method(protocol::EXTENSION_METHOD, Backend::extension)
         .finish();
-    let (server, greeting) = (service.inner().server.clone(), service.inner().greeting.clone());
+    let (server, initialize_params) = (service.inner().server.clone(), service.inner().initialize_params.clone());
     let (input, status) = stdio::listen();
     let transport = tower_lsp::Server::new(input, stdio::Output, socket).concurrency_level(CONCURRENT_MESSAGES);
-    let mut serving = std::pin::pin!(transport.serve(guard::Guard::new(service, greeting)));
+    let mut serving = std::pin::pin!(transport.serve(middleware::Middleware::new(service, initialize_params)));
     let status = tokio::select! {
         biased;
         status = status => {
-            // A handler that waits for the client's reply would wait for ever now.
-            let _ = tokio::time::timeout(GRACE, serving).await;
+            // A handler that is waiting for a response from the client would never finish.
+            let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, serving).await;
             status.unwrap_or(1)
         }
         () = &mut serving => 1,

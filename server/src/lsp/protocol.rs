@@ -1,4 +1,4 @@
-//! The names that roo-ls adds to the protocol, or that are newer than `lsp_types`.
+//! The commands and messages that roo-ls adds to the protocol, and those that are newer than `lsp_types`.
 
 use lsp_types::notification::Notification;
 use lsp_types::request::Request;
@@ -33,7 +33,7 @@ impl Request for RefreshContent {
     const METHOD: &'static str = "workspace/textDocumentContent/refresh";
 }
 
-/// Sent after each full pass to the clients that have asked for it.
+/// Sent after each full check of a folder, if the client has set `notifyChanges`.
 pub enum DidChange {}
 
 #[derive(Deserialize, Serialize)]

@@ -1,4 +1,4 @@
-//! The two ends of the connection.
+//! Reads messages from stdin and writes messages to stdout.
 
 use std::io::{self, Cursor, Read, Write};
 use std::pin::Pin;
@@ -13,13 +13,13 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::framing;
 
-/// The valid messages of stdin, framed again.
+/// The input for tower-lsp, which holds only the valid messages from stdin.
 pub struct Input {
     frames: mpsc::UnboundedReceiver<Vec<u8>>,
     current: Cursor<Vec<u8>>,
 }
 
-/// Starts reading stdin. The input ends at `exit` as it does when stdin closes, and the exit status is then sent.
+/// Starts reading stdin. When `exit` arrives or stdin closes, the input ends and the receiver gets the exit status.
 ///
 /// The reader never waits for the server, so a client that writes without reading cannot deadlock with it.
 pub fn listen() -> (Input, oneshot::Receiver<u8>) {
@@ -55,25 +55,25 @@ impl AsyncRead for Input {
     }
 }
 
-/// Sends one message, from any thread, after all that were sent before. A client that is gone is noticed at the input.
+/// Queues a message, from any thread. Errors are ignored, because a lost client also closes stdin.
 pub fn send(message: &impl serde::Serialize) {
     let _ = WRITER.send(Outgoing::Frames(framing::frame(message)));
 }
 
-/// Waits until all that was sent is written, but no longer than `patience`: the client may have stopped reading.
-pub fn drain(patience: Duration) {
+/// Waits until all queued messages are written, or until `timeout` in case the client has stopped reading.
+pub fn drain(timeout: Duration) {
     let (done, written) = std::sync::mpsc::channel();
     let _ = WRITER.send(Outgoing::Mark(done));
-    let _ = written.recv_timeout(patience);
+    let _ = written.recv_timeout(timeout);
 }
 
 enum Outgoing {
     Frames(Vec<u8>),
-    /// Dropped when its turn comes.
+    /// The writer drops this sender once everything before it is written.
     Mark(Sender<()>),
 }
 
-/// Only this thread ever waits for the client to read.
+/// The queue of the writer thread, which is the only thread that blocks when the client does not read.
 static WRITER: LazyLock<Sender<Outgoing>> = LazyLock::new(|| {
     let (sender, outgoing) = std::sync::mpsc::channel();
     thread::spawn(move || {
@@ -87,8 +87,8 @@ static WRITER: LazyLock<Sender<Outgoing>> = LazyLock::new(|| {
     sender
 });
 
-/// Stdout for tower-lsp. It hands over whole frames, and each write takes all of them, so they never mix with those
-/// of [`send`].
+/// The output for tower-lsp. Each write holds whole frames and is queued as a whole, so its bytes never interleave with
+/// those of [`send`].
 pub struct Output;
 
 impl AsyncWrite for Output {

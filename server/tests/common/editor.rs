@@ -1,4 +1,4 @@
-//! An editor, as far as the server can tell: it starts the real program and speaks the protocol.
+//! A fake editor, which starts the real server and speaks the protocol with it.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -15,17 +15,17 @@ pub struct Editor {
     pub process: Child,
     pub sandbox: Sandbox,
     pub buffers: BTreeMap<String, Buffer>,
-    /// The latest list for each file.
+    /// The latest diagnostics of each file.
     pub diagnostics: BTreeMap<String, Vec<Value>>,
-    /// All that the server has sent.
+    /// Every message that the server has sent.
     pub received: Vec<Value>,
     /// The encoding of positions that was agreed on.
     pub encoding: String,
     /// The file and the offset of the fixture's `$0`.
     pub cursor: (String, usize),
-    /// Whether it carries out `workspace/applyEdit`.
-    pub obeys: bool,
-    /// Its answers to `window/showDocument` and `workspace/configuration`.
+    /// Whether the editor applies `workspace/applyEdit`.
+    pub applies_edits: bool,
+    /// The editor's answers to `window/showDocument` and `workspace/configuration`.
     pub shows_documents: bool,
     pub settings: Value,
     inbox: Receiver<Value>,
@@ -33,7 +33,7 @@ pub struct Editor {
 }
 
 /// The parameters of `initialize` for an editor that can do all that the protocol offers, but no virtual documents.
-pub fn greeting(sandbox: &Sandbox) -> Value {
+pub fn initialize_params(sandbox: &Sandbox) -> Value {
     json!({
         "workspaceFolders": [{ "uri": sandbox.uri(""), "name": "workspace" }],
         "capabilities": {
@@ -69,15 +69,15 @@ impl Editor {
         Self::open_as(fixture, |_, _| {})
     }
 
-    /// As [`Self::open`], with other parameters for `initialize`.
+    /// Like [`Self::open`], but `adjust` changes the parameters of `initialize`.
     pub fn open_as(fixture: &str, adjust: impl FnOnce(&mut Value, &Sandbox)) -> Self {
         Self::start(Sandbox::new(fixture), adjust)
     }
 
-    /// As [`Self::open_as`], in a workspace that is there already.
+    /// Like [`Self::open_as`], but in an existing workspace.
     pub fn start(sandbox: Sandbox, adjust: impl FnOnce(&mut Value, &Sandbox)) -> Self {
         let mut editor = Self::spawn(sandbox);
-        let mut params = greeting(&editor.sandbox);
+        let mut params = initialize_params(&editor.sandbox);
         adjust(&mut params, &editor.sandbox);
         editor.encoding =
             editor.request("initialize", params)["capabilities"]["positionEncoding"].as_str().unwrap().into();
@@ -89,24 +89,22 @@ impl Editor {
         editor
     }
 
-    /// Starts the server, and says nothing to it yet.
+    /// Starts the server without sending it anything.
     pub fn spawn(sandbox: Sandbox) -> Self {
         let mut process = sandbox.command(&["--stdio"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (mut output, (sender, inbox)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|at| sender.send(at)));
-        let (buffers, diagnostics, received, cursor, settings) = Default::default();
-        let encoding = "utf-16".into();
         Self {
-            settings,
+            settings: Value::Null,
             shows_documents: true,
             process,
             sandbox,
-            buffers,
-            diagnostics,
-            received,
-            encoding,
-            cursor,
-            obeys: true,
+            buffers: BTreeMap::new(),
+            diagnostics: BTreeMap::new(),
+            received: Vec::new(),
+            encoding: "utf-16".into(),
+            cursor: (String::new(), 0),
+            applies_edits: true,
             inbox,
             last_id: 0,
         }
@@ -160,9 +158,9 @@ impl Editor {
         self.try_view(name, params).unwrap()
     }
 
-    /// `roo-ls/<name>` fails, with `cause` in its message.
+    /// Asserts that `roo-ls/<name>` fails with `cause` in its message.
     #[track_caller]
-    pub fn is_refused(&mut self, name: &str, params: Value, cause: &str) {
+    pub fn assert_refused(&mut self, name: &str, params: Value, cause: &str) {
         let error = self.try_view(name, params).unwrap_err();
         assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
     }
@@ -173,7 +171,7 @@ impl Editor {
         self.try_request(&format!("roo-ls/{name}"), params)
     }
 
-    /// Takes in messages until `holds`, which may also look at the disk.
+    /// Handles messages until `holds` is true. It may also look at the disk.
     #[track_caller]
     pub fn until(&mut self, holds: impl Fn(&Self) -> bool) {
         assert!(self.wait(holds), "it did not happen; the diagnostics are {:#}", json!(self.diagnostics));
@@ -197,7 +195,7 @@ impl Editor {
                 self.diagnostics.insert(path, list(&params["diagnostics"]).to_vec());
                 Value::Null
             }
-            Some("workspace/applyEdit") => json!({ "applied": self.obeys && self.apply(&params["edit"]) }),
+            Some("workspace/applyEdit") => json!({ "applied": self.applies_edits && self.apply(&params["edit"]) }),
             Some("workspace/configuration") => json!([self.settings]),
             Some("window/showDocument") => json!({ "success": self.shows_documents }),
             _ => Value::Null,
@@ -208,8 +206,8 @@ impl Editor {
         self.received.push(message);
     }
 
-    /// The parameters of each message with this method that the server has sent.
-    pub fn told(&self, method: &str) -> Vec<&Value> {
+    /// Returns the parameters of each message with this method that the server has sent.
+    pub fn messages(&self, method: &str) -> Vec<&Value> {
         self.received.iter().filter(|message| message["method"] == method).map(|message| &message["params"]).collect()
     }
 
@@ -232,7 +230,7 @@ impl Editor {
         self
     }
 
-    /// The parameters of a request about the cursor, with `more`.
+    /// Returns the parameters of a request at the cursor, merged with `more`.
     pub fn here(&self, more: Value) -> Value {
         let (path, offset) = &self.cursor;
         let at = self.position(&self.text(path), *offset);
@@ -257,16 +255,16 @@ impl Editor {
         list(&self.ask("codeAction", json!({ "context": { "diagnostics": [] } }))).to_vec()
     }
 
-    /// Carries out the code action at the cursor whose title holds `title`.
+    /// Runs the code action at the cursor whose title contains `title`.
     #[track_caller]
     pub fn choose(&mut self, title: &str) -> Value {
         let actions = self.actions();
         let found = actions.iter().find(|action| action["title"].as_str().unwrap().contains(title));
-        self.carry_out(found.unwrap_or_else(|| panic!("no {title:?} in {:?}", texts(&actions, "/title")))).unwrap()
+        self.run_action(found.unwrap_or_else(|| panic!("no {title:?} in {:?}", texts(&actions, "/title")))).unwrap()
     }
 
-    /// Carries out a code action or a code lens, and returns the result of its command.
-    pub fn carry_out(&mut self, action: &Value) -> Result<Value, Value> {
+    /// Runs a code action or a code lens, and returns the result of its command.
+    pub fn run_action(&mut self, action: &Value) -> Result<Value, Value> {
         let action =
             if action["data"].is_null() { action.clone() } else { self.request("codeAction/resolve", action.clone()) };
         assert!(action["edit"].is_null() || self.apply(&action["edit"]));

@@ -9,7 +9,7 @@ mod workspaces;
 use std::time::{Duration, Instant};
 
 pub use buffers::{offset, position};
-pub use editor::{Editor, greeting};
+pub use editor::{Editor, initialize_params};
 pub use isolation::{EMPTY, GLOBAL_MODES};
 pub use running::Ran;
 #[cfg(unix)]

@@ -12,7 +12,7 @@ fn a_safe_fix_is_preferred_and_clears_its_finding() {
     let fix = editor.actions().remove(0);
     assert_eq!((&fix["kind"], &fix["isPreferred"]), (&json!("quickfix"), &json!(true)));
     assert_eq!(fix["diagnostics"][0]["code"], "invalid-group");
-    editor.carry_out(&fix).unwrap();
+    editor.run_action(&fix).unwrap();
     assert!(editor.text(".roomodes").ends_with("groups: [read] # 🔍\r\n"));
     editor.expect(".roomodes", &[]);
 }
@@ -50,16 +50,16 @@ fn a_file_can_become_the_folder_that_holds_it() {
 }
 
 #[test]
-fn an_encoding_is_mended_on_disk_and_never_under_unsaved_text() {
+fn an_encoding_is_fixed_on_disk_and_never_under_unsaved_text() {
     let (path, mut editor) = (".roo/rules/a.md", Editor::open("@@ .roo/rules/b.md\nOne."));
     editor.sandbox.write(path, b"\xff\xfeC\0a\0f\0\xe9\0.\0\n\0");
     editor.expect(path, &["rule-encoding"]);
     editor.open_text(path, "Café.\n");
     let fix = editor.go_to(path, "Caf").actions().remove(0);
     editor.replace(path, ".", "!");
-    assert!(editor.carry_out(&fix).unwrap_err().to_string().contains("save .roo/rules/a.md first"));
+    assert!(editor.run_action(&fix).unwrap_err().to_string().contains("save .roo/rules/a.md first"));
     editor.close(path);
-    editor.carry_out(&fix).unwrap();
+    editor.run_action(&fix).unwrap();
     assert_eq!(editor.sandbox.read(path), "Café.\n");
 }
 
@@ -67,7 +67,7 @@ fn an_encoding_is_mended_on_disk_and_never_under_unsaved_text() {
 fn a_hidden_byte_order_mark_is_removed_on_disk() {
     let mut editor = Editor::open("@@ .roo/mcp.json\n\u{feff}{\"mcpServers\": {}}");
     let fix = editor.go_to(".roo/mcp.json", "{").actions().remove(0);
-    editor.carry_out(&fix).unwrap();
+    editor.run_action(&fix).unwrap();
     assert_eq!(editor.sandbox.read(".roo/mcp.json"), "{\"mcpServers\": {}}");
     editor.expect(".roo/mcp.json", &[]);
 }

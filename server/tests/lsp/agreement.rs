@@ -1,4 +1,4 @@
-//! After any edits and any changes on disk, the server says what a fresh `--check` says about the same text.
+//! After any edits and changes on disk, the server's diagnostics equal those of a fresh `--check` of the same text.
 
 use std::collections::BTreeSet;
 
@@ -69,7 +69,7 @@ fn diagnostics_equal_those_of_a_fresh_check() {
     }
 }
 
-/// What decides whether the tab of a deleted file is left over, or is a new file.
+/// Tracks what the server uses to tell the leftover tab of a deleted file from a new file.
 #[derive(Default)]
 struct History {
     /// The files that were saved, and not edited or closed since.
@@ -90,7 +90,8 @@ impl History {
         self.saved.contains(path) && !editor.sandbox.path(path).exists()
     }
 
-    /// A tab that only happens to hold what its deleted file once held is left over if the server saw both at once.
+    /// Closes each tab whose text equals an earlier text of its deleted file, because the verdict on it depends on
+    /// timing.
     fn close_doubtful(&self, editor: &mut Editor) {
         for path in FILES.into_iter().filter(|path| !self.saved.contains(path)) {
             let was_stored = editor.buffers.get(path).is_some_and(|at| self.stored.contains(&(path, lines(&at.text))));
@@ -107,12 +108,12 @@ fn lines(text: &str) -> Vec<String> {
 
 fn step(editor: &mut Editor, history: &mut History, random: &mut Rng) {
     let path = random.choice(FILES).unwrap();
-    // The source of a copy is searched for on disk, so only a source file plays that part.
+    // The original of a copy is searched for on disk, so only a source file can be one.
     let can_copy = path.ends_with("context.md") || path.starts_with("src/");
     let piece =
         |random: &mut Rng| if can_copy && random.usize(..4) == 0 { COPY } else { random.choice(PIECES).unwrap() };
     let some_text = |random: &mut Rng| (0..random.usize(..4)).map(|_| piece(random)).collect::<String>();
-    // With bad settings the command line stops, so those come only whole.
+    // The command line stops on invalid settings, so the settings file is only ever replaced as a whole.
     let (is_settings, is_open) = (path.ends_with("roo-ls.yaml"), editor.buffers.contains_key(path));
     match random.usize(..14) {
         0 | 1 if is_settings => _ = editor.sandbox.write(path, SETTINGS),
@@ -149,7 +150,7 @@ fn step(editor: &mut Editor, history: &mut History, random: &mut Rng) {
     }
 }
 
-/// Checks a copy of the workspace in which the buffers of the configuration are saved, but for those left over.
+/// Checks a copy of the workspace in which all configuration buffers are saved, except leftover tabs.
 fn fresh_check(editor: &Editor, history: &History) -> Vec<String> {
     let copy = Sandbox::copy_of(&editor.sandbox.path(""));
     editor

@@ -37,12 +37,12 @@ fn the_settings_are_asked_for_at_the_start() {
 }
 
 #[test]
-fn an_editor_that_opens_no_documents_is_told_the_path() {
+fn an_editor_that_opens_no_documents_is_shown_the_path() {
     let mut editor = Editor::open(EMPTY);
     editor.shows_documents = false;
     let uri = editor.execute("roo-ls.preview", json!("code")).unwrap()["uri"].as_str().unwrap().to_owned();
-    editor.until(|editor| !editor.told("window/showMessage").is_empty());
-    let message = editor.told("window/showMessage")[0]["message"].as_str().unwrap();
+    editor.until(|editor| !editor.messages("window/showMessage").is_empty());
+    let message = editor.messages("window/showMessage")[0]["message"].as_str().unwrap();
     assert!(message.ends_with(uri.rsplit('/').next().unwrap()), "{message}");
 }
 
@@ -56,7 +56,7 @@ fn the_server_ends_with_its_input_although_nobody_reads() {
     let preview = json!({ "command": "roo-ls.preview", "arguments": ["code"] });
     let mut input = server.stdin.take().unwrap();
     for message in [
-        json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": greeting(&sandbox) }),
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize_params(&sandbox) }),
         json!({ "jsonrpc": "2.0", "method": "initialized", "params": {} }),
         json!({ "jsonrpc": "2.0", "id": 2, "method": "workspace/executeCommand", "params": preview }),
     ] {

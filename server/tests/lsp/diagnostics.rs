@@ -1,4 +1,4 @@
-//! Diagnostics stay true as buffers, the disk and the workspace folders change.
+//! Diagnostics stay current as buffers, the disk and the workspace folders change.
 
 use serde_json::{Value, json};
 
@@ -15,18 +15,20 @@ fn each_edit_is_answered_once_with_its_version() {
         editor.replace(".roomodes", old, new);
     }
     editor.actions();
-    let seen =
-        editor.told(PUBLISH).into_iter().map(|at| (at["version"].as_u64().unwrap(), list(&at["diagnostics"]).len()));
+    let seen = editor
+        .messages(PUBLISH)
+        .into_iter()
+        .map(|at| (at["version"].as_u64().unwrap(), list(&at["diagnostics"]).len()));
     assert_eq!(seen.collect::<Vec<_>>(), [(0, 0), (1, 1), (2, 0), (3, 0)]);
 }
 
 #[test]
 fn a_finding_of_the_whole_workspace_moves_with_its_text() {
     let code = "let total = cart.sum();\nlet tax = total * rate;\ncharge(card, total + tax);\n";
-    let mut editor = Editor::open(&format!("@@ src/pay.js\n{code}@@ {BRIEFING}\n$0Mend this:\n\n```js\n{code}```\n"));
+    let mut editor = Editor::open(&format!("@@ src/pay.js\n{code}@@ {BRIEFING}\n$0Fix this:\n\n```js\n{code}```\n"));
     editor.expect(BRIEFING, &["embedded-file"]);
     editor.edit(BRIEFING, 0..0, "One.\n\n");
-    editor.until(|editor| editor.told(PUBLISH).iter().any(|at| at["version"] == 1));
+    editor.until(|editor| editor.messages(PUBLISH).iter().any(|at| at["version"] == 1));
     assert_eq!(editor.diagnostics[BRIEFING][0]["range"]["start"]["line"], 4);
 }
 
@@ -49,7 +51,7 @@ fn follows_the_disk_by_events_and_by_polling() {
         editor.expect(".roorules", &["legacy-rules"]);
         editor.sandbox.write(".roo/rules/deep/er/a.md", "New.");
         editor.expect(".roorules", &["shadowed-rules"]);
-        // A folder that is replaced has to be watched anew.
+        // A folder that is replaced has to be watched again.
         editor.sandbox.remove(".roo");
         editor.sandbox.write(".roo/rules/deep/er/a.md", "");
         editor.expect(".roo/rules/deep/er/a.md", &["empty-rule"]);
@@ -60,7 +62,7 @@ fn follows_the_disk_by_events_and_by_polling() {
 
 #[cfg(unix)]
 #[test]
-fn follows_a_workspace_that_is_removed_and_made_anew() {
+fn follows_a_workspace_that_is_removed_and_recreated() {
     let mut editor = Editor::open("@@ .roorules\nOld.");
     editor.expect(".roorules", &["legacy-rules"]);
     editor.sandbox.remove("");
@@ -86,7 +88,7 @@ fn notices_a_links_target_come_and_go_even_in_an_ignored_folder() {
 fn a_byte_order_mark_that_the_editor_hides_is_still_reported() {
     let mut editor = Editor::open("@@ .roo/mcp.json\n\u{feff}{\"mcpServers\": {}}");
     editor.replace(".roo/mcp.json", "{}", "{ }");
-    editor.until(|editor| editor.told(PUBLISH).iter().any(|at| at["version"] == 1));
+    editor.until(|editor| editor.messages(PUBLISH).iter().any(|at| at["version"] == 1));
     assert_eq!(editor.codes(".roo/mcp.json"), ["mcp-syntax"]);
 }
 
@@ -174,12 +176,12 @@ fn a_file_past_the_limit_stays_so_when_it_is_opened() {
 }
 
 #[test]
-fn tells_a_client_that_asks_of_each_change() {
+fn notifies_a_client_of_each_change_if_it_asks() {
     let mut editor =
         Editor::open_as(REVIEW, |params, _| params["initializationOptions"] = json!({ "notifyChanges": true }));
-    editor.until(|editor| !editor.told("roo-ls/didChange").is_empty());
-    assert_eq!(editor.told("roo-ls/didChange")[0]["folder"], editor.sandbox.uri(""));
+    editor.until(|editor| !editor.messages("roo-ls/didChange").is_empty());
+    assert_eq!(editor.messages("roo-ls/didChange")[0]["folder"], editor.sandbox.uri(""));
     editor.received.clear();
     editor.replace(".roomodes", "Review", "Audit");
-    editor.until(|editor| !editor.told("roo-ls/didChange").is_empty());
+    editor.until(|editor| !editor.messages("roo-ls/didChange").is_empty());
 }

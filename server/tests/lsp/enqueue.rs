@@ -1,4 +1,4 @@
-//! From a note, a diagnostic, a selection or a briefing into the queue.
+//! Enqueuing a task from a note, a diagnostic, a selection or a briefing.
 
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ fn a_todo_becomes_a_task_that_links_to_its_line() {
     let result = editor.choose("Enqueue");
     assert_eq!(goals(editor), ["Add *refunds*.", "reject *negative* `[x](y)` amounts"]);
     assert!(briefing_of(editor, &result).contains("(src/pay.py#L2)"));
-    assert!(editor.told("window/showMessage")[0].to_string().contains(result["taskId"].as_str().unwrap()));
+    assert!(editor.messages("window/showMessage")[0].to_string().contains(result["taskId"].as_str().unwrap()));
     editor.sandbox.assert_clean();
 }
 
@@ -52,7 +52,7 @@ fn another_servers_diagnostic_becomes_a_task() {
         json!({ "range": editor.range(PAY, start..start + 6), "message": "`charge`\nis undefined", "source": "py" });
     let actions = editor.ask("codeAction", json!({ "context": { "diagnostics": [problem, problem] } }));
     assert_eq!(list(&actions).len(), 1);
-    let result = editor.carry_out(&actions[0]).unwrap();
+    let result = editor.run_action(&actions[0]).unwrap();
     let goal = "Fix the problem that py reports in src/pay.py, line 3: `charge` is undefined";
     assert_eq!(goals(editor)[1], goal);
     assert!(briefing_of(editor, &result).contains("(src/pay.py#L3)"));
@@ -63,18 +63,18 @@ fn a_selection_opens_a_draft_that_has_its_own_action() {
     let editor = &mut Editor::open(TEAM);
     let actions = for_selection(editor, "def pay(cart):\n");
     assert_eq!(texts(&actions, "/command/command"), ["roo-ls.draft"]);
-    let uri = editor.carry_out(&actions[0]).unwrap()["uri"].clone();
-    editor.until(|editor| editor.told("window/showDocument").iter().any(|params| params["uri"] == uri));
+    let uri = editor.run_action(&actions[0]).unwrap()["uri"].clone();
+    editor.until(|editor| editor.messages("window/showDocument").iter().any(|params| params["uri"] == uri));
     let draft = editor.sandbox.path_of(uri.as_str().unwrap());
     assert!(editor.text(&draft).contains("(src/pay.py#L1)"));
 
     let early = editor.go_to(&draft, "Goal").actions().remove(0);
-    assert!(editor.carry_out(&early).unwrap_err().to_string().contains("states no goal yet"));
+    assert!(editor.run_action(&early).unwrap_err().to_string().contains("states no goal yet"));
     editor.replace(&draft, "# Goal\n", "# Goal\n\nRename it.\n");
     editor.save(&draft);
     let lenses = editor.ask("codeLens", json!({}));
     assert_eq!(texts(list(&lenses), "/command/title"), ["Enqueue for dev"]);
-    editor.carry_out(&lenses[0]).unwrap();
+    editor.run_action(&lenses[0]).unwrap();
     assert_eq!(goals(editor)[1], "Rename it.");
     assert_eq!(editor.ask("codeLens", json!({})), json!([]));
 }
@@ -118,9 +118,9 @@ fn a_bad_argument_writes_nothing() {
 
 #[test]
 fn unsaved_changes_to_the_queue_and_the_new_tasks_all_survive() {
-    for obeys in [true, false] {
+    for applies_edits in [true, false] {
         let editor = &mut Editor::open(TEAM);
-        editor.obeys = obeys;
+        editor.applies_edits = applies_edits;
         editor.replace(QUEUE, "Add *refunds*.\"}\n", "Mine.\"}");
         let task = |goal| json!({ "command": "roo-ls.enqueue", "arguments": [{ "mode": "dev", "goal": goal }] });
         let both = ["One.", "Two."].map(|goal| editor.begin("workspace/executeCommand", task(goal)));
@@ -138,6 +138,6 @@ fn an_open_queue_without_changes_is_left_for_the_editor_to_reload() {
     let editor = &mut Editor::open(TEAM);
     editor.open_file(QUEUE);
     editor.go_to(PAY, "TODO").choose("Enqueue");
-    assert_eq!(editor.told("workspace/applyEdit"), [] as [&Value; 0]);
+    assert_eq!(editor.messages("workspace/applyEdit"), [] as [&Value; 0]);
     assert_eq!(goals(editor).len(), 2);
 }

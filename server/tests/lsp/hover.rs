@@ -29,7 +29,7 @@ fn slug_hover_lists_only_the_rules_that_load() {
     let all = editor.view("inspect", json!({ "mode": "review" }))["tokens"]["total"].as_u64().unwrap() - 6000;
     let expected = format!(
         "**Review** (`review`), from `.roomodes`\n\nGroups: read\n\n\
-         Roo sends about 6,{all:03} tokens before the task; your files put in 33.\n\n\
+         Roo sends about 6,{all:03} tokens before the task; 33 of them come from your files.\n\n\
          Its instructions are {total} tokens (an estimate). In the order sent:\n\n\
          - `.roo/rules-review/tone.md`: about {own} tokens\n\n\
          Roo skips 1 file; `roo-ls inspect review` says why."
@@ -86,15 +86,15 @@ fn lenses_count_the_tokens_of_the_preview_and_follow_other_files() {
     for (path, needle) in [(".roomodes", "slug"), (rule, "Be")] {
         let lenses = editor.go_to(path, needle).ask("codeLens", json!({}));
         assert_eq!(lenses[0]["command"]["title"], title);
-        assert_eq!(editor.carry_out(&lenses[0]).unwrap()["text"], preview(editor)["text"]);
+        assert_eq!(editor.run_action(&lenses[0]).unwrap()["text"], preview(editor)["text"]);
     }
     editor.received.clear();
     editor.replace(rule, "brief", "very brief");
-    editor.until(|editor| !editor.told("workspace/codeLens/refresh").is_empty());
+    editor.until(|editor| !editor.messages("workspace/codeLens/refresh").is_empty());
 }
 
 #[test]
-fn a_skills_lens_tells_who_gets_it_and_leads_to_why() {
+fn a_skills_lens_shows_who_gets_it_and_opens_the_inspection() {
     let skill = ".roo/skills-review/pdf/SKILL.md";
     let editor = &mut Editor::open(&format!("{REVIEW}@@ {skill}\n---\nname: pdf\ndescription: Reads.\n---\n"));
     let lenses = editor.go_to(skill, "name").ask("codeLens", json!({}));
@@ -102,11 +102,11 @@ fn a_skills_lens_tells_who_gets_it_and_leads_to_why() {
     editor.replace(skill, "pdf", "PDF");
     let lenses = editor.ask("codeLens", json!({}));
     assert_eq!(texts(list(&lenses), "/command/title"), ["Inspect · offered to no mode"]);
-    assert!(editor.carry_out(&lenses[0]).unwrap()["text"].as_str().unwrap().contains("`name` must be that of"));
+    assert!(editor.run_action(&lenses[0]).unwrap()["text"].as_str().unwrap().contains("`name` must be that of"));
 }
 
 #[test]
-fn hints_tell_what_is_sent_and_where_a_task_stands() {
+fn hints_show_what_is_sent_and_the_state_of_a_task() {
     let editor =
         &mut Editor::open(&format!("{TEAM}@@ .roo/rules/a.md\nOne.\n@@ .roo/rules-dev/b.md\nTwo.\n@@ .roorules\nNo."));
     assert!(hints(editor, ".roomodes")[0].ends_with(" tokens, 1 own rule file"));

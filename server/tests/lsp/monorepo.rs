@@ -25,9 +25,9 @@ fn a_package_that_the_editor_names_is_judged_by_the_root_that_reads_its_rules() 
     let fixture = format!(
         "@@ .git/HEAD\n@@ {SETTINGS}\nsubfolder-rules: true\nknown-modes: [one]\n@@ {rule}\nUse insert_content."
     );
-    let editor = &mut Editor::open_as(&fixture, |greeting, sandbox| {
-        greeting["workspaceFolders"] = json!([{ "uri": sandbox.uri("a"), "name": "a" }]);
-        greeting["initializationOptions"] = json!({});
+    let editor = &mut Editor::open_as(&fixture, |params, sandbox| {
+        params["workspaceFolders"] = json!([{ "uri": sandbox.uri("a"), "name": "a" }]);
+        params["initializationOptions"] = json!({});
     });
 
     editor.sandbox.write(".roomodes", "customModes: 7");
@@ -43,7 +43,7 @@ fn what_the_baseline_covers_is_a_hint() {
     let editor = &mut Editor::start(sandbox, |_, _| ());
     editor.open_text(rule, "See [b](b1.md).\nSee [a](a1.md).");
     editor.expect(rule, &["dead-reference", "dead-reference"]);
-    let published = editor.told("textDocument/publishDiagnostics");
+    let published = editor.messages("textDocument/publishDiagnostics");
     let found = &published.last().unwrap()["diagnostics"];
     assert_eq!([&found[0]["severity"], &found[1]["severity"]], [2, 4]);
 }

@@ -32,7 +32,7 @@ fn the_file_follows_edits_and_the_disk_and_goes_with_the_server() {
     let file = editor.sandbox.path_of(shown["uri"].as_str().unwrap());
     assert_eq!(editor.sandbox.read(&file), editor.sandbox.run(&["preview", "review"]).exits(0).out);
     assert!(file.starts_with("../tmp/") && editor.sandbox.path(&file).metadata().unwrap().permissions().readonly());
-    editor.until(|editor| editor.told("window/showDocument").iter().any(|params| params["uri"] == shown["uri"]));
+    editor.until(|editor| editor.messages("window/showDocument").iter().any(|params| params["uri"] == shown["uri"]));
 
     editor.replace(RULE, "brief", "terse");
     editor.until(|editor| editor.sandbox.read_lossy(&file).contains("Be terse."));
@@ -50,11 +50,11 @@ fn a_virtual_document_is_refreshed_as_you_type() {
     assert_eq!(content(&mut editor, &uri), editor.sandbox.run(&["preview", "review"]).exits(0).out);
 
     editor.replace(RULE, "brief", "terse");
-    editor.until(|editor| editor.told(REFRESH).iter().any(|params| params["uri"] == uri));
+    editor.until(|editor| editor.messages(REFRESH).iter().any(|params| params["uri"] == uri));
     assert!(content(&mut editor, &uri).contains("Be terse."));
     editor.replace(".roomodes", "[read]", "[read");
     assert!(content(&mut editor, &uri).contains("because Roo refuses .roomodes"));
-    assert_eq!(editor.told("window/showDocument"), [] as [&Value; 0]);
+    assert_eq!(editor.messages("window/showDocument"), [] as [&Value; 0]);
 
     let unknown = json!({ "uri": uri.as_str().unwrap().replace("review.md", "x.md") });
     let error = editor.try_request("workspace/textDocumentContent", unknown).unwrap_err();
@@ -101,12 +101,12 @@ fn the_clients_options_shape_the_preview_and_not_the_diagnostics() {
         editor.sandbox.run(&["preview", "code", "--subfolder-rules", "--no-agent-rules"]).exits(0).out
     );
     editor.expect("AGENTS.md", &["removed-tool"]);
-    // The answer to a request comes after whatever else was published with that.
+    // The response arrives after everything else that the same pass has published.
     let uri = editor.execute("roo-ls.preview", json!("code")).unwrap()["uri"].clone();
     assert_eq!(editor.codes("web/.roo/rules/a.md"), [] as [&str; 0]);
 
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "preview": { "home": "no" } } }));
-    editor.until(|editor| !editor.told("window/showMessage").is_empty());
+    editor.until(|editor| !editor.messages("window/showMessage").is_empty());
     editor.settings = json!({ "preview": { "language": "ja" } });
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": null }));
     until(|| content(&mut editor, &uri).contains("日本語"));
@@ -140,7 +140,7 @@ fn the_whole_prompt_and_the_inspection_are_live_previews_too() {
 
     let one = editor.execute("roo-ls.inspect", json!("review")).unwrap();
     editor.sandbox.write(".roo/commands/ship.md", "Ship.");
-    editor.until(|editor| editor.told(REFRESH).iter().any(|params| params["uri"] == one["uri"]));
+    editor.until(|editor| editor.messages(REFRESH).iter().any(|params| params["uri"] == one["uri"]));
     assert!(content(&mut editor, &one["uri"]).contains("/ship"));
 
     let printed = editor.sandbox.run(&["inspect", "review", "--format", "json"]).out;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{REVIEW, TEAM};
-use crate::common::{EMPTY, Editor, Sandbox, greeting};
+use crate::common::{EMPTY, Editor, Sandbox, initialize_params};
 
 #[test]
 fn bad_messages_leave_it_running() {
@@ -37,7 +37,7 @@ fn half_an_emoji_keeps_later_edits_in_place() {
 #[test]
 fn a_client_need_not_wait_for_its_answers() {
     let mut editor = Editor::spawn(Sandbox::new(REVIEW));
-    editor.begin("initialize", greeting(&editor.sandbox));
+    editor.begin("initialize", initialize_params(&editor.sandbox));
     editor.notify("initialized", Value::Null);
     editor.go_to(".roomodes", "review");
     let hover = editor.begin("textDocument/hover", editor.here(json!({})));

@@ -30,13 +30,13 @@ fn a_new_mode_fits_the_unsaved_text() {
     assert!(inserted(&proposal).starts_with("\r\n  - slug: docs\r\n"));
     assert_eq!(proposal["location"]["range"]["start"], json!({ "line": 7, "character": 14 }));
 
-    editor.is_refused("newMode", json!({ "name": "review" }), "`review` already");
-    editor.is_refused("newMode", json!({ "name": "Code" }), "`code` already");
-    editor.is_refused("newMode", json!({ "name": "?!" }), "needs a Latin letter");
-    editor.is_refused("newMode", json!({ "name": "A", "groups": ["write"] }), "no group `write`");
-    editor.is_refused("newMode", json!({ "name": "A", "groups": ["read", "read"] }), "`read` is listed twice");
+    editor.assert_refused("newMode", json!({ "name": "review" }), "`review` already");
+    editor.assert_refused("newMode", json!({ "name": "Code" }), "`code` already");
+    editor.assert_refused("newMode", json!({ "name": "?!" }), "needs a Latin letter");
+    editor.assert_refused("newMode", json!({ "name": "A", "groups": ["write"] }), "no group `write`");
+    editor.assert_refused("newMode", json!({ "name": "A", "groups": ["read", "read"] }), "`read` is listed twice");
     editor.open_text(".roomodes", "customModes: [");
-    editor.is_refused("newMode", json!({ "name": "Docs" }), "mend its errors first");
+    editor.assert_refused("newMode", json!({ "name": "Docs" }), "mend its errors first");
 }
 
 #[test]
@@ -49,14 +49,14 @@ fn a_new_rule_loads_last_and_stays_in_its_folder() {
         editor.view("newRule", json!({ "title": "Tests", "mode": "code" }))["path"],
         ".roo/rules-code/01-tests.md"
     );
-    editor.is_refused("newRule", json!({ "title": "..." }), "needs a letter");
-    editor.is_refused("newRule", json!({ "title": "A", "mode": "../x" }), "there is no mode");
+    editor.assert_refused("newRule", json!({ "title": "..." }), "needs a letter");
+    editor.assert_refused("newRule", json!({ "title": "A", "mode": "../x" }), "there is no mode");
 }
 
 #[test]
 fn a_new_rule_never_switches_a_single_file_off() {
     let mut editor = start(Sandbox::new("@@ .roorules-code\nBe brief.\n"));
-    editor.is_refused("newRule", json!({ "title": "Tests", "mode": "code" }), "would switch .roorules-code off");
+    editor.assert_refused("newRule", json!({ "title": "Tests", "mode": "code" }), "would switch .roorules-code off");
     assert_eq!(editor.view("newRule", json!({ "title": "Tests" }))["path"], ".roo/rules/01-tests.md");
 }
 
@@ -80,7 +80,7 @@ fn init_does_not_write_under_unsaved_text() {
     sandbox.write(".roomodes", REVIEW);
     let (before, mut editor) = (sandbox.contents(), start(sandbox));
     editor.open_text(".roomodes", &REVIEW.replace("kind", "fair"));
-    editor.is_refused("init", json!({ "team": true }), ".roomodes has unsaved changes");
+    editor.assert_refused("init", json!({ "team": true }), ".roomodes has unsaved changes");
     assert_eq!(editor.sandbox.contents(), before);
 }
 

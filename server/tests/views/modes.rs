@@ -42,7 +42,7 @@ fn unsaved_errors_take_a_files_modes_away() {
     let answer = editor.view("modes", json!({}));
     assert_eq!(column(&answer["refused"], "reason"), json!(["Roo will not load the mode in this file"]));
     assert_eq!(answer["modes"][0]["slug"], "architect");
-    editor.is_refused("sources", json!({ "mode": "review" }), "Roo refuses .roomodes");
+    editor.assert_refused("sources", json!({ "mode": "review" }), "Roo refuses .roomodes");
 }
 
 #[test]
@@ -66,11 +66,11 @@ fn a_file_belongs_to_the_mode_that_reads_it() {
 #[test]
 fn a_bad_request_says_what_is_wrong() {
     let mut editor = start(with_rules());
-    editor.is_refused("modes", json!({ "uri": editor.sandbox.uri("../home") }), "not in an open folder");
-    editor.is_refused("modes", json!({ "uri": 7 }), "bad parameters");
-    editor.is_refused("sources", json!({}), "missing field `mode`");
-    editor.is_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
-    editor.is_refused("nothing", json!({}), "Method not found");
+    editor.assert_refused("modes", json!({ "uri": editor.sandbox.uri("../home") }), "not in an open folder");
+    editor.assert_refused("modes", json!({ "uri": 7 }), "bad parameters");
+    editor.assert_refused("sources", json!({}), "missing field `mode`");
+    editor.assert_refused("sources", json!({ "mode": "reveiw" }), "there is no mode `reveiw`");
+    editor.assert_refused("nothing", json!({}), "Method not found");
 }
 
 #[test]

@@ -48,10 +48,14 @@ fn a_change_is_on_disk_and_in_the_next_answer() {
 fn a_change_that_cannot_be_made_leaves_the_queue_alone() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     let (before, mut editor) = (sandbox.read(QUEUE), start(sandbox));
-    editor.is_refused("changeQueue", json!({ "action": "move", "taskId": "ROO#A", "position": 2 }), "no position 2");
-    editor.is_refused("changeQueue", json!({ "action": "assign", "taskId": "ROO#A", "mode": "code" }), "`code`");
-    editor.is_refused("changeQueue", json!({ "action": "remove", "taskId": "ROO#Z" }), "no task `ROO#Z`");
-    editor.is_refused("changeQueue", json!({ "action": "burn" }), "unknown variant `burn`");
+    editor.assert_refused(
+        "changeQueue",
+        json!({ "action": "move", "taskId": "ROO#A", "position": 2 }),
+        "no position 2",
+    );
+    editor.assert_refused("changeQueue", json!({ "action": "assign", "taskId": "ROO#A", "mode": "code" }), "`code`");
+    editor.assert_refused("changeQueue", json!({ "action": "remove", "taskId": "ROO#Z" }), "no task `ROO#Z`");
+    editor.assert_refused("changeQueue", json!({ "action": "burn" }), "unknown variant `burn`");
     assert_eq!(editor.sandbox.read(QUEUE), before);
 }
 

@@ -6,7 +6,7 @@ local M = {}
 
 local NAME = 'roo_ls'
 
----What the server has only for Roo's own files.
+---The features that the server provides only for Roo's own files.
 local ONLY_FOR_ROO_FILES = {
   'textDocument/codeLens',
   'textDocument/completion',
@@ -26,7 +26,7 @@ function M.notify(message, level)
   vim.notify('roo-ls: ' .. message, level or vim.log.levels.ERROR)
 end
 
----Attaches the server to a buffer, if that lies in a Roo workspace.
+---Attaches the server to a buffer, if the buffer is in a Roo workspace.
 ---@param buf integer
 function M.attach(buf)
   local config = vim.lsp.config[NAME]
@@ -38,7 +38,7 @@ function M.attach(buf)
   end
 end
 
----The client of the current buffer, or else the only one. Tells the user if there is none.
+---Returns the client of the current buffer, or else the only client. Tells the user if there is none.
 ---@return vim.lsp.Client?
 function M.current()
   local all = vim.lsp.get_clients({ name = NAME })
@@ -49,7 +49,7 @@ function M.current()
   return client
 end
 
----Runs a command of the server's, and shows its error if it fails.
+---Runs a server command, and shows its error if it fails.
 ---@param client vim.lsp.Client
 ---@param command string
 ---@param argument table
@@ -65,7 +65,7 @@ function M.execute(client, command, argument, on_result)
   end)
 end
 
----The diagnostics of every source that start on the lines of `range`.
+---Returns the diagnostics from all sources that touch the lines of `range`.
 ---@param buf integer
 ---@param range lsp.Range
 ---@return lsp.Diagnostic[]
@@ -82,10 +82,10 @@ local function diagnostics_in(buf, range)
   return found
 end
 
----Lets a client work beside the servers of source files.
+---Adapts the client so that it does not get in the way of the language servers of source files.
 ---@param client vim.lsp.Client
 function M.adapt(client)
-  -- Otherwise it would take over `K`, 'tagfunc' and 'omnifunc' there, and answer every rename with "Nothing to rename".
+  -- Otherwise it would take over `K`, 'tagfunc' and 'omnifunc' in source files, and fail every rename there.
   local supports_method = client.supports_method
   function client.supports_method(self, method, buf)
     local is_withheld = vim.list_contains(ONLY_FOR_ROO_FILES, method)
@@ -93,7 +93,7 @@ function M.adapt(client)
     return not is_withheld and supports_method(self, method, buf)
   end
 
-  -- Neovim tells each server only of its own diagnostics, and a task can be made of any.
+  -- Neovim sends each server only its own diagnostics, but a task can be made from any diagnostic.
   local request = client.request
   function client.request(self, method, params, handler, buf)
     if method == 'textDocument/codeAction' and params and params.context then

@@ -15,9 +15,9 @@ local M = {}
 ---@field front? boolean
 ---@field experts? roo_ls.Expert[]
 
----A goal that was typed and has not been queued. The next question for a goal starts with it.
+---The last goal that was typed but not queued. The next prompt for a goal starts with it.
 ---@type string?
-local unsent
+local unqueued_goal
 
 ---@param task roo_ls.Task
 ---@param client? vim.lsp.Client
@@ -25,7 +25,7 @@ function M.submit(task, client)
   client = client or server.current()
   if client then
     server.execute(client, 'roo-ls.enqueue', task, function(result)
-      unsent = nil
+      unqueued_goal = nil
       server.notify(('queued %s for %s'):format(result.taskId, task.mode), vim.log.levels.INFO)
     end)
   end
@@ -50,14 +50,14 @@ function M.ask(task, suggestion)
     ---@param goal? string
     local function with_goal(goal)
       if expert and goal and vim.trim(goal) ~= '' then
-        unsent = goal
+        unqueued_goal = goal
         M.submit({ mode = expert.slug, goal = goal, links = task.links, front = task.front }, client)
       end
     end
     if task.goal then
       with_goal(task.goal)
     elseif expert then
-      vim.ui.input({ prompt = ('Goal for %s: '):format(expert.slug), default = unsent or suggestion }, with_goal)
+      vim.ui.input({ prompt = ('Goal for %s: '):format(expert.slug), default = unqueued_goal or suggestion }, with_goal)
     end
   end
 
@@ -105,8 +105,8 @@ function M.from_lines(first, last, goal, front)
   end, 0)
 end
 
----Has Neovim read the queue and the log again if they have changed on disk. It would otherwise wait for the next
----change of focus, and the server works from the buffer.
+---Reloads the queue and the log if they have changed on disk. Neovim would otherwise wait for the next change of focus,
+---and the server would keep using the outdated buffer.
 ---@param root string
 function M.reload_queue(root)
   local folder = vim.fs.joinpath(vim.fs.normalize(root), '.rooroo/')

@@ -1,10 +1,10 @@
--- New skills and commands, imports and exports.
+-- Creates skills and commands, and imports and exports modes.
 
 local server = require('roo-ls.client')
 
 local M = {}
 
----Runs a command in the current workspace, and passes on its remarks.
+---Runs a command in the current workspace, and shows its remarks.
 ---@param command string
 ---@param argument table
 ---@param on_result fun(result: table)
@@ -21,7 +21,7 @@ local function execute(command, argument, on_result)
   end
 end
 
----Has the server write files, and opens the first.
+---Runs a command that writes files, and opens the first of them.
 ---@param command string
 ---@param argument table
 function M.write(command, argument)

@@ -1,4 +1,4 @@
--- :checkhealth roo-ls
+-- Implements `:checkhealth roo-ls`.
 
 local M = {}
 

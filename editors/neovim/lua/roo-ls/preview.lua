@@ -1,4 +1,4 @@
--- The live preview, in a buffer that is named by its URI.
+-- The live preview. Its buffer is named after its URI.
 
 local server = require('roo-ls.client')
 
@@ -7,11 +7,11 @@ local M = {}
 local SYMBOL_KIND_OF_MODES = vim.lsp.protocol.SymbolKind.Class
 local BUILT_IN_MODES = { 'architect', 'ask', 'code', 'debug', 'orchestrator' }
 
----The client that gave each preview, by the name of its buffer.
+---Maps the name of each preview buffer to the id of the client that provides it.
 ---@type table<string, integer>
 local owners = {}
 
----Neovim takes a name without `//` for a relative path.
+---Converts a preview URI to a buffer name. Neovim would treat a name without `//` as a relative path.
 ---@param uri string
 ---@return string
 local function buffer_name(uri)
@@ -25,7 +25,7 @@ local function fill(buf, client)
     if failure then
       server.notify(failure.message)
     elseif vim.api.nvim_buf_is_loaded(buf) then
-      -- Lines end where the protocol ends them, so that positions agree with the server's.
+      -- Split at the same line endings as the protocol, so that positions agree with the server's.
       local text = result.text:gsub('\r\n?', '\n'):gsub('\n$', '')
       vim.bo[buf].modifiable = true
       vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(text, '\n'))
@@ -34,7 +34,7 @@ local function fill(buf, client)
   end, buf)
 end
 
----Reads a preview's buffer.
+---Sets up a preview buffer and fills it.
 ---@param buf integer
 function M.load(buf)
   local options = vim.bo[buf]
@@ -42,13 +42,13 @@ function M.load(buf)
   options.modifiable, options.undolevels, options.filetype = false, -1, 'markdown'
   local client = vim.lsp.get_client_by_id(owners[vim.api.nvim_buf_get_name(buf)] or -1) or server.current()
   if client then
-    -- Attached, it can be asked for the source of each section, and learns when the preview is closed.
+    -- Attaching enables Go to Definition in the preview, and tells the server when the preview is closed.
     vim.lsp.buf_attach_client(buf, client.id)
     fill(buf, client)
   end
 end
 
----The server says that a preview has changed.
+---Reloads a preview that the server has reported as changed.
 ---@param uri string
 ---@param client_id integer
 function M.refresh(uri, client_id)
@@ -79,7 +79,7 @@ local function open(name, modifiers)
   end
 end
 
----Without a mode, a preview shows the one at the cursor, or that the current file belongs to.
+---Opens a preview or an inspection. Without a mode, a preview shows the mode at the cursor or of the current file.
 ---@param command 'roo-ls.preview'|'roo-ls.inspect'
 ---@param argument { mode?: string, uri?: string, position?: lsp.Position, whole?: boolean }
 ---@param modifiers? vim.api.keyset.cmd.mods
@@ -98,7 +98,7 @@ function M.show(command, argument, modifiers)
   end)
 end
 
----A mode has another slug: the windows of its previews show the new ones.
+---After a mode is renamed, switches the windows that show its previews to the new ones.
 ---@param previews { uri: string, target: string }[]
 ---@param client_id integer
 function M.follow(previews, client_id)
@@ -113,7 +113,7 @@ function M.follow(previews, client_id)
   end
 end
 
----The slugs that start with `typed`.
+---Returns the slugs that start with `typed`.
 ---@param typed string
 ---@return string[]
 function M.complete(typed)

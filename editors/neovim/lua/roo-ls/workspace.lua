@@ -1,4 +1,4 @@
--- Which files belong to Roo, decided by name alone.
+-- Decides from file names which files belong to Roo.
 
 local M = {}
 
@@ -13,7 +13,7 @@ local function marks_workspace(name)
     or vim.startswith(name, '.clinerules')
 end
 
----The workspace of a buffer: the nearest folder above it that holds Roo configuration, within its repository.
+---Returns the nearest folder above the buffer's file that has Roo configuration, without leaving its repository.
 ---@param buf integer
 ---@return string?
 function M.root(buf)
@@ -27,7 +27,7 @@ function M.root(buf)
   end
   local home = vim.fs.normalize(vim.uv.os_homedir() or '')
   for folder in vim.fs.parents(below) do
-    -- The first name counts even if it has never been saved.
+    -- The buffer's own path counts even if the file has never been saved.
     local names = { vim.fs.basename(below) }
     for name in vim.fs.dir(folder) do
       table.insert(names, name)

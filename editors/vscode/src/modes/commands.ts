@@ -1,19 +1,19 @@
-// New modes, new rules and a first configuration. The server works out every name and every edit.
+// The commands that create a mode, a rule or an initial configuration. The server computes all names and edits.
 
 import * as vscode from 'vscode';
 
-import { folderFor, pickAudience, pickFolder } from '../pick';
+import { folderFor, pickModeOrAll, pickFolder } from '../pick';
 import type { Folder, Proposal } from '../protocol';
 import type { Server } from '../server';
 import { Row, onRow } from '../tree';
-import { objection, open, showRemarks, titleIn } from '../ui';
+import { validationError, open, showRemarks, titleIn } from '../ui';
 import type { Handler } from '../ui';
 import { ModeRow } from './view';
 
 export function modeCommands(server: Server): Record<string, Handler> {
   return {
     newMode: (origin: unknown) => newMode(server, origin),
-    // The button in the view's title is handed the row that has the focus, which the user has not chosen.
+    // The button in the view's title receives the focused row, which the user did not choose, so its mode is ignored.
     newRule: (origin: unknown) => newRule(server, origin),
     newRuleForMode: onRow((row: ModeRow) => newRule(server, row, row)),
     goToDefinition: onRow(({ mode }: ModeRow) => mode.location && open(mode.location)),
@@ -31,7 +31,7 @@ async function newMode(server: Server, origin: unknown): Promise<void> {
     ...step(1),
     prompt: "The name in Roo's mode picker",
     placeHolder: 'Security Review',
-    validateInput: (typed) => objection(server.request('roo-ls/newMode', { uri, name: typed })),
+    validateInput: (typed) => validationError(server.request('roo-ls/newMode', { uri, name: typed })),
   });
   if (name === undefined) return;
   const roleDefinition = await vscode.window.showInputBox({
@@ -54,13 +54,13 @@ async function newMode(server: Server, origin: unknown): Promise<void> {
   if (picked === undefined) return;
 
   const groups = picked.map((group) => group.label);
-  await carryOut(server, await server.request('roo-ls/newMode', { uri, name, roleDefinition, whenToUse, groups }));
+  await applyProposal(server, await server.request('roo-ls/newMode', { uri, name, roleDefinition, whenToUse, groups }));
 }
 
 async function newRule(server: Server, origin: unknown, chosen?: ModeRow): Promise<void> {
   const uri = await folderFor(server, origin);
   if (uri === undefined) return;
-  const audience = chosen ?? (await pickAudience(server, uri, titleIn(uri, 'New Rule'), 'Who is the rule for?'));
+  const audience = chosen ?? (await pickModeOrAll(server, uri, titleIn(uri, 'New Rule'), 'Who is the rule for?'));
   if (audience === undefined) return;
   const mode = audience.mode?.slug;
   const propose = (title: string) => server.request('roo-ls/newRule', { uri, mode, title });
@@ -69,12 +69,12 @@ async function newRule(server: Server, origin: unknown, chosen?: ModeRow): Promi
     prompt: 'What is the rule about? Its file is named after this.',
     placeHolder: 'Error handling',
     ignoreFocusOut: true,
-    validateInput: (typed) => objection(propose(typed)),
+    validateInput: (typed) => validationError(propose(typed)),
   });
-  if (title !== undefined) await carryOut(server, await propose(title));
+  if (title !== undefined) await applyProposal(server, await propose(title));
 }
 
-async function carryOut(server: Server, { edit, path, location }: Proposal): Promise<void> {
+async function applyProposal(server: Server, { edit, path, location }: Proposal): Promise<void> {
   const converter = await server.converter();
   const uri = converter.asUri(location.uri);
   const wasDirty = vscode.workspace.textDocuments.some((at) => at.isDirty && at.uri.toString() === uri.toString());
@@ -82,7 +82,7 @@ async function carryOut(server: Server, { edit, path, location }: Proposal): Pro
   if (!isApplied) throw new Error(`cannot change ${path}`);
   const selection = converter.asRange(location.range);
   const { document } = await vscode.window.showTextDocument(uri, { selection, preview: false });
-  // Roo reads the disk, but the user's own unsaved changes are not ours to save.
+  // Roo reads the disk, so save the file, unless that would also save the user's own unsaved changes.
   if (!wasDirty) await document.save();
 }
 

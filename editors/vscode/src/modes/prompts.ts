@@ -1,11 +1,11 @@
-// New skills and slash commands. The server names the file and writes it.
+// The commands that create a skill or a slash command. The server names the file and writes it.
 
 import * as vscode from 'vscode';
 
-import { folderFor, pickAudience } from '../pick';
+import { folderFor, pickModeOrAll } from '../pick';
 import type { Written } from '../protocol';
 import type { Server } from '../server';
-import { objection, open, titleIn } from '../ui';
+import { validationError, open, titleIn } from '../ui';
 import type { Handler } from '../ui';
 
 const SKILL = {
@@ -27,7 +27,7 @@ export function promptCommands(server: Server): Record<string, Handler> {
     addSkill: async (origin: unknown) => {
       const uri = await folderFor(server, origin);
       if (uri === undefined) return;
-      const audience = await pickAudience(server, uri, titleIn(uri, SKILL.title), 'Who is offered the skill?');
+      const audience = await pickModeOrAll(server, uri, titleIn(uri, SKILL.title), 'Who is offered the skill?');
       if (audience) await create(server, SKILL, { uri, mode: audience.mode?.slug });
     },
     addCommand: async (origin: unknown) => {
@@ -39,17 +39,18 @@ export function promptCommands(server: Server): Record<string, Handler> {
 
 async function create(server: Server, kind: typeof SKILL, place: { uri: string; mode?: string }): Promise<void> {
   const step = (number: number) => ({ title: `${titleIn(place.uri, kind.title)} (${number}/2)`, ignoreFocusOut: true });
-  const rehearse = (typed: object) => objection(server.execute(kind.command, { ...place, ...typed, dryRun: true }));
+  const validate = (typed: object) =>
+    validationError(server.execute(kind.command, { ...place, ...typed, dryRun: true }));
   const name = await vscode.window.showInputBox({
     ...step(1),
     ...kind.name,
-    validateInput: (typed) => rehearse({ name: typed }),
+    validateInput: (typed) => validate({ name: typed }),
   });
   if (name === undefined) return;
   const description = await vscode.window.showInputBox({
     ...step(2),
     ...kind.description,
-    validateInput: (typed) => rehearse({ name, description: typed }),
+    validateInput: (typed) => validate({ name, description: typed }),
   });
   if (description === undefined) return;
   const result = (await server.execute(kind.command, { ...place, name, description })) as Written;

@@ -4,11 +4,11 @@ import * as vscode from 'vscode';
 
 import type { Rename } from '../protocol';
 import type { Server } from '../server';
-import { reporting } from '../ui';
+import { showingErrors } from '../ui';
 
 export function followRenames(server: Server): vscode.Disposable {
   return server.onDidRename(
-    reporting(async (rename: Rename) => {
+    showingErrors(async (rename: Rename) => {
       await replacePreviews(rename);
       await (rename.isUndo ? offerSaving(rename) : offerWayBack(server, rename));
     }),

@@ -1,4 +1,4 @@
-// A mode with its rules, to and from Roo's format for sharing.
+// The commands that export and import a mode with its rules, in Roo's format for sharing.
 
 import * as vscode from 'vscode';
 
@@ -20,7 +20,7 @@ async function exportMode(server: Server, origin: unknown): Promise<void> {
   const uri = await folderFor(server, origin);
   if (uri === undefined) return;
   const own = (await server.request('roo-ls/modes', { uri })).modes.filter(({ location }) => location);
-  if (own.length === 0) throw new Error('there is no mode to export, since the text of the built-in ones is not known');
+  if (own.length === 0) throw new Error('there is no custom mode to export, and built-in modes cannot be exported');
   const mode = origin instanceof ModeRow ? origin.mode : await pickMode(own, 'Export which mode?');
   if (!mode) return;
   const result = (await server.execute('roo-ls.export', { uri, mode: mode.slug })) as Written & { text: string };
@@ -41,9 +41,9 @@ async function importMode(server: Server, origin: unknown): Promise<void> {
     const obstacles = (error as { data?: { obstacles?: string } }).data?.obstacles;
     if (!obstacles) throw new Error(messageOf(error));
     const question = { modal: true, detail: sentence(obstacles) };
-    return (await vscode.window.showWarningMessage('Import it all the same?', question, 'Import')) && attempt(true);
+    return (await vscode.window.showWarningMessage('Import it anyway?', question, 'Import')) && attempt(true);
   })) as Written | undefined;
   if (!result) return;
-  showRemarks(result.written.length > 0 ? result.remarks : ['the workspace has all of it already', ...result.remarks]);
+  showRemarks(result.written.length > 0 ? result.remarks : ['everything is imported already', ...result.remarks]);
   if (result.open) await open(result.open);
 }

@@ -1,14 +1,14 @@
-// The Modes view: each mode, the rules, skills, commands and servers that it gets, and the files that it does not.
+// The Modes view, which lists each mode with its rules, skills, commands and servers, and the files that Roo skips.
 
 import * as vscode from 'vscode';
 
-import type { Folder, Inspection, LeftOut, Mode, Source } from '../protocol';
+import type { Folder, Inspection, SkippedFile, Mode, Source } from '../protocol';
 import type { Server } from '../server';
 import { Row, Tree, branch, byFolder, icon } from '../tree';
 import type { FolderRows } from '../tree';
-import { fileIn, opening, tokens, tooltip } from '../ui';
+import { fileIn, openCommand, tokens, tooltip } from '../ui';
 
-/** A row can be coloured only through a decoration of its URI. This scheme keeps the grey out of the explorer. */
+/** A row can be coloured only by decorating its URI. A separate scheme keeps the colour out of the explorer. */
 const SKIPPED_SCHEME = 'roo-skipped';
 const GREY = 'list.deemphasizedForeground';
 const ORIGIN_ICONS = { project: 'hubot', global: 'home', 'built-in': 'package' };
@@ -69,17 +69,17 @@ async function fileRows(server: Server, folder: string, mode: string): Promise<R
   const inspection = (await server.quietly(server.request('roo-ls/inspect', { uri: folder, mode }))) as
     Inspection | undefined;
   const rules = rows.length > 0 ? rows : [new Row(folder, '', { description: 'No rules yet' })];
-  return [...rules, ...(inspection ? offerRows(folder, mode, inspection, skipped) : [])];
+  return [...rules, ...(inspection ? groupRows(folder, mode, inspection, skipped) : [])];
 }
 
-/** A closed row for each kind of thing that there is. `listed` are the skipped files that have a row already. */
-function offerRows(folder: string, mode: string, inspection: Inspection, listed: LeftOut[]): Row[] {
+/** Builds a collapsed group for each kind of item. `listed` are the skipped files that already have a row. */
+function groupRows(folder: string, mode: string, inspection: Inspection, listed: SkippedFile[]): Row[] {
   const row = (symbol: string, name: string, path: string, about: string | null) =>
     new Row(folder, name, {
       description: about?.replace(/\s+/g, ' '),
       tooltip: tooltip(name, about, path),
       iconPath: icon(symbol),
-      command: opening(fileIn(folder, path)),
+      command: openCommand(fileIn(folder, path)),
     });
   const unused = inspection.skipped
     .filter(({ path }) => !listed.some((file) => file.path === path))
@@ -103,25 +103,25 @@ function sourceRow(folder: string, source: Source): Row {
     tooltip: tooltip(source.path, `An estimated ${tokens(source.tokens)}, ${source.percent}% of the instructions`),
     resourceUri: vscode.Uri.parse(source.location.uri),
     iconPath: vscode.ThemeIcon.File,
-    command: opening(source.location),
+    command: openCommand(source.location),
   });
 }
 
-function skippedRow(folder: string, file: LeftOut): Row {
+function skippedRow(folder: string, file: SkippedFile): Row {
   return new Row(folder, file.name, {
     description: `skipped: ${file.reason}`,
     tooltip: tooltip(file.path, `Not sent, because ${file.reason}`),
     resourceUri: vscode.Uri.parse(file.uri).with({ scheme: SKIPPED_SCHEME }),
     iconPath: icon('circle-slash', GREY),
-    command: opening(file.uri),
+    command: openCommand(file.uri),
   });
 }
 
-function refusedRow(folder: string, file: LeftOut): Row {
+function refusedRow(folder: string, file: SkippedFile): Row {
   return new Row(folder, file.name, {
     description: file.reason,
     tooltip: tooltip(file.path, file.reason),
     iconPath: icon('error', 'list.errorForeground'),
-    command: opening(file.uri),
+    command: openCommand(file.uri),
   });
 }

@@ -1,4 +1,4 @@
-// Opens a mode's preview, two of them in the diff editor, or the Overview.
+// The commands that open a mode's preview, a diff of two previews, or the Overview.
 
 import * as vscode from 'vscode';
 
@@ -9,7 +9,7 @@ import type { Mode } from '../protocol';
 import type { Server } from '../server';
 import { modeAt } from '../status';
 import { onRow } from '../tree';
-import { reporting } from '../ui';
+import { showingErrors } from '../ui';
 import type { Handler } from '../ui';
 import type { Overview } from './overview';
 
@@ -19,10 +19,10 @@ export function previewCommands(server: Server, overview: Overview): Record<stri
     await show(result.uri);
     return result;
   };
-  server.intercept('roo-ls.preview', reporting(fromServer));
+  server.intercept('roo-ls.preview', showingErrors(fromServer));
   server.intercept(
     'roo-ls.inspect',
-    reporting(({ uri, mode }: { uri: string; mode?: string }) => overview.show(uri, mode)),
+    showingErrors(({ uri, mode }: { uri: string; mode?: string }) => overview.show(uri, mode)),
   );
   return {
     openPreview: (origin: unknown) => openPreview(server, origin),
@@ -43,12 +43,12 @@ export function previewCommands(server: Server, overview: Overview): Record<stri
 async function openPreview(server: Server, origin: unknown): Promise<void> {
   if (origin instanceof ModeRow) return show(origin.mode.preview);
   const editor = editorOf(origin);
-  // Someone who asks for a preview from within one wants another.
+  // If the command is run from within a preview, the user wants a different one.
   const preview = await previewFor(server, origin, editor?.document.uri.scheme === PREVIEW_SCHEME ? undefined : editor);
   if (preview) await show(preview);
 }
 
-/** The preview of the mode at the cursor of `editor`, or else of the user's choice. */
+/** Returns the preview URI of the mode at the cursor of `editor`, or else of the mode that the user picks. */
 async function previewFor(server: Server, origin: unknown, editor?: vscode.TextEditor): Promise<string | undefined> {
   const own = await modeAt(server, editor);
   return own?.preview ?? (await pickMode(await modesFor(server, origin), 'Preview which mode?'))?.preview;

@@ -1,4 +1,4 @@
-// The read-only file system on `roo-preview:`. Each workspace folder holds one file `<slug>.md` for each mode.
+// The read-only file system for `roo-preview:` URIs. Each workspace folder has a file `<slug>.md` for each mode.
 
 import path from 'node:path';
 
@@ -9,7 +9,7 @@ import type { Server } from '../server';
 
 interface Version {
   text: string;
-  /** VS Code reads a file again only if this has grown. */
+  /** VS Code reads a file again only if this has increased. */
   mtime: number;
 }
 
@@ -38,7 +38,7 @@ class PreviewFiles implements vscode.FileSystemProvider {
     return Buffer.from((await this.fetch(uri)).text);
   }
 
-  /** With this, the breadcrumbs of one preview lead to the others. */
+  /** Lists the previews of a folder, so that the breadcrumbs of one preview lead to the others. */
   async readDirectory(uri: vscode.Uri): Promise<[string, vscode.FileType][]> {
     const folder = uri.with({ scheme: 'file' }).toString();
     const listing = await this.server.quietly(this.server.request('roo-ls/modes', { uri: folder }));
@@ -46,7 +46,7 @@ class PreviewFiles implements vscode.FileSystemProvider {
     return files.filter((file) => file.dir === uri.path).map((file) => [file.base, vscode.FileType.File]);
   }
 
-  /** The server reports on every preview that has been read. */
+  /** Does nothing, because the server reports changes to every preview that has been read. */
   watch(): vscode.Disposable {
     return vscode.Disposable.from();
   }
@@ -79,7 +79,7 @@ export function providePreviews(server: Server): vscode.Disposable[] {
   return [
     vscode.workspace.registerFileSystemProvider(PREVIEW_SCHEME, files, { isCaseSensitive: true, isReadonly }),
     server.onDidChangePreview(files.refresh.bind(files)),
-    // A server that has just started knows nothing of the previews that are open.
+    // A server that has just started does not know which previews are open.
     server.onDidChange(() => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === PREVIEW_SCHEME) files.refresh(uri);
     }),

@@ -1,15 +1,15 @@
-// The Overview: the server's page of `roo-ls inspect`, kept current. `media/overview.js` runs in it.
+// The Overview, a webview that shows the page of `roo-ls inspect` and keeps it current. Its script is in `media/`.
 
 import * as vscode from 'vscode';
 
 import type { Server } from '../server';
-import { fileIn, messageOf, open, reporting, sentence, titleIn } from '../ui';
+import { fileIn, messageOf, open, showingErrors, sentence, titleIn } from '../ui';
 
 /** The page has loaded, or the user has clicked on a source. */
 type Message = { kind: 'ready' } | { kind: 'open'; path: string; line: number };
 
 export class Overview implements vscode.Disposable {
-  private readonly following: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable;
   private panel?: vscode.WebviewPanel;
   private subject = { uri: '', mode: undefined as string | undefined };
   private updates = 0;
@@ -18,7 +18,7 @@ export class Overview implements vscode.Disposable {
     private readonly server: Server,
     private readonly extension: vscode.Uri,
   ) {
-    this.following = vscode.Disposable.from(
+    this.subscriptions = vscode.Disposable.from(
       server.onDidChange(this.update.bind(this)),
       server.onDidRename(({ folder, from, to }) => {
         if (this.panel && this.subject.uri === folder && this.subject.mode === from) this.setSubject(folder, to);
@@ -39,7 +39,7 @@ export class Overview implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.following.dispose();
+    this.subscriptions.dispose();
     this.panel?.dispose();
   }
 
@@ -62,7 +62,7 @@ export class Overview implements vscode.Disposable {
     webview.html = `<!DOCTYPE html><html lang="en"><head><meta http-equiv="Content-Security-Policy" content="${policy}">
       <style id="own"></style><link rel="stylesheet" href="${source('overview.css')}">
       <script type="module" src="${source('overview.js')}"></script></head><body></body></html>`;
-    webview.onDidReceiveMessage(reporting(this.receive.bind(this)));
+    webview.onDidReceiveMessage(showingErrors(this.receive.bind(this)));
     panel.onDidDispose(() => (this.panel = undefined));
     return panel;
   }

@@ -1,4 +1,4 @@
-// "Enqueue Task", from wherever it starts: ask for what is missing, queue the task, and offer its briefing.
+// The Enqueue Task commands. They ask for what is missing, queue the task, and offer to open its briefing.
 
 import * as vscode from 'vscode';
 
@@ -6,7 +6,7 @@ import { pickExpert, pickFolder } from '../pick';
 import type { Link } from '../protocol';
 import type { Server } from '../server';
 import { Row } from '../tree';
-import { messageOf, open, plain, reporting, sentence, titleIn } from '../ui';
+import { messageOf, open, withoutLinks, showingErrors, sentence, titleIn } from '../ui';
 import type { Handler } from '../ui';
 
 const TITLE = 'Enqueue Task';
@@ -18,26 +18,26 @@ interface NewTask {
   folder?: string;
 }
 
-/** A goal that was typed and then refused. The next question for a goal starts with it. */
-let unsent: string | undefined;
+/** The last goal that the server refused. The next input box for a goal starts with it. */
+let refusedGoal: string | undefined;
 
 export function enqueueCommands(server: Server): Record<string, Handler> {
   server.intercept(
     'roo-ls.enqueue',
-    reporting(async (task: NewTask) => ((await areSaved(task.links)) ? enqueue(server, task) : undefined)),
+    showingErrors(async (task: NewTask) => ((await areSaved(task.links)) ? enqueue(server, task) : undefined)),
   );
   return {
-    askAndEnqueue: ({ links }: { links: Link[] }) => about(server, links),
-    enqueueTask: () => about(server, editorLinks()),
+    askAndEnqueue: ({ links }: { links: Link[] }) => enqueueWithLinks(server, links),
+    enqueueTask: () => enqueueWithLinks(server, editorLinks()),
     enqueueFiles: (clicked: vscode.Uri, selected: vscode.Uri[] = []) => {
       const links = (selected.length > 0 ? selected : [clicked]).map((uri) => ({ uri: uri.toString() }));
-      return about(server, links);
+      return enqueueWithLinks(server, links);
     },
-    enqueueGoal: (origin: unknown) => about(server, [], origin instanceof Row ? origin.folder : undefined),
+    enqueueGoal: (origin: unknown) => enqueueWithLinks(server, [], origin instanceof Row ? origin.folder : undefined),
   };
 }
 
-/** What is selected in the active editor, or else its whole file. */
+/** Returns links to the selections in the active editor, or else to its whole file. */
 function editorLinks(): Link[] {
   const editor = vscode.window.activeTextEditor;
   if (!editor || !vscode.workspace.getWorkspaceFolder(editor.document.uri)) return [];
@@ -48,12 +48,12 @@ function editorLinks(): Link[] {
   return ranges.map(({ start, end }) => ({ uri, range: { start: position(start), end: position(end) } }));
 }
 
-async function about(server: Server, links: Link[], folder?: string): Promise<void> {
+async function enqueueWithLinks(server: Server, links: Link[], folder?: string): Promise<void> {
   const uri = folder ?? links[0]?.uri ?? (await pickFolder(server, ({ hasTeam }) => hasTeam));
-  if (uri !== undefined && (await areSaved(links))) await ask(server, uri, links);
+  if (uri !== undefined && (await areSaved(links))) await askForTask(server, uri, links);
 }
 
-/** The expert reads the disk, so the lines that a task links to have to be there. */
+/** Asks to save the linked files, because the expert reads them from disk. Returns whether all are saved. */
 async function areSaved(links: Link[] = []): Promise<boolean> {
   const linked = new Set(links.map(({ uri }) => vscode.Uri.parse(uri).toString()));
   const unsaved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && linked.has(uri.toString()));
@@ -64,7 +64,7 @@ async function areSaved(links: Link[] = []): Promise<boolean> {
   return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
 }
 
-async function ask(server: Server, folder: string, links: Link[]): Promise<void> {
+async function askForTask(server: Server, folder: string, links: Link[]): Promise<void> {
   const title = titleIn(folder, TITLE);
   const mode = await pickExpert(server, folder, `${title} (1/2)`);
   if (mode === undefined) return;
@@ -72,28 +72,28 @@ async function ask(server: Server, folder: string, links: Link[]): Promise<void>
   const linked = files.size > 0 ? ` The briefing will link to ${[...files].join(', ')}.` : '';
   const goal = await vscode.window.showInputBox({
     title: `${title} (2/2)`,
-    prompt: plain(`What should ${mode} do?${linked}`),
+    prompt: withoutLinks(`What should ${mode} do?${linked}`),
     placeHolder: 'The goal, in a sentence',
-    value: unsent,
+    value: refusedGoal,
     ignoreFocusOut: true,
     validateInput: (typed) => (typed.trim() ? undefined : 'A task needs a goal.'),
   });
-  unsent = goal;
+  refusedGoal = goal;
   if (goal === undefined) return;
   try {
     await enqueue(server, { folder, links, mode, goal });
-    unsent = undefined;
+    refusedGoal = undefined;
   } catch (error) {
     const refusal = `${sentence(messageOf(error))} Your goal is kept for the next Enqueue Task.`;
     const ways = links.length > 0 ? ['Enqueue Without Links'] : [];
-    if (await vscode.window.showErrorMessage(refusal, ...ways)) await ask(server, folder, []);
+    if (await vscode.window.showErrorMessage(refusal, ...ways)) await askForTask(server, folder, []);
   }
 }
 
 async function enqueue(server: Server, task: NewTask): Promise<unknown> {
   const result = (await server.execute('roo-ls.enqueue', task)) as { briefing: string };
   void vscode.window
-    .showInformationMessage(plain(`The task is queued for ${task.mode}.`), 'Open Briefing')
+    .showInformationMessage(withoutLinks(`The task is queued for ${task.mode}.`), 'Open Briefing')
     .then((choice) => choice && open(result.briefing));
   return result;
 }

@@ -1,4 +1,4 @@
-// What can be done with a row of the Tasks view.
+// The commands on the rows of the Tasks view.
 
 import * as vscode from 'vscode';
 
@@ -35,17 +35,17 @@ async function assign(server: Server, row: TaskRow): Promise<void> {
   if (mode !== undefined) await change(server, row.folder, { action: 'assign', taskId: idOf(row), mode });
 }
 
-/** The log has the task with the expert that it had then, which may have been renamed or removed since. */
+/** Retries a task. Its expert may have been renamed or removed since, in which case this asks for another. */
 async function retry(server: Server, row: TaskRow): Promise<void> {
   const { folder, task } = row;
   const taskId = idOf(row);
-  const mode = task.isExpertMissing && (await pickExpert(server, folder, `Retry: ${task.mode ?? ''} is no expert now`));
+  const mode = task.isExpertMissing && (await pickExpert(server, folder, `Retry: ${task.mode ?? ''} is not an expert`));
   if (mode === undefined) return;
   await change(server, folder, { action: 'retry', taskId });
   if (mode) await change(server, folder, { action: 'assign', taskId, mode });
 }
 
-/** A removed task is in no list of the view, so the way back is offered at once. */
+/** Removes a task and offers Undo at once, because the view does not list removed tasks. */
 async function remove(server: Server, row: TaskRow): Promise<void> {
   const taskId = idOf(row);
   await change(server, row.folder, { action: 'remove', taskId });
@@ -65,11 +65,11 @@ async function change(server: Server, folder: string, wanted: QueueChange): Prom
   await server.request('roo-ls/changeQueue', { uri: folder, ...wanted });
 }
 
-/** The view shows the queue as it is typed, and a change goes to the disk, so the two have to agree first. */
+/** Saves the queue file. The view shows its unsaved text, but changes are made on disk, so the two must agree. */
 export async function saveQueue(server: Server, folder: string): Promise<void> {
   const unsaved = vscode.workspace.textDocuments.filter((document) => document.isDirty);
   if (unsaved.length === 0) return;
   const file = vscode.Uri.parse((await server.request('roo-ls/tasks', { uri: folder })).file).toString();
   const queue = unsaved.find((document) => document.uri.toString() === file);
-  if (queue && !(await queue.save())) throw new Error('the queue has changes that cannot be saved; settle those first');
+  if (queue && !(await queue.save())) throw new Error('cannot save the queue file; save or revert it first');
 }

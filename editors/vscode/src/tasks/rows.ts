@@ -4,13 +4,13 @@ import type * as vscode from 'vscode';
 
 import type { Task, Tasks } from '../protocol';
 import { Row, branch, icon } from '../tree';
-import { opening, tooltip } from '../ui';
+import { openCommand, tooltip } from '../ui';
 import type { Team } from './teams';
 
-/** How much of another task's goal a row shows. */
-const LONGEST_NAME = 18;
+/** A row shows at most this many characters of another task's goal. */
+const MAX_TITLE_LENGTH = 18;
 const QUEUED_ICON = icon('circle-large-outline');
-const HELD_ICON = icon('clock');
+const BLOCKED_ICON = icon('clock');
 const WARNING_ICON = icon('warning', 'list.warningForeground');
 const STATE_ICONS: Partial<Record<string, vscode.ThemeIcon>> = {
   started: icon('play-circle', 'charts.blue'),
@@ -35,7 +35,7 @@ export class TaskRow extends Row {
     const expert = task.state === 'unassigned' ? null : task.mode;
     const facts = [
       task.state === 'queued' ? null : task.state,
-      task.failedProof && 'proof failed',
+      task.failedProof && 'verification failed',
       lacksExpert && 'no such expert',
       waitsFor.length > 0 && `after ${waitsFor.map(shortened).join(', ')}`,
       task.cost,
@@ -43,15 +43,15 @@ export class TaskRow extends Row {
     ];
     const summary = facts.filter(Boolean).join(' · ');
     const latest = task.question ?? task.failedProof ?? (task.message === title ? null : task.message);
-    const holds = waitsFor.map((other) => `Waits for: ${other}`);
-    const usual = lacksExpert ? WARNING_ICON : waitsFor.length > 0 ? HELD_ICON : QUEUED_ICON;
+    const blockers = waitsFor.map((other) => `Waits for: ${other}`);
+    const usual = lacksExpert ? WARNING_ICON : waitsFor.length > 0 ? BLOCKED_ICON : QUEUED_ICON;
     const kinds = ['task', task.briefing && 'briefed', task.hasTranscript && 'transcribed', ...task.actions];
     super(folder, title, {
       description: summary,
-      tooltip: tooltip(title, summary, latest, ...holds, task.spent, task.taskId),
+      tooltip: tooltip(title, summary, latest, ...blockers, task.spent, task.taskId),
       iconPath: STATE_ICONS[task.state] ?? usual,
       contextValue: kinds.filter(Boolean).join(' '),
-      command: opening(task.briefing ?? task.location),
+      command: openCommand(task.briefing ?? task.location),
     });
   }
 }
@@ -61,10 +61,10 @@ function titleOf(task: Task): string {
 }
 
 function shortened(title: string): string {
-  return title.length > LONGEST_NAME ? `“${title.slice(0, LONGEST_NAME).trimEnd()}…”` : `“${title}”`;
+  return title.length > MAX_TITLE_LENGTH ? `“${title.slice(0, MAX_TITLE_LENGTH).trimEnd()}…”` : `“${title}”`;
 }
 
-/** What needs attention, and the sections that have something in them. */
+/** Builds the rows that need attention, followed by the sections that are not empty. */
 export function taskRows({ folder: { uri: folder, hasExperts }, tasks }: Team): Row[] {
   const listed = (items: Task[]) => items.map((task) => new TaskRow(folder, task));
   const titles = new Map([...tasks.recent, ...tasks.lost, ...tasks.queue].map((task) => [task.taskId, titleOf(task)]));
@@ -86,7 +86,7 @@ export function taskRows({ folder: { uri: folder, hasExperts }, tasks }: Team): 
   ];
 }
 
-/** The tasks that wait for an answer, or else the Planner if it does. */
+/** Returns the queued tasks that wait for an answer, or else the Planner's task if it does. */
 export function questions({ queue, waiting }: Tasks): Task[] {
   const asking = queue.filter(({ state }) => state === 'waiting');
   return asking.length > 0 || !waiting ? asking : [waiting];
@@ -94,9 +94,9 @@ export function questions({ queue, waiting }: Tasks): Task[] {
 
 function runnerRow(folder: string, { queue }: Tasks): Row {
   const started = queue.filter(({ state }) => state === 'started').length;
-  return new Row(folder, 'A runner is at work', {
+  return new Row(folder, 'A runner is active', {
     description: started > 1 ? `${started} tasks side by side` : undefined,
-    tooltip: 'It goes on while this window is closed or reloaded.',
+    tooltip: 'It keeps running when this window is closed or reloaded.',
     iconPath: icon('pulse', 'charts.blue'),
     contextValue: 'stop',
   });
@@ -122,6 +122,6 @@ function unreadableRow(folder: string, { reason, location }: Tasks['unreadable']
     description: reason,
     iconPath: icon('error', 'list.errorForeground'),
     contextValue: 'repair',
-    command: opening(location),
+    command: openCommand(location),
   });
 }

@@ -10,9 +10,9 @@ import { pickFolder } from '../pick';
 import type { Task, Tasks } from '../protocol';
 import type { Server } from '../server';
 import { Row } from '../tree';
-import { plain, titleIn } from '../ui';
+import { withoutLinks, titleIn } from '../ui';
 import type { Handler } from '../ui';
-import { agrees } from './consent';
+import { hasConsent } from './consent';
 import { TaskRow, questions } from './rows';
 import { loadTeams } from './teams';
 import { runInTerminal } from './terminal';
@@ -24,14 +24,15 @@ interface Question {
   task: Task;
 }
 
-export function runCommands(server: Server, memory: vscode.Memento): Record<string, Handler> {
+export function runCommands(server: Server, workspaceState: vscode.Memento): Record<string, Handler> {
   const run = (title: string, extent: () => Thenable<string[] | undefined> | string[]) => async (origin: unknown) => {
     requireTrust();
     const folder = await folderWith(server, origin, ({ queue, isRunning }) => queue.length > 0 && !isRunning);
     if (folder === undefined) return;
     if ((await server.request('roo-ls/tasks', { uri: folder })).isRunning) throw busy(folder);
     const flags = await extent();
-    if (flags && (await agrees(server, memory, folder))) await runInTerminal(server, folder, title, ['run', ...flags]);
+    if (!flags || !(await hasConsent(server, workspaceState, folder))) return;
+    await runInTerminal(server, folder, title, ['run', ...flags]);
   };
   return {
     runNextTask: run('Run next task', () => ['--once']),
@@ -46,21 +47,21 @@ export function runCommands(server: Server, memory: vscode.Memento): Record<stri
     answer: async (origin: unknown) => {
       requireTrust();
       const question = origin instanceof TaskRow ? origin : await pickQuestion(server);
-      if (question) await answer(server, memory, question);
+      if (question) await answer(server, workspaceState, question);
     },
   };
 }
 
-/** The menus are disabled in Restricted Mode, but a key binding or another extension still gets here. */
+/** The menus are disabled in Restricted Mode, but a key binding or another extension can still run a command. */
 function requireTrust(): void {
   if (!vscode.workspace.isTrusted) throw new Error('running a task needs a trusted workspace');
 }
 
 function busy(folder: string): Error {
-  return new Error(`${titleIn(folder, 'a runner is at work')}; wait for it, or stop it in the Tasks view`);
+  return new Error(`${titleIn(folder, 'a runner is active')}; wait for it, or stop it in the Tasks view`);
 }
 
-/** A button in the view's title is handed the row that has the focus, so a row counts only if its folder suits. */
+/** A button in the view's title receives the focused row, so the row is used only if its folder passes `suits`. */
 async function folderWith(server: Server, origin: unknown, suits: (tasks: Tasks) => boolean) {
   const suitable = (await loadTeams(server)).filter(({ tasks }) => suits(tasks)).map(({ folder }) => folder.uri);
   if (origin instanceof Row && (suitable.includes(origin.folder) || suitable.length === 0)) return origin.folder;
@@ -75,17 +76,17 @@ async function pickJobs(): Promise<string[] | undefined> {
 
 async function pickQuestion(server: Server): Promise<Question | undefined> {
   const items = (await loadTeams(server)).flatMap(({ folder, tasks }) =>
-    questions(tasks).map((task) => ({ label: wordsOf(task), description: folder.name, folder: folder.uri, task })),
+    questions(tasks).map((task) => ({ label: questionText(task), description: folder.name, folder: folder.uri, task })),
   );
   if (items.length === 0) throw new Error('no task is waiting for an answer');
   return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder: 'Which question?' });
 }
 
-function wordsOf(task: Task): string {
+function questionText(task: Task): string {
   return task.question ?? task.goal ?? 'The question is not in the log.';
 }
 
-/** Fails unless the question is still open, and no agent is at work. Tells whether a runner is asking it. */
+/** Throws if the question is no longer open or an agent is running. Returns whether a runner is waiting for it. */
 async function checkOpen(server: Server, { folder, task }: Question): Promise<boolean> {
   const tasks = await server.request('roo-ls/tasks', { uri: folder });
   const isSame = ({ taskId, question }: Task) => taskId === task.taskId && question === task.question;
@@ -94,21 +95,21 @@ async function checkOpen(server: Server, { folder, task }: Question): Promise<bo
   return tasks.isRunning;
 }
 
-async function answer(server: Server, memory: vscode.Memento, question: Question): Promise<void> {
+async function answer(server: Server, workspaceState: vscode.Memento, question: Question): Promise<void> {
   const { folder, task } = question;
   await checkOpen(server, question);
-  if (!(await agrees(server, memory, folder))) return;
+  if (!(await hasConsent(server, workspaceState, folder))) return;
   const text = await vscode.window.showInputBox({
     title: titleIn(folder, 'Answer'),
-    prompt: plain(wordsOf(task)),
+    prompt: withoutLinks(questionText(task)),
     ignoreFocusOut: true,
     validateInput: (typed) => (typed.trim() ? undefined : 'The answer is blank.'),
   });
-  if (text === undefined || !(await agrees(server, memory, folder))) return;
-  // A runner that asks in its terminal gives way to one that has the answer.
+  if (text === undefined || !(await hasConsent(server, workspaceState, folder))) return;
+  // A runner that is waiting for the answer in its terminal is stopped first.
   if (await checkOpen(server, question)) await server.request('roo-ls/stop', { uri: folder });
 
-  // In a file, the text is safe from VS Code's variables.
+  // The answer is passed in a file, because VS Code would substitute variables in an argument.
   const scratch = await fs.mkdtemp(path.join(os.tmpdir(), 'roo-ls-answer-'));
   try {
     const file = path.join(scratch, 'answer.txt');

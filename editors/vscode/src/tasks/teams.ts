@@ -1,11 +1,11 @@
-// The tasks of each folder, kept current.
+// Loads the tasks of each folder, and keeps them current.
 
 import * as vscode from 'vscode';
 
 import type { Folder, Tasks } from '../protocol';
 import type { Server } from '../server';
 
-/** A runner that ends or is killed changes no file, so the server is asked this often while one lives. */
+/** A runner that ends or is killed changes no file, so the server is polled at this interval while one is active. */
 const POLL_MS = 1000;
 
 export interface Team {
@@ -21,19 +21,19 @@ export async function loadTeams(server: Server): Promise<Team[]> {
 
 export class Teams implements vscode.Disposable {
   private readonly loaded = new vscode.EventEmitter<Team[]>();
-  private readonly following: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable;
   private polling?: NodeJS.Timeout;
   readonly onDidLoad = this.loaded.event;
   latest: Promise<Team[]>;
 
   constructor(private readonly server: Server) {
     this.latest = this.load();
-    this.following = server.onDidChange(this.update.bind(this));
+    this.subscriptions = server.onDidChange(this.update.bind(this));
   }
 
   dispose(): void {
     clearTimeout(this.polling);
-    this.following.dispose();
+    this.subscriptions.dispose();
     this.loaded.dispose();
   }
 

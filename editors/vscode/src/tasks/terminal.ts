@@ -1,8 +1,8 @@
-// Starts the command line of roo-ls in a terminal.
+// Runs the roo-ls command line in a terminal.
 
 import * as vscode from 'vscode';
 
-import { fromHome } from '../program';
+import { expandHome } from '../program';
 import type { Server } from '../server';
 import { saveQueue } from './queue';
 
@@ -14,19 +14,19 @@ export async function runInTerminal(server: Server, folder: string, title: strin
   await saveQueue(server, folder);
   const uri = vscode.Uri.parse(folder);
   const scope = vscode.workspace.getWorkspaceFolder(uri);
-  // Trust is given to the workspace's folders, and the server also serves those of stray files that are open.
+  // Only workspace folders are trusted, but the server also serves the folders of open files from elsewhere.
   if (!scope) throw new Error(`add ${uri.fsPath} to the workspace to run its tasks`);
-  // VS Code tells tasks apart by their arguments, so the folder is one of them.
+  // VS Code tells tasks apart by their arguments, so the folder has to be one of them.
   const parameters = ['-C', uri.fsPath, ...words];
-  // VS Code has no escape for the variables in a task's arguments, and one kind of them runs commands.
+  // VS Code substitutes variables in a task's arguments, with no way to escape them, and some variables run commands.
   const variable = parameters.find((word) => word.includes('${'));
   if (variable) throw new Error(`VS Code would replace a part of ${variable}; use roo-ls in a terminal`);
-  const agent = fromHome(vscode.workspace.getConfiguration('roo-ls').get('agent', '').trim());
+  const agent = expandHome(vscode.workspace.getConfiguration('roo-ls').get('agent', '').trim());
   if (agent !== '') parameters.push(`--agent=${agent}`);
 
   const execution = new vscode.ProcessExecution(server.program, parameters, { cwd: uri.fsPath });
   const task = new vscode.Task({ type: 'process' }, scope, title, 'roo-ls', execution, []);
-  // The runner may ask a question, so the terminal takes the keyboard.
+  // The runner may ask a question, so the terminal gets the focus.
   task.presentationOptions = { focus: true, echo: false, showReuseMessage: false };
   const started = await vscode.tasks.executeTask(task);
   await new Promise<void>((resolve) => {

@@ -1,4 +1,4 @@
-// What a task's agents did, as a read-only document that grows while they work.
+// Shows the transcript of a task's agents as a read-only document, which grows while they work.
 
 import * as vscode from 'vscode';
 

@@ -1,11 +1,11 @@
-// The Tasks view, and the context keys that say which task commands make sense.
+// The Tasks view, and the context keys that enable the task commands.
 
 import * as vscode from 'vscode';
 
 import type { Server } from '../server';
 import { Tree, byFolder } from '../tree';
 import type { Row } from '../tree';
-import { reporting, setContext } from '../ui';
+import { showingErrors, setContext } from '../ui';
 import { moveTask } from './queue';
 import { TaskRow, taskRows } from './rows';
 import type { Team, Teams } from './teams';
@@ -55,6 +55,6 @@ function reorder(server: Server): vscode.TreeDragAndDropController<Row> {
     handleDrag: (rows, transfer) => {
       transfer.set(DRAGGED_ROWS, new vscode.DataTransferItem(rows));
     },
-    handleDrop: (target, transfer) => void reporting(drop)(target, transfer),
+    handleDrop: (target, transfer) => void showingErrors(drop)(target, transfer),
   };
 }

@@ -1,4 +1,4 @@
-import { pictureEachLook } from '../looks.mjs';
+import { screenshotEachTheme } from '../themes.mjs';
 
 export default {
   async 'the views and the preview show in a dark and a light theme'({ ui, disk, screenshot }) {
@@ -7,7 +7,7 @@ export default {
     await ui.find('.codelens-decoration a', 'Preview').click();
     await ui.see('.monaco-editor[data-uri^="roo-preview:"] .detected-link');
     await ui.see('[id="roo-ls.roo-ls.mode"]', 'rooroo-developer');
-    await pictureEachLook({ ui, disk, screenshot }, 'vscode', { folder: 'shop', forManual: 'dark' });
+    await screenshotEachTheme({ ui, disk, screenshot }, 'vscode', { folder: 'shop', forManual: 'dark' });
     await ui.closeEditors();
   },
 };

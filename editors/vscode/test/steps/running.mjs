@@ -19,7 +19,7 @@ export default {
     await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Run Next Task');
     await ui.dialog(/executes commands without asking/, 'Start');
     await ui.seeText(TERMINAL, /The tests do not start/);
-    await ui.seeNo('.monaco-list-row', 'A runner is at work');
+    await ui.seeNo('.monaco-list-row', 'A runner is active');
     await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*failed/m);
     await seeEnd(ui);
     await ui.clickAction(ui.row('Tasks', /^Add Ledger.refund/), 'Retry');
@@ -33,7 +33,7 @@ export default {
     script(disk, 3, { status: 'Done', message: 'Refunds are in.' });
     await ui.command('roo-ls: Run Next Task');
     await ui.seeText(TERMINAL, /Cents or euros\?\s+Your answer/);
-    await ui.seeRows('Tasks', /^A runner is at work\nWaiting for an Answer\nCents or euros\?/);
+    await ui.seeRows('Tasks', /^A runner is active\nWaiting for an Answer\nCents or euros\?/);
     await screenshot('question');
 
     // An empty line at the runner's own prompt leaves the question open.

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
-import { pictureEachLook } from '../looks.mjs';
+import { screenshotEachTheme } from '../themes.mjs';
 
 const TERMINAL = '.terminal-wrapper.active .xterm-rows';
 const WORKSPACE = 'compass.code-workspace';
@@ -12,7 +12,7 @@ const report = (status, more) => `result '${JSON.stringify(JSON.stringify({ stat
 const enqueue = (disk, folder, goal, ...more) =>
   disk.cli('-C', `../${folder}`, 'queue', 'add', '--mode=rooroo-developer', `--goal=${goal}`, ...more).trim();
 const header = (ui) => ui.pane('Tasks').locator('.pane-header');
-const seeNoRunner = (ui) => ui.seeRows('Tasks', /^(?!.*A runner is at work).+/s);
+const seeNoRunner = (ui) => ui.seeRows('Tasks', /^(?!.*A runner is active).+/s);
 
 async function showTasks(ui) {
   await ui.showContainer('roo-ls');
@@ -33,7 +33,7 @@ async function startHanging(ui, disk, { asksFirst = false } = {}) {
   disk.script('hang');
   await ui.clickAction(header(ui), 'Run Next Task');
   if (asksFirst) await ui.dialog(/No verify command is set/, 'Start');
-  await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
+  await ui.seeRows('Tasks', /^A runner is active\nQueue\nRound the totals ?started/);
   await eventually(() => assert.ok(disk.has(`home/call-${call}/hangs`)));
   return call;
 }
@@ -76,15 +76,15 @@ export default {
     }
     const call = disk.calls + 1;
     disk.script(`cost 0.25; ${report('Done')}`);
-    await ui.seeRows('Tasks', /^south\nA runner is at work\nWaiting for an Answer/m);
+    await ui.seeRows('Tasks', /^south\nA runner is active\nWaiting for an Answer/m);
     await ui.clickAction(ui.row('Tasks', 'How far north?'), 'Answer');
     await ui.enter('Answer in north', answer);
-    await ui.seeRows('Tasks', /^north\nRecent\nGo north ?done.*\nsouth\nA runner is at work\nWaiting.*\nHow far south/);
+    await ui.seeRows('Tasks', /^north\nRecent\nGo north ?done.*\nsouth\nA runner is active\nWaiting.*\nHow far south/);
     const prompt = disk.read(`home/call-${call}/prompt`);
     assert.ok(prompt.includes(answer) && prompt.includes(ids.north), prompt);
     assert.equal(disk.calls, call);
 
-    await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
+    await ui.clickAction(ui.row('Tasks', 'A runner is active'), 'Stop');
     await seeNoRunner(ui);
     disk.write('north/.vscode/settings.json', { 'roo-ls.agent': 'no-such-agent' });
     await ui.load({ folder: disk.path('north') });
@@ -104,9 +104,9 @@ export default {
     await ui.press('Escape');
 
     await Promise.all([ui.page.waitForEvent('load'), ui.command('Developer: Reload Window')]);
-    await ui.seeRows('Tasks', /^A runner is at work\nQueue\nRound the totals ?started/);
+    await ui.seeRows('Tasks', /^A runner is active\nQueue\nRound the totals ?started/);
     assert.ok(isAlive(disk, call) && disk.has('home/own-agent-ran'));
-    await ui.clickAction(ui.row('Tasks', 'A runner is at work'), 'Stop');
+    await ui.clickAction(ui.row('Tasks', 'A runner is active'), 'Stop');
     await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
     await eventually(() => assert.ok(!isAlive(disk, call)));
   },
@@ -116,7 +116,7 @@ export default {
     await ui.command('Terminal: Kill All Terminals');
     await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
 
-    // This leaves no word in the log.
+    // A killed runner writes nothing to the log.
     disk.script('await test -e "$HOME/now"; kill -9 $PPID');
     await ui.clickAction(header(ui), 'Run Next Task');
     await ui.seeRows('Tasks', /^Round the totals ?started/m);
@@ -125,7 +125,7 @@ export default {
     await ui.seeNo('[id="status.runningTasks"]');
   },
 
-  async 'changed commands need consent anew, and a failed proof shows with its cost and transcript'(tools) {
+  async 'changed commands need consent again, and a failed verification shows with its cost and transcript'(tools) {
     const { ui, disk } = tools;
     disk.write(SETTINGS, 'agent:\n  verify: echo 2 tests fail; false\n  setup: echo ready\n  verify-attempts: 1\n');
     disk.script(`cost 0.5; execute '"pytest"'; ${report('Done')}`);
@@ -133,7 +133,7 @@ export default {
     await ui.see('.monaco-dialog-box');
     await tools.screenshot('consent');
     await ui.dialog(/have changed.*verify: echo 2 tests fail; false\s+setup: echo ready/s, 'Start');
-    await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · proof failed · at least \$0.50/);
+    await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · verification failed · at least \$0.50/);
     await ui.seeNo('[id="status.runningTasks"]');
     await ui.command('View: Toggle Panel Visibility');
     await ui.seeNo(TERMINAL);
@@ -141,7 +141,7 @@ export default {
     await ui.see('.monaco-editor.focused[data-uri^="roo-transcript:"]');
     await ui.press('Control+End');
     await ui.seeText('.editor-instance .view-lines', /2 tests fail/);
-    await pictureEachLook(tools, 'vscode-run', { folder: 'north', forManual: 'dark' });
+    await screenshotEachTheme(tools, 'vscode-run', { folder: 'north', forManual: 'dark' });
     await ui.closeEditors();
   },
 
@@ -150,7 +150,7 @@ export default {
     disk.write(SETTINGS, 'experts: [coder, rooroo-developer]\nagent:\n  verify: "true"\n');
     await ui.seeRows('Tasks', /^Describe the rounding ?no such expert/m);
     await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Retry');
-    await ui.see('.quick-input-title', 'rooroo-developer is no expert now');
+    await ui.see('.quick-input-title', 'rooroo-developer is not an expert');
     await ui.seeNo('.quick-input-list .label-name', 'rooroo-developer');
     await ui.pick('Which expert?', 'coder');
     await ui.seeRows('Tasks', /^Queue\nRound the totals.* coder$/m);
@@ -167,7 +167,7 @@ export default {
     await ui.command('roo-ls: Run Tasks Side by Side…');
     await ui.pick('How many at a time?', '2');
     await ui.dialog(/verify: true/, 'Start');
-    await ui.seeRows('Tasks', /^A runner is at work ?2 tasks side by side/);
+    await ui.seeRows('Tasks', /^A runner is active ?2 tasks side by side/);
     disk.write('home/go', '');
     await ui.seeRows('Tasks', /^Recent\n.*done.*\n.*done.*\nGo north/);
     assert.equal(disk.run('north', 'git', 'ls-files', '*.txt').trim().split('\n').length, 2);

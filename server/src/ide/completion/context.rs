@@ -1,12 +1,12 @@
-//! Finds where the cursor is in half-typed YAML or JSON.
+//! Finds where the cursor is in incomplete YAML or JSON.
 //!
-//! A parser has to give up on such text, or guess. This only follows indentation, brackets and quotes, and lets each of
-//! them end with its line or its block, so that a mistake in one place does not reach another.
+//! A parser would have to give up or guess. This scanner only follows indentation, brackets and quotes, and closes each
+//! at the end of its line or block, so that a mistake in one place does not affect another.
 
 use crate::syntax::MAX_DEPTH;
 use crate::text::{Span, line_around, lines};
 
-/// The step of a path that leads into a list.
+/// The path element that stands for an item of a list.
 pub const ITEM: &str = "-";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,16 +14,16 @@ pub enum Slot {
     Key,
     /// After `key:` on the same line, or anywhere in brackets.
     Value,
-    /// First on its line or after a dash, where a key or a value may begin.
+    /// At the start of a line or after a dash, where either a key or a value may begin.
     Start,
 }
 
 #[derive(Clone, Debug)]
 pub struct Context {
-    /// The keys, and [`ITEM`] for each list, down to the value at the cursor or to the mapping whose key it is.
+    /// The keys that lead to the cursor's value, or to the mapping that has the cursor's key. A list adds [`ITEM`].
     pub path: Vec<String>,
     pub slot: Slot,
-    /// What has been typed there, with its quotes.
+    /// The word at the cursor, including its quotes.
     pub span: Span,
     /// Whether a `:` follows already.
     pub has_colon: bool,
@@ -36,9 +36,10 @@ pub struct Context {
     pub siblings: Vec<String>,
 }
 
-/// `None` in a comment, and in text that continues over lines.
+/// Returns `None` in a comment and in a multi-line scalar.
 pub fn at(text: &str, within: Span, cursor: usize) -> Option<Context> {
-    let mut scanner = Scanner { text, cursor, frames: Vec::new(), prose: None, found: None, home: None };
+    let mut scanner =
+        Scanner { text, cursor, frames: Vec::new(), scalar_indent: None, found: None, cursor_depth: None };
     let own = line_around(text, cursor);
     let before = lines(Span::new(within.start, own.start).text(text)).map(|(_, line)| line);
     let after = lines(Span::new(own.end, within.end.max(own.end)).text(text)).skip(1).map(|(_, line)| line);
@@ -51,7 +52,7 @@ pub fn at(text: &str, within: Span, cursor: usize) -> Option<Context> {
 #[derive(Default)]
 struct Frame {
     is_list: bool,
-    /// The column of its keys or dashes; `None` in brackets.
+    /// The column of its keys or dashes, or `None` inside brackets.
     column: Option<usize>,
     /// The key whose value is being read.
     key: Option<String>,
@@ -63,11 +64,11 @@ struct Scanner<'a> {
     text: &'a str,
     cursor: usize,
     frames: Vec<Frame>,
-    /// Lines that are indented further than this continue a text.
-    prose: Option<usize>,
+    /// Lines that are indented further than this continue a scalar.
+    scalar_indent: Option<usize>,
     found: Option<Context>,
     /// The depth of the frame around the cursor, until that closes.
-    home: Option<usize>,
+    cursor_depth: Option<usize>,
 }
 
 impl<'a> Scanner<'a> {
@@ -75,10 +76,10 @@ impl<'a> Scanner<'a> {
         let rest = self.skip_blanks(line);
         let column = line.len() - rest.len();
         let is_empty = rest.is_empty() || rest.starts_with('#');
-        if (is_empty && !self.is_at_cursor(rest)) || self.prose.is_some_and(|limit| column > limit) {
+        if (is_empty && !self.is_at_cursor(rest)) || self.scalar_indent.is_some_and(|limit| column > limit) {
             return;
         }
-        self.prose = None;
+        self.scalar_indent = None;
         let block_column = self.frames.iter().rev().find_map(|frame| frame.column);
         if block_column.is_some_and(|limit| column <= limit) && !rest.starts_with([']', '}']) {
             while self.is_in_brackets() && self.pop() {}
@@ -100,7 +101,7 @@ impl<'a> Scanner<'a> {
             rest = self.skip_anchor(self.skip_blanks(item));
         }
         let column = column_of(rest);
-        // A list may stand in the column of its key, and then ends with the next key.
+        // A list may have the same indentation as its key. It then ends at the next key.
         if self.frames.last().is_some_and(|frame| frame.is_list && frame.column == Some(column)) {
             self.pop();
         }
@@ -117,7 +118,9 @@ impl<'a> Scanner<'a> {
         } else {
             self.value(word, Slot::Start);
         }
-        value.into_iter().for_each(|value| self.after_colon(value, column));
+        if let Some(value) = value {
+            self.after_colon(value, column);
+        }
     }
 
     fn after_colon(&mut self, value: &'a str, column: usize) {
@@ -128,7 +131,7 @@ impl<'a> Scanner<'a> {
         }
         let (word, _) = self.word(value, false);
         self.value(word, Slot::Value);
-        self.prose = (!word.is_empty()).then_some(column);
+        self.scalar_indent = (!word.is_empty()).then_some(column);
     }
 
     fn flow(&mut self, mut rest: &'a str) {
@@ -136,20 +139,21 @@ impl<'a> Scanner<'a> {
             rest = self.skip_blanks(rest);
             let (word, after) = self.word(rest, true);
             if self.is_in_brackets() && (!word.is_empty() || self.is_at_cursor(rest)) {
-                match self.frames.last().is_some_and(|frame| !frame.is_list && frame.key.is_none()) {
-                    true => self.key(word, after.trim_start().starts_with(':')),
-                    false => self.value(word, Slot::Value),
+                if self.frames.last().is_some_and(|frame| !frame.is_list && frame.key.is_none()) {
+                    self.key(word, after.trim_start().starts_with(':'))
+                } else {
+                    self.value(word, Slot::Value)
                 }
             }
-            let mut signs = after.trim_start_matches(|c| word.is_empty() && matches!(c, ' ' | '\t')).chars();
-            match (signs.next(), self.frames.last_mut().filter(|frame| frame.column.is_none())) {
+            let mut rest_of_line = after.trim_start_matches(|c| word.is_empty() && matches!(c, ' ' | '\t')).chars();
+            match (rest_of_line.next(), self.frames.last_mut().filter(|frame| frame.column.is_none())) {
                 (None | Some('#'), _) => return,
                 (Some(sign @ ('[' | '{')), _) => self.push(sign == '[', None),
                 (Some(']' | '}'), Some(_)) => _ = self.pop(),
                 (Some(','), Some(frame)) => (frame.key, frame.index) = (None, frame.index + 1),
                 _ => {}
             }
-            rest = signs.as_str();
+            rest = rest_of_line.as_str();
         }
     }
 
@@ -174,33 +178,35 @@ impl<'a> Scanner<'a> {
     }
 
     fn key(&mut self, word: &str, has_colon: bool) {
-        let is_here = self.note(word, Slot::Key, has_colon);
+        let is_here = self.record_if_at_cursor(word, Slot::Key, has_colon);
         if let Some(frame) = self.frames.last_mut().filter(|_| has_colon || !word.is_empty()) {
             frame.key = has_colon.then(|| unquoted(word));
-            frame.names.extend((!is_here).then(|| unquoted(word)));
+            if !is_here {
+                frame.names.push(unquoted(word));
+            }
         }
     }
 
     fn value(&mut self, word: &str, slot: Slot) {
-        if self.note(word, slot, false) {
+        if self.record_if_at_cursor(word, slot, false) {
             return;
         }
-        // In `[name, options]` the name also stands for the pair in the list around it.
+        // In `[name, options]`, the name is also recorded in the enclosing list.
         let depth = if self.frames.last().is_some_and(|frame| frame.index == 0) { 2 } else { 1 };
         let lists = self.frames.iter_mut().rev().take(depth).take_while(|frame| frame.is_list);
         lists.for_each(|list| list.names.push(unquoted(word)));
     }
 
     /// Records the context if the cursor is on `word`.
-    fn note(&mut self, word: &str, slot: Slot, has_colon: bool) -> bool {
+    fn record_if_at_cursor(&mut self, word: &str, slot: Slot, has_colon: bool) -> bool {
         let span = Span::of(word, self.text);
         if self.found.is_some() || !span.touches(self.cursor) {
             return false;
         }
         let steps = self.frames[..self.frames.len() - usize::from(slot == Slot::Key)].iter();
         let path = steps.map(|frame| if frame.is_list { ITEM.into() } else { frame.key.clone().unwrap_or_default() });
-        self.home =
-            Some(self.frames.len()).filter(|_| slot == Slot::Key || self.frames.last().is_some_and(|f| f.is_list));
+        let has_siblings = slot == Slot::Key || self.frames.last().is_some_and(|frame| frame.is_list);
+        self.cursor_depth = has_siblings.then_some(self.frames.len());
         self.found = Some(Context {
             path: path.collect(),
             slot,
@@ -223,7 +229,10 @@ impl<'a> Scanner<'a> {
     fn pop(&mut self) -> bool {
         let depth = self.frames.len();
         let Some(frame) = self.frames.pop() else { return false };
-        if let Some(found) = self.home.take_if(|home| *home == depth).and(self.found.as_mut()) {
+        if self.cursor_depth == Some(depth)
+            && let Some(found) = &mut self.found
+        {
+            self.cursor_depth = None;
             found.siblings = frame.names;
         }
         true
@@ -237,7 +246,7 @@ impl<'a> Scanner<'a> {
         Span::of(rest, self.text).start == self.cursor
     }
 
-    /// Stops at the cursor, where something is about to be typed.
+    /// Skips whitespace, but stops at the cursor, where something is about to be typed.
     fn skip_blanks(&self, text: &'a str) -> &'a str {
         let blanks = Span::new(0, text.len() - text.trim_start().len());
         let cursor = self.cursor.checked_sub(Span::of(text, self.text).start).filter(|at| blanks.touches(*at));
@@ -252,8 +261,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Where the quoted text at the start of `rest` ends. One that is being typed before the rest of a line would pair its
-/// quote with the next text's, which shows in what follows that.
+/// Returns the end of the quoted string at the start of `rest`. An unclosed quote would pair with the opening quote of
+/// the next string. That is detected by the letter or digit after it, and the string then ends at the cursor.
 fn quoted_end(rest: &str, cursor: Option<usize>) -> usize {
     let (bytes, mut at) = (rest.as_bytes(), 1);
     while at < bytes.len() && bytes[at] != bytes[0] {

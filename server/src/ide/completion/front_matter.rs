@@ -19,7 +19,7 @@ fn suggest(workspace: &Workspace, writer: &Writer, keys: &Keys) -> Vec<Item> {
     match (&writer.path()[..], writer.context.slot) {
         ([], Slot::Key | Slot::Start) => {
             let unused = keys.iter().filter(|(name, ..)| writer.is_new(name));
-            unused.map(|(name, value, meaning)| writer.key(name, value, meaning)).collect()
+            unused.map(|(name, value, documentation)| writer.key(name, value, documentation)).collect()
         }
         (["mode"], Slot::Value) | (["modeSlugs", ITEM], _) => slugs().collect(),
         (["modeSlugs"], Slot::Value) => slugs().map(|item| Item { text: format!("[{}]", item.text), ..item }).collect(),

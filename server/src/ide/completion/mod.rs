@@ -1,4 +1,4 @@
-//! Completion, in text that is half typed.
+//! Completion, which has to work in text that does not parse yet.
 
 mod context;
 mod front_matter;
@@ -30,20 +30,20 @@ pub enum Kind {
 pub struct Item {
     pub label: String,
     pub kind: Kind,
-    /// What to insert. Later lines are indented relative to the cursor's line.
+    /// The text to insert. Its continuation lines are indented relative to the cursor's line.
     pub text: String,
-    /// Whether `text` has tab stops: `$1`, or `${1:example}`. Then a backslash escapes the next character.
+    /// Whether `text` has tab stops, such as `$1` or `${1:example}`. If so, a backslash escapes the next character.
     pub is_snippet: bool,
-    /// Markdown.
-    pub meaning: Option<String>,
+    /// The documentation, in Markdown.
+    pub documentation: Option<String>,
 }
 
 pub struct Completions {
     /// The text that an item replaces.
     pub span: Span,
-    /// Best first.
+    /// The items, with the best first.
     pub items: Vec<Item>,
-    /// Whether typing on can bring other items.
+    /// Whether further typing can produce items that are not in this list.
     pub is_partial: bool,
 }
 
@@ -77,7 +77,7 @@ pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Op
 struct Writer {
     context: Context,
     is_quoted: bool,
-    /// From the indentation of the cursor's line to the column where an item begins.
+    /// The spaces between the indentation of the cursor's line and the column where an item begins.
     margin: String,
 }
 
@@ -98,28 +98,34 @@ impl Writer {
         if self.is_quoted { edit::quoted(name) } else { name.to_owned() }
     }
 
-    /// `value` is a snippet for what follows the colon.
-    fn key(&self, name: &str, value: &str, meaning: &str) -> Item {
+    /// Builds the item for a key. `value` is the snippet to insert after the colon.
+    fn key(&self, name: &str, value: &str, documentation: &str) -> Item {
         let (key, is_snippet) = (self.name(name), !self.context.has_colon);
         let text = if is_snippet { format!("{key}: {value}") } else { key };
-        Item { label: name.into(), kind: Kind::Key, text, is_snippet, meaning: Some(meaning.into()) }
+        Item { label: name.into(), kind: Kind::Key, text, is_snippet, documentation: Some(documentation.into()) }
     }
 
-    /// The snippet for a text that is still to be typed.
+    /// Returns the snippet for an empty string value.
     fn blank(&self) -> &'static str {
         if self.context.is_json { "\"$1\"" } else { "$1" }
     }
 
-    fn value(&self, name: &str, meaning: Option<String>) -> Item {
-        Item { label: name.into(), kind: Kind::Value, text: self.name(name), is_snippet: false, meaning }
+    fn value(&self, name: &str, documentation: Option<String>) -> Item {
+        Item { label: name.into(), kind: Kind::Value, text: self.name(name), is_snippet: false, documentation }
     }
 
-    fn snippet(&self, label: &str, text: &str, meaning: &str) -> Item {
+    fn snippet(&self, label: &str, text: &str, documentation: &str) -> Item {
         let text = text.replace('\n', &format!("\n{}", self.margin));
-        Item { label: label.into(), kind: Kind::Snippet, text, is_snippet: true, meaning: Some(meaning.into()) }
+        Item {
+            label: label.into(),
+            kind: Kind::Snippet,
+            text,
+            is_snippet: true,
+            documentation: Some(documentation.into()),
+        }
     }
 
-    /// A mode as a value, with what it is for.
+    /// Builds the item for a mode's slug, with the mode's purpose as documentation.
     fn mode(&self, workspace: &Workspace, slug: &str) -> Item {
         self.value(slug, workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(crate::text::markup::plain))
     }
@@ -129,7 +135,7 @@ impl Writer {
     }
 }
 
-/// A snippet as plain text, with the example in place of each tab stop.
+/// Converts a snippet to plain text by replacing each tab stop with its example.
 pub fn without_tab_stops(snippet: &str) -> String {
     let (mut text, mut chars, mut is_in_example) = (String::new(), snippet.chars(), false);
     while let Some(c) = chars.next() {

@@ -9,7 +9,7 @@ use crate::target::fields::is_valid_slug;
 use crate::target::fields::{self, LIST_KEY, Term};
 use crate::workspace::Workspace;
 
-/// Its texts are those of [`crate::model::placeholders`], so that each is marked until it is replaced.
+/// The example texts match [`crate::model::placeholders`], so that each is reported until it is replaced.
 const MODE_IN_YAML: &str = "slug: ${1:my-mode}
 name: ${2:My mode}
 roleDefinition: ${3:You are an expert in this project.}
@@ -61,7 +61,7 @@ fn new_mode(writer: &Writer) -> Item {
     writer.snippet("new mode", text, "A mode with the fields that Roo requires, and `whenToUse`.")
 }
 
-/// For a line that has no dash yet.
+/// Turns `item` into a list item, for a line that has no dash yet.
 fn dashed(item: Item) -> Item {
     Item { text: format!("- {}", item.text.replace('\n', "\n  ")), ..item }
 }
@@ -74,7 +74,7 @@ fn keys(writer: &Writer, terms: &'static [Term]) -> impl Iterator<Item = Item> {
     terms.iter().filter(|term| writer.is_new(term.name)).map(|term| {
         let value = match term.name {
             "groups" | "allowedMcpServers" => "[$1]",
-            // In single quotes a backslash is itself, and no character of a pattern can be taken for YAML.
+            // In single quotes, neither a backslash nor any other character of a regex is special to YAML.
             "fileRegex" if !writer.context.is_json => "'$1'",
             _ => writer.blank(),
         };

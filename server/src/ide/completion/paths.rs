@@ -11,10 +11,10 @@ use crate::tasks;
 use crate::text::{Span, path};
 use crate::workspace::{Document, Workspace};
 
-const MOST_ITEMS: usize = 300;
+const MAX_ITEMS: usize = 300;
 
-/// What lies in the folder that has been typed, and then the files further down whose path holds the last word.
-/// `typed` is a slice of the document.
+/// Suggests the entries of the folder that was typed, and then the deeper files whose path contains the last word.
+/// `typed` must be a slice of the document's text.
 pub fn complete(workspace: &Workspace, document: &Document, typed: &str, is_in_link: bool) -> Completions {
     let (written_folder, word) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
     let from = |base| path::normalize(&path::join(base, &percent_decode_str(written_folder).decode_utf8_lossy()));
@@ -28,15 +28,19 @@ pub fn complete(workspace: &Workspace, document: &Document, typed: &str, is_in_l
     let folder = if is_beside { beside } else { from("") };
     let word = percent_decode_str(word).decode_utf8_lossy().to_lowercase();
 
-    // Tasks link to each other's output, which git may well ignore.
+    // Tasks link to each other's output, which is often ignored by git.
     let of_tasks = workspace.snapshot.descendants(tasks::FOLDER).filter(|(_, entry)| entry.is_file());
     let sources = workspace.probe.files();
     let files = sources.iter().map(String::as_str).chain(of_tasks.map(|(at, _)| at));
     let (mut near, mut far) = (BTreeSet::new(), BTreeSet::new());
     for rest in files.filter_map(|file| path::below(file, &folder)).filter(|rest| rest.to_lowercase().contains(&word)) {
         let (child, below) = rest.split_at(rest.find('/').map_or(rest.len(), |at| at + 1));
-        near.extend(child.to_lowercase().contains(&word).then_some(child));
-        far.extend((!below.is_empty()).then_some((rest.starts_with('.'), rest)));
+        if child.to_lowercase().contains(&word) {
+            near.insert(child);
+        }
+        if !below.is_empty() {
+            far.insert((rest.starts_with('.'), rest));
+        }
     }
 
     let rooignore = workspace.rooignore();
@@ -49,9 +53,9 @@ pub fn complete(workspace: &Workspace, document: &Document, typed: &str, is_in_l
         kind: if rest.ends_with('/') { Kind::Folder } else { Kind::File },
         text: format!("{written_folder}{}", if is_in_link { briefing::target(rest) } else { rest.into() }),
         is_snippet: false,
-        meaning: None,
+        documentation: None,
     };
     let found = near.into_iter().chain(far.into_iter().map(|(_, rest)| rest));
-    let items = found.filter(is_readable).take(MOST_ITEMS).map(item).collect();
+    let items = found.filter(is_readable).take(MAX_ITEMS).map(item).collect();
     Completions { span: Span::of(typed, document.text()), items, is_partial: true }
 }

@@ -25,8 +25,8 @@ pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Op
     let called = before.strip_suffix(['`', '"', '\'']).map(|rest| rest.trim_end_matches([' ', ':']).to_lowercase());
     let names_mode = before.ends_with("<mode>") || called.is_some_and(|rest| rest.ends_with(" mode") || rest == "mode");
     let item = |slug: &str| {
-        let meaning = workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(markup::plain);
-        Item { label: slug.into(), kind: Kind::Value, text: slug.into(), is_snippet: false, meaning }
+        let documentation = workspace.modes().get(slug).and_then(|mode| mode.purpose()).map(markup::plain);
+        Item { label: slug.into(), kind: Kind::Value, text: slug.into(), is_snippet: false, documentation }
     };
     (names_mode && !matches!(document.role, Role::Briefing | Role::History)).then(|| Completions {
         span: Span::of(typed, text),

@@ -67,13 +67,13 @@ fn with_briefings(workspace: &Workspace) -> impl Iterator<Item = &str> {
     folders.map(|(folder, _)| path::name(folder))
 }
 
-/// The tasks that have a folder, and are neither queued nor done.
+/// Lists the tasks that have a folder, but are neither queued nor finished.
 fn unqueued(workspace: &Workspace) -> impl Iterator<Item = &str> {
     let queued: BTreeSet<&str> = workspace.queue().ids().collect();
     with_briefings(workspace).filter(move |id| !queued.contains(id) && !workspace.tasks().is_finished(id))
 }
 
-/// On an empty line: the line that queues a briefing.
+/// Builds the item for an empty line, which inserts a whole task for an existing briefing.
 fn whole_line(workspace: &Workspace, writer: &Writer, id: &str) -> Item {
     let briefing = tasks::briefing_path(id);
     let goal = workspace.snapshot.content(&briefing).and_then(|content| tasks::briefing::goal_of(&content.text));

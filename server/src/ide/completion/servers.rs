@@ -19,7 +19,7 @@ pub fn suggest(_: &Workspace, writer: &Writer) -> Vec<Item> {
     }
 }
 
-/// The keys that are not there yet, and suit the kind of server that the others make it.
+/// Suggests the missing keys that fit the transport which the existing keys imply.
 fn keys(writer: &Writer) -> Vec<Item> {
     let chosen: Option<Transport> = KEYS.iter().filter(|(key, ..)| !writer.is_new(key)).find_map(|(.., only)| *only);
     let fitting =

@@ -12,7 +12,7 @@ impl Hover {
         Self { span, markdown: paragraphs.into_iter().collect::<Vec<_>>().join("\n\n") }
     }
 
-    /// A name of Roo's or ours, and what it means.
+    /// Builds the hover that explains a key or another fixed name.
     pub(super) fn of_term(span: Span, name: &str, meaning: &str) -> Self {
         Self::new(span, [format!("`{name}`: {meaning}")])
     }

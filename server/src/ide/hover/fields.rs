@@ -1,4 +1,4 @@
-//! The keys and groups of a modes file, and the two values whose effect is hard to see.
+//! Hovers in a modes file. They explain keys and groups, and show the effect of `whenToUse` and `fileRegex`.
 
 use super::Hover;
 use crate::ide::vocabulary;
@@ -10,7 +10,7 @@ use crate::text::markup::{self, code};
 use crate::text::{is_blank, words};
 use crate::workspace::{Access, Workspace};
 
-const MOST_FILES: usize = 12;
+const MAX_FILES: usize = 12;
 
 pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<Hover> {
     let list = file.parsed.root.as_ref()?.entry(fields::LIST_KEY)?;
@@ -20,9 +20,9 @@ pub fn hover(workspace: &Workspace, file: &ModesFile, offset: usize) -> Option<H
     let mode = Declared { node: file.items().iter().find(|mode| mode.span.touches(offset))? };
     let entry = entry_at(mode.node, offset)?;
     let is_on_key = entry.key.span.touches(offset);
-    let stands_in = is_on_key && &*entry.name == "roleDefinition" && mode.node.text("whenToUse").is_none_or(is_blank);
-    if &*entry.name == "whenToUse" || stands_in {
-        let lead = if stands_in { "Without `whenToUse`, every mode is told:" } else { "Every mode is told:" };
+    let is_fallback = is_on_key && &*entry.name == "roleDefinition" && mode.node.text("whenToUse").is_none_or(is_blank);
+    if &*entry.name == "whenToUse" || is_fallback {
+        let lead = if is_fallback { "Without `whenToUse`, every mode is told:" } else { "Every mode is told:" };
         let line = as_written(mode).listing().map(|line| {
             format!("{lead}\n\n{}", markup::block("text", &line.split_inclusive('\n').take(40).collect::<String>()))
         });
@@ -58,7 +58,7 @@ fn in_group(workspace: &Workspace, mode: Declared, group: DeclaredGroup, offset:
     explain(&fields::OPTIONS, entry, offset, files)
 }
 
-/// Enough of a mode to say what it does, even while an error elsewhere keeps its file from loading.
+/// Builds the mode from its own fields, which also works while an error elsewhere keeps the file from loading.
 fn as_written(mode: Declared) -> Mode {
     Mode::from_declared(mode, "", Source::Project)
 }
@@ -75,7 +75,7 @@ fn editable_files(workspace: &Workspace, mode: &Mode) -> String {
         0 => vec![format!("It allows none of the workspace's {all}.")],
         some => vec![
             format!("It allows {} of the workspace's {all}:", words::thousands(some)),
-            markup::list(allowed.iter().map(|(path, _)| code(path)), MOST_FILES),
+            markup::list(allowed.iter().map(|(path, _)| code(path)), MAX_FILES),
         ],
     };
     if let blocked @ 1.. = count(|access| matches!(access, Access::Ignored(_))) {

@@ -3,7 +3,7 @@
 mod content;
 mod fields;
 mod mode;
-mod offers;
+mod skills_and_servers;
 mod task;
 
 use content::Hover;
@@ -25,8 +25,8 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
     named.or_else(|| match document.role {
         Role::Modes => fields::hover(workspace, &document.modes(), offset)
             .map(|hover| Hover { markdown: workspace.target().reword(&hover.markdown).into_owned(), ..hover }),
-        Role::Skill | Role::Command => offers::in_front_matter(workspace, document, offset),
-        Role::Mcp => offers::in_servers(workspace, document, offset),
+        Role::Skill | Role::Command => skills_and_servers::in_front_matter(workspace, document, offset),
+        Role::Mcp => skills_and_servers::in_servers(workspace, document, offset),
         Role::Queue => {
             let task = workspace.queue().tasks.iter().find(|task| task.node.span.touches(offset))?;
             let entry = task.node.entries().iter().find(|entry| entry.key.span.touches(offset))?;
@@ -38,7 +38,7 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
     })
 }
 
-/// A setting's description, or the summary of a lint that is named. `node` is the value below the keys `path`.
+/// Describes the setting or the lint at `offset`. `node` is the value below the keys `path`.
 fn in_settings(node: &Node, path: &[&str], offset: usize) -> Option<Hover> {
     let of_lint = |node: &Node| {
         let lint = lint::find(node.as_str()?).ok()?;
@@ -48,12 +48,12 @@ fn in_settings(node: &Node, path: &[&str], offset: usize) -> Option<Hover> {
         return of_lint(item).filter(|_| path.first() == Some(&"per-file-ignores"));
     }
     let entry = node.entries().iter().find(|entry| entry.span().touches(offset))?;
-    match path {
-        _ if !entry.key.span.touches(offset) => in_settings(&entry.value, &[path, &[&*entry.name]].concat(), offset),
-        ["lints"] => of_lint(&entry.key),
-        _ => {
-            let known = vocabulary::settings_at(path);
-            Some(Hover::of_term(entry.key.span, &entry.name, known.get(&*entry.name)?["description"].as_str()?))
-        }
+    if !entry.key.span.touches(offset) {
+        in_settings(&entry.value, &[path, &[&*entry.name]].concat(), offset)
+    } else if path == ["lints"] {
+        of_lint(&entry.key)
+    } else {
+        let known = vocabulary::settings_at(path);
+        Some(Hover::of_term(entry.key.span, &entry.name, known.get(&*entry.name)?["description"].as_str()?))
     }
 }

@@ -1,4 +1,4 @@
-//! A mode: what it may do, and which files it is told.
+//! The hover of a mode, which shows what it may do and which files it gets.
 
 use crate::ide::vocabulary::about_tokens;
 use crate::model::modes::Source;
@@ -7,14 +7,14 @@ use crate::text::markup::{self, code, plain};
 use crate::text::words;
 use crate::workspace::Workspace;
 
-const MOST_FILES: usize = 20;
+const MAX_FILES: usize = 20;
 
-/// `None` for a slug that is no mode, about which a diagnostic says all there is to say.
+/// Returns `None` for an unknown slug, which a diagnostic explains already.
 pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     let Some(mode) = workspace.modes().get(slug) else {
         let files = workspace.rules().by_mode.get(slug).map(|set| &set.files[..]).unwrap_or_default();
-        let rules = markup::list(files.iter().map(|file| code(&file.path)), MOST_FILES);
-        let opening = format!("Mode {} does not load until the errors in its file are mended.", code(slug));
+        let rules = markup::list(files.iter().map(|file| code(&file.path)), MAX_FILES);
+        let opening = format!("Mode {} does not load until the errors in its file are fixed.", code(slug));
         let paragraphs = [opening].into_iter().chain(files.first().map(|_| format!("Its own rule files:\n\n{rules}")));
         return workspace.modes().is_declared(slug).then(|| paragraphs.collect());
     };
@@ -33,7 +33,10 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     let lists = [("Skills", skills), ("MCP servers", servers)].into_iter().filter(|(_, names)| !names.is_empty());
     paragraphs.extend(lists.map(|(label, names)| format!("{label}: {}", plain(&names.join(", ")))));
     let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.yours()));
-    paragraphs.push(format!("{} sends about {all} before the task; your files put in {yours}.", workspace.target()));
+    paragraphs.push(format!(
+        "{} sends about {all} before the task; {yours} of them come from your files.",
+        workspace.target()
+    ));
 
     let prompt = request.instructions;
     let total = format!("Its instructions are {} (an estimate)", words::count(prompt.tokens(), "token"));
@@ -44,7 +47,7 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     };
     paragraphs.push(match &sources[..] {
         [] => format!("{total}, and include no rule file."),
-        _ => format!("{total}. In the order sent:\n\n{}", markup::list(sources.iter().map(line), MOST_FILES)),
+        _ => format!("{total}. In the order sent:\n\n{}", markup::list(sources.iter().map(line), MAX_FILES)),
     });
     if let skipped @ 1.. = prompt.skipped().count() + workspace.skills().skipped.len() {
         let command = code(&format!("roo-ls inspect {slug}"));

@@ -1,4 +1,4 @@
-//! A task: where it stands, and what has happened to it.
+//! The hover of a task, which shows its state and its latest events.
 
 use crate::ide::vocabulary::task_state;
 use crate::tasks::log::EventSummary;
@@ -7,21 +7,24 @@ use crate::text::markup::{self, code, plain};
 use crate::workspace::Workspace;
 
 pub fn describe(workspace: &Workspace, id: &str) -> Vec<String> {
-    let standing = workspace.tasks().status_of(id);
+    let status = workspace.tasks().status_of(id);
     let mut paragraphs = vec![format!("{}: {}", code(id), task_state(workspace, id))];
 
-    if let Some(task) = standing.task() {
+    if let Some(task) = status.task() {
         let expert = task.mode().map(|mode| format!(" for {}", code(mode))).unwrap_or_default();
         paragraphs.extend(task.goal().map(|goal| format!("Goal{expert}: {}", plain(goal))));
         let unmet = workspace.tasks().unmet_dependencies(&task);
-        paragraphs
-            .extend((!unmet.is_empty()).then(|| format!("Waits for {}", plain(&order::describe_blockers(&unmet)))));
+        if !unmet.is_empty() {
+            paragraphs.push(format!("Waits for {}", plain(&order::describe_blockers(&unmet))));
+        }
     }
-    let Some(history) = standing.history else { return paragraphs };
-    paragraphs.extend(standing.question().map(|question| format!("It asks: {}", plain(question))));
+    let Some(history) = status.history else { return paragraphs };
+    paragraphs.extend(status.question().map(|question| format!("It asks: {}", plain(question))));
 
-    let spent = history.usage();
-    paragraphs.extend(spent.cost.map(|_| plain(&spent.describe())));
+    let usage = history.usage();
+    if usage.cost.is_some() {
+        paragraphs.push(plain(&usage.describe()));
+    }
 
     let shown = history.recent.len();
     let heading = match history.event_count {

@@ -1,4 +1,4 @@
-//! Code actions: the fixes first, then what else can be done here.
+//! Code actions. Fixes are listed first, followed by the other actions at the cursor.
 
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::file::{File, about};
+use super::file::{File, with_file};
 use super::pool::on_pool;
 use super::{enqueue, preview};
 use crate::edits::change::{Change, Plan};
 use crate::ide::actions::{self, Action};
 use crate::lint::{self, Finding, Fix, Selection};
-use crate::lsp::convert::{self, failure, titled};
+use crate::lsp::convert::{self, code_action, failure};
 use crate::lsp::edits;
 use crate::lsp::protocol;
 use crate::lsp::state::diagnostics;
@@ -36,32 +36,29 @@ pub fn list(file: &File, range: Range, context: &CodeActionContext) -> Option<Co
 
     let mut found = fixes(file, &own, span);
     if is_wanted(&CodeActionKind::SOURCE_FIX_ALL) && own.iter().any(|at| at.fix.as_ref().is_some_and(|f| f.is_safe)) {
-        // It takes several passes over the workspace, so it waits until it is chosen.
+        // Fixing everything takes several passes, so the edit is computed only when the action is chosen.
         found.extend(fix_all(file, context.only.is_none() && file.capabilities.resolves_edits));
     }
     let offers = file.document().map(|document| actions::at(&file.view.shown, document, span));
     found.extend(offers.into_iter().flatten().filter_map(|action| offer(file, action)));
-
     found.extend(enqueue::actions(file, span, context));
-
     found.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
-    let fit = |action: CodeAction| match file.capabilities.action_literals {
-        true => Some(action.into()),
-        false => action.command.map(CodeActionOrCommand::Command),
-    };
-    Some(found.into_iter().filter_map(fit).collect())
+    if file.capabilities.action_literals {
+        return Some(found.into_iter().map(CodeActionOrCommand::CodeAction).collect());
+    }
+    Some(found.into_iter().filter_map(|action| action.command).map(CodeActionOrCommand::Command).collect())
 }
 
-/// The fixes on the lines of `span`, those under the cursor first. One about the whole file is offered anywhere in it,
-/// and one that replaces a block on each of its lines.
+/// Lists the fixes on the lines of `span`, starting with those under the cursor. A fix for the whole file is offered
+/// anywhere in it, and a fix that replaces a block is offered on each of its lines.
 fn fixes(file: &File, findings: &[&Finding], span: Span) -> Vec<CodeAction> {
     let lines = file.content.line_at(span.start).to(file.content.line_at(span.end));
-    let place = |finding: &Finding| {
+    let distance = |finding: &Finding| {
         let location = &finding.location;
         let is_inside = || location.is_whole_file || actions::replaces_block_at(finding, span);
         [span, lines].iter().position(|near| near.meets(location.span)).or_else(|| is_inside().then_some(2))
     };
-    let mut near: Vec<_> = findings.iter().filter_map(|at| Some((place(at)?, *at, at.fix.as_ref()?))).collect();
+    let mut near: Vec<_> = findings.iter().filter_map(|at| Some((distance(at)?, *at, at.fix.as_ref()?))).collect();
     near.sort_by_key(|(distance, ..)| *distance);
     near.dedup_by(|(.., a), (.., b)| a.changes == b.changes);
     near.into_iter().map(|(_, finding, fix)| quick_fix(file, finding, fix)).collect()
@@ -74,27 +71,27 @@ fn quick_fix(file: &File, finding: &Finding, fix: &Fix) -> CodeAction {
         Command::new(fix.title.clone(), protocol::APPLY_FIX.into(), Some(vec![json!(FixOnDisk { uri, code, line })]))
     };
     CodeAction {
-        diagnostics: Some(vec![file.capabilities.fit(diagnostics::diagnostic(file.view, finding))]),
+        diagnostics: Some(vec![file.capabilities.strip_unsupported(diagnostics::diagnostic(file.view, finding))]),
         is_preferred: file.capabilities.preferred_actions.then_some(fix.is_safe),
         command: edit.is_none().then(on_disk),
         edit,
-        ..titled(&fix.title, CodeActionKind::QUICKFIX)
+        ..code_action(&fix.title, CodeActionKind::QUICKFIX)
     }
 }
 
 fn edit(file: &File, changes: &[Change]) -> Option<WorkspaceEdit> {
-    // Only a literal can carry an edit.
+    // A client without code action literals accepts only commands, which cannot carry an edit.
     edits::workspace_edit(file.view, &file.capabilities, changes).filter(|_| file.capabilities.action_literals)
 }
 
 fn fix_all(file: &File, is_deferred: bool) -> Option<CodeAction> {
-    let action = titled("Apply all safe fixes in this file", CodeActionKind::SOURCE_FIX_ALL);
+    let action = code_action("Apply all safe fixes in this file", CodeActionKind::SOURCE_FIX_ALL);
     if is_deferred {
         return Some(CodeAction { data: Some(json!(file.uri)), ..action });
     }
     let changes =
         actions::fix_all(file.view.workspace_of(&file.path), &file.path, |fix| edit(file, &fix.changes).is_some());
-    Some(CodeAction { edit: Some(edit(file, &changes).filter(|_| !changes.is_empty())?), ..action })
+    if changes.is_empty() { None } else { Some(CodeAction { edit: Some(edit(file, &changes)?), ..action }) }
 }
 
 fn offer(file: &File, action: Action) -> Option<CodeAction> {
@@ -102,23 +99,23 @@ fn offer(file: &File, action: Action) -> Option<CodeAction> {
         Action::Preview { slug } => {
             let title = format!("Preview the instructions of `{slug}`");
             let command = Some(preview::command(title.clone(), &slug, &file.uri));
-            CodeAction { command, ..titled(title, CodeActionKind::SOURCE) }
+            CodeAction { command, ..code_action(title, CodeActionKind::SOURCE) }
         }
         Action::Change { title, changes } => {
             let moves = changes.iter().any(|change| matches!(change, Change::Move { .. }));
             let kind = if moves { CodeActionKind::new("refactor.move") } else { CodeActionKind::REFACTOR };
-            CodeAction { edit: Some(edit(file, &changes)?), ..titled(title, kind) }
+            CodeAction { edit: Some(edit(file, &changes)?), ..code_action(title, kind) }
         }
     })
 }
 
 pub async fn resolve(server: &Server, action: CodeAction) -> Result<CodeAction> {
     let Some(uri) = action.data.as_ref().and_then(|data| Url::deserialize(data).ok()) else { return Ok(action) };
-    let edit = about(server, &uri, |file| Ok(fix_all(file, false).and_then(|action| action.edit))).await?;
+    let edit = with_file(server, &uri, |file| Ok(fix_all(file, false).and_then(|action| action.edit))).await?;
     Ok(CodeAction { edit: edit.or_else(|| Some(WorkspaceEdit::default())), ..action })
 }
 
-/// Names a fix that no workspace edit can express.
+/// Identifies a fix that a workspace edit cannot express.
 #[derive(Deserialize, Serialize)]
 pub struct FixOnDisk {
     uri: Url,
@@ -130,18 +127,19 @@ pub struct FixOnDisk {
 pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<()> {
     let gone = || failure("there is no such fix any more; the file has changed");
     let file = convert::file_path(&wanted.uri).ok_or_else(gone)?;
-    let site = server.state().folder_of(&file).ok_or_else(gone)?.site.clone();
+    let handle = server.state().folder_of(&file).ok_or_else(gone)?.handle.clone();
     let server = server.clone();
     on_pool(move |_| {
-        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
-        let stored = server.state().folder(&site).ok_or_else(gone)?.stored.clone();
-        let (workspace, path) = (view.checked.with_snapshot(stored.confined.clone()), view.path_of(&file));
+        let (view, workspace) = server.reload_saved(&handle).ok_or_else(Error::content_modified)?;
+        let path = view.path_of(&file);
         let is_wanted =
             |at: &Finding| at.location.path == path && at.lint.id == wanted.code && at.location.line() == wanted.line;
         let fix = lint::check(&workspace, &Selection::default()).into_iter().filter(is_wanted).find_map(|at| at.fix);
 
         let mut plan = Plan::new(&workspace.snapshot);
-        fix.iter().flat_map(|fix| fix.changes.iter()).for_each(|change| plan.apply(change));
+        for change in fix.iter().flat_map(|fix| fix.changes.iter()) {
+            plan.apply(change);
+        }
         let touched = plan.files.keys().chain(plan.moves.iter().map(|(from, _)| from)).chain([&path]);
         let mut unsaved = touched
             .filter(|at| view.open.iter().any(|open| !open.is_saved && crate::text::path::is_within(&open.path, at)));
@@ -149,8 +147,8 @@ pub async fn apply_on_disk(server: &Arc<Server>, wanted: FixOnDisk) -> Result<()
             return Err(failure(format!("this fix is made on disk, so save {unsaved} first")));
         }
         fix.ok_or_else(gone)?;
-        site.root.apply(&plan).map_err(failure)?;
-        server.reload(&site);
+        handle.root.apply(&plan).map_err(failure)?;
+        server.reload(&handle);
         Ok(())
     })
     .await

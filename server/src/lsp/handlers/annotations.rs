@@ -1,4 +1,4 @@
-//! What is shown on and beside the text: hovers, code lenses and inlay hints.
+//! Hovers, code lenses and inlay hints.
 
 use lsp_types::{CodeLens, Hover, HoverContents, InlayHint, Position, Range};
 
@@ -12,8 +12,8 @@ use crate::text::Span;
 
 pub fn hover(file: &File, position: Position) -> Option<Hover> {
     if !file.view.shown.snapshot.is_folder(tasks::FOLDER) {
-        // Without tasks the sources are not watched, so what is known of them may be out of date.
-        file.view.site.disk.forget("");
+        // Without tasks the source files are not watched, so the cached listing may be out of date.
+        file.view.handle.disk.forget("");
     }
     let found = ide::hover::hover(&file.view.shown, file.document()?, file.offset(position))?;
     let contents = HoverContents::Markup(convert::markup(found.markdown, file.capabilities.markdown_hovers));
@@ -23,8 +23,8 @@ pub fn hover(file: &File, position: Position) -> Option<Hover> {
 pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
     let convert = |lens: Lens| {
         let command = match &lens.effect {
-            Effect::Inspect { slug } => preview::inspect_command(lens.title, slug, &file.view.site.uri),
-            Effect::Preview { slug } => preview::command(lens.title, slug, &file.view.site.uri),
+            Effect::Inspect { slug } => preview::inspect_command(lens.title, slug, &file.view.handle.uri),
+            Effect::Preview { slug } => preview::command(lens.title, slug, &file.view.handle.uri),
             Effect::Enqueue(offer) => enqueue::command(file, lens.title, offer, None),
         };
         CodeLens { range: file.range(lens.span), command: Some(command), data: None }

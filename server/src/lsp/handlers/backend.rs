@@ -1,6 +1,6 @@
-//! The protocol's methods, each handed to the code that answers it.
+//! Dispatches each method of the protocol to its handler.
 //!
-//! A notification takes effect, and a request takes its view, before the first `await`. That keeps them in order.
+//! A notification takes effect, and a request gets its view, before the first `await`. That keeps them in order.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -11,25 +11,25 @@ use serde_json::Value;
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::Result;
 
-use super::file::{File, about};
+use super::file::{File, with_file};
 use super::pool::on_pool;
 use super::{actions, annotations, commands, completion, extensions, navigation, open_queue, preview};
 use crate::io::{Root, lock, nested};
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::client::Client;
+use crate::lsp::state::handle::{self, FolderHandle};
 use crate::lsp::state::server::Server;
-use crate::lsp::state::site::{self, Site};
 use crate::lsp::{config, convert, worker};
 
 pub struct Backend {
     pub server: Arc<Server>,
     /// The parameters of `initialize`, as sent.
-    pub greeting: Arc<Mutex<Value>>,
+    pub initialize_params: Arc<Mutex<Value>>,
 }
 
 impl Backend {
     pub fn new(client: tower_lsp::Client) -> Self {
-        Self { server: Server::new(Client::new(client)), greeting: <_>::default() }
+        Self { server: Server::new(Client::new(client)), initialize_params: Default::default() }
     }
 
     pub async fn text_document_content(&self, params: TextDocumentIdentifier) -> Result<Value> {
@@ -43,52 +43,58 @@ impl Backend {
 
     async fn ask_for_settings(&self) {
         let items = vec![ConfigurationItem { scope_uri: None, section: Some(config::SECTION.into()) }];
-        let answer = self.server.client.ask::<WorkspaceConfiguration>(ConfigurationParams { items }).await;
-        answer.iter().flatten().for_each(|settings| self.server.configure(settings));
+        let answer = self.server.client.request::<WorkspaceConfiguration>(ConfigurationParams { items }).await;
+        if let Ok([settings, ..]) = answer.as_deref() {
+            self.server.configure(settings);
+        }
     }
 
-    /// Neovim and Helix take any folder with a `.roo` for a workspace, even one whose rules belong to another.
-    fn add_folder(&self, uri: Url) -> Option<Arc<Site>> {
-        let whole = || {
-            let given = convert::file_path(&uri).filter(|_| !self.server.capabilities().is_interactive)?;
-            let root = Root::at(&given).ok()?;
-            let whole = Some(nested::whole(root.clone())).filter(|whole| *whole != root)?;
-            Url::from_file_path(site::spelling(&whole, &given)).ok()
-        };
-        self.server.add_folder(whole().unwrap_or(uri), false)
+    /// Neovim and Helix treat any folder with a `.roo` as a workspace, even one whose rules belong to a parent.
+    fn add_folder(&self, uri: Url) -> Option<Arc<FolderHandle>> {
+        let parent = if self.server.capabilities().is_interactive { None } else { enclosing_workspace(&uri) };
+        self.server.add_folder(parent.unwrap_or(uri), false)
     }
 
-    fn start_workers(&self, sites: impl IntoIterator<Item = Arc<Site>>) {
-        sites.into_iter().for_each(|site| worker::start(self.server.clone(), site));
+    fn start_workers(&self, handles: impl IntoIterator<Item = Arc<FolderHandle>>) {
+        handles.into_iter().for_each(|handle| worker::start(self.server.clone(), handle));
     }
 }
 
-/// The folders that the client names, in whichever of the three ways.
-fn first_folders(greeting: &Value) -> Vec<Url> {
+/// Returns the workspace that the folder `uri` is only a part of, if there is one.
+fn enclosing_workspace(uri: &Url) -> Option<Url> {
+    let given = convert::file_path(uri)?;
+    let root = Root::at(&given).ok()?;
+    let whole = nested::whole(root.clone());
+    if whole == root { None } else { Url::from_file_path(handle::path_as_given(&whole, &given)).ok() }
+}
+
+/// Returns the folders from `workspaceFolders`, `rootUri` or `rootPath`, whichever the client has set.
+fn initial_folders(initialize_params: &Value) -> Vec<Url> {
     let uri = |value: &Value| Url::parse(value.as_str()?).ok();
-    let listed = greeting["workspaceFolders"].as_array().into_iter().flatten();
+    let listed = initialize_params["workspaceFolders"].as_array().into_iter().flatten();
     let folders: Vec<Url> = listed.filter_map(|folder| uri(&folder["uri"])).collect();
-    // Helix sends only this where it finds no repository, and it is then merely the current folder.
+    // Outside a repository Helix sends only `rootPath`, which is then just the current folder.
     let by_path = || {
-        let given = Path::new(greeting["rootPath"].as_str()?);
+        let given = Path::new(initialize_params["rootPath"].as_str()?);
         let root = Root::find(given).ok()?;
-        Url::from_file_path(site::spelling(&root, given)).ok()
+        Url::from_file_path(handle::path_as_given(&root, given)).ok()
     };
-    if folders.is_empty() { uri(&greeting["rootUri"]).or_else(by_path).into_iter().collect() } else { folders }
+    if folders.is_empty() { uri(&initialize_params["rootUri"]).or_else(by_path).into_iter().collect() } else { folders }
 }
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
-        let capabilities = self.server.capabilities.get_or_init(|| ClientCapabilities::of(&lock(&self.greeting)));
+        let capabilities =
+            self.server.capabilities.get_or_init(|| ClientCapabilities::of(&lock(&self.initialize_params)));
         let info = ServerInfo { name: env!("CARGO_PKG_NAME").into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-        Ok(InitializeResult { capabilities: capabilities.offer(), server_info: Some(info) })
+        Ok(InitializeResult { capabilities: capabilities.server_capabilities(), server_info: Some(info) })
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        let greeting = lock(&self.greeting).take();
-        self.server.configure(&greeting["initializationOptions"]);
-        self.start_workers(first_folders(&greeting).into_iter().filter_map(|uri| self.add_folder(uri)));
+        let initialize_params = lock(&self.initialize_params).take();
+        self.server.configure(&initialize_params["initializationOptions"]);
+        self.start_workers(initial_folders(&initialize_params).into_iter().filter_map(|uri| self.add_folder(uri)));
         if self.server.capabilities().configuration {
             self.ask_for_settings().await;
         }
@@ -108,13 +114,13 @@ impl LanguageServer for Backend {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let removed: Vec<_> = params.event.removed.iter().filter_map(|at| convert::file_path(&at.uri)).collect();
-        self.server.remove_folders(|folder, _| removed.contains(&folder.site.base));
+        self.server.remove_folders(|folder, _| removed.contains(&folder.handle.path));
         self.start_workers(params.event.added.into_iter().filter_map(|at| self.add_folder(at.uri)));
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         let files = params.changes.iter().filter_map(|change| convert::file_path(&change.uri));
-        files.for_each(|file| self.server.state().note_change(&file));
+        files.for_each(|file| self.server.state().report_change(&file));
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -126,9 +132,9 @@ impl LanguageServer for Backend {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        if let Some((site, pending)) = self.server.save(&params.text_document.uri) {
+        if let Some((handle, pending)) = self.server.save(&params.text_document.uri) {
             let server = self.server.clone();
-            tokio::task::spawn_blocking(move || open_queue::restore(&server, &site, &pending));
+            tokio::task::spawn_blocking(move || open_queue::restore(&server, &handle, &pending));
         }
     }
 
@@ -138,43 +144,43 @@ impl LanguageServer for Backend {
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        about(&self.server, &text_document.uri, move |file| Ok(navigation::definition(file, position))).await
+        with_file(&self.server, &text_document.uri, move |file| Ok(navigation::definition(file, position))).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let answer = move |file: &File| Ok(navigation::references(file, position, params.context.include_declaration));
-        about(&self.server, &text_document.uri, answer).await
+        with_file(&self.server, &text_document.uri, answer).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        about(&self.server, &text_document.uri, move |file| Ok(completion::list(file, position))).await
+        with_file(&self.server, &text_document.uri, move |file| Ok(completion::list(file, position))).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        about(&self.server, &text_document.uri, move |file| Ok(annotations::hover(file, position))).await
+        with_file(&self.server, &text_document.uri, move |file| Ok(annotations::hover(file, position))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        about(&self.server, &params.text_document.uri, |file| Ok(annotations::lenses(file))).await
+        with_file(&self.server, &params.text_document.uri, |file| Ok(annotations::lenses(file))).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let InlayHintParams { text_document, range, .. } = params;
-        about(&self.server, &text_document.uri, move |file| Ok(annotations::hints(file, range))).await
+        with_file(&self.server, &text_document.uri, move |file| Ok(annotations::hints(file, range))).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
         let TextDocumentPositionParams { text_document, position } = params;
-        about(&self.server, &text_document.uri, move |file| navigation::prepare_rename(file, position)).await
+        with_file(&self.server, &text_document.uri, move |file| navigation::prepare_rename(file, position)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let answer = move |file: &File| navigation::rename(file, position, &params.new_name);
-        about(&self.server, &text_document.uri, answer).await
+        with_file(&self.server, &text_document.uri, answer).await
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
@@ -183,7 +189,7 @@ impl LanguageServer for Backend {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        about(&self.server, &params.text_document.uri, |file| Ok(navigation::outline(file))).await
+        with_file(&self.server, &params.text_document.uri, |file| Ok(navigation::outline(file))).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
@@ -193,12 +199,12 @@ impl LanguageServer for Backend {
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        about(&self.server, &params.text_document.uri, |file| Ok(navigation::links(file))).await
+        with_file(&self.server, &params.text_document.uri, |file| Ok(navigation::links(file))).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document, range, context, .. } = params;
-        about(&self.server, &text_document.uri, move |file| Ok(actions::list(file, range, &context))).await
+        with_file(&self.server, &text_document.uri, move |file| Ok(actions::list(file, range, &context))).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {

@@ -1,4 +1,4 @@
-//! `workspace/executeCommand`.
+//! Handles `workspace/executeCommand`.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::lsp::state::server::Server;
 pub async fn execute(server: &Arc<Server>, params: ExecuteCommandParams) -> Result<Option<Value>> {
     let (command, given) = (params.command.as_str(), params.arguments.into_iter().next().unwrap_or_default());
     let result = match command {
-        // In Helix arguments are typed by hand, so the mode alone will do.
+        // In Helix the user types the arguments, so a plain slug is accepted too.
         PREVIEW | INSPECT => {
             let given = if given.is_string() { json!({ "mode": given }) } else { given };
             preview::show(server, argument(command, given)?, command == INSPECT).await?
@@ -46,10 +46,10 @@ async fn in_folder<T: Serialize + 'static>(
         return Err(Error::invalid_params(format!("this command needs a {key} as its argument, in quotes")));
     }
     let named: Option<Url> = parse(&params["uri"])?;
-    let (site, server) = (enqueue::site_of(server, named.as_ref())?, server.clone());
+    let (handle, server) = (enqueue::folder_for(server, named.as_ref())?, server.clone());
     on_pool(move |_| {
-        let view = server.state().folder(&site).ok_or_else(Error::content_modified)?.view.clone();
-        let request = Request { server: &server, view: &view, uri: site.uri.clone(), params: &params };
+        let view = server.state().folder(&handle).ok_or_else(Error::content_modified)?.view.clone();
+        let request = Request { server: &server, view: &view, uri: handle.uri.clone(), params: &params };
         Ok(json!(handler(&request)?))
     })
     .await

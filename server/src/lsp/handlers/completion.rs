@@ -1,4 +1,4 @@
-//! Completion.
+//! Converts completions to the protocol's types.
 
 use lsp_types::{
     CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, Documentation, InsertTextFormat,
@@ -21,13 +21,13 @@ fn completion_item(file: &File, span: Span, rank: usize, item: Item) -> Completi
     let text = if is_snippet || !item.is_snippet {
         item.text
     } else {
-        // Editors indent the later lines of a snippet, and not those of plain text.
+        // Editors indent the continuation lines of a snippet, but not those of plain text.
         let line = file.content.line_at(span.start).text(&file.content.text);
         let line_end = crate::text::line_ending(&file.content.text);
         let indentation = &line[..line.len() - line.trim_start().len()];
         completion::without_tab_stops(&item.text).replace('\n', &format!("{line_end}{indentation}"))
     };
-    // An editor matches what it will replace, and that may start with a quote.
+    // An editor filters items by the text that they replace, which may start with a quote.
     let quote = span.text(&file.content.text).chars().next().filter(|c| matches!(c, '"' | '\''));
     CompletionItem {
         kind: Some(match item.kind {
@@ -37,9 +37,12 @@ fn completion_item(file: &File, span: Span, rank: usize, item: Item) -> Completi
             Kind::Folder if file.capabilities.folder_completions => CompletionItemKind::FOLDER,
             Kind::File | Kind::Folder => CompletionItemKind::FILE,
         }),
-        documentation: item.meaning.map(|meaning| match file.capabilities.markdown_completions {
-            true => Documentation::MarkupContent(convert::markup(meaning, true)),
-            false => Documentation::String(markup::stripped(&meaning)),
+        documentation: item.documentation.map(|documentation| {
+            if file.capabilities.markdown_completions {
+                Documentation::MarkupContent(convert::markup(documentation, true))
+            } else {
+                Documentation::String(markup::stripped(&documentation))
+            }
         }),
         sort_text: Some(format!("{rank:05}")),
         filter_text: quote.map(|quote| format!("{quote}{}{quote}", item.label)),

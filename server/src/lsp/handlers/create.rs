@@ -1,7 +1,7 @@
-//! A new mode, rule, skill or slash command, and a first configuration.
+//! Creates a mode, a rule, a skill, a slash command or an initial configuration.
 //!
-//! The first two only propose an edit. It fits the editor's unsaved text and can be undone, and a client may ask for it
-//! on each keystroke to learn whether a name will do.
+//! For a mode or a rule, the server only proposes an edit. That fits the editor's unsaved text and can be undone, and a
+//! client may request it on each keystroke to validate a name.
 
 use lsp_types::{Location, Url, WorkspaceEdit};
 use serde::{Deserialize, Serialize};

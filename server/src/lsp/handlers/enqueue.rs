@@ -1,4 +1,4 @@
-//! The enqueue actions, and the commands that they carry.
+//! The code actions and commands that enqueue a task.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,12 +14,12 @@ use super::pool::on_pool;
 use crate::edits::task::NewTask;
 use crate::ide::enqueue::{self, Diagnostic, Offer, Origin};
 use crate::io::queue;
-use crate::lsp::convert::{self, failure, titled};
+use crate::lsp::convert::{self, code_action, failure};
 use crate::lsp::masking::{Exact, masked_json};
 use crate::lsp::protocol;
 use crate::lsp::state::buffer::Buffer;
+use crate::lsp::state::handle::FolderHandle;
 use crate::lsp::state::server::Server;
-use crate::lsp::state::site::Site;
 use crate::lsp::state::view::View;
 use crate::tasks;
 use crate::tasks::briefing::LinkTarget;
@@ -27,7 +27,7 @@ use crate::text::Span;
 use crate::workspace::Probe;
 
 pub const KIND: CodeActionKind = CodeActionKind::new("refactor.enqueue");
-/// Defined by an interactive client, not by the server.
+/// An interactive client implements this command, not the server.
 const ASK_AND_ENQUEUE: &str = "roo-ls.askAndEnqueue";
 
 #[derive(Deserialize, Serialize)]
@@ -39,10 +39,10 @@ pub struct Argument {
     links: Vec<LinkArgument>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     front: Option<bool>,
-    /// A briefing that exists. Then none is written.
+    /// An existing briefing to use instead of writing a new one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     briefing: Option<Url>,
-    /// The workspace folder, where no file tells it.
+    /// The workspace folder, for a task that has no links.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     folder: Option<Url>,
 }
@@ -61,8 +61,8 @@ struct LinkArgument {
 
 pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<CodeAction> {
     let workspace = &file.view.shown;
-    let has_no_one = file.capabilities.is_interactive && enqueue::experts(workspace).is_empty();
-    if has_no_one || !enqueue::can_link(workspace, &file.path) {
+    let has_no_experts = file.capabilities.is_interactive && enqueue::experts(workspace).is_empty();
+    if has_no_experts || !enqueue::can_link(workspace, &file.path) {
         return Vec::new();
     }
     let problems = context.diagnostics.iter().map(|diagnostic| Diagnostic {
@@ -75,12 +75,15 @@ pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<Code
 
     let action = |offer: &Offer| {
         let (kind, range) = match offer.origin {
-            // An editor shows only quick fixes beside a problem.
+            // Editors show only quick fixes next to a diagnostic.
             Origin::Diagnostic(index) => (CodeActionKind::QUICKFIX, Some(context.diagnostics[index].range)),
             Origin::Note(lines) => (KIND, Some(file.range(lines))),
             Origin::Briefing => (KIND, None),
         };
-        CodeAction { command: Some(command(file, offer.title.clone(), offer, range)), ..titled(&offer.title, kind) }
+        CodeAction {
+            command: Some(command(file, offer.title.clone(), offer, range)),
+            ..code_action(&offer.title, kind)
+        }
     };
     let is_asked_for = context.only.iter().flatten().any(|kind| *kind == KIND);
     let open = enqueue::open_goal(&file.content.text, span).or(is_asked_for.then_some(span));
@@ -88,7 +91,7 @@ pub fn actions(file: &File, span: Span, context: &CodeActionContext) -> Vec<Code
     offers.map(action).chain(open.map(|lines| without_goal(file, lines))).collect()
 }
 
-/// An interactive client has told where Roo's global modes are, and offers to add the team instead.
+/// An interactive client has reported Roo's global modes, so an undefined expert really is missing and is left out.
 pub fn is_shown(file: &File, offer: &Offer) -> bool {
     offer.is_defined || !file.capabilities.is_interactive
 }
@@ -103,7 +106,7 @@ pub fn command(file: &File, title: String, offer: &Offer, range: Option<Range>) 
     Command::new(title, protocol::ENQUEUE.into(), Some(vec![json!(argument)]))
 }
 
-/// Nothing is guessed: the client asks for the goal, or a draft opens in which to write it.
+/// Builds the action for lines without a goal. The client asks for the goal, or a draft briefing opens.
 fn without_goal(file: &File, lines: Span) -> CodeAction {
     let workspace = &file.view.shown;
     let links = vec![LinkArgument { uri: file.uri.clone(), range: Some(file.range(lines)) }];
@@ -123,21 +126,21 @@ fn without_goal(file: &File, lines: Span) -> CodeAction {
     };
     CodeAction {
         command: Some(Command::new(title.into(), command.into(), Some(vec![argument]))),
-        ..titled(title, KIND)
+        ..code_action(title, KIND)
     }
 }
 
 pub async fn enqueue(server: &Arc<Server>, argument: Argument) -> Result<Value> {
     let named = argument.briefing.iter().chain(argument.links.iter().map(|link| &link.uri));
-    let site = site_of(server, argument.folder.iter().chain(named).next())?;
-    // Two tasks at once would both be fitted into the same text of an open queue.
-    let _turn = server.enqueueing.lock().await;
+    let handle = folder_for(server, argument.folder.iter().chain(named).next())?;
+    // Two concurrent tasks would compute their edits from the same text of an open queue.
+    let _guard = server.enqueueing.lock().await;
     let (mode, front) = (argument.mode.clone(), argument.front.unwrap_or_default());
-    let (writer, place) = (server.clone(), site.clone());
-    let added = on_pool(move |_| add(&writer, &place, argument)).await?;
+    let (pool_server, pool_handle) = (server.clone(), handle.clone());
+    let added = on_pool(move |_| add(&pool_server, &pool_handle, argument)).await?;
 
     if added.is_queue_unsaved {
-        open_queue::catch_up(server, &site, front).await;
+        open_queue::insert_pending(server, &handle, front).await;
     }
     if added.is_briefing_unsaved {
         let reminder = format!("Queued {}. Save its briefing: the expert reads the file on disk.", added.id);
@@ -156,60 +159,60 @@ struct Added {
     briefing: Url,
     is_queue_unsaved: bool,
     is_briefing_unsaved: bool,
-    /// A linked file whose text in the editor is not that on disk.
+    /// A linked file whose text in the editor differs from the text on disk.
     unsaved_source: Option<String>,
 }
 
-/// The task always goes to disk, where the agent looks for it and where closing the editor cannot lose it.
-fn add(server: &Server, site: &Arc<Site>, argument: Argument) -> Result<Added> {
-    let view = server.reload(site).ok_or_else(Error::content_modified)?;
+/// Writes the task to disk, where the agent looks for it and where closing the editor cannot lose it.
+fn add(server: &Server, handle: &Arc<FolderHandle>, argument: Argument) -> Result<Added> {
+    let view = server.reload(handle).ok_or_else(Error::content_modified)?;
     let briefing = argument.briefing.as_ref().map(|uri| path_of(&view, uri)).transpose()?;
     let (links, front) = (links_of(&view, &argument.links)?, argument.front.unwrap_or_default());
     let is_unsaved = |(given, link): &(&LinkArgument, &LinkTarget)| {
         let buffer = convert::file_path(&given.uri).and_then(|file| server.state().buffers.get(&file).cloned());
-        let differs = |buffer: Buffer| site.disk.source(&link.path).is_some_and(|text| !buffer.has_lines_of(&text));
+        let differs = |buffer: Buffer| handle.disk.source(&link.path).is_some_and(|text| !buffer.has_lines_of(&text));
         buffer.filter(|buffer| !buffer.is_saved).is_some_and(differs)
     };
     let unsaved_source = argument.links.iter().zip(&links).find(is_unsaved).map(|(_, link)| link.path.clone());
     let task = NewTask { mode: argument.mode, goal: argument.goal, links, briefing, front, ..NewTask::default() };
     let is_queue_unsaved = open_queue::is_unsaved(server, &view);
 
-    let id = queue::add(&site.root, &view.shown, &task).map_err(failure)?;
-    open_queue::note_task(server, &view, &id);
-    site.disk.forget(tasks::FOLDER);
-    server.reload(site);
+    let id = queue::add(&handle.root, &view.shown, &task).map_err(failure)?;
+    open_queue::mark_pending(server, &view, &id);
+    handle.disk.forget(tasks::FOLDER);
+    server.reload(handle);
     let path = task.briefing.unwrap_or_else(|| tasks::briefing_path(&id));
     let is_briefing_unsaved = view.opened(&path).is_some_and(|open| !open.is_saved);
     Ok(Added { id, briefing: view.uri(&path), is_queue_unsaved, is_briefing_unsaved, unsaved_source })
 }
 
 pub async fn draft(server: &Arc<Server>, draft: Draft) -> Result<Value> {
-    let (site, server) = (site_of(server, draft.links.first().map(|link| &link.uri))?, server.clone());
+    let (handle, server) = (folder_for(server, draft.links.first().map(|link| &link.uri))?, server.clone());
     on_pool(move |_| {
-        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
-        let path = queue::draft(&site.root, &view.shown, &links_of(&view, &draft.links)?).map_err(failure)?;
-        server.reload(&site);
+        let view = server.reload(&handle).ok_or_else(Error::content_modified)?;
+        let path = queue::draft(&handle.root, &view.shown, &links_of(&view, &draft.links)?).map_err(failure)?;
+        server.reload(&handle);
         if !server.capabilities().is_interactive {
-            server.client.open(site.uri_of(&path));
+            server.client.open(handle.uri_of(&path));
         }
-        Ok(json!({ "uri": Exact(site.uri_of(&path)) }))
+        Ok(json!({ "uri": Exact(handle.uri_of(&path)) }))
     })
     .await
 }
 
-/// The folder of `uri`, or without one that of the file last worked on.
-pub fn site_of(server: &Server, uri: Option<&Url>) -> Result<Arc<Site>> {
+/// Returns the folder that contains `uri`. Without a URI, it returns the folder of the last edited file.
+pub fn folder_for(server: &Server, uri: Option<&Url>) -> Result<Arc<FolderHandle>> {
     let state = server.state();
     let folder = match uri {
         Some(uri) => {
-            state.folder_of(&file_of(uri)?).ok_or_else(|| failure(format!("{uri} lies in no open workspace")))?
+            state.folder_of(&file_of(uri)?).ok_or_else(|| failure(format!("{uri} is not in an open workspace")))?
         }
         None => {
             let recent = state.last_file.as_deref().and_then(|file| state.folder_of(file));
             recent.or(state.folders.first()).ok_or_else(|| failure("no workspace is open"))?
         }
     };
-    Ok(folder.site.clone())
+    Ok(folder.handle.clone())
 }
 
 fn file_of(uri: &Url) -> Result<PathBuf> {
@@ -217,7 +220,7 @@ fn file_of(uri: &Url) -> Result<PathBuf> {
 }
 
 fn path_of(view: &View, uri: &Url) -> Result<String> {
-    Ok(view.site.root.locate(&file_of(uri)?))
+    Ok(view.handle.root.locate(&file_of(uri)?))
 }
 
 fn links_of(view: &View, links: &[LinkArgument]) -> Result<Vec<LinkTarget>> {

@@ -1,4 +1,4 @@
-//! The requests whose method starts with `roo-ls/`: what an editor needs to show modes and tasks in views of its own.
+//! The requests whose method starts with `roo-ls/`. An editor uses them to show modes and tasks in its own views.
 //!
 //! `docs/protocol.md` describes them for the authors of clients.
 
@@ -62,8 +62,8 @@ struct UriParam {
 fn folder_of<'a>(server: &Server, folders: &'a [Arc<View>], uri: &Url) -> Option<&'a View> {
     let previewed = lock(&server.previews).identify(uri).map(|key| key.folder);
     let file = previewed.or_else(|| convert::file_path(uri))?;
-    let site = server.state().folder_of(&file)?.site.clone();
-    folders.iter().map(|view| &**view).find(|view| Arc::ptr_eq(&view.site, &site))
+    let handle = server.state().folder_of(&file)?.handle.clone();
+    folders.iter().map(|view| &**view).find(|view| Arc::ptr_eq(&view.handle, &handle))
 }
 
 /// An item of the reply to `roo-ls/folders`.
@@ -79,10 +79,10 @@ struct FolderInfo {
 
 impl FolderInfo {
     fn of(view: &View) -> Self {
-        let (site, snapshot) = (&view.site, &view.shown.snapshot);
+        let (handle, snapshot) = (&view.handle, &view.shown.snapshot);
         Self {
-            uri: Exact(site.uri.clone()),
-            name: site.base.file_name().unwrap_or(site.base.as_os_str()).to_string_lossy().into_owned(),
+            uri: Exact(handle.uri.clone()),
+            name: handle.path.file_name().unwrap_or(handle.path.as_os_str()).to_string_lossy().into_owned(),
             is_configured: snapshot.children("").any(|(name, _)| layout::marks_workspace(name)),
             has_team: ide::enqueue::has_team(&view.shown),
             has_experts: !ide::enqueue::experts(&view.shown).is_empty(),

@@ -1,4 +1,4 @@
-//! The file that a request is about.
+//! Resolves the file that a request refers to.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -18,7 +18,7 @@ use crate::tasks;
 use crate::text::Span;
 use crate::workspace::Document;
 
-/// The file that a request is about, as it was when the request arrived.
+/// The file that a request refers to, as it was when the request arrived.
 pub struct File<'a> {
     pub view: &'a View,
     pub capabilities: ClientCapabilities,
@@ -54,30 +54,30 @@ impl File<'_> {
     }
 }
 
-/// Answers a request about `uri` on the pool. There is nothing to say about a file outside of every workspace.
-pub async fn about<T: Send + 'static>(
+/// Answers a request about `uri` on the thread pool. The answer is `None` for a file outside every workspace.
+pub async fn with_file<T: Send + 'static>(
     server: &Server,
     uri: &Url,
     answer: impl FnOnce(&File) -> Result<Option<T>> + Send + 'static,
 ) -> Result<Option<T>> {
-    let Some(subject) = Subject::find(server, uri) else { return Ok(None) };
+    let Some(source) = FileSource::find(server, uri) else { return Ok(None) };
     let (capabilities, uri) = (server.capabilities(), uri.clone());
     on_pool(move |is_cancelled| {
-        let (view, (kind, content)) = (&*subject.view, subject.read());
-        answer(&File { view, capabilities, uri, path: subject.path.clone(), kind, content, is_cancelled })
+        let (view, (kind, content)) = (&*source.view, source.read());
+        answer(&File { view, capabilities, uri, path: source.path.clone(), kind, content, is_cancelled })
     })
     .await
 }
 
-/// What has to be taken from the state for a [`File`].
-struct Subject {
+/// The parts of the state that are needed to build a [`File`] without holding the lock.
+struct FileSource {
     view: Arc<View>,
     path: String,
     preview: Option<String>,
     buffer: Option<Buffer>,
 }
 
-impl Subject {
+impl FileSource {
     fn find(server: &Server, uri: &Url) -> Option<Self> {
         let preview = lock(&server.previews).identify(uri);
         let state = server.state();
@@ -93,7 +93,7 @@ impl Subject {
     fn read(&self) -> (Kind, Arc<Content>) {
         let workspace = &self.view.shown;
         if let Some(name) = &self.preview {
-            let text = crate::ide::preview::text_or_reason(workspace, name);
+            let text = crate::ide::preview::text_or_error(workspace, name);
             return (Kind::Preview(name.clone()), Content::from_editor(text));
         }
         if let Some(document) = self.view.document(&self.path) {
@@ -103,7 +103,7 @@ impl Subject {
         let listed = workspace.snapshot.content(&self.path).cloned();
         let content = listed.or_else(|| Some(self.buffer.as_ref()?.content(None)));
         let content = content.or_else(|| workspace.probe.source(&self.path).map(Content::new)).unwrap_or_default();
-        // The log is no document of the workspace, which streams it.
+        // The workspace streams the log instead of keeping it as a document, so one is built here.
         let (path, target) = (self.path.clone(), workspace.target());
         let log = || Document { path, role: Role::Log, mode: None, content: content.clone(), target };
         (if self.path == tasks::LOG { Kind::Document(log()) } else { Kind::Other }, content)

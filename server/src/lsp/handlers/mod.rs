@@ -1,4 +1,4 @@
-//! What the server does with each message. Most files here translate one feature of [`crate::ide`] for the protocol.
+//! The handlers of requests and notifications. Most convert one feature of [`crate::ide`] to the protocol.
 
 mod actions;
 mod annotations;

@@ -1,4 +1,4 @@
-//! The modes of a folder, what each is told, and the one that a file belongs to.
+//! The requests that list a folder's modes, describe what a mode is sent, and find the mode of a file.
 
 use lsp_types::{Position, Url};
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,7 @@ fn mode_info<'a>(view: &View, mode: &'a Mode) -> ModeInfo<'a> {
         location: Exact(location),
         tokens: view.shown.prompt(mode).tokens(),
         total: view.shown.total_tokens(mode),
-        preview: Exact(previews::uri(&view.site, &mode.slug)),
+        preview: Exact(previews::uri(&view.handle, &mode.slug)),
     }
 }
 
@@ -201,7 +201,7 @@ pub fn at<'a>(request: &Request<'a>) -> Result<Option<FileMode<'a>>> {
     let previewed = previewed.and_then(|key| Some(Subject::named(&key.name).slug()?.to_owned()));
     let slug = previewed.or_else(|| mode_of_file(view, path.as_deref()?, position));
     if let Some(mode) = slug.and_then(|slug| workspace.modes().get(&slug)) {
-        let (tokens, preview) = (workspace.prompt(mode).tokens(), previews::uri(&view.site, &mode.slug));
+        let (tokens, preview) = (workspace.prompt(mode).tokens(), previews::uri(&view.handle, &mode.slug));
         return Ok(Some(FileMode { mode: Some(Exact(&mode.slug)), tokens, preview: Some(Exact(preview)) }));
     }
     let shared = workspace.shared_prompt();

@@ -10,8 +10,7 @@ use lsp_types::{
 use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::file::File;
-use super::file::Kind;
+use super::file::{File, Kind};
 use crate::ide::symbols::{self, Symbol};
 use crate::ide::{self, navigation};
 use crate::io::lock;
@@ -19,12 +18,12 @@ use crate::lint;
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
-use crate::lsp::state::site::Renaming;
+use crate::lsp::state::handle::Renaming;
 use crate::lsp::state::view::View;
 use crate::text::Span;
 use crate::workspace::Document;
 
-/// Without a column, VS Code ends a selection at the start of its last line.
+/// The end column of a linked range. Without one, VS Code ends the selection at the start of the last line.
 const PAST_ANY_LINE: usize = 9999;
 
 pub fn definition(file: &File, position: Position) -> Option<GotoDefinitionResponse> {
@@ -44,7 +43,7 @@ pub fn references(file: &File, position: Position, with_declaration: bool) -> Op
 
 fn locations(view: &View, targets: &[lint::Location]) -> Option<Vec<Location>> {
     let convert = |target: &lint::Location| {
-        // A file as a whole opens at its start, with nothing selected.
+        // A link to a whole file opens it at the start, with nothing selected.
         let span = if target.is_whole_file { Span::at(0) } else { target.span };
         view.location(&lint::Location { span, ..target.clone() })
     };
@@ -72,12 +71,11 @@ pub fn links(file: &File) -> Option<Vec<DocumentLink>> {
 pub fn outline(file: &File) -> Option<DocumentSymbolResponse> {
     let document = file.document()?;
     let found = symbols::outline(document).into_iter();
-    Some(match file.capabilities.symbol_trees {
-        true => DocumentSymbolResponse::Nested(found.filter_map(|symbol| nested(file, symbol)).collect()),
-        false => DocumentSymbolResponse::Flat(
-            found.filter_map(|symbol| flat(file.view, &file.capabilities, document, symbol)).collect(),
-        ),
-    })
+    if file.capabilities.symbol_trees {
+        return Some(DocumentSymbolResponse::Nested(found.filter_map(|symbol| nested(file, symbol)).collect()));
+    }
+    let flattened = found.filter_map(|symbol| flat(file.view, &file.capabilities, document, symbol));
+    Some(DocumentSymbolResponse::Flat(flattened.collect()))
 }
 
 pub fn search(view: &View, client: &ClientCapabilities, query: &str) -> Vec<SymbolInformation> {
@@ -85,10 +83,10 @@ pub fn search(view: &View, client: &ClientCapabilities, query: &str) -> Vec<Symb
     found.filter_map(|(document, symbol)| flat(view, client, document, symbol)).collect()
 }
 
-// Both kinds of symbol have a deprecated field, which a literal would have to name.
+// Both symbol types are built through JSON, because a struct literal would have to name their deprecated field.
 fn nested(file: &File, symbol: Symbol) -> Option<DocumentSymbol> {
-    let (range, focus) = (file.range(symbol.span), file.range(symbol.focus));
-    let bare = json!({ "name": symbol.name, "kind": kind(symbol.kind, &file.capabilities), "range": range, "selectionRange": focus });
+    let (range, selection) = (file.range(symbol.span), file.range(symbol.selection));
+    let bare = json!({ "name": symbol.name, "kind": kind(symbol.kind, &file.capabilities), "range": range, "selectionRange": selection });
     let mut converted: DocumentSymbol = serde_json::from_value(bare).ok()?;
     converted.detail = symbol.detail;
     converted.children = Some(symbol.children.into_iter().filter_map(|child| nested(file, child)).collect());
@@ -125,19 +123,19 @@ pub fn rename(file: &File, position: Position, new: &str) -> Result<Option<Works
     let refusal =
         || failure(format!("this editor cannot move the files that are named after `{old}`; rename them by hand"));
     let edit = edits::workspace_edit(file.view, &file.capabilities, &changes).ok_or_else(refusal)?;
-    *lock(&file.view.site.renaming) = Some(Renaming { from: old, to: new.trim().into(), is_undo: false });
+    *lock(&file.view.handle.renaming) = Some(Renaming { from: old, to: new.trim().into(), is_undo: false });
     Ok(Some(edit))
 }
 
-/// The edits that keep every folder's references right when `files` move.
+/// Returns the edits that update the references in every folder when `files` move.
 pub fn follow_moves(folders: &[Arc<View>], client: &ClientCapabilities, files: &[FileRename]) -> Option<WorkspaceEdit> {
     let mut edited = BTreeSet::new();
     let mut of_folder = |view: &View| {
-        let locate = |uri: &str| Some(view.site.root.locate(&convert::file_path(&uri.parse().ok()?)?));
+        let locate = |uri: &str| Some(view.handle.root.locate(&convert::file_path(&uri.parse().ok()?)?));
         let moves: Vec<_> = files.iter().filter_map(|at| locate(&at.old_uri).zip(locate(&at.new_uri))).collect();
         let mut changes = ide::moves::follow(&view.checked, &moves);
-        // Nested folders may both read a file.
-        changes.retain(|change| edited.insert(view.site.root.join(view.checked.snapshot.real_path(change.path()))));
+        // Nested folders may both read a file, which must be edited only once.
+        changes.retain(|change| edited.insert(view.handle.root.join(view.checked.snapshot.real_path(change.path()))));
         changes
     };
     let parts: Vec<_> = folders.iter().map(|view| (&**view, of_folder(view))).collect();

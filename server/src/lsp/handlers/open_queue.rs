@@ -1,7 +1,7 @@
-//! Keeps a new task from being lost to a queue that is open in the editor.
+//! Keeps a new task from being lost when the queue is open in the editor.
 //!
-//! The task is on disk already, and saving the buffer would remove it. So a buffer with unsaved changes gets the same
-//! line as an edit. If that fails, or the editor does not reload the file, the task is put back after the next save.
+//! The task is on disk already, and saving the buffer would remove it. So the same line is added to a buffer with
+//! unsaved changes. If that fails, or the editor does not reload the file, the task is restored after the next save.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,75 +10,79 @@ use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{ApplyWorkspaceEditParams, MessageType, WorkspaceEdit};
 
 use crate::edits::change::Change;
-use crate::io::queue;
+use crate::io::{self, queue};
 use crate::lsp::edits;
 use crate::lsp::state::buffer::{Buffer, PendingTask};
+use crate::lsp::state::handle::FolderHandle;
 use crate::lsp::state::server::Server;
-use crate::lsp::state::site::Site;
 use crate::lsp::state::view::View;
 use crate::syntax::jsonl;
 use crate::tasks::{QUEUE, QueueFile, State, TaskBoard};
 use crate::text::lines;
 
-/// An edit is refused if the user has typed since it was worked out, and is then worked out again.
+/// The editor refuses an edit if the user has typed in the meantime. The edit is then computed again.
 const ATTEMPTS: usize = 3;
-const PATIENCE: Duration = Duration::from_secs(5);
+const EDIT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Whether the queue is open with another text than is on disk. Editors differ about line ends, so those do not count.
+/// Whether the queue is open and differs from the file on disk, ignoring line endings and blank lines.
 pub fn is_unsaved(server: &Server, view: &View) -> bool {
-    let stored = server.state().folder(&view.site).and_then(|folder| folder.stored.snapshot.content(QUEUE).cloned());
+    let stored = server.state().folder(&view.handle).and_then(|folder| folder.stored.snapshot.content(QUEUE).cloned());
     let (stored, shown) = (stored.unwrap_or_default(), view.shown.snapshot.content(QUEUE).cloned().unwrap_or_default());
     let rows = |text| lines(text).map(|(_, line)| line).filter(|line| !line.is_empty());
     view.opened(QUEUE).is_some() && rows(&shown.text).ne(rows(&stored.text))
 }
 
-/// Notes that the task `id` has just been queued on disk.
-pub fn note_task(server: &Server, view: &View, id: &str) {
-    let Ok(stored) = queue::read(&view.site.root) else { return };
+/// Records that the task `id` has just been queued on disk, and is not in the buffer yet.
+pub fn mark_pending(server: &Server, view: &View, id: &str) {
+    let Ok(stored) = queue::read(&view.handle.root) else { return };
     let line = stored.queue.task(id).map(|task| jsonl::on_one_line(stored.source(task)));
-    with_buffer(server, view, |buffer| buffer.keep_pending(line.map(|line| PendingTask { id: id.to_owned(), line })));
+    with_buffer(server, view, |buffer| buffer.update_pending(line.map(|line| PendingTask { id: id.to_owned(), line })));
 }
 
-/// Has the editor add to its buffer the tasks that it lacks.
-pub async fn catch_up(server: &Server, site: &Arc<Site>, front: bool) {
-    let mut tried = None;
+/// Asks the editor to insert the pending tasks into its buffer.
+pub async fn insert_pending(server: &Server, handle: &Arc<FolderHandle>, front: bool) {
+    let mut tried_version = None;
     for _ in 0..ATTEMPTS {
-        let Some(view) = server.state().folder(site).map(|folder| folder.view.clone()) else { return };
+        let Some(view) = server.state().folder(handle).map(|folder| folder.view.clone()) else { return };
         let found = with_buffer(server, &view, |buffer| (buffer.version, buffer.pending.clone()));
         let Some((version, pending)) = found.filter(|(_, pending)| !pending.is_empty()) else { return };
-        let is_new = tried.replace(version) != Some(version);
-        let Some(edit) = insertion(server, &view, &pending, front).filter(|_| is_new) else { break };
+        if tried_version == Some(version) || !server.capabilities().apply_edit {
+            break;
+        }
+        tried_version = Some(version);
+        let Some(edit) = insertion(server, &view, &pending, front) else { break };
         let params = ApplyWorkspaceEditParams { label: Some("Enqueue task".into()), edit };
-        let answer = tokio::time::timeout(PATIENCE, server.client.ask::<ApplyWorkspaceEdit>(params)).await;
+        let answer = tokio::time::timeout(EDIT_TIMEOUT, server.client.request::<ApplyWorkspaceEdit>(params)).await;
         if matches!(answer, Ok(Ok(answer)) if answer.applied) {
             with_buffer(server, &view, |buffer| buffer.pending.clear());
             return;
         }
     }
-    let news =
-        format!("The new task is in {QUEUE} on disk, and not in your unsaved text. It is put back when you save.");
-    server.client.show(MessageType::WARNING, news);
+    let warning = format!("The new task is in {QUEUE} on disk, but not in your unsaved text. Saving will restore it.");
+    server.client.show(MessageType::WARNING, warning);
 }
 
 fn insertion(server: &Server, view: &View, pending: &[PendingTask], front: bool) -> Option<WorkspaceEdit> {
-    let capabilities = Some(server.capabilities()).filter(|capabilities| capabilities.apply_edit)?;
     let lines: Vec<String> = pending.iter().map(|task| task.line.clone()).collect();
     let transition = QueueFile::new(view.checked.snapshot.content(QUEUE)?.clone()).add(&lines, front).ok()?;
     let edits = transition.splices.into_iter().map(Into::into).collect();
-    edits::workspace_edit(view, &capabilities, &[Change::Edit { path: QUEUE.into(), edits }])
+    edits::workspace_edit(view, &server.capabilities(), &[Change::Edit { path: QUEUE.into(), edits }])
 }
 
-/// After a save: queues again the tasks that it has removed.
-pub fn restore(server: &Server, site: &Site, pending: &[PendingTask]) {
-    let is_lost = |id: &str| {
-        let (log, file) = (queue::read_log(&site.root)?, queue::read(&site.root)?);
-        Ok(TaskBoard { queue: &file.queue, log: &log }.status_of(id).state == State::Lost)
+/// Queues again the pending tasks that a save has removed.
+pub fn restore(server: &Server, handle: &FolderHandle, pending: &[PendingTask]) {
+    let retry_if_lost = |id: &str| -> io::Result<bool> {
+        let (log, file) = (queue::read_log(&handle.root)?, queue::read(&handle.root)?);
+        let is_lost = TaskBoard { queue: &file.queue, log: &log }.status_of(id).state == State::Lost;
+        if is_lost {
+            queue::change_task(&handle.root, |file, log| file.retry(id, log))?;
+        }
+        Ok(is_lost)
     };
     for PendingTask { id, .. } in pending {
-        let retry = || queue::change_task(&site.root, |file, log| file.retry(id, log));
-        match is_lost(id).and_then(|is_lost| is_lost.then(retry).transpose()) {
-            Ok(None) => {}
-            Ok(Some(_)) => server.client.show(MessageType::INFO, format!("Put {id} back in {QUEUE}; reload the file.")),
+        match retry_if_lost(id) {
+            Ok(false) => {}
+            Ok(true) => server.client.show(MessageType::INFO, format!("Put {id} back in {QUEUE}; reload the file.")),
             Err(error) => server.client.show(MessageType::ERROR, format!("Cannot put {id} back in the queue: {error}")),
         }
     }

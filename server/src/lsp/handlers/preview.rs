@@ -1,4 +1,4 @@
-//! `roo-ls.preview` and `roo-ls.inspect`, and the text of their virtual documents.
+//! The commands `roo-ls.preview` and `roo-ls.inspect`, and the text of their virtual documents.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,9 +22,9 @@ use crate::lsp::state::view::View;
 #[derive(Default, Deserialize)]
 pub struct Argument {
     mode: Option<String>,
-    /// A file, a workspace folder or a preview. It tells the folder and, failing `mode`, the mode.
+    /// A file, a workspace folder or a preview. It selects the folder, and the mode if `mode` is absent.
     uri: Option<Url>,
-    /// The cursor in that file. Without it, the place of the last edit counts.
+    /// The cursor in that file. It defaults to the position of the last edit.
     position: Option<Position>,
     #[serde(default)]
     whole: bool,
@@ -41,18 +41,19 @@ pub fn inspect_command(title: String, slug: &str, uri: &Url) -> Command {
 pub async fn show(server: &Arc<Server>, argument: Argument, is_inspection: bool) -> Result<Value> {
     let shown = argument.uri.as_ref().and_then(|uri| lock(&server.previews).identify(uri));
     let named = shown.as_ref().map(|key| key.folder.clone()).or_else(|| convert::file_path(argument.uri.as_ref()?));
-    let (site, file, cursor) = {
+    let (handle, file, cursor) = {
         let state = server.state();
         let file = named.or_else(|| state.last_configuration.clone()).or_else(|| state.last_file.clone());
         let folder = file.as_deref().and_then(|file| state.folder_of(file)).or(state.folders.first());
-        let site = folder.ok_or_else(|| failure("no workspace is open, so there is nothing to preview"))?.site.clone();
+        let handle =
+            folder.ok_or_else(|| failure("no workspace is open, so there is nothing to preview"))?.handle.clone();
         let cursor = argument.position.or_else(|| state.buffers.get(file.as_ref()?)?.last_edit);
-        (site, file, cursor)
+        (handle, file, cursor)
     };
     let server = server.clone();
     on_pool(move |_| {
-        // Someone who asks for the preview right after saving a file should not depend on the watcher's speed.
-        let view = server.reload(&site).ok_or_else(Error::content_modified)?;
+        // Reload, because the watcher may not have seen a file that was just saved.
+        let view = server.reload(&handle).ok_or_else(Error::content_modified)?;
         let of_file = || {
             let document = view.document(&view.path_of(&file?))?;
             let offset = cursor.map(|at| convert::offset(&document.content, at, view.unit));
@@ -62,14 +63,14 @@ pub async fn show(server: &Arc<Server>, argument: Argument, is_inspection: bool)
         let slug = argument.mode.or_else(|| of_shown().or_else(of_file).filter(|_| !is_inspection));
         let name = match slug.as_deref() {
             slug if is_inspection => Subject::Inspection(slug),
-            slug if argument.whole => Subject::Whole(slug.unwrap_or(ide::preview::USUAL)),
-            slug => Subject::Instructions(slug.unwrap_or(ide::preview::USUAL)),
+            slug if argument.whole => Subject::Whole(slug.unwrap_or(ide::preview::DEFAULT_MODE)),
+            slug => Subject::Instructions(slug.unwrap_or(ide::preview::DEFAULT_MODE)),
         }
         .name();
         let text = ide::preview::text(&view.shown, &name).map_err(Error::invalid_params)?;
-        let uri = place(&server, &view, name, &text)?;
-        // An edit that came meanwhile has not seen this preview yet.
-        view.site.inbox.post(|news| news.has_new_preview = true);
+        let uri = preview_uri(&server, &view, name, &text)?;
+        // An edit in the meantime has not refreshed this preview, because it was not registered yet.
+        view.handle.inbox.post(|work| work.has_new_preview = true);
         if !server.capabilities().is_interactive {
             server.client.open(uri.clone());
         }
@@ -78,19 +79,20 @@ pub async fn show(server: &Arc<Server>, argument: Argument, is_inspection: bool)
     .await
 }
 
-fn place(server: &Server, view: &View, name: String, text: &str) -> Result<Url> {
+fn preview_uri(server: &Server, view: &View, name: String, text: &str) -> Result<Url> {
     if server.capabilities().virtual_documents {
-        let (uri, key) = (previews::uri(&view.site, &name), Key { folder: view.site.base.clone(), name });
-        // A client may show the text of the answer, and never ask for the document.
+        let (uri, key) = (previews::uri(&view.handle, &name), Key { folder: view.handle.path.clone(), name });
+        // A client may show the text from the result without ever requesting the document.
         let mut previews = lock(&server.previews);
-        if !previews.is_live(&key) {
+        if !previews.is_open(&key) {
             previews.serve(key, uri.clone(), text.into());
         }
         return Ok(uri);
     }
     let buffers = server.state().buffers.clone();
     let is_outdated = |file: &Path| buffers.get(file).is_some_and(|buffer| !buffer.has_text(text));
-    let written = lock(&server.previews).write(Key { folder: view.site.base.clone(), name }, text.into(), is_outdated);
+    let written =
+        lock(&server.previews).write(Key { folder: view.handle.path.clone(), name }, text.into(), is_outdated);
     let file =
         written.map_err(|error| failure(format!("cannot write the preview to the temporary folder: {error}")))?;
 
@@ -101,16 +103,16 @@ pub async fn content(server: &Arc<Server>, uri: Url) -> Result<Value> {
     let key = lock(&server.previews).identify(&uri);
     let view = key.as_ref().and_then(|key| Some(server.state().folder_of(&key.folder)?.view.clone()));
     let (key, view) =
-        key.zip(view).ok_or_else(|| Error::invalid_params(format!("{uri} is no preview of an open folder")))?;
-    let (key, server) = (Key { folder: view.site.base.clone(), ..key }, server.clone());
+        key.zip(view).ok_or_else(|| Error::invalid_params(format!("{uri} is not a preview of an open folder")))?;
+    let (key, server) = (Key { folder: view.handle.path.clone(), ..key }, server.clone());
     on_pool(move |_| {
         let text = match ide::preview::text(&view.shown, &key.name) {
             Ok(text) => text,
-            Err(_) if lock(&server.previews).is_live(&key) => ide::preview::text_or_reason(&view.shown, &key.name),
+            Err(_) if lock(&server.previews).is_open(&key) => ide::preview::text_or_error(&view.shown, &key.name),
             Err(reason) => return Err(Error::invalid_params(reason)),
         };
         lock(&server.previews).serve(key, uri, text.clone());
-        view.site.inbox.post(|news| news.has_new_preview = true);
+        view.handle.inbox.post(|work| work.has_new_preview = true);
         Ok(json!({ "text": Exact(text) }))
     })
     .await

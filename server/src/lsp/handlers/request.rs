@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 pub struct Request<'a> {
     pub server: &'a Server,
     pub view: &'a View,
-    /// The folder, or the file or preview by which the client named it.
+    /// The URI by which the client named the folder. It may be a file or a preview in that folder.
     pub uri: Url,
     pub params: &'a Value,
 }
@@ -26,16 +26,12 @@ impl Request<'_> {
         parse(self.params)
     }
 
-    /// The folder as the editor has it, and as it is on disk at this moment.
+    /// Reloads the folder. Returns the view with the unsaved text, and the workspace as it is on disk.
     pub fn saved(&self) -> Result<(Arc<View>, Workspace)> {
-        let site = &self.view.site;
-        let view = self.server.reload(site).ok_or_else(Error::content_modified)?;
-        let stored = self.server.state().folder(site).ok_or_else(Error::content_modified)?.stored.clone();
-        let saved = view.checked.with_snapshot(stored.confined.clone());
-        Ok((view, saved))
+        self.server.reload_saved(&self.view.handle).ok_or_else(Error::content_modified)
     }
 
-    /// Writes what `propose` makes of the files on disk, unless that would change a file with unsaved text.
+    /// Calls `propose` with the files on disk and writes its result, unless that would change a file with unsaved text.
     pub fn write(&self, propose: impl FnOnce(&Workspace) -> Result<Proposal>) -> Result<Proposal> {
         let (view, saved) = self.saved()?;
         let proposal = propose(&saved)?;
@@ -46,9 +42,10 @@ impl Request<'_> {
         if let Some(path) = proposal.plan.files.keys().find(is_unsaved) {
             return Err(failure(format!("{path} has unsaved changes; save it first")));
         }
-        let written = view.site.root.apply(&proposal.plan);
+        let written = view.handle.root.apply(&proposal.plan);
         self.reload();
-        written.map(|_| proposal).map_err(failure)
+        written.map_err(failure)?;
+        Ok(proposal)
     }
 
     /// Opens `file` and shows `remarks`. An interactive client does both itself, from the reply.
@@ -64,10 +61,10 @@ impl Request<'_> {
         }
     }
 
-    /// Takes in what the request has written, so that the client's next one does not depend on the watcher's speed.
+    /// Reloads the folder after a write, so that the client's next request does not have to wait for the watcher.
     pub fn reload(&self) {
-        self.view.site.disk.forget(crate::tasks::FOLDER);
-        self.server.reload(&self.view.site);
+        self.view.handle.disk.forget(crate::tasks::FOLDER);
+        self.server.reload(&self.view.handle);
     }
 }
 

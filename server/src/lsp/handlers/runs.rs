@@ -1,4 +1,4 @@
-//! What an editor needs around a run, which it starts itself.
+//! The requests that support a run. The editor starts the run itself.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -56,7 +56,7 @@ pub struct Transcript {
 
 pub fn transcript(request: &Request) -> Result<Transcript> {
     let TranscriptParams { task_id } = request.params()?;
-    let turns = transcripts::read(&request.view.site.root, &task_id).map_err(failure)?;
+    let turns = transcripts::read(&request.view.handle.root, &task_id).map_err(failure)?;
     Ok(Transcript { text: transcripts::page(&turns).render(false) })
 }
 
@@ -69,7 +69,7 @@ pub struct Stopped {
 
 /// Stops the runner, as `roo-ls stop` does.
 pub fn stop(request: &Request) -> Result<Stopped> {
-    let was_running = queue::stop::request(&request.view.site.root).map_err(failure)?;
+    let was_running = queue::stop::request(&request.view.handle.root).map_err(failure)?;
     request.reload();
     Ok(Stopped { was_running })
 }

@@ -1,4 +1,4 @@
-//! `roo-ls.export` and `roo-ls.import`: a mode with its rules, in Roo's format for sharing.
+//! The commands `roo-ls.export` and `roo-ls.import`, which use Roo's format for sharing a mode with its rules.
 
 use lsp_types::Url;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub fn export(request: &Request) -> Result<Exported> {
 
 #[derive(Deserialize)]
 struct ImportParams {
-    /// A URI, or a path from the workspace folder.
+    /// A URI, or a path relative to the workspace folder.
     file: String,
     #[serde(default)]
     force: bool,
@@ -53,7 +53,7 @@ struct ImportParams {
 pub fn import(request: &Request) -> Result<WrittenFiles> {
     let ImportParams { file, force } = request.params()?;
     let by_uri = Url::parse(&file).ok().and_then(|uri| convert::file_path(&uri));
-    let file = by_uri.unwrap_or_else(|| request.view.site.base.join(file));
+    let file = by_uri.unwrap_or_else(|| request.view.handle.path.join(file));
     let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy();
     let export = io::read_content(&file, &name).map_err(failure)?;
     let propose = |saved: &Workspace| {

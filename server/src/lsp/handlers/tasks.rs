@@ -1,4 +1,4 @@
-//! The queue with what the log knows of it, and changes to the queue.
+//! The requests that list the tasks and change the queue.
 
 use std::cell::Cell;
 
@@ -71,7 +71,7 @@ pub fn list(request: &Request) -> TaskList {
     let (view, workspace) = (request.view, &request.view.shown);
     // A runner that is killed changes no file, so the workspace does not show that it is gone.
     let mut log = workspace.log().clone();
-    log.is_runner_gone = !Lock::has_runner(&view.site.root);
+    log.is_runner_gone = !Lock::has_runner(&view.handle.root);
     let (board, count) = (TaskBoard { queue: workspace.queue(), log: &log }, workspace.queue().tasks.len());
     let queued = |((task, blockers), position): ((TaskStatus, Vec<Blocker>), usize)| {
         // A running agent would not notice a change to its task.
@@ -119,7 +119,7 @@ fn task_info(view: &View, status: TaskStatus, actions: &[(&'static str, bool)]) 
         cost: usage.filter(|usage| usage.cost.is_some()).map(|usage| usage.describe_cost()),
         spent: usage.map(|usage| usage.describe()),
         failed_verification: shortened(status.history.and_then(History::failed_verification)),
-        has_transcript: usage.is_some() && status.id.is_some_and(|id| transcripts::exists(&view.site.root, id)),
+        has_transcript: usage.is_some() && status.id.is_some_and(|id| transcripts::exists(&view.handle.root, id)),
         state: status.state.name(),
         goal: shortened(task.as_ref().and_then(Task::goal)),
         question: shortened(status.question()),
@@ -163,11 +163,11 @@ enum Action {
     Repair,
 }
 
-/// As `roo-ls queue`: on disk and under its lock, because a runner may be at work.
+/// Changes the queue as `roo-ls queue` does, on disk and under its lock, because a runner may be active.
 pub fn change(request: &Request) -> Result<()> {
     let action: Action = request.params()?;
-    let caution = Cell::new(None);
-    let outcome = queue::change_task(&request.view.site.root, |file, log| {
+    let warning = Cell::new(None);
+    let outcome = queue::change_task(&request.view.handle.root, |file, log| {
         let change = match &action {
             Action::Move { task_id, position } => return file.move_to(task_id, *position, log),
             Action::Retry { task_id } => return file.retry(task_id, log),
@@ -178,14 +178,14 @@ pub fn change(request: &Request) -> Result<()> {
             }
             Action::Remove { task_id } => file.remove(task_id, log)?,
         };
-        caution.set(TaskBoard { queue: &file.queue, log }.status_of(&change.task_id).running_warning());
+        warning.set(TaskBoard { queue: &file.queue, log }.status_of(&change.task_id).running_warning());
         Ok(change)
     });
-    // A refusal often means that the client's picture is out of date.
+    // Reload after a failure too, which often means that the client's list is out of date.
     request.reload();
     outcome.map_err(failure)?;
-    if let Some(caution) = caution.take() {
-        request.server.client.show(MessageType::WARNING, caution);
+    if let Some(warning) = warning.take() {
+        request.server.client.show(MessageType::WARNING, warning);
     }
     Ok(())
 }

@@ -8,29 +8,29 @@ use ropey::Rope;
 use crate::snapshot::{Content, limits};
 use crate::text::{BOM, Unit};
 
-/// A task that is in the queue on disk, and that the queue's buffer has never held.
+/// A task that is in the queue on disk, but has never been in the queue's open buffer.
 #[derive(Clone)]
 pub struct PendingTask {
     pub id: String,
     pub line: String,
 }
 
-/// An edit costs little in a rope, which matters for source files: they are put together only when an action is asked
-/// for. Cloning is cheap.
+/// The text is a rope, so edits and clones are cheap. That matters for source files, whose text is only assembled when
+/// a code action is requested.
 #[derive(Clone)]
 pub struct Buffer {
-    /// As the client spells it.
+    /// The URI as the client sent it.
     pub uri: Url,
     pub version: i32,
-    /// Whether it has not been edited since it was opened or saved.
+    /// Whether the buffer is unedited since it was opened or saved.
     pub is_saved: bool,
-    /// Whether its text, as it is now, has been on disk: the editor said so, or the server saw it there.
-    pub was_stored: bool,
-    /// Where the last edit began, which is as near as the server comes to knowing the cursor.
+    /// Whether the current text is known to have been on disk, because the editor saved it or the server read it.
+    pub was_on_disk: bool,
+    /// Where the last edit began. The server uses this in place of the cursor, which it does not know.
     pub last_edit: Option<Position>,
-    /// If this is the queue: the tasks that saving it would remove.
+    /// In the queue's buffer, these are the tasks that a save would remove from disk.
     pub pending: Vec<PendingTask>,
-    /// Whether this editor shows a byte order mark as text. Most keep it to themselves.
+    /// Whether this editor sends a byte order mark as part of the text. Most do not.
     sends_bom: bool,
     rope: Rope,
 }
@@ -42,7 +42,7 @@ impl Buffer {
             uri,
             version,
             is_saved: true,
-            was_stored: false,
+            was_on_disk: false,
             last_edit: None,
             pending: Vec::new(),
             sends_bom: text.starts_with(BOM),
@@ -51,7 +51,7 @@ impl Buffer {
     }
 
     pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>, unit: Unit) {
-        (self.version, self.is_saved, self.was_stored) = (version, false, false);
+        (self.version, self.is_saved, self.was_on_disk) = (version, false, false);
         for change in changes {
             self.last_edit = change.range.map(|range| range.start);
             match change.range {
@@ -63,11 +63,11 @@ impl Buffer {
                 }
             }
         }
-        self.keep_pending(None);
+        self.update_pending(None);
     }
 
-    /// Adds `task` to those that are pending, and drops each that the text holds by now. Deleting it later is then meant.
-    pub fn keep_pending(&mut self, task: Option<PendingTask>) {
+    /// Adds `task` to the pending tasks, and drops those that the text now contains: deleting them later is deliberate.
+    pub fn update_pending(&mut self, task: Option<PendingTask>) {
         self.pending.extend(task);
         if !self.pending.is_empty() {
             let text = String::from(&self.rope);
@@ -75,7 +75,7 @@ impl Buffer {
         }
     }
 
-    /// The index of the character at `position`. Past the end of a line, or of the text, means that end.
+    /// Returns the character index of `position`, clamped to the end of its line and of the text.
     fn index(&self, position: Position, unit: Unit) -> usize {
         let Some(line) = self.rope.get_line(position.line as usize) else { return self.rope.len_chars() };
         let line_end = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\r' | '\n')).count();
@@ -88,7 +88,7 @@ impl Buffer {
         self.rope.line_to_char(position.line as usize) + within.min(line.len_chars() - line_end)
     }
 
-    /// Past the limit, a buffer is not read, and the file on disk speaks for it.
+    /// A buffer over the size limit is ignored, and the file on disk is used instead.
     pub fn is_too_large(&self) -> bool {
         self.rope.len_bytes() as u64 > limits::FILE_BYTES
     }
@@ -97,7 +97,7 @@ impl Buffer {
         self.rope == text
     }
 
-    /// Editors differ about line ends and the byte order mark, so those do not count.
+    /// Compares with `text`, ignoring line endings and the byte order mark, which editors handle differently.
     pub fn has_lines_of(&self, text: &str) -> bool {
         self.has_text(text) || {
             let own = String::from(&self.rope);
@@ -105,8 +105,8 @@ impl Buffer {
         }
     }
 
-    /// The file as Roo would read it once it is saved, given what is `stored` now. The editor will write the byte order
-    /// mark and the encoding that it found, though it sends neither.
+    /// Returns the file as Roo would read it after a save. The editor keeps the byte order mark and the encoding of the
+    /// `stored` file, although it sends neither to the server.
     pub fn content(&self, stored: Option<&Arc<Content>>) -> Arc<Content> {
         let text = String::from(&self.rope);
         match stored {

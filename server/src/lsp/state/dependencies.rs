@@ -1,4 +1,4 @@
-//! Which places on disk a snapshot depends on.
+//! The paths on disk that a snapshot depends on.
 
 use std::collections::BTreeSet;
 
@@ -10,11 +10,11 @@ use crate::text::path;
 
 #[derive(Default)]
 pub struct Dependencies {
-    /// Files and whole trees that matter, whether or not they exist, beyond the root's entries that are known by name.
+    /// Files and whole folders that matter, existing or not, in addition to Roo's well-known names in the root.
     places: BTreeSet<String>,
-    /// For each file that is reached through a link, the name under which the snapshot has it.
+    /// Maps the real path of each file that is reached through a link to its path in the snapshot.
     names: FxHashMap<String, String>,
-    /// The folders in which a change to the snapshot would show. Some may not exist yet.
+    /// The folders to watch for changes to the snapshot. Some may not exist yet.
     pub folders: BTreeSet<String>,
 }
 
@@ -43,7 +43,7 @@ impl Dependencies {
         dependencies
     }
 
-    /// Whether a change at `changed` can make a difference to the snapshot.
+    /// Whether a change at the path `changed` can affect the snapshot.
     pub fn covers(&self, changed: &str) -> bool {
         let mut with_folders = path::with_folders(changed);
         let first_below = self.places.range(format!("{changed}/")..).next();
@@ -53,7 +53,7 @@ impl Dependencies {
             || first_below.is_some_and(|place| path::is_within(place, changed))
     }
 
-    /// The name in the snapshot of the file that really is at `real`, if a link leads there.
+    /// Returns the snapshot's path for the file at `real`, if it is reached through a link.
     pub fn name_of(&self, real: &str) -> Option<&str> {
         self.names.get(real).map(String::as_str)
     }

@@ -1,4 +1,4 @@
-//! Findings as diagnostics, and the record of what the client has been told.
+//! Converts findings to diagnostics, and records which diagnostics the client has.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Di
 use rustc_hash::FxHashMap;
 
 use super::pass::Pass;
-use super::view::{Open, View};
+use super::view::{OpenFile, View};
 use crate::lint::Finding;
 use crate::lsp::convert;
 use crate::model::settings::Level;
@@ -15,16 +15,16 @@ use crate::text::Span;
 
 pub const SOURCE: &str = "roo-ls";
 
-/// Text that Roo drops or never reads, which editors fade.
-const WITHOUT_EFFECT: [&str; 5] =
+/// These lints mark text that Roo ignores. Editors show it faded.
+const UNNECESSARY_CODE_LINTS: [&str; 5] =
     ["unknown-field", "ignored-file-regex", "ignored-front-matter", "shadowed-rules", "task-already-done"];
-/// Names that Roo no longer has, which editors strike through.
-const OUTDATED: [&str; 2] = ["removed-group", "removed-tool"];
+/// These lints mark names that Roo has removed. Editors strike them through.
+const DEPRECATED_NAME_LINTS: [&str; 2] = ["removed-group", "removed-tool"];
 
-/// What one folder has to say about each file. Files go by their paths, since one file has many spellings as a URI.
+/// The diagnostics of one folder. They are keyed by path, because one file can be written as many different URIs.
 #[derive(Default)]
 pub struct Published {
-    /// Of the tasks' files, which often stay as they are from one pass to the next, and of the others.
+    /// Index 0 has the task files, whose diagnostics are often reused by the next pass. Index 1 has all other files.
     halves: [Arc<Files>; 2],
 }
 
@@ -32,13 +32,13 @@ type Files = FxHashMap<PathBuf, FileDiagnostics>;
 
 #[derive(Clone, Default)]
 struct FileDiagnostics {
-    /// As of the last full pass.
+    /// The findings of the last full pass.
     findings: Vec<Finding>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Published {
-    /// `earlier` is of a pass with the same findings of the tasks, if there was one.
+    /// `earlier` is the result of a previous pass that had the same task findings, if there was one.
     pub fn new(view: &View, pass: &Pass, earlier: Option<&Self>) -> Self {
         let by_file = |findings: &[Finding]| {
             let mut files = Files::default();
@@ -53,7 +53,7 @@ impl Published {
         Self { halves: [tasks, by_file(&pass.findings)] }
     }
 
-    /// Only the half that a later pass can reuse.
+    /// Returns only the diagnostics of the task files, which a later pass can reuse.
     pub fn of_tasks(&self) -> Self {
         Self { halves: [self.halves[0].clone(), Arc::default()] }
     }
@@ -62,7 +62,7 @@ impl Published {
         self.halves.iter().find_map(|half| half.get(file)).map(|file| &file.diagnostics[..]).unwrap_or_default()
     }
 
-    /// The files about which `other` says something else, in a fixed order.
+    /// Returns the sorted files whose diagnostics differ in `other`.
     pub fn differences(&self, other: &Self) -> Vec<PathBuf> {
         let renewed = self.halves.iter().zip(&other.halves).filter(|(a, b)| !Arc::ptr_eq(a, b));
         let files = renewed.flat_map(|(a, b)| a.keys().chain(b.keys()));
@@ -73,8 +73,8 @@ impl Published {
         files
     }
 
-    /// Checks one file by itself. What only a full pass can tell is kept until the next, and moves with its text.
-    pub fn update(&mut self, view: &View, open: &Open) {
+    /// Checks one file alone. Findings that need a full pass are kept until the next one, and move with their text.
+    pub fn update(&mut self, view: &View, open: &OpenFile) {
         let Some(content) = view.checked.snapshot.content(&open.path) else { return };
         let local = view.local_findings(&open.path);
         let half = usize::from(!self.halves[0].contains_key(&open.file));
@@ -100,7 +100,10 @@ impl Published {
 
 pub fn diagnostic(view: &View, finding: &Finding) -> Diagnostic {
     let code = finding.lint.id;
-    let tags = [(&WITHOUT_EFFECT[..], DiagnosticTag::UNNECESSARY), (&OUTDATED[..], DiagnosticTag::DEPRECATED)];
+    let tags = [
+        (&UNNECESSARY_CODE_LINTS[..], DiagnosticTag::UNNECESSARY),
+        (&DEPRECATED_NAME_LINTS[..], DiagnosticTag::DEPRECATED),
+    ];
     let related = finding.related.iter().map(|(location, label)| DiagnosticRelatedInformation {
         location: view.location(location),
         message: label.clone(),
@@ -122,9 +125,8 @@ pub fn diagnostic(view: &View, finding: &Finding) -> Diagnostic {
     }
 }
 
-/// Two versions of a text, taken to differ in one stretch.
+/// Maps offsets from one version of a text to the next, assuming that they differ in one contiguous range.
 struct Shift {
-    start: usize,
     old_end: usize,
     new_end: usize,
 }
@@ -134,15 +136,12 @@ impl Shift {
         let (old, new) = (old.as_bytes(), new.as_bytes());
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
         let tail = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        Self { start, old_end: old.len() - tail, new_end: new.len() - tail }
+        Self { old_end: old.len() - tail, new_end: new.len() - tail }
     }
 
     fn apply(&self, span: Span) -> Span {
-        let moved = |at: usize| match at {
-            _ if at >= self.old_end => at - self.old_end + self.new_end,
-            _ if at <= self.start => at,
-            _ => at.min(self.new_end),
-        };
+        let moved =
+            |at: usize| if at >= self.old_end { at - self.old_end + self.new_end } else { at.min(self.new_end) };
         Span::new(moved(span.start), moved(span.end))
     }
 }

@@ -1,4 +1,4 @@
-//! What waits for a folder's worker. Equal news is merged, so a storm of changes takes no more room than a few.
+//! The pending work of a folder's worker. Duplicates are merged, so a flood of changes uses little memory.
 
 use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -6,21 +6,21 @@ use std::time::Duration;
 
 use crate::io::lock;
 
-/// Past this many changed paths it is quicker to look at everything again.
-const MOST_PATHS: usize = 256;
+/// With more changed paths than this, it is faster to reload everything.
+const MAX_PATHS: usize = 256;
 
 #[derive(Default)]
-pub struct News {
-    /// What changed on disk, as paths of the workspace. The empty path stands for everything.
+pub struct PendingWork {
+    /// The workspace paths that changed on disk. The empty path means that everything may have changed.
     pub changed: BTreeSet<String>,
     pub has_new_view: bool,
     pub has_new_preview: bool,
     pub is_closed: bool,
 }
 
-impl News {
+impl PendingWork {
     pub fn add(&mut self, path: String) {
-        if path.is_empty() || self.changed.len() >= MOST_PATHS {
+        if path.is_empty() || self.changed.len() >= MAX_PATHS {
             self.changed = BTreeSet::from([String::new()]);
         } else if !self.changed.contains("") {
             self.changed.insert(path);
@@ -34,23 +34,23 @@ impl News {
 
 #[derive(Default)]
 pub struct Inbox {
-    news: Mutex<News>,
+    work: Mutex<PendingWork>,
     signal: Condvar,
 }
 
 impl Inbox {
-    pub fn post(&self, write: impl FnOnce(&mut News)) {
-        write(&mut lock(&self.news));
+    pub fn post(&self, write: impl FnOnce(&mut PendingWork)) {
+        write(&mut lock(&self.work));
         self.signal.notify_one();
     }
 
-    /// Waits until the news is `enough`, or for `longest`.
-    pub fn wait(&self, longest: Duration, enough: impl Fn(&News) -> bool) {
-        let waited = self.signal.wait_timeout_while(lock(&self.news), longest, |news| !news.is_closed && !enough(news));
+    /// Waits until the pending work is `enough`, but at most for `longest`.
+    pub fn wait(&self, longest: Duration, enough: impl Fn(&PendingWork) -> bool) {
+        let waited = self.signal.wait_timeout_while(lock(&self.work), longest, |work| !work.is_closed && !enough(work));
         drop(waited.unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub fn take(&self) -> News {
-        std::mem::take(&mut lock(&self.news))
+    pub fn take(&self) -> PendingWork {
+        std::mem::take(&mut lock(&self.work))
     }
 }

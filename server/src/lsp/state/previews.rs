@@ -1,4 +1,4 @@
-//! The live preview: a virtual document where the client can show one, and else a read-only file.
+//! The open previews. Each is a virtual document if the client supports those, and otherwise a read-only file.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::Url;
 
-use super::site::Site;
+use super::handle::FolderHandle;
 use crate::ide::preview::Subject;
 use crate::io::scratch::{PrivateDir, write_read_only};
 use crate::lsp::convert;
 use crate::lsp::masking::Exact;
 use crate::lsp::protocol::{MovedPreview, PREVIEW_SCHEME as SCHEME};
 
-/// Which preview is meant.
+/// Identifies a preview.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    /// The workspace folder, as the client spells it.
+    /// The workspace folder's path as the client gave it.
     pub folder: PathBuf,
-    /// That of an [`crate::ide::preview::Subject`].
+    /// The name of an [`crate::ide::preview::Subject`].
     pub name: String,
 }
 
@@ -31,59 +31,59 @@ impl Key {
     }
 }
 
-/// The virtual document of a preview: the URI of a file `<name>.md` in the workspace folder, with our scheme.
-pub fn uri(site: &Site, name: &str) -> Url {
-    let file = site.uri_of(&format!("{name}.md"));
+/// Returns the URI of a virtual preview, which is that of `<name>.md` in the workspace folder with our own scheme.
+pub fn uri(handle: &FolderHandle, name: &str) -> Url {
+    let file = handle.uri_of(&format!("{name}.md"));
     let host = file.host_str().map(|host| format!("//{host}")).unwrap_or_default();
     Url::parse(&format!("{SCHEME}:{host}{}", file.path())).unwrap_or(file)
 }
 
 /// A preview that the client has been given.
 #[derive(Default)]
-struct Live {
+struct OpenPreview {
     text: String,
-    /// The virtual document, as the client spells it.
+    /// The URI of the virtual document as the client sent it.
     uri: Option<Url>,
     file: Option<PathBuf>,
 }
 
 #[derive(Default)]
 pub struct Previews {
-    live: BTreeMap<Key, Live>,
-    /// Holds the files, and is removed with them when the server ends.
+    open: BTreeMap<Key, OpenPreview>,
+    /// The temporary folder of the preview files. It is removed when the server ends.
     store: Option<PrivateDir>,
     files_made: usize,
 }
 
 impl Previews {
-    /// The preview that a virtual document or a file shows.
+    /// Finds the preview that a virtual document or a file shows.
     pub fn identify(&self, uri: &Url) -> Option<Key> {
         Key::of_virtual(uri).or_else(|| {
             let file = convert::file_path(uri)?;
-            self.live.iter().find(|(_, live)| live.file.as_ref() == Some(&file)).map(|(key, _)| key.clone())
+            self.open.iter().find(|(_, open)| open.file.as_ref() == Some(&file)).map(|(key, _)| key.clone())
         })
     }
 
-    pub fn is_live(&self, key: &Key) -> bool {
-        self.live.contains_key(key)
+    pub fn is_open(&self, key: &Key) -> bool {
+        self.open.contains_key(key)
     }
 
-    /// Notes that the client shows `text` at `uri`, and has to be told when that changes.
+    /// Records that the client shows `text` at `uri`, so that it is notified when the text changes.
     pub fn serve(&mut self, key: Key, uri: Url, text: String) {
-        let live = self.live.entry(key).or_default();
-        (live.uri, live.text) = (Some(uri), text);
+        let open = self.open.entry(key).or_default();
+        (open.uri, open.text) = (Some(uri), text);
     }
 
-    /// Puts `text` into the preview's file, and returns that. An editor shows its old buffer again for a file that it
-    /// has open, so a file that `is_outdated` there gives way to a new one.
+    /// Writes `text` to the preview's file, and returns its path. An editor does not reload a file that it has open, so
+    /// a new file is used if the editor's buffer `is_outdated`.
     pub fn write(&mut self, key: Key, text: String, is_outdated: impl Fn(&Path) -> bool) -> io::Result<PathBuf> {
-        let file = match self.live.get(&key).and_then(|live| live.file.clone()).filter(|file| !is_outdated(file)) {
+        let file = match self.open.get(&key).and_then(|open| open.file.clone()).filter(|file| !is_outdated(file)) {
             Some(file) => file,
             None => self.new_folder()?.join(format!("{}.md", key.name)),
         };
         write_read_only(&file, &text)?;
-        let live = self.live.entry(key).or_default();
-        (live.file, live.text) = (Some(file.clone()), text);
+        let open = self.open.entry(key).or_default();
+        (open.file, open.text) = (Some(file.clone()), text);
         Ok(file)
     }
 
@@ -94,38 +94,41 @@ impl Previews {
     }
 
     pub fn close(&mut self, uri: &Url) {
-        if let Some(key) = Key::of_virtual(uri).filter(|key| self.live.get(key).is_some_and(|l| l.file.is_none())) {
-            self.live.remove(&key);
+        if let Some(key) = Key::of_virtual(uri).filter(|key| self.open.get(key).is_some_and(|l| l.file.is_none())) {
+            self.open.remove(&key);
         }
     }
 
-    pub fn of_folder(&self, site: &Site) -> Vec<Key> {
-        self.live.keys().filter(|key| key.folder == site.base).cloned().collect()
+    pub fn of_folder(&self, handle: &FolderHandle) -> Vec<Key> {
+        self.open.keys().filter(|key| key.folder == handle.path).cloned().collect()
     }
 
-    /// Gives a preview its new text. Returns its virtual document, if the client has to fetch that again.
+    /// Updates a preview's text. Returns the URI of its virtual document if the client has to fetch that again.
     pub fn update(&mut self, key: &Key, text: String) -> io::Result<Option<Url>> {
-        let Some(live) = self.live.get_mut(key).filter(|live| live.text != text) else { return Ok(None) };
-        live.text = text;
-        live.file.iter().try_for_each(|file| write_read_only(file, &live.text)).map(|()| live.uri.clone())
+        let Some(open) = self.open.get_mut(key).filter(|open| open.text != text) else { return Ok(None) };
+        open.text = text;
+        if let Some(file) = &open.file {
+            write_read_only(file, &open.text)?;
+        }
+        Ok(open.uri.clone())
     }
 
-    /// Has the files that show the mode `from` show `to`. A virtual document is named after its mode, so the client has
-    /// to open another: those are returned.
-    pub fn rename(&mut self, site: &Site, from: &str, to: &str) -> Vec<MovedPreview> {
+    /// Switches the preview files of the mode `from` to the mode `to`. A virtual document has the mode in its URI, so
+    /// the client has to open a new one. Those are returned.
+    pub fn rename(&mut self, handle: &FolderHandle, from: &str, to: &str) -> Vec<MovedPreview> {
         let mut moved = Vec::new();
-        for key in self.of_folder(site).into_iter().filter(|key| Subject::named(&key.name).slug() == Some(from)) {
+        for key in self.of_folder(handle).into_iter().filter(|key| Subject::named(&key.name).slug() == Some(from)) {
             let name = key.name.replacen(from, to, 1);
-            if let Some(shown) = self.live.get(&key).and_then(|live| live.uri.clone()) {
-                moved.push(MovedPreview { uri: Exact(shown), target: Exact(uri(site, &name)) });
-            } else if let Some(live) = self.live.remove(&key) {
-                self.live.insert(Key { name, ..key }, live);
+            if let Some(shown) = self.open.get(&key).and_then(|open| open.uri.clone()) {
+                moved.push(MovedPreview { uri: Exact(shown), target: Exact(uri(handle, &name)) });
+            } else if let Some(open) = self.open.remove(&key) {
+                self.open.insert(Key { name, ..key }, open);
             }
         }
         moved
     }
 
-    pub fn forget_folder(&mut self, site: &Site) {
-        self.live.retain(|key, _| key.folder != site.base);
+    pub fn forget_folder(&mut self, handle: &FolderHandle) {
+        self.open.retain(|key, _| key.folder != handle.path);
     }
 }

@@ -9,16 +9,17 @@ use serde_json::Value;
 
 use super::buffer::{Buffer, PendingTask};
 use super::diagnostics::Published;
-use super::folder::{Buffers, Folder, Stored};
+use super::folder::{Buffers, Folder, StoredFiles};
 use super::global::GlobalState;
+use super::handle::{FolderHandle, path_as_given};
 use super::previews::Previews;
-use super::site::{Site, spelling};
 use super::view::View;
 use crate::io::{Root, lock, nested};
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::client::Client;
 use crate::lsp::{config, convert};
 use crate::snapshot::{Role, layout};
+use crate::workspace::Workspace;
 
 pub struct Server {
     pub client: Client,
@@ -43,12 +44,12 @@ impl Server {
         self.capabilities.get().copied().unwrap_or_else(|| ClientCapabilities::of(&Value::Null))
     }
 
-    /// Held only briefly: every edit waits for it.
+    /// Locks the state. Hold the lock only briefly, because every edit waits for it.
     pub fn state(&self) -> MutexGuard<'_, GlobalState> {
         lock(&self.state)
     }
 
-    /// Each folder as it is now.
+    /// Returns the current view of each folder.
     pub fn views(&self) -> Vec<Arc<View>> {
         self.state().folders.iter().map(|folder| folder.view.clone()).collect()
     }
@@ -63,30 +64,32 @@ impl Server {
             Some(Ok(options)) => {
                 let state = &mut *self.state();
                 state.options = options;
-                state.folders.iter_mut().for_each(|folder| self.retire(folder.rebuild(&state.buffers, &state.options)));
+                for folder in &mut state.folders {
+                    self.drop_in_background(folder.rebuild(&state.buffers, &state.options));
+                }
             }
             Some(Err(problem)) => self.client.show(MessageType::WARNING, problem),
             None => {}
         }
     }
 
-    /// Serves a folder. Returns it if it is new, and so needs a worker.
-    pub fn add_folder(&self, uri: Url, is_adopted: bool) -> Option<Arc<Site>> {
+    /// Starts serving a folder. Returns its handle if it is new, in which case the caller starts a worker.
+    pub fn add_folder(&self, uri: Url, is_adopted: bool) -> Option<Arc<FolderHandle>> {
         let base = convert::file_path(&uri)?;
-        let site = Site::new(uri, base).inspect_err(|error| self.client.log(error.to_string())).ok()?;
-        if self.state().keep_if_served(&site.root, is_adopted) {
+        let handle = FolderHandle::new(uri, base).inspect_err(|error| self.client.log(error.to_string())).ok()?;
+        if self.state().keep_if_served(&handle.root, is_adopted) {
             return None;
         }
         // Reading a large workspace is slow, so the state is unlocked meanwhile. Another thread may add it first.
         let options = self.state().options.clone();
-        let mut folder = Folder::new(site.clone(), is_adopted, &options, self.capabilities().unit);
+        let mut folder = Folder::new(handle.clone(), is_adopted, &options, self.capabilities().unit);
         let state = &mut *self.state();
-        if state.keep_if_served(&site.root, is_adopted) {
+        if state.keep_if_served(&handle.root, is_adopted) {
             return None;
         }
         folder.rebuild(&state.buffers, &state.options);
         state.folders.push(folder);
-        Some(site)
+        Some(handle)
     }
 
     pub fn remove_folders(&self, is_unwanted: impl Fn(&Folder, &Buffers) -> bool) {
@@ -94,22 +97,22 @@ impl Server {
         let removed: Vec<Folder> = state.folders.extract_if(.., |folder| is_unwanted(folder, &state.buffers)).collect();
         for folder in removed {
             folder.published.differences(&Published::default()).iter().for_each(|file| self.publish(state, file));
-            lock(&self.previews).forget_folder(&folder.site);
+            lock(&self.previews).forget_folder(&folder.handle);
         }
     }
 
-    /// Takes in an open file. Returns its workspace if that is new, and so needs a worker.
-    pub fn open(&self, item: TextDocumentItem) -> Option<Arc<Site>> {
+    /// Handles `didOpen`. Returns the file's workspace if that is new, in which case the caller starts a worker.
+    pub fn open(&self, item: TextDocumentItem) -> Option<Arc<FolderHandle>> {
         let file = convert::file_path(&item.uri)?;
         let mut buffer = Buffer::new(item);
-        // A tab can outlast its file before the server hears of it, as after a restart.
-        buffer.was_stored = self.capabilities().opens_stored;
+        // After a restart, the editor may report a tab whose file was deleted earlier.
+        buffer.was_on_disk = self.capabilities().opens_stored_files;
         let workspace = self.workspace_to_adopt(&file, &buffer);
         let adopted = workspace.and_then(|base| self.add_folder(Url::from_file_path(base).ok()?, true));
         let state = &mut *self.state();
         state.buffers.insert(file.clone(), buffer.clone());
-        self.rebuild_around(state, &file, &buffer);
-        self.check_at_once(state, file);
+        self.rebuild_folders_with(state, &file, &buffer);
+        self.check_file(state, file);
         adopted
     }
 
@@ -122,16 +125,16 @@ impl Server {
         }
         // Only an interactive client names exact folders. Others may name a subfolder without configuration.
         let is_workspace = |folder: &&Folder| self.capabilities().is_interactive || folder.stored.is_configured;
-        let is_served = state.folders.iter().filter(is_workspace).any(|folder| folder.site.holds(file));
+        let is_served = state.folders.iter().filter(is_workspace).any(|folder| folder.handle.contains(file));
         let is_marked = file.iter().any(|name| layout::marks_workspace(&name.to_string_lossy()));
-        if (is_served && !is_marked) || state.folders.iter().any(|folder| folder.is_concerned(file, buffer)) {
+        if (is_served && !is_marked) || state.folders.iter().any(|folder| folder.is_configuration(file, buffer)) {
             return None;
         }
         // The search below may walk a whole repository.
         drop(state);
         let root = nested::whole(Root::find(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?);
         let is_wanted = Role::of(&root.locate(file)).is_some() || (root.is_configured() && !is_served);
-        is_wanted.then(|| spelling(&root, file).to_owned())
+        is_wanted.then(|| path_as_given(&root, file).to_owned())
     }
 
     pub fn edit(&self, params: DidChangeTextDocumentParams) {
@@ -142,24 +145,24 @@ impl Server {
         buffer.edit(params.text_document.version, params.content_changes, self.capabilities().unit);
         if buffer.is_too_large() != was_too_large {
             let buffer = buffer.clone();
-            return self.rebuild_around(state, &file, &buffer);
+            return self.rebuild_folders_with(state, &file, &buffer);
         }
         let replaced: Vec<_> =
             state.folders.iter_mut().filter_map(|at| at.edit(&file, buffer, &state.options)).collect();
-        self.check_at_once(state, file);
-        replaced.into_iter().for_each(|view| self.retire(view));
+        self.check_file(state, file);
+        replaced.into_iter().for_each(|view| self.drop_in_background(view));
     }
 
-    /// Takes in a save. Returns the tasks that it may have removed from a folder's queue.
-    pub fn save(&self, uri: &Url) -> Option<(Arc<Site>, Vec<PendingTask>)> {
+    /// Handles `didSave`. Returns the tasks that the save may have removed from a folder's queue.
+    pub fn save(&self, uri: &Url) -> Option<(Arc<FolderHandle>, Vec<PendingTask>)> {
         let file = convert::file_path(uri)?;
         let state = &mut *self.state();
-        state.note_change(&file);
+        state.report_change(&file);
         let buffer = state.buffers.get_mut(&file)?;
-        (buffer.is_saved, buffer.was_stored) = (true, true);
+        (buffer.is_saved, buffer.was_on_disk) = (true, true);
         let (pending, buffer) = (std::mem::take(&mut buffer.pending), buffer.clone());
-        self.rebuild_around(state, &file, &buffer);
-        state.folder_of(&file).filter(|_| !pending.is_empty()).map(|folder| (folder.site.clone(), pending))
+        self.rebuild_folders_with(state, &file, &buffer);
+        state.folder_of(&file).filter(|_| !pending.is_empty()).map(|folder| (folder.handle.clone(), pending))
     }
 
     pub fn close(&self, uri: &Url) {
@@ -168,41 +171,48 @@ impl Server {
         let has_own_folders = {
             let state = &mut *self.state();
             if let Some(buffer) = state.buffers.remove(&file) {
-                self.rebuild_around(state, &file, &buffer);
+                self.rebuild_folders_with(state, &file, &buffer);
             }
             state.folders.iter().any(|folder| !folder.is_adopted)
         };
-        // A look into another project does not leave its problems in this one's list.
+        // Stop serving another project once its last file is closed, so that its problems leave the list.
         self.remove_folders(|folder, buffers| {
-            has_own_folders && folder.is_adopted && !buffers.keys().any(|file| folder.site.holds(file))
+            has_own_folders && folder.is_adopted && !buffers.keys().any(|file| folder.handle.contains(file))
         });
     }
 
-    /// Reads a folder's files again, and returns the view that results. `None` if the folder is no longer served.
-    pub fn reload(&self, site: &Arc<Site>) -> Option<Arc<View>> {
-        let _reading = lock(&site.reading);
-        let (earlier, extras) = {
+    /// Reads a folder's files again, and returns the new view. Returns `None` if the folder is no longer served.
+    pub fn reload(&self, handle: &Arc<FolderHandle>) -> Option<Arc<View>> {
+        let _reading = lock(&handle.reading);
+        let (earlier, load_options) = {
             let state = self.state();
-            let folder = state.folder(site)?;
-            (folder.stored.clone(), folder.extras(&state.buffers))
+            let folder = state.folder(handle)?;
+            (folder.stored.clone(), folder.load_options(&state.buffers))
         };
-        self.renew(site, Some(Stored::read(&site.root, extras, Some(&earlier))))
+        self.refresh_view(handle, Some(StoredFiles::read(&handle.root, load_options, Some(&earlier))))
     }
 
-    /// Makes a new view, in which nothing is worked out yet, of `stored` or else of the same files.
-    pub fn renew(&self, site: &Arc<Site>, stored: Option<Arc<Stored>>) -> Option<Arc<View>> {
+    /// Like [`Self::reload`], but also returns the workspace as it is on disk, without the unsaved text.
+    pub fn reload_saved(&self, handle: &Arc<FolderHandle>) -> Option<(Arc<View>, Workspace)> {
+        let view = self.reload(handle)?;
+        let saved = view.checked.with_snapshot(self.state().folder(handle)?.stored.confined.clone());
+        Some((view, saved))
+    }
+
+    /// Replaces the folder's view by one with empty caches. It uses `stored` if given, and otherwise the same files.
+    pub fn refresh_view(&self, handle: &Arc<FolderHandle>, stored: Option<Arc<StoredFiles>>) -> Option<Arc<View>> {
         let state = &mut *self.state();
-        let folder = state.folders.iter_mut().find(|folder| Arc::ptr_eq(&folder.site, site))?;
+        let folder = state.folders.iter_mut().find(|folder| Arc::ptr_eq(&folder.handle, handle))?;
         if let Some(stored) = stored {
-            folder.compare(&mut state.buffers);
+            folder.mark_buffers_on_disk(&mut state.buffers);
             folder.stored = stored;
         }
-        self.retire(folder.rebuild(&state.buffers, &state.options));
+        self.drop_in_background(folder.rebuild(&state.buffers, &state.options));
         Some(folder.view.clone())
     }
 
-    /// Publishes what a full pass has changed, unless `view` has been replaced. Tells whether it was still current.
-    pub fn conclude(&self, view: &Arc<View>, mut published: Published) -> bool {
+    /// Publishes the diagnostics that a full pass has changed. Returns false, and does nothing, if `view` is outdated.
+    pub fn publish_pass(&self, view: &Arc<View>, mut published: Published) -> bool {
         let mut state = self.state();
         let Some(folder) = state.folders.iter_mut().find(|folder| Arc::ptr_eq(&folder.view, view)) else {
             return false;
@@ -212,13 +222,13 @@ impl Server {
         true
     }
 
-    fn rebuild_around(&self, state: &mut GlobalState, file: &Path, buffer: &Buffer) {
-        for folder in state.folders.iter_mut().filter(|folder| folder.is_concerned(file, buffer)) {
-            self.retire(folder.rebuild(&state.buffers, &state.options));
+    fn rebuild_folders_with(&self, state: &mut GlobalState, file: &Path, buffer: &Buffer) {
+        for folder in state.folders.iter_mut().filter(|folder| folder.is_configuration(file, buffer)) {
+            self.drop_in_background(folder.rebuild(&state.buffers, &state.options));
         }
     }
 
-    fn check_at_once(&self, state: &mut GlobalState, file: PathBuf) {
+    fn check_file(&self, state: &mut GlobalState, file: PathBuf) {
         let mut is_configuration = false;
         for Folder { view, published, .. } in &mut state.folders {
             if let Some(open) = view.open.iter().find(|open| open.file == file) {
@@ -233,10 +243,14 @@ impl Server {
         state.last_file = Some(file);
     }
 
-    /// Nested folders, or folders that link to one file, may each have something to say about it.
+    /// Publishes the diagnostics of `file` from all folders, since nested or linked folders can share a file.
     fn publish(&self, state: &GlobalState, file: &Path) {
         let mut diagnostics = Vec::new();
-        let owner = state.folders.iter().filter(|at| at.claims(file)).min_by_key(|at| at.site.root.text().len());
+        let owner = state
+            .folders
+            .iter()
+            .filter(|at| at.reads_subfolder_rule(file))
+            .min_by_key(|at| at.handle.root.text().len());
         for folder in owner.map_or(&state.folders[..], std::slice::from_ref) {
             let own = folder.published.diagnostics(file).iter().filter(|diagnostic| !diagnostics.contains(*diagnostic));
             diagnostics.extend(own.cloned().collect::<Vec<_>>());
@@ -246,12 +260,13 @@ impl Server {
             return;
         };
         let version = buffer.map(|buffer| buffer.version);
-        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.capabilities().fit(diagnostic)).collect();
+        let diagnostics =
+            diagnostics.into_iter().map(|diagnostic| self.capabilities().strip_unsupported(diagnostic)).collect();
         self.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri, diagnostics, version));
     }
 
-    /// Freeing a view takes as long as the workspace is large, so it is left to the pool.
-    fn retire(&self, view: Arc<View>) {
+    /// Freeing the view of a large workspace is slow, so it is done on the thread pool.
+    fn drop_in_background(&self, view: Arc<View>) {
         self.client.runtime.spawn_blocking(move || drop(view));
     }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
-import { pictureEachLook } from '../looks.mjs';
+import { screenshotEachTheme } from '../themes.mjs';
 
 const EDITOR = '.editor-instance .view-lines';
 const PREVIEW = '.monaco-editor[data-uri^="roo-preview:"] .view-lines';
@@ -62,7 +62,7 @@ export default {
     await ui.clickAction(ui.pane('Modes').locator('.pane-header'), 'Show Overview');
     await ui.overview.getByRole('heading', { name: 'What Zoo sends to 12 modes' }).waitFor();
     const seeTheme = (look) => ui.overview.locator(`body.vscode-${look}`).waitFor();
-    await pictureEachLook(tools, 'vscode-overview', { folder: 'studio', forManual: 'light', seeTheme });
+    await screenshotEachTheme(tools, 'vscode-overview', { folder: 'studio', forManual: 'light', seeTheme });
     await ui.overview.locator('.row a', { hasText: 'rooroo-analyzer' }).click();
     disk.write('studio/.roo/rules-rooroo-analyzer/09-late.md', 'Count twice.\n');
     await ui.overview.locator('details[open] [data-path$="09-late.md"]').click();

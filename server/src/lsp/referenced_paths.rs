@@ -1,4 +1,4 @@
-//! The paths that a workspace's text refers to. It matters only whether they exist, so no whole tree is watched.
+//! The paths that a workspace's text refers to. Only their existence matters, so they need no recursive watch.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,22 +7,22 @@ use crate::snapshot::Role;
 use crate::text::path;
 use crate::workspace::Workspace;
 
-/// Each costs a look at the disk before every pass.
-const MOST_PATHS: usize = 50_000;
+/// Each path costs a file system call before every pass.
+const MAX_PATHS: usize = 50_000;
 
-/// Every place that a reference may mean, and each folder on the way there, with whether it exists. Nothing below a
-/// missing folder is listed, since that has to appear first.
+/// Maps each path that a reference may mean, and each of its parent folders, to whether it exists. Paths below a
+/// missing folder are left out, because the folder has to be created first.
 #[derive(Default, PartialEq, Eq)]
-pub struct Referenced(BTreeMap<String, bool>);
+pub struct ReferencedPaths(BTreeMap<String, bool>);
 
-impl Referenced {
+impl ReferencedPaths {
     pub fn of(workspace: &Workspace, root: &Root) -> Self {
         let briefings = workspace.documents().iter().filter(|document| document.role == Role::Briefing);
         let mut places = BTreeMap::new();
         for document in workspace.instructions().chain(briefings) {
             let references = document.references();
             for lead in references.files.iter().flat_map(|file| workspace.leads(document, file)) {
-                if places.len() >= MOST_PATHS {
+                if places.len() >= MAX_PATHS {
                     return Self(places);
                 }
                 let mut exists = |at: &str| *places.entry(at.to_owned()).or_insert_with(|| root.join(at).exists());
@@ -32,25 +32,26 @@ impl Referenced {
         Self(places)
     }
 
-    /// Adds the places of `other`, and tells whether any is new.
+    /// Adds the paths of `other`, and returns whether any of them is new.
     pub fn extend(&mut self, other: Self) -> bool {
         let known = self.0.len();
         self.0.extend(other.0);
         self.0.len() > known
     }
 
-    /// The folders in which a place's coming or going shows.
+    /// Returns the folders to watch in order to see these paths being created or deleted.
     pub fn folders(&self) -> BTreeSet<String> {
         self.0.keys().map(|at| path::parent(at).to_owned()).collect()
     }
 
-    /// The places that have come or gone, of those that are `wanted`.
-    pub fn flipped(&self, root: &Root, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
-        let flipped = self.0.iter().filter(move |(at, existed)| wanted(at) && root.join(at).exists() != **existed);
-        flipped.map(|(at, _)| at.as_str())
+    /// Returns the `wanted` paths that were created or deleted since they were recorded.
+    pub fn created_or_deleted(&self, root: &Root, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        let created_or_deleted =
+            self.0.iter().filter(move |(at, existed)| wanted(at) && root.join(at).exists() != **existed);
+        created_or_deleted.map(|(at, _)| at.as_str())
     }
 
-    /// Whether a change at `changed` can make a difference to a finding.
+    /// Whether a change at the path `changed` can affect a finding.
     pub fn is_affected_by(&self, changed: &str) -> bool {
         let is_git_file = [".gitignore", ".gitmodules"].contains(&path::name(changed));
         self.0.contains_key(changed) || (is_git_file && !self.0.is_empty())

@@ -1,5 +1,5 @@
-//! Wraps the service to make up for what tower-lsp lacks: it survives a panic, holds messages back until `initialize`
-//! is answered, routes methods by their prefix, and deals with capabilities that are newer than `lsp_types`.
+//! Wraps the service to add what tower-lsp lacks. It masks responses, turns a panic into an error, holds messages back
+//! until `initialize` is answered, routes methods by prefix, and announces capabilities newer than `lsp_types`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
@@ -17,21 +17,21 @@ use super::protocol::{EXTENSION_METHOD, EXTENSION_PREFIX, PREVIEW_SCHEME};
 use crate::io::lock;
 use crate::text::safe;
 
-pub struct Guard<S> {
+pub struct Middleware<S> {
     inner: S,
     /// Receives the parameters of `initialize` as they were sent.
-    greeting: Arc<Mutex<Value>>,
-    /// Closes once `initialize` is answered. tower-lsp would drop what a hasty client sends before that.
+    initialize_params: Arc<Mutex<Value>>,
+    /// Closes once `initialize` is answered. tower-lsp would drop the messages that a client sends before that.
     initializing: Option<oneshot::Receiver<()>>,
 }
 
-impl<S> Guard<S> {
-    pub fn new(inner: S, greeting: Arc<Mutex<Value>>) -> Self {
-        Self { inner, greeting, initializing: None }
+impl<S> Middleware<S> {
+    pub fn new(inner: S, initialize_params: Arc<Mutex<Value>>) -> Self {
+        Self { inner, initialize_params, initializing: None }
     }
 }
 
-impl<S> Service<Request> for Guard<S>
+impl<S> Service<Request> for Middleware<S>
 where
     S: Service<Request, Response = Option<Response>>,
     S::Future: Send + 'static,
@@ -53,7 +53,7 @@ where
         let barrier = (method == "initialize").then(|| {
             let (barrier, initializing) = oneshot::channel();
             self.initializing = Some(initializing);
-            *lock(&self.greeting) = request.params().cloned().unwrap_or_default();
+            *lock(&self.initialize_params) = request.params().cloned().unwrap_or_default();
             barrier
         });
         let mut handler = Box::pin(self.inner.call(routed(request)));
@@ -69,13 +69,13 @@ where
 }
 
 pub fn panicked() -> Error {
-    let message = "roo-ls failed on this request, which is a bug; its log says where";
+    let message = "roo-ls failed on this request because of a bug; see its log for details";
     Error { code: ErrorCode::InternalError, message: message.into(), data: None }
 }
 
 fn routed(request: Request) -> Request {
     let (method, params) = match request.method() {
-        // Capabilities are read from the greeting, where one that `lsp_types` cannot parse does no harm.
+        // Capabilities are read from `initialize_params`, so one that `lsp_types` cannot parse does no harm.
         "initialize" => ("initialize", json!({ "capabilities": {} })),
         own if own.starts_with(EXTENSION_PREFIX) => (EXTENSION_METHOD, json!([own, request.params()])),
         _ => return request,
@@ -125,9 +125,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_becomes_an_error_reply() {
-        let mut guard = Guard::new(Panicking, Arc::default());
-        let reply = guard.call(Request::build("a").id(7).finish()).await;
+        let mut middleware = Middleware::new(Panicking, Arc::default());
+        let reply = middleware.call(Request::build("a").id(7).finish()).await;
         assert_eq!(reply, Ok(Some(Response::from_error(7.into(), panicked()))));
-        assert_eq!(guard.call(Request::build("b").finish()).await, Ok(None));
+        assert_eq!(middleware.call(Request::build("b").finish()).await, Ok(None));
     }
 }

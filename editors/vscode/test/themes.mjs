@@ -5,7 +5,7 @@ const NARROW = { width: 720, height: 860 };
  * Pictures the screen in the dark theme, in the light one, and in a narrow window. `forManual` names one of these, and
  * `folder` is the one that is open.
  */
-export async function pictureEachLook({ ui, disk, screenshot }, name, { folder, forManual, seeTheme }) {
+export async function screenshotEachTheme({ ui, disk, screenshot }, name, { folder, forManual, seeTheme }) {
   const take = (look) => screenshot(`${name}-${look}`, { isForManual: look === forManual });
   await ui.page.mouse.move(700, 10);
   for (const [look, [theme, className]] of Object.entries(THEMES)) {

@@ -1,4 +1,4 @@
-//! Skills, slash commands and MCP servers: what their keys mean, and which modes get them.
+//! Hovers in skills, slash commands and MCP servers. They explain the keys, and say which modes get the item.
 
 use super::Hover;
 use crate::ide::vocabulary;
@@ -12,9 +12,9 @@ use crate::text::markup::{self, code, plain};
 use crate::text::{Span, words};
 use crate::workspace::{Document, Workspace};
 
-const MOST_MODES: usize = 12;
+const MAX_MODES: usize = 12;
 
-/// On a key, its meaning. On a value, what becomes of the file.
+/// Explains the key at `offset`. On a value, it says how Roo uses the file.
 pub fn in_front_matter(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
     let matter = FrontMatter::parse(document.text())?;
     let entry = matter.parsed.root.as_ref()?.entries().iter().find(|at| matter.locate(at.span()).touches(offset))?;
@@ -86,7 +86,7 @@ fn named(workspace: &Workspace, slugs: &[&str]) -> String {
     match slugs.len() {
         0 => "no mode".into(),
         all if all == workspace.modes().all.len() => "every mode".into(),
-        many if many > MOST_MODES => words::count(many, "mode"),
+        many if many > MAX_MODES => words::count(many, "mode"),
         _ => slugs.iter().map(|slug| code(slug)).collect::<Vec<_>>().join(", "),
     }
 }
