@@ -100,6 +100,24 @@ export class Workbench {
     return this.find(`${ACTIVE_GROUP} .line-numbers`, new RegExp(`^${line}$`)).click({ modifiers: ['Shift'] });
   }
 
+  /**
+   * Ctrl+clicks a link in an editor. The editor replaces the link's element when the mouse enters it with Ctrl down, so
+   * the click goes to its position and not to the element.
+   */
+  async followLink(text) {
+    const { x, y, height } = await eventually(async () => {
+      const box = await this.find('.editor-instance .detected-link', text).boundingBox();
+      assert.ok(box, `the link ${text} is being redrawn`);
+      return box;
+    });
+    await this.page.keyboard.down('Control');
+    await this.page.mouse.move(x + 5, y + height / 2);
+    await this.see('.editor-instance .detected-link-active');
+    await this.page.mouse.down();
+    await this.page.mouse.up();
+    await this.page.keyboard.up('Control');
+  }
+
   async closeEditors() {
     await this.command('View: Close All Editor Groups');
     await this.seeNo('.tab');

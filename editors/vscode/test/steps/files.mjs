@@ -95,7 +95,7 @@ export default {
     await ui.focusColumn(1, 'context.md');
     await ui.goToLine(8, 15);
     await ui.lightBulb('Replace it by a link');
-    await ui.find('.editor-instance .detected-link', 'orders.py#L').click({ modifiers: ['Control'] });
+    await ui.followLink('orders.py#L');
     await ui.seeFocusIn('orders.py');
     await ui.see('[id="status.editor.selection"]', `(${code.length} selected)`);
     await ui.command('File: Save All');

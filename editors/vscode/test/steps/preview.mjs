@@ -50,7 +50,7 @@ export default {
   },
 
   async "a section's heading leads to its file"({ ui }) {
-    await ui.find(`${PREVIEW} .detected-link`, '01-task.md').click({ modifiers: ['Control'] });
+    await ui.followLink('01-task.md');
     await ui.seeFocusIn('01-task.md');
     await ui.closeEditors();
   },
