@@ -62,7 +62,9 @@ where
                 let polled = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(cx)));
                 polled.unwrap_or_else(|_| Poll::Ready(Ok(id.clone().map(|id| Response::from_error(id, panicked())))))
             });
-            let response = outcome.await?.map(|response| masked(&method, response));
+            // tower-lsp gives no response to an unknown `$/` request, but the protocol requires an error.
+            let response = outcome.await?.or_else(|| Some(Response::from_error(id?, Error::method_not_found())));
+            let response = response.map(|response| masked(&method, response));
             Ok(if barrier.is_some() { response.map(with_virtual_documents) } else { response })
         })
     }
@@ -80,7 +82,8 @@ fn routed(request: Request) -> Request {
         own if own.starts_with(EXTENSION_PREFIX) => (EXTENSION_METHOD, json!([own, request.params()])),
         _ => return request,
     };
-    request.id().cloned().map_or(request, |id| Request::build(method).id(id).params(params).finish())
+    let Some(id) = request.id().cloned() else { return request };
+    Request::build(method).id(id).params(params).finish()
 }
 
 fn masked(method: &str, response: Response) -> Response {

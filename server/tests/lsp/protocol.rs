@@ -14,7 +14,9 @@ fn bad_messages_leave_it_running() {
     }
     editor.notify("textDocument/didChange", json!({ "textDocument": 3 }));
     assert_eq!(editor.finish(900).unwrap_err()["code"], -32600);
-    for (method, code) in [("textDocument/hover", -32602), ("nothing", -32601), ("roo-ls/nothing", -32601)] {
+    editor.notify("$/nothing", json!({}));
+    let unknown = ["nothing", "roo-ls/nothing", "$/nothing"].map(|method| (method, -32601));
+    for (method, code) in unknown.into_iter().chain([("textDocument/hover", -32602)]) {
         assert_eq!(editor.try_request(method, json!({})).unwrap_err()["code"], code, "{method}");
     }
     editor.replace(".roomodes", "read", "raed");
