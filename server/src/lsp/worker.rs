@@ -50,6 +50,8 @@ struct Worker {
     referenced: ReferencedPaths,
     /// The nested workspaces that are served because of the `recursive` setting.
     nested: Vec<Arc<FolderHandle>>,
+    /// The `exclude` setting with which `nested` was chosen, or `None` if `recursive` was off.
+    nested_exclude: Option<Vec<String>>,
     /// The view of the last pass that was published.
     last_published: Option<Arc<View>>,
     /// The latest findings in the task files, and their diagnostics.
@@ -66,6 +68,7 @@ pub fn start(server: Arc<Server>, handle: Arc<FolderHandle>) {
         sources: None,
         referenced: ReferencedPaths::default(),
         nested: Vec::new(),
+        nested_exclude: None,
         has_disk_changed: false,
         last_published: None,
         published: None,
@@ -133,8 +136,12 @@ impl Worker {
         if must_watch || has_other_references {
             self.watch(&*self.stored()?);
         }
-        if must_watch {
-            self.serve_nested(&view, self.stored()?.is_recursive());
+        // An unsaved edit to the settings also changes which workspaces are nested, and so does discarding it.
+        let settings = view.checked.settings();
+        let nested_exclude = settings.recursive.then(|| settings.exclude.clone());
+        if must_watch || nested_exclude != self.nested_exclude {
+            self.nested_exclude = nested_exclude;
+            self.serve_nested(&view, settings.recursive);
         }
         Some(())
     }

@@ -20,6 +20,23 @@ fn nested_workspaces_come_and_go_with_the_setting_and_the_disk() {
 }
 
 #[test]
+fn nested_workspaces_follow_unsaved_settings_until_those_are_discarded() {
+    let (broken, fine) = (&["modes-shape"][..], &[][..]);
+    for (saved, typed, when_saved, when_typed) in [
+        ("recursive: true", "recursive: true\nexclude: [a]", broken, fine),
+        ("recursive: true\nexclude: [a]", "recursive: true", fine, broken),
+        ("recursive: false", "recursive: true", fine, broken),
+    ] {
+        let editor = &mut Editor::open(&format!("@@ {SETTINGS}\n{saved}\n@@ a/.roomodes\ncustomModes: 7"));
+        editor.until(|editor| editor.codes("a/.roomodes") == when_saved);
+        editor.replace(SETTINGS, saved, typed);
+        editor.expect("a/.roomodes", when_typed);
+        editor.close(SETTINGS);
+        editor.expect("a/.roomodes", when_saved);
+    }
+}
+
+#[test]
 fn a_package_that_the_editor_names_is_judged_by_the_root_that_reads_its_rules() {
     let rule = "a/.roo/rules-one/a.md";
     let fixture = format!(

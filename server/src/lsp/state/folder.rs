@@ -66,11 +66,9 @@ impl StoredFiles {
 
     /// Whether the source files have to be watched. Only tasks, subfolder rules and nested workspaces depend on them.
     pub fn needs_sources(&self) -> bool {
-        self.snapshot.is_folder(tasks::FOLDER) || self.load_options.subfolders || self.is_recursive()
-    }
-
-    pub fn is_recursive(&self) -> bool {
-        self.snapshot.content(layout::SETTINGS).is_some_and(|content| SettingsFile::of(content).settings.recursive)
+        let settings = self.snapshot.content(layout::SETTINGS);
+        let is_recursive = settings.is_some_and(|content| SettingsFile::of(content).settings.recursive);
+        self.snapshot.is_folder(tasks::FOLDER) || self.load_options.subfolders || is_recursive
     }
 
     /// Finds an open file in the snapshot. Returns `None` for a source file.
