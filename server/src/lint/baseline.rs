@@ -1,4 +1,4 @@
-//! The baseline: findings that a repository had when it was written, and that later checks leave out.
+//! The baseline: the findings that a repository had when the baseline was written, which later checks leave out.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,17 +12,20 @@ use crate::text::BOM;
 use crate::workspace::Workspace;
 
 const VERSION: u64 = 1;
-/// How much of a text counts, in bytes.
-const TELLING: usize = 1_000;
+/// How many bytes of each text go into a digest.
+const DIGEST_BYTES: usize = 1_000;
 
-/// One finding. Texts are stored as digests, since they may be secrets.
+/// One finding in the baseline. Texts are stored as digests, since they may contain secrets.
+///
+/// A finding matches an entry with the same path, code and `mark`. `context` only decides which of several such
+/// findings an entry covers, so rewording a message does not invalidate a stored baseline.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Entry {
     pub path: String,
     pub code: String,
-    /// Of the text that is marked.
+    /// The digest of the first line of the text that the finding marks.
     mark: String,
-    /// Of its line and the message. This only tells apart findings that are otherwise alike.
+    /// The digest of the finding's source line and its message.
     context: String,
 }
 
@@ -40,31 +43,31 @@ pub struct Baseline {
 }
 
 impl Entry {
-    /// `None` for an error, which no baseline covers.
+    /// The entry for `finding`. `None` for an error, since errors cannot be baselined.
     pub fn of(finding: &Finding) -> Option<Self> {
-        let at = &finding.location;
-        let text = &at.content.text;
-        let [marked, line] = [at.span, at.content.line_at(at.span.start)]
-            .map(|span| if at.is_whole_file { "" } else { span.text(text) });
-        // Counts and line numbers change with edits elsewhere.
+        let location = &finding.location;
+        let text = &location.content.text;
+        let [marked, line] = [location.span, location.content.line_at(location.span.start)]
+            .map(|span| if location.is_whole_file { "" } else { span.text(text) });
+        // Drop numbers from the message, because counts and line numbers change with unrelated edits.
         let wording = finding.message.replace(|c: char| c.is_ascii_digit() || c == ',', "");
         (finding.level != Level::Error).then(|| Self {
-            path: at.path.clone(),
+            path: location.path.clone(),
             code: finding.lint.id.to_owned(),
             mark: digest(&[marked.lines().next().unwrap_or_default()]),
             context: digest(&[line, &wording]),
         })
     }
 
-    fn kind(&self) -> [&str; 3] {
+    fn key(&self) -> [&str; 3] {
         [&self.path, &self.code, &self.mark]
     }
 }
 
-/// FNV-1a, which stays the same from one version of Rust to the next. Spaces and line ends do not count.
+/// An FNV-1a hash, which unlike `std`'s hasher is stable across Rust versions. Whitespace is ignored.
 fn digest(texts: &[&str]) -> String {
     let bytes = |text: &&str| -> Vec<u8> {
-        text.trim_start_matches(BOM).bytes().filter(|byte| !byte.is_ascii_whitespace()).take(TELLING).collect()
+        text.trim_start_matches(BOM).bytes().filter(|byte| !byte.is_ascii_whitespace()).take(DIGEST_BYTES).collect()
     };
     let hash = texts
         .iter()
@@ -77,7 +80,7 @@ impl Fault {
     pub fn describe(&self) -> String {
         match self {
             Self::Malformed(cause) => {
-                format!("is malformed ({cause}); `roo-ls --check --write-baseline` writes it anew")
+                format!("is malformed ({cause}); `roo-ls --check --write-baseline` writes a new one")
             }
             Self::Newer(version) => format!("has version {version}, and this roo-ls knows {VERSION}; update roo-ls"),
         }
@@ -95,7 +98,7 @@ impl Baseline {
         workspace.snapshot.content(layout::BASELINE).map(read).unwrap_or_default()
     }
 
-    /// The text of a baseline. It has one line for each entry, in order, so that two branches' changes merge.
+    /// Formats a baseline with one sorted entry per line, so that changes from two branches merge cleanly.
     pub fn write(mut entries: Vec<Entry>) -> String {
         entries.sort();
         let lines: Vec<String> =
@@ -103,24 +106,28 @@ impl Baseline {
         format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","))
     }
 
-    /// Marks the findings that it covers, each with an entry of its own. Those on unchanged lines go first.
+    /// Sets `is_baselined` on the findings that the baseline covers. Each entry covers at most one finding. Findings
+    /// whose context matches too get their entries first.
     pub(super) fn mark(&self, findings: &mut [Finding]) {
         if self.entries.is_empty() {
             return;
         }
         let entries: Vec<Option<Entry>> = findings.iter().map(Entry::of).collect();
-        // For each entry, and for each kind of entry, how many are still free.
-        let (mut exact, mut alike) = (BTreeMap::new(), BTreeMap::new());
+        // The number of unused entries: for each exact entry, and for each key.
+        let mut unused_exact = BTreeMap::new();
+        let mut unused_by_key = BTreeMap::new();
         for is_exact in [true, false] {
             for (finding, entry) in findings.iter_mut().zip(&entries).filter(|(finding, _)| !finding.is_baselined) {
                 let Some(entry) = entry else { continue };
-                let of_kind = &self.entries[self.entries.partition_point(|at| at.kind() < entry.kind())..];
-                let of_kind = &of_kind[..of_kind.partition_point(|at| at.kind() == entry.kind())];
-                let same = || of_kind.partition_point(|at| at <= entry) - of_kind.partition_point(|at| at < entry);
-                let (exact, alike) =
-                    (exact.entry(entry).or_insert_with(same), alike.entry(entry.kind()).or_insert(of_kind.len()));
-                if *alike > 0 && (*exact > 0 || !is_exact) {
-                    (*exact, *alike, finding.is_baselined) = (exact.saturating_sub(1), *alike - 1, true);
+                let from_key = &self.entries[self.entries.partition_point(|stored| stored.key() < entry.key())..];
+                let same_key = &from_key[..from_key.partition_point(|stored| stored.key() == entry.key())];
+                let count_equal = || same_key.partition_point(|e| e <= entry) - same_key.partition_point(|e| e < entry);
+                let exact = unused_exact.entry(entry).or_insert_with(count_equal);
+                let by_key = unused_by_key.entry(entry.key()).or_insert(same_key.len());
+                if *by_key > 0 && (*exact > 0 || !is_exact) {
+                    *exact = exact.saturating_sub(1);
+                    *by_key -= 1;
+                    finding.is_baselined = true;
                 }
             }
         }
@@ -137,9 +144,9 @@ fn parse(text: &str) -> Result<Vec<Entry>, Fault> {
         findings: Vec<Entry>,
     }
     let text = text.trim_start_matches(BOM);
-    let malformed = |error: serde_json::Error| match text.contains("\n=======") {
-        true => Fault::Malformed("it has git's conflict markers".into()),
-        false => Fault::Malformed(error.to_string()),
+    let malformed = |error: serde_json::Error| {
+        let has_conflict = text.contains("\n=======");
+        Fault::Malformed(if has_conflict { "it has git's conflict markers".into() } else { error.to_string() })
     };
     let Head { version } = serde_json::from_str(text).map_err(malformed)?;
     if version > VERSION {

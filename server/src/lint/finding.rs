@@ -13,13 +13,13 @@ use crate::syntax::SyntaxError;
 use crate::text::{Edit, Span, Unit, secrets, words};
 use crate::workspace::{Document, Workspace};
 
-/// A place in a file, with the text that its span refers to.
+/// A span in a file, together with the text that it refers to.
 #[derive(Clone, Debug)]
 pub struct Location {
     pub path: String,
     pub span: Span,
     pub content: Arc<Content>,
-    /// The file as a whole is meant. The span is then its first line.
+    /// Whether the finding is about the file as a whole. The span is then its first line.
     pub is_whole_file: bool,
 }
 
@@ -34,15 +34,15 @@ impl Location {
         Self { is_whole_file: true, ..Self::new(path, &content, crate::text::line_around(&content.text, 0)) }
     }
 
-    /// A file, or the first file of a folder. `None` for a folder without any.
+    /// The file at `path`, or the first file in the folder at `path`. `None` for a folder without files.
     pub fn first_file(workspace: &Workspace, path: &str) -> Option<Self> {
         let snapshot = &workspace.snapshot;
-        let is_closed = !snapshot.entry(path)?.is_folder();
-        let first = if is_closed { path } else { snapshot.descendants(path).find(|(_, entry)| !entry.is_folder())?.0 };
+        let is_file = !snapshot.entry(path)?.is_folder();
+        let first = if is_file { path } else { snapshot.descendants(path).find(|(_, entry)| !entry.is_folder())?.0 };
         Some(Self::file(workspace, first))
     }
 
-    /// Where a section of the prompt is written.
+    /// The source of a section of the prompt.
     pub fn of_origin(workspace: &Workspace, origin: &Origin) -> Self {
         Self::of_source(workspace, &origin.path, origin.key)
     }
@@ -53,7 +53,7 @@ impl Location {
         key.map_or(file.clone(), |span| Self { span, is_whole_file: false, ..file })
     }
 
-    /// Line, column, last line and the column after the end. All count from 1, columns in characters.
+    /// The start line, start column, end line and exclusive end column. All count from 1, and columns count characters.
     pub fn extent(&self) -> [usize; 4] {
         let [start, end] = [self.span.start, self.span.end].map(|at| self.content.position(at, Unit::Char));
         [start.line + 1, start.column + 1, end.line + 1, end.column + 1]
@@ -73,22 +73,22 @@ impl Document {
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
-    /// Whether the author's intent is certain.
+    /// Whether the fix certainly does what the author intended. Only safe fixes are applied by default.
     pub is_safe: bool,
-    /// Applied together or not at all.
+    /// The changes, which are applied together or not at all.
     pub changes: Arc<[Change]>,
 }
 
 impl Fix {
-    /// A fix that guesses the intent.
-    pub fn risky(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
+    /// An unsafe fix, which has to guess what the author intended.
+    pub fn new_unsafe(title: impl Into<String>, changes: impl Into<Arc<[Change]>>) -> Self {
         Self { title: title.into(), is_safe: false, changes: changes.into() }
     }
 
     /// Converts a file from the encoding that its byte order mark names, if it has one.
     pub fn transcoding(document: &Document) -> Option<Self> {
         let text = document.content.transcoded()?;
-        Some(Self::risky("Convert it to UTF-8", [Change::Rewrite { path: document.path.clone(), text }]))
+        Some(Self::new_unsafe("Convert it to UTF-8", [Change::Rewrite { path: document.path.clone(), text }]))
     }
 }
 
@@ -97,15 +97,15 @@ pub struct Finding {
     pub lint: &'static Lint,
     pub level: Level,
     pub location: Location,
-    /// What is wrong and what was probably meant: in lower case, without a final stop.
+    /// What is wrong and what was probably meant, in lower case and without a final period.
     pub message: String,
-    /// What it costs, if the message does not say.
+    /// The consequence of the problem, if the message does not state it.
     pub stake: Option<String>,
     pub related: Vec<(Location, String)>,
     pub fix: Option<Fix>,
-    /// Whether the baseline records it. Such a finding is old, and counts only where all are asked for.
+    /// Whether the baseline covers this finding, which hides it unless the user asks for all findings.
     pub is_baselined: bool,
-    has_chosen_level: bool,
+    is_level_configured: bool,
 }
 
 impl Finding {
@@ -114,15 +114,15 @@ impl Finding {
         self
     }
 
-    /// Marks a finding that is true and does no harm. A level that the settings name holds all the same.
+    /// Lowers a harmless finding to `info`, unless the settings give the lint a level.
     pub fn info(&mut self) -> &mut Self {
-        if !self.has_chosen_level {
+        if !self.is_level_configured {
             self.level = Level::Info;
         }
         self
     }
 
-    /// [`Self::info`], if the finding `is_harmless`.
+    /// Calls [`Self::info`] if `is_harmless`.
     pub fn info_if(&mut self, is_harmless: bool) -> &mut Self {
         if is_harmless { self.info() } else { self }
     }
@@ -137,7 +137,7 @@ impl Finding {
         self
     }
 
-    /// A fix by edits to the finding's own file. No edits, no fix.
+    /// Attaches a fix that edits the finding's own file. Does nothing if `edits` is empty.
     pub fn edit(&mut self, is_safe: bool, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
         let edits = edits.into();
         if edits.is_empty() {
@@ -147,23 +147,23 @@ impl Finding {
         self.fix(Fix { title: title.into(), is_safe, changes })
     }
 
-    /// [`Self::edit`] where the intent is certain.
+    /// [`Self::edit`] for a safe fix.
     pub fn safe_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
         self.edit(true, title, edits)
     }
 
-    /// [`Self::edit`] where the intent is a guess.
-    pub fn risky_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+    /// [`Self::edit`] for an unsafe fix.
+    pub fn unsafe_edit(&mut self, title: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
         self.edit(false, title, edits)
     }
 
-    /// The parser's guess at how to mend a syntax error, if it has one.
+    /// Attaches the parser's suggested repair of a syntax error as an unsafe fix, if there is one.
     pub fn repair(&mut self, error: &SyntaxError) -> &mut Self {
         let Some(repair) = &error.repair else { return self };
-        self.risky_edit(&repair.title, repair.edits.clone())
+        self.unsafe_edit(&repair.title, repair.edits.clone())
     }
 
-    /// The message with its stake, for formats that have one line for both.
+    /// The message followed by its consequence, for formats that have only one line for both.
     pub fn full_message(&self) -> String {
         self.stake.as_ref().map_or_else(|| self.message.clone(), |stake| format!("{} ({stake})", self.message))
     }
@@ -180,58 +180,62 @@ impl fmt::Debug for Lint {
     }
 }
 
-/// A hostile file can be wrong in millions of places. Past this many, a lint's findings are only counted.
-const MOST_OF_ONE_LINT: usize = 25_000;
+/// The maximum number of findings kept per lint. Any more are only counted, since a hostile file can have millions.
+const MAX_PER_LINT: usize = 25_000;
 
 /// Collects the findings of one lint after another.
 #[derive(Default)]
 pub struct Findings {
-    /// The lint, its level, and whether the settings name that.
+    /// The running lint, its level, and whether that level comes from the settings.
     current: Option<(&'static Lint, Level, bool)>,
     found: Vec<Finding>,
     /// How many findings the current lint has added.
     added: usize,
-    /// The latest of those that are only counted.
-    surplus: Option<Finding>,
+    /// The most recent finding that was over the limit.
+    overflow: Option<Finding>,
 }
 
 impl Findings {
     pub fn add(&mut self, location: Location, message: impl Into<String>) -> &mut Finding {
-        let (lint, level, has_chosen_level) = self.current.expect("a lint runs only after `begin`");
-        let (message, (stake, related, fix)) = (message.into(), Default::default());
-        let finding =
-            Finding { lint, level, location, message, stake, related, fix, is_baselined: false, has_chosen_level };
+        let (lint, level, is_level_configured) = self.current.expect("a lint runs only after `begin`");
+        let finding = Finding {
+            lint,
+            level,
+            location,
+            message: message.into(),
+            stake: None,
+            related: Vec::new(),
+            fix: None,
+            is_baselined: false,
+            is_level_configured,
+        };
         self.added += 1;
-        if self.added > MOST_OF_ONE_LINT { self.surplus.insert(finding) } else { self.found.push_mut(finding) }
+        if self.added > MAX_PER_LINT { self.overflow.insert(finding) } else { self.found.push_mut(finding) }
     }
 
-    /// Whether even counting further findings of the current lint is a waste of time. A lint that can have millions
-    /// stops then.
-    pub fn is_swamped(&self) -> bool {
-        self.added >= 2 * MOST_OF_ONE_LINT
+    /// Whether the current lint has so many findings that it should stop instead of counting more.
+    pub fn is_over_limit(&self) -> bool {
+        self.added >= 2 * MAX_PER_LINT
     }
 
-    /// Makes `lint` the author of what is added next, and tells whether it is switched on.
+    /// Attributes the findings added from now on to `lint`. Returns whether the lint is enabled.
     pub(super) fn begin(&mut self, lint: &'static Lint, level: Level, workspace: &Workspace) -> bool {
-        self.count_surplus();
+        self.summarize_overflow();
         self.current = Some((lint, level, workspace.settings().lints.contains_key(lint.id)));
         level != Level::Off
     }
 
-    fn count_surplus(&mut self) {
-        let surplus = std::mem::take(&mut self.added).saturating_sub(MOST_OF_ONE_LINT);
-        let message = || format!("at least {} more findings of this kind are not listed", words::thousands(surplus));
-        self.found.extend(self.surplus.take().map(|last| Finding {
-            message: message(),
-            related: Vec::new(),
-            fix: None,
-            ..last
-        }));
+    fn summarize_overflow(&mut self) {
+        let overflow = std::mem::take(&mut self.added).saturating_sub(MAX_PER_LINT);
+        if let Some(last) = self.overflow.take() {
+            let message = format!("at least {} more findings of this kind are not listed", words::thousands(overflow));
+            self.found.push(Finding { message, related: Vec::new(), fix: None, ..last });
+        }
     }
 
-    /// Takes over what other lints have found.
+    /// Adds the findings that another thread has collected.
     pub(super) fn append(&mut self, mut other: Self) {
-        other.count_surplus();
+        other.summarize_overflow();
         self.found.append(&mut other.found);
     }
 
@@ -239,9 +243,9 @@ impl Findings {
         self.found
     }
 
-    /// Drops what is silenced or said twice and the fixes that cannot be applied, masks secrets, and sorts.
+    /// Drops suppressed and duplicate findings and fixes that cannot be applied, masks secrets, and sorts.
     pub(super) fn finish(mut self, workspace: &Workspace) -> Vec<Finding> {
-        self.count_surplus();
+        self.summarize_overflow();
         if self.found.is_empty() {
             return self.found;
         }
@@ -249,15 +253,17 @@ impl Findings {
         self.found.retain(|finding| !suppressions.silences(finding));
         for finding in &mut self.found {
             finding.fix.take_if(|fix| !fix.changes.iter().all(|change| change.check(workspace).is_ok()));
-            let quoting = [&mut finding.message].into_iter().chain(finding.fix.as_mut().map(|fix| &mut fix.title));
-            quoting.for_each(|text| hide_secrets(text, &finding.location.content));
+            hide_secrets(&mut finding.message, &finding.location.content);
+            if let Some(fix) = &mut finding.fix {
+                hide_secrets(&mut fix.title, &finding.location.content);
+            }
             for text in [&mut finding.message].into_iter().chain(&mut finding.stake) {
                 *text = workspace.target().reword(text).into_owned();
             }
         }
         fn key(finding: &Finding) -> impl Ord {
-            let at = &finding.location;
-            (&at.path, at.content.first_line(), at.span, finding.lint.id, &finding.message)
+            let location = &finding.location;
+            (&location.path, location.content.first_line(), location.span, finding.lint.id, &finding.message)
         }
         self.found.sort_by(|a, b| key(a).cmp(&key(b)));
         self.found.dedup_by(|a, b| key(a) == key(b));
@@ -274,12 +280,12 @@ impl Content {
     }
 }
 
-/// Masks each credential of `source` in a text that may quote it, whole or cut short.
+/// Masks each credential of `source` that `text` quotes, even if the quote is truncated.
 fn hide_secrets(text: &mut String, source: &Content) {
-    const TELLING: usize = 6;
+    const PREFIX_LEN: usize = 6;
     for secret in source.secrets().0.iter().take(100) {
         let value = secret.span.text(&source.text);
-        let Some(start) = value.get(..TELLING) else { continue };
+        let Some(start) = value.get(..PREFIX_LEN) else { continue };
         while let Some(at) = text.find(start).filter(|_| !start.contains('*')) {
             let same: usize =
                 text[at..].chars().zip(value.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();

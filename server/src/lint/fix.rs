@@ -11,14 +11,14 @@ use crate::target::Target;
 use crate::text::{Edit, Span, path, words};
 use crate::workspace::Workspace;
 
-/// Each round applies all fixes that do not touch each other, so real files need a few. This only stops a cycle.
+/// Each round applies all fixes that do not overlap, so real files need only a few. The limit just stops a cycle.
 const MOST_ROUNDS: usize = 50;
-/// Each round checks everything again. No further one starts after this much work, in bytes that were edited.
+/// Each round rechecks everything, so no new round starts after this much work, measured in bytes of edited files.
 const MOST_WORK: usize = 16 << 20;
-/// What one finding costs a round, in such bytes.
-const WORK_OF_FINDING: usize = 200;
+/// The work that one finding adds to a round, in the same unit.
+const WORK_PER_FINDING: usize = 200;
 
-/// The title of a fix that puts this many tokens into prompts.
+/// Appends to a fix's title how many tokens the fix adds to prompts, if any.
 pub fn adding(title: &str, tokens: usize) -> String {
     if tokens == 0 {
         title.to_owned()
@@ -31,51 +31,51 @@ pub struct Fixed {
     pub plan: Plan,
     /// How many fixes were applied.
     pub count: usize,
-    /// What is left after them.
+    /// The findings that remain after the fixes.
     pub remaining: Vec<Finding>,
-    /// Whether the work ran out. Some of the remaining findings may then have a fix that another run would apply.
+    /// Whether the work limit was reached. Another run may then fix some of the remaining findings.
     pub is_cut_short: bool,
 }
 
-/// Applies the fix of every finding that `wants` it, checks again, and repeats.
+/// Applies every fix that `wants` accepts, checks again, and repeats until no fix is left.
 pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Finding, &Fix) -> bool) -> Fixed {
     let remaining = check(workspace, selection);
     let mut fixed = Fixed { plan: Plan::new(&workspace.snapshot), count: 0, remaining, is_cut_short: false };
-    let (mut spared, mut work) = (BTreeSet::new(), 0);
+    let (mut locked, mut work) = (BTreeSet::new(), 0);
     for _ in 0..MOST_ROUNDS {
-        let mut round = Round { spared: spared.clone(), ..Round::default() };
+        let mut round = Round { locked: locked.clone(), ..Round::default() };
         let wanted =
             fixed.remaining.iter().filter_map(|finding| finding.fix.as_ref().filter(|fix| wants(finding, fix)));
         // Many findings may share one large fix.
         let mut tried = BTreeSet::new();
         let count =
-            wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.admit(&fixed.plan.snapshot, fix)).count();
+            wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.try_add(&fixed.plan.snapshot, fix)).count();
         fixed.is_cut_short = count > 0 && work > MOST_WORK;
         if count == 0 || fixed.is_cut_short {
             break;
         }
         let mut plan = fixed.plan.clone();
         let edited: Vec<String> = round.edits.keys().map(|&path| path.to_owned()).collect();
-        let filled: BTreeSet<&str> =
-            round.others.iter().filter_map(|at| rules::folder_of(at.paths().last()?)).collect();
+        let target_folders: BTreeSet<&str> =
+            round.others.iter().filter_map(|change| rules::folder_of(change.paths().last()?)).collect();
         round.apply(workspace, &mut plan);
-        let size = |at: &String| plan.snapshot.content(at).map_or(0, |content| content.text.len());
-        work += edited.iter().map(size).sum::<usize>() + WORK_OF_FINDING * fixed.remaining.len();
-        let overfilled = filled.into_iter().filter(|folder| !rules::has_room(&plan.snapshot, folder, 0));
-        let broken = edited.into_iter().filter(|at| harms(&fixed.plan.snapshot, &plan.snapshot, at));
-        let harmed: Vec<String> = broken.chain(overfilled.map(str::to_owned)).collect();
-        if harmed.is_empty() {
-            // The old findings go first, since they keep the old texts and their trees alive.
+        let size = |file: &String| plan.snapshot.content(file).map_or(0, |content| content.text.len());
+        work += edited.iter().map(size).sum::<usize>() + WORK_PER_FINDING * fixed.remaining.len();
+        let overfilled = target_folders.into_iter().filter(|folder| !rules::has_room(&plan.snapshot, folder, 0));
+        let broken = edited.into_iter().filter(|file| breaks_modes_file(&fixed.plan.snapshot, &plan.snapshot, file));
+        let rejected: Vec<String> = broken.chain(overfilled.map(str::to_owned)).collect();
+        if rejected.is_empty() {
+            // Drop the old findings before checking again, since they keep the old texts and their trees in memory.
             fixed = Fixed { plan, count: fixed.count + count, remaining: Vec::new(), is_cut_short: false };
             fixed.remaining = check(&workspace.with_snapshot(fixed.plan.snapshot.clone()), selection);
         }
-        spared.extend(harmed);
+        locked.extend(rejected);
     }
     fixed
 }
 
 /// Whether edits have broken a modes file, as removing an anchor that is used elsewhere would.
-fn harms(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
+fn breaks_modes_file(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
     let health = |snapshot: &Snapshot| {
         let file = ModesFile::read(path, snapshot.content(path)?);
         Some((file.parsed.errors.is_empty(), file.loads(), file.for_target(Target::Zoo).loads()))
@@ -83,40 +83,43 @@ fn harms(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
     before.role(path) == Some(Role::Modes) && health(after) < health(before)
 }
 
-/// Fixes that can be applied together.
+/// A set of fixes that do not conflict, and so can be applied together.
 #[derive(Default)]
 struct Round<'a> {
     edits: BTreeMap<&'a str, Vec<&'a Edit>>,
-    /// For each edited file, the stretches that are spoken for: their ends by their starts.
+    /// For each edited file, the spans that accepted fixes cover, as a map from start to end.
     claimed: BTreeMap<&'a str, BTreeMap<usize, usize>>,
     /// For each edited file, the bytes that it gains.
     growth: BTreeMap<&'a str, isize>,
     others: Vec<&'a Change>,
-    /// Files and folders that take no further change.
-    spared: BTreeSet<String>,
+    /// Files and folders that must not be changed again in this round.
+    locked: BTreeSet<String>,
 }
 
 impl<'a> Round<'a> {
-    fn admit(&mut self, snapshot: &Snapshot, fix: &'a Fix) -> bool {
-        let fits = fix.changes.iter().all(|change| self.fits(snapshot, change));
-        for change in fix.changes.iter().filter(|_| fits) {
+    /// Adds `fix` to the round unless it conflicts with an earlier one. Returns whether it was added.
+    fn try_add(&mut self, snapshot: &Snapshot, fix: &'a Fix) -> bool {
+        if !fix.changes.iter().all(|change| self.fits(snapshot, change)) {
+            return false;
+        }
+        for change in fix.changes.iter() {
             if let Change::Edit { path, edits } = change {
                 self.edits.entry(path).or_default().extend(edits);
                 *self.growth.entry(path).or_default() += growth(edits);
                 self.claimed.entry(path).or_default().extend(extent(edits).map(|span| (span.start, span.end)));
             } else {
-                self.spared.extend(change.paths().map(str::to_owned));
+                self.locked.extend(change.paths().map(str::to_owned));
                 self.others.push(change);
             }
         }
-        fits
+        true
     }
 
     fn fits(&self, snapshot: &Snapshot, change: &Change) -> bool {
-        let is_spared = |path: &str| {
-            let first_below = self.spared.range(format!("{path}/")..).next();
-            path::with_folders(path).any(|at| self.spared.contains(at))
-                || first_below.is_some_and(|at| path::is_within(at, path))
+        let is_locked = |path: &str| {
+            let first_below = self.locked.range(format!("{path}/")..).next();
+            path::with_folders(path).any(|other| self.locked.contains(other))
+                || first_below.is_some_and(|other| path::is_within(other, path))
         };
         let is_free = match change {
             Change::Edit { path, edits } => {
@@ -129,10 +132,10 @@ impl<'a> Round<'a> {
             Change::Rewrite { path, .. } => !self.edits.contains_key(path.as_str()),
             Change::Create { .. } | Change::Move { .. } => true,
         };
-        is_free && !change.paths().any(is_spared)
+        is_free && !change.paths().any(is_locked)
     }
 
-    /// Edits go first, since they name files by the paths that they have before the moves. References follow a move.
+    /// Applies edits before moves, since edits use the old paths. References to moved files are updated.
     fn apply(self, workspace: &Workspace, plan: &mut Plan) {
         for (path, edits) in self.edits {
             plan.apply(&Change::Edit { path: path.to_owned(), edits: edits.into_iter().cloned().collect() });

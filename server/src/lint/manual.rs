@@ -1,4 +1,4 @@
-//! The manual, made from the lints' own declarations.
+//! The lint reference, generated from the lints' declarations.
 
 use super::{Lint, lints};
 use crate::text::path;
@@ -32,7 +32,7 @@ pub fn chapters() -> impl Iterator<Item = (&'static str, &'static [&'static Lint
     lints::CHAPTERS.into_iter()
 }
 
-/// The files of an example or a test fixture: each `@@` line's heading, and the text up to the next.
+/// Splits an example or a test fixture into files: the heading of each `@@` line, and the text up to the next.
 pub fn files_of(example: &str) -> Vec<(&str, String)> {
     let mut files: Vec<(&str, String)> = Vec::new();
     for line in example.split_inclusive('\n') {
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn each_bad_example_is_found_and_its_fixes_converge() {
-        // No file is closed to root. A test of the command line runs that case as another user.
+        // Root can read every file, so the command line's tests run that example as another user.
         for lint in all().filter(|lint| lint.id != crate::lint::UNREADABLE && can_lay_out(lint.bad)) {
             let fixture = Fixture::new(lint.bad);
             assert!(!fixture.findings_of(lint).is_empty(), "{} misses its bad example", lint.id);
@@ -115,7 +115,7 @@ mod tests {
     fn each_good_example_passes() {
         for lint in all().filter(|lint| can_lay_out(lint.good)) {
             let found = Fixture::new(lint.good).findings_of(lint);
-            assert!(found.is_empty(), "{} objects to its good example: {}", lint.id, found[0].message);
+            assert!(found.is_empty(), "{} reports its good example: {}", lint.id, found[0].message);
         }
     }
 }

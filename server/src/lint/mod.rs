@@ -27,7 +27,7 @@ pub static UNREADABLE: &str = lints::general::unreadable_file::LINT.id;
 
 pub static INVALID_BASELINE: &str = lints::general::invalid_baseline::LINT.id;
 
-/// What a lint's file needs.
+/// The imports that every lint's file needs.
 mod prelude {
     pub(crate) use super::declare_lint;
     pub use super::{Finding, Findings, Fix, Location};
@@ -68,10 +68,10 @@ pub struct Lint {
 }
 
 pub enum Run {
-    /// For each document with one of these roles. It reports on that document alone, and its cost does not grow with
-    /// the workspace, so an editor can run it on every keystroke.
+    /// Runs on each document with one of these roles. The lint reports only on that document, and its cost does not
+    /// grow with the workspace, so an editor can run it on every keystroke.
     Each(&'static [Role], fn(&Workspace, &Document, &mut Findings)),
-    /// Once for the workspace.
+    /// Runs once for the whole workspace.
     Once(fn(&Workspace, &mut Findings)),
 }
 
@@ -86,7 +86,7 @@ pub fn find(code: &str) -> Result<&'static Lint, String> {
     })
 }
 
-/// The command line's choice of lints, which goes before the settings.
+/// The lints chosen on the command line, which overrides the settings.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// If there are any, only these run.
@@ -111,19 +111,19 @@ impl Selection {
     }
 }
 
-/// Every finding of the workspace, sorted by path and position.
+/// Every finding in the workspace, sorted by path and position.
 ///
-/// Two threads take the lints from either end of the catalogue, where they need different things worked out. More
-/// would mostly wait for each other.
+/// Two threads take lints from opposite ends of the registry, where they need different lazily computed data. More
+/// threads would mostly wait for each other.
 pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
     const STACK_BYTES: usize = 8 << 20;
-    // The longest lint starts first. It reads the rules while the other thread parses the modes, which most lints need.
-    let longest = &lints::references::dead_reference::LINT;
-    let waiting = Mutex::new(all().filter(|lint| lint.id != longest.id).chain([longest]));
+    // The slowest lint starts first. It reads the rules while the other thread parses the modes, which most lints need.
+    let slowest = &lints::references::dead_reference::LINT;
+    let waiting = Mutex::new(all().filter(|lint| lint.id != slowest.id).chain([slowest]));
     let findings = thread::scope(|scope| {
         let from_back = || run_all(std::iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
         let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();
-        let helper = (selection.select.len() != 1).then(spawn).flatten();
+        let helper = if selection.select.len() == 1 { None } else { spawn() };
         let mut findings = run_all(std::iter::from_fn(|| lock(&waiting).next()), workspace, selection);
         if let Some(helper) = helper {
             findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
@@ -133,15 +133,15 @@ pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
     conclude(findings, workspace)
 }
 
-/// As [`check`] on one thread, giving up between two lints once `is_stale` is set.
+/// Like [`check`], but on one thread. Returns `None` if `is_stale` is set, which is checked between lints.
 pub fn check_unless(workspace: &Workspace, selection: &Selection, is_stale: &AtomicBool) -> Option<Vec<Finding>> {
-    let mut is_whole = true;
+    let mut is_complete = true;
     let lints = all().take_while(|_| {
-        is_whole = !is_stale.load(Ordering::Relaxed);
-        is_whole
+        is_complete = !is_stale.load(Ordering::Relaxed);
+        is_complete
     });
     let findings = run_all(lints, workspace, selection);
-    is_whole.then(|| conclude(findings, workspace))
+    is_complete.then(|| conclude(findings, workspace))
 }
 
 fn run_all(lints: impl Iterator<Item = &'static Lint>, workspace: &Workspace, selection: &Selection) -> Findings {
@@ -171,7 +171,7 @@ fn conclude(findings: Findings, workspace: &Workspace) -> Vec<Finding> {
     findings
 }
 
-/// What `lint` finds if nothing silences it.
+/// The findings of `lint`, ignoring all suppressions.
 fn unsilenced(lint: &'static Lint, workspace: &Workspace) -> Vec<Finding> {
     let mut findings = Findings::default();
     findings.begin(lint, Level::Warning, workspace);
@@ -179,13 +179,12 @@ fn unsilenced(lint: &'static Lint, workspace: &Workspace) -> Vec<Finding> {
     findings.into_vec()
 }
 
-/// What is wrong with the settings. Nothing silences these.
+/// The problems in the settings file, which cannot be suppressed.
 pub fn check_settings(workspace: &Workspace) -> Vec<Finding> {
     let mut findings = Findings::default();
     let lint = &lints::general::invalid_settings::LINT;
-    if let (true, Run::Once(run)) = (findings.begin(lint, Level::Error, workspace), &lint.run) {
-        run(workspace, &mut findings);
-    }
+    findings.begin(lint, Level::Error, workspace);
+    run_on_all(lint, workspace, &mut findings);
     findings.into_vec()
 }
 

@@ -30,11 +30,12 @@ impl<'a> Suppressions<'a> {
         if location.path == layout::SETTINGS {
             return false;
         }
-        let is_named = |span: Span| span.text(&location.content.text) == code;
-        self.covers(&location.path, Some(code)) || {
-            let comments = Comments::of(&location.content);
-            !comments.0.is_empty() && comments.codes_for(location.line()).any(is_named)
+        if self.covers(&location.path, Some(code)) {
+            return true;
         }
+        let comments = Comments::of(&location.content);
+        let is_named = |span: Span| span.text(&location.content.text) == code;
+        !comments.0.is_empty() && comments.codes_for(location.line()).any(is_named)
     }
 
     /// Whether `exclude` matches `file`, or a folder that it is in.
@@ -45,16 +46,16 @@ impl<'a> Suppressions<'a> {
     fn covers(&self, file: &str, code: Option<&str>) -> bool {
         self.globs.iter().any(|(glob, codes)| {
             codes.is_none_or(|codes| codes.iter().any(|known| Some(&**known) == code))
-                && path::with_folders(file).any(|at| glob.is_match(at))
+                && path::with_folders(file).any(|prefix| glob.is_match(prefix))
         })
     }
 }
 
-/// A glob of the settings, which is read from the workspace root.
+/// Compiles a glob from the settings, which is relative to the workspace root.
 pub fn glob(text: &str) -> Result<GlobSet, String> {
-    const LONGEST: usize = 1_000;
-    if text.len() > LONGEST {
-        return Err(format!("it is longer than the limit of {} bytes", words::thousands(LONGEST)));
+    const MAX_LEN: usize = 1_000;
+    if text.len() > MAX_LEN {
+        return Err(format!("it is longer than the limit of {} bytes", words::thousands(MAX_LEN)));
     }
     // A set reports a pattern that cannot be compiled, where a single matcher would panic.
     let glob = Glob::new(text.trim_start_matches("./").trim_matches('/'));
@@ -63,10 +64,11 @@ pub fn glob(text: &str) -> Result<GlobSet, String> {
 
 /// `# roo-ls: ignore[code, code]`, or the same in `<!-- -->`.
 pub struct Comment {
-    /// Its own line and, if it stands alone, the next that is not such a comment. Counted from 1.
+    /// The one-based lines that it applies to: its own, and if nothing precedes it there, the next without such a
+    /// comment.
     lines: [usize; 2],
     pub codes: Vec<Span>,
-    /// All of it, unless it says more than that.
+    /// The span of the whole comment, or `None` if it also contains other text.
     pub bare: Option<Span>,
 }
 

@@ -55,7 +55,7 @@ fn with_modes(base: &Workspace, text: &str) -> Workspace {
 }
 
 /// The comments of the modes file. A `#` without a space after it is text that was cut off.
-fn remarks(workspace: &Workspace) -> Vec<&str> {
+fn comments_of(workspace: &Workspace) -> Vec<&str> {
     let file = &workspace.modes().files[0];
     let comments = crate::syntax::comments(file.text(), file.parsed.root.as_ref());
     comments.iter().map(|span| span.text(file.text())).filter(|comment| comment.starts_with("# ")).collect()
@@ -91,7 +91,7 @@ fn all_fixes_converge_and_keep_comments_and_line_ends() {
         let fixed = after.modes().files[0].text();
         assert!(fix::converge(&after, &Selection::default(), |_, _| true).plan.is_empty(), "{text}\n{fixed}");
         assert!(errors(&before) || !errors(&after), "{text}\n{fixed}");
-        assert_eq!(remarks(&after), remarks(&before), "{text}\n{fixed}");
+        assert_eq!(comments_of(&after), comments_of(&before), "{text}\n{fixed}");
         assert_eq!(
             fixed.matches('\r').count(),
             fixed.matches('\n').count() * usize::from(text.contains('\r')),

@@ -170,9 +170,11 @@ impl Report {
         summary += &match (self.fixable(true), self.fixable(false)) {
             (0, 0) => String::new(),
             (safe, 0) => format!("\n`--fix` mends {safe}."),
-            (0, risky) => format!("\n`--fix --unsafe-fixes` mends {risky}; add `--diff` to look first."),
-            (safe, risky) => {
-                format!("\n`--fix` mends {safe}, and {risky} more with `--unsafe-fixes`; add `--diff` to look first.")
+            (0, new_unsafe) => format!("\n`--fix --unsafe-fixes` mends {new_unsafe}; add `--diff` to look first."),
+            (safe, new_unsafe) => {
+                format!(
+                    "\n`--fix` mends {safe}, and {new_unsafe} more with `--unsafe-fixes`; add `--diff` to look first."
+                )
             }
         };
         summary

@@ -1,4 +1,4 @@
-//! The catalogue. A lint is one file, and one line in the list of its folder.
+//! The registry of lints. Each lint is one file, and one line in the list in its folder's `mod.rs`.
 
 mod briefings;
 mod files;

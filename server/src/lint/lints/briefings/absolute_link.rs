@@ -3,9 +3,9 @@ use crate::lint::prelude::*;
 use crate::model::briefing;
 
 declare_lint! {
-    /// A briefing links to a place on one machine: a `file:` URL, a drive letter, or a home or system folder.
+    /// A briefing links to an absolute path: a `file:` URL, a drive letter, or a home or system folder.
     ///
-    /// The link breaks in every other checkout. Write it from the workspace root.
+    /// The link breaks in every other checkout. Write it relative to the workspace root.
     LINT = {
         id: "absolute-link", level: Warning, run: Each(&[Role::Briefing], check),
         bad: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](/home/me/shop/src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
@@ -15,25 +15,28 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for link in document.references().links().filter(|link| workspace.is_absolute_link(document, link)) {
-        let reading = link.interpretations().last().unwrap_or_default();
-        let inside = workspace.below_root(reading).filter(|inside| !inside.is_empty());
-        // Written in another checkout: the longest end of the path that exists here.
-        let mut ends = reading.match_indices('/').take(40).map(|(at, _)| path::normalize(&reading[at..]));
+        let written_path = link.interpretations().last().unwrap_or_default();
+        let inside = workspace.below_root(written_path).filter(|inside| !inside.is_empty());
+        // The link may have been written in another checkout, so look for the longest suffix of the path that exists
+        // here.
+        let mut ends = written_path.match_indices('/').take(40).map(|(at, _)| path::normalize(&written_path[at..]));
         let meant = inside.clone().or_else(|| {
             ends.find(|end| !end.is_empty() && !path::leaves_root(end) && workspace.kind_of(end).is_some())
         });
         let message = format!(
             "this link works on one machine only{}",
-            meant.as_deref().map_or("; write it from the workspace root".into(), |at| words::did_you_mean(Some(at)))
+            meant
+                .as_deref()
+                .map_or("; write it from the workspace root".into(), |file| words::did_you_mean(Some(file)))
         );
         let finding = findings.add(document.at(link.target_span), message);
         let Some(meant) = meant else { continue };
-        // Without a scheme, `<…>` would be no link.
+        // An autolink (`<…>`) needs a scheme, so it has to become an ordinary link.
         let is_autolink = link.span.text(document.text()).starts_with('<');
         let edit = if is_autolink {
             Edit::replace(link.span, briefing::link(&meant, link.lines))
         } else {
-            retarget(link, reading, &meant)
+            retarget(link, written_path, &meant)
         };
         let title = "Write it from the workspace root";
         finding.edit(inside.is_some(), title, [edit]);

@@ -8,11 +8,12 @@ use crate::model::references::FileReference;
 use crate::tasks;
 
 declare_lint! {
-    /// A briefing links to something that exists neither from the workspace root nor from the briefing.
+    /// A briefing links to a path that does not exist, relative to either the workspace root or the briefing.
     ///
     /// The expert then guesses, or spends its turn searching. The `#` of a task id counts as part of the path, a
-    /// leading `/` may mean the root, and `:12` or `#L3-L9` may follow. A file in the folder of a task that is still
-    /// queued is not missed, since that task may yet write it. From the briefing, write such a file as `./name`.
+    /// leading `/` may mean the root, and `:12` or `#L3-L9` may follow. A missing file in the folder of a task that is
+    /// still queued is not reported, since that task may still write it. Link to such a file next to the briefing as
+    /// `./name`.
     LINT = {
         id: "broken-link", level: Warning, run: Once(check),
         bad: "@@ .rooroo/tasks/ROO#1/context.md\nSee [the total](../../src/pay.py).\n@@ src/pay.py\ndef total(cart): ...",
@@ -20,13 +21,13 @@ declare_lint! {
     }
 }
 
-/// From this many links to the root of a site on, they have one cause and get one finding.
-const PASTED_FROM: usize = 6;
+/// This many broken links that start at a site's root probably come from one pasted page, and get a single finding.
+const MIN_PASTED_LINKS: usize = 6;
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let queued: FxHashSet<&str> = workspace.queue().ids().collect();
-    let is_awaited = |at: String| {
-        path::below(&at, tasks::TASKS).and_then(|rest| rest.split('/').next()).is_some_and(|id| queued.contains(id))
+    let is_future_output = |target: String| {
+        path::below(&target, tasks::TASKS).and_then(|rest| rest.split('/').next()).is_some_and(|id| queued.contains(id))
     };
     let files = LazyCell::new(|| workspace.probe.files());
     // `None` where several files have the name.
@@ -43,10 +44,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let is_broken = |link: &&FileReference| {
             workspace.resolve_link(document, link).is_none()
                 && !workspace.is_absolute_link(document, link)
-                && !output_paths(from, link).any(is_awaited)
+                && !output_paths(from, link).any(is_future_output)
         };
         let mut broken: Vec<&FileReference> = briefing.links().filter(is_broken).collect();
-        if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= PASTED_FROM {
+        if broken.iter().filter(|link| is_from_web_page(workspace, link)).count() >= MIN_PASTED_LINKS {
             let pasted: Vec<&FileReference> = broken.extract_if(.., |link| is_from_web_page(workspace, link)).collect();
             let message = format!(
                 "{} links from here on lead nowhere, as in a pasted web page; link to that page instead",
@@ -55,52 +56,55 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             findings.add(document.at(pasted[0].target_span), message);
         }
         for link in broken {
-            if findings.is_swamped() {
+            if findings.is_over_limit() {
                 return;
             }
-            let reading = link.interpretations().last().unwrap_or_default();
-            let only_one =
-                || by_name.get(path::name(reading)).copied().flatten().filter(|only| only != from).map(str::to_owned);
-            let meant = without_dots(workspace, reading).or_else(only_one);
+            let written_path = link.interpretations().last().unwrap_or_default();
+            let only_one = || {
+                by_name.get(path::name(written_path)).copied().flatten().filter(|only| only != from).map(str::to_owned)
+            };
+            let meant = without_dots(workspace, written_path).or_else(only_one);
             let hint = words::did_you_mean(meant.as_deref());
-            let finding = findings
-                .add(document.at(link.target_span), format!("`{}` does not exist{hint}", words::excerpt(reading, 120)));
+            let finding = findings.add(
+                document.at(link.target_span),
+                format!("`{}` does not exist{hint}", words::excerpt(written_path, 120)),
+            );
             if let Some(meant) = meant {
-                finding.risky_edit(format!("Link to {meant}"), [retarget(link, reading, &meant)]);
+                finding.unsafe_edit(format!("Link to {meant}"), [retarget(link, written_path, &meant)]);
             }
         }
     }
 }
 
-/// Where `link` may mean a file that is still to be written. A path such as `src/a.py` is meant from the root, although
-/// it could be read from the briefing's folder.
+/// The paths at which `link` may name a file that a task will write. A path such as `src/a.py` is taken as relative to
+/// the root only, and not to the briefing's folder.
 fn output_paths(briefing: &str, link: &FileReference) -> impl Iterator<Item = String> {
-    link.interpretations().map(move |reading| {
-        let is_beside = reading.strip_prefix("./").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
-        let base = if is_beside || reading.starts_with("../") { path::parent(briefing) } else { "" };
-        path::normalize(&path::join(base, reading))
+    link.interpretations().map(move |written_path| {
+        let is_beside = written_path.strip_prefix("./").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
+        let base = if is_beside || written_path.starts_with("../") { path::parent(briefing) } else { "" };
+        path::normalize(&path::join(base, written_path))
     })
 }
 
-/// Whether `link` starts at the root of a site: with `/` and then a folder that the workspace does not have.
+/// Whether `link` looks relative to a site's root: `/` followed by a folder that the workspace does not have.
 fn is_from_web_page(workspace: &Workspace, link: &FileReference) -> bool {
     let top = link.path.strip_prefix('/').and_then(|rest| rest.split('/').next());
     top.is_some_and(|top| top != ".." && workspace.kind_of(top).is_none())
 }
 
-/// Where the rest of a path is, if only its number of `../` is wrong.
-fn without_dots(workspace: &Workspace, reading: &str) -> Option<String> {
-    let normalized = path::normalize(reading);
+/// The existing path that was meant, if only the number of `../` is wrong.
+fn without_dots(workspace: &Workspace, written_path: &str) -> Option<String> {
+    let normalized = path::normalize(written_path);
     let rest = Some(normalized.trim_start_matches("../")).filter(|rest| !rest.is_empty() && *rest != "..")?;
     ["", tasks::FOLDER, tasks::TASKS]
         .map(|base| path::join(base, rest))
         .into_iter()
-        .find(|at| workspace.kind_of(at).is_some())
+        .find(|candidate| workspace.kind_of(candidate).is_some())
 }
 
-/// Points `link` at `to`, keeping its lines or the fragment after `reading`.
-pub(super) fn retarget(link: &FileReference, reading: &str, to: &str) -> Edit {
-    let fragment = link.path.rsplit_once(reading).map_or("", |(_, fragment)| fragment);
+/// Points `link` at `to`, keeping its line numbers and any fragment after `written_path`.
+pub(super) fn retarget(link: &FileReference, written_path: &str, to: &str) -> Edit {
+    let fragment = link.path.rsplit_once(written_path).map_or("", |(_, fragment)| fragment);
     Edit::replace(link.path_span, briefing::target(&format!("{to}{fragment}")))
 }
 

@@ -5,11 +5,11 @@ use crate::syntax::markdown::CodeBlock;
 use crate::text::line_ending;
 
 declare_lint! {
-    /// A briefing holds a code block of three or more lines that is not in any file.
+    /// A briefing contains a code block of three or more lines that is not in any file.
     ///
-    /// A briefing says what to do and links to the material. As a file beside the briefing, the code can be read on
-    /// demand, run and reused by other tasks. Mermaid diagrams are fine. `max-embedded-lines` sets how many lines
-    /// are tolerated.
+    /// A briefing should say what to do and link to the material. In a file next to the briefing, the code can be read
+    /// on demand, run, and reused by other tasks. Mermaid diagrams are allowed. `max-embedded-lines` sets how many
+    /// lines are allowed.
     LINT = {
         id: "embedded-block", level: Warning, run: Once(check),
         bad: "@@ .rooroo/tasks/ROO#1/context.md\nAdd this table:\n\n```sql\nCREATE TABLE refund (\n  id integer PRIMARY KEY\n);\n```",
@@ -18,11 +18,11 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    let most = workspace.settings().max_embedded_lines;
+    let max_lines = workspace.settings().max_embedded_lines;
     for document in briefings(workspace) {
         for (index, block) in document.references().blocks.iter().enumerate() {
             let length = block.code.lines().filter(|line| !line.trim().is_empty()).count();
-            if length <= most || block.language.as_deref() == Some("mermaid") || is_indented_list(block) {
+            if length <= max_lines || block.language.as_deref() == Some("mermaid") || is_indented_list(block) {
                 continue;
             }
             let copies = workspace.copies_in(document);
@@ -38,12 +38,12 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             let changes = [Change::Create { path: file, text }, Change::Edit { path: document.path.clone(), edits }];
             let message =
                 format!("this block embeds {}; put them in a file and link to it", words::count(length, "line"));
-            findings.add(first_line(document, block.span), message).fix(Fix::risky(title, changes));
+            findings.add(first_line(document, block.span), message).fix(Fix::new_unsafe(title, changes));
         }
     }
 }
 
-/// Markdown takes a list that is indented too far for code. Its author did not.
+/// Whether `block` is really a list, which Markdown parses as code because it is indented too far.
 fn is_indented_list(block: &CodeBlock) -> bool {
     let marker = block.code.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     block.language.is_none() && ["- ", "* ", ". "].iter().any(|start| marker.starts_with(start))

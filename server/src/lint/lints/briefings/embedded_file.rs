@@ -5,13 +5,13 @@ use crate::text::{line_around, line_ending, whole_lines};
 use crate::workspace::copies::Copied;
 
 declare_lint! {
-    /// A briefing holds three or more lines that were copied from a file of the workspace.
+    /// A briefing contains three or more lines that were copied from a file in the workspace.
     ///
-    /// A copy costs tokens, and goes stale as soon as an earlier task changes the file. A link lets the expert read
-    /// what is there now. Copies are found by content, fenced or not and whatever their indentation; closing braces
-    /// and headings alone are no copy. Sources are the text files of up to 1 MiB that neither `.gitignore` nor
-    /// `.rooignore` hides, and a file that the briefing names goes before the others. The fix is safe if the whole
-    /// block matches one place. `max-embedded-lines` sets how many lines are tolerated.
+    /// A copy costs tokens, and goes stale as soon as an earlier task changes the file. A link lets the expert read the
+    /// current version. Copies are found by content, regardless of fences and indentation; closing braces and headings
+    /// alone do not count. The sources searched are the text files of up to 1 MiB that neither `.gitignore` nor
+    /// `.rooignore` excludes, and a file that the briefing names is preferred. The fix is safe if the whole block
+    /// matches exactly one place. `max-embedded-lines` sets how many lines are allowed.
     LINT = {
         id: "embedded-file", level: Warning, run: Once(check),
         bad: "@@ .rooroo/tasks/ROO#1/context.md\nFix the rounding:\n\n```python\ndef total(cart):\n    gross = sum(cart.prices)\n    return round(gross)\n```\n\
@@ -33,9 +33,9 @@ fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
     let link = briefing::link(&copy.source, Some(copy.lines));
     let block = copy.block.map(|(index, is_whole)| (&briefing.blocks[index], is_whole));
     let (edits, is_whole) = match block {
-        None => (vec![Edit::replace(copy.span, link)], stands_apart(text, copy.span)),
+        None => (vec![Edit::replace(copy.span, link)], is_whole_paragraphs(text, copy.span)),
         Some((block, true)) => (vec![replace_block(document, block, link)], true),
-        // What is not a copy stays in the block, below the link.
+        // The lines that are not copied stay in the block, below the link.
         Some((block, false)) => {
             let line = line_around(text, block.span.start);
             let margin: String =
@@ -58,12 +58,12 @@ fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
     let others = if copy.is_unique { "" } else { ", among other places" };
     let message = format!("{what} copied from {} (lines {first}-{last}{others}); link to it instead", copy.source);
     let finding = findings.add(first_line(document, block.map_or(copy.span, |(block, _)| block.span)), message);
-    let title = format!("Replace it by a link to {}", copy.source);
+    let title = format!("Replace it with a link to {}", copy.source);
     finding.edit(is_whole && copy.is_unique, title, edits);
 }
 
-/// Whether `span` is whole paragraphs, or at most follows the line that introduces it.
-fn stands_apart(text: &str, span: Span) -> bool {
+/// Whether `span` consists of whole paragraphs, possibly right after a line that introduces them.
+fn is_whole_paragraphs(text: &str, span: Span) -> bool {
     let lines = whole_lines(text, span);
     let before = text[..lines.start].lines().next_back().unwrap_or_default().trim();
     let after = text[lines.end..].lines().next().unwrap_or_default().trim();

@@ -21,7 +21,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
     let queued: FxHashSet<String> = workspace.queue().tasks.iter().filter_map(Task::briefing).collect();
     for document in super::briefings(workspace) {
-        let own = queued.contains(&document.path).then(|| workspace.blocked(&document.path, false)).flatten();
+        let own = if queued.contains(&document.path) { workspace.blocked(&document.path, false) } else { None };
         if let Some(block) = &own {
             let message = format!("the expert cannot read this briefing: it is blocked by {}", block.describe());
             findings.add(Location::file(workspace, &document.path), message);

@@ -1,4 +1,4 @@
-//! Lints on briefings: link, don't embed.
+//! Lints on briefings, which should link to files instead of embedding them.
 
 mod absolute_link;
 mod broken_link;
@@ -21,7 +21,7 @@ fn first_line(document: &Document, span: Span) -> Location {
     document.at(Span::new(span.start, span.end.min(document.content.line_at(span.start).end)))
 }
 
-/// Puts `link` in the place of a block. An indented block's margin goes too, or the link would be code.
+/// Replaces a code block with `link`. An indented block's indentation is removed too, or the link would be code.
 fn replace_block(document: &Document, block: &crate::syntax::markdown::CodeBlock, link: String) -> Edit {
     let margin = &document.text()[document.content.line_at(block.span.start).start..block.span.start];
     let kept = margin.strip_suffix("    ").or(margin.strip_suffix('\t')).filter(|_| block.language.is_none());

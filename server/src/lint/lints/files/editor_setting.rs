@@ -3,11 +3,12 @@ use crate::model::editor::ALLOWED_COMMANDS;
 use crate::target::Target;
 
 declare_lint! {
-    /// A setting in `.vscode/settings.json` does nothing, or lets the agent run every command unasked.
+    /// A setting in `.vscode/settings.json` has no effect, or lets the agent run any command without approval.
     ///
-    /// Zoo Code reads only keys that start with `zoo-code.`, so with `target: zoo` a `roo-cline.` key is dead. It is
-    /// not reported beside its twin, as a team that uses both programs needs the two. `*` among the allowed commands
-    /// approves any command for everyone who opens the workspace and has auto-approval of commands on.
+    /// Zoo Code reads only keys that start with `zoo-code.`, so with `target: zoo` a `roo-cline.` key has no effect. It
+    /// is not reported if the matching `zoo-code.` key is there too, since a team that uses both programs needs both.
+    /// `*` among the allowed commands approves any command for everyone who opens the workspace with auto-approval of
+    /// commands turned on.
     LINT = {
         id: "editor-setting", level: Warning, run: Each(&[Role::EditorSettings], check),
         bad: "@@ .roo/roo-ls.yaml\ntarget: zoo\n@@ .vscode/settings.json\n{\"roo-cline.allowedCommands\": [\"npm test\"]}",
@@ -28,13 +29,14 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let (old, new) = (workspace.editor_settings(Target::Roo), workspace.editor_settings(Target::Zoo));
         let known: rustc_hash::FxHashSet<&str> = new.written().map(|entry| &*entry.name).collect();
         for entry in old.written() {
-            let twin = entry.name.replacen(Target::Roo.settings_prefix(), Target::Zoo.settings_prefix(), 1);
-            if known.contains(&*twin) {
+            let zoo_key = entry.name.replacen(Target::Roo.settings_prefix(), Target::Zoo.settings_prefix(), 1);
+            if known.contains(&*zoo_key) {
                 continue;
             }
-            let name = words::excerpt(&twin, 80);
+            let name = words::excerpt(&zoo_key, 80);
             let finding = findings.add(document.at(entry.key.span), format!("Zoo ignores this key; it reads `{name}`"));
-            finding.risky_edit(format!("Rename it to `{name}`"), [Edit::replace(entry.key.span, edit::quoted(&twin))]);
+            finding
+                .unsafe_edit(format!("Rename it to `{name}`"), [Edit::replace(entry.key.span, edit::quoted(&zoo_key))]);
         }
     }
 }
@@ -44,7 +46,7 @@ mod tests {
     use crate::testing::assert_lint;
 
     #[test]
-    fn renames_a_dead_key_unless_it_has_a_twin() {
+    fn renames_a_roo_key_unless_the_zoo_key_exists() {
         let fixture = r#"
 @@ .roo/roo-ls.yaml
 target: zoo

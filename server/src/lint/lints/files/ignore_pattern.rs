@@ -3,12 +3,12 @@ use crate::model::rooignore::{self, MOST_LINES};
 use crate::text::{BOM, line_ending};
 
 declare_lint! {
-    /// A line of `.rooignore` cannot match what it means.
+    /// A line of `.rooignore` does not match what its author intended.
     ///
-    /// The files that it should hide stay readable. Roo's matcher knows no `./`, `{a,b}` or `[!a]`, takes a trailing
-    /// `# comment` and leading spaces as part of the name, and needs `/` between folders. Nothing below a blocked
-    /// folder can be let back in with `!`. It hands an unknown escape or bracket on to a regex; roo-ls takes such a line
-    /// to block nothing.
+    /// The files that it should hide stay readable. Roo's matcher does not support `./`, `{a,b}` or `[!a]`, treats a
+    /// trailing `# comment` and leading spaces as part of the name, and needs `/` between folders. `!` cannot unblock
+    /// anything inside a blocked folder. The matcher passes an unknown escape or bracket on to a regex, and roo-ls
+    /// treats such a line as blocking nothing.
     LINT = {
         id: "ignore-pattern", level: Warning, run: Each(&[Role::RooIgnore], check),
         bad: "@@ .rooignore\n./secrets\n*.{pem,key}",
@@ -17,10 +17,10 @@ declare_lint! {
 }
 
 const NOTHING_BEFORE: &str =
-    "`!` lets back in what an earlier line blocks, and there is none; it blocks nothing itself";
+    "`!` only unblocks what an earlier line blocks, and there is none; it blocks nothing itself";
 
-/// What is wrong with a pattern, and the lines that mean what it was to mean.
-type Complaint = (String, Vec<String>);
+/// What is wrong with a pattern, and the lines that should replace it.
+type Problem = (String, Vec<String>);
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
@@ -38,9 +38,10 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let span = Span::of(line, text);
         if line.trim_end().contains('\r') {
             let meant = line.replace('\r', "\n");
-            let message = "a carriage return alone ends no line for Roo, so this is all one line, and blocks nothing";
+            let message =
+                "a lone carriage return does not end a line for Roo, so this is all one line, and blocks nothing";
             let shown = Span::new(span.start, span.start + line.find('\r').unwrap_or(0));
-            findings.add(document.at(shown), message).risky_edit("Use line feeds", [Edit::replace(span, meant)]);
+            findings.add(document.at(shown), message).unsafe_edit("Use line feeds", [Edit::replace(span, meant)]);
             continue;
         }
         if !rooignore::is_pattern(line.trim_start()) {
@@ -48,92 +49,90 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
         let is_first_exception = line.starts_with('!') && !has_blocked;
         has_blocked |= !line.starts_with('!');
-        let complaint = misspelt(line.trim_end())
-            .or_else(|| {
-                Some((
-                    format!(
-                        "{}, so roo-ls cannot tell what this line matches for Roo",
-                        rooignore::unsupported_syntax(line)?
-                    ),
-                    vec![],
-                ))
-            })
+        let problem = common_mistake(line.trim_end())
+            .or_else(|| unsupported(line))
             .or_else(|| is_first_exception.then(|| (NOTHING_BEFORE.into(), vec![])))
-            .or_else(|| futile_exception(workspace, number, line.trim_end()));
-        let Some((message, meant)) = complaint else { continue };
+            .or_else(|| ineffective_exception(workspace, number, line.trim_end()));
+        let Some((message, meant)) = problem else { continue };
         let finding = findings.add(document.at(span), message);
         if !meant.is_empty() {
             let title =
                 format!("Write {}", words::list(meant.iter().map(|line| words::excerpt(line, 40)).take(4), "and"));
-            finding.risky_edit(title, [Edit::replace(span, meant.join(line_ending(document.text())))]);
+            finding.unsafe_edit(title, [Edit::replace(span, meant.join(line_ending(document.text())))]);
         }
     }
 }
 
-fn misspelt(line: &str) -> Option<Complaint> {
+fn unsupported(line: &str) -> Option<Problem> {
+    let reason = rooignore::unsupported_syntax(line)?;
+    Some((format!("{reason}, so roo-ls cannot tell what this line matches for Roo"), Vec::new()))
+}
+
+fn common_mistake(line: &str) -> Option<Problem> {
     let tests = [leading_space, trailing_comment, dot_slash, backslashes, braces, negated_class];
     tests.iter().find_map(|test| test(line)).map(|(message, meant)| (message.to_owned(), meant))
 }
 
-type Slip = Option<(&'static str, Vec<String>)>;
+type Mistake = Option<(&'static str, Vec<String>)>;
 
-fn leading_space(line: &str) -> Slip {
+fn leading_space(line: &str) -> Mistake {
     line.starts_with([' ', '\t'])
         .then(|| ("the leading space is part of the name to match", vec![line.trim_start().into()]))
 }
 
-fn trailing_comment(line: &str) -> Slip {
+fn trailing_comment(line: &str) -> Mistake {
     let at = line.find(" #").or(line.find("\t#")).filter(|&at| !line[..at].ends_with('\\'))?;
     let meant = vec![line[at + 1..].into(), line[..at].trim_end().into()];
     Some(("a comment needs a line of its own: here it is part of the name to match", meant))
 }
 
-fn dot_slash(line: &str) -> Slip {
+fn dot_slash(line: &str) -> Mistake {
     let message = "a pattern that starts with `./` matches nothing; `/` means the root";
     line.trim_start_matches('!').starts_with("./").then(|| (message, vec![line.replacen("./", "/", 1)]))
 }
 
-fn backslashes(line: &str) -> Slip {
+fn backslashes(line: &str) -> Mistake {
     const ESCAPABLE: [char; 12] = [' ', '#', '!', '[', ']', '?', '\\', '{', '}', '(', ')', '$'];
     let is_separator = |(at, _): (usize, &str)| {
         let (before, after) = (line[..at].trim_start_matches('!'), &line[at + 1..]);
-        // `\*` and `*\.log` are escapes, if needless ones; `logs\*` and `config\.env` are paths.
+        // `\*` and `*\.log` are escapes, though unnecessary ones. `logs\*` and `config\.env` are Windows paths.
         let is_escape = after.starts_with(['*', '.']) && (before.is_empty() || before.ends_with('*'));
         !after.starts_with(ESCAPABLE) && !is_escape
     };
-    let message = "`\\` escapes the next character; folders are set apart by `/`, on Windows too";
+    let message = "`\\` escapes the next character; separate folders with `/`, on Windows too";
     (!line.contains('/') && line.match_indices('\\').any(is_separator))
         .then(|| (message, vec![line.replace('\\', "/")]))
 }
 
-fn braces(line: &str) -> Slip {
+fn braces(line: &str) -> Mistake {
     let (before, rest) = line.split_once('{').filter(|(before, _)| !before.ends_with('\\'))?;
     let (choices, after) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))?;
-    // Each pair of braces multiplies the lines.
-    let is_modest = line.len() < 200 && line.matches('{').count() < 4;
-    let expanded = choices.split(',').filter(|_| is_modest).map(|choice| format!("{before}{}{after}", choice.trim()));
+    // Each pair of braces multiplies the number of lines, so only short patterns are expanded.
+    let is_small = line.len() < 200 && line.matches('{').count() < 4;
+    let expanded = choices.split(',').filter(|_| is_small).map(|choice| format!("{before}{}{after}", choice.trim()));
     Some(("`{a,b}` is matched literally; write one line for each", expanded.collect()))
 }
 
-fn negated_class(line: &str) -> Slip {
+fn negated_class(line: &str) -> Mistake {
     let is_used = |class: &&str| line.find(class).is_some_and(|at| !line[..at].ends_with('\\'));
     let message = "Roo's matcher does not negate a class: this matches the very characters that it should leave out";
     ["[!", "[^"].iter().any(is_used).then(|| (message, Vec::new()))
 }
 
-/// `!build/notes.md` after `build/`.
-fn futile_exception(workspace: &Workspace, number: usize, line: &str) -> Option<Complaint> {
+/// Finds an exception that has no effect, such as `!build/notes.md` after `build/`.
+fn ineffective_exception(workspace: &Workspace, number: usize, line: &str) -> Option<Problem> {
     let folder = path::parent(line.strip_prefix('!')?.trim_matches('/'));
     let literal =
         folder.split('/').take_while(|part| !part.contains(['*', '?', '[', '\\'])).collect::<Vec<_>>().join("/");
     let block = workspace.rooignore()?.blocks(&literal, true)?;
-    // Let each folder on the way back in, and block what else is in it.
-    let on_the_way = path::with_folders(&literal).filter(|at| at.len() >= block.matched.len());
-    let mut meant: Vec<String> = on_the_way.flat_map(|at| [format!("!/{at}/"), format!("/{at}/*")]).collect();
+    // The fix unblocks each parent folder, and blocks everything else in it.
+    let parents = path::with_folders(&literal).filter(|parent_path| parent_path.len() >= block.matched.len());
+    let mut meant: Vec<String> =
+        parents.flat_map(|parent_path| [format!("!/{parent_path}/"), format!("/{parent_path}/*")]).collect();
     meant.push(line.into());
     let is_earlier = block.line < Some(number);
     let message = format!(
-        "this lets nothing back in, because {} blocks the whole folder; block `{}/*` instead",
+        "this unblocks nothing, because {} blocks the whole folder; block `{}/*` instead",
         block.describe(),
         block.matched
     );

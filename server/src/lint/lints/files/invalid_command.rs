@@ -30,8 +30,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             unknown_mode(workspace, document, mode, "Roo will not switch", findings);
         }
     }
-    for (file, stray) in command::strays(&workspace.snapshot, layout::COMMANDS) {
-        findings.add(Location::file(workspace, file), stray.to_string());
+    for (file, problem) in command::strays(&workspace.snapshot, layout::COMMANDS) {
+        findings.add(Location::file(workspace, file), problem.to_string());
     }
 }
 
@@ -50,7 +50,7 @@ fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault,
             let message = format!("Roo drops `{key}`, because it is {} and not text; put it in quotes", value.kind());
             let (finding, written) = (findings.add(document.at(*span), message), span.text(document.text()));
             if value.style != Style::Block && !written.contains('\n') {
-                finding.risky_edit("Quote it", [Edit::replace(*span, edit::quoted(written))]);
+                finding.unsafe_edit("Quote it", [Edit::replace(*span, edit::quoted(written))]);
             }
         }
     }

@@ -59,11 +59,11 @@ fn report<'a>(
     let location = span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span));
     let finding = findings.add(location, fault.to_string());
     match fault {
-        // The quotes keep a name of digits from being a number.
+        // Quote a name that YAML would otherwise read as a number, a boolean or null.
         Fault::NameMismatch(span, folder) if skill::is_valid_name(folder) => {
             let is_word = folder.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(&&**folder);
             let name = if is_word { folder.clone() } else { edit::quoted(folder) };
-            finding.risky_edit(format!("Name it `{folder}`"), [Edit::replace(*span, name)])
+            finding.unsafe_edit(format!("Name it `{folder}`"), [Edit::replace(*span, name)])
         }
         _ => finding,
     }

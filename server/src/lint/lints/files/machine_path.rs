@@ -18,13 +18,14 @@ declare_lint! {
 }
 
 const HOMES: [&str; 5] = ["/Users/", "/home/", "/var/home/", "/mnt/c/Users/", "/c/Users/"];
-/// Home folders that are the same on every machine, or in every container of an image.
-const NOBODYS: [&str; 9] = ["Shared", "app", "appuser", "codespace", "gitpod", "linuxbrew", "node", "runner", "vscode"];
-/// Each path is looked for on disk, so only this many get a fix.
+/// User names whose home folder is the same on every machine, or in every container of an image.
+const SHARED_USERS: [&str; 9] =
+    ["Shared", "app", "appuser", "codespace", "gitpod", "linuxbrew", "node", "runner", "vscode"];
+/// Finding a fix needs lookups on disk, so only this many paths get one.
 const MOST_FIXES: usize = 200;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    // The global file is one person's own.
+    // The global file belongs to one user, so it may have such paths.
     if path::name(&document.path) != path::name(layout::MCP) {
         return;
     }
@@ -35,7 +36,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         for (node, text) in super::texts_of(&server.value, &["command", "cwd", "args", "env"]) {
             let (option, written) = text.split_at(start_of_path(text));
             let whole = written.trim_start_matches("file://").replace('\\', "/");
-            let Some(rest) = below_own_place(&whole) else { continue };
+            let Some(rest) = strip_personal_prefix(&whole) else { continue };
             let message = format!(
                 "this path is one machine's, so server `{}` fails on others; start it with `${{workspaceFolder}}` or `${{env:NAME}}`",
                 words::excerpt(&server.name, 60)
@@ -43,42 +44,44 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             let finding = findings.add(document.at(node.span), message).info_if(is_disabled || *is_private);
             count += 1;
             let can_fix = count <= MOST_FIXES && !written.starts_with("file:");
-            if let Some(inside) = can_fix.then(|| in_workspace(workspace, &whole, rest)).flatten() {
+            if can_fix && let Some(inside) = in_workspace(workspace, &whole, rest) {
                 let meant = format!("${{workspaceFolder}}/{inside}");
                 let meant = meant.trim_end_matches('/');
                 let title = format!("Change it to `{}`", words::excerpt(meant, 100));
-                finding.risky_edit(title, [edit::set_string(document.text(), node, &format!("{option}{meant}"))]);
+                finding.unsafe_edit(title, [edit::set_string(document.text(), node, &format!("{option}{meant}"))]);
             }
-            if findings.is_swamped() {
+            if findings.is_over_limit() {
                 return;
             }
         }
     }
 }
 
-/// After the `=` of `--config=…`, or else at the start.
+/// The offset at which a path starts in an argument: after the `=` of `--config=…`, or else 0.
 fn start_of_path(text: &str) -> usize {
     text.split_once('=').filter(|(option, _)| option.starts_with('-')).map_or(0, |(option, _)| option.len() + 1)
 }
 
-/// What follows the home folder or the drive that a path starts with.
-fn below_own_place(whole: &str) -> Option<&str> {
-    let on_drive = [whole, whole.trim_start_matches('/')].into_iter().find(|at| path::has_drive(at)).map(|at| &at[2..]);
+/// The rest of a path that starts with a personal home folder or a drive letter.
+fn strip_personal_prefix(whole: &str) -> Option<&str> {
+    let on_drive =
+        [whole, whole.trim_start_matches('/')].into_iter().find(|form| path::has_drive(form)).map(|form| &form[2..]);
     let in_homes = HOMES.iter().find_map(|home| on_drive.unwrap_or(whole).strip_prefix(home));
     let Some((user, rest)) = in_homes.map(|rest| rest.split_once('/').unwrap_or((rest, ""))) else { return on_drive };
-    let is_personal = !user.is_empty() && !user.contains("${") && !NOBODYS.contains(&user);
+    let is_personal = !user.is_empty() && !user.contains("${") && !SHARED_USERS.contains(&user);
     (is_personal || (on_drive.is_some() && !user.contains("${"))).then_some(rest)
 }
 
-/// The place in this workspace that a path into some checkout of it names. `rest` is its end, after the home folder.
+/// The workspace path that `whole` refers to, if it points into some checkout of this workspace. `rest` is the part of
+/// `whole` after the home folder.
 fn in_workspace(workspace: &Workspace, whole: &str, rest: &str) -> Option<String> {
     const INNER_FOLDERS: [&str; 7] = ["bin", "build", "dist", "lib", "node_modules", "site-packages", "src"];
     if let Some(inside) = workspace.below_root(&format!("{whole}/")) {
         return Some(inside);
     }
     let parts: Vec<&str> = rest.split('/').filter(|part| !part.is_empty()).collect();
-    // What lies below such a folder is part of another project, or of an installed package.
-    let can_hold_root = |part: &&&str| !part.starts_with('.') && !INNER_FOLDERS[4..6].contains(part);
+    // A path inside a hidden or package folder belongs to another project or to an installed package.
+    let can_hold_root = |part: &&&str| !part.starts_with('.') && !["node_modules", "site-packages"].contains(part);
     let roots = parts.iter().take(20).take_while(can_hold_root).enumerate();
     roots.filter(|(_, root)| !INNER_FOLDERS.contains(root)).find_map(|(at, root)| {
         let inside = parts[at + 1..].join("/");
@@ -97,7 +100,7 @@ mod tests {
     use crate::testing::Fixture;
 
     /// The level of the finding on this argument, and the argument after its fix.
-    fn judge(argument: &str, is_disabled: bool) -> Option<(Level, String)> {
+    fn level_and_fix(argument: &str, is_disabled: bool) -> Option<(Level, String)> {
         let fixture = Fixture::new("@@ tools/db.js\n@@ index.js\n");
         let root = fixture.workspace().probe.root().to_owned();
         let argument = argument.replace("NAME", crate::text::path::name(&root));
@@ -115,7 +118,7 @@ mod tests {
             (r"--script=D:\shop\tools\db.js", "--script=${workspaceFolder}/tools/db.js"),
             ("/Users/ann/tools/index.js", "${workspaceFolder}/index.js"),
         ] {
-            assert_eq!(judge(argument, false), Some((Level::Warning, fixed.into())));
+            assert_eq!(level_and_fix(argument, false), Some((Level::Warning, fixed.into())));
         }
     }
 
@@ -128,10 +131,10 @@ mod tests {
     #[test]
     fn a_path_into_something_else_is_left() {
         for argument in ["/home/ann", "/Users/ann/db/dist/index.js", "C:/node_modules/db/index.js", "file:///C:/a.db"] {
-            assert_eq!(judge(argument, true), Some((Level::Info, argument.into())));
+            assert_eq!(level_and_fix(argument, true), Some((Level::Info, argument.into())));
         }
         for argument in ["/usr/bin/env", "/home/node/app", "/home/${env:USER}/a", "./home/ann", "https://a.example"] {
-            assert_eq!(judge(argument, false), None, "{argument}");
+            assert_eq!(level_and_fix(argument, false), None, "{argument}");
         }
     }
 }

@@ -16,8 +16,8 @@ declare_lint! {
     }
 }
 
-/// A place, what is wrong there, and a fix with its title. No message quotes a value, since any may be a credential.
-type Wording = (Span, String, Option<(String, Vec<Edit>)>);
+/// A span, a message, and an optional fix with its title. No message quotes a value, since it may be a credential.
+type Problem = (Span, String, Option<(String, Vec<Edit>)>);
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
@@ -36,7 +36,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         };
         let finding = findings.add(document.at(span), message).stake(super::NO_SERVER);
         if let Some((title, edits)) = fix {
-            finding.risky_edit(title, edits);
+            finding.unsafe_edit(title, edits);
         }
     }
 }
@@ -58,24 +58,27 @@ fn url_by_another_name(text: &str, server: &Node) -> Option<(String, Vec<Edit>)>
     mcp::accepts_renamed(server, &entry.name, "url").then_some((title, edits))
 }
 
-fn no_servers(text: &str, root: &Node) -> Wording {
+fn no_servers(text: &str, root: &Node) -> Problem {
     if let Some(Entry { key, value, .. }) = root.entry(LIST_KEY) {
         return (key.span, format!("`{LIST_KEY}` must be an object of servers by name, and is {}", value.kind()), None);
     }
-    match root.entries().iter().find(|at| words::nearest(&at.name, [LIST_KEY, "servers", "context_servers"]).is_some())
+    match root
+        .entries()
+        .iter()
+        .find(|candidate| words::nearest(&candidate.name, [LIST_KEY, "servers", "context_servers"]).is_some())
     {
         Some(entry) => {
             let message = format!("Roo reads servers from `{LIST_KEY}`, not from `{}`", entry.name);
             (entry.key.span, message, Some(renaming(text, entry, LIST_KEY)))
         }
         None => {
-            let message = format!("the servers must stand in an object under the key `{LIST_KEY}`");
+            let message = format!("the servers must be in an object under the key `{LIST_KEY}`");
             (Span::new(root.span.start, root.span.start + 1), message, None)
         }
     }
 }
 
-fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault: &KeyFault) -> Wording {
+fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault: &KeyFault) -> Problem {
     let Entry { name, key, value } = &server.entries()[index];
     let written = value.as_str().unwrap_or_default();
     let removal = || Some((format!("Remove `{name}`"), edit::remove_entry(text, server, index)));
@@ -86,11 +89,11 @@ fn bad_key(text: &str, server: &Node, transport: Transport, index: usize, fault:
     };
     match fault {
         KeyFault::Forbidden => {
-            // Only a `type` tells which of `command` and `url` is meant, and the server may need what is in `env`.
+            // Only a `type` shows whether `command` or `url` is intended. `env` is kept because the server may need it.
 
-            let is_overruled = ["command", "url", "args"].contains(&&**name) && server.get("type").is_some();
+            let is_contradicted_by_type = ["command", "url", "args"].contains(&&**name) && server.get("type").is_some();
             let message = format!("a server with a `{has}` cannot have `{name}`");
-            (key.span, message, removal().filter(|_| value.is_empty() || is_overruled))
+            (key.span, message, removal().filter(|_| value.is_empty() || is_contradicted_by_type))
         }
         KeyFault::Null => (key.span, format!("`{name}` cannot be null; leave it out"), removal()),
         KeyFault::EmptyCommand => (value.span, "`command` is empty".into(), None),
@@ -134,7 +137,7 @@ fn describe(shape: Shape) -> &'static str {
     }
 }
 
-/// What a value of the wrong shape probably means, with a title for that change.
+/// The fix for a value of the wrong type, as a title and the replacement source.
 fn reshaped(text: &str, shape: Shape, value: &Node) -> Option<(&'static str, String)> {
     match (shape, &value.value) {
         (Shape::Flag, Value::String(word)) => Some(("Remove the quotes", word.parse::<bool>().ok()?.to_string())),
@@ -150,7 +153,7 @@ fn reshaped(text: &str, shape: Shape, value: &Node) -> Option<(&'static str, Str
     }
 }
 
-/// 7200 is two hours, and not seven seconds.
+/// Converts a timeout that looks like milliseconds. A number such as 7200 is left alone, since it may mean two hours.
 fn from_milliseconds(number: f64) -> Option<(&'static str, String)> {
     let seconds = number / 1000.0;
     (seconds.fract() == 0.0 && (4.0..=3600.0).contains(&seconds))
@@ -175,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn words_each_fault_and_mends_what_it_can() {
+    fn reports_each_fault_and_fixes_what_it_can() {
         let fixture = r#"
 @@ .roo/mcp.json
 {"mcpServers": {

@@ -4,13 +4,13 @@ use crate::syntax::{Entry, Value};
 use crate::target::{servers, tools};
 
 declare_lint! {
-    /// Roo accepts a server in `.roo/mcp.json`, but not as it is meant.
+    /// Roo accepts a server in `.roo/mcp.json`, but the server will not work as intended.
     ///
-    /// Keys of other clients, such as `autoApprove`, are dropped, and Roo has no list of allowed tools. Only
-    /// `${env:NAME}` and `${workspaceFolder}` are filled in, so `${NAME}` reaches the server as it is. A `__` in a
-    /// server's name breaks the names of its tools, and so does a name that takes `mcp--<server>--<tool>` past 64
-    /// characters. This is an info in a disabled server, for an empty value, and for a `url` without a `type`, which is
-    /// taken for the old SSE transport.
+    /// Roo ignores keys of other clients, such as `autoApprove`, and has no list of allowed tools. It expands only
+    /// `${env:NAME}` and `${workspaceFolder}`, so `${NAME}` reaches the server unchanged. A `__` in a server's name
+    /// breaks the names of its tools, and so does a name that makes `mcp--<server>--<tool>` longer than 64 characters.
+    /// This is an info in a disabled server, for an empty value, and for a `url` without a `type`, which Roo treats as
+    /// the old SSE transport.
     LINT = {
         id: "mcp-setting", level: Warning, run: Each(&[Role::Mcp], check),
         bad: concat!("@@ .roo/mcp.json\n", r#"{"mcpServers": {"docs": {"command": "docs", "env": {"KEY": "${KEY}"}, "autoApprove": ["search"]}}}"#),
@@ -19,7 +19,7 @@ declare_lint! {
 }
 
 /// Keys of other clients, with Roo's key of the same meaning and shape if it has one.
-const FOREIGN: [(&str, Option<&str>); 11] = [
+const OTHER_CLIENTS_KEYS: [(&str, Option<&str>); 11] = [
     ("autoApprove", Some("alwaysAllow")),
     ("excludeTools", Some("disabledTools")),
     ("blockedTools", Some("disabledTools")),
@@ -38,8 +38,8 @@ const ALLOW_LISTS: &str = "allow allowed allowedtools allowlist allowtools enabl
                            includetools only onlyallow onlytools toolallowlist tools whitelist";
 
 /// Roo cuts the full name of a tool to this many characters.
-const LONGEST_TOOL_NAME: usize = 64;
-/// No server has more keys, or variables, than this.
+const MAX_TOOL_NAME_LEN: usize = 64;
+/// The maximum number of keys or variables that are checked in one server. No real server has more.
 const MOST_KEYS: usize = 1000;
 
 /// Reports on one server.
@@ -58,12 +58,13 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         server.check_name(entry, &mut taken);
         server.check_type();
         entry.value.entries().iter().take(MOST_KEYS).for_each(|entry| server.check_key(entry));
-        // A shell fills in `${NAME}` itself.
+        // A shell expands `${NAME}` in its arguments itself, so `args` is skipped for one.
         let program = path::name(entry.value.text("command").unwrap_or_default());
         let is_shell = ["sh", "bash", "zsh", "pwsh", "powershell"].contains(&program);
-        let keys = &["args", "command", "cwd", "url", "env", "headers"][usize::from(is_shell)..];
+        let keys = ["args", "command", "cwd", "url", "env", "headers"];
+        let keys = if is_shell { &keys[1..] } else { &keys[..] };
         for (text, _) in super::texts_of(&entry.value, keys) {
-            if server.findings.is_swamped() {
+            if server.findings.is_over_limit() {
                 return;
             }
             server.check_placeholders(text);
@@ -82,9 +83,9 @@ impl Server<'_> {
 
     fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut rustc_hash::FxHashSet<String>) {
         let longest = self.tools("alwaysAllow").max_by_key(|tool| tools::cleaned(tool).len());
-        let fits = |name: &str| tools::mcp_tool_name(name, longest.unwrap_or("a")).len() <= LONGEST_TOOL_NAME;
+        let fits = |name: &str| tools::mcp_tool_name(name, longest.unwrap_or("a")).len() <= MAX_TOOL_NAME_LEN;
         let is_split = |name: &str| tools::cleaned(name).contains("__");
-        let cut = |lost| format!("with this name, {lost} is cut to {LONGEST_TOOL_NAME} characters; shorten the name");
+        let cut = |lost| format!("with this name, {lost} is cut to {MAX_TOOL_NAME_LEN} characters; shorten the name");
         let message = match longest {
             _ if is_split(name) => "Roo takes `__` for a separator, so no tool of this server can be called".into(),
             _ if fits(name) || !fits("a") => return,
@@ -94,7 +95,7 @@ impl Server<'_> {
         let meant = if fits(name) { name } else { path::name(name) }.replace("__", "-");
         let is_better = !meant.is_empty() && fits(&meant) && !is_split(&meant) && taken.insert(tools::cleaned(&meant));
         let renaming = Vec::from_iter(is_better.then(|| edit::set_string(self.document.text(), key, &meant)));
-        self.add(key.span, message).risky_edit(format!("Rename it to `{}`", words::excerpt(&meant, 60)), renaming);
+        self.add(key.span, message).unsafe_edit(format!("Rename it to `{}`", words::excerpt(&meant, 60)), renaming);
     }
 
     fn check_type(&mut self) {
@@ -103,9 +104,9 @@ impl Server<'_> {
         let url = &server.entries()[index];
         let is_sse = url.value.as_str().is_none_or(|url| url.split(['/', '?']).any(|part| part == "sse"));
         if !is_sse && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none()) {
-            let typing = edit::insert_entry(self.document.text(), server, index, "type", r#""streamable-http""#);
+            let add_type = edit::insert_entry(self.document.text(), server, index, "type", r#""streamable-http""#);
             let message = "without a `type`, Roo connects by the old SSE transport; write `streamable-http`, or `sse` if that is meant";
-            self.add(url.key.span, message).info().risky_edit("Add the type `streamable-http`", typing);
+            self.add(url.key.span, message).info().unsafe_edit("Add the type `streamable-http`", add_type);
         }
     }
 
@@ -120,10 +121,11 @@ impl Server<'_> {
             }
             return;
         }
-        let foreign = FOREIGN.iter().find(|(known, _)| words::folded(known) == folded).map(|(_, meant)| *meant);
+        let foreign =
+            OTHER_CLIENTS_KEYS.iter().find(|(known, _)| words::folded(known) == folded).map(|(_, meant)| *meant);
         let misspelt = || words::nearest(name, servers::keys()).filter(|known| **known != **name).map(Some);
         let Some(meant) = foreign.or_else(misspelt) else { return };
-        // What asks for no more than Roo does anyway is harmless.
+        // A key that only asks for what Roo does anyway is harmless.
         let transport = || server.text("type").unwrap_or(if server.get("url").is_some() { "sse" } else { "stdio" });
         match &value.value {
             Value::Bool(is_on) if *is_on == (folded == "enabled") => return,
@@ -132,7 +134,7 @@ impl Server<'_> {
                 let edits = [edit::set_string(text, key, "disabled"), Edit::replace(value.span, "true")];
                 let finding = self.add(key.span, dropped() + "; its key for this is `disabled`");
                 if server.get("disabled").is_none() {
-                    finding.risky_edit(r#"Write `"disabled": true`"#, edits);
+                    finding.unsafe_edit(r#"Write `"disabled": true`"#, edits);
                 }
                 return;
             }
@@ -147,7 +149,7 @@ impl Server<'_> {
         let finding = self.add(key.span, format!("{}; its key for this is `{meant}`", dropped()));
         finding.info_if(value.is_empty() || is_repeat);
         if mcp::accepts_renamed(server, name, meant) && server.get(meant).is_none() {
-            finding.risky_edit(format!("Rename it to `{meant}`"), [edit::set_string(text, key, meant)]);
+            finding.unsafe_edit(format!("Rename it to `{meant}`"), [edit::set_string(text, key, meant)]);
         }
     }
 
@@ -159,16 +161,16 @@ impl Server<'_> {
             let (name, _) = written[at + 2..].split_once('}').filter(|(name, _)| name.len() <= 100)?;
             Some((&written[at..at + name.len() + 3], name))
         });
-        // Amid other text, as in a password, a bare `$` may be meant as it is.
+        // Inside other text, such as a password, a bare `$` may be literal.
         let inner = written.trim_matches('"').trim_start_matches("Bearer ");
         let bare = inner.strip_prefix('$').filter(|name| is_variable(name) && name.contains('_') && name.len() <= 100);
         for (placeholder, name) in braced.chain(bare.map(|name| (inner, name))) {
-            // A name that the server is given in `env` is one that a bridge such as mcp-remote fills in.
+            // A bridge such as mcp-remote expands a name that it is given in `env`.
             let is_passed_on = self.node.get("args").is_some_and(|args| args.span.covers(node.span))
                 && self
                     .node
                     .get("env")
-                    .is_some_and(|env| env.entries().iter().take(MOST_KEYS).any(|at| *at.name == *name));
+                    .is_some_and(|env| env.entries().iter().take(MOST_KEYS).any(|entry| *entry.name == *name));
             if name == "workspaceFolder" || name.strip_prefix("env:").is_some_and(is_name) || is_passed_on {
                 continue;
             }
@@ -186,7 +188,7 @@ impl Server<'_> {
                 }
             };
             self.add(span, format!("Roo passes `{placeholder}` on as it is; did you mean `{meant}`?"))
-                .risky_edit(format!("Change it to `{meant}`"), [Edit::replace(span, meant)]);
+                .unsafe_edit(format!("Change it to `{meant}`"), [Edit::replace(span, meant)]);
         }
     }
 }
@@ -197,7 +199,7 @@ mod tests {
     use crate::testing::Fixture;
 
     /// The levels of the findings on these servers, and the servers after all fixes.
-    fn judge(servers: &str) -> (Vec<Level>, String) {
+    fn levels_and_fix(servers: &str) -> (Vec<Level>, String) {
         let (fixture, start) = (Fixture::default(), r#"{"mcpServers": {"#);
         let found = fixture.write(".roo/mcp.json", format!("{start}{servers}}}}}")).findings_of(&super::LINT);
         let fixed = fixture.fix(&super::LINT).read(".roo/mcp.json");
@@ -221,7 +223,10 @@ mod tests {
             (r#""cwd": "${input:dir}", "disabled": true"#, Info, ""),
         ] {
             let server = |setting| format!(r#""a": {{"command": "a", {setting}}}"#);
-            assert_eq!(judge(&server(setting)), (vec![level], server(if fixed.is_empty() { setting } else { fixed })));
+            assert_eq!(
+                levels_and_fix(&server(setting)),
+                (vec![level], server(if fixed.is_empty() { setting } else { fixed }))
+            );
         }
     }
 
@@ -229,11 +234,14 @@ mod tests {
     fn a_name_must_leave_the_tools_callable() {
         let long = "github.com/example/servers/tree/main/src/thinking";
         let server = |name: &str, tool| format!(r#""{name}": {{"command": "a", "alwaysAllow": ["{tool}"]}}"#);
-        assert_eq!(judge(&server("team__docs", "a")), (vec![Warning], server("team-docs", "a")));
-        assert_eq!(judge(&server(long, "fifteen_letters")).0, []);
-        assert_eq!(judge(&server(long, "sixteen_letters_")), (vec![Warning], server("thinking", "sixteen_letters_")));
+        assert_eq!(levels_and_fix(&server("team__docs", "a")), (vec![Warning], server("team-docs", "a")));
+        assert_eq!(levels_and_fix(&server(long, "fifteen_letters")).0, []);
+        assert_eq!(
+            levels_and_fix(&server(long, "sixteen_letters_")),
+            (vec![Warning], server("thinking", "sixteen_letters_"))
+        );
         let both = [server("a__b", "a"), server("a-b", "a")].join(", ");
-        assert_eq!(judge(&both), (vec![Warning], both));
+        assert_eq!(levels_and_fix(&both), (vec![Warning], both));
     }
 
     #[test]

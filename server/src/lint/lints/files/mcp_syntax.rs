@@ -19,7 +19,10 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     if is_blank(document.text()) {
         let message = format!("an empty file is not JSON; write `{NO_SERVERS}`, or remove the file");
         let filling = Edit::replace(Span::new(0, document.text().len()), format!("{NO_SERVERS}\n"));
-        findings.add(document.at(Span::at(0)), message).stake(super::NO_SERVER).risky_edit("Write that", [filling]);
+        findings
+            .add(document.at(Span::at(0)), message)
+            .stake(super::NO_SERVER)
+            .unsafe_edit("Write an empty list of servers", [filling]);
         return;
     }
     for error in &McpFile::of(&document.content).parsed.errors {

@@ -23,10 +23,10 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 use crate::lint::prelude::*;
 use crate::model::front_matter::{Fault, ModeName};
 
-/// What is at stake in an error of `mcp.json`.
+/// The consequence of any error in `mcp.json`.
 const NO_SERVER: &str = "Roo will start no server from this file";
 
-/// The texts that a server has under these keys: on their own, in a list or in an object.
+/// The strings that a server has under these keys, directly or inside a list or an object.
 fn texts_of<'a>(server: &'a Node, keys: &[&str]) -> impl Iterator<Item = (&'a Node, &'a str)> {
     let members = |value: &'a Node| value.items().iter().chain(value.entries().iter().map(|entry| &entry.value));
     let values = keys.iter().filter_map(|key| server.get(key)).flat_map(move |value| members(value).chain([value]));
@@ -49,8 +49,8 @@ fn unknown_mode(workspace: &Workspace, document: &Document, mode: &ModeName, eff
             format!("there is no mode `{}`, so {effect}{}", words::excerpt(slug, 60), words::did_you_mean(nearest));
         let (finding, written) = (findings.add(document.at(mode.span), message), mode.span.text(document.text()));
         if let Some(nearest) = nearest.filter(|_| written.contains(slug)) {
-            let mended = written.replacen(slug, nearest, 1);
-            finding.risky_edit(format!("Change it to `{nearest}`"), [Edit::replace(mode.span, mended)]);
+            let corrected = written.replacen(slug, nearest, 1);
+            finding.unsafe_edit(format!("Change it to `{nearest}`"), [Edit::replace(mode.span, corrected)]);
         }
     }
 }

@@ -2,11 +2,11 @@ use crate::lint::prelude::*;
 use crate::snapshot::Misencoding;
 
 declare_lint! {
-    /// A file other than a rule is not UTF-8, or holds NUL characters.
+    /// A file other than a rule is not UTF-8, or contains NUL characters.
     ///
     /// Roo reads all its files as UTF-8. Windows PowerShell 5 writes UTF-16 with `>` and `>>`, and a `.rooignore` made
-    /// that way blocks nothing. No other fix changes such a file, and this one only where a byte order mark names the
-    /// encoding.
+    /// that way blocks nothing. No other lint's fix changes such a file. This lint's fix converts it only if a byte
+    /// order mark identifies the encoding.
     LINT = {
         id: "file-encoding", level: Warning, run: Each(ROLES, check),
         bad: "@@ .rooignore (saved as UTF-16)",

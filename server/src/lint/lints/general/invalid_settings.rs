@@ -32,7 +32,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }));
     }
     if path::leaves_root(workspace.snapshot.real_path(layout::SETTINGS)) && !problems.is_empty() {
-        let location = Location::new(layout::SETTINGS, &<_>::default(), Span::at(0));
+        let location = Location::new(layout::SETTINGS, &Default::default(), Span::at(0));
         findings.add(location, "the settings that this link leads to are not valid");
         return;
     }
@@ -47,8 +47,8 @@ fn describe(fault: &Fault) -> String {
         Fault::WrongType { setting, wanted } => format!("{setting} must be {wanted}"),
         Fault::NotAChoice { setting, typed, choices } => {
             let choices = || choices.iter().map(String::as_str);
-            let meant =
-                words::nearest(typed, choices()).or(choices().find(|at| typed.len() > 2 && at.starts_with(typed)));
+            let meant = words::nearest(typed, choices())
+                .or(choices().find(|choice| typed.len() > 2 && choice.starts_with(typed)));
             format!("{setting} must be {}{}", words::list(choices(), "or"), words::did_you_mean(meant))
         }
         Fault::UnknownKey { key, known } => {

@@ -20,7 +20,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if memchr::memmem::find(text.as_bytes(), b"<<<<<<< ").is_none() || super::has_syntax_error(workspace, document) {
         return;
     }
-    // XML has no code blocks to set an example apart.
+    // XML has no code blocks, so an example in it cannot be told from a real conflict.
     if document.path.ends_with(".xml") && text.to_ascii_lowercase().contains("conflict") {
         return;
     }
@@ -45,7 +45,7 @@ mod tests {
     use crate::testing::Fixture;
 
     #[test]
-    fn passes_over_examples_and_what_an_error_names() {
+    fn ignores_examples_and_files_with_syntax_errors() {
         let conflict = "<<<<<<< HEAD\r\na\r\n||||||| base\r\n=======\r\nb\r\n>>>>>>> main\r\n";
         let fixture = Fixture::new(&format!(
             "@@ .rooignore\n.env\n{conflict}@@ .roomodes\ncustomModes: []\n{conflict}@@ .roo/rules/a.md\n```\n{conflict}```

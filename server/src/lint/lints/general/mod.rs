@@ -1,4 +1,4 @@
-//! Lints that any file can meet.
+//! Lints that apply to several kinds of file.
 
 mod file_encoding;
 pub mod invalid_baseline;
@@ -27,7 +27,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 /// The files that can have ignore comments.
 const COMMENTED: &[Role] = &[Role::Modes, Role::Rule, Role::RooIgnore, Role::Skill, Role::Command, Role::Briefing];
 
-/// Whether the file does not parse. The error then names the cause.
+/// Whether the file fails to parse, in which case its syntax error already reports the cause.
 fn has_syntax_error(workspace: &Workspace, document: &Document) -> bool {
     match document.role {
         Role::Modes => !document.modes().parsed.errors.is_empty(),

@@ -2,11 +2,11 @@ use crate::lint::prelude::*;
 use crate::syntax::markdown::{MAX_MARKUP_CHARS, MOST_LINKS};
 
 declare_lint! {
-    /// A file or a rules folder is past a limit of roo-ls, and was not read.
+    /// A file or a rules folder exceeds a limit of roo-ls, and was not read.
     ///
     /// The limits are 16 MiB for one file, 20,000 files under one rules folder, and 256 MiB for all configuration
-    /// together. Roo has no such limits, so it would try to send all of it with every request. A line of the activity log
-    /// may have 1 MiB, and an object in the queue or the log 256 levels.
+    /// together. Roo has no such limits, so it would try to send all of it with every request. A line of the activity
+    /// log may be 1 MiB long, and an object in the queue or the log may be nested 256 levels deep.
     LINT = {
         id: "too-large", level: Error, run: Once(check),
         bad: "@@ .roo/rules/database-dump.sql (17 MiB)",

@@ -13,8 +13,8 @@ declare_lint! {
     }
 }
 
-/// For each, the nearest code is searched.
-const MOST_IN_A_FILE: usize = 20;
+/// The maximum number of codes reported in one file, since each needs a search for the nearest real code.
+const MAX_PER_FILE: usize = 20;
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     // Text that explains the comment to a reader uses the word "code".
@@ -22,10 +22,10 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let comments = Comments::of(&document.content);
     let codes = comments.0.iter().flat_map(|comment| &comment.codes).map(|&span| (span, span.text(document.text())));
     let mut unknown = codes.filter(|(_, code)| is_unknown(code));
-    for (span, code) in unknown.by_ref().take(MOST_IN_A_FILE) {
+    for (span, code) in unknown.by_ref().take(MAX_PER_FILE) {
         let finding = findings.add(document.at(span), find(code).err().unwrap_or_default());
         if let Some(meant) = words::nearest(code, all().map(|lint| lint.id)) {
-            finding.risky_edit(format!("Change it to `{meant}`"), [Edit::replace(span, meant)]);
+            finding.unsafe_edit(format!("Change it to `{meant}`"), [Edit::replace(span, meant)]);
         }
     }
     if let Some((span, _)) = unknown.next() {
@@ -37,7 +37,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_flood_is_counted() {
+    fn codes_past_the_limit_are_only_counted() {
         let fixture = crate::testing::Fixture::default();
         let found =
             fixture.write(".roorules", "<!-- roo-ls: ignore[nope] -->\n".repeat(10_000)).findings_of(&super::LINT);

@@ -8,8 +8,7 @@ use crate::text::{BOM, whole_lines};
 declare_lint! {
     /// An ignore comment silences nothing.
     ///
-    /// It would hide a later mistake on its line, and in a rule it costs tokens. A comment that is quoted as code is
-    /// taken for an explanation.
+    /// It would hide a later mistake on its line, and in a rule it costs tokens. A comment inside a code span or block counts as an example.
     LINT = {
         id: "unused-ignore", level: Info, run: Once(check),
         bad: "@@ .roo/rules/tools.md\nUse apply_diff. <!-- roo-ls: ignore[removed-tool] -->",
@@ -18,23 +17,23 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    // Most lints have nothing to say about a file that does not parse.
-    let is_judged = |at: &&Document| super::COMMENTED.contains(&at.role) && !super::has_syntax_error(workspace, at);
-    let documents = workspace.documents().iter().filter(is_judged).map(|at| (at, Comments::of(&at.content)));
+    // Most lints skip a file that does not parse, so its ignore comments only look unused.
+    let is_checked = |doc: &&Document| super::COMMENTED.contains(&doc.role) && !super::has_syntax_error(workspace, doc);
+    let documents = workspace.documents().iter().filter(is_checked).map(|doc| (doc, Comments::of(&doc.content)));
     let documents: Vec<_> = documents.filter(|(_, comments)| !comments.0.is_empty()).collect();
     let mut named = FxHashSet::default();
     for (document, comments) in &documents {
         named.extend(comments.0.iter().flat_map(|comment| &comment.codes).map(|code| code.text(document.text())));
     }
 
-    // The lints that are named run again, since this check may have left them out.
+    // Run the named lints again, since `--select` or `--ignore` may have left them out of this check.
     let (mut known, mut used) = (FxHashSet::default(), FxHashSet::default());
     for lint in all().filter(|lint| lint.id != LINT.id && named.contains(lint.id)) {
         known.insert(lint.id);
-        for Finding { location: at, .. } in unsilenced(lint, workspace) {
-            let comments = Comments::of(&at.content);
-            let codes = comments.codes_for(at.line()).filter(|code| code.text(&at.content.text) == lint.id);
-            used.extend(codes.map(|code| (at.path.clone(), code)));
+        for Finding { location, .. } in unsilenced(lint, workspace) {
+            let comments = Comments::of(&location.content);
+            let codes = comments.codes_for(location.line()).filter(|code| code.text(&location.content.text) == lint.id);
+            used.extend(codes.map(|code| (location.path.clone(), code)));
         }
     }
 
@@ -42,11 +41,11 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         for comment in comments.0.iter().filter(|comment| !is_quoted(document, comment)) {
             for (index, &span) in comment.codes.iter().enumerate() {
                 let code = span.text(document.text());
-                if findings.is_swamped() {
+                if findings.is_over_limit() {
                     return;
                 } else if known.contains(code) && !used.contains(&(document.path.clone(), span)) {
                     let finding = findings.add(document.at(span), format!("there is no `{code}` here to ignore"));
-                    finding.risky_edit(
+                    finding.unsafe_edit(
                         "Remove it",
                         Vec::from_iter(removal(document.text(), comment, index).map(Edit::delete)),
                     );
@@ -65,7 +64,7 @@ fn is_quoted(document: &Document, comment: &Comment) -> bool {
         || before.iter().rev().take(1000).filter(|byte| **byte == b'`').count() % 2 == 1
 }
 
-/// The code at `index` with its comma, or the whole comment if it has no other.
+/// The span to delete: the code at `index` with its comma, or the whole comment if that is its only code.
 fn removal(text: &str, comment: &Comment, index: usize) -> Option<Span> {
     let codes = &comment.codes;
     if codes.len() > 1 {

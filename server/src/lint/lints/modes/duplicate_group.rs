@@ -30,14 +30,14 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         match (one, other) {
             _ if [first, repeat].iter().any(|group| group.item().items().len() > 2) => finding,
             (one, other) if one.map(Node::to_json) == other.map(Node::to_json) => {
-                finding.safe_edit("Remove the repeat", removal(repeat))
+                finding.safe_edit("Remove the duplicate", removal(repeat))
             }
-            (None, _) => finding.risky_edit("Keep only the one with options", removal(first)),
-            (_, None) => finding.risky_edit("Keep only the one with options", removal(repeat)),
+            (None, _) => finding.unsafe_edit("Keep only the one with options", removal(first)),
+            (_, None) => finding.unsafe_edit("Keep only the one with options", removal(repeat)),
             _ if first.item().style == Style::Alias => finding,
             (Some(one), Some(other)) => {
                 let edits = merge(document.text(), one, other).map(|edits| [edits, removal(repeat)].concat());
-                finding.risky_edit("Merge the two into one that allows both", edits.unwrap_or_default())
+                finding.unsafe_edit("Merge the two into one that allows both", edits.unwrap_or_default())
             }
         };
     });

@@ -37,7 +37,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         finding.related(earlier, "first defined here");
         if !is_alias {
             let title = format!("Rename this one to `{}`", words::excerpt(&free, 80));
-            finding.risky_edit(title, [edit::set_string(document.text(), node, &free)]);
+            finding.unsafe_edit(title, [edit::set_string(document.text(), node, &free)]);
         }
     });
 }

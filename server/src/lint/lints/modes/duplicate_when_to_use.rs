@@ -5,7 +5,7 @@ use crate::lint::prelude::*;
 declare_lint! {
     /// Two modes have the same `whenToUse`.
     ///
-    /// A mode that hands work on sees only this text and the name, so it cannot tell which of the two is meant.
+    /// A mode that delegates work sees only this text and the name, so it cannot choose between the two.
     LINT = {
         id: "duplicate-when-to-use", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - slug: review\n    whenToUse: Before a merge.\n  - slug: audit\n    whenToUse: Before a merge.",
@@ -23,20 +23,23 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let mut seen = FxHashMap::default();
     for file in earlier.chain([&own]) {
         let is_own = file.path == own.path;
-        // A mode that this file replaces is no rival.
+        // A mode that this file overrides is not a duplicate.
         for mode in file.declared().filter(|mode| is_own || mode.slug().is_none_or(|slug| own.mode(slug).is_none())) {
             let Some((node, text)) = mode.node.get("whenToUse").zip(mode.node.text("whenToUse")) else { continue };
-            let said = super::gist(text);
-            let at = |node: &Node| Location::new(&file.path, &file.content, super::head(file.text(), node.span));
-            match seen.get(&said) {
-                _ if said.is_empty() => {}
-                None => drop(seen.insert(said, (mode, at(node)))),
+            let normalized = super::normalized_text(text);
+            let location_of =
+                |node: &Node| Location::new(&file.path, &file.content, super::first_line_of(file.text(), node.span));
+            match seen.get(&normalized) {
+                _ if normalized.is_empty() => {}
+                None => {
+                    seen.insert(normalized, (mode, location_of(node)));
+                }
                 Some((first, place)) if is_own && first.slug() != mode.slug() => {
                     let message = format!(
                         "{} has the same `whenToUse`, so other modes cannot choose between them",
                         first.title()
                     );
-                    findings.add(at(node), message).related(place.clone(), "the same text");
+                    findings.add(location_of(node), message).related(place.clone(), "the same text");
                 }
                 Some(_) => {}
             }

@@ -1,4 +1,4 @@
-use super::{Refusals, head};
+use super::{Refusals, first_line_of};
 use crate::lint::prelude::*;
 use crate::model::file_regex;
 use crate::model::modes::Fault;
@@ -8,9 +8,9 @@ use crate::target::fields::{self, Expected};
 declare_lint! {
     /// A field of a mode has the wrong type, or no value.
     ///
-    /// To Roo a key without a value is not an absent key, and an unquoted `2024` is not text. Either makes it drop
-    /// every mode of the file. `slug`, `name` and `roleDefinition` may not be empty, and `source` is `project` or
-    /// `global`. Where the target is Zoo, `allowedMcpServers` is a list of names.
+    /// Roo does not treat a key without a value as absent, nor an unquoted `2024` as text. Either makes it drop every
+    /// mode of the file. `slug`, `name` and `roleDefinition` must not be empty, and `source` must be `project` or
+    /// `global`. If the target is Zoo, `allowedMcpServers` must be a list of names.
     LINT = {
         id: "field-type", level: Error, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - slug: 2024\n    whenToUse:",
@@ -25,14 +25,16 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let entry = &owner.entries()[*index];
         let (name, value) = (&entry.name, &entry.value);
         let removal = || edit::remove_entry(text, owner, *index);
-        let is_spread = value.as_list().is_some() || value.as_map().is_some();
-        let span = if is_spread { entry.key.span } else { head(text, value.span) };
+        let is_collection = value.as_list().is_some() || value.as_map().is_some();
+        let span = if is_collection { entry.key.span } else { first_line_of(text, value.span) };
         match expected {
-            Expected::Names => _ = server_list(text, entry, |span, message| refusals.add(span, message)),
+            Expected::Names => {
+                server_list(text, entry, |span, message| refusals.add(span, message));
+            }
             _ if value.is_null() || value.as_str() == Some("") => empty(text, entry, *expected, removal(), refusals),
             Expected::Source => {
                 let finding = refusals.add(span, "`source` must be `project` or `global`");
-                finding.risky_edit("Remove it; Roo goes by the file anyway", removal());
+                finding.unsafe_edit("Remove it; Roo sets it from the file's location", removal());
             }
             Expected::List => {
                 let message = format!("`{name}` must be a list such as `[read, edit]`, and is {}", value.kind());
@@ -47,11 +49,11 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
     let after = text[entry.value.span.end..].trim_start_matches([' ', '\t']);
     let is_cut_off = after.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_whitespace));
     let (advice, is_optional) = match expected {
-        // In `whenToUse: #1 for reviews` the value has become a comment, and must not go with the key.
+        // In `whenToUse: #1 for reviews` the value has become a comment, which must not be removed with the key.
         _ if is_cut_off => ("quote a text that starts with `#`", false),
         Expected::NonEmptyText => ("give it a text", false),
         Expected::List => ("list the groups, or write `[]` for none", false),
-        // Without its `fileRegex` the mode could edit anything, which its author can hardly have meant.
+        // Without its `fileRegex` the mode could edit anything, so removing the key is not a safe fix.
         _ if &*entry.name == "fileRegex" => ("give it a pattern, or remove it to allow every file", false),
         _ => ("give it a value, or remove the key", true),
     };
@@ -61,20 +63,20 @@ fn empty(text: &str, entry: &Entry, expected: Expected, removal: Vec<Edit>, refu
     }
 }
 
-/// Reports, through `add`, an `allowedMcpServers` that is no list of names. No fix allows a server that is not named.
+/// Calls `add` for an `allowedMcpServers` that is not a list of names. No fix allows a server that is not named.
 pub(super) fn server_list<'a>(
     text: &str,
     Entry { name, key, value }: &Entry,
     add: impl FnOnce(Span, String) -> &'a mut Finding,
 ) -> &'a mut Finding {
-    if let Some(stray) = value.items().iter().find(|item| item.as_str().is_none()) {
-        let message = format!("each item of `{name}` must be a server's name, and this is {}", stray.kind());
-        let finding = add(if stray.span.is_empty() { key.span } else { head(text, stray.span) }, message);
-        let is_number = matches!(stray.value, Value::Number(_)) && stray.style == Style::Plain;
-        let quoting = is_number.then(|| Edit::replace(stray.span, edit::quoted(stray.span.text(text))));
-        return finding.risky_edit("Quote it", Vec::from_iter(quoting));
+    if let Some(invalid) = value.items().iter().find(|item| item.as_str().is_none()) {
+        let message = format!("each item of `{name}` must be a server's name, and this is {}", invalid.kind());
+        let finding = add(if invalid.span.is_empty() { key.span } else { first_line_of(text, invalid.span) }, message);
+        let is_number = matches!(invalid.value, Value::Number(_)) && invalid.style == Style::Plain;
+        let quoting = is_number.then(|| Edit::replace(invalid.span, edit::quoted(invalid.span.text(text))));
+        return finding.unsafe_edit("Quote it", Vec::from_iter(quoting));
     }
-    let span = if value.as_str().is_some() { head(text, value.span) } else { key.span };
+    let span = if value.as_str().is_some() { first_line_of(text, value.span) } else { key.span };
     let finding = add(span, format!("`{name}` must be a list such as `[docs]`, and is {}", value.kind()));
     let names = value.as_str().unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
     match names.collect::<Vec<_>>()[..] {
@@ -82,10 +84,12 @@ pub(super) fn server_list<'a>(
         [] if value.is_null() || value.as_str().is_some() => {
             finding.message += "; write `[]` to allow no server, or leave it out to allow all";
             let list = if value.span.is_empty() { " []" } else { "[]" };
-            finding.risky_edit("Allow no server", [Edit::replace(value.span, list)]);
+            finding.unsafe_edit("Allow no server", [Edit::replace(value.span, list)]);
         }
         [] => {}
-        ref names => _ = finding.risky_edit("Make it a list", [edit::set_value(text, value, &names.into())]),
+        ref names => {
+            finding.unsafe_edit("Make it a list", [edit::set_value(text, value, &names.into())]);
+        }
     }
     finding
 }
@@ -97,7 +101,7 @@ fn offer_list(value: &Node, finding: &mut Finding) {
     if !names.is_empty() && known.count() == names.len() {
         let spell = |name: &&str| if value.style == Style::Plain { name.to_string() } else { edit::quoted(name) };
         let list = format!("[{}]", names.iter().map(spell).collect::<Vec<_>>().join(", "));
-        finding.risky_edit("Make it a list", [Edit::replace(value.span, list)]);
+        finding.unsafe_edit("Make it a list", [Edit::replace(value.span, list)]);
     }
 }
 
@@ -114,24 +118,24 @@ fn offer_text(text: &str, Entry { name, value, .. }: &Entry, finding: &mut Findi
             finding.message += "; put it in quotes";
             finding.safe_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
         }
-        // Elsewhere `false` is meant as a switch, and not as a word for the model.
+        // In any other field, `false` is probably meant to turn the field off, and not as text for the model.
         Value::Bool(_) if is_plain_word && is_label => {
-            finding.risky_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
+            finding.unsafe_edit("Quote it", [Edit::replace(value.span, edit::quoted(written))]);
         }
         Value::List(items) if value.style == Style::Alias || items.is_empty() || is_label => {}
         Value::List(items) if name == "fileRegex" => {
             let patterns: Option<Vec<&str>> = items.iter().map(Node::as_str).collect();
             if let Some(joined) = patterns.and_then(|patterns| file_regex::union(&patterns)) {
-                finding.risky_edit("Join the patterns with `|`", [edit::set_string(text, value, &joined)]);
+                finding.unsafe_edit("Join the patterns with `|`", [edit::set_string(text, value, &joined)]);
             }
         }
         Value::List(items) => {
             let bullet = if value.style == Style::Block { "- " } else { "" };
-            // `- Note: be brief` is a mapping to YAML, and a line like the others to its author.
+            // YAML parses `- Note: be brief` as a mapping, but its author meant it as a line of text.
             let as_written = |item: &Node| Some(item.span.text(text)).filter(|line| !line.contains('\n'));
             let line = |item: &Node| Some(format!("{bullet}{}", item.as_str().or_else(|| as_written(item))?));
             if let Some(lines) = items.iter().map(line).collect::<Option<Vec<_>>>() {
-                finding.risky_edit("Join the lines into one text", [edit::set_string(text, value, &lines.join("\n"))]);
+                finding.unsafe_edit("Join the lines into one text", [edit::set_string(text, value, &lines.join("\n"))]);
             }
         }
         _ => {}
@@ -185,7 +189,7 @@ customModes:
     }
 
     #[test]
-    fn an_empty_key_is_dropped_unasked_only_if_nothing_hangs_on_it() {
+    fn removing_an_empty_key_is_safe_only_if_nothing_depends_on_it() {
         let fixture = "
 @@ .roomodes
 customModes:

@@ -16,7 +16,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for group in document.modes().declared().flat_map(|mode| mode.groups()) {
         let name = group.name().filter(|name| *name != "edit" && fields::find(&fields::GROUPS, name).is_some());
         let entry = group.options().and_then(|options| options.entry("fileRegex"));
-        // A pattern that allows everything promises nothing.
+        // A pattern that matches everything was not meant as a restriction.
         let restricts = |pattern: &str| !["", ".*", ".+", "^.*$", ".*$"].contains(&pattern);
         if let Some((name, entry)) = name.zip(entry).filter(|(_, entry)| entry.value.as_str().is_some_and(restricts)) {
             let message = format!("`fileRegex` works only on `edit`, so `{name}` is not restricted");

@@ -1,4 +1,4 @@
-use super::{Refusals, head};
+use super::{Refusals, first_line_of};
 use crate::lint::prelude::*;
 use crate::model::file_regex;
 use crate::model::modes::Fault;
@@ -18,12 +18,12 @@ declare_lint! {
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     Refusals::each(document, findings, |fault, refusals| {
         let Fault::FileRegex { pattern: node, reason } = fault else { return };
-        let (pattern, span) = (node.as_str().unwrap_or_default(), head(document.text(), node.span));
+        let (pattern, span) = (node.as_str().unwrap_or_default(), first_line_of(document.text(), node.span));
         if let Some(regex) = from_glob(pattern) {
             let message = format!("`fileRegex` takes a regular expression, not a glob; did you mean `{regex}`?");
             refusals
                 .add(span, message)
-                .risky_edit("Turn it into a regex", [edit::set_string(document.text(), node, &regex)]);
+                .unsafe_edit("Turn it into a regex", [edit::set_string(document.text(), node, &regex)]);
         } else {
             let reason = match pattern {
                 _ if pattern.contains("(?i)") => "there are no inline flags; write `[Mm][Dd]` for either case",
@@ -35,7 +35,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     });
 }
 
-/// The regex for a glob, or for several that are set apart by `|` or commas. `None` if it does not look like one.
+/// Converts a glob, or several separated by `|` or commas, to a regex. `None` if `pattern` does not look like a glob.
 pub(super) fn from_glob(pattern: &str) -> Option<String> {
     if !pattern.contains('*') || pattern.contains(['\\', '^', '$', '(', ')', '+', '\n']) || pattern.len() > 300 {
         return None;

@@ -1,4 +1,4 @@
-use super::{Refusals, head};
+use super::{Refusals, first_line_of};
 use crate::lint::prelude::*;
 use crate::model::modes::{DeclaredGroup, Fault};
 use crate::target::fields;
@@ -16,7 +16,7 @@ declare_lint! {
     }
 }
 
-/// What people call the groups.
+/// Other names that people use for the groups.
 const SYNONYMS: [(&str, &[&str]); 4] = [
     ("read", &["view", "search", "readonly"]),
     ("edit", &["write", "modify", "create"]),
@@ -28,7 +28,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
     Refusals::each(document, findings, |fault, refusals| match fault {
         Fault::GroupName { list, index } => unknown_name(text, DeclaredGroup { list, index: *index }, refusals),
-        Fault::GroupShape { list, index } => misshapen(text, DeclaredGroup { list, index: *index }, refusals),
+        Fault::GroupShape { list, index } => wrong_shape(text, DeclaredGroup { list, index: *index }, refusals),
         _ => {}
     });
 }
@@ -46,45 +46,49 @@ fn unknown_name(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_
     let hint =
         meant.map_or_else(|| format!("; the groups are {}", words::list(known, "and")), |_| words::did_you_mean(meant));
     let finding =
-        refusals.add(head(text, node.span), format!("there is no group `{}`{hint}", words::excerpt(name, 60)));
+        refusals.add(first_line_of(text, node.span), format!("there is no group `{}`{hint}", words::excerpt(name, 60)));
 
-    // A list that is longer than any real one is not searched again for each of its items.
+    // Only the start of a very long list is searched, since this runs for each of its items.
     let mut listed = (0..group.list.items().len().min(100)).map(|index| DeclaredGroup { index, ..group });
-    // Of several names for one group, the first is changed, or the one with options.
+    // If several items mean the same group, the one with options is renamed, or else the first.
     let rank = |group: &DeclaredGroup<'_>| (group.options().is_none(), group.index);
-    let is_twin = |other: &DeclaredGroup<'_>| {
+    let is_same_group = |other: &DeclaredGroup<'_>| {
         other.name() == meant || (rank(other) < rank(&group) && other.name().and_then(group_meant) == meant)
     };
-    let twin = meant.and_then(|_| listed.find(is_twin));
-    let is_case_slip = meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name));
-    if let (Some(meant), None) = (meant, twin) {
-        finding.edit(is_case_slip, format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
+    let duplicate = meant.and_then(|_| listed.find(is_same_group));
+    let is_case_typo = meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name));
+    if let (Some(meant), None) = (meant, duplicate) {
+        finding.edit(is_case_typo, format!("Change it to `{meant}`"), [edit::set_string(text, node, meant)]);
     } else if group.options().is_none() {
-        // Options are a restriction, so an item that has some is never just dropped.
-        let is_repeat = is_case_slip && twin.is_some_and(|twin| twin.name() == meant && twin.options().is_none());
+        // Options are a restriction, so an item that has any is never simply removed.
+        let is_repeat = is_case_typo
+            && duplicate.is_some_and(|duplicate| duplicate.name() == meant && duplicate.options().is_none());
         finding.edit(is_repeat, "Remove it", edit::remove_item(text, group.list, group.index));
     }
 }
 
-fn misshapen(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) {
+fn wrong_shape(text: &str, group: DeclaredGroup<'_>, refusals: &mut Refusals<'_>) {
     let item = group.item();
-    let span =
-        if item.span.is_empty() { crate::text::line_around(text, item.span.start) } else { head(text, item.span) };
+    let span = if item.span.is_empty() {
+        crate::text::line_around(text, item.span.start)
+    } else {
+        first_line_of(text, item.span)
+    };
     let found = item.as_list().map_or(item.kind().into(), |items| format!("a list of {}", items.len()));
     let finding = refusals
         .add(span, format!("a group is a name or a pair such as `[edit, {{fileRegex: …}}]`, and this is {found}"));
     let before = group.index.checked_sub(1).map(|index| (index, &group.list.items()[index]));
     let rewrite = |index, name, options| Some(edit::replace_item(text, group.list, index, &spell(name, options)?));
     if item.is_null() {
-        finding.risky_edit("Remove the empty item", edit::remove_item(text, group.list, group.index));
+        finding.unsafe_edit("Remove the empty item", edit::remove_item(text, group.list, group.index));
     } else if let Some((name, options)) = intended(item) {
-        finding.risky_edit("Rewrite it in that form", rewrite(group.index, name, options).unwrap_or_default());
+        finding.unsafe_edit("Rewrite it in that form", rewrite(group.index, name, options).unwrap_or_default());
     } else if let Some((index, _)) = before.filter(|(_, node)| node.as_str() == Some("edit"))
         && item.get("fileRegex").is_some()
         && let Some(mut edits) = rewrite(index, "edit", vec![item])
     {
         edits.extend(edit::remove_item(text, group.list, group.index));
-        finding.risky_edit("Make these the options of `edit`", edits);
+        finding.unsafe_edit("Make these the options of `edit`", edits);
     }
 }
 
@@ -103,7 +107,7 @@ fn intended(item: &Node) -> Option<(&str, Vec<&Node>)> {
     is_clear.then(|| (&*entry.name, [item, value].into_iter().chain(value.items()).filter(is_options).collect()))
 }
 
-/// `None` if an option would be lost, is another group, or would be an error in its new place.
+/// Formats a group as source. `None` if an option would be lost, is really another group, or would be invalid.
 fn spell(name: &str, options: Vec<&Node>) -> Option<String> {
     let mut merged = serde_json::Map::new();
     for entry in options.into_iter().flat_map(Node::entries).filter(|entry| &*entry.name != name) {
@@ -122,7 +126,7 @@ mod tests {
     use crate::testing::{Fixture, assert_lint};
 
     #[test]
-    fn only_letter_case_is_mended_unasked() {
+    fn only_the_fix_for_letter_case_is_safe() {
         let fixture = "
 @@ .roomodes
 customModes:

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Refusals, head};
+use super::{Refusals, first_line_of};
 use crate::lint::prelude::*;
 use crate::model::modes::Fault;
 use crate::target::fields::slugify;
@@ -26,9 +26,9 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let is_built_in = |slug: &str| workspace.modes().get(slug).is_some_and(|mode| mode.built_in().is_some());
         let meant = meant.filter(|meant| !is_built_in(meant) && taken.insert(meant.clone()));
         let message = format!("a slug may hold only letters, digits and `-`{}", words::did_you_mean(meant.as_deref()));
-        let finding = refusals.add(head(document.text(), slug.span), message);
+        let finding = refusals.add(first_line_of(document.text(), slug.span), message);
         if let Some(meant) = meant {
-            finding.risky_edit(format!("Change it to `{meant}`"), [edit::set_string(document.text(), slug, &meant)]);
+            finding.unsafe_edit(format!("Change it to `{meant}`"), [edit::set_string(document.text(), slug, &meant)]);
         }
     });
 }

@@ -22,14 +22,14 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             _ => mode.span,
         };
         let message = format!("{} has no {}", Declared { node: mode }.title(), words::list(fields, "or"));
-        refusals.add(super::head(document.text(), first_line), message);
+        refusals.add(super::first_line_of(document.text(), first_line), message);
     });
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn names_all_that_is_missing_and_the_stake() {
+    fn names_every_missing_field_and_the_consequence() {
         let fixture = "
 @@ .roomodes
 customModes:

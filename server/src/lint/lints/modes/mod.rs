@@ -1,4 +1,4 @@
-//! Lints on modes files. An error here means that Roo refuses the file; the verdict itself is `model::modes`.
+//! Lints on modes files. An error here means that Roo rejects the file. The validation itself is in `model::modes`.
 
 mod duplicate_group;
 mod duplicate_slug;
@@ -47,7 +47,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 use crate::lint::prelude::*;
 use crate::model::modes::{Fault, Mode, ModesFile};
 
-/// Reports the reasons for which Roo refuses one file, each with what is at stake.
+/// Reports the reasons why Roo rejects one modes file, and adds the consequence to each.
 struct Refusals<'a> {
     document: &'a Document,
     file: &'a ModesFile,
@@ -60,13 +60,13 @@ impl<'a> Refusals<'a> {
         Self { document, file, findings, stake: None }
     }
 
-    /// Lets `word` report those faults of `document` that are its concern.
-    fn each(document: &Document, findings: &mut Findings, mut word: impl FnMut(&Fault, &mut Refusals<'_>)) {
+    /// Calls `report` for each fault of `document`. Each lint reports the kinds of fault that it is about.
+    fn each(document: &Document, findings: &mut Findings, mut report: impl FnMut(&Fault, &mut Refusals<'_>)) {
         let file = document.modes();
         let mut refusals = Refusals::new(document, &file, findings);
         for fault in &file.faults {
-            word(fault, &mut refusals);
-            if refusals.findings.is_swamped() {
+            report(fault, &mut refusals);
+            if refusals.findings.is_over_limit() {
                 return;
             }
         }
@@ -78,8 +78,8 @@ impl<'a> Refusals<'a> {
     }
 }
 
-/// A text without what makes no difference to its reader: letter case, spacing and the final stop.
-fn gist(text: &str) -> String {
+/// Removes differences that do not matter to a reader: letter case, spacing and the final period.
+fn normalized_text(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_lowercase()
 }
 
@@ -94,8 +94,8 @@ pub(super) fn tokens_of(mode: &Mode) -> usize {
     mode.to_json().iter().filter_map(|(key, value)| Some(tokens_in(key, value.as_str()?))).sum()
 }
 
-/// The first line of a value that may be long, so that a remark on it does not underline half the file.
-fn head(text: &str, span: Span) -> Span {
+/// The first line of `span`, so that a finding on a long value does not underline half the file.
+fn first_line_of(text: &str, span: Span) -> Span {
     let length = memchr::memchr2(b'\n', b'\r', span.text(text).as_bytes());
     Span::new(span.start, span.start + length.unwrap_or(span.len()))
 }

@@ -7,12 +7,12 @@ use crate::lint::prelude::*;
 use crate::model::modes::{Declared, Mode, Modes, ModesFile};
 
 declare_lint! {
-    /// A mode of `.roo/modes` is missing from `.roomodes`, or differs there.
+    /// A mode in `.roo/modes` is missing from `.roomodes`, or is different there.
     ///
-    /// roo-ls reads both, and `.roo/modes` wins. Released versions of Roo and Zoo read only `.roomodes`, so they miss
-    /// the mode or run another version of it. The fix brings `.roomodes` in line, and keeps its comments and the
-    /// keys that Roo does not know. A mode that only `.roomodes` has, and that differs from a missing one only in its
-    /// slug, is taken for that mode before a rename.
+    /// roo-ls reads both, and `.roo/modes` takes precedence. Released versions of Roo and Zoo read only `.roomodes`, so
+    /// they lack the mode or use another version of it. The fix updates `.roomodes`, and keeps its comments and the
+    /// keys that Roo does not know. If a mode that only `.roomodes` has differs from a missing mode only in its slug,
+    /// the fix treats that as a rename.
     LINT = {
         id: "modes-not-synced", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roo/modes\ncustomModes:\n  - { slug: review, name: Review, roleDefinition: You review., groups: [read] }",
@@ -24,7 +24,7 @@ declare_lint! {
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let modes = workspace.modes();
     let released = modes.file(layout::ROOMODES);
-    // While Roo refuses `.roomodes`, its errors say all there is to say.
+    // If Roo rejects `.roomodes`, the errors on that file are enough.
     if !document.modes().is_unreleased() || released.is_some_and(|file| !file.loads()) {
         return;
     }
@@ -34,7 +34,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if stale.is_empty() {
         return;
     }
-    let former = released.map(|file| former_selves(modes, file, &stale)).unwrap_or_default();
+    let former = released.map(|file| probable_renames(modes, file, &stale)).unwrap_or_default();
     let fix = document.content.misencoding().is_none().then(|| sync(document, released, &stale, &former));
     for (mode, site) in stale.iter().filter_map(|mode| Some((mode, mode.site.as_ref()?))) {
         let message = match released.and_then(|file| file.mode(&mode.slug)).map(Mode::to_json) {
@@ -55,22 +55,27 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     }
 }
 
-/// By the slug of each mode that `released` lacks, one that only `released` has and that has the same name or role.
-fn former_selves<'a>(modes: &Modes, released: &'a ModesFile, stale: &[&'a Mode]) -> FxHashMap<&'a str, &'a Mode> {
+/// Finds probable renames. Maps the slug of each mode that `released` lacks to a mode with the same name or role that
+/// only `released` has.
+fn probable_renames<'a>(modes: &Modes, released: &'a ModesFile, stale: &[&'a Mode]) -> FxHashMap<&'a str, &'a Mode> {
     let is_only_there = |mode: &&Mode| modes.get(&mode.slug).is_some_and(|winner| std::ptr::eq(winner, *mode));
-    let marks = |mode: &'a Mode| [&*mode.name, mode.role_definition.as_deref().unwrap_or_default()];
+    let identifiers = |mode: &'a Mode| [&*mode.name, mode.role_definition.as_deref().unwrap_or_default()];
     let left = released.modes.iter().map(|mode| &**mode).filter(is_only_there);
-    let mut by_mark: FxHashMap<&str, &Mode> = left.flat_map(|mode| marks(mode).map(|mark| (mark, mode))).collect();
+    let mut by_identifier: FxHashMap<&str, &Mode> =
+        left.flat_map(|mode| identifiers(mode).map(|identifier| (identifier, mode))).collect();
     let pair = |mode: &&'a Mode| {
-        let old = marks(mode).into_iter().find_map(|mark| by_mark.get(mark).copied())?;
-        marks(old).into_iter().for_each(|mark| _ = by_mark.remove(mark));
+        let old = identifiers(mode).into_iter().find_map(|identifier| by_identifier.get(identifier).copied())?;
+        for identifier in identifiers(old) {
+            by_identifier.remove(identifier);
+        }
         Some((&*mode.slug, old))
     };
     stale.iter().filter(|mode| released.mode(&mode.slug).is_none()).filter_map(pair).collect()
 }
 
 fn sync(source: &Document, released: Option<&ModesFile>, stale: &[&Mode], former: &FxHashMap<&str, &Mode>) -> Fix {
-    let (mut title, mut tokens) = (String::from("Bring .roomodes in line"), 0);
+    let mut title = String::from("Update .roomodes");
+    let mut tokens = 0;
     let (mut edits, mut missing) = (Vec::new(), Vec::<Value>::new());
     for mode in stale {
         let is_renamed = |old: &&Mode| Mode { slug: mode.slug.clone(), ..(*old).clone() }.to_json() == mode.to_json();
@@ -92,7 +97,7 @@ fn sync(source: &Document, released: Option<&ModesFile>, stale: &[&Mode], former
         Some(_) if missing.is_empty() => Change::Edit { path, edits },
         Some(file) => Change::Edit { path, edits: [edits, modes_text::append(file, &missing)].concat() },
     };
-    Fix::risky(fix::adding(&title, tokens), [change])
+    Fix::new_unsafe(fix::adding(&title, tokens), [change])
 }
 
 #[cfg(test)]

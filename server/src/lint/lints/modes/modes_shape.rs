@@ -1,4 +1,4 @@
-use super::{Refusals, head};
+use super::{Refusals, first_line_of};
 use crate::lint::prelude::*;
 use crate::model::modes::Fault;
 use crate::syntax::Style;
@@ -23,23 +23,26 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         Fault::NoList { root } => no_list(text, root, refusals),
         Fault::NotAList { list } => {
             let message = format!("`{LIST_KEY}` must be a list of modes, and is {}", list.kind());
-            let finding = refusals.add(head(text, list.span), message);
+            let finding = refusals.add(first_line_of(text, list.span), message);
             if is_mode(list) {
                 finding.message += "; start each mode with `- `";
-                finding.risky_edit("Make it a list of one mode", enlist(text, list, ""));
+                finding.unsafe_edit("Make it a list of one mode", wrap_in_list(text, list, ""));
             } else if let Some(first) = list.entries().first().filter(|first| first.value.as_map().is_some()) {
                 finding.message += &format!("; start each mode like `- slug: {}`", words::excerpt(&first.name, 60));
-                finding
-                    .risky_edit("Make each key the slug of an item", keys_to_items(document, list).unwrap_or_default());
+                finding.unsafe_edit(
+                    "Make each key the slug of an item",
+                    keys_to_items(document, list).unwrap_or_default(),
+                );
             }
         }
         Fault::NotAMode { list, index } => {
             let item = &list.items()[*index];
-            let span = if item.span.is_empty() { line_around(text, item.span.start) } else { head(text, item.span) };
+            let span =
+                if item.span.is_empty() { line_around(text, item.span.start) } else { first_line_of(text, item.span) };
             let finding =
                 refusals.add(span, format!("each item of `{LIST_KEY}` must be a mode, and this is {}", item.kind()));
             if item.is_null() {
-                finding.risky_edit("Remove the empty item", edit::remove_item(text, list, *index));
+                finding.unsafe_edit("Remove the empty item", edit::remove_item(text, list, *index));
             }
         }
         _ => {}
@@ -56,14 +59,14 @@ fn no_list(text: &str, root: &Node, refusals: &mut Refusals<'_>) {
     if let Some(entry) = misspelt.or_else(|| root.entries().iter().find(|entry| holds_modes(&entry.value))) {
         let message = format!("Roo reads modes from `{LIST_KEY}`, not from `{}`", words::excerpt(&entry.name, 60));
         let renaming = [edit::set_string(text, &entry.key, LIST_KEY)];
-        refusals.add(entry.key.span, message).risky_edit(format!("Rename it to `{LIST_KEY}`"), renaming);
+        refusals.add(entry.key.span, message).unsafe_edit(format!("Rename it to `{LIST_KEY}`"), renaming);
         return;
     }
     let is_bare = is_mode(root) || holds_modes(root);
-    let problem = if is_bare { "modes must stand in a list under" } else { "the file has content, but no list under" };
-    let finding = refusals.add(head(text, root.span), format!("{problem} the key `{LIST_KEY}`"));
+    let problem = if is_bare { "modes must be in a list under" } else { "the file has content, but no list under" };
+    let finding = refusals.add(first_line_of(text, root.span), format!("{problem} the key `{LIST_KEY}`"));
     if is_bare {
-        finding.risky_edit(format!("Put it under `{LIST_KEY}`"), under_key(text, root));
+        finding.unsafe_edit(format!("Put it under `{LIST_KEY}`"), under_key(text, root));
     }
 }
 
@@ -73,7 +76,7 @@ fn under_key(text: &str, root: &Node) -> Vec<Edit> {
     let start = if is_flow { root.span.start } else { line_around(text, root.span.start).start };
     let mut edits = vec![Edit::insert(start, opening)];
     if is_mode(root) {
-        edits.extend(enlist(text, root, "  "));
+        edits.extend(wrap_in_list(text, root, "  "));
     }
     edits.extend(is_flow.then(|| Edit::insert(root.span.end, "}")));
     edits
@@ -93,7 +96,7 @@ fn keys_to_items(document: &Document, modes: &Node) -> Option<Vec<Edit>> {
 }
 
 /// Turns a mapping into a list of that one mapping, moved right by `margin`.
-fn enlist(text: &str, mode: &Node, margin: &str) -> Vec<Edit> {
+fn wrap_in_list(text: &str, mode: &Node, margin: &str) -> Vec<Edit> {
     if mode.style != Style::Block {
         return vec![Edit::insert(mode.span.start, "["), Edit::insert(mode.span.end, "]")];
     }
@@ -107,7 +110,7 @@ mod tests {
     use crate::testing::Fixture;
 
     #[test]
-    fn puts_stray_modes_under_the_key() {
+    fn puts_top_level_modes_under_the_key() {
         let flow = r#"{"slug": "a", "name": "A", "roleDefinition": "R", "groups": []}"#;
         let block = "slug: a\r\nname: A\r\nroleDefinition: |\r\n  R\r\ngroups: []\r\n";
         let texts = [

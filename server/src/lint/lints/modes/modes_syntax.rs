@@ -2,7 +2,7 @@ use super::Refusals;
 use crate::lint::prelude::*;
 
 declare_lint! {
-    /// A modes file is neither YAML nor JSON to Roo.
+    /// Roo cannot parse a modes file as YAML or JSON.
     ///
     /// Roo then loads none of its modes. The usual causes are a tab, a `: ` in unquoted text, a backslash in double
     /// quotes, a key that is written twice, a code fence, merge markers and UTF-16. Roo also replaces curly quotes by
@@ -28,7 +28,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn names_the_cause_and_the_stake() {
+    fn names_the_cause_and_the_consequence() {
         let fixture = "
 @@ .roomodes
 customModes:

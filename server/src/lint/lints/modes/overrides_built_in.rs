@@ -4,7 +4,7 @@ use crate::target::built_in;
 declare_lint! {
     /// A custom mode has the slug of a built-in one.
     ///
-    /// It replaces that mode whole: no role, instruction or group is inherited. To add to a built-in mode, put rules
+    /// It replaces that mode fully: no role, instruction or group is inherited. To add to a built-in mode, put rules
     /// in `.roo/rules-<slug>/` instead.
     LINT = {
         id: "overrides-built-in", level: Info, run: Each(&[Role::Modes], check),

@@ -3,7 +3,7 @@ use crate::lint::prelude::*;
 use crate::model::file_regex::{self, atoms};
 
 declare_lint! {
-    /// A `fileRegex` compiles, but cannot mean what it says.
+    /// A `fileRegex` compiles, but does not match what its author intended.
     ///
     /// A doubled backslash in single quotes or unquoted YAML matches a real backslash. Slashes around the pattern
     /// are matched as slashes. `\p{L}`, `\A`, `\z` and `[[:alpha:]]` are plain letters to JavaScript. In each case the
@@ -17,43 +17,43 @@ declare_lint! {
 }
 
 /// What is wrong, and the pattern that was probably meant.
-type Suspicion = (String, Option<String>);
+type Problem = (String, Option<String>);
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
     for group in file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed()) {
         let Some((node, pattern)) = group.file_regex().and_then(|node| Some((node, node.as_str()?))) else { continue };
-        let at = document.at(super::head(document.text(), node.span));
-        if let Some(exceeded_limit) = file_regex::exceeded_limit(pattern) {
-            let message = format!("this pattern could not be checked, because {exceeded_limit}; simplify it");
-            findings.add(at, message).stake("if it is invalid, Roo loads no mode of this file");
+        let location = document.at(super::first_line_of(document.text(), node.span));
+        if let Some(reason) = file_regex::exceeded_limit(pattern) {
+            let message = format!("this pattern could not be checked, because {reason}; simplify it");
+            findings.add(location, message).stake("if it is invalid, Roo loads no mode of this file");
             continue;
         }
         let is_in_force = |_: &_| group.name() == Some("edit") && file_regex::validate(pattern).is_ok();
-        let Some((problem, meant)) = suspect(pattern).filter(is_in_force) else {
+        let Some((problem, meant)) = find_problem(pattern).filter(is_in_force) else {
             continue;
         };
         let meant = meant.filter(|meant| file_regex::validate(meant).is_ok());
         let hint = words::did_you_mean(meant.as_deref().filter(|meant| meant.len() <= 60));
-        let finding = findings.add(at, problem + &hint);
+        let finding = findings.add(location, problem + &hint);
         if let Some(meant) = meant {
-            finding.risky_edit("Correct the pattern", [edit::set_string(document.text(), node, &meant)]);
+            finding.unsafe_edit("Correct the pattern", [edit::set_string(document.text(), node, &meant)]);
         }
     }
 }
 
-pub(super) fn suspect(pattern: &str) -> Option<Suspicion> {
+pub(super) fn find_problem(pattern: &str) -> Option<Problem> {
     [stray_whitespace, over_escaped, in_slashes, other_dialect, glob, needs_new_node]
         .iter()
         .find_map(|test| test(pattern))
 }
 
-fn stray_whitespace(pattern: &str) -> Option<Suspicion> {
+fn stray_whitespace(pattern: &str) -> Option<Problem> {
     let problem = "the pattern holds a line break, which no path does";
     pattern.contains('\n').then(|| (problem.into(), Some(pattern.lines().map(str::trim).collect())))
 }
 
-fn over_escaped(pattern: &str) -> Option<Suspicion> {
+fn over_escaped(pattern: &str) -> Option<Problem> {
     let atoms = atoms(pattern);
     // `\\.*` may well mean a Windows separator and then anything.
     let is_over = |pair: &[file_regex::Atom<'_>]| {
@@ -75,9 +75,9 @@ fn over_escaped(pattern: &str) -> Option<Suspicion> {
     })
 }
 
-fn in_slashes(pattern: &str) -> Option<Suspicion> {
+fn in_slashes(pattern: &str) -> Option<Problem> {
     let (inner, flags) = pattern.strip_prefix('/')?.rsplit_once('/')?;
-    // `/tests/` and `/\.github/` are fine ways to ask for a folder.
+    // `/tests/` and `/\.github/` are valid ways to match a folder.
     let dot_name = inner.strip_prefix(r"\.").filter(|name| name.chars().all(char::is_alphanumeric));
     let is_folder =
         dot_name.map_or(!inner.contains(r"\."), |name| name.len() > 4 || ["roo", "git", "ssh", "aws"].contains(&name));
@@ -87,7 +87,7 @@ fn in_slashes(pattern: &str) -> Option<Suspicion> {
         .then(|| ("the slashes around the pattern are matched as part of the path".into(), Some(inner.to_owned())))
 }
 
-fn other_dialect(pattern: &str) -> Option<Suspicion> {
+fn other_dialect(pattern: &str) -> Option<Problem> {
     const FOREIGN: [(&str, &str); 12] = [
         (r"\A", "^"),
         (r"\z", "$"),
@@ -113,13 +113,13 @@ fn other_dialect(pattern: &str) -> Option<Suspicion> {
     })
 }
 
-/// `src/*.ts` compiles, and asks for `src`, any number of slashes, any character and `ts`.
-fn glob(pattern: &str) -> Option<Suspicion> {
+/// Finds a glob such as `src/*.ts`, which as a regex matches `src`, any number of slashes, any character and `ts`.
+fn glob(pattern: &str) -> Option<Problem> {
     let meant = from_glob(pattern).filter(|_| pattern.contains("/*.") && !pattern.contains(".*"))?;
     Some(("this is a glob: as a regular expression, `/*` means any number of slashes".into(), Some(meant)))
 }
 
-fn needs_new_node(pattern: &str) -> Option<Suspicion> {
+fn needs_new_node(pattern: &str) -> Option<Problem> {
     let openings = atoms(pattern).into_iter().filter(|atom| atom.text == "(" && !atom.in_class);
     let groups: Vec<&str> = openings.filter_map(|atom| pattern[atom.at..].strip_prefix("(?")).collect();
     let has_flags = groups.iter().any(|rest| rest.starts_with(['i', 'm', 's', '-']));
@@ -133,7 +133,7 @@ fn needs_new_node(pattern: &str) -> Option<Suspicion> {
 
 #[cfg(test)]
 mod tests {
-    use super::suspect;
+    use super::find_problem;
 
     #[test]
     fn suggests_what_was_meant() {
@@ -147,7 +147,7 @@ mod tests {
             ("\\.md$\n", Some(r"\.md$")),
             ("(?i:readme)", None),
         ] {
-            assert_eq!(suspect(pattern).unwrap().1.as_deref(), meant, "{pattern}");
+            assert_eq!(find_problem(pattern).unwrap().1.as_deref(), meant, "{pattern}");
         }
     }
 
@@ -159,11 +159,11 @@ mod tests {
     }
 
     #[test]
-    fn leaves_sound_patterns_alone() {
+    fn accepts_correct_patterns() {
         for pattern in
             ["/tests/", r"/\.github/", r"docs[/\\].*\.md$", r"docs\\.*", r"src\\App", "(?<=a)(?<=a)b", "a/.*"]
         {
-            assert_eq!(suspect(pattern), None, "{pattern}");
+            assert_eq!(find_problem(pattern), None, "{pattern}");
         }
     }
 }

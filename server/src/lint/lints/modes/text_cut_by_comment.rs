@@ -3,7 +3,7 @@ use crate::lint::prelude::*;
 use crate::syntax::Style;
 
 declare_lint! {
-    /// An unquoted text ends at a ` #word`, which YAML takes for the start of a comment.
+    /// An unquoted text ends at a ` #word`, which YAML reads as the start of a comment.
     ///
     /// The model never sees the rest of the line. A `#` with a space after it is taken to be a real comment.
     LINT = {
@@ -33,7 +33,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                 let whole = Span::new(entry.value.span.start, end + rest.len());
                 let quoting = [Edit::replace(whole, edit::quoted(&format!("{value}{rest}")))];
                 let title = fix::adding("Quote the whole text", super::tokens_in(&entry.name, rest));
-                findings.add(document.at(Span::of(comment, text)), message).risky_edit(title, quoting);
+                findings.add(document.at(Span::of(comment, text)), message).unsafe_edit(title, quoting);
             }
         }
     }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::suspicious_file_regex::suspect;
+use super::suspicious_file_regex::find_problem;
 use crate::edits::rules;
 use crate::lint::fix;
 use crate::lint::prelude::*;
@@ -13,10 +13,10 @@ use crate::target::fields::{self, Term};
 declare_lint! {
     /// A mode, or a group's options, has a key that Roo does not know.
     ///
-    /// Roo drops it without a word. A misspelt `customInstructions` is never sent, and a misspelt `fileRegex` leaves
-    /// editing unrestricted. YAML's `<<` merges nothing in Roo, and `rulesFiles` counts only when a mode is imported:
-    /// the fix moves those rules into files. A key that is near no known one and names nothing that a mode could have,
-    /// such as `version`, is an info, once for a file.
+    /// Roo silently ignores the key. A misspelt `customInstructions` is never sent, and a misspelt `fileRegex` leaves
+    /// editing unrestricted. Roo does not support YAML's `<<` merge key. It reads `rulesFiles` only when a mode is
+    /// imported, and the fix moves those rules into files. A key that resembles no known key and does not look like a
+    /// setting, such as `version`, is an info and is reported once per file.
     LINT = {
         id: "unknown-field", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - when_to_use: Before a merge.",
@@ -24,7 +24,7 @@ declare_lint! {
     }
 }
 
-/// What people call the keys, in lower case and without separators.
+/// Other names that people use for the keys, in lower case and without separators.
 const SYNONYMS: [(&str, &[&str]); 6] = [
     ("slug", &["id"]),
     ("roleDefinition", &["role", "systemprompt", "prompt", "persona"]),
@@ -34,12 +34,12 @@ const SYNONYMS: [(&str, &[&str]); 6] = [
     ("fileRegex", &["regex", "pattern", "filepattern", "files", "glob"]),
 ];
 
-/// Words in a key that asks for something of a mode, unlike a generator's notes.
-const WISHES: &str = "allow allowed deny denied disabled extends hidden inherit inherits instruction instructions mcp model \
+/// Words that suggest a key is meant to configure the mode, and is not just metadata.
+const SETTING_WORDS: &str = "allow allowed deny denied disabled extends hidden inherit inherits instruction instructions mcp model \
                       permission permissions prompt provider readonly regex restriction restrictions rule rules temperature \
                       tool tools";
-/// And in a group's options.
-const LIMITS: &str = "command commands exclude file files glob include path paths pattern patterns";
+/// Further such words, for a key in a group's options.
+const OPTION_WORDS: &str = "command commands exclude file files glob include path paths pattern patterns";
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
@@ -47,12 +47,13 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let groups = file.declared().flat_map(|mode| mode.groups()).filter(|group| !group.is_removed());
     let in_options = groups.filter_map(|group| Some((group.options()?, &fields::OPTIONS[..])));
 
-    // A key that a whole file uses for its own ends, such as `version`, is one decision and gets one remark.
-    let mut own_keys: Vec<(&str, Span, usize, bool)> = Vec::new();
+    // A custom key such as `version` is reported once per file: its name, first span, number of further uses, and
+    // whether any use is meant to have an effect.
+    let mut custom_keys: Vec<(&str, Span, usize, bool)> = Vec::new();
     for (owner, terms) in in_modes.chain(in_options) {
         let mut renamed = Vec::new();
         for (index, entry) in
-            owner.entries().iter().enumerate().filter(|(_, at)| fields::find(terms, &at.name).is_none())
+            owner.entries().iter().enumerate().filter(|(_, entry)| fields::find(terms, &entry.name).is_none())
         {
             let name = words::excerpt(&entry.name, 60);
             if name == "rulesFiles" {
@@ -65,18 +66,19 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
                     renamed.push(meant);
                     let tokens = super::tokens_in(meant, entry.value.as_str().unwrap_or_default());
                     let title = fix::adding(&format!("Rename it to `{meant}`"), tokens);
-                    finding.risky_edit(title, [edit::set_string(document.text(), &entry.key, meant)]);
+                    finding.unsafe_edit(title, [edit::set_string(document.text(), &entry.key, meant)]);
                 }
             } else if let Some((.., count, matters)) =
-                own_keys.iter_mut().take(100).find(|(key, ..)| **key == *entry.name)
+                custom_keys.iter_mut().take(100).find(|(key, ..)| **key == *entry.name)
             {
-                (*count, *matters) = (*count + 1, *matters || asks_for_something(entry, terms));
+                *count += 1;
+                *matters |= is_meant_as_setting(entry, terms);
             } else {
-                own_keys.push((&entry.name, entry.key.span, 0, asks_for_something(entry, terms)));
+                custom_keys.push((&entry.name, entry.key.span, 0, is_meant_as_setting(entry, terms)));
             }
         }
     }
-    for (key, span, others, matters) in own_keys {
+    for (key, span, others, matters) in custom_keys {
         let also =
             if others == 0 { String::new() } else { format!(", here and in {}", words::count(others, "other place")) };
         findings
@@ -97,22 +99,24 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
 }
 
 /// Whether the author of an unknown key expects it to have an effect.
-fn asks_for_something(Entry { name, value, .. }: &Entry, terms: &'static [Term]) -> bool {
+fn is_meant_as_setting(Entry { name, value, .. }: &Entry, terms: &'static [Term]) -> bool {
     let spaced =
         name.chars().take(100).flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain(c.to_lowercase()));
     let is_option = fields::find(terms, "fileRegex").is_some();
-    let is_wish =
-        |word: &str| WISHES.split_whitespace().chain(LIMITS.split(' ').filter(|_| is_option)).any(|wish| wish == word);
-    let has_wish = spaced.collect::<String>().split([' ', '_', '-']).chain([&*words::folded(name)]).any(is_wish);
-    // Beside the key that it is another word for, a few words are a label.
+    let is_setting_word = |word: &str| {
+        SETTING_WORDS.split_whitespace().chain(OPTION_WORDS.split(' ').filter(|_| is_option)).any(|known| known == word)
+    };
+    let has_setting_word =
+        spaced.collect::<String>().split([' ', '_', '-']).chain([&*words::folded(name)]).any(is_setting_word);
+    // If the real key is present too, a short value under one of its synonyms is just a label.
     let is_label = value.as_str().is_none_or(|text| text.split_whitespace().nth(4).is_none());
     let is_near = &**name == "<<"
         || words::nearest(name, fields::names(terms)).is_some()
         || (!is_label && meant(name, terms).is_some());
-    !value.is_empty() && (has_wish || is_near || meant(name, &fields::OPTIONS).is_some())
+    !value.is_empty() && (has_setting_word || is_near || meant(name, &fields::OPTIONS).is_some())
 }
 
-/// `rulesFiles`, which is at `index` of a mode that was pasted from an export.
+/// Reports a `rulesFiles` key, the entry at `index` of a mode that was pasted from an export.
 fn exported_rules(workspace: &Workspace, document: &Document, mode: &Node, index: usize, findings: &mut Findings) {
     let is_project = Role::of(&document.path) == Some(Role::Modes);
     // Any other file is an export.
@@ -137,13 +141,13 @@ fn exported_rules(workspace: &Workspace, document: &Document, mode: &Node, index
         _ => fix::adding(&format!("Move the rules into {folder}/"), tokens.sum()),
     };
     changes.push(Change::Edit { path: document.path.clone(), edits: edit::remove_entry(document.text(), mode, index) });
-    finding.fix(Fix::risky(title, changes));
+    finding.fix(Fix::new_unsafe(title, changes));
 }
 
-/// Whether `value` would do its work under `key`. Under a key that Roo knows, a wrong value costs the whole file.
+/// Whether `value` would be valid under `key`. An invalid value under a known key makes Roo reject the whole file.
 fn fits(key: &str, value: &Node) -> bool {
     match (key, value.as_str()) {
-        ("fileRegex", Some(pattern)) => file_regex::validate(pattern).is_ok() && suspect(pattern).is_none(),
+        ("fileRegex", Some(pattern)) => file_regex::validate(pattern).is_ok() && find_problem(pattern).is_none(),
         (fields::SERVERS_KEY, _) => is_as_expected(value, fields::Expected::Names),
         ("groups", None) => {
             let mode = json!({ "slug": "a", "name": "A", "roleDefinition": "A", "groups": value.to_json() });

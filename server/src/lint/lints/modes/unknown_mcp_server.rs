@@ -5,8 +5,7 @@ use crate::target::fields::SERVERS_KEY;
 declare_lint! {
     /// A mode's `allowedMcpServers` misspells a server, or has no effect.
     ///
-    /// Zoo compares the names exactly, and an unknown one allows nothing. A name that is near none in `.roo/mcp.json`
-    /// may be a global server's, and is not reported. Without the `mcp` group a mode can use no server at all.
+    /// Zoo compares the names exactly, and an unknown one allows nothing. A name that resembles none in `.roo/mcp.json` may be a global server's, and is not reported. Without the `mcp` group a mode can use no server at all.
     LINT = {
         id: "unknown-mcp-server", level: Info, run: Each(&[Role::Modes], check),
         bad: concat!("@@ .roomodes\ncustomModes:\n  - { groups: [mcp], allowedMcpServers: [dosc] }\n@@ .roo/mcp.json\n", r#"{"mcpServers": {"docs": {"command": "docs"}}}"#),
@@ -14,7 +13,7 @@ declare_lint! {
     }
 }
 
-/// Comparing every name with every server is only worth it up to here.
+/// The maximum number of comparisons between listed names and server names.
 const MOST_COMPARISONS: usize = 200_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
@@ -24,7 +23,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let mut left = MOST_COMPARISONS / servers.len().max(1);
     for mode in file.declared() {
         let Some(list) = mode.node.entry(SERVERS_KEY).filter(|list| !list.value.items().is_empty()) else { continue };
-        // Faulty groups are an error, and may be meant to have it.
+        // If the file does not load, its groups may be invalid and may be meant to include `mcp`.
         if file.loads() && !mode.groups().any(|group| group.name() == Some("mcp")) {
             let message = format!("{} has no `mcp` group, so it can use none of these servers", mode.title());
             findings.add(document.at(list.key.span), message);
@@ -32,13 +31,14 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
         for (node, name) in list.value.items().iter().take(left).filter_map(|node| Some((node, node.as_str()?))) {
             left -= 1;
-            let is_listed = |server: &&str| list.value.items().iter().take(100).any(|at| at.as_str() == Some(server));
+            let is_listed =
+                |server: &&str| list.value.items().iter().take(100).any(|item| item.as_str() == Some(server));
             let nearest = words::nearest(name, servers.iter().copied());
             let Some(meant) = nearest.filter(|meant| !servers.contains(&name) && !is_listed(meant)) else { continue };
             let (name, shown) = (words::excerpt(name, 60), words::excerpt(meant, 60));
             findings
                 .add(document.at(node.span), format!("{} has no server `{name}`; did you mean `{shown}`?", layout::MCP))
-                .risky_edit(format!("Change it to `{shown}`"), [edit::set_string(document.text(), node, meant)]);
+                .unsafe_edit(format!("Change it to `{shown}`"), [edit::set_string(document.text(), node, meant)]);
         }
     }
 }

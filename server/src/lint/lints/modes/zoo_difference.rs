@@ -3,10 +3,10 @@ use crate::lint::prelude::*;
 use crate::model::modes::Fault;
 
 declare_lint! {
-    /// Roo accepts a modes file that Zoo Code refuses.
+    /// Roo accepts a modes file that Zoo Code rejects.
     ///
-    /// Roo drops `allowedMcpServers` unread. Zoo demands a list of names there, and otherwise drops every mode of the
-    /// file. This is reported where no `target` is named; with `target: zoo` it is a `field-type` error.
+    /// Roo ignores `allowedMcpServers`. Zoo requires a list of names there, and otherwise drops every mode of the file.
+    /// This is reported if no `target` is set. With `target: zoo` it is a `field-type` error instead.
     LINT = {
         id: "zoo-difference", level: Warning, run: Each(&[Role::Modes], check),
         bad: "@@ .roomodes\ncustomModes:\n  - allowedMcpServers: docs",

@@ -11,10 +11,10 @@ use crate::workspace::{Candidate, GitIgnore, PathKind};
 declare_lint! {
     /// Instructions refer to a file that does not exist.
     ///
-    /// The model looks for it in vain, or makes up what it says. A file is named by a Markdown link, an `@/path`, or a
-    /// path whose first folder exists; it is looked for from the root and from the referring file, and letter case
-    /// counts. Nothing is said of fenced code, of what git ignores, or of what the text shows to be an example, a
-    /// placeholder, optional or still to be made.
+    /// The model fails to find it, or makes up its content. A reference is a Markdown link, an `@/path`, or a path
+    /// whose first folder exists. It is resolved from the root and from the referring file, and letter case matters.
+    /// Not reported are paths in fenced code, paths that git ignores, and paths that the text presents as an example, a
+    /// placeholder, optional, or still to be created.
     LINT = {
         id: "dead-reference", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/files.md\nAll file access goes through `src/safe.ts`.\n@@ src/io/safe.ts\nexport {};",
@@ -22,15 +22,15 @@ declare_lint! {
     }
 }
 
-/// The text around each path that is missing has to be read.
+/// The maximum number of references to missing files that are examined, since each means reading the text around it.
 const MOST_MISSING: usize = 5_000;
 
-/// The references of one document to one path at which there is nothing.
+/// One document's references to one path that does not exist.
 struct Missing<'a> {
     document: &'a Document,
     leads: Vec<Candidate<'a>>,
     uses: Vec<&'a FileReference>,
-    /// The first that leaves no doubt that the file should be there.
+    /// The first reference that clearly expects the file to exist.
     marked: &'a FileReference,
 }
 
@@ -38,9 +38,11 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let unsent: FxHashSet<&str> =
         workspace.rules().sets().flat_map(|(_, set)| &set.skipped).map(|at| &*at.path).collect();
     let documents = workspace.instructions().filter(|document| !unsent.contains(&*document.path));
-    // XML has no way to set an example apart, so it claims nothing. It can only excuse what is missing elsewhere.
+    // XML cannot mark an example as code, so its references are not reported. They can only show that a file that is
+    // missing elsewhere is optional or will be created.
     let (xml, prose): (Vec<_>, Vec<_>) = documents.partition(|document| document.path.ends_with(".xml"));
-    let (claiming, documents) = (prose.len(), [prose, xml].concat());
+    let first_xml = prose.len();
+    let documents = [prose, xml].concat();
     let references: Vec<_> = documents.iter().map(|document| LazyCell::new(|| document.references())).collect();
     let submodules = LazyCell::new(|| submodules(workspace));
     // A submodule is empty until it is checked out, and what lies outside differs between machines.
@@ -49,10 +51,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             || path::with_folders(&lead.target).any(|at| submodules.contains(at))
             || path::leaves_root(&workspace.probe.real(&lead.target))
     };
-    let (mut missing, mut judged) = (Vec::<Missing>::new(), 0);
-    let (mut wanted, mut to_be_made) = (FxHashSet::default(), FxHashSet::default());
+    let (mut missing, mut examined) = (Vec::<Missing>::new(), 0);
+    let (mut wanted, mut to_be_created) = (FxHashSet::default(), FxHashSet::default());
     'documents: for (index, (document, references)) in documents.iter().zip(&references).enumerate() {
-        if index >= claiming && missing.is_empty() {
+        if index >= first_xml && missing.is_empty() {
             break;
         }
         let mut give_up = |at: usize, limit: usize, what: &str| {
@@ -66,21 +68,21 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let prose = references.prose(&document.content);
         for uses in by_path(&references.files).into_iter().filter(|uses| uses.iter().any(|at| doubt::looks_real(at))) {
             let leads = workspace.leads(document, uses[0]);
-            if (index >= claiming && !leads.iter().any(|lead| wanted.contains(&lead.target)))
+            if (index >= first_xml && !leads.iter().any(|lead| wanted.contains(&lead.target)))
                 || !is_missing(workspace, &uses, &leads)
                 || leads.iter().any(is_unknowable)
             {
                 continue;
             }
-            if judged >= MOST_MISSING {
+            if examined >= MOST_MISSING {
                 give_up(uses[0].span.start, MOST_MISSING, "that lead nowhere");
                 break 'documents;
             }
             let doubts: Vec<_> = uses.iter().take(20).map(|at| (*at, doubt::about(prose, at))).collect();
-            judged += doubts.len();
+            examined += doubts.len();
             if doubts.iter().any(|(_, doubt)| *doubt == Some(Doubt::NeedNotExist)) {
-                to_be_made.extend(leads.into_iter().map(|lead| lead.target));
-            } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none() && index < claiming) {
+                to_be_created.extend(leads.into_iter().map(|lead| lead.target));
+            } else if let Some(&(marked, _)) = doubts.iter().find(|(_, doubt)| doubt.is_none() && index < first_xml) {
                 wanted.extend(leads.iter().map(|lead| lead.target.clone()));
                 missing.push(Missing { document, leads, uses, marked });
             }
@@ -88,10 +90,11 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
 
     let mut git = GitIgnore::new(&*workspace.probe);
-    missing
-        .retain(|at| !at.leads.iter().any(|lead| to_be_made.contains(&lead.target)) && !git.ignores(&at.lead().target));
+    missing.retain(|at| {
+        !at.leads.iter().any(|lead| to_be_created.contains(&lead.target)) && !git.ignores(&at.lead().target)
+    });
     for at in missing {
-        // Only now, with a fix to suggest, is the workspace searched.
+        // The workspace is indexed only here, when there is a finding that needs a suggestion.
         let file_name_index = workspace.probe.file_name_index();
         report(workspace, &at, file_name_index.like(&at.lead().target).take(1000).collect(), findings);
     }
@@ -99,7 +102,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
 impl Missing<'_> {
     fn lead(&self) -> &Candidate<'_> {
-        // The last reading is the one without a fragment.
+        // The last interpretation is the one without a fragment.
         let written = self.leads.last().map(|lead| lead.written);
         self.leads.iter().find(|lead| Some(lead.written) == written).unwrap_or(&self.leads[0])
     }
@@ -144,10 +147,10 @@ fn submodules(workspace: &Workspace) -> FxHashSet<String> {
 fn report(workspace: &Workspace, missing: &Missing, mut alike: Vec<&str>, findings: &mut Findings) {
     let (document, lead) = (missing.document, missing.lead());
     alike.retain(|file| *file != document.path && workspace.is_taken(file));
-    // Such a path is written from some package or source folder, and the model will find it.
+    // Such a path is relative to some package or source folder, and the model will find it.
     let ending = path::normalize(lead.written);
-    let ends_so = |file: &&str| file.strip_suffix(&ending).is_some_and(|above| above.ends_with(['/', ' ']));
-    if alike.iter().any(ends_so) {
+    let has_same_ending = |file: &&str| file.strip_suffix(&ending).is_some_and(|above| above.ends_with(['/', ' ']));
+    if alike.iter().any(has_same_ending) {
         return;
     }
     let only = |is_likely: &dyn Fn(&str) -> bool| {
@@ -173,7 +176,7 @@ fn report(workspace: &Workspace, missing: &Missing, mut alike: Vec<&str>, findin
         document.retarget(at, written, &path::relative(meant, base))
     };
     let edits: Option<Vec<Edit>> = missing.uses.iter().map(retarget).collect();
-    finding.risky_edit(format!("Change it to {meant}"), edits.unwrap_or_default());
+    finding.unsafe_edit(format!("Change it to {meant}"), edits.unwrap_or_default());
 }
 
 #[cfg(test)]

@@ -1,17 +1,17 @@
-//! Signs that a text does not expect a file to be there.
+//! Heuristics for whether a text really expects a file to exist.
 
 use crate::lint::prelude::*;
 use crate::model::references::{FileForm, FileReference};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
-    /// This use of the path claims nothing.
+    /// This reference does not imply that the file exists.
     NoClaim,
-    /// The file is optional or still to be made, whatever other lines say.
+    /// The file is optional or will be created, whatever other lines say.
     NeedNotExist,
 }
 
-// Lists of phrases. A `*` stands for the rest of a word, after two letters or more.
+// Lists of phrases. A `*` stands for the rest of a word.
 const OPTIONAL: &str = "optional*|exist|exists|existent|if present|if available|if any|if missing|if needed|as needed|\
     not yet|on demand|planned|todo|tbd|future|coming soon|proposed|suggested|opcional|falls vorhanden";
 const MAKING: &str = "creat*|generat*|regenerat*|sav*|output*|produc|produce*|scaffold*|initiali*|touch|mkdir|append*|\
@@ -182,15 +182,9 @@ fn first_sentence(text: &str) -> &str {
     &text[..stops(text).next().unwrap_or(text.len())]
 }
 
+/// The words of a text in lower case, each between spaces.
 struct Words {
-    /// In lower case, each between spaces.
     text: String,
-    /// By [`initials`], whether a word starts so. This rules most phrases out.
-    has_initials: [bool; 256],
-}
-
-fn initials(word: &[u8]) -> usize {
-    word.first_chunk().map_or(0, |&[first, second]: &[u8; 2]| first.wrapping_mul(29).wrapping_add(second).into())
 }
 
 impl Words {
@@ -200,19 +194,10 @@ impl Words {
         for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
             spaced.extend([word, " "]);
         }
-        Self::spaced(spaced.to_lowercase())
+        Self { text: spaced.to_lowercase() }
     }
-
-    fn spaced(text: String) -> Self {
-        let mut words = Self { text, has_initials: [false; 256] };
-        for start in words.text.as_bytes().windows(3).filter(|three| three[0] == b' ') {
-            words.has_initials[initials(&start[1..])] = true;
-        }
-        words
-    }
-
     fn last(&self, count: usize) -> Self {
-        Self::spaced(self.text[self.text.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned())
+        Self { text: self.text[self.text.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned() }
     }
 
     fn all_in(&self, list: &str) -> bool {
@@ -221,8 +206,9 @@ impl Words {
 
     fn has(&self, list: &str) -> bool {
         let text = self.text.as_bytes();
-        phrases(list).filter(|phrase| self.has_initials[initials(phrase)]).any(|phrase| {
-            memchr::memchr_iter(b' ', text).map(|at| &text[at + 1..]).any(|rest| match phrase {
+        let starts: Vec<&[u8]> = memchr::memchr_iter(b' ', text).map(|at| &text[at + 1..]).collect();
+        phrases(list).any(|phrase| {
+            starts.iter().filter(|rest| rest.first() == phrase.first()).any(|rest| match phrase {
                 [stem @ .., b'*'] => rest.starts_with(stem),
                 whole => rest.get(whole.len()) == Some(&b' ') && rest.starts_with(whole),
             })

@@ -4,7 +4,7 @@ use crate::lint::prelude::*;
 use crate::model::references::{self, ModeForm};
 
 declare_lint! {
-    /// Instructions name a mode that does not exist, and is near one that does.
+    /// Instructions name a mode that does not exist, but resembles one that does.
     ///
     /// The model's switch to it fails. A mode is named by `<mode>x</mode>`, or in backticks or quotes next to the word
     /// "mode". List the modes that are defined outside the repository under `known-modes`.
@@ -15,7 +15,7 @@ declare_lint! {
     }
 }
 
-/// Each name is compared with every slug.
+/// The maximum number of comparisons between unknown names and slugs.
 const MOST_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
@@ -23,7 +23,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {
         let name = reference.span.text(document.text());
-        // A slug that has rules is meant as it is, and `unknown-mode-rules` tells that it has no mode.
+        // A slug that has a rules folder is not a typo. `unknown-mode-rules` reports that its mode is missing.
         if !workspace.knows_mode(name) && !workspace.snapshot.is_folder(&layout::for_mode(layout::RULES, Some(name))) {
             unknown.entry(name).or_default().push(reference);
         }
@@ -31,22 +31,25 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let modes = workspace.modes();
     for (name, uses) in unknown.into_iter().take(MOST_COMPARISONS / modes.all.len()) {
         let slugs = modes.intended_slugs().chain(workspace.settings().known_modes.iter().map(String::as_str));
-        let Some(meant) = words::nearest(name, slugs.filter(|slug| could_be_slip(name, slug))) else { continue };
-        // In a sentence, a mode may go by its name.
+        let Some(meant) = words::nearest(name, slugs.filter(|slug| could_be_typo(name, slug))) else { continue };
+        // Prose may refer to a mode by its display name.
         let letters = |text: &str| words::folded(text).replace(|c: char| !c.is_alphanumeric(), "");
         let is_name = name.eq_ignore_ascii_case(meant)
             || (name.contains(char::is_uppercase) && modes.all.iter().any(|mode| letters(&mode.name) == letters(name)));
-        let wrong: Vec<Span> =
-            uses.iter().filter(|at| at.form == ModeForm::Tag || !is_name).map(|at| at.span).collect();
+        let wrong: Vec<Span> = uses
+            .iter()
+            .filter(|reference| reference.form == ModeForm::Tag || !is_name)
+            .map(|reference| reference.span)
+            .collect();
         let Some(&first) = wrong.first() else { continue };
         let message = format!("there is no mode `{name}`{}", words::did_you_mean(Some(meant)));
         let edits: Vec<Edit> = wrong.iter().map(|&span| Edit::replace(span, meant)).collect();
-        findings.add(document.at(first), message).risky_edit(format!("Change it to `{meant}`"), edits);
+        findings.add(document.at(first), message).unsafe_edit(format!("Change it to `{meant}`"), edits);
     }
 }
 
-/// Many things have modes: `preview` is no slip for `review`, nor `text` for `test`.
-fn could_be_slip(name: &str, slug: &str) -> bool {
+/// Whether `name` could be a typo of `slug`. Other things have modes too, so `preview` is not taken for `review`.
+fn could_be_typo(name: &str, slug: &str) -> bool {
     let [name, slug] = [name, slug].map(words::folded);
     let is_other_word = name.len() == slug.len() && slug.len() <= 5 && !name.chars().all(|c| slug.contains(c));
     (name.chars().next() == slug.chars().next() || slug.len() > 8) && !is_other_word
@@ -55,7 +58,7 @@ fn could_be_slip(name: &str, slug: &str) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn marks_slips_once_and_spares_other_words() {
+    fn marks_typos_once_and_ignores_other_words() {
         let fixture = r#"
 @@ .roorules
 Switch to the `debgu` mode, then to mode "debgu".

@@ -5,13 +5,13 @@ use crate::prompt::Reason;
 use crate::snapshot::Kind;
 
 declare_lint! {
-    /// A symbolic link in the configuration leads to nothing.
+    /// A symbolic link in the configuration is broken.
     ///
-    /// Roo skips it without a word. In a rules folder Roo joins a relative target to the link's path as text, so a
-    /// link that works in a shell can still break when a folder above it is a link too.
+    /// Roo silently skips it. In a rules folder, Roo joins a relative target to the link's path as text, so a link that
+    /// works in a shell can still break if a folder above it is a link too.
     ///
-    /// Where git makes no links, as on Windows by default, it writes a file that holds the link's target. For a rule,
-    /// Roo then sends that path.
+    /// Where git does not create symbolic links, as on Windows by default, it writes a file that contains the link's
+    /// target. For a rule, Roo then sends that path.
     LINT = {
         id: "broken-symlink", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/style.md -> ../docs/style.md\n@@ docs/style.md\nUse tabs.",
@@ -22,7 +22,7 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let skipped = workspace.rules().sets().flat_map(|(_, set)| &set.skipped);
     let broken: FxHashSet<&str> = skipped.filter(|s| s.reason == Reason::BrokenLink).map(|s| s.path.as_str()).collect();
-    for (at, entry) in super::followed_links(workspace) {
+    for (link, entry) in super::followed_links(workspace) {
         let target = entry
             .link
             .as_deref()
@@ -30,12 +30,12 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             .unwrap_or("a place outside the workspace");
         let message = match entry.kind {
             Kind::Missing => format!("this link leads to {target}, which does not exist, so Roo skips it"),
-            _ if broken.contains(at) => format!(
+            _ if broken.contains(link) => format!(
                 "Roo reads this link as one to {target}, which does not exist, because a folder above it is a link too"
             ),
             _ => continue,
         };
-        findings.add(Location::file(workspace, at), message);
+        findings.add(Location::file(workspace, link), message);
     }
     let rules = super::sets_in_use(workspace).flat_map(|(_, set)| &set.files);
     for rule in rules.filter(|rule| is_link_as_text(workspace, &rule.path, &rule.content.text)) {
@@ -45,9 +45,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
 }
 
-/// Git writes the bare target, without a line end.
-fn is_link_as_text(workspace: &Workspace, at: &str, text: &str) -> bool {
-    let target = || path::normalize(&path::join(path::parent(at), text));
+/// Whether `file` looks like a link that git checked out as text: just the target, without a line ending.
+fn is_link_as_text(workspace: &Workspace, file: &str, text: &str) -> bool {
+    let target = || path::normalize(&path::join(path::parent(file), text));
     (1..256).contains(&text.len())
         && text.contains(['/', '.'])
         && !text.contains(char::is_whitespace)

@@ -23,19 +23,19 @@ declare_lint! {
     }
 }
 
-/// A text shorter than this is a placeholder or a slogan, and repeating it costs nothing.
-const SHORTEST: usize = 20;
+/// A text shorter than this is a placeholder or a slogan, and is not worth reporting.
+const MIN_LEN: usize = 20;
 
 /// A line with fewer letters and digits may be the same by chance.
 const LONG_LINE: usize = 25;
-const FEWEST_SHARED: usize = 5;
-/// Lines are compared up to this many in a file and in a prompt, which is far more than any model takes.
+const MIN_SHARED_LINES: usize = 5;
+/// The maximum number of lines compared in a file and in a prompt, which is far more than any model accepts.
 const MOST_LINES: usize = 100_000;
-/// A line that this many sources have is not looked for in further ones.
-const MOST_HOLDERS: usize = 8;
+/// The maximum number of sources that are recorded for one line.
+const MAX_SOURCES_PER_LINE: usize = 8;
 
 struct Digest {
-    /// A hash of the lines, white space around them aside. `None` for a text that is too short to matter.
+    /// A hash of the trimmed lines. `None` for a text that is too short to matter.
     whole: Option<u64>,
     /// A hash of the letters and digits of each long line, sorted and without repeats.
     long_lines: Vec<u64>,
@@ -43,54 +43,29 @@ struct Digest {
 
 impl Digest {
     fn of(text: &str) -> Self {
-        let (text, mut whole, mut long_lines) = (js_trim(text), FxHasher::default(), Vec::new());
-        let mut letters = Vec::new();
+        let text = js_trim(text);
+        let mut whole = FxHasher::default();
+        let mut long_lines = Vec::new();
         for line in lines(text).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty()) {
             line.hash(&mut whole);
             if line.len() >= LONG_LINE && long_lines.len() < MOST_LINES {
-                // A list's numbers change when an item is added.
+                // Ignore a list item's number, which changes when an item is added.
                 let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
-                let count = letters_of(item, &mut letters);
-                long_lines.extend((count >= LONG_LINE).then(|| FxBuildHasher.hash_one(&letters)));
+                let letters: String = item.chars().filter(|c| c.is_alphanumeric()).collect();
+                if letters.chars().count() >= LONG_LINE {
+                    long_lines.push(FxBuildHasher.hash_one(&letters));
+                }
             }
         }
         long_lines.sort_unstable();
         long_lines.dedup();
-        Self { whole: (text.len() >= SHORTEST).then(|| whole.finish()), long_lines }
+        Self { whole: (text.len() >= MIN_LEN).then(|| whole.finish()), long_lines }
     }
 
     /// Whether this many `shared` long lines make the two copies of each other.
     fn is_copy(&self, other: &Self, shared: usize) -> bool {
-        shared >= FEWEST_SHARED && 2 * shared >= self.long_lines.len().min(other.long_lines.len())
+        shared >= MIN_SHARED_LINES && 2 * shared >= self.long_lines.len().min(other.long_lines.len())
     }
-}
-
-/// Puts the letters and digits of `line` in the place of `letters`, and counts them.
-fn letters_of(line: &str, letters: &mut Vec<u8>) -> usize {
-    const IS_KEPT: [u8; 256] = {
-        let (mut table, mut byte) = ([0; 256], 0);
-        while byte < 128 {
-            table[byte] = (byte as u8).is_ascii_alphanumeric() as u8;
-            byte += 1;
-        }
-        table
-    };
-    letters.clear();
-    if !line.is_ascii() {
-        let kept: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
-        letters.extend(kept.bytes());
-        return kept.chars().count();
-    }
-    // Without a branch, which would be guessed wrong at every word. A byte as the index needs no check either.
-    for part in line.as_bytes().chunks(u8::MAX.into()) {
-        let (mut kept, mut count) = ([0; 256], 0u8);
-        for &byte in part {
-            kept[usize::from(count)] = byte;
-            count += IS_KEPT[usize::from(byte)];
-        }
-        letters.extend_from_slice(&kept[..count.into()]);
-    }
-    letters.len()
 }
 
 /// Whether two files would be reported if one mode got both.
@@ -102,20 +77,20 @@ pub(super) fn are_near_copies(one: &Content, other: &Content) -> bool {
 
 #[derive(Clone)]
 struct Source<'a> {
-    /// A file's path, or words for a mode's field.
+    /// A file's path, or a description of a mode's field.
     name: &'a str,
     digest: Arc<Digest>,
 }
 
-/// The sources that have been sent so far.
+/// An index of the sources that come earlier in the prompt.
 #[derive(Default)]
-struct Sent<'a> {
+struct EarlierSources<'a> {
     sources: Vec<Source<'a>>,
     by_whole: FxHashMap<u64, usize>,
     by_line: FxHashMap<u64, SmallVec<[usize; 2]>>,
 }
 
-impl<'a> Sent<'a> {
+impl<'a> EarlierSources<'a> {
     fn add(&mut self, source: Source<'a>) {
         let index = self.sources.len();
         // A further copy of the same text has nothing new to be compared with.
@@ -123,8 +98,10 @@ impl<'a> Sent<'a> {
             let lines = source.digest.long_lines.iter().take(MOST_LINES.saturating_sub(self.by_line.len()));
             self.by_line.reserve(lines.len());
             for line in lines {
-                let holders = self.by_line.entry(*line).or_default();
-                holders.extend((holders.len() < MOST_HOLDERS).then_some(index));
+                let with_line = self.by_line.entry(*line).or_default();
+                if with_line.len() < MAX_SOURCES_PER_LINE {
+                    with_line.push(index);
+                }
             }
             self.sources.push(source);
         }
@@ -136,8 +113,8 @@ impl<'a> Sent<'a> {
             return vec![(self.sources[index].name, None)];
         }
         let mut shared = BTreeMap::<usize, usize>::new();
-        let holders = digest.long_lines.iter().filter_map(|line| self.by_line.get(line)).flatten();
-        holders.for_each(|index| *shared.entry(*index).or_default() += 1);
+        let with_line = digest.long_lines.iter().filter_map(|line| self.by_line.get(line)).flatten();
+        with_line.for_each(|index| *shared.entry(*index).or_default() += 1);
         let copy = |(index, count): (usize, usize)| {
             let source = &self.sources[index];
             digest.is_copy(&source.digest, count).then_some((source.name, Some(count)))
@@ -160,7 +137,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
     };
 
-    let mut shared = Sent::default();
+    let mut shared = EarlierSources::default();
     for source in rules.agents.files.iter().chain(&rules.general.files).map(source_of) {
         if let Some((earlier, lines)) = shared.copies_of(&source.digest).first() {
             report(source.name, earlier, *lines, None);
@@ -172,7 +149,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let field = mode.custom_instructions.as_deref().filter(|_| !files.is_empty() || !shared.sources.is_empty());
         let field = field.map(|text| Source { name: "its `customInstructions`", digest: Digest::of(text).into() });
         // A mode's own text comes before what all modes get.
-        let mut own = Sent::default();
+        let mut own = EarlierSources::default();
         for source in field.into_iter().chain(files.iter().map(source_of)) {
             if let Some((earlier, lines)) = own.copies_of(&source.digest).first() {
                 report(source.name, earlier, *lines, Some(&mode.slug));

@@ -14,11 +14,11 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if is_blank(document.text()) {
-        let is_alone = workspace
+        let is_single_file = workspace
             .snapshot
             .place_match(&document.path)
-            .is_some_and(|place_match| place_match.place.shape == layout::Shape::File);
-        let effect = if is_alone { "Roo passes over it" } else { "Roo sends a heading with nothing under it" };
+            .is_some_and(|found| found.place.shape == layout::Shape::File);
+        let effect = if is_single_file { "Roo skips it" } else { "Roo sends a heading with nothing under it" };
         findings.add(Location::file(workspace, &document.path), format!("this rule file is blank; {effect}"));
     }
 }
@@ -30,7 +30,7 @@ mod tests {
         let fixture = "
 @@ AGENTS.md
 
-^ Roo passes over it
+^ Roo skips it
 @@ .roo/rules/AGENTS.md
 
 ^ Roo sends a heading

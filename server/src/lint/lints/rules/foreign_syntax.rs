@@ -7,9 +7,9 @@ use crate::workspace::PathKind;
 declare_lint! {
     /// Instructions use another agent's syntax, which Roo sends as plain text.
     ///
-    /// A line `@docs/style.md` imports nothing: tell the model to read the file, or link it into a rules folder. In a
-    /// command, `$ARGUMENTS` is not filled in and `` !`git status` `` is not run. An import is an info if every mode gets
-    /// that file anyway, or none gets the line.
+    /// A line such as `@docs/style.md` imports nothing: tell the model to read the file, or link it into a rules
+    /// folder. In a command, `$ARGUMENTS` is not expanded and `` !`git status` `` is not run. An import is an info if
+    /// every mode gets that file anyway, or if no mode gets the line.
     LINT = {
         id: "foreign-syntax", level: Warning, run: Each(super::INSTRUCTING, check),
         bad: "@@ .roo/commands/fix.md\nFix issue $ARGUMENTS.",
@@ -17,18 +17,14 @@ declare_lint! {
     }
 }
 
-/// Each line that may be an import is looked for on disk.
+/// The maximum number of possible imports that are checked, since each needs a lookup on disk.
 const MOST_IMPORTS: usize = 1000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
-    // A quoted text has its line ends as escapes.
+    // In a modes file, a quoted string has its line endings written as `\n`.
     let is_modes = document.role == Role::Modes;
-    let may_import = |text: &&str| {
-        let mut before = memchr::memchr_iter(b'@', text.as_bytes()).map(|at| &text[..at]);
-        before.any(|before| is_modes || before.chars().rev().find(|c| *c != ' ').is_none_or(|c| !c.is_ascii_graphic()))
-    };
-    let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(may_import);
+    let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(|text| text.contains('@'));
     let parts = spans.flat_map(prose_lines).flat_map(|line| line.splitn(if is_modes { usize::MAX } else { 1 }, "\\n"));
     let alone = parts.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == BOM || (is_modes && c == '"')));
     for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MOST_IMPORTS) {
@@ -45,12 +41,12 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
 
 fn check_import(workspace: &Workspace, document: &Document, line: &str, findings: &mut Findings) {
     let target = &line[1..];
-    // `@/path` is how Roo's users name a file. `@property` and `@types/node` are no files.
+    // `@/path` is Roo's own way to mention a file. Words such as `@property` are not files.
     if target.starts_with('/') || target.len() > 1000 || !target.contains(['.', '/']) {
         return;
     }
     let places = [path::parent(&document.path), ""].map(|folder| path::normalize(&path::join(folder, target)));
-    let file = places.iter().find(|at| !path::leaves_root(at) && workspace.kind_of(at) == Some(PathKind::File));
+    let file = places.iter().find(|file| !path::leaves_root(file) && workspace.kind_of(file) == Some(PathKind::File));
     let is_path = ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
         || ["md", "mdc", "markdown", "txt"].contains(&path::split_extension(path::name(target)).1);
     if file.is_none() && !is_path {
@@ -65,8 +61,8 @@ fn check_import(workspace: &Workspace, document: &Document, line: &str, findings
     let advice = if is_needless { "it sends that file anyway" } else { "tell the model to read the file" };
     let message =
         format!("Roo imports nothing for `{}`, and sends the line as text; {advice}", words::excerpt(line, 80));
-    let at = document.at(Span::of(line, document.text()));
-    findings.add(at, message).info_if(is_needless || is_unsent(workspace, document));
+    let location = document.at(Span::of(line, document.text()));
+    findings.add(location, message).info_if(is_needless || is_unsent(workspace, document));
 }
 
 /// The lines outside code fences.
@@ -135,7 +131,7 @@ Be brief.
     }
 
     #[test]
-    fn a_command_is_told_once_of_each_kind() {
+    fn each_kind_is_reported_once_per_command() {
         let fixture = "
 @@ .roo/commands/a.md
 ---

@@ -2,11 +2,11 @@ use crate::lint::prelude::*;
 use crate::text::safe::is_hidden;
 
 declare_lint! {
-    /// A file has characters that a reviewer cannot see and the model reads.
+    /// A file has characters that the model reads but a reviewer cannot see.
     ///
     /// Unicode tag characters can spell out whole instructions invisibly, and bidirectional overrides make a line
-    /// look other than it reads. Emoji joiners, the tags of a flag, and the marks that right-to-left text needs are
-    /// fine.
+    /// display in a different order than the model reads it. Emoji joiners, the tags of a flag, and the marks that
+    /// right-to-left text needs are allowed.
     LINT = {
         id: "hidden-character", level: Warning, run: Each(super::READ_BY_MODELS, check),
         bad: "@@ .roo/rules/style.md\nUse tabs.\u{e0068}\u{e0069}",
@@ -17,13 +17,13 @@ declare_lint! {
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
     // In a binary file such bytes turn up by chance.
-    if memchr::memchr(0, text.as_bytes()).is_some() {
+    if text.contains('\0') {
         return;
     }
     let mut done = 0;
-    // The first bytes of the two ranges in UTF-8.
+    // In UTF-8, every hidden character starts with one of these two bytes.
     for at in memchr::memchr2_iter(0xe2, 0xf3, text.as_bytes()).filter(|&at| text[at..].starts_with(is_hidden)) {
-        if at < done || findings.is_swamped() {
+        if at < done || findings.is_over_limit() {
             continue;
         }
         let line = document.content.line_at(at);
@@ -40,7 +40,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         };
         findings
             .add(document.at(first), message)
-            .risky_edit("Remove the hidden characters", runs.into_iter().map(Edit::delete).collect::<Vec<_>>());
+            .unsafe_edit("Remove the hidden characters", runs.into_iter().map(Edit::delete).collect::<Vec<_>>());
     }
 }
 

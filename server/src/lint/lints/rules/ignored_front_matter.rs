@@ -5,7 +5,8 @@ use crate::text::lines;
 declare_lint! {
     /// A rule's front matter tries to limit where the rule applies.
     ///
-    /// `globs`, `alwaysApply` and their kin belong to other tools. Roo sends them as text, and the rule always applies.
+    /// `globs`, `alwaysApply`, `applyTo`, `paths` and `fileMatchPattern` belong to other tools. Roo sends them as text,
+    /// and the rule always applies.
     LINT = {
         id: "ignored-front-matter", level: Info, run: Each(&[Role::Rule], check),
         bad: "@@ .roo/rules/typescript.md\n---\nglobs: src/**/*.ts\n---\nUse strict mode.",
@@ -16,7 +17,7 @@ declare_lint! {
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
     let Some(span) = FrontMatter::find(text).filter(|span| span.end < text.len()) else { return };
-    // Read by lines: `globs: *.ts` is usual there, and is not YAML.
+    // Read line by line, because the common `globs: *.ts` is not valid YAML.
     let mut keys = lines(span.text(text)).filter_map(|(_, line)| Some(line.split_once(':')?.0));
     if let Some(key) = keys.find(|key| ["globs", "alwaysApply", "applyTo", "paths", "fileMatchPattern"].contains(key)) {
         findings.add(

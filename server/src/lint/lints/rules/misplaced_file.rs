@@ -10,15 +10,15 @@ use crate::target::fields::is_valid_slug;
 use crate::text::is_blank;
 
 declare_lint! {
-    /// A file or folder looks meant for Roo, and lies where Roo never looks.
+    /// A file or folder looks intended for Roo, but is in a place where Roo never looks.
     ///
     /// Examples are `.roo/rules.md`, `.roo/rules_code/`, `.roorules/`, `.roorules.md`, `.roo/.roomodes`,
-    /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, `.zoomodes`, `.zoo/`, and `.roo/system-prompt-*`, which
-    /// Roo 3.48.0 stopped reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/` folder is
-    /// an info.
+    /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, `.zoomodes`, `.zoo/`, and `.roo/system-prompt-*`,
+    /// which Roo 3.48.0 stopped reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/`
+    /// folder is an info.
     ///
-    /// A name in the wrong letter case, such as `.Roomodes` or `.roo/Rules/`, is read on Windows and macOS, and not on
-    /// Linux. `preview` shows what the disk at hand gives.
+    /// A name in the wrong letter case, such as `.Roomodes` or `.roo/Rules/`, is read on Windows and macOS, but not on
+    /// Linux. `preview` shows what Roo gets on the current file system.
     LINT = {
         id: "misplaced-file", level: Warning, run: Once(check),
         bad: "@@ .roo/rules.md\nUse tabs.",
@@ -27,7 +27,7 @@ declare_lint! {
 }
 
 /// What a misplaced entry is meant to be.
-enum Meant<'a> {
+enum Intended<'a> {
     /// Rules, for one mode or for all.
     Rules(Option<&'a str>),
     SystemPrompt(&'a str),
@@ -36,41 +36,46 @@ enum Meant<'a> {
     Subagents,
     /// Cline's own rules.
     Cline,
-    /// `.roo`, under Zoo's name.
+    /// `.zoo`, which should be `.roo`.
     Zoo,
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
-    let in_rooroo = snapshot.children(".rooroo").filter(|(at, _)| path::name(at).starts_with("rules"));
+    let in_rooroo = snapshot.children(".rooroo").filter(|(entry_path, _)| path::name(entry_path).starts_with("rules"));
     let entries = snapshot.children("").chain(snapshot.children(".roo")).chain(in_rooroo);
-    for (at, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
-        let is_empty = snapshot.content(at).is_some_and(|content| is_blank(&content.text));
-        let meant = meant(workspace, at, entry.is_folder()).filter(|_| !is_empty && !is_linked_in(workspace, at));
-        if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, at)?))) {
-            let (advice, fix) = advise(workspace, at, &meant);
+    for (entry_path, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
+        let is_empty = snapshot.content(entry_path).is_some_and(|content| is_blank(&content.text));
+        let meant = meant(workspace, entry_path, entry.is_folder())
+            .filter(|_| !is_empty && !is_linked_in(workspace, entry_path));
+        if let Some((meant, location)) =
+            meant.and_then(|meant| Some((meant, Location::first_file(workspace, entry_path)?)))
+        {
+            let (advice, fix) = advise(workspace, entry_path, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
-            let verdict = match layout::with_expected_case(at) {
-                Some(_) => only_where_case_is_ignored(at, slash),
-                None => format!("Roo never reads {at}{slash}"),
+            let problem = match layout::with_expected_case(entry_path) {
+                Some(_) => only_where_case_is_ignored(entry_path, slash),
+                None => format!("Roo never reads {entry_path}{slash}"),
             };
-            let finding = findings.add(location, format!("{verdict}; {advice}"));
-            finding.info_if(matches!(meant, Meant::Cline)).fix = fix;
+            let finding = findings.add(location, format!("{problem}; {advice}"));
+            finding.info_if(matches!(meant, Intended::Cline)).fix = fix;
         }
     }
     for CaseVariant { spelled, read } in
-        snapshot.places.case_variants.iter().filter(|at| !snapshot.is_in_home(&at.read))
+        snapshot.places.case_variants.iter().filter(|variant| !snapshot.is_in_home(&variant.read))
     {
         let Some(location) = Location::first_file(workspace, read) else { continue };
-        let verdict = only_where_case_is_ignored(spelled, if snapshot.is_folder(read) { "/" } else { "" });
+        let problem = only_where_case_is_ignored(spelled, if snapshot.is_folder(read) { "/" } else { "" });
         let rename = vec![Change::Move { from: spelled.clone(), to: read.clone() }];
-        findings.add(location, format!("{verdict}; name it {}", path::name(read))).fix =
-            Some(Fix::risky(format!("Rename it to {read}"), rename));
+        findings.add(location, format!("{problem}; name it {}", path::name(read))).fix =
+            Some(Fix::new_unsafe(format!("Rename it to {read}"), rename));
     }
-    for (at, _) in snapshot.children(layout::MODES).filter(|(at, _)| at.ends_with(".json")) {
-        let wanted = format!("{}.yaml", at.trim_end_matches(".json"));
-        findings.add(Location::file(workspace, at), "only `.yaml` and `.yml` files of .roo/modes/ are read").fix =
-            tokens_at(workspace, at, &wanted).map(|tokens| moves::merge(workspace, at, &wanted, tokens));
+    for (entry_path, _) in snapshot.children(layout::MODES).filter(|(entry_path, _)| entry_path.ends_with(".json")) {
+        let wanted = format!("{}.yaml", entry_path.trim_end_matches(".json"));
+        findings
+            .add(Location::file(workspace, entry_path), "only `.yaml` and `.yml` files of .roo/modes/ are read")
+            .fix = tokens_at(workspace, entry_path, &wanted)
+            .map(|tokens| moves::merge(workspace, entry_path, &wanted, tokens));
     }
     let skipped = super::sets_in_use(workspace)
         .flat_map(|(_, set)| &set.skipped)
@@ -83,61 +88,64 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
 }
 
-fn only_where_case_is_ignored(at: &str, slash: &str) -> String {
-    format!("Roo reads {at}{slash} only on a disk that ignores letter case, and so not on Linux")
+fn only_where_case_is_ignored(entry_path: &str, slash: &str) -> String {
+    format!("Roo reads {entry_path}{slash} only on a disk that ignores letter case, and so not on Linux")
 }
 
-/// Whether a link elsewhere makes `at`, or something in it, count after all.
-fn is_linked_in(workspace: &Workspace, at: &str) -> bool {
+/// Whether Roo does read `entry_path`, or something in it, through a link from elsewhere.
+fn is_linked_in(workspace: &Workspace, entry_path: &str) -> bool {
     workspace.snapshot.links().any(|(link, entry)| {
-        !path::is_within(link, at) && entry.real.as_deref().is_some_and(|real| path::is_within(real, at))
+        !path::is_within(link, entry_path)
+            && entry.real.as_deref().is_some_and(|real| path::is_within(real, entry_path))
     })
 }
 
-fn meant<'a>(workspace: &'a Workspace, at: &'a str, is_folder: bool) -> Option<Meant<'a>> {
-    let (parent, name) = (path::parent(at), path::name(at));
+fn meant<'a>(workspace: &'a Workspace, entry_path: &'a str, is_folder: bool) -> Option<Intended<'a>> {
+    let (parent, name) = (path::parent(entry_path), path::name(entry_path));
     let is_read = if is_folder {
-        layout::is_entered(at)
+        layout::is_entered(entry_path)
     } else {
-        Role::of(at).is_some()
+        Role::of(entry_path).is_some()
             && !(parent.is_empty() && layout::single_file_mode(name).flatten().is_some_and(|slug| slug.contains('.')))
     };
-    // Someone who asks about a `custom_modes.yaml` takes it for the global one.
+    // A `custom_modes.yaml` that the user has named or opened is checked as the global modes file.
     if is_read
         || (parent.is_empty() && !layout::is_of_interest(name))
-        || (at == layout::GLOBAL_MODES_NAME && workspace.document_by_name(at).is_some())
+        || (entry_path == layout::GLOBAL_MODES_NAME && workspace.document_by_name(entry_path).is_some())
     {
         return None;
     }
     if let Some(slug) = name.strip_prefix("system-prompt-").filter(|_| parent == ".roo" && !is_folder) {
-        return Some(Meant::SystemPrompt(slug));
+        return Some(Intended::SystemPrompt(slug));
     }
-    let (stem, ending) = if is_folder { (name, "") } else { path::split_extension(name) };
-    let (stem, ending) = (stem.trim_start_matches('.'), ending.to_lowercase());
-    // Beside the real file, another of nearly its name is a spare copy, or the source that it is made from.
-    let is_spare = |wanted| parent == path::parent(wanted) && !stem.starts_with("zoo") && workspace.is_taken(wanted);
-    let as_file = |wanted| (DATA_EXTENSIONS.contains(&&*ending) && !is_spare(wanted)).then_some(Meant::Path(wanted));
+    let (stem, extension) = if is_folder { (name, "") } else { path::split_extension(name) };
+    let (stem, extension) = (stem.trim_start_matches('.'), extension.to_lowercase());
+    // If the real file exists, a similarly named file next to it is a backup, or the source it is generated from.
+    let is_backup = |wanted| parent == path::parent(wanted) && !stem.starts_with("zoo") && workspace.is_taken(wanted);
+    let as_file =
+        |wanted| (DATA_EXTENSIONS.contains(&&*extension) && !is_backup(wanted)).then_some(Intended::Path(wanted));
     match (&*words::folded(stem), is_folder) {
-        (_, false) if is_misplaced(&workspace.snapshot, at) => Some(Meant::Path(layout::ROOMODES)),
-        (_, true) if at == layout::ZOO => Some(Meant::Zoo),
-        ("roomodes", true) => Some(Meant::Subagents),
+        (_, false) if is_misplaced(&workspace.snapshot, entry_path) => Some(Intended::Path(layout::ROOMODES)),
+        (_, true) if entry_path == layout::ZOO => Some(Intended::Zoo),
+        ("roomodes", true) => Some(Intended::Subagents),
         ("rooignore" | "zooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
-        ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !ending.is_empty() => as_file(layout::MCP),
+        ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !extension.is_empty() => as_file(layout::MCP),
         ("rools", false) => as_file(layout::SETTINGS),
-        ("command" | "commands" | "slashcommands", true) => Some(Meant::Path(layout::COMMANDS)),
-        ("skill" | "skills", true) => Some(Meant::Path(layout::SKILLS)),
-        ("subagents" | "agents", true) if parent == ".roo" => Some(Meant::Subagents),
-        ("agents", false) if parent == ".roo" && ending == "md" => Some(Meant::Rules(None)),
-        ("clinerules", true) if parent.is_empty() => Some(Meant::Cline),
-        _ if name == ".roo" && !is_folder => Some(Meant::Rules(None)),
-        _ => rules_for(workspace, stem).filter(|_| TEXT_EXTENSIONS.contains(&&*ending)).map(Meant::Rules),
+        ("command" | "commands" | "slashcommands", true) => Some(Intended::Path(layout::COMMANDS)),
+        ("skill" | "skills", true) => Some(Intended::Path(layout::SKILLS)),
+        ("subagents" | "agents", true) if parent == ".roo" => Some(Intended::Subagents),
+        ("agents", false) if parent == ".roo" && extension == "md" => Some(Intended::Rules(None)),
+        ("clinerules", true) if parent.is_empty() => Some(Intended::Cline),
+        _ if name == ".roo" && !is_folder => Some(Intended::Rules(None)),
+        _ => rules_for(workspace, stem).filter(|_| TEXT_EXTENSIONS.contains(&&*extension)).map(Intended::Rules),
     }
 }
 
 /// The mode that a name like `rules_code`, `Rules` or `code-rules` is about: `Some(None)` for all modes.
 fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a str>> {
     const STARTS: [&str; 6] = ["roorules", "zoorules", "clinerules", "roorule", "rules", "rule"];
-    const PUT_ASIDE: [&str; 8] = ["old", "bak", "backup", "archive", "disabled", "unused", "template", "example"];
+    const DISABLED_MARKERS: [&str; 8] =
+        ["old", "bak", "backup", "archive", "disabled", "unused", "template", "example"];
     let folded = words::folded(stem);
     let rest = STARTS.iter().find_map(|start| folded.strip_prefix(start)).or_else(|| folded.strip_suffix("rules"))?;
     if rest.is_empty() {
@@ -147,32 +155,41 @@ fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a s
     let known =
         workspace.modes().intended_slugs().chain(known).find(|slug| is_valid_slug(slug) && words::folded(slug) == rest);
     let as_written = STARTS.iter().find_map(|start| stem.strip_prefix(start)?.strip_prefix(['-', '_']));
-    let is_in_use = |slug: &&str| is_valid_slug(slug) && !PUT_ASIDE.iter().any(|word| slug.starts_with(word));
+    let is_in_use = |slug: &&str| is_valid_slug(slug) && !DISABLED_MARKERS.iter().any(|word| slug.starts_with(word));
     known.or(as_written.filter(is_in_use)).map(Some)
 }
 
-fn advise(workspace: &Workspace, at: &str, meant: &Meant<'_>) -> (String, Option<Fix>) {
+fn advise(workspace: &Workspace, entry_path: &str, meant: &Intended<'_>) -> (String, Option<Fix>) {
     match *meant {
-        Meant::Rules(mode) => {
+        Intended::Rules(mode) => {
             let folder = layout::for_mode(layout::RULES, mode);
-            let advice = if at == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
-            (advice, super::is_in_use(workspace, mode).then(|| moves::into_rules(workspace, at, mode)).flatten())
+            let advice =
+                if entry_path == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
+            (
+                advice,
+                super::is_in_use(workspace, mode).then(|| moves::into_rules(workspace, entry_path, mode)).flatten(),
+            )
         }
-        // Such a file is a whole system prompt, of which Roo now says most itself.
-        Meant::SystemPrompt(name) => {
+        // Such a file is a whole system prompt, most of which Roo now writes itself, so there is no fix.
+        Intended::SystemPrompt(name) => {
             let slug = Some(path::split_extension(name).0).filter(|slug| is_valid_slug(slug)).unwrap_or("<slug>");
             (
-                format!("system prompt files ended with Roo 3.48.0, so move what still matters to .roo/rules-{slug}/"),
+                format!(
+                    "Roo 3.48.0 stopped reading system prompt files, so move what still matters to .roo/rules-{slug}/"
+                ),
                 None,
             )
         }
-        Meant::Path(wanted) => {
-            let tokens = tokens_at(workspace, at, wanted);
-            (format!("it belongs at {wanted}"), tokens.map(|tokens| moves::merge(workspace, at, wanted, tokens)))
+        Intended::Path(wanted) => {
+            let tokens = tokens_at(workspace, entry_path, wanted);
+            (
+                format!("it belongs at {wanted}"),
+                tokens.map(|tokens| moves::merge(workspace, entry_path, wanted, tokens)),
+            )
         }
-        Meant::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
-        Meant::Zoo => ("what it holds belongs in .roo/".into(), out_of_zoo(workspace)),
-        Meant::Subagents => {
+        Intended::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
+        Intended::Zoo => ("what it holds belongs in .roo/".into(), out_of_zoo(workspace)),
+        Intended::Subagents => {
             ("modes are defined in the file .roomodes, and their rules in .roo/rules-<slug>/".into(), None)
         }
     }
@@ -181,30 +198,32 @@ fn advise(workspace: &Workspace, at: &str, meant: &Meant<'_>) -> (String, Option
 /// Moves each entry of `.zoo` to `.roo`, if all of them belong there.
 fn out_of_zoo(workspace: &Workspace) -> Option<Fix> {
     let (mut changes, mut tokens) = (Vec::new(), 0);
-    for (at, entry) in workspace.snapshot.children(layout::ZOO) {
-        let to = path::join(layout::ROO, path::name(at));
+    for (entry_path, entry) in workspace.snapshot.children(layout::ZOO) {
+        let to = path::join(layout::ROO, path::name(entry_path));
         let (added, fix) = match layout::mode_in(&to, layout::RULES).filter(|_| entry.is_folder()) {
-            Some(mode) => (moves::rule_tokens(workspace, at)?, moves::into_rules(workspace, at, mode)?),
+            Some(mode) => (moves::rule_tokens(workspace, entry_path)?, moves::into_rules(workspace, entry_path, mode)?),
             None if [layout::COMMANDS, layout::SKILLS, layout::MCP].contains(&&*to) => {
-                (tokens_at(workspace, at, &to)?, moves::merge(workspace, at, &to, 0))
+                (tokens_at(workspace, entry_path, &to)?, moves::merge(workspace, entry_path, &to, 0))
             }
             None => return None,
         };
         tokens += added;
         changes.extend(fix.changes.iter().cloned());
     }
-    Some(Fix::risky(crate::lint::fix::adding("Move its files into .roo/", tokens), changes))
+    Some(Fix::new_unsafe(crate::lint::fix::adding("Move its files into .roo/", tokens), changes))
 }
 
-/// The tokens that `at` would add as `wanted`. `None` unless it is what belongs there, and free of errors.
-fn tokens_at(workspace: &Workspace, at: &str, wanted: &str) -> Option<usize> {
-    let content = || moves::read(workspace, at).filter(|content| content.misencoding().is_none());
+/// The tokens that `entry_path` would add if moved to `wanted`. `None` unless it is valid content for that place.
+fn tokens_at(workspace: &Workspace, entry_path: &str, wanted: &str) -> Option<usize> {
+    let content = || moves::read(workspace, entry_path).filter(|content| content.misencoding().is_none());
     match wanted {
         layout::COMMANDS => Some(0),
-        layout::SKILLS => Some(moves::skill_tokens(workspace, at)),
+        layout::SKILLS => Some(moves::skill_tokens(workspace, entry_path)),
         layout::MCP => McpFile::of(&*content()?).loads().then_some(0),
         layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
-        layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(at)).1.is_empty()).map(|_| 0),
+        layout::ROOIGNORE => {
+            content().filter(|_| path::split_extension(path::name(entry_path)).1.is_empty()).map(|_| 0)
+        }
         _ => {
             let file = ModesFile::read(wanted, &content()?).for_target(workspace.target());
             (!file.modes.is_empty()).then(|| file.modes.iter().map(|mode| tokens_of(mode)).sum())
@@ -217,7 +236,7 @@ mod tests {
     use crate::testing::Fixture;
 
     #[test]
-    fn each_stray_file_ends_up_where_roo_reads_it() {
+    fn each_misplaced_file_is_moved_where_roo_reads_it() {
         for (from, to) in [
             (".roo", ".roo/rules/01-roo.md"),
             (".roo/rules", ".roo/rules/01-rules.md"),
@@ -259,7 +278,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stray_file_is_reported_where_it_cannot_be_moved() {
+    fn a_misplaced_file_is_reported_even_if_it_cannot_be_moved() {
         let fixture = Fixture::new(
             "@@ .roomodes\n@@ .roo/.roomodes\ncustomModes: []\n@@ .roo/rules_mine/a.md\n@@ .roo/rules_old/a.md\n",
         );

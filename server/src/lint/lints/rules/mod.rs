@@ -1,4 +1,4 @@
-//! Lints on rule files, and on where they lie.
+//! Lints on the content and the location of rule files.
 
 mod broken_symlink;
 mod duplicate_rule;
@@ -55,11 +55,11 @@ const READ_BY_MODELS: &[Role] =
 /// The files that tell a model what to do.
 const INSTRUCTING: &[Role] = &[Role::Rule, Role::Modes, Role::Command, Role::Skill];
 
-/// Whether a document is a rule that no mode gets. What it says then does no harm.
+/// Whether a document is a rule that no mode gets, in which case its content does no harm.
 fn is_unsent(workspace: &Workspace, document: &Document) -> bool {
     let (mode, rules) = (document.mode.as_deref(), || workspace.rules());
     let skipped = || rules().of(mode).into_iter().chain([&rules().agents]).flat_map(|set| &set.skipped);
-    // Only a file on its own can be shadowed.
+    // Only a single rule file in the root can be shadowed.
     let is_shadowed = || !document.path.contains('/') && skipped().any(|skipped| skipped.path == document.path);
     document.role == Role::Rule && (!is_in_use(workspace, mode) || is_shadowed())
 }
@@ -69,25 +69,25 @@ fn sets_in_use(workspace: &Workspace) -> impl Iterator<Item = (Option<&str>, &Ru
     workspace.rules().sets().filter(|(mode, _)| is_in_use(workspace, *mode))
 }
 
-/// Whether rules for `mode`, or for all modes, reach one.
+/// Whether the rules for `mode` reach an existing mode. `None` means the rules for all modes, which always do.
 fn is_in_use(workspace: &Workspace, mode: Option<&str>) -> bool {
     mode.is_none_or(|slug| is_valid_slug(slug) && workspace.knows_mode(slug))
 }
 
-/// The links of the workspace's own that Roo or roo-ls follows.
+/// The workspace's symbolic links that Roo or roo-ls follows.
 fn followed_links(workspace: &Workspace) -> impl Iterator<Item = (&str, &Entry)> {
     let snapshot = &workspace.snapshot;
-    let is_followed = |at: &str| layout::is_entered(at) || snapshot.role(at).is_some();
-    // Links in a linked folder lie anywhere, and are known only by Roo's having met them.
+    let is_followed = |link: &str| layout::is_entered(link) || snapshot.role(link).is_some();
+    // A link inside a linked folder can be anywhere, so it is recognised by having been found during rule resolution.
     let sets = || workspace.rules().sets().map(|(_, set)| set);
-    let met = std::cell::LazyCell::new(move || {
+    let found_in_rules = std::cell::LazyCell::new(move || {
         let files = sets().flat_map(|set| &set.files).map(|file| file.found_at.as_str());
         files
             .chain(sets().flat_map(|set| &set.skipped).map(|skipped| skipped.path.as_str()))
             .collect::<rustc_hash::FxHashSet<_>>()
     });
-    let is_ours = move |at: &str| workspace.options.home || !snapshot.is_in_home(at);
-    snapshot.links().filter(move |(at, _)| is_ours(at) && (is_followed(at) || met.contains(at)))
+    let is_ours = move |link: &str| workspace.options.home || !snapshot.is_in_home(link);
+    snapshot.links().filter(move |(link, _)| is_ours(link) && (is_followed(link) || found_in_rules.contains(link)))
 }
 
 /// The texts of a document that are sent as instructions, each with the slug of the one mode that gets it.
@@ -110,7 +110,7 @@ fn tool_mentions(document: &Document, span: Span) -> impl Iterator<Item = (Span,
     (first..end).map(move |index| (all.0[index], all.0[index].text(document.text())))
 }
 
-/// The end of a message about something that is found `count` times and reported once.
+/// The suffix for a message about something that occurs `count` times but is reported once.
 fn and_elsewhere(count: usize) -> String {
     if count > 1 { format!(" ({count} mentions here)") } else { String::new() }
 }

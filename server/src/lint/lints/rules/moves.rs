@@ -13,8 +13,8 @@ use crate::tokens;
 
 pub const TEXT_EXTENSIONS: [&str; 8] = ["", "md", "mdc", "markdown", "txt", "xml", "yaml", "yml"];
 
-/// Makes rules of `mode` of the file or folder `from`, if all of it is rules. A single file that is in use goes along,
-/// since the folder would hide it.
+/// A fix that moves the file or folder `from` into the rules folder of `mode`, if it contains only rules. A single rule
+/// file that is in use is moved too, since the folder would disable it.
 pub fn into_rules(workspace: &Workspace, from: &str, mode: Option<&str>) -> Option<Fix> {
     into_folder(workspace, from, &layout::for_mode(layout::RULES, mode), mode)
 }
@@ -29,26 +29,26 @@ pub fn into_folder(workspace: &Workspace, from: &str, to: &str, mode: Option<&st
         (true, Some(_)) => [each_into(workspace, from, to), rules::move_in(workspace, mode, None)].concat(),
     };
     let mut places = FxHashSet::default();
-    let is_apt = changes.iter().all(|change| places.insert(change.paths().last()))
+    let can_move = changes.iter().all(|change| places.insert(change.paths().last()))
         && rules::has_room(snapshot, to, files + usize::from(single.is_some()));
     let title = single.map_or_else(|| title(&changes, to), |single| format!("Move it, and {single}, into {to}/"));
-    is_apt.then(|| Fix::risky(fix::adding(&title, tokens), changes))
+    can_move.then(|| Fix::new_unsafe(fix::adding(&title, tokens), changes))
 }
 
-/// Gives `from` the name `to`, or moves its entries there if that folder exists. Roo then sends this many more `tokens`.
+/// Renames `from` to `to`, or moves its entries there if that folder exists. `tokens` is what this adds to prompts.
 pub fn merge(workspace: &Workspace, from: &str, to: &str, tokens: usize) -> Fix {
     let changes = merging(workspace, from, to);
-    Fix::risky(fix::adding(&title(&changes, to), tokens), changes)
+    Fix::new_unsafe(fix::adding(&title(&changes, to), tokens), changes)
 }
 
-/// The tokens of the file or folder `at`. `None` if anything in it is not a rule, or cannot be read.
-pub fn rule_tokens(workspace: &Workspace, at: &str) -> Option<usize> {
+/// The tokens of the file or folder `entry`. `None` if anything in it is not a rule, or cannot be read.
+pub fn rule_tokens(workspace: &Workspace, entry: &str) -> Option<usize> {
     let tokens_of = |file: &str| {
-        let (content, ending) = (read(workspace, file)?, path::split_extension(path::name(file)).1.to_lowercase());
-        let is_text = file == at || TEXT_EXTENSIONS.contains(&&*ending) || content.text.is_empty();
-        (is_text && is_prose(&content, &ending)).then(|| tokens::count(&content.text))
+        let (content, extension) = (read(workspace, file)?, path::split_extension(path::name(file)).1.to_lowercase());
+        let is_text = file == entry || TEXT_EXTENSIONS.contains(&&*extension) || content.text.is_empty();
+        (is_text && is_prose(&content, &extension)).then(|| tokens::count(&content.text))
     };
-    files_at(workspace, at).filter(|file| !layout::is_junk(path::name(file))).map(tokens_of).sum()
+    files_at(workspace, entry).filter(|file| !layout::is_junk(path::name(file))).map(tokens_of).sum()
 }
 
 /// The tokens with which the skills in `folder` are listed.
@@ -73,27 +73,31 @@ fn merging(workspace: &Workspace, from: &str, to: &str) -> Vec<Change> {
 }
 
 fn each_into(workspace: &Workspace, from: &str, to: &str) -> Vec<Change> {
-    let into = |(at, _): (&str, _)| Change::Move {
-        from: at.to_owned(),
-        to: workspace.free_name(&path::join(to, path::name(at))),
+    let into = |(entry, _): (&str, _)| Change::Move {
+        from: entry.to_owned(),
+        to: workspace.free_name(&path::join(to, path::name(entry))),
     };
     workspace.snapshot.children(from).map(into).collect()
 }
 
-fn files_at<'a>(workspace: &'a Workspace, at: &'a str) -> impl Iterator<Item = &'a str> {
-    let all = [at].into_iter().chain(workspace.snapshot.descendants(at).map(|(file, _)| file));
+fn files_at<'a>(workspace: &'a Workspace, entry: &'a str) -> impl Iterator<Item = &'a str> {
+    let all = [entry].into_iter().chain(workspace.snapshot.descendants(entry).map(|(file, _)| file));
     all.filter(|file| !workspace.snapshot.is_folder(file))
 }
 
-/// What lies where Roo never looks is listed, and has not been read.
+/// The content of `file`. The snapshot only lists files in places where Roo never looks, so those are read here.
 pub fn read(workspace: &Workspace, file: &str) -> Option<std::sync::Arc<Content>> {
-    let is_listed = matches!(workspace.snapshot.entry(file)?.kind, Kind::Unread);
-    let unread = || Some(Content::new(is_listed.then(|| workspace.probe.source(file))??));
-    workspace.snapshot.content(file).cloned().or_else(unread)
+    match workspace.snapshot.content(file) {
+        Some(content) => Some(content.clone()),
+        None if matches!(workspace.snapshot.entry(file)?.kind, Kind::Unread) => {
+            workspace.probe.source(file).map(Content::new)
+        }
+        None => None,
+    }
 }
 
 /// Whether a file is text for a model, unlike modes, settings, other data, or a link that git has checked out as text.
-fn is_prose(content: &Content, ending: &str) -> bool {
+fn is_prose(content: &Content, extension: &str) -> bool {
     let text = crate::text::js_trim(&content.text);
     let is_garbled = content.misencoding().is_some() || text.contains(char::REPLACEMENT_CHARACTER);
     let is_path = text.contains('/') && !text.contains(char::is_whitespace) && !text.starts_with('<');
@@ -104,5 +108,5 @@ fn is_prose(content: &Content, ending: &str) -> bool {
         [fields::LIST_KEY, servers::LIST_KEY, "roleDefinition"].into_iter().any(has)
             || (settings.root.is_some() && settings.faults.is_empty())
     };
-    !(is_garbled || is_path || is_json || (["", "yaml", "yml"].contains(&ending) && is_configuration()))
+    !(is_garbled || is_path || is_json || (["", "yaml", "yml"].contains(&extension) && is_configuration()))
 }

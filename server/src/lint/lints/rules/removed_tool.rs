@@ -5,7 +5,7 @@ use crate::target::tools::REMOVED;
 declare_lint! {
     /// Instructions name a tool that Roo no longer has.
     ///
-    /// The model tries it, fails, and has lost a turn. Each tool is reported once for a file.
+    /// The model tries to call it, fails, and wastes a turn. Each tool is reported once per file.
     LINT = {
         id: "removed-tool", level: Info, run: Each(super::INSTRUCTING, check),
         bad: "@@ .roo/rules/edits.md\nAppend with `insert_content`.",

@@ -4,8 +4,8 @@ use crate::snapshot::Misencoding;
 declare_lint! {
     /// A rule file is binary, UTF-16, or otherwise not UTF-8.
     ///
-    /// Roo reads every file of a rules folder as UTF-8, images too, and sends what comes out with every request. There is
-    /// a fix only where a byte order mark names the encoding, since a wrong guess would garble the text for good.
+    /// Roo reads every file in a rules folder as UTF-8, even images, and sends the result with every request. There is
+    /// a fix only if a byte order mark identifies the encoding, since a wrong guess would corrupt the text permanently.
     LINT = {
         id: "rule-encoding", level: Warning, run: Each(&[Role::Rule], check),
         bad: "@@ .roo/rules/style.md (saved as UTF-16)",

@@ -2,7 +2,7 @@ use crate::lint::prelude::*;
 use crate::prompt::RuleFile;
 
 declare_lint! {
-    /// Numbered rule files are sent in another order than that of their numbers.
+    /// Numbered rule files are not sent in the order of their numbers.
     ///
     /// Roo sorts names as text, so `10-` comes before `2-`. It also sorts by the file's name alone, so the numbers of
     /// subfolders play no part.
@@ -36,7 +36,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 /// A file with the value of its number, and how many digits that is written with.
 type Numbered<'a> = (&'a RuleFile, (u64, usize));
 
-/// A place in a sequence, unlike a year or the `3` of `3d-models.md`.
+/// The number at the start of `name`, if it looks like a position and not like a year or the `3` of `3d-models.md`.
 fn number(name: &str) -> Option<(u64, usize)> {
     path::number_prefix(name).filter(|&(_, digits)| digits <= 3 && !name[digits..].starts_with(char::is_alphabetic))
 }
@@ -68,7 +68,7 @@ fn padding(files: &[Numbered<'_>]) -> Fix {
     };
     let mut moves: Vec<Change> = files.iter().filter_map(pad).collect();
     moves.dedup();
-    Fix::risky(format!("Pad the numbers to {width} digits"), moves)
+    Fix::new_unsafe(format!("Pad the numbers to {width} digits"), moves)
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 continue;
             };
             let sent = || set.files.iter().chain(&workspace.rules().agents.files);
-            // One file under two names, for two tools, is no mistake.
+            // One file that is linked under two names, for two tools, is not a mistake.
             if sent().any(|file| snapshot.real_path(&file.path) == snapshot.real_path(&skipped.path)) {
                 continue;
             }
@@ -35,8 +35,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 format!("Roo never sends this file: {}", skipped.reason),
             );
             finding.related(Location::file(workspace, by), "sent instead");
-            if let Some(twin) = sent().find(|file| js_trim(&file.content.text) == js_trim(&content.text)) {
-                finding.info().message += &format!("; {} has the same text, so an edit here would be lost", twin.path);
+            if let Some(copy) = sent().find(|file| js_trim(&file.content.text) == js_trim(&content.text)) {
+                finding.info().message += &format!("; {} has the same text, so an edit here would be lost", copy.path);
             } else if let Some(other) = sent().find(|file| are_near_copies(&file.content, content)) {
                 // Moving it in would send two versions of one text.
                 finding.message += &format!("; {} has much of its text, so move over only what is missing", other.path);

@@ -5,7 +5,7 @@ declare_lint! {
     /// A symbolic link in the configuration leads out of the workspace.
     ///
     /// What it leads to differs from one machine to the next, and a link in a cloned repository can make Roo send a
-    /// private file to the model. A check never prints or changes what lies outside.
+    /// private file to the model. A check never prints or changes anything outside.
     LINT = {
         id: "symlink-leaves-workspace", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/notes.md -> ../../../notes.md\n@@ ../notes.md\nMy own notes.",
@@ -14,19 +14,21 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    for (at, entry) in super::followed_links(workspace) {
+    for (link, entry) in super::followed_links(workspace) {
         if matches!(entry.kind, Kind::Outside)
-            || (at == layout::SETTINGS && path::leaves_root(workspace.snapshot.real_path(at)))
+            || (link == layout::SETTINGS && path::leaves_root(workspace.snapshot.real_path(link)))
         {
             let message = "this link leads out of the workspace, so what Roo reads here differs between machines and is not checked";
-            findings.add(Location::file(workspace, at), message);
+            findings.add(Location::file(workspace, link), message);
         }
     }
-    // One that is an entry too is configuration itself, and was named above.
-    for at in workspace.snapshot.places.unsearched_links.iter().filter(|at| workspace.snapshot.entry(at).is_none()) {
+    // A link that is also an entry of the snapshot is configuration itself, and was reported above.
+    for link in
+        workspace.snapshot.places.unsearched_links.iter().filter(|link| workspace.snapshot.entry(link).is_none())
+    {
         let message =
             "this link leads out of the workspace, and Roo looks behind it for subfolder rules, which are not checked";
-        findings.add(Location::file(workspace, at), message);
+        findings.add(Location::file(workspace, link), message);
     }
 }
 

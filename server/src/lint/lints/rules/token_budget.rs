@@ -9,7 +9,7 @@ declare_lint! {
     /// that mode.
     ///
     /// The role, the list of modes, the list of skills and the instructions count. They are sent with every request,
-    /// and what is in the middle of a long prompt is followed least. The finding is on the largest source, and
+    /// and a model attends least to the middle of a long prompt. The finding is on the largest source, and
     /// `roo-ls inspect MODE` lists them all. Material that is needed only now and then is better kept in a skill, or
     /// in a file that a rule links to.
     LINT = {
@@ -51,7 +51,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         };
         let [tokens, budget, share] = [tokens, budget, share].map(words::thousands);
         let message = format!(
-            "mode `{}` is told an estimated {tokens} tokens, over the budget of {budget}{also}; this is the largest source, with {share}",
+            "mode `{}` gets an estimated {tokens} tokens, over the budget of {budget}{also}; this is the largest source, with {share}",
             worst.slug
         );
         findings.add(location, message);

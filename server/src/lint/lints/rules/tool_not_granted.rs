@@ -27,12 +27,12 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         if TOOLS.iter().all(|tool| mode.has(tool)) {
             continue;
         }
-        for (at, word) in tool_mentions(document, span) {
+        for (mention, word) in tool_mentions(document, span) {
             let group = tools::group_of(word);
             if let Some(group) =
-                group.filter(|group| mode.group(group).is_none() && !is_forbidding(&text[span.start..at.start]))
+                group.filter(|group| mode.group(group).is_none() && !is_forbidding(&text[span.start..mention.start]))
             {
-                lacking.entry((slug.clone(), group)).or_insert((at, 0)).1 += 1;
+                lacking.entry((slug.clone(), group)).or_insert((mention, 0)).1 += 1;
             }
         }
     }

@@ -5,11 +5,11 @@ use crate::lint::prelude::*;
 use crate::target::fields::is_valid_slug;
 
 declare_lint! {
-    /// A rules folder, a rules file or a skills folder is named for a mode that does not exist.
+    /// A rules folder, a rules file or a skills folder is named after a mode that does not exist.
     ///
     /// Roo never reads it. If the mode is a global one, which a check does not see without `--home`, list its slug
-    /// under `known-modes`. Nothing is reported for a slug that a faulty or misplaced modes file declares. Where the
-    /// workspace defines no mode at all, four or more such names are one finding.
+    /// under `known-modes`. Nothing is reported for a slug that an invalid or misplaced modes file declares. If the
+    /// workspace defines no mode at all, four or more such names are reported as one finding.
     LINT = {
         id: "unknown-mode-rules", level: Warning, run: Once(check),
         bad: "@@ .roo/rules-architekt/01-diagrams.md\nDraw it first.",
@@ -17,34 +17,34 @@ declare_lint! {
     }
 }
 
-/// Comparing every stray name with every mode is only worth it up to here.
+/// The maximum number of comparisons between unknown slugs and modes, made for suggestions.
 const MOST_COMPARISONS: usize = 1_000_000;
 
-/// From this many names on, the one cause is that the modes are defined elsewhere.
+/// With this many unknown slugs, the modes are probably defined elsewhere.
 const MANY: usize = 4;
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
-    // A file with a dot in its slug is a backup, or a matter for `misplaced-file`.
-    let is_meant = |at: &str, slug: &str, shape| match shape {
-        layout::Shape::File => snapshot.is_file(at) && !slug.contains('.'),
-        _ => snapshot.is_folder(at) && !snapshot.is_in_home(at),
+    // A file with a dot in its slug is a backup, or is reported by `misplaced-file`.
+    let is_meant = |entry: &str, slug: &str, shape| match shape {
+        layout::Shape::File => snapshot.is_file(entry) && !slug.contains('.'),
+        _ => snapshot.is_folder(entry) && !snapshot.is_in_home(entry),
     };
-    let named = snapshot.named_for_modes().filter(|(at, slug, place)| is_meant(at, slug, place.shape));
-    let strays: Vec<_> =
-        named.map(|(at, slug, _)| (at, slug)).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
+    let named = snapshot.named_for_modes().filter(|(entry, slug, place)| is_meant(entry, slug, place.shape));
+    let unknown: Vec<_> =
+        named.map(|(entry, slug, _)| (entry, slug)).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
 
-    let can_suggest = strays.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
-    let place = |(at, slug)| {
-        let meant = can_suggest.then(|| nearest_mode(workspace, slug)).flatten();
-        Some((at, slug, meant, Location::first_file(workspace, at)?))
+    let can_suggest = unknown.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
+    let place = |(entry, slug)| {
+        let meant = if can_suggest { nearest_mode(workspace, slug) } else { None };
+        Some((entry, slug, meant, Location::first_file(workspace, entry)?))
     };
-    let mut strays: Vec<_> = strays.into_iter().filter_map(place).collect();
+    let mut unknown: Vec<_> = unknown.into_iter().filter_map(place).collect();
     let is_elsewhere = |(_, slug, meant, _): &(&str, &str, Option<&str>, _)| meant.is_none() && is_valid_slug(slug);
-    let slugs: BTreeSet<&str> = strays.iter().filter(|stray| is_elsewhere(stray)).map(|(_, slug, ..)| *slug).collect();
+    let slugs: BTreeSet<&str> = unknown.iter().filter(|found| is_elsewhere(found)).map(|(_, slug, ..)| *slug).collect();
     let defines_none = workspace.modes().files.iter().all(|file| file.items().is_empty());
     if slugs.len() >= MANY && defines_none {
-        let all: Vec<_> = strays.extract_if(.., |stray| is_elsewhere(stray)).collect();
+        let all: Vec<_> = unknown.extract_if(.., |found| is_elsewhere(found)).collect();
         let message = format!(
             "the workspace defines no mode, so Roo never reads what is here for {} ({}{}); add them to .roomodes, or list global ones under `known-modes`",
             words::count(slugs.len(), "mode"),
@@ -53,17 +53,18 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         );
         findings.add(all[0].3.clone(), message);
     }
-    for (at, slug, meant, location) in strays {
+    for (entry, slug, meant, location) in unknown {
         let hint = match meant {
             None if is_valid_slug(slug) => "; if it is a global mode, list it under `known-modes`".into(),
             None => "; a slug has only letters, digits and `-`".into(),
             meant => words::did_you_mean(meant),
         };
-        let slash = if snapshot.is_folder(at) { "/" } else { "" };
+        let slash = if snapshot.is_folder(entry) { "/" } else { "" };
         let finding =
-            findings.add(location, format!("there is no mode `{slug}`, so Roo never reads {at}{slash}{hint}"));
-        finding.fix =
-            meant.and_then(|meant| renaming(workspace, at, &format!("{}{meant}", &at[..at.len() - slug.len()]), meant));
+            findings.add(location, format!("there is no mode `{slug}`, so Roo never reads {entry}{slash}{hint}"));
+        finding.fix = meant.and_then(|meant| {
+            renaming(workspace, entry, &format!("{}{meant}", &entry[..entry.len() - slug.len()]), meant)
+        });
     }
 }
 
@@ -74,7 +75,7 @@ fn renaming(workspace: &Workspace, from: &str, to: &str, mode: &str) -> Option<F
             Some(moves::merge(workspace, from, to, moves::skill_tokens(workspace, from)))
         }
         true => moves::into_folder(workspace, from, to, Some(mode)),
-        // Under its right name the file would hide those rules, or be hidden by them.
+        // If it were only renamed, the file would shadow the mode's existing rules, or be shadowed by them.
         false if has_rules => moves::into_rules(workspace, from, Some(mode)),
         false => Some(moves::merge(workspace, from, to, moves::rule_tokens(workspace, from)?)),
     }
@@ -84,7 +85,7 @@ fn nearest_mode<'a>(workspace: &'a Workspace, slug: &str) -> Option<&'a str> {
     let slugs = || workspace.modes().intended_slugs();
     let without_suffix =
         || slugs().find(|known| slug.strip_suffix("-mode") == Some(known) || known.strip_suffix("-mode") == Some(slug));
-    // `junior-dev` is no slip for a `senior-dev` that has rules of its own.
+    // `junior-dev` is not a typo of `senior-dev` if that mode has rules of its own.
     let is_likely = |known: &&str| {
         !workspace.rules().by_mode.contains_key(*known)
             || strsim::osa_distance(&words::folded(slug), &words::folded(known)) <= 1

@@ -4,7 +4,7 @@ use crate::lint::prelude::*;
 declare_lint! {
     /// Instructions show a tool call as XML, which Roo 3.42.0 stopped reading.
     ///
-    /// A model that follows the example writes text that calls nothing, and has lost a turn. Name the tool and its
+    /// A model that follows the example writes text that calls nothing, and wastes a turn. Name the tool and its
     /// arguments in words. A lone tag that stands for a tool's name is harmless. A file is reported once, and as an
     /// info if no mode gets it.
     LINT = {
@@ -45,7 +45,7 @@ fn is_call(text: &str, span: Span) -> bool {
     let Some(mut rest) = text[span.end..].strip_prefix('>').filter(|_| text[..span.start].ends_with('<')) else {
         return false;
     };
-    // A quoted text has its line ends as escapes, and a block quote starts its lines with `>`.
+    // Skip whitespace, which includes escapes such as `\n` in a quoted string and the `>` of a block quote.
     let gaps = ["\n> ", "\n", "\\n", "\\r", "\\t", "\\"];
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r']);

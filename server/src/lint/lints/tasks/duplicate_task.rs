@@ -4,11 +4,10 @@ use crate::lint::prelude::*;
 use crate::tasks::{Task, edit as queue_edit};
 
 declare_lint! {
-    /// Two tasks of the queue have the same id.
+    /// Two tasks in the queue have the same id.
     ///
-    /// The id names the task's folder and its events in the log. The Navigator does not check it, and has the work done
-    /// twice. The fix removes a repeat that has the same goal, expert and briefing, and
-    /// gives any other a new id.
+    /// The id names the task's folder and its events in the log. The Navigator does not check it, so the work is done
+    /// twice. The fix removes a duplicate with the same goal, expert and briefing, and gives any other a new id.
     LINT = {
         id: "duplicate-task", level: Error, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\n{\"taskId\": \"ROO#A\"}",
@@ -31,13 +30,13 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         finding.related(earlier, "first queued here");
         if task.is_same_work(first) {
             finding.stake("the Navigator runs it twice");
-            finding.risky_edit("Remove the repeat", [queue_edit::remove_task(document.text(), task)]);
+            finding.unsafe_edit("Remove the duplicate", [queue_edit::remove_task(document.text(), task)]);
         } else {
             *number = (*number + 1..).find(|next| !taken.contains(&*format!("{id}_{next}"))).unwrap_or_default();
             let free = format!("{id}_{number}");
             finding.stake("the log cannot tell the two apart");
             finding
-                .risky_edit(format!("Rename this one to `{}`", words::excerpt(&free, 80)), super::new_id(task, &free));
+                .unsafe_edit(format!("Rename this one to `{}`", words::excerpt(&free, 80)), super::new_id(task, &free));
         }
     }
 }

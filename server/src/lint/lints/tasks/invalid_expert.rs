@@ -16,11 +16,14 @@ declare_lint! {
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let experts = &workspace.settings().experts;
     for (task, mode, span) in super::modes_of(&super::queue_of(document)) {
-        let (Err(refusal), false) = (tasks::check_expert(experts, mode), task.is_ambiguous()) else { continue };
+        if task.is_ambiguous() {
+            continue;
+        }
+        let Err(refusal) = tasks::check_expert(experts, mode) else { continue };
         let finding = findings.add(document.at(span), refusal);
         finding.stake("the Navigator deletes the task");
         if let Some(meant) = tasks::nearest_expert(experts, mode) {
-            finding.risky_edit(format!("Give it to `{meant}`"), [set_key(task, Key::Mode, meant)]);
+            finding.unsafe_edit(format!("Assign it to `{meant}`"), [set_key(task, Key::Mode, meant)]);
         }
     }
 }

@@ -2,7 +2,7 @@ use crate::lint::prelude::*;
 use crate::tasks::log::{Fault, Severity};
 
 declare_lint! {
-    /// An event of the activity log has a timestamp or a severity that is not one.
+    /// An event of the activity log has an invalid timestamp or severity.
     ///
     /// A timestamp is in ISO 8601, and a severity is `INFO`, `WARN`, `ERROR` or `CRITICAL`. Any field may be absent, and
     /// `event_type` may be anything.

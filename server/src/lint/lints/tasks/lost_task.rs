@@ -6,7 +6,7 @@ declare_lint! {
     ///
     /// The Navigator of the original rooroo overwrites the queue with the lines that it read before an expert started,
     /// and so drops what was added meanwhile. The log has the whole line: `roo-ls queue retry` puts the task back, and
-    /// `roo-ls queue remove` lets it go.
+    /// `roo-ls queue remove` discards it.
     LINT = {
         id: "lost-task", level: Info, run: Once(check),
         bad: "@@ .rooroo/queue.jsonl\n@@ .rooroo/logs/activity.jsonl\n{\"agent_slug\": \"roo-ls\", \"task_id\": \"ROO#A\", \"event_type\": \"TASK_QUEUED\", \"details\": {\"task\": {\"taskId\": \"ROO#A\"}}}",
@@ -16,13 +16,15 @@ declare_lint! {
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
-    // Nothing can be said of a queue that is there and was not read.
-    if snapshot.is_file(QUEUE) && snapshot.content(QUEUE).is_none_or(|content| super::garbling(content).is_some()) {
+    // If the queue exists but could not be read, it is unknown which tasks have left it.
+    if snapshot.is_file(QUEUE)
+        && snapshot.content(QUEUE).is_none_or(|content| super::fatal_misencoding(content).is_some())
+    {
         return;
     }
     for id in workspace.tasks().lost().into_iter().filter_map(|task| task.id) {
         let (id, retry) = (words::excerpt(id, 80), ids::command("queue retry", id));
-        let message = format!("task `{id}` left the queue without a word in the log; {retry} restores it");
+        let message = format!("task `{id}` left the queue, and the log does not say why; {retry} restores it");
         findings.add(Location::file(workspace, if snapshot.is_file(QUEUE) { QUEUE } else { LOG }), message);
     }
 }

@@ -26,7 +26,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             findings.add(document.at(span), format!("there is no briefing at `{}`{hint}", words::excerpt(&path, 200)));
         finding.stake("the expert has nothing to read");
         if let Some(own) = own {
-            finding.risky_edit(format!("Point to {own}"), [set_key(task, Key::Briefing, &own)]);
+            finding.unsafe_edit(format!("Point to {own}"), [set_key(task, Key::Briefing, &own)]);
         }
     }
 }

@@ -40,14 +40,15 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &log_field::LINT,
 ];
 
-/// The tasks to judge: none while a conflict or the encoding keeps them from being known, which `queue-syntax` says.
+/// The queue to check. It is empty if a merge conflict or the encoding makes it unreadable, which `queue-syntax`
+/// reports.
 fn queue_of(document: &Document) -> Arc<Queue> {
     let queue = Queue::of(&document.content);
-    if queue.conflict.is_some() || garbling(&document.content).is_some() { Arc::default() } else { queue }
+    if queue.conflict.is_some() || fatal_misencoding(&document.content).is_some() { Arc::default() } else { queue }
 }
 
-/// A fault of the encoding that leaves no line to be trusted. Stray bytes within a text do not.
-fn garbling(content: &Content) -> Option<Misencoding> {
+/// An encoding problem that makes every line unreadable. A few invalid bytes inside a string do not count.
+fn fatal_misencoding(content: &Content) -> Option<Misencoding> {
     content.misencoding().filter(|fault| *fault != Misencoding::NotUtf8)
 }
 
@@ -80,14 +81,15 @@ fn first_character(text: &str, span: Span) -> Span {
     Span::new(span.start, text.ceil_char_boundary(span.start + 1))
 }
 
-/// Reports the faults of the log that `word` has words for. The first of those that were only counted stands for all.
-fn report_log(workspace: &Workspace, findings: &mut Findings, word: impl Fn(&Fault, &str) -> Option<String>) {
+/// Reports the log's faults for which `describe` returns a message, and one summary for those over the limit.
+fn report_log(workspace: &Workspace, findings: &mut Findings, describe: impl Fn(&Fault, &str) -> Option<String>) {
     let log = workspace.log();
-    let word = |line: &FaultyLine| word(&line.fault, &words::excerpt(line.span.text(&line.text).trim_matches('"'), 40));
-    for (line, message) in log.faults.iter().filter_map(|line| Some((line, word(line)?))) {
+    let describe =
+        |line: &FaultyLine| describe(&line.fault, &words::excerpt(line.span.text(&line.text).trim_matches('"'), 40));
+    for (line, message) in log.faults.iter().filter_map(|line| Some((line, describe(line)?))) {
         findings.add(in_log(line), message);
     }
-    if let Some((first, count)) = log.more_faults.as_ref().filter(|(first, _)| word(first).is_some()) {
+    if let Some((first, count)) = log.more_faults.as_ref().filter(|(first, _)| describe(first).is_some()) {
         findings.add(in_log(first), format!("the log has {} from here on", words::count(*count, "more problem")));
     }
 }

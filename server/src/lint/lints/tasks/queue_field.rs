@@ -19,39 +19,40 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
         for fault in task.faults() {
             let key = fault.key();
-            let stand_in = task.value(key).is_none().then(|| stand_in(task, key)).flatten();
-            let hint = stand_in.map(|entry| format!("; is `{}` meant to be it?", words::excerpt(&entry.name, 40)));
+            let misnamed_entry = if task.value(key).is_none() { misnamed_entry(task, key) } else { None };
+            let hint =
+                misnamed_entry.map(|entry| format!("; is `{}` meant to be it?", words::excerpt(&entry.name, 40)));
             let finding = findings.add(document.at(fault.span(task)), fault.describe(task) + &hint.unwrap_or_default());
-            let fix = match stand_in {
+            let fix = match misnamed_entry {
                 Some(entry) => Some((format!("Rename it to `{}`", key.name()), queue_edit::rename_key(entry, key))),
-                None => mend(workspace, document.text(), task, key)
+                None => fix_value(workspace, document.text(), task, key)
                     .map(|edit| (format!("Write {}", words::excerpt(edit.text.trim_start_matches(", "), 80)), edit)),
             };
-            if let Some((title, edit)) = fix.filter(|(_, edit)| is_sound(workspace, document, task, key, edit)) {
-                finding.risky_edit(title, [edit]);
+            if let Some((title, edit)) = fix.filter(|(_, edit)| causes_no_error(workspace, document, task, key, edit)) {
+                finding.unsafe_edit(title, [edit]);
             }
         }
     }
 }
 
-/// Whether the value that `edit` gives `key` brings no error of another lint.
-fn is_sound(workspace: &Workspace, document: &Document, task: &Task, key: Key, edit: &Edit) -> bool {
+/// Whether the value that `edit` gives `key` causes no error from another lint.
+fn causes_no_error(workspace: &Workspace, document: &Document, task: &Task, key: Key, edit: &Edit) -> bool {
     let line = queue_edit::line_of(&document.content, task, [edit.clone()]);
-    let Some(mended) = Queue::parse(&String::from_utf8_lossy(&line)).tasks.pop() else { return false };
+    let Some(fixed) = Queue::parse(&String::from_utf8_lossy(&line)).tasks.pop() else { return false };
     let is_file = |path: String| workspace.kind_of(&path) == Some(PathKind::File);
-    let keeps_briefing = mended.briefing() == task.briefing() || mended.briefing().is_some_and(is_file);
+    let keeps_briefing = fixed.briefing() == task.briefing() || fixed.briefing().is_some_and(is_file);
     keeps_briefing
         && match key {
-            Key::Id => mended.id().is_some_and(|id| workspace.queue().task(id).is_none()),
+            Key::Id => fixed.id().is_some_and(|id| workspace.queue().task(id).is_none()),
             Key::Mode => {
-                mended.mode().is_some_and(|mode| tasks::check_expert(&workspace.settings().experts, mode).is_ok())
+                fixed.mode().is_some_and(|mode| tasks::check_expert(&workspace.settings().experts, mode).is_ok())
             }
             _ => true,
         }
 }
 
 /// The entry under an unknown key that probably holds the value of `key`.
-fn stand_in(task: &Task, key: Key) -> Option<&Entry> {
+fn misnamed_entry(task: &Task, key: Key) -> Option<&Entry> {
     let usual: &[&str] = match key {
         Key::Id => &["id"],
         Key::Mode => &["mode", "expert", "suggested_expert"],
@@ -64,7 +65,7 @@ fn stand_in(task: &Task, key: Key) -> Option<&Entry> {
 }
 
 /// An edit that gives `key` the value that was probably meant.
-fn mend(workspace: &Workspace, text: &str, task: &Task, key: Key) -> Option<Edit> {
+fn fix_value(workspace: &Workspace, text: &str, task: &Task, key: Key) -> Option<Edit> {
     let set = |value: &str| Some(queue_edit::set_key(task, key, value));
     let Some(node) = task.value(key) else {
         return set(tasks::task_of_briefing(&task.briefing()?).filter(|_| key == Key::Id)?);
@@ -96,7 +97,7 @@ mod tests {
     use crate::testing::assert_lint;
 
     #[test]
-    fn names_each_missing_field_and_its_likely_stand_in() {
+    fn names_each_missing_field_and_the_key_that_was_probably_meant() {
         let fixture = r#"
 @@ .roo/roo-ls.yaml
 experts: [m]

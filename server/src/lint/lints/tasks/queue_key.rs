@@ -16,7 +16,7 @@ declare_lint! {
 
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     for task in &super::queue_of(document).tasks {
-        // One object can repeat a key without end.
+        // An object can repeat a key any number of times, so limit the findings.
         for (entry, key) in task.misspelled().take(Key::ALL.len()) {
             let (written, name) = (words::excerpt(&entry.name, 40), key.name());
             let location = document.at(entry.key.span);
@@ -30,7 +30,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
                 task.node.entries().iter().position(|other| other.key.span == entry.key.span).unwrap_or_default();
             let removal = edit::remove_entry(document.text(), &task.node, index);
             if task.value(key).is_some_and(|read| read.to_json() == entry.value.to_json()) {
-                finding.safe_edit("Remove the repeat", removal);
+                finding.safe_edit("Remove the duplicate", removal);
             } else {
                 finding.message += "; they differ, so keep the right one";
             }

@@ -5,12 +5,12 @@ use crate::tasks::{CONFLICT, Queue};
 declare_lint! {
     /// A line of the queue is not one JSON object.
     ///
-    /// The Navigator reads the queue line by line, and halts at one that it cannot parse. roo-ls still reads objects
-    /// that are spread over lines, share a line or stand in a list, and the fix gives each a line of its own. Text that
-    /// is no whole object has no fix; `roo-ls queue repair` moves it to `.rooroo/queue.rejected`.
+    /// The Navigator reads the queue line by line, and stops at a line that it cannot parse. roo-ls still reads objects
+    /// that span several lines, share a line or are inside a list, and the fix puts each on its own line. Text that is
+    /// not a complete object has no fix; `roo-ls queue repair` moves it to `.rooroo/queue.rejected`.
     ///
-    /// A merge conflict, and a file in UTF-16 or with NUL characters, is one error. The tasks are checked once that is
-    /// mended.
+    /// A merge conflict is reported as one error, and so is a file in UTF-16 or with NUL characters. The tasks are
+    /// checked once that is fixed.
     LINT = {
         id: "queue-syntax", level: Error, run: Each(&[Role::Queue], check),
         bad: "@@ .rooroo/queue.jsonl\n{\"taskId\": \"ROO#A\"}\\n{\"taskId\": \"ROO#B\"}",
@@ -20,7 +20,7 @@ declare_lint! {
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let queue = Queue::of(&document.content);
-    if let Some(fault) = super::garbling(&document.content) {
+    if let Some(fault) = super::fatal_misencoding(&document.content) {
         let message = format!("this file {}; save it as UTF-8", fault.describe());
         let finding = findings.add(Location::file(workspace, &document.path), message);
         finding.stake("the Navigator cannot read it").fix = Fix::transcoding(document);
@@ -33,7 +33,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for row in queue.flawed.iter().filter(|row| !row.is_too_large()) {
         let Some((span, message)) = row.flaw() else { continue };
         if row.unreadable.is_some() {
-            let message = format!("{message}; mend it, or set it aside with `roo-ls queue repair`");
+            let message = format!("{message}; fix it, or set it aside with `roo-ls queue repair`");
             findings.add(document.at(span), message).stake("the Navigator halts here");
         } else {
             let title = if row.objects.is_empty() { "Remove this line" } else { "Leave one object on each line" };

@@ -20,7 +20,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             let finding =
                 findings.add(document.at(task.anchor()), format!("the log says that {} is done", task.title()));
             finding.stake("the Navigator would run it again");
-            finding.risky_edit("Remove the finished task", [remove_task(document.text(), task)]);
+            finding.unsafe_edit("Remove the finished task", [remove_task(document.text(), task)]);
         }
     }
 }

@@ -16,9 +16,9 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let experts = &workspace.settings().experts;
     for (_, mode, span) in super::modes_of(&super::queue_of(document)) {
         if experts.iter().any(|expert| expert == mode) && !workspace.knows_mode(mode) {
-            let way_out = if mode.starts_with("rooroo-") { "run `roo-ls init --team`" } else { "add it to .roomodes" };
+            let advice = if mode.starts_with("rooroo-") { "run `roo-ls init --team`" } else { "add it to .roomodes" };
             let message =
-                format!("mode `{mode}` is not defined in this workspace; {way_out}, or list it in `known-modes`");
+                format!("mode `{mode}` is not defined in this workspace; {advice}, or list it in `known-modes`");
             findings.add(document.at(span), message);
         }
     }
@@ -33,7 +33,7 @@ mod tests {
 experts: [code, tester]
 @@ .rooroo/queue.jsonl
 {"suggested_mode": "code"}
-{"suggested_mode": "stranger"}
+{"suggested_mode": "other"}
 {"suggested_mode": "tester"}
                    ^^^^^^^^ not defined in this workspace
 "#;
