@@ -22,7 +22,7 @@ pub fn root() -> Outcome<Root> {
     Ok(Root::find(Path::new("."))?)
 }
 
-/// [`root`], for a command whose result does not show which workspace it is of.
+/// Like [`root`], but prints a note if that is not the current folder, for output that does not name the workspace.
 pub fn announced_root() -> Outcome<Root> {
     let root = root()?;
     if root != current()? {
@@ -39,11 +39,12 @@ pub fn locate(root: &Root, typed: &Path) -> Outcome<String> {
 /// Loads a workspace, and stops the command if its settings are bad.
 pub fn open(root: &Root, with_home: bool, options: Options) -> Outcome<Workspace> {
     let workspace = io::open(root, with_home.then(Home::find), options, BTreeSet::new());
-    vet_settings(&workspace, Format::Pretty).map(|()| workspace)
+    require_valid_settings(&workspace, Format::Pretty)?;
+    Ok(workspace)
 }
 
-/// Stops the command if the settings are bad. A report in `format` was asked for.
-pub fn vet_settings(workspace: &Workspace, format: Format) -> Outcome<()> {
+/// Reports invalid settings and stops the command. `format` is the output format that the user asked for.
+pub fn require_valid_settings(workspace: &Workspace, format: Format) -> Outcome<()> {
     require_readable(workspace, layout::SETTINGS)?;
     let problems = lint::check_settings(workspace);
     if problems.is_empty() {
@@ -60,16 +61,16 @@ pub fn vet_settings(workspace: &Workspace, format: Format) -> Outcome<()> {
 
 /// Stops the command if `path` is there and could not be read.
 pub fn require_readable(workspace: &Workspace, path: &str) -> Outcome<()> {
-    let obstacle = |at| Some(format!("cannot read {at}: {}", workspace.snapshot.entry(at)?.obstacle()?));
+    let obstacle = |prefix| Some(format!("cannot read {prefix}: {}", workspace.snapshot.entry(prefix)?.obstacle()?));
     let too_large = workspace.snapshot.exceeded(path).map(|limit| format!("{path} {limit}"));
     too_large.or_else(|| path::with_folders(path).find_map(obstacle)).map_or(Ok(()), |reason| Err(reason.into()))
 }
 
-/// For a command that shows modes: stops it if they cannot be known, and says which files are left out.
-pub fn vet_modes(workspace: &Workspace) -> Outcome<()> {
+/// For a command that shows modes: stops it if a modes file cannot be read, and warns of files that Roo rejects.
+pub fn require_readable_modes(workspace: &Workspace) -> Outcome<()> {
     let modes = workspace.modes();
-    let paths = modes.unread.iter().map(String::as_str).chain([layout::ROOMODES, layout::MODES]);
-    { paths }.try_for_each(|path| require_readable(workspace, path))?;
+    let mut paths = modes.unread.iter().map(String::as_str).chain([layout::ROOMODES, layout::MODES]);
+    paths.try_for_each(|path| require_readable(workspace, path))?;
     for file in modes.files.iter().filter(|file| !file.loads()) {
         if let Some(limit) = file.parsed.errors.iter().find(|error| error.is_own_limit) {
             return Err(format!("cannot read {}: {}", file.path, limit.message).into());

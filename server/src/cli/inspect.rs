@@ -12,8 +12,8 @@ use crate::workspace::Workspace;
 const EXAMPLES: &str = "\
 Examples:
   roo-ls inspect                             All modes side by side
-  roo-ls inspect code                        All that one mode gets, may do and misses
-  roo-ls inspect --format html > modes.html  The same as a page, with the hand-overs";
+  roo-ls inspect code                        One mode's prompt, permissions and skipped files
+  roo-ls inspect --format html > modes.html  An HTML page, with arrows for the hand-overs";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -21,7 +21,7 @@ pub struct Arguments {
     /// The mode's slug; without it, all modes are compared
     mode: Option<String>,
 
-    /// Also show the modes, skills, commands and servers that a link leads to outside the workspace
+    /// Also show modes, skills, commands and servers that are linked from outside the workspace
     #[arg(long)]
     outside: bool,
 
@@ -62,15 +62,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
 }
 
-/// Leaves out the files outside the workspace whose text would be shown. Of a rule only the size is, so it can count.
+/// Leaves out the files outside the workspace whose text would be shown. Rules stay, since only their size is shown.
 fn without_outside_text(workspace: Workspace) -> Workspace {
     let snapshot = &workspace.snapshot;
-    let is_shown = |at: &str| !matches!(snapshot.role(at), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
-    let is_private = |at: &str| path::is_foreign(snapshot.real_path(at)) && is_shown(at) && !snapshot.is_in_home(at);
-    let first = snapshot.entries().find(|(at, entry)| entry.is_file() && is_private(at));
-    let confined = first.map(|(at, _)| {
-        output::warning(&format!("{at} lies outside the workspace, behind a link; only `--outside` reads such files"));
-        workspace.with_snapshot(snapshot.with_outside_files(is_private))
-    });
-    confined.unwrap_or(workspace)
+    let is_shown =
+        |file: &str| !matches!(snapshot.role(file), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
+    let is_private =
+        |file: &str| path::is_foreign(snapshot.real_path(file)) && is_shown(file) && !snapshot.is_in_home(file);
+    let Some((first, _)) = snapshot.entries().find(|(file, entry)| entry.is_file() && is_private(file)) else {
+        return workspace;
+    };
+    output::warning(&format!("{first} is linked from outside the workspace; only `--outside` reads such files"));
+    workspace.with_snapshot(snapshot.with_outside_files(is_private))
 }

@@ -22,6 +22,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 use status::{Failure, Outcome, Status};
 
@@ -30,16 +31,16 @@ use crate::io::{Context, matcher};
 const EXAMPLES: &str = "\
 Examples:
   roo-ls --check                     Lint the workspace
-  roo-ls --check --fix               Mend what is certain
-  roo-ls inspect code                See all that a mode gets, and what is not loaded
+  roo-ls --check --fix               Apply the safe fixes
+  roo-ls inspect code                See what a mode is sent, and what is not loaded
   roo-ls preview code                Read a mode's instructions as they are sent
   roo-ls modes --can-edit src/a.ts   See which modes may edit a file
   roo-ls diff main                   See what a branch changes for each mode
 
-Exit status: 0 fine; 1 errors found, or a task failed; 2 bad usage, bad settings or an I/O failure;
-3 a person has to decide.";
+Exit status: 0 success; 1 errors found, or a task failed; 2 bad usage, bad settings or an I/O
+failure; 3 a decision or an answer is needed.";
 
-/// Shows what each Roo Code mode is told, checks Roo's configuration, and queues and runs tasks.
+/// Shows what Roo Code sends to each mode, checks Roo's configuration, and queues and runs tasks.
 #[derive(Parser)]
 #[command(name = "roo-ls", version, after_help = EXAMPLES, max_term_width = 120)]
 struct Arguments {
@@ -60,7 +61,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-#[command(defer = true)]
+
 enum Command {
     /// Lint Roo's configuration
     #[command(long_flag = "check")]
@@ -71,11 +72,11 @@ enum Command {
     Preview(preview::Arguments),
     /// List the modes that Roo loads
     Modes(modes::Arguments),
-    /// Show what changed since a git revision in all that the modes get and may do
+    /// Show how the modes' prompts and permissions have changed since a git revision
     Diff(diff::Arguments),
     /// List the lints, or explain one
     Rule(rule::Arguments),
-    /// Start a .roo folder with settings; never overwrites
+    /// Create a .roo folder with settings; never overwrites
     Init(scaffold::Init),
     /// Move .roorules* and .clinerules* into .roo/rules*/
     Migrate(scaffold::Migrate),
@@ -103,8 +104,21 @@ pub fn main() -> ExitCode {
     if let Some(at) = check.filter(|_| words.get(1).is_some_and(is_flag)) {
         words[1..=at].rotate_right(1);
     }
-    let status = dispatch(Arguments::parse_from(words)).unwrap_or_else(output::failure);
-    ExitCode::from(status.code())
+    let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|error| with_check_tip(error, &words).exit());
+    ExitCode::from(dispatch(arguments).unwrap_or_else(output::failure).code())
+}
+
+/// Adds a tip to the error if the first argument is an option that only `--check` has, as in `roo-ls --fix`.
+fn with_check_tip(mut error: clap::Error, words: &[OsString]) -> clap::Error {
+    let tip = match words.get(1).and_then(|word| word.to_str()) {
+        Some("--fix" | "--diff") => "this option needs `--check`, as in `roo-ls --check --fix`",
+        Some("--unsafe-fixes") => {
+            "this option needs `--check` and `--fix`, as in `roo-ls --check --fix --unsafe-fixes`"
+        }
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }
 
 fn dispatch(arguments: Arguments) -> Outcome {

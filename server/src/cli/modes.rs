@@ -22,15 +22,15 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Keep the modes that may edit PATH, and say what stops the others
+    /// List only the modes that may edit PATH, and say why the others may not
     #[arg(long, value_name = "PATH")]
     can_edit: Option<PathBuf>,
 
-    /// Keep the modes that can use TOOL: a built-in one, an MCP server, or mcp--SERVER--TOOL
+    /// List only the modes that can use TOOL: a built-in tool, an MCP server, or mcp--SERVER--TOOL
     #[arg(long, value_name = "TOOL")]
     can_use: Option<String>,
 
-    /// Also list the modes of a file that a link leads to outside the workspace
+    /// Also list the modes of a file that is linked from outside the workspace
     #[arg(long)]
     outside: bool,
 
@@ -43,7 +43,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    // What lies outside counts towards tokens and verdicts, and its text is not listed unasked.
+    // Files outside the workspace count towards tokens and permissions, but their text needs `--outside`.
     let workspace = arguments.roo.open()?;
     let is_shown = |mode: &&Mode| arguments.outside || !is_from_outside(&workspace, mode);
     let (mut modes, hidden): (Vec<&Mode>, Vec<_>) =
@@ -52,11 +52,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let count = words::count(hidden.len(), "mode");
         output::warning(&format!("a link out of the workspace leads to {count}, which only `--outside` lists"));
     }
-    modes.iter().find_map(|mode| workspace.prompt(mode).refusal()).map_or(Ok(()), Err)?;
+    if let Some(refusal) = modes.iter().find_map(|mode| workspace.prompt(mode).refusal()) {
+        return Err(refusal.into());
+    }
     let (mut stopped, mut remarks, mut protection) = (Vec::new(), Vec::new(), None);
     if let Some(typed) = &arguments.can_edit {
         let path = context::locate(&context::root()?, typed)?;
-        stopped = remove_stopped(&workspace, &mut modes, &path);
+        let access = workspace.access_of_each(&modes, &[&path]);
+        stopped = remove_stopped(&mut modes, access.iter().map(|access| access[0].obstacle()));
         protection = workspace.protection(&path);
         remarks.extend(protection.as_ref().map(|pattern| {
             format!(
@@ -67,7 +70,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     if let Some(name) = &arguments.can_use {
         let tool = workspace.tool(name)?;
-        modes.retain(|&mode| workspace.tool_obstacle(mode, &tool).map(|why| stopped.push((mode, why))).is_none());
+        let reasons: Vec<_> = modes.iter().map(|mode| workspace.tool_obstacle(mode, &tool)).collect();
+        stopped.extend(remove_stopped(&mut modes, reasons));
         remarks.extend(tool.remark());
     }
 
@@ -87,7 +91,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Some(_) => ("No mode can do that.\n", "CANNOT"),
     };
     let mut page = if modes.is_empty() { none.into() } else { listing(&workspace, &modes) };
-    remarks.iter().filter(|_| !modes.is_empty()).for_each(|remark| _ = page.line("").line(remark));
+    if !modes.is_empty() {
+        for remark in &remarks {
+            page.line("").line(remark);
+        }
+    }
     if !stopped.is_empty() {
         let mut table = Table::new(&[heading, "BECAUSE"]);
         stopped.iter().for_each(|(mode, why)| table.row([&*mode.slug, why]));
@@ -101,11 +109,18 @@ fn is_from_outside(workspace: &Workspace, mode: &Mode) -> bool {
     site.is_some_and(|site| path::leaves_root(workspace.snapshot.real_path(&site.path)))
 }
 
-/// Keeps the modes that may edit `path`, and returns the others with what stops them.
-fn remove_stopped<'a>(workspace: &Workspace, modes: &mut Vec<&'a Mode>, path: &str) -> Vec<(&'a Mode, String)> {
-    let mut obstacles = workspace.access_of_each(modes, &[path]).into_iter().map(|access| access[0].obstacle());
+/// Given each mode's reason for being stopped, if any, removes the stopped modes and returns them with their reasons.
+fn remove_stopped<'a>(
+    modes: &mut Vec<&'a Mode>,
+    reasons: impl IntoIterator<Item = Option<String>>,
+) -> Vec<(&'a Mode, String)> {
     let mut stopped = Vec::new();
-    modes.retain(|&mode| obstacles.next().flatten().map(|why| stopped.push((mode, why))).is_none());
+    for (mode, reason) in std::mem::take(modes).into_iter().zip(reasons) {
+        match reason {
+            Some(reason) => stopped.push((mode, reason)),
+            None => modes.push(mode),
+        }
+    }
     stopped
 }
 
@@ -142,9 +157,9 @@ fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
     for (row, mode) in rows.zip(modes) {
         page.line(row);
         if workspace.modes().is_out_of_sync(mode) {
-            let fate =
+            let effect =
                 if workspace.modes().released(&mode.slug).is_some() { "sees it differently" } else { "misses it" };
-            let mark = format!("  only in .roo/modes: {} reads .roomodes, and {fate}", workspace.target());
+            let mark = format!("  only in .roo/modes: {} reads .roomodes, and {effect}", workspace.target());
             page.styled_line(anstyle::AnsiColor::Yellow.on_default(), mark);
         }
         if let Some(seen_by_others) = mode.listing() {

@@ -1,6 +1,6 @@
-//! Results go to stdout and everything else to stderr. Neither panics when its reader has gone.
+//! Writes results to stdout and everything else to stderr. A closed pipe does not cause a panic.
 //!
-//! All text is made [`safe`] on its way out. Only [`stream`] and the functions with `exact` in their name let it pass as it is.
+//! All text goes through [`safe`]. Only [`stream`] and the functions with `exact` in their name write it unchanged.
 
 use std::io::{self, Write};
 
@@ -37,12 +37,12 @@ pub fn line(text: impl AsRef<str>) -> Outcome {
     print(Page::from_iter([text]))
 }
 
-/// For text that has to be byte for byte, or that was made safe when it was laid out.
+/// Writes text that must be exact, or that has already been made safe.
 pub fn exact(text: &str) -> Outcome {
     stream([text].into_iter())
 }
 
-/// As [`exact`], for a text that is too large to be put together.
+/// Like [`exact`], for a text that is too large to hold in one string.
 pub fn stream(mut parts: impl Iterator<Item = impl AsRef<str>>) -> Outcome {
     let choice = if has_colour() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
     let mut stdout = io::BufWriter::new(AutoStream::new(io::stdout().lock(), choice));
@@ -56,7 +56,7 @@ pub fn json(value: &impl Serialize) -> Outcome {
     exact(&safe::json(&pretty(value)?))
 }
 
-/// For data that scripts expect as it is stored.
+/// Writes JSON without masking credentials, for data that scripts expect exactly as it is stored.
 pub fn exact_json(value: &impl Serialize) -> Outcome {
     exact(&safe::defused(&pretty(value)?))
 }
@@ -87,7 +87,7 @@ fn labelled(style: Style, label: &str, text: &str) {
     let _ = anstream::stderr().write_all(format!("{style}{label}{style:#}{text}\n").as_bytes());
 }
 
-/// Prints why a command stops, unless that is done, and gives its status.
+/// Prints why a command stopped, unless that has been printed already, and returns its exit status.
 pub fn failure(failure: Failure) -> Status {
     if let Failure::Message(message) = &failure {
         error(message);

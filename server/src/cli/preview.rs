@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     explain: bool,
 
-    /// Print the whole system prompt, with a marked line for each piece of Roo's own text
+    /// Print the whole system prompt, with a placeholder for each piece of Roo's own text
     #[arg(long, conflicts_with = "explain")]
     whole: bool,
 
@@ -51,15 +51,17 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     context::warn_of_unsearched(&workspace);
     if arguments.explain && !workspace.options.subfolder_rules {
-        // Rules in subfolders are not sent, and someone who asks why would want to see them listed.
+        // Subfolder rules are not sent, but `--explain` should list them as skipped.
         let (home, target) = (workspace.options.home.then(Home::find), workspace.options.target);
-        let scope = Scope { home, target, subfolders: Search::Inside, outside: true, ..<_>::default() };
+        let scope = Scope { home, target, subfolders: Search::Inside, outside: true, ..Scope::default() };
         workspace = workspace.with_snapshot(crate::io::load(&context::root()?, &scope, None));
     }
     let modes = workspace.modes();
     let mode = modes.get(&arguments.mode).ok_or_else(|| modes.explain_unknown(&arguments.mode))?;
     let prompt = workspace.prompt(mode);
-    prompt.refusal().map_or(Ok(()), Err)?;
+    if let Some(refusal) = prompt.refusal() {
+        return Err(refusal.into());
+    }
     for skipped in prompt.skipped().filter(|skipped| matches!(skipped.reason, Reason::Unreadable(_))) {
         output::warning(&format!("{} is left out, because {}", skipped.path, skipped.reason));
     }
@@ -71,7 +73,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     } else if let Some(site) =
         mode.site.as_ref().filter(|site| modes.file(&site.path).is_some_and(|f| f.is_unreleased()))
     {
-        output::note(&format!("this mode comes from {}; released {program} reads its twin in .roomodes", site.path));
+        output::note(&format!("this mode comes from {}; released {program} reads its copy in .roomodes", site.path));
     }
     let opening = if arguments.whole { workspace.request(mode).opening() } else { String::new() };
     let parts = [&*opening].into_iter().chain(prompt.sections().flat_map(Section::parts));
@@ -79,7 +81,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Format::Json if let Some(refusal) = prompt.refusal_to_hold() => Err(refusal.into()),
         Format::Json => output::exact_json(&as_json(&workspace, mode, &prompt, parts.collect())),
         Format::Text if arguments.explain => output::print(explanation(&workspace, mode, &prompt)),
-        // A rule file can hold escape sequences. They are exact in a pipe, and spelt out on a terminal.
+        // A rule file can contain escape sequences. They are kept in a pipe, and escaped on a terminal.
         Format::Text if io::stdout().is_terminal() => output::stream(parts.map(safe::escaped_lines)),
         Format::Text => output::stream(parts),
     }
@@ -105,12 +107,12 @@ fn explanation(workspace: &Workspace, mode: &Mode, prompt: &Prompt<'_>) -> Page 
     let (mut page, total, program) = (Page::default(), prompt.tokens(), workspace.target());
     let (slug, count) = (&mode.slug, words::count(total, "token"));
     page.line(format!("The custom instructions of mode `{slug}` are {count} (an estimate)."));
-    page.line(format!("`roo-ls inspect {slug}` shows the rest of what it is told."));
+    page.line(format!("`roo-ls inspect {slug}` shows the rest of its prompt."));
     let global =
         workspace.snapshot.places.global_modes.as_deref().filter(|file| workspace.modes().file(file).is_some());
-    page.append(
-        global.map(|file| format!("The global modes are those of {}.", workspace.shown(file))).into_iter().collect(),
-    );
+    if let Some(file) = global {
+        page.line(format!("The global modes are those of {}.", workspace.shown(file)));
+    }
     page.line("");
 
     let mut sources = Table::new(&[">TOKENS", ">SHARE", "SOURCE, IN THE ORDER SENT"]);

@@ -8,7 +8,7 @@ use crate::workspace::Workspace;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Roo's settings")]
 pub struct RooSettings {
-    /// The program to follow, in place of the one in the settings
+    /// The program to assume, overriding `target` in the settings
     #[arg(long, value_enum)]
     target: Option<Target>,
 
@@ -28,13 +28,13 @@ pub struct RooSettings {
     #[arg(long)]
     subfolder_rules: bool,
 
-    /// Leave out AGENTS.md and its kin
+    /// Leave out AGENTS.md, AGENT.md and AGENTS.local.md
     #[arg(long)]
     no_agent_rules: bool,
 }
 
 impl RooSettings {
-    /// The workspace around the current folder as Roo reads it, also through links that lead outside.
+    /// Opens the current workspace as Roo reads it, which includes following links that lead outside.
     pub fn open(&self) -> Outcome<Workspace> {
         let options = Options {
             target: self.target,
@@ -46,7 +46,7 @@ impl RooSettings {
             ..Options::default()
         };
         let workspace = context::open(&context::announced_root()?, !self.no_home, options)?;
-        context::vet_modes(&workspace)?;
+        context::require_readable_modes(&workspace)?;
         Ok(workspace)
     }
 }

@@ -1,4 +1,4 @@
-//! `roo-ls rule` and `roo-ls schema`: what can be said about the lints.
+//! `roo-ls rule` and `roo-ls schema`, which document the lints and the settings.
 
 use serde_json::{Value, json};
 
@@ -33,7 +33,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
             for (title, lints) in manual::chapters() {
                 let mut table = Table::new(&[&format!("{:21}", title.to_uppercase()), "LEVEL  ", "FINDS"]);
                 lints.iter().for_each(|lint| table.row([lint.id, lint.level.name(), &lint.summary()]));
-                if page.is_empty() { &mut page } else { page.line("") }.append(table.render());
+                if !page.is_empty() {
+                    page.line("");
+                }
+                page.append(table.render());
             }
             output::print(page)
         }

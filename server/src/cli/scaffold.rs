@@ -36,7 +36,7 @@ pub struct Migrate {
     #[arg(long)]
     dry_run: bool,
 
-    /// Also move files that only your own ~/.roo switches off
+    /// Also move files that are shadowed only by your own ~/.roo
     #[arg(long)]
     no_home: bool,
 }
@@ -70,7 +70,7 @@ pub struct Export {
 pub fn init(arguments: &Init) -> Outcome {
     let root = context::root()?;
     let workspace = context::open(&root, false, Options::default())?;
-    carry_out(&root, &edits::init(&workspace, arguments.team)?, false)?;
+    apply_and_print(&root, &edits::init(&workspace, arguments.team)?, false)?;
     output::say(if arguments.team {
         "Next: `roo-ls queue add --mode rooroo-developer --goal \"…\"`, or pick the Navigator mode in Roo."
     } else {
@@ -92,7 +92,7 @@ pub fn migrate(arguments: &Migrate) -> Outcome {
         proposal.remarks.extend(errors.into_iter().map(|error| error.to_string()));
         edits::cursor::copy(&workspace, &rules, &mut proposal)?;
     }
-    carry_out(&root, &proposal, arguments.dry_run)
+    apply_and_print(&root, &proposal, arguments.dry_run)
 }
 
 pub fn import(arguments: &Import) -> Outcome {
@@ -105,19 +105,19 @@ pub fn import(arguments: &Import) -> Outcome {
     let export = io::read_content(&arguments.file, &name)?;
     let proposal =
         edits::import(&workspace, &name, &export, arguments.force).map_err(|error| error.describe("--force"))?;
-    carry_out(&root, &proposal, arguments.dry_run)
+    apply_and_print(&root, &proposal, arguments.dry_run)
 }
 
 pub fn export(arguments: &Export) -> Outcome {
     let workspace = context::open(&context::root()?, !arguments.no_home, Options::default())?;
-    context::vet_modes(&workspace)?;
+    context::require_readable_modes(&workspace)?;
     let export = edits::export(&workspace, &arguments.mode)?;
     let printed = output::exact(&export.text);
     export.remarks.iter().for_each(|remark| output::note(remark));
     printed
 }
 
-fn carry_out(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {
+fn apply_and_print(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {
     let plan = &proposal.plan;
     if !is_dry_run {
         root.apply(plan)?;

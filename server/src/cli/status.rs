@@ -1,4 +1,4 @@
-//! How a command ends.
+//! Exit statuses, and the reasons why a command stops early.
 
 use crate::io;
 
@@ -9,9 +9,9 @@ pub enum Status {
     Failed,
     /// Bad usage, bad settings or an I/O failure.
     Unusable,
-    /// A person has to decide.
+    /// The user has to make a decision or answer a question.
     Undecided,
-    /// What a signal or the language client calls for.
+    /// An exit code that a signal or the language client determines.
     Code(u8),
 }
 
@@ -30,11 +30,11 @@ impl Status {
 /// Why a command stops early.
 #[derive(Debug)]
 pub enum Failure {
-    /// The file, the cause and the way out. It is printed after `error: `.
+    /// A message that names the file, the cause and the remedy. It is printed after `error: `.
     Message(String),
     /// The cause has been printed.
     Reported,
-    /// Nobody is reading any more.
+    /// Stdout was closed by its reader.
     ClosedPipe,
 }
 

@@ -17,7 +17,7 @@ const CONTEXT: usize = 3;
 /// A shorter stretch of text can be the same in two places by chance.
 const LEAST_MOVED: usize = 40;
 /// With more changed lines than this, no moves are looked for.
-const MOST_LINES: usize = 500_000;
+const MAX_LINES: usize = 500_000;
 /// How many places of a line are tried as the start of its move.
 const MOST_PLACES: usize = 8;
 
@@ -133,9 +133,9 @@ pub fn mark_moves(diffs: &mut [Diff<'_>]) -> Vec<Move> {
         let of_each = diffs.iter().enumerate().flat_map(|(index, diff)| {
             diff.changed(side).map(move |line| Changed { diff: index, line, text: diff.lines[side][line].trim() })
         });
-        of_each.filter(|line| !line.text.is_empty()).take(MOST_LINES + 1).collect::<Vec<_>>()
+        of_each.filter(|line| !line.text.is_empty()).take(MAX_LINES + 1).collect::<Vec<_>>()
     });
-    if changed.iter().any(|lines| lines.len() > MOST_LINES) {
+    if changed.iter().any(|lines| lines.len() > MAX_LINES) {
         return Vec::new();
     }
     // Each side is searched by itself, since one text can go to several places, and several can come to one.

@@ -13,7 +13,7 @@ const MOST: usize = 20;
 /// Each pattern with the number of its last line.
 fn patterns(workspace: &Workspace) -> BTreeMap<&str, usize> {
     let text = workspace.snapshot.content(ROOIGNORE).map_or("", |content| content.text.trim_start_matches(BOM));
-    let lines = rooignore::lines(text).take(rooignore::MOST_LINES).filter(|(.., line)| is_pattern(line));
+    let lines = rooignore::lines(text).take(rooignore::MAX_LINES).filter(|(.., line)| is_pattern(line));
     lines.map(|(number, _, line)| (line.trim_end(), number)).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Changes to files, as fixes, migrations and renames describe them. Nothing here writes.
+//! Descriptions of file changes, used by fixes, migrations and renames. Nothing here writes to disk.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,17 +15,17 @@ pub enum Change {
         path: String,
         edits: Vec<Edit>,
     },
-    /// Makes a file that does not exist yet.
+    /// Creates a file that does not exist yet.
     Create {
         path: String,
         text: String,
     },
-    /// Replaces all of a file, as a change of encoding has to.
+    /// Replaces the whole content of a file, for example to convert its encoding.
     Rewrite {
         path: String,
         text: String,
     },
-    /// Renames a file or a folder to a name that is free. `to` may lie below `from`.
+    /// Renames a file or a folder to a name that is not in use. `to` may be inside `from`.
     Move {
         from: String,
         to: String,
@@ -43,7 +43,7 @@ pub struct Written {
 /// The net effect of a series of changes: first the moves, in order, then the files under their final names.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The files as they will be.
+    /// The files as they will be once the plan is applied.
     pub snapshot: Snapshot,
     pub moves: Vec<(String, String)>,
     pub files: BTreeMap<String, Written>,
@@ -69,7 +69,8 @@ impl Plan {
             Change::Move { from, to } => {
                 self.snapshot.rename(from, to);
                 self.moves.push((from.clone(), to.clone()));
-                let moved: Vec<String> = self.files.keys().filter(|at| path::is_within(at, from)).cloned().collect();
+                let moved: Vec<String> =
+                    self.files.keys().filter(|file| path::is_within(file, from)).cloned().collect();
                 for (old, written) in moved.iter().filter_map(|old| self.files.remove_entry(old)).collect::<Vec<_>>() {
                     self.files.insert(format!("{to}{}", &old[from.len()..]), written);
                 }
@@ -86,19 +87,22 @@ impl Plan {
 }
 
 impl Change {
-    /// Fails unless this stays inside the workspace and the limit of a file's size, overwrites nothing, breaks no link,
-    /// and loses no byte and no comment of a modes file.
+    /// Checks that this change is safe to make. It must stay inside the workspace and within the file size limit,
+    /// overwrite nothing, break no link, and lose neither bytes that are not UTF-8 nor a comment in a modes file.
     pub fn check(&self, workspace: &Workspace) -> Result<(), String> {
         let snapshot = &workspace.snapshot;
-        let is_outside = |at: &str| path::with_folders(at).any(|at| path::leaves_root(snapshot.real_path(at)));
-        let obstacle_at = |at: &str, vacated: &str| {
+        let is_outside =
+            |target: &str| path::with_folders(target).any(|prefix| path::leaves_root(snapshot.real_path(prefix)));
+        let conflict_at = |target: &str, vacated: &str| {
             let is_in_the_way =
-                |folder: &&str| *folder != vacated && snapshot.entry(folder).is_some_and(|at| !at.is_folder());
+                |folder: &&str| *folder != vacated && snapshot.entry(folder).is_some_and(|entry| !entry.is_folder());
             let blocked =
-                path::folders(at).find(is_in_the_way).map(|file| format!("{file} is not a folder; move it away"));
-            blocked.or_else(|| workspace.is_taken(at).then(|| format!("{at} exists already; merge or remove it first")))
+                path::folders(target).find(is_in_the_way).map(|file| format!("{file} is not a folder; move it away"));
+            blocked.or_else(|| {
+                workspace.is_taken(target).then(|| format!("{target} exists already; merge or remove it first"))
+            })
         };
-        let (verb, obstacle) = match self {
+        let (verb, problem) = match self {
             _ if self.paths().any(is_outside) => ("write", Some("a link leads out of the workspace there".to_owned())),
             _ if !fits_limit(self.size_after(snapshot)) => {
                 ("write", Some("it would pass the limit of 16 MiB".to_owned()))
@@ -107,7 +111,7 @@ impl Change {
                 "change",
                 snapshot.content(path).map_or(Some("it was not read".to_owned()), |old| self.loss(snapshot, old)),
             ),
-            Self::Create { path, .. } => ("create", obstacle_at(path, "")),
+            Self::Create { path, .. } => ("create", conflict_at(path, "")),
             Self::Move { from, to } => {
                 let keeps_depth = path::parent(from) == path::parent(to);
                 let would_break = |(link, target): &(&str, &str)| {
@@ -116,10 +120,10 @@ impl Change {
                 };
                 let link =
                     || workspace.symlinks().find(would_break).map(|(link, _)| format!("the link {link} would break"));
-                ("move", obstacle_at(to, from).filter(|_| !snapshot.is_case_variant(from, to)).or_else(link))
+                ("move", conflict_at(to, from).filter(|_| !snapshot.is_case_variant(from, to)).or_else(link))
             }
         };
-        obstacle.map_or(Ok(()), |obstacle| Err(format!("cannot {verb} {}: {obstacle}", self.path())))
+        problem.map_or(Ok(()), |problem| Err(format!("cannot {verb} {}: {problem}", self.path())))
     }
 
     fn size_after(&self, snapshot: &Snapshot) -> usize {
@@ -132,7 +136,7 @@ impl Change {
         }
     }
 
-    /// What of the file `old` this would lose.
+    /// Describes what this change would lose from the file `old`, if anything.
     fn loss(&self, snapshot: &Snapshot, old: &Arc<Content>) -> Option<String> {
         match (self, old.misencoding()) {
             (Self::Rewrite { text, .. }, Some(_)) if old.transcoded().as_ref() == Some(text) => None,
@@ -160,7 +164,7 @@ impl Change {
     }
 }
 
-/// Whether a file of this many bytes is still read.
+/// Whether a file of this many bytes is within the size limit.
 pub fn fits_limit(size: usize) -> bool {
     size as u64 <= limits::FILE_BYTES
 }
@@ -170,20 +174,23 @@ pub fn growth(edits: &[Edit]) -> isize {
     edits.iter().map(|edit| edit.text.len() as isize - edit.span.len() as isize).sum()
 }
 
-/// The first comment that one of `edits` takes out and does not write again, as a comment or in quotes.
+/// The first comment that one of `edits` removes without writing it again, either as a comment or inside quotes.
 fn lost_comment(file: &ModesFile, edits: &[Edit]) -> Option<Span> {
     struct Comments(Vec<Span>);
     let comments = file.content.memo(|text| {
         let root = file.parsed.root.as_ref();
-        // Around a broken tree lies what is not YAML at all, such as the headings of a pasted answer.
-        let is_sure = |comment: &Span| file.parsed.errors.is_empty() || root.is_some_and(|at| at.span.meets(*comment));
+        // In a file with syntax errors, text outside the tree may not be YAML at all, such as a pasted Markdown
+        // heading.
+        let is_sure =
+            |comment: &Span| file.parsed.errors.is_empty() || root.is_some_and(|root| root.span.meets(*comment));
         Comments(syntax::comments(text, root).into_iter().filter(is_sure).collect())
     });
     edits.iter().find_map(|edit| {
         let later = &comments.0[comments.0.partition_point(|comment| comment.end <= edit.span.start)..];
-        let is_ours = |comment: &str| comment[1..].trim_start().starts_with("roo-ls:") && comment.ends_with(']');
+        let is_ignore_comment =
+            |comment: &str| comment[1..].trim_start().starts_with("roo-ls:") && comment.ends_with(']');
         let is_kept = |comment: &str| {
-            is_ours(comment) || edit.text.contains(comment) || edit.text.contains(&edit::quoted(comment)[1..])
+            is_ignore_comment(comment) || edit.text.contains(comment) || edit.text.contains(&edit::quoted(comment)[1..])
         };
         let covered = later.iter().take_while(|comment| comment.start < edit.span.end);
         covered

@@ -1,4 +1,4 @@
-//! Copies Cursor's rules: those that always apply as rules, the others as skills.
+//! Copies Cursor's rules. Those that always apply become rules, and the others become skills.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::workspace::{Document, Workspace};
 pub const SINGLE_FILE: &str = ".cursorrules";
 pub const FOLDER: &str = ".cursor/rules";
 
-/// A file of Cursor's.
+/// One of Cursor's rule files.
 pub struct Source {
     pub path: String,
     pub content: Arc<Content>,
@@ -26,7 +26,7 @@ pub fn is_rule(file: &str) -> bool {
     split(file).is_some_and(|(_, name)| name.ends_with(".mdc") || name.ends_with(".md") && name != "README.md")
 }
 
-/// The folder that a rule is for, and its name below [`FOLDER`].
+/// Splits a rule's path into the folder that the rule applies to, and its name inside [`FOLDER`].
 fn split(file: &str) -> Option<(&str, &str)> {
     let (scope, name) = file.split_once(FOLDER)?;
     (scope.is_empty() || scope.ends_with('/')).then_some((scope, name.strip_prefix('/')?))
@@ -36,8 +36,8 @@ struct Rule<'a> {
     source: &'a str,
     name: String,
     body: String,
-    /// When it applies. `None` for always.
-    occasion: Option<String>,
+    /// A description of when the rule applies. `None` if it always does.
+    condition: Option<String>,
 }
 
 impl<'a> Rule<'a> {
@@ -62,28 +62,30 @@ impl<'a> Rule<'a> {
 
         let is_always =
             field("alwaysApply").concat().eq_ignore_ascii_case("true") || (front.is_none() && !file.ends_with(".mdc"));
-        let globs = match is_always {
-            true => (!scope.is_empty()).then(|| format!("{scope}**")),
-            false => Some(field("globs").join(", ")).filter(|globs| !globs.is_empty()),
+        let globs = if is_always {
+            (!scope.is_empty()).then(|| format!("{scope}**"))
+        } else {
+            Some(field("globs").join(", ")).filter(|globs| !globs.is_empty())
         };
-        let occasion = (!is_always || globs.is_some()).then(|| describe(&name, &field("description").join(" "), globs));
+        let condition =
+            (!is_always || globs.is_some()).then(|| describe(&name, &field("description").join(" "), globs));
         let body = body.trim_start_matches(['\r', '\n']).trim_end().to_owned() + line_ending(&text);
-        Ok(Self { source: &source.path, name, body, occasion })
+        Ok(Self { source: &source.path, name, body, condition })
     }
 
-    /// The body as it has to read at `to`, where a path from the file itself is another.
+    /// The body for a copy at `to`, with its relative paths adjusted to the new location.
     fn body_at(&self, workspace: &Workspace, to: &str) -> String {
         let (path, content) = (self.source.to_owned(), Content::new(&*self.body));
         let document = Document { path, role: Role::Rule, mode: None, content, target: workspace.target() };
         let retarget = |reference: &FileReference| {
-            let lead = workspace.follow(&document, reference).filter(|lead| !lead.base.is_empty())?;
-            document.retarget(reference, lead.written, &path::relative(&lead.target, path::parent(to)))
+            let candidate = workspace.follow(&document, reference).filter(|candidate| !candidate.base.is_empty())?;
+            document.retarget(reference, candidate.written, &path::relative(&candidate.target, path::parent(to)))
         };
         apply_edits(&self.body, &document.references().files.iter().filter_map(retarget).collect::<Vec<_>>())
     }
 }
 
-/// The value of `key`, or the items of its list. Cursor's front matter only looks like YAML: `globs: *.sql` is usual.
+/// The value of `key`, or the items of its list. Cursor's front matter is often invalid YAML, such as `globs: *.sql`.
 fn values(front: &str, key: &str) -> Vec<String> {
     let mut lines =
         front.lines().skip_while(|line| line.split_once(':').is_none_or(|(name, _)| name.trim_end() != key));
@@ -101,7 +103,7 @@ fn values(front: &str, key: &str) -> Vec<String> {
     found.into_iter().filter(|value| !value.is_empty()).collect()
 }
 
-/// All that the model knows of a skill when it chooses one.
+/// Builds a skill's description, which is all that the model sees when it chooses a skill.
 fn describe(name: &str, description: &str, globs: Option<String>) -> String {
     let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
     let stop = if description.is_empty() || description.ends_with(['.', '!', '?']) { "" } else { "." };
@@ -120,10 +122,10 @@ fn describe(name: &str, description: &str, globs: Option<String>) -> String {
     text
 }
 
-/// Adds the copies to `proposal`. A rule that was copied before is left, so that this can be run again.
+/// Adds the copies to `proposal`. A rule that was copied before is skipped, so that the migration can be run again.
 pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) -> Result<(), String> {
     let workspace = &workspace.with_snapshot(proposal.plan.snapshot.clone());
-    let is_in_use = |at: &&Document| matches!(at.role, Role::Rule | Role::Skill) && at.mode.is_none();
+    let is_in_use = |document: &&Document| matches!(document.role, Role::Rule | Role::Skill) && document.mode.is_none();
     let present: Vec<&Document> = workspace.instructions().filter(is_in_use).collect();
     let (mut names, mut always, mut skills) = (BTreeSet::new(), Vec::new(), Vec::new());
     for source in sources {
@@ -134,10 +136,10 @@ pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) 
                 .chain(numbered)
                 .find(|name| names.insert(name.clone()))
                 .unwrap_or_default();
-            obstacle(workspace, &present, &rule).map_or(Ok(rule), Err)
+            skip_reason(workspace, &present, &rule).map_or(Ok(rule), Err)
         });
         match admitted {
-            Ok(rule) if rule.occasion.is_none() => always.push(rule),
+            Ok(rule) if rule.condition.is_none() => always.push(rule),
             Ok(rule) => skills.push(rule),
             Err(why) => proposal.remarks.push(format!("left {}: {why}", source.path)),
         }
@@ -147,7 +149,7 @@ pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) 
     }
     for rule in &skills {
         let to = format!("{}/{}/{}", layout::SKILLS, rule.name, layout::SKILL_FILE);
-        let [name, description] = [&rule.name, rule.occasion.as_deref().unwrap_or_default()].map(edit::quoted);
+        let [name, description] = [&rule.name, rule.condition.as_deref().unwrap_or_default()].map(edit::quoted);
         let front =
             format!("---\nname: {name}\ndescription: {description}\n---\n\n").replace('\n', line_ending(&rule.body));
         proposal.create(workspace, &to, &(front + &rule.body_at(workspace, &to)))?;
@@ -161,9 +163,9 @@ pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) 
     Ok(())
 }
 
-/// Why `rule` is not copied. `present` are the rules and skills that all modes have.
-fn obstacle(workspace: &Workspace, present: &[&Document], rule: &Rule) -> Option<String> {
-    let is_copy = |document: &&&Document| match (document.role, &rule.occasion) {
+/// Why `rule` is not copied, if it is not. `present` has the rules and skills that all modes already get.
+fn skip_reason(workspace: &Workspace, present: &[&Document], rule: &Rule) -> Option<String> {
+    let is_copy = |document: &&&Document| match (document.role, &rule.condition) {
         (Role::Skill, Some(_)) => path::name(path::parent(&document.path)) == rule.name,
         (Role::Skill, None) => false,
         _ => {
@@ -172,7 +174,7 @@ fn obstacle(workspace: &Workspace, present: &[&Document], rule: &Rule) -> Option
         }
     };
     let copy = present.iter().find(is_copy).map(|document| format!("Roo has {} already", document.path));
-    let single = workspace.rules().single_file(None).filter(|_| rule.occasion.is_none());
+    let single = workspace.rules().single_file(None).filter(|_| rule.condition.is_none());
     copy.or(single.map(|single| format!("a file in {}/ would switch {single} off", layout::RULES)))
 }
 
@@ -182,7 +184,7 @@ mod tests {
 
     #[test]
     fn reads_front_matter_as_cursor_writes_it() {
-        for (front, occasion) in [
+        for (front, condition) in [
             ("description:\nglobs: *.ts\nalwaysApply: true", None),
             (
                 "description: Style: SQL\nglobs: *.sql,db/**",
@@ -197,7 +199,7 @@ mod tests {
                 let content = Content::new(format!("{start}---\n{front}\n---\n\nBody.").replace('\n', end));
                 let source = Source { path: ".cursor/rules/db/My_SQL.mdc".into(), content };
                 let rule = Rule::read(&source).unwrap();
-                assert_eq!((rule.occasion.as_deref(), rule.body), (occasion, format!("Body.{end}")), "{front}");
+                assert_eq!((rule.condition.as_deref(), rule.body), (condition, format!("Body.{end}")), "{front}");
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A mode with its rules, in Roo's format for sharing.
+//! Exports a mode with its rules, in Roo's format for sharing.
 
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ pub(super) const FILES_KEY: &str = "rulesFiles";
 
 pub struct Export {
     pub text: String,
-    /// What the format cannot hold.
+    /// Notes for the user about what the export leaves out.
     pub remarks: Vec<String>,
 }
 
@@ -26,28 +26,30 @@ pub fn export(workspace: &Workspace, slug: &str) -> Result<Export, String> {
     };
     let folder = path::join(base, &layout::for_mode(layout::RULES, Some(slug)));
     let (mut files, mut remarks) = (Vec::new(), Vec::new());
-    for (at, entry) in snapshot.children(&folder) {
-        match text_of(workspace, at, entry) {
+    for (entry_path, entry) in snapshot.children(&folder) {
+        match text_of(workspace, entry_path, entry) {
             Ok(text) if is_blank(&text) => {}
-            Ok(text) => files.push(json!({ "relativePath": path::name(at), "content": js_trim(&text) })),
-            Err(why) => remarks.push(format!("left out {at}: {why}")),
+            Ok(text) => files.push(json!({ "relativePath": path::name(entry_path), "content": js_trim(&text) })),
+            Err(why) => remarks.push(format!("left out {entry_path}: {why}")),
         }
     }
-    for (at, _, place) in snapshot.named_for_modes().filter(|(_, named, _)| *named == slug) {
+    for (entry_path, _, place) in snapshot.named_for_modes().filter(|(_, named, _)| *named == slug) {
         let why = match place.role {
             Role::Skill => "an export holds no skills",
-            _ if at != folder => &format!("an export holds only the files in {folder}/"),
-            _ if snapshot.is_unavailable(at) || !snapshot.is_folder(at) => {
+            _ if entry_path != folder => &format!("an export holds only the files in {folder}/"),
+            _ if snapshot.is_unavailable(entry_path) || !snapshot.is_folder(entry_path) => {
                 "it could not be read as a folder of the workspace"
             }
             _ => continue,
         };
-        remarks.push(format!("left out {at}: {why}"));
+        remarks.push(format!("left out {entry_path}: {why}"));
     }
 
     let mut fields = mode.to_json();
     fields.insert("source".into(), Source::Project.name().into());
-    fields.extend((!files.is_empty()).then(|| (FILES_KEY.to_owned(), files.into())));
+    if !files.is_empty() {
+        fields.insert(FILES_KEY.to_owned(), files.into());
+    }
     let mut fields = Value::from(fields);
     if mask(&mut fields) {
         remarks.push("a key or token is masked; `roo-ls --check --select secret` says where it is".into());
@@ -63,13 +65,13 @@ fn text_of(workspace: &Workspace, file: &str, entry: &Entry) -> Result<String, S
             Some(found) => Err(format!("it {}", found.describe())),
             None => Ok(content.text.clone()),
         },
-        // Roo sends no `notes.bak`, and exports it all the same.
+        // Roo exports a junk file such as `notes.bak` too, although it does not send it to the model.
         Kind::Unread if let Some(text) = workspace.probe.source(file) => Ok(text),
         _ => Err("it could not be read as text".into()),
     }
 }
 
-/// An export is made to be passed on. Tells whether there was anything to mask.
+/// Masks the credentials in `value`, since an export is meant to be shared. Returns whether there were any.
 fn mask(value: &mut Value) -> bool {
     match value {
         Value::Array(items) => items.iter_mut().map(mask).filter(|is_masked| *is_masked).count() > 0,

@@ -25,7 +25,7 @@ struct Imported {
 }
 
 pub enum ImportError {
-    /// What an import by force would replace or get past.
+    /// Existing modes or files conflict with the import. A forced import would go ahead.
     InTheWay(String),
     Other(String),
 }
@@ -37,24 +37,24 @@ impl From<String> for ImportError {
 }
 
 impl ImportError {
-    /// `force` is how the user asks for that.
+    /// The error message. `force` is the flag or command with which the user can force the import.
     pub fn describe(&self, force: &str) -> String {
         match self {
-            Self::InTheWay(obstacles) => {
-                format!("{obstacles}; nothing was changed, and `{force}` imports it all the same")
+            Self::InTheWay(conflicts) => {
+                format!("{conflicts}; nothing was changed, and `{force}` imports it anyway")
             }
             Self::Other(cause) => cause.clone(),
         }
     }
 }
 
-/// `name` is what messages call the export. Without `overwrites`, anything in the way is an error.
+/// Plans an import. `name` is the export's name in messages. Unless `overwrites` is set, any conflict is an error.
 pub fn import(workspace: &Workspace, name: &str, export: &Content, overwrites: bool) -> Result<Proposal, ImportError> {
     let mut proposal = Proposal::new(workspace);
     let imported = read(workspace, name, export, &mut proposal.remarks)?;
-    let obstacles: Vec<String> = imported.iter().flat_map(|mode| obstacles(workspace, mode)).take(20).collect();
-    if !overwrites && !obstacles.is_empty() {
-        return Err(ImportError::InTheWay(obstacles.join("; ")));
+    let conflicts: Vec<String> = imported.iter().flat_map(|mode| conflicts(workspace, mode)).take(20).collect();
+    if !overwrites && !conflicts.is_empty() {
+        return Err(ImportError::InTheWay(conflicts.join("; ")));
     }
     add_modes(workspace, &imported, &mut proposal)?;
     for mode in &imported {
@@ -74,7 +74,7 @@ fn read(
         Some(found) => export.transcoded().ok_or(format!("{name} {}; save it as UTF-8", found.describe()))?,
         None => export.text.clone(),
     };
-    // Roo reads an export as it stands, without the cleaning that a modes file gets.
+    // Roo parses an export as it is, without the character replacement that it applies to a modes file.
     let parsed = Some(json::parse(&text)).filter(|json| json.errors.is_empty()).unwrap_or_else(|| yaml::parse(&text));
     if let Some(error) = parsed.errors.first() {
         let line = Content::new(&*text).line_number(error.span.start);
@@ -86,7 +86,9 @@ fn read(
     }
     let fields = |node: &Node| {
         let mut fields = node.to_json();
-        fields.as_object_mut().iter_mut().for_each(|at| at.retain(|key, _| key != FILES_KEY && key != "source"));
+        if let Some(object) = fields.as_object_mut() {
+            object.retain(|key, _| key != FILES_KEY && key != "source");
+        }
         fields
     };
     let fields: Vec<Value> = list.iter().map(fields).collect();
@@ -110,7 +112,7 @@ fn read_rules(mode: &Node, slug: &str, remarks: &mut Vec<String>) -> Result<BTre
     for file in files.as_list().ok_or(SHAPE)? {
         let (written, text) = file.text("relativePath").zip(file.text("content")).ok_or(SHAPE)?;
         let Some(name) = rule_name(written) else {
-            remarks.push(format!("left out `{}`, which is no path inside {folder}/", words::excerpt(written, 120)));
+            remarks.push(format!("left out `{}`, which is not a path inside {folder}/", words::excerpt(written, 120)));
             continue;
         };
         if rules.insert(path::join(&folder, &name), text.to_owned()).is_some_and(|earlier| earlier != text) {
@@ -126,21 +128,22 @@ fn read_rules(mode: &Node, slug: &str, remarks: &mut Vec<String>) -> Result<BTre
     Ok(rules)
 }
 
-fn holds(workspace: &Workspace, file: &str, text: &str) -> bool {
+fn has_content(workspace: &Workspace, file: &str, text: &str) -> bool {
     workspace.snapshot.content(file).is_some_and(|there| js_trim(&there.text) == js_trim(text))
 }
 
-/// What the import would overwrite, or switch off.
-fn obstacles(workspace: &Workspace, mode: &Imported) -> Vec<String> {
+/// Describes what the import would overwrite or disable.
+fn conflicts(workspace: &Workspace, mode: &Imported) -> Vec<String> {
     let site = workspace.modes().get(&mode.slug).and_then(|known| known.site.as_ref());
     let defined = site.map(|site| format!("{} has a mode `{}` already", site.path, mode.slug));
-    let differing = mode.rules.iter().filter(|(file, text)| workspace.is_taken(file) && !holds(workspace, file, text));
-    let differing = differing.map(|(file, _)| format!("{file} exists with another text"));
-    let single = switched_off(workspace, mode).map(|single| format!("its rules would switch {single} off"));
+    let differing =
+        mode.rules.iter().filter(|(file, text)| workspace.is_taken(file) && !has_content(workspace, file, text));
+    let differing = differing.map(|(file, _)| format!("{file} exists with different content"));
+    let single = disabled_single_file(workspace, mode).map(|single| format!("its rules would switch {single} off"));
     defined.into_iter().chain(differing).chain(single).collect()
 }
 
-fn switched_off<'a>(workspace: &'a Workspace, mode: &'a Imported) -> Option<&'a str> {
+fn disabled_single_file<'a>(workspace: &'a Workspace, mode: &'a Imported) -> Option<&'a str> {
     workspace.rules().single_file(Some(&mode.slug)).filter(|_| !mode.rules.is_empty())
 }
 
@@ -170,7 +173,7 @@ fn add_modes(workspace: &Workspace, imported: &[Imported], proposal: &mut Propos
 }
 
 fn add_rules(workspace: &Workspace, mode: &Imported, proposal: &mut Proposal) -> Result<(), String> {
-    for (file, text) in mode.rules.iter().filter(|(file, text)| !holds(workspace, file, text)) {
+    for (file, text) in mode.rules.iter().filter(|(file, text)| !has_content(workspace, file, text)) {
         let (path, text) = (file.clone(), text.clone());
         if workspace.snapshot.real_path(file) != file && workspace.is_taken(file) {
             return Err(format!(
@@ -184,21 +187,26 @@ fn add_rules(workspace: &Workspace, mode: &Imported, proposal: &mut Proposal) ->
     Ok(())
 }
 
-/// Where the mode will not be just what the export says.
+/// Notes on how the imported mode will differ from what the export says.
 fn consequences(workspace: &Workspace, mode: &Imported) -> Vec<String> {
     let (slug, known) = (&mode.slug, workspace.modes().get(&mode.slug));
     let folder = layout::for_mode(layout::RULES, Some(slug));
-    let kept =
-        workspace.snapshot.descendants(&folder).filter(|(at, entry)| entry.is_file() && !mode.rules.contains_key(*at));
-    let mut remarks: Vec<String> = kept.map(|(at, _)| format!("kept {at}, which the export does not have")).collect();
+    let kept = workspace
+        .snapshot
+        .descendants(&folder)
+        .filter(|(file, entry)| entry.is_file() && !mode.rules.contains_key(*file));
+    let mut remarks: Vec<String> =
+        kept.map(|(file, _)| format!("kept {file}, which the export does not have")).collect();
     remarks.extend(
-        switched_off(workspace, mode)
+        disabled_single_file(workspace, mode)
             .map(|single| format!("Roo no longer reads {single}, now that there is {folder}/")),
     );
     if known.is_some_and(|known| known.source == Source::BuiltIn) {
         remarks.push(format!("`{slug}` takes the place of the built-in mode"));
     }
     let elsewhere = known.and_then(|known| known.site.as_ref()).filter(|site| site.path != ROOMODES);
-    remarks.extend(elsewhere.map(|site| format!("{} has its own `{slug}`, which wins; bring that in line", site.path)));
+    remarks.extend(
+        elsewhere.map(|site| format!("{} has its own `{slug}`, which takes precedence; update it too", site.path)),
+    );
     remarks
 }

@@ -1,11 +1,11 @@
-//! A first configuration.
+//! Creates a starter configuration, for `roo-ls init`.
 
 use super::{Proposal, team};
 use crate::snapshot::layout;
 use crate::workspace::Workspace;
 
-/// A starter `.roo/`, and with `with_team` the rooroo team. Nothing that exists is changed, except that modes are
-/// added to `.roomodes`.
+/// Plans a starter `.roo/`, and the rooroo team if `with_team` is set. No existing file is changed, except that modes
+/// are added to `.roomodes`.
 pub fn init(workspace: &Workspace, with_team: bool) -> Result<Proposal, String> {
     let mut proposal = Proposal::new(workspace);
     proposal.create(workspace, layout::SETTINGS, include_str!("../../templates/roo-ls.yaml"))?;

@@ -1,4 +1,4 @@
-//! From single rule files to rules folders, from `.roomodes` to `.roo/modes`, and from JSON to YAML.
+//! Migrates single rule files to rules folders, `.roomodes` to `.roo/modes`, and JSON modes files to YAML.
 
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ pub struct MigrateOptions {
     pub yaml: bool,
 }
 
-/// Afterwards every mode is told the same text, headings aside.
+/// Plans the migration. Afterwards every mode gets the same instructions as before, apart from headings.
 pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposal, String> {
     let mut proposal = Proposal::new(workspace);
     for (file, mode) in workspace.rules().single_files() {
@@ -33,7 +33,7 @@ pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposa
                 return Err(format!("{} {limit}", skipped.path));
             }
             let is_own = matches!(&skipped.reason, Reason::Shadowed { by, .. } if workspace.snapshot.is_in_home(by));
-            let advice = if is_own { "; `--no-home` moves it all the same" } else { "" };
+            let advice = if is_own { "; `--no-home` moves it anyway" } else { "" };
             proposal
                 .remarks
                 .push(format!("left {}, which Roo does not send: {}{advice}", skipped.path, skipped.reason));
@@ -59,7 +59,7 @@ fn move_rules(workspace: &Workspace, mode: Option<&str>, proposal: &mut Proposal
 }
 
 fn refusal(file: &ModesFile) -> String {
-    format!("Roo refuses {}, so nothing was changed; mend it first (`roo-ls --check` says how)", file.path)
+    format!("Roo refuses {}, so nothing was changed; fix it first (`roo-ls --check` says how)", file.path)
 }
 
 fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
@@ -70,7 +70,7 @@ fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(),
         .filter(|file| modes_text::is_json(file) && !workspace.snapshot.is_in_home(&file.path))
     {
         let root = file.parsed.root.as_ref().filter(|_| file.loads()).ok_or_else(|| refusal(file))?;
-        // From the tree and not from the loaded modes, so that keys which Roo drops are not lost.
+        // Convert the parsed tree and not the loaded modes, so that keys which Roo ignores are kept.
         let text = modes_text::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
         let modes = |file: &ModesFile| file.modes.iter().map(|mode| mode.to_json().into()).collect::<Vec<Value>>();
         if let Some(comment) = syntax::comments(file.text(), Some(root)).first() {
@@ -95,7 +95,7 @@ fn copy_modes(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), Stri
             }
             proposal.create(workspace, layout::MODES, &content.text)?;
             proposal.remarks.push(
-                "keep .roomodes: released Roo reads only that, and `roo-ls --check` keeps the two in line".into(),
+                "keep .roomodes: released Roo reads only that, and `roo-ls --check` reports when the two differ".into(),
             );
         }
         _ => proposal.remarks.push("there is no .roomodes to copy".into()),
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
     use crate::testing::Fixture;
 
-    fn told(fixture: &Fixture, slug: &str) -> Vec<String> {
+    fn instructions_of(fixture: &Fixture, slug: &str) -> Vec<String> {
         let workspace = fixture.workspace();
         let text = workspace.prompt(workspace.modes().get(slug).unwrap()).text();
         text.lines().filter(|line| !line.is_empty() && !line.starts_with("# Rules from")).map(String::from).collect()
@@ -130,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn every_mode_is_told_the_same_and_skipped_files_stay_off() {
+    fn every_mode_gets_the_same_text_and_skipped_files_stay_off() {
         let fixture = Fixture::new(
             r#"
 @@ .roomodes
@@ -148,11 +148,11 @@ For code.
 Hidden by the folder.
 "#,
         );
-        let before = ["code", "docs"].map(|slug| told(&fixture, slug));
+        let before = ["code", "docs"].map(|slug| instructions_of(&fixture, slug));
         let proposal = migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true }).unwrap();
         fixture.root.apply(&proposal.plan).unwrap();
 
-        assert_eq!(["code", "docs"].map(|slug| told(&fixture, slug)), before);
+        assert_eq!(["code", "docs"].map(|slug| instructions_of(&fixture, slug)), before);
         assert_eq!(fixture.read(".roo/rules/01-roorules.md"), "General.\n");
         assert_eq!(fixture.read(".roo/rules-docs/01-clinerules.md"), "For docs.\n");
         assert!(fixture.read(".roomodes").starts_with("customModes:\n  - slug: docs\n"));

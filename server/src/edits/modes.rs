@@ -61,7 +61,7 @@ fn check_groups(groups: &[String]) -> Result<(), String> {
     Ok(())
 }
 
-/// Adds `modes`, each of which `sources` spells as block YAML without a dash. The cursor is on the last one's slug.
+/// Appends `modes`. `sources` has each one as block YAML without a dash. The cursor ends up on the last one's slug.
 pub fn append(workspace: &Workspace, sources: &[String], modes: &[Value]) -> Result<Creation, String> {
     let (path, existing) = (ROOMODES.to_owned(), workspace.modes().file(ROOMODES));
     let file = existing.cloned().unwrap_or_else(|| ModesFile::read(ROOMODES, &Content::new("")));

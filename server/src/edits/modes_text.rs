@@ -7,7 +7,7 @@ use crate::syntax::{self, Node, Parsed, Style, edit};
 use crate::target::fields;
 use crate::text::{Edit, Span, line_ending};
 
-/// `value` as block YAML. Text that Roo's cleaning would change, or that front matter takes for something else, is quoted.
+/// Formats `value` as block YAML. A string is quoted if Roo would otherwise change it or read it as another type.
 pub fn yaml(value: &Value) -> String {
     let mut escaped = Vec::new();
     let marked = mark_fragile(value, &mut escaped);
@@ -19,12 +19,12 @@ fn marker(index: usize) -> String {
     format!("roo-ls-escaped-{index}-text")
 }
 
-/// Replaces each string that would not survive as serde_yaml writes it by a marker, and notes its quoted form.
+/// Replaces each string that Roo would misread as serde_yaml writes it with a marker, and records its quoted form.
 fn mark_fragile(value: &Value, escaped: &mut Vec<String>) -> Value {
     match value {
         Value::Array(items) => items.iter().map(|item| mark_fragile(item, escaped)).collect(),
         Value::Object(map) => map.iter().map(|(key, item)| (key.clone(), mark_fragile(item, escaped))).collect(),
-        Value::String(text) if !survives(text) => {
+        Value::String(text) if !round_trips(text) => {
             escaped.push(edit::quoted(text));
             marker(escaped.len() - 1).into()
         }
@@ -32,7 +32,7 @@ fn mark_fragile(value: &Value, escaped: &mut Vec<String>) -> Value {
     }
 }
 
-fn survives(text: &str) -> bool {
+fn round_trips(text: &str) -> bool {
     let written = serde_yaml::to_string(&json!({ "a": text, "b": 0 })).unwrap_or_default();
     let is_kept = |read: Parsed| read.errors.is_empty() && read.root.is_some_and(|root| root.text("a") == Some(text));
     // Blank lines at the end of a block would merge with those that follow it in the file.
@@ -63,7 +63,7 @@ pub fn document(root: &Value) -> String {
     root.as_object().into_iter().flatten().map(entry).collect()
 }
 
-/// The value of a top-level key, from the line end after the colon on.
+/// Formats `items` as the block list that follows the colon of a top-level key.
 fn block_list(items: &[String]) -> String {
     let mut text = String::from(if items.is_empty() { " []\n" } else { "\n" });
     for (number, line) in items.iter().flat_map(|item| item.lines().enumerate()) {
@@ -95,7 +95,7 @@ pub fn append_sources(file: &ModesFile, modes: &[Value], sources: &[String]) -> 
     let text = file.text();
     let eol = |text_to_add: String| text_to_add.replace('\n', line_ending(text));
     let Some(list) = file.list() else {
-        // Nothing but comments, a document marker or a null.
+        // The file has nothing but comments, a document marker or a null.
         let place = file.parsed.root.as_ref().map(|root| root.span).filter(|span| !span.is_empty());
         let gap = if place.is_some() || text.ends_with('\n') || crate::text::is_blank(text) { "" } else { "\n" };
         let added = eol(format!("{gap}{}:{}", fields::LIST_KEY, block_list(sources)));
@@ -117,19 +117,18 @@ pub fn append_sources(file: &ModesFile, modes: &[Value], sources: &[String]) -> 
     }
 }
 
-/// Edits that give the mode at `index` of `file` the fields of `mode`. Keys that Roo does not know stay, and so does
-/// all that is the same already.
+/// Edits that give the mode at `index` of `file` the fields of `mode`. Unchanged fields and unknown keys are kept.
 pub fn replace(file: &ModesFile, index: usize, mode: &Value) -> Vec<Edit> {
     let (Some(list), Some(node)) = (file.list(), file.items().get(index)) else { return Vec::new() };
     let (text, mut merged, mut edits) = (file.text(), node.to_json(), Vec::new());
-    let place = |key| node.entries().iter().rposition(|entry| &*entry.name == key);
+    let position_of = |key| node.entries().iter().rposition(|entry| &*entry.name == key);
     let Some(fields) = merged.as_object_mut() else { return edits };
     for key in fields::names(&fields::FIELDS).filter(|key| *key != "source") {
-        edits.extend(match (place(key), mode.get(key)) {
-            (Some(at), Some(value)) => update(text, &node.entries()[at].value, value),
-            (Some(at), None) => edit::remove_entry(text, node, at),
+        edits.extend(match (position_of(key), mode.get(key)) {
+            (Some(position), Some(value)) => update(text, &node.entries()[position].value, value),
+            (Some(position), None) => edit::remove_entry(text, node, position),
             (None, Some(value)) => {
-                edit::insert_entry(text, node, place("roleDefinition").unwrap_or(0), key, &edit::inline(value))
+                edit::insert_entry(text, node, position_of("roleDefinition").unwrap_or(0), key, &edit::inline(value))
             }
             (None, None) => continue,
         });
@@ -146,7 +145,7 @@ pub fn replace(file: &ModesFile, index: usize, mode: &Value) -> Vec<Edit> {
     edit::replace_item(text, list, index, source.trim_end())
 }
 
-/// Edits that make `node` hold `value`. Of a list that differs in one place, the other items stay as they are written.
+/// Edits that set `node` to `value`. If a list differs in only one place, its other items keep their formatting.
 fn update(text: &str, node: &Node, value: &Value) -> Vec<Edit> {
     let old: Vec<Value> = node.items().iter().map(Node::to_json).collect();
     let new = value.as_array().filter(|_| node.style != Style::Alias && !old.is_empty());

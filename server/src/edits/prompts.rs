@@ -1,4 +1,4 @@
-//! A new skill or slash command.
+//! Creates a skill or a slash command.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 pub struct NewPrompt {
     name: String,
     description: Option<String>,
-    /// The mode that alone is offered the skill, or that the command switches to.
+    /// The only mode that is offered the skill, or the mode that the command switches to.
     mode: Option<String>,
 }
 
@@ -39,7 +39,9 @@ impl NewPrompt {
     pub fn command(&self, workspace: &Workspace) -> Result<Proposal, String> {
         let path = format!("{}/{}.md", layout::COMMANDS, self.name(workspace)?);
         let mut fields = json!({ "description": self.description(placeholders::COMMAND_DESCRIPTION) });
-        self.mode.iter().for_each(|slug| fields["mode"] = json!(slug));
+        if let Some(slug) = &self.mode {
+            fields["mode"] = json!(slug);
+        }
         let text = file(&fields, placeholders::COMMAND_BODY);
         let read = CommandFile::read(&path, &text);
         if workspace.is_taken(&path) {
@@ -51,7 +53,7 @@ impl NewPrompt {
         Proposal::of_file(workspace, &path, &text)
     }
 
-    /// The name as both kinds may have it.
+    /// Checks the mode, and converts the name to a form that is valid for both a skill and a command.
     fn name(&self, workspace: &Workspace) -> Result<String, String> {
         if let Some(slug) = self.mode.as_deref().filter(|slug| workspace.modes().get(slug).is_none()) {
             return Err(workspace.modes().explain_unknown(slug));

@@ -6,7 +6,7 @@ use super::change::{Change, Plan};
 use crate::snapshot::Content;
 use crate::workspace::Workspace;
 
-/// A plan, and what it leaves alone and why.
+/// A plan, with notes for the user on what it leaves unchanged and why.
 pub struct Proposal {
     pub plan: Plan,
     pub remarks: Vec<String>,
@@ -17,13 +17,14 @@ impl Proposal {
         Self { plan: Plan::new(&workspace.snapshot), remarks: Vec::new() }
     }
 
-    /// One file that is not there yet.
+    /// A proposal to create one file.
     pub fn of_file(workspace: &Workspace, path: &str, text: &str) -> Result<Self, String> {
         let mut proposal = Self::new(workspace);
-        proposal.add(workspace, &Change::Create { path: path.to_owned(), text: text.to_owned() }).map(|()| proposal)
+        proposal.add(workspace, &Change::Create { path: path.to_owned(), text: text.to_owned() })?;
+        Ok(proposal)
     }
 
-    /// Plans a new file, unless there is one. Fails if its place cannot be used.
+    /// Plans a new file, unless the path is taken. Fails if a file cannot be created there.
     pub(super) fn create(&mut self, workspace: &Workspace, path: &str, text: &str) -> Result<(), String> {
         if workspace.is_taken(path) {
             return Ok(());
@@ -32,11 +33,13 @@ impl Proposal {
     }
 
     pub(super) fn add(&mut self, workspace: &Workspace, change: &Change) -> Result<(), String> {
-        change.check(workspace).map(|()| self.plan.apply(change))
+        change.check(workspace)?;
+        self.plan.apply(change);
+        Ok(())
     }
 }
 
-/// Something new, and the place at which the user goes on writing it.
+/// A newly created mode or rule, and the cursor position at which the user continues writing it.
 pub struct Creation {
     pub change: Change,
     /// The text of its file afterwards.

@@ -1,4 +1,4 @@
-//! Puts rules into a rules folder, without switching off the single file that is in use.
+//! Adds rules to a rules folder, taking care not to disable a single rule file that is in use.
 
 use super::Creation;
 use super::change::Change;
@@ -7,16 +7,16 @@ use crate::syntax::Node;
 use crate::text::{js_trim, path};
 use crate::workspace::Workspace;
 
-/// Longer file names do not fit a side bar, and very long ones no file system.
-const LONGEST_STEM: usize = 48;
+/// The maximum length of a new rule's file name. A longer one would not fit an editor's side bar.
+const MAX_STEM_LEN: usize = 48;
 
-/// The rules folder that `at` is, or lies in.
-pub fn folder_of(at: &str) -> Option<&str> {
-    let place_match = layout::Base::Root.spots(at).find(|place_match| place_match.place.stem == layout::RULES)?;
-    Some(at[..at.len() - place_match.rest.len()].trim_end_matches('/'))
+/// The rules folder that `entry` is, or is inside.
+pub fn folder_of(entry: &str) -> Option<&str> {
+    let found = layout::Base::Root.spots(entry).find(|found| found.place.stem == layout::RULES)?;
+    Some(entry[..entry.len() - found.rest.len()].trim_end_matches('/'))
 }
 
-/// Whether a rules folder is still read with `more` files in it.
+/// Whether a rules folder stays within the file limit with `more` files added.
 pub fn has_room(snapshot: &Snapshot, folder: &str, more: usize) -> bool {
     let files = snapshot.descendants(folder).filter(|(_, entry)| !entry.is_folder());
     snapshot.exceeded(folder).is_none() && files.count() + more <= limits::FOLDER_FILES
@@ -25,7 +25,7 @@ pub fn has_room(snapshot: &Snapshot, folder: &str, more: usize) -> bool {
 /// Moves the single file of `mode`, if one is in use, and `other` into the mode's rules folder.
 pub fn move_in(workspace: &Workspace, mode: Option<&str>, other: Option<&str>) -> Vec<Change> {
     let mut files: Vec<&str> = workspace.rules().single_file(mode).into_iter().chain(other).collect();
-    // A file that has the folder's name has to make way first.
+    // A file that has the folder's name must be moved first.
     files.sort_by_key(|file| *file != layout::for_mode(layout::RULES, mode));
     let stem = |file| path::name(file).trim_start_matches('.').split(['.', '-', '_']).next().unwrap_or_default();
     let places = places(workspace, mode, files.iter().map(|file| stem(file)));
@@ -36,7 +36,7 @@ pub fn move_in(workspace: &Workspace, mode: Option<&str>, other: Option<&str>) -
 pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<Creation, String> {
     if let Some(single) = workspace.rules().single_file(mode) {
         return Err(format!(
-            "a file in the rules folder would switch {single} off; move that in first, with its light bulb or `roo-ls migrate`"
+            "a file in the rules folder would switch {single} off; move it into the folder first, with its code action or `roo-ls migrate`"
         ));
     }
     let folder = layout::for_mode(layout::RULES, mode);
@@ -44,14 +44,15 @@ pub fn create(workspace: &Workspace, mode: Option<&str>, title: &str) -> Result<
         return Err(format!("{folder}/ would pass the limit of 20,000 files; keep only rules in it"));
     }
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-    let start: String = title.to_lowercase().chars().take(LONGEST_STEM).collect();
+    let start: String = title.to_lowercase().chars().take(MAX_STEM_LEN).collect();
     let words: Vec<&str> = start.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() {
         return Err("the title needs a letter or a digit, because the file is named after it".into());
     }
     let (path, text) = (places(workspace, mode, [&*words.join("-")]).remove(0), format!("# {title}\n\n"));
     let creation = Creation { content: Content::new(&text), cursor: text.len(), change: Change::Create { path, text } };
-    creation.change.check(workspace).map(|()| creation)
+    creation.change.check(workspace)?;
+    Ok(creation)
 }
 
 /// Writes the `rulesFiles` of an exported mode into its rules folder. `None` if one is malformed, would not be read,
@@ -74,7 +75,7 @@ pub fn unpack(workspace: &Workspace, slug: &str, files: &Node) -> Option<Vec<Cha
     has_room(&workspace.snapshot, &folder, changes.len()).then_some(changes)
 }
 
-/// The place in a mode's rules folder that the `relativePath` of an export means, if it stays inside.
+/// The path inside a mode's rules folder for an export's `relativePath`. `None` if it would leave the folder.
 pub(super) fn rule_name(written: &str) -> Option<String> {
     let name = written.replace('\\', "/");
     // Older exports name the folder too.
@@ -85,16 +86,16 @@ pub(super) fn rule_name(written: &str) -> Option<String> {
     (name.split('/').all(is_plain) && !name.contains(|c: char| c.is_control() || c == ':')).then(|| name.to_owned())
 }
 
-/// Free, numbered names in the rules folder of `mode`, after those that are there.
+/// Unused, numbered paths in the rules folder of `mode`, which sort after the existing files.
 pub(super) fn places<'a>(
     workspace: &Workspace,
     mode: Option<&str>,
     stems: impl IntoIterator<Item = &'a str>,
 ) -> Vec<String> {
     let folder = layout::for_mode(layout::RULES, mode);
-    let numbers = workspace.snapshot.descendants(&folder).filter_map(|(at, _)| path::number_prefix(path::name(at)));
+    let numbers = workspace.snapshot.descendants(&folder).filter_map(|(file, _)| path::number_prefix(path::name(file)));
     let (last, width) = numbers.filter(|(_, digits)| *digits <= 3).max().unwrap_or((0, 2));
-    // After 9 or 99 a longer number would sort first, so the last one is used again.
+    // After 9 or 99 a longer number would sort first, so the highest number is reused.
     let highest = 10_u64.pow(width as u32) - 1;
     let place = |(stem, number): (&str, u64)| {
         workspace.free_name(&format!("{folder}/{:0width$}-{stem}.md", number.min(highest)))

@@ -13,10 +13,10 @@ use crate::workspace::{PathKind, Workspace};
 #[derive(Clone, Debug, Default)]
 pub struct NewTask {
     pub mode: String,
-    /// May be blank with an existing briefing, whose own goal is then taken.
+    /// May be blank if `briefing` is given, in which case the briefing's own goal is used.
     pub goal: String,
     pub links: Vec<LinkTarget>,
-    /// A briefing that exists, by its path from the root. Then none is written.
+    /// The path of an existing briefing. If it is given, no new briefing is written.
     pub briefing: Option<String>,
     /// The plan that the task joins, by its id or a unique part of it.
     pub plan: Option<String>,
@@ -35,7 +35,7 @@ pub struct Addition {
 }
 
 impl NewTask {
-    /// `fresh_id` is taken unless the folder of an existing briefing names the task.
+    /// Validates the task. It gets `fresh_id`, unless the folder of an existing briefing already gives it an id.
     pub fn prepare(&self, workspace: &Workspace, fresh_id: String) -> Result<Addition, String> {
         tasks::check_expert(&workspace.settings().experts, &self.mode)?;
         let plan = self.plan.as_deref().map(|typed| find_plan(workspace, typed)).transpose()?;
@@ -55,9 +55,13 @@ impl NewTask {
         let in_plan = plan.iter().flat_map(|plan| [(Key::Parent, plan), (Key::Plan, plan)]);
         let mut fields: Map<String, Value> =
             texts.into_iter().chain(in_plan).map(|(key, text)| (key.name().into(), text.as_str().into())).collect();
-        fields.extend(plan.as_ref().map(|_| (Key::AutoProceed.name().into(), true.into())));
+        if plan.is_some() {
+            fields.insert(Key::AutoProceed.name().into(), true.into());
+        }
         let after = find_tasks(workspace, &self.after, &id)?;
-        fields.extend((!after.is_empty()).then(|| (Key::DependsOn.name().into(), after.into())));
+        if !after.is_empty() {
+            fields.insert(Key::DependsOn.name().into(), after.into());
+        }
         Ok(Addition { briefing: path, text, line: jsonl::to_line(&fields), front: self.front })
     }
 }
@@ -66,7 +70,7 @@ impl Addition {
     pub fn transition(&self, file: &QueueFile) -> Result<Transition, String> {
         let mut tasks = file.queue.tasks.iter().filter(|_| self.text.is_none());
         match tasks.find(|task| task.briefing().as_ref() == Some(&self.briefing)) {
-            Some(twin) => Err(format!("{} is in the queue already, as {}", self.briefing, twin.title())),
+            Some(queued) => Err(format!("{} is in the queue already, as {}", self.briefing, queued.title())),
             None => file.add(std::slice::from_ref(&self.line), self.front),
         }
     }
@@ -94,7 +98,7 @@ pub fn check_goal(goal: &str) -> Result<(), String> {
 fn check_link(workspace: &Workspace, link: &LinkTarget) -> Result<(), String> {
     let refuse = |reason: &str| Err(format!("cannot link to {}: {reason}", link.path));
     if path::leaves_root(&link.path) || path::leaves_root(&workspace.probe.real(&link.path)) {
-        return refuse("it lies outside the workspace; copy it in first");
+        return refuse("it is outside the workspace; copy it in first");
     }
     let is_folder = match workspace.kind_of(&link.path) {
         None => return refuse("there is no such file"),
@@ -117,7 +121,7 @@ fn goal_for_existing(workspace: &Workspace, path: &str, given: &str) -> Result<S
     if is_blank(given) { own() } else { Ok(given.to_owned()) }
 }
 
-/// The whole ids of the tasks that the task `own_id` is to wait for.
+/// Resolves the ids, or parts of ids, of the tasks that the task `own_id` is to wait for.
 fn find_tasks<'a>(workspace: &'a Workspace, typed: &[String], own_id: &str) -> Result<Vec<&'a str>, String> {
     let (log, mut found) = (workspace.log(), Vec::new());
     for typed in typed {
@@ -129,13 +133,14 @@ fn find_tasks<'a>(workspace: &'a Workspace, typed: &[String], own_id: &str) -> R
                 ));
             }
             Some(id) if id == own_id => return Err(format!("task `{id}` cannot wait for itself")),
-            Some(id) => found.extend((!found.contains(&id)).then_some(id)),
+            Some(id) if found.contains(&id) => {}
+            Some(id) => found.push(id),
         }
     }
     Ok(found)
 }
 
-/// Whether `typed` would start a plan that no task, event or file speaks of, as a slip of the keys does.
+/// Whether `typed` would start a plan that no task, event or file mentions, which suggests a typo.
 pub fn is_new_plan(workspace: &Workspace, typed: &str) -> bool {
     let Ok(plan) = find_plan(workspace, typed) else { return false };
     let has_file = [tasks::plan_path(&plan), tasks::briefing_path(&plan)].iter().any(|path| workspace.is_taken(path));
@@ -145,7 +150,7 @@ pub fn is_new_plan(workspace: &Workspace, typed: &str) -> bool {
         || workspace.log().histories().any(|(_, history)| history.plan() == Some(&plan)))
 }
 
-/// A plan that is known from the queue or the log may be named in part. Any other id starts a new one.
+/// Resolves a plan id. Part of an id is enough for a plan in the queue or the log. Any other id starts a new plan.
 fn find_plan(workspace: &Workspace, typed: &str) -> Result<String, String> {
     if is_blank(typed) || typed.contains(['/', '\\']) || typed.contains(char::is_control) {
         return Err(format!("`{typed}` cannot be the id of a plan; use letters, digits, `_`, `-` and `#`"));

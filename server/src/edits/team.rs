@@ -87,7 +87,7 @@ mod tests {
     }
 
     #[test]
-    fn each_mode_is_told_what_it_may_edit_and_of_no_editing_tool() {
+    fn each_modes_rules_state_what_it_may_edit_and_name_no_editing_tool() {
         let workspace = after_init("").workspace();
         for member in &super::TEAM {
             let mode = workspace.modes().get(member.slug).unwrap();

@@ -43,7 +43,7 @@ fn check_links(workspace: &Workspace, document: &Document) {
     }
 }
 
-/// The lines that a copy names in its source are those that stand in the briefing.
+/// Checks that the source lines which a copy names are the lines in the briefing.
 fn check_copy(workspace: &Workspace, document: &Document, copy: &Copied) {
     assert_fits(copy.span, document.text());
     let source = workspace.probe.source(&copy.source).expect("the source is a file");

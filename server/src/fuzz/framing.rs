@@ -13,7 +13,7 @@ pub fn check(mut input: &[u8]) {
     }
 }
 
-/// What is let through, tower-lsp can decode from its frame. What is not gets an error.
+/// Checks that tower-lsp can decode every message that is accepted, and that any other gets an error response.
 fn check_body(body: &[u8]) {
     match subject::decode(body) {
         Ok(message) => {

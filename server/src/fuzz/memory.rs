@@ -1,4 +1,4 @@
-//! A workspace that is nowhere on disk.
+//! An in-memory workspace.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,19 +11,21 @@ use crate::workspace::{FileNameIndex, PathKind, Probe, Workspace, copies};
 
 pub const ROOT: &str = "/home/me/shop";
 
-/// A workspace of these files, less those that no file system would take.
+/// A workspace of these files, without those whose paths no file system would accept.
 pub fn workspace<'a>(files: impl IntoIterator<Item = (&'a str, String)>) -> Workspace {
     let (mut snapshot, mut memory) = (Snapshot::default(), Memory::default());
-    for (at, text) in files {
-        let is_plain = at.len() < 200 && !at.contains(['\0', '\\']) && path::normalize(at) == at;
-        let clashes = memory.0.keys().any(|known| path::is_within(known, at) || path::is_within(at, known));
-        if !is_plain || at.is_empty() || path::leaves_root(at) || clashes {
+    for (file_path, text) in files {
+        let is_plain =
+            file_path.len() < 200 && !file_path.contains(['\0', '\\']) && path::normalize(file_path) == file_path;
+        let clashes =
+            memory.0.keys().any(|known| path::is_within(known, file_path) || path::is_within(file_path, known));
+        if !is_plain || file_path.is_empty() || path::leaves_root(file_path) || clashes {
             continue;
         }
-        if at.split('/').next().is_some_and(layout::is_of_interest) {
-            snapshot.put(at, Content::new(&*text));
+        if file_path.split('/').next().is_some_and(layout::is_of_interest) {
+            snapshot.put(file_path, Content::new(&*text));
         }
-        memory.0.insert(at.to_owned(), text);
+        memory.0.insert(file_path.to_owned(), text);
     }
     Workspace::new(snapshot, Arc::new(memory), Options::default())
 }
@@ -68,7 +70,7 @@ impl Probe for Memory {
         self.0.get(path).map(|text| copies::fingerprint(text)).unwrap_or_default().into()
     }
 
-    /// A pattern may match for ever, and here there is no child process to kill.
+    /// Reports every match as timed out, since there is no child process to kill if a pattern hangs.
     fn matches(&self, patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>> {
         vec![vec![None; paths.len()]; patterns.len()]
     }

@@ -19,7 +19,7 @@ pub fn check(input: &[u8]) {
     let done = ExpertReport::find(&json!({ "status": "Done", "message": text }).to_string());
     assert!(done.is_some_and(|report| report.status == Status::Done && report.message.trim() == text.trim()));
 
-    // Whatever stands around a report of failure, the task is not done.
+    // Whatever text surrounds a report of failure, the task is not done.
     let failed = r#"{"status": "Failed", "message": "No."}"#;
     for answer in [format!("{failed}\n{text}"), format!("{text}\n{failed}")] {
         assert_ne!(status(&answer), Some(Status::Done), "{answer}");

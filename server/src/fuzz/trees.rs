@@ -1,4 +1,4 @@
-//! YAML and JSON: the trees, and the way from the cleaned or mended text back to the user's.
+//! YAML and JSON: the trees, and the mapping of spans from the cleaned or repaired text back to the original.
 
 use super::assert_fits;
 use crate::syntax::{self, MAX_DEPTH, Node, Parsed, Style, json, yaml};

@@ -1,4 +1,4 @@
-//! What is known of one mode. This is also the JSON of `roo-ls inspect`. Paths are from the root, or from `~`.
+//! Everything known about one mode, which is also the JSON of `roo-ls inspect`. Paths start at the root or at `~`.
 
 use serde::Serialize;
 
@@ -10,7 +10,7 @@ use crate::target::Target;
 #[serde(rename_all = "camelCase")]
 pub struct Inspection<'a> {
     #[serde(skip)]
-    pub of: &'a Mode,
+    pub loaded: &'a Mode,
     pub mode: &'a str,
     pub name: &'a str,
     pub target: Target,
@@ -32,7 +32,7 @@ pub struct Inspection<'a> {
     pub named_by: Vec<&'a str>,
     pub sections: Vec<Section>,
     pub tokens: Tokens,
-    /// Its own first, then those of [`Common::skipped`].
+    /// The files that only this mode does not get, followed by those of [`Common::skipped`].
     pub skipped: Vec<Skipped>,
 }
 
@@ -55,7 +55,7 @@ pub struct Common<'a> {
 pub struct Listed<'a> {
     pub slug: &'a str,
     pub name: &'a str,
-    /// `None` for a built-in mode.
+    /// The text that other modes see about this one. `None` for a built-in mode.
     pub says: Option<String>,
 }
 
@@ -98,9 +98,9 @@ pub struct Section {
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Tokens {
-    /// What the user's files put in.
+    /// The tokens that come from the user's files.
     pub yours: usize,
-    /// The system prompt and the built-in tools.
+    /// The tokens of the whole system prompt and the built-in tools.
     pub total: usize,
     pub budget: usize,
 }
@@ -112,12 +112,12 @@ pub struct Skipped {
 }
 
 impl Inspection<'_> {
-    /// What only this mode misses.
+    /// The files that are skipped for this mode only.
     pub fn own_skipped(&self) -> &[Skipped] {
         &self.skipped[..self.skipped.len() - self.common.skipped.len()]
     }
 
-    /// The tokens of each kind, in order. Roo's own text is one kind, wherever in the request it stands.
+    /// The tokens of each kind of part, in order. Roo's own text counts as one kind, wherever it is in the request.
     pub fn shares(&self) -> [(PartKind, usize); 6] {
         PartKind::ALL.map(|kind| {
             (kind, self.sections.iter().filter(|section| section.shown_kind() == kind).map(|s| s.tokens).sum())
@@ -127,7 +127,7 @@ impl Inspection<'_> {
 
 impl Section {
     pub fn shown_kind(&self) -> PartKind {
-        let is_roos = self.path.is_none() && matches!(self.kind, PartKind::Role | PartKind::Modes);
-        if is_roos { PartKind::BuiltIn } else { self.kind }
+        let is_built_in = self.path.is_none() && matches!(self.kind, PartKind::Role | PartKind::Modes);
+        if is_built_in { PartKind::BuiltIn } else { self.kind }
     }
 }

@@ -38,20 +38,25 @@ impl<'a> Inspector<'a> {
         let common = Common {
             modes: modes.map(|mode| Listed { slug: &mode.slug, name: &mode.name, says: mode.says() }).collect(),
             commands: commands.collect(),
-            custom_tools: workspace.commands().tools.iter().map(|at| workspace.shown(at)).collect(),
+            custom_tools: workspace.commands().tools.iter().map(|file| workspace.shown(file)).collect(),
             allowed_commands: editor.commands(ALLOWED_COMMANDS).map(str::to_owned).collect(),
             denied_commands: editor.commands(DENIED_COMMANDS).map(str::to_owned).collect(),
             servers: servers.collect(),
-            skipped: unread::by_every_mode(workspace).iter().map(|skipped| worded(workspace, skipped)).collect(),
+            skipped: unread::by_every_mode(workspace)
+                .iter()
+                .map(|skipped| describe_skipped(workspace, skipped))
+                .collect(),
         };
         let mut named_by = FxHashMap::<String, Vec<&str>>::default();
         for mode in &workspace.modes().all {
-            workspace.hand_overs(mode).into_iter().for_each(|to| named_by.entry(to).or_default().push(&mode.slug));
+            for to in workspace.hand_overs(mode) {
+                named_by.entry(to).or_default().push(&mode.slug);
+            }
         }
         Self { workspace, common, named_by }
     }
 
-    /// The mode with this slug, or else every mode. Each repeats what all modes get, and that can be too much.
+    /// Inspects the mode with this slug, or all modes for `None`. Fails if the result would be too large.
     pub fn select(&self, slug: Option<&str>) -> Result<Vec<Inspection<'_>>, String> {
         let (workspace, modes) = (self.workspace, self.workspace.modes());
         if let Some(slug) = slug {
@@ -65,7 +70,7 @@ impl<'a> Inspector<'a> {
         modes.all.iter().map(|mode| self.inspect(mode)).collect()
     }
 
-    /// Fails if `inspections` are too many for a format that spells out each in full.
+    /// Fails if `inspections` are too large for a format that writes out each in full.
     pub fn vet_size(&self, inspections: &[Inspection<'_>]) -> Result<(), String> {
         let size = |inspection: &Inspection<'_>| serde_json::to_string(inspection).map_or(0, |json| json.len());
         let mut sums = inspections.iter().scan(0, |sum, inspection| {
@@ -83,8 +88,11 @@ impl<'a> Inspector<'a> {
     fn inspect(&'a self, mode: &'a Mode) -> Result<Inspection<'a>, String> {
         let (workspace, common) = (self.workspace, &self.common);
         let request = workspace.request(mode);
-        request.instructions.refusal().map_or(Ok(()), Err)?;
-        let (mcp_servers, barred): (Vec<_>, Vec<_>) = common.servers.iter().partition(|s| mode.may_use_server(s.name));
+        if let Some(refusal) = request.instructions.refusal() {
+            return Err(refusal);
+        }
+        let (mcp_servers, disallowed): (Vec<_>, Vec<_>) =
+            common.servers.iter().partition(|s| mode.may_use_server(s.name));
         let sections: Vec<_> = request.parts(!mcp_servers.is_empty()).iter().map(|part| self.section(part)).collect();
         let skills = workspace.skills().offer(&mode.slug).skills.iter().map(|skill| Skill {
             name: &skill.name,
@@ -92,8 +100,9 @@ impl<'a> Inspector<'a> {
             path: workspace.shown(&skill.location),
         });
         let rules = workspace.rules().by_mode.get(&*mode.slug).into_iter().flat_map(|set| set.skipped.iter().cloned());
-        let own = rules.chain(workspace.skills().withheld(&mode.slug)).map(|skipped| worded(workspace, &skipped));
-        let barred = barred.iter().filter(|_| mode.group("mcp").is_some()).map(|server| Skipped {
+        let own =
+            rules.chain(workspace.skills().withheld(&mode.slug)).map(|skipped| describe_skipped(workspace, &skipped));
+        let disallowed = disallowed.iter().filter(|_| mode.group("mcp").is_some()).map(|server| Skipped {
             path: server.path.clone(),
             reason: format!(
                 "the server `{}` is not in this mode's `allowedMcpServers`",
@@ -102,7 +111,7 @@ impl<'a> Inspector<'a> {
         });
         let site = mode.site.as_ref();
         Ok(Inspection {
-            of: mode,
+            loaded: mode,
             mode: &mode.slug,
             name: &mode.name,
             target: workspace.target(),
@@ -124,7 +133,7 @@ impl<'a> Inspector<'a> {
                 budget: workspace.settings().budget_of(&mode.slug),
             },
             sections,
-            skipped: own.chain(barred).chain(common.skipped.iter().cloned()).collect(),
+            skipped: own.chain(disallowed).chain(common.skipped.iter().cloned()).collect(),
         })
     }
 
@@ -133,7 +142,7 @@ impl<'a> Inspector<'a> {
         let line = key.and_then(|key| Some(self.workspace.snapshot.content(part.path?)?.line_number(key.start)));
         Section {
             kind: part.kind,
-            path: part.path.map(|at| self.workspace.shown(at)),
+            path: part.path.map(|file| self.workspace.shown(file)),
             field,
             line,
             tokens: part.tokens,
@@ -141,7 +150,7 @@ impl<'a> Inspector<'a> {
     }
 }
 
-fn worded(workspace: &Workspace, skipped: &prompt::Skipped) -> Skipped {
+fn describe_skipped(workspace: &Workspace, skipped: &prompt::Skipped) -> Skipped {
     let reason = match &skipped.reason {
         Reason::Shadowed { by, folder } => Reason::Shadowed {
             by: workspace.shown(by),

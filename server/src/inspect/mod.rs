@@ -1,4 +1,4 @@
-//! Everything that a mode gets, may do and misses, gathered for `roo-ls inspect`, and laid out for people.
+//! `roo-ls inspect`: what a mode is sent, what it may do and which files it does not get, as data and as text.
 
 mod inspection;
 mod inspector;

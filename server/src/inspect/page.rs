@@ -1,6 +1,6 @@
 //! Inspections as one HTML page, with no script and no outside resource.
 //!
-//! An element that stands for a source has its `data-path`, and perhaps a `data-line`, for an editor to open.
+//! An element that names a source has a `data-path`, and perhaps a `data-line`, so that an editor can open it.
 
 use std::fmt::Write;
 
@@ -27,7 +27,7 @@ fn source(label: &str, path: Option<&str>, line: Option<usize>) -> String {
     path.map_or_else(|| text(label), |path| format!("<code data-path=\"{}\"{line}>{}</code>", text(path), text(label)))
 }
 
-/// A heading and a table of cells that are markup already. Nothing if there are no rows.
+/// A heading and a table whose cells are already HTML. Empty if there are no rows.
 fn table<const N: usize>(heading: &str, rows: impl Iterator<Item = [String; N]>) -> String {
     let rows: String = rows.map(|cells| format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"))).collect();
     if rows.is_empty() { rows } else { format!("<h3>{heading}</h3>\n<table>\n{rows}</table>\n") }
@@ -35,10 +35,13 @@ fn table<const N: usize>(heading: &str, rows: impl Iterator<Item = [String; N]>)
 
 pub fn render(workspace: &Workspace, inspections: &[Inspection<'_>], common: &Common<'_>) -> String {
     let target = workspace.target();
-    let rows: FxHashMap<&str, usize> = inspections.iter().map(|of| of.mode).zip(0..).collect();
-    let pairs = inspections.iter().zip(0..).flat_map(|(of, from)| of.hands_over_to.iter().map(move |to| (from, to)));
+    let rows: FxHashMap<&str, usize> = inspections.iter().map(|inspection| inspection.mode).zip(0..).collect();
+    let pairs = inspections
+        .iter()
+        .zip(0..)
+        .flat_map(|(inspection, from)| inspection.hands_over_to.iter().map(move |to| (from, to)));
     let hand_overs: Vec<(usize, usize)> = pairs.filter_map(|(from, to)| Some((from, *rows.get(&**to)?))).collect();
-    let most = inspections.iter().map(|of| of.tokens.total).max().unwrap_or(1);
+    let max_tokens = inspections.iter().map(|inspection| inspection.tokens.total).max().unwrap_or(1);
 
     let title = format!("What {target} sends to {}", count(inspections.len(), "mode"));
     let legend = PartKind::ALL
@@ -50,8 +53,10 @@ pub fn render(workspace: &Workspace, inspections: &[Inspection<'_>], common: &Co
         "An arrow leads from a mode to one that its text names; point at a row to see its own."
     };
     let indent = if hand_overs.is_empty() { 0 } else { ARROWS };
-    let chart: String = inspections.iter().zip(0..).map(|(of, index)| row(of, index, most)).collect();
-    let details: String = inspections.iter().zip(0..).map(|(of, index)| details(workspace, of, index)).collect();
+    let chart: String =
+        inspections.iter().zip(0..).map(|(inspection, index)| row(inspection, index, max_tokens)).collect();
+    let details: String =
+        inspections.iter().zip(0..).map(|(inspection, index)| details(workspace, inspection, index)).collect();
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -81,35 +86,38 @@ pub fn render(workspace: &Workspace, inspections: &[Inspection<'_>], common: &Co
     )
 }
 
-fn row(of: &Inspection<'_>, index: usize, most: usize) -> String {
-    let segments = of.shares().into_iter().filter(|(_, tokens)| *tokens > 0).map(|(kind, tokens)| {
-        let (width, name) = (100.0 * tokens as f64 / most as f64, text(&wording::kind(kind, of.target)));
+fn row(inspection: &Inspection<'_>, index: usize, max_tokens: usize) -> String {
+    let segments = inspection.shares().into_iter().filter(|(_, tokens)| *tokens > 0).map(|(kind, tokens)| {
+        let (width, name) = (100.0 * tokens as f64 / max_tokens as f64, text(&wording::kind(kind, inspection.target)));
         format!("<i class=\"k{}\" style=\"width:{width:.2}%\" title=\"{name}: {}\"></i>", kind as u8, thousands(tokens))
     });
     let chips = [
         ("read", "read".to_owned()),
-        ("edit", of.file_regex.map_or("edit".into(), |pattern| format!("edit {}", excerpt(pattern, 200)))),
+        ("edit", inspection.file_regex.map_or("edit".into(), |pattern| format!("edit {}", excerpt(pattern, 200)))),
         ("command", "run".to_owned()),
-        ("mcp", format!("MCP {}", of.mcp_servers.len())),
+        ("mcp", format!("MCP {}", inspection.mcp_servers.len())),
     ];
-    let chips = chips.map(|(group, label)| match of.groups.contains(&group) {
-        true => format!("<b title=\"{0}\">{0}</b>", text(&label)),
-        false => "<span></span>".to_owned(),
+    let chips = chips.map(|(group, label)| {
+        if inspection.groups.contains(&group) {
+            format!("<b title=\"{0}\">{0}</b>", text(&label))
+        } else {
+            "<span></span>".to_owned()
+        }
     });
-    let over = if of.tokens.yours > of.tokens.budget { " over\" title=\"Over its budget" } else { "" };
+    let over = if inspection.tokens.yours > inspection.tokens.budget { " over\" title=\"Over its budget" } else { "" };
     format!(
         "<div class=\"row\" id=\"r{index}\"><a href=\"#m{index}\">{}<small>{}</small></a><span class=\"bar\">{}</span>\
          <span class=\"n{over}\">{}</span><span class=\"n\">{}</span><span class=\"may\">{}</span></div>\n",
-        text(&excerpt(of.name, 80)),
-        text(of.mode),
+        text(&excerpt(inspection.name, 80)),
+        text(inspection.mode),
         segments.collect::<String>(),
-        thousands(of.tokens.yours),
-        thousands(of.tokens.total),
+        thousands(inspection.tokens.yours),
+        thousands(inspection.tokens.total),
         chips.concat(),
     )
 }
 
-/// An arc for each hand-over, which leaves a row above its middle and arrives below it.
+/// Draws an arc for each hand-over. It starts above the middle of one row and ends below the middle of the other.
 fn arrows(hand_overs: &[(usize, usize)], rows: usize) -> String {
     let Some(longest) = hand_overs.iter().map(|(from, to)| from.abs_diff(*to)).max() else { return String::new() };
     let mut svg = format!("<svg width=\"{ARROWS}\" height=\"{}\" aria-hidden=\"true\">\n", rows * ROW);
@@ -149,29 +157,30 @@ fn skipped(skipped: &[Skipped]) -> String {
     table("Not loaded", skipped.iter().map(|file| [source(&file.path, Some(&file.path), None), text(&file.reason)]))
 }
 
-fn details(workspace: &Workspace, of: &Inspection<'_>, index: usize) -> String {
-    let sections = of.sections.iter().map(|section| {
-        let kind = text(&wording::kind(section.kind, of.target));
+fn details(workspace: &Workspace, inspection: &Inspection<'_>, index: usize) -> String {
+    let sections = inspection.sections.iter().map(|section| {
+        let kind = text(&wording::kind(section.kind, inspection.target));
         [
             format!("<i class=\"k{}\"></i>{kind}", section.shown_kind() as u8),
             format!("<span class=\"n\">{}</span>", thousands(section.tokens)),
-            source(&wording::source(section, of), section.path.as_deref(), section.line),
+            source(&wording::source(section, inspection), section.path.as_deref(), section.line),
         ]
     });
-    let choice = wording::choice(workspace, of).into_iter().map(|(label, said)| [label.into(), text(&said)]);
-    let abilities = wording::abilities(workspace, of).into_iter();
-    let abilities =
-        abilities.map(|(label, may, said)| [label.into(), if may { "yes" } else { "no" }.into(), text(&said)]);
-    let skills = of.skills.iter().map(|skill| [source(skill.name, Some(&skill.path), None), text(skill.description)]);
+    let choice = wording::choice(workspace, inspection).into_iter().map(|(label, value)| [label.into(), text(&value)]);
+    let permissions = wording::permissions(workspace, inspection).into_iter();
+    let permissions =
+        permissions.map(|(label, may, value)| [label.into(), if may { "yes" } else { "no" }.into(), text(&value)]);
+    let skills =
+        inspection.skills.iter().map(|skill| [source(skill.name, Some(&skill.path), None), text(skill.description)]);
     format!(
         "<details><summary>{} <small>{} · {}</small></summary><div id=\"m{index}\">\n{}{}{}{}{}</div></details>\n",
-        text(&excerpt(of.name, 80)),
-        text(of.mode),
-        source(&wording::origin(of), of.path.as_deref(), of.line),
+        text(&excerpt(inspection.name, 80)),
+        text(inspection.mode),
+        source(&wording::origin(inspection), inspection.path.as_deref(), inspection.line),
         table("Tokens", sections),
         table("When it is picked", choice),
-        table("It may", abilities),
+        table("It may", permissions),
         table("Skills", skills),
-        skipped(of.own_skipped()),
+        skipped(inspection.own_skipped()),
     )
 }

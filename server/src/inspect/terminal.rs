@@ -13,12 +13,12 @@ use crate::workspace::Workspace;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
-/// The cells of the longest bar: of one source, and of a whole mode.
+/// The width of the longest bar in cells, for one source and for a whole mode.
 const WIDTHS: (usize, usize) = (20, 40);
 /// More files than this that are skipped for one reason are only counted.
-const MOST_ALIKE: usize = 8;
+const MAX_PER_REASON: usize = 8;
 
-fn ink(kind: PartKind) -> (&'static str, Style) {
+fn bar_style(kind: PartKind) -> (&'static str, Style) {
     match kind {
         PartKind::Role => ("▓", AnsiColor::Magenta.on_default()),
         PartKind::Modes => ("▞", AnsiColor::Yellow.on_default()),
@@ -29,61 +29,72 @@ fn ink(kind: PartKind) -> (&'static str, Style) {
     }
 }
 
-/// Draws `shares` end to end, so that `most` tokens fill `width` cells, and pads them to that.
-fn bar(page: &mut Page, shares: &[(PartKind, usize)], most: usize, width: usize) {
+/// Draws `shares` as one bar, scaled so that `max_tokens` fill `width` cells, and pads it to that width.
+fn bar(page: &mut Page, shares: &[(PartKind, usize)], max_tokens: usize, width: usize) {
     let (mut sum, mut drawn) = (0, 0);
     for &(kind, tokens) in shares {
         sum += tokens;
-        let (end, (cell, style)) = ((sum * width + most / 2) / most.max(1), ink(kind));
+        let (end, (cell, style)) = ((sum * width + max_tokens / 2) / max_tokens.max(1), bar_style(kind));
         page.part(style, cell.repeat(end - drawn));
         drawn = end;
     }
     page.part(Style::new(), " ".repeat(width - drawn + 2));
 }
 
-pub fn one(workspace: &Workspace, of: &Inspection<'_>) -> Page {
+pub fn one(workspace: &Workspace, inspection: &Inspection<'_>) -> Page {
     let mut page = Page::default();
-    page.part(BOLD, of.mode).line(format!(" · {} · {}", excerpt(of.name, 80), wording::origin(of))).line("");
-    page.append(tokens(of));
+    page.part(BOLD, inspection.mode)
+        .line(format!(" · {} · {}", excerpt(inspection.name, 80), wording::origin(inspection)))
+        .line("");
+    page.append(tokens(inspection));
 
     let mut choice = Table::new(&["WHEN IT IS PICKED", ""]);
-    wording::choice(workspace, of).iter().for_each(|(label, text)| choice.row([label, &**text]));
+    wording::choice(workspace, inspection).iter().for_each(|(label, text)| choice.row([label, &**text]));
     page.line("").append(choice.render());
 
-    let mut abilities = Table::new(&["IT MAY", "", ""]);
-    for (label, may, text) in wording::abilities(workspace, of) {
-        abilities.row([label, if may { "yes" } else { "no" }, &text]);
+    let mut permissions = Table::new(&["IT MAY", "", ""]);
+    for (label, may, text) in wording::permissions(workspace, inspection) {
+        permissions.row([label, if may { "yes" } else { "no" }, &text]);
     }
-    page.line("").append(abilities.render());
+    page.line("").append(permissions.render());
 
-    let skills = of.skills.iter().map(|skill| [skill.name.to_owned(), excerpt(skill.description, 90)]);
-    listing(&mut page, ["SKILL", "WHAT THE MODEL READS OF IT"], skills);
-    commands(&mut page, of.common);
-    skipped(&mut page, &of.skipped);
+    let skills = inspection.skills.iter().map(|skill| [skill.name.to_owned(), excerpt(skill.description, 90)]);
+    listing(&mut page, ["SKILL", "DESCRIPTION THAT THE MODEL SEES"], skills);
+    commands(&mut page, inspection.common);
+    skipped(&mut page, &inspection.skipped);
     page
 }
 
-fn tokens(of: &Inspection<'_>) -> Page {
+fn tokens(inspection: &Inspection<'_>) -> Page {
     let mut page = Page::default();
-    let [yours, total, budget] = [of.tokens.yours, of.tokens.total, of.tokens.budget].map(thousands);
-    let over =
-        if of.tokens.yours > of.tokens.budget { format!(", over the budget of {budget}") } else { String::new() };
+    let [yours, total, budget] =
+        [inspection.tokens.yours, inspection.tokens.total, inspection.tokens.budget].map(thousands);
+    let over = if inspection.tokens.yours > inspection.tokens.budget {
+        format!(", over the budget of {budget}")
+    } else {
+        String::new()
+    };
     page.line(format!(
         "{} sends an estimated {total} tokens before the task. Your files put in {yours}{over}.",
-        of.target
+        inspection.target
     ));
-    page.append(wording::uncounted(std::slice::from_ref(of)).into_iter().collect()).line("");
+    page.append(wording::uncounted(std::slice::from_ref(inspection)).into_iter().collect()).line("");
 
     let mut table = Table::new(&[">TOKENS", "PART", "SOURCE"]);
-    for section in &of.sections {
-        table.row([thousands(section.tokens), wording::kind(section.kind, of.target), wording::source(section, of)]);
+    for section in &inspection.sections {
+        table.row([
+            thousands(section.tokens),
+            wording::kind(section.kind, inspection.target),
+            wording::source(section, inspection),
+        ]);
     }
-    let (mut rows, most) = (table.lines(), of.sections.iter().map(|section| section.tokens).max().unwrap_or(0));
-    bar(&mut page, &[], most, WIDTHS.0);
+    let (mut rows, max_tokens) =
+        (table.lines(), inspection.sections.iter().map(|section| section.tokens).max().unwrap_or(0));
+    bar(&mut page, &[], max_tokens, WIDTHS.0);
     page.styled_line(BOLD, rows.next().unwrap_or_default());
-    for (row, section) in rows.zip(&of.sections) {
-        // The least source gets a cell too, so that its kind shows.
-        bar(&mut page, &[(section.shown_kind(), section.tokens.max(most / WIDTHS.0))], most, WIDTHS.0);
+    for (row, section) in rows.zip(&inspection.sections) {
+        // Even the smallest source gets one cell, so that its kind is visible.
+        bar(&mut page, &[(section.shown_kind(), section.tokens.max(max_tokens / WIDTHS.0))], max_tokens, WIDTHS.0);
         page.line(row);
     }
     page
@@ -93,33 +104,40 @@ pub fn all(inspections: &[Inspection<'_>], common: &Common<'_>, target: Target) 
     let mut page = Page::default();
     page.line(format!("What {target} sends before the task, in estimated tokens:")).line("");
     let mut table = Table::new(&["MODE", ">YOURS", ">TOTAL", ">SKILLS", "GROUPS"]);
-    for of in inspections {
-        let [yours, total, skills] = [of.tokens.yours, of.tokens.total, of.skills.len()].map(thousands);
-        table.row([of.mode, &yours, &total, &skills, &excerpt(&of.of.groups_summary(), 60)]);
+    for inspection in inspections {
+        let [yours, total, skills] =
+            [inspection.tokens.yours, inspection.tokens.total, inspection.skills.len()].map(thousands);
+        table.row([inspection.mode, &yours, &total, &skills, &excerpt(&inspection.loaded.groups_summary(), 60)]);
     }
-    let (mut rows, most) = (table.lines(), inspections.iter().map(|of| of.tokens.total).max().unwrap_or(0));
-    bar(&mut page, &[], most, WIDTHS.1);
+    let (mut rows, max_tokens) =
+        (table.lines(), inspections.iter().map(|inspection| inspection.tokens.total).max().unwrap_or(0));
+    bar(&mut page, &[], max_tokens, WIDTHS.1);
     page.styled_line(BOLD, rows.next().unwrap_or_default());
-    for (row, of) in rows.zip(inspections) {
-        bar(&mut page, &of.shares(), most, WIDTHS.1);
+    for (row, inspection) in rows.zip(inspections) {
+        bar(&mut page, &inspection.shares(), max_tokens, WIDTHS.1);
         page.line(row);
     }
     page.line("");
     for kind in PartKind::ALL {
         let gap = if kind == PartKind::Tools { "" } else { "  " };
-        page.part(ink(kind).1, ink(kind).0).part(Style::new(), format!(" {}{gap}", wording::kind(kind, target)));
+        page.part(bar_style(kind).1, bar_style(kind).0)
+            .part(Style::new(), format!(" {}{gap}", wording::kind(kind, target)));
     }
     page.line("").append(wording::uncounted(inspections).into_iter().collect());
 
-    let users = |name| inspections.iter().filter(|of| of.mcp_servers.iter().any(|server| server.name == name)).count();
+    let users = |name| {
+        inspections.iter().filter(|inspection| inspection.mcp_servers.iter().any(|server| server.name == name)).count()
+    };
     let servers = common.servers.iter().map(|server| {
-        let unasked = if server.always_allow.is_empty() { "none".into() } else { wording::names(&server.always_allow) };
-        [server.name.to_owned(), count(users(server.name), "mode"), unasked]
+        let auto_approved =
+            if server.always_allow.is_empty() { "none".into() } else { wording::names(&server.always_allow) };
+        [server.name.to_owned(), count(users(server.name), "mode"), auto_approved]
     });
     listing(&mut page, ["MCP SERVER", "USED BY", "TOOLS THAT NEED NO APPROVAL"], servers);
     commands(&mut page, common);
     skipped(&mut page, &common.skipped);
-    page.line("").styled_line(DIM, "`roo-ls inspect MODE` shows each source, and what only that mode misses.");
+    page.line("")
+        .styled_line(DIM, "`roo-ls inspect MODE` shows each source, and the files that only that mode does not get.");
     page
 }
 
@@ -142,11 +160,11 @@ fn commands(page: &mut Page, common: &Common<'_>) {
 }
 
 fn skipped(page: &mut Page, skipped: &[Skipped]) {
-    let rows = skipped.chunk_by(|a, b| a.reason == b.reason).flat_map(|alike| {
-        let shown = if alike.len() > MOST_ALIKE { MOST_ALIKE - 1 } else { alike.len() };
-        let more = (shown < alike.len()).then(|| format!("and {} more", thousands(alike.len() - shown)));
-        let paths = alike[..shown].iter().map(|file| file.path.clone()).chain(more);
-        paths.map(|path| [path, alike[0].reason.clone()])
+    let rows = skipped.chunk_by(|a, b| a.reason == b.reason).flat_map(|same_reason| {
+        let shown = if same_reason.len() > MAX_PER_REASON { MAX_PER_REASON - 1 } else { same_reason.len() };
+        let more = (shown < same_reason.len()).then(|| format!("and {} more", thousands(same_reason.len() - shown)));
+        let paths = same_reason[..shown].iter().map(|file| file.path.clone()).chain(more);
+        paths.map(|path| [path, same_reason[0].reason.clone()])
     });
     listing(page, ["NOT LOADED", "BECAUSE"], rows);
 }

@@ -1,4 +1,4 @@
-//! What reaches no mode, and why. That includes files which only look meant for Roo.
+//! Finds the files that reach no mode, with the reasons. That includes files which only look intended for Roo.
 
 use rustc_hash::FxHashSet;
 
@@ -9,10 +9,10 @@ use crate::target::Target;
 use crate::text::path;
 use crate::workspace::Workspace;
 
-const ANOTHER_AGENTS_RULES: &str = "it is another agent's; Roo reads AGENTS.md and .roo/rules/";
-const ANOTHER_AGENTS_SKILLS: &str = "it is another agent's; Roo reads .roo/skills/ and .agents/skills/";
-const ANOTHER_AGENTS_COMMANDS: &str = "it is another agent's; Roo reads .roo/commands/";
-const ANOTHER_AGENTS_SERVERS: &str = "it is another agent's; Roo reads .roo/mcp.json";
+const ANOTHER_AGENTS_RULES: &str = "it belongs to another agent; Roo reads AGENTS.md and .roo/rules/";
+const ANOTHER_AGENTS_SKILLS: &str = "it belongs to another agent; Roo reads .roo/skills/ and .agents/skills/";
+const ANOTHER_AGENTS_COMMANDS: &str = "it belongs to another agent; Roo reads .roo/commands/";
+const ANOTHER_AGENTS_SERVERS: &str = "it belongs to another agent; Roo reads .roo/mcp.json";
 const HOME_RULES: &str = "in the home folder, Roo reads rules only from ~/.roo/rules/";
 const HOME_MODES: &str = "Roo reads global modes only from custom_modes.yaml in the editor's storage";
 
@@ -38,7 +38,7 @@ const IN_HOME: [(&str, &str); 9] = [
     (".roo/custom_modes.yaml", HOME_MODES),
     (".roo/modes", HOME_MODES),
     (".roo/mcp.json", "Roo reads global servers only from mcp_settings.json in the editor's storage"),
-    (".claude/skills", "it is another agent's; Roo reads ~/.roo/skills/ and ~/.agents/skills/"),
+    (".claude/skills", "it belongs to another agent; Roo reads ~/.roo/skills/ and ~/.agents/skills/"),
 ];
 
 pub fn by_every_mode(workspace: &Workspace) -> Vec<Skipped> {
@@ -51,7 +51,7 @@ pub fn by_every_mode(workspace: &Workspace) -> Vec<Skipped> {
     all.extend([&skills.skipped, &commands.skipped, &servers.skipped].into_iter().flatten().cloned());
     all.extend(other_programs_settings(workspace));
 
-    let misplaced = lint::check(workspace, &Selection { select: vec![lint::MISPLACED], ..<_>::default() });
+    let misplaced = lint::check(workspace, &Selection { select: vec![lint::MISPLACED], ..Selection::default() });
     all.extend(misplaced.into_iter().map(|found| Skipped::new(&found.location.path, Reason::Other(found.message))));
     all.extend(look_alikes(workspace).into_iter().filter(|skipped| !is_read_anyway(workspace, &skipped.path)));
 
@@ -60,8 +60,8 @@ pub fn by_every_mode(workspace: &Workspace) -> Vec<Skipped> {
     all
 }
 
-fn other(at: &str, cause: impl Into<String>) -> Skipped {
-    Skipped::new(at, Reason::Other(cause.into()))
+fn other(entry_path: &str, cause: impl Into<String>) -> Skipped {
+    Skipped::new(entry_path, Reason::Other(cause.into()))
 }
 
 fn modes_files(workspace: &Workspace) -> Vec<Skipped> {
@@ -70,7 +70,9 @@ fn modes_files(workspace: &Workspace) -> Vec<Skipped> {
         other(&file.path, format!("Roo refuses it, and loads none of its modes; `roo-ls --check{flag}` says why"))
     });
     let mut skipped: Vec<Skipped> = refused.collect();
-    workspace.modes().unread.iter().for_each(|at| drop(Skipped::list(&workspace.snapshot, at, &mut skipped)));
+    for file in &workspace.modes().unread {
+        Skipped::list(&workspace.snapshot, file, &mut skipped);
+    }
     skipped
 }
 
@@ -86,40 +88,47 @@ fn other_programs_settings(workspace: &Workspace) -> Vec<Skipped> {
 
 fn look_alikes(workspace: &Workspace) -> Vec<Skipped> {
     let home = workspace.snapshot.places.home.as_deref().filter(|home| workspace.options.home && !home.is_empty());
-    let in_home = home.into_iter().flat_map(|home| IN_HOME.map(|(at, cause)| other(&path::join(home, at), cause)));
-    let known = IN_ROOT.into_iter().map(|(at, cause)| other(at, cause)).chain(in_home);
+    let in_home = home
+        .into_iter()
+        .flat_map(|home| IN_HOME.map(|(entry_path, cause)| other(&path::join(home, entry_path), cause)));
+    let known = IN_ROOT.into_iter().map(|(entry_path, cause)| other(entry_path, cause)).chain(in_home);
     let mut found: Vec<_> = known.filter(|skipped| workspace.probe.kind(&skipped.path).is_some()).collect();
     let files = workspace.probe.files();
     found.extend(
-        files.iter().filter(|at| !layout::is_of_interest(path::top(at))).filter_map(|at| in_subfolder(workspace, at)),
+        files
+            .iter()
+            .filter(|entry_path| !layout::is_of_interest(path::top(entry_path)))
+            .filter_map(|entry_path| in_subfolder(workspace, entry_path)),
     );
     found
 }
 
-/// A package's own configuration. Of a folder with many files, the folder is named.
+/// Why Roo does not read `file`, if it is a subfolder's own configuration. Files in one folder are reported as it.
 fn in_subfolder(workspace: &Workspace, file: &str) -> Option<Skipped> {
-    let (base, place_match) = path::folders(file).find_map(|base| {
+    let (base, matched) = path::folders(file).find_map(|base| {
         let rest = path::below(file, base).filter(|rest| rest.starts_with(['.', 'A']))?;
         Some((base, layout::Base::Root.spots(rest).find(layout::PlaceMatch::is_read)?))
     })?;
-    let at = file.strip_suffix(place_match.rest)?.trim_end_matches('/');
+    let entry_path = file.strip_suffix(matched.rest)?.trim_end_matches('/');
     let is_searched = workspace.snapshot.places.subfolders.iter().any(|folder| folder == base);
     let could_count = layout::Base::Subfolder.spots(path::below(file, base)?).next().is_some();
-    Some(match place_match.place.role {
+    Some(match matched.place.role {
         Role::Settings | Role::EditorSettings | Role::Briefing | Role::Queue | Role::Log => return None,
-        _ if !could_count => other(at, format!("Roo reads it only where {base}/ itself is opened as the workspace")),
+        _ if !could_count => {
+            other(entry_path, format!("Roo reads it only where {base}/ itself is opened as the workspace"))
+        }
         _ if is_searched && workspace.options.subfolder_rules => return None,
         _ if workspace.options.subfolder_rules => {
-            other(at, "Roo reads a subfolder's rules only if it finds a .roo there")
+            other(entry_path, "Roo reads a subfolder's rules only if it finds a .roo there")
         }
-        _ => Skipped::new(at, Reason::SubfolderRulesOff),
+        _ => Skipped::new(entry_path, Reason::SubfolderRulesOff),
     })
 }
 
-/// Whether a link, either way, makes the file or folder count under another name.
-fn is_read_anyway(workspace: &Workspace, at: &str) -> bool {
-    let (snapshot, real) = (&workspace.snapshot, workspace.probe.real(at));
+/// Whether Roo reads the file or folder under another path, through a link to it or from it.
+fn is_read_anyway(workspace: &Workspace, entry_path: &str) -> bool {
+    let (snapshot, real) = (&workspace.snapshot, workspace.probe.real(entry_path));
     let mut targets = snapshot.links().filter_map(|(_, entry)| entry.real.as_deref());
-    (real != at && (snapshot.role(&real).is_some() || layout::is_entered(&real)))
+    (real != entry_path && (snapshot.role(&real).is_some() || layout::is_entered(&real)))
         || targets.any(|target| path::is_within(target, &real) || path::is_within(&real, target))
 }

@@ -1,12 +1,12 @@
-//! Windows refuses to replace, move or remove a file that another program has open. A virus scanner or an indexer
-//! opens each new file for a moment, so such a refusal is worth waiting out.
+//! Windows refuses to replace, move or remove a file that another program has open. Virus scanners and indexers open
+//! each new file briefly, so these functions wait and retry.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(5);
 const SHARING_VIOLATION: i32 = 32;
 const LOCK_VIOLATION: i32 = 33;
 
@@ -15,13 +15,13 @@ pub fn is_in_use(error: &io::Error) -> bool {
     cfg!(windows) && matches!(error.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
-/// Repeats `attempt` for as long as another program may be in its way. A rename is then denied without a reason.
+/// On Windows, retries `attempt` while another program may have the file open, which a rename reports as a denial.
 pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    let may_pass = |error: &io::Error| is_in_use(error) || error.kind() == io::ErrorKind::PermissionDenied;
+    let may_be_temporary = |error: &io::Error| is_in_use(error) || error.kind() == io::ErrorKind::PermissionDenied;
     let began = Instant::now();
     loop {
         match attempt() {
-            Err(error) if cfg!(windows) && may_pass(&error) && began.elapsed() < PATIENCE => {
+            Err(error) if cfg!(windows) && may_be_temporary(&error) && began.elapsed() < RETRY_TIMEOUT => {
                 std::thread::sleep(Duration::from_millis(fastrand::u64(1..30)));
             }
             outcome => return outcome,
@@ -34,13 +34,13 @@ pub fn await_release(file: &Path) -> io::Result<()> {
     if cfg!(windows) && file.is_file() { patiently(|| claim(file)).map(drop) } else { Ok(()) }
 }
 
-/// Marks a file as being written, so that it cannot be [`claim`]ed. On Windows it is enough to have it open, and a lock
-/// would keep readers out.
+/// Marks a file as being written, so that it cannot be [`claim`]ed. On Windows having it open is enough, and a lock
+/// would block readers.
 pub fn hold(file: &File) -> io::Result<()> {
     if cfg!(windows) { Ok(()) } else { file.lock() }
 }
 
-/// Opens a file that nobody [`hold`]s. It can be removed meanwhile.
+/// Opens a file unless a writer [`hold`]s it. The file can be removed while it is open.
 #[cfg(unix)]
 pub fn claim(path: &Path) -> io::Result<File> {
     let file = File::open(path)?;

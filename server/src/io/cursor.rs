@@ -8,21 +8,21 @@ use crate::text::path;
 /// The rules in order of path, and an error for each that cannot be read.
 pub fn rules(root: &Root) -> (Vec<Source>, Vec<Error>) {
     let (mut found, mut errors) = (Vec::new(), Vec::new());
-    Walk::heeding(&[GITIGNORE]).run(root, |met| {
-        let is_folder = met.kind.is_dir() || (met.kind.is_symlink() && root.join(met.path).is_dir());
-        // People keep their own rules out of git.
-        let is_cursors = met.path.split('/').any(|name| name == path::top(cursor::FOLDER));
-        if !is_folder && (met.path == cursor::SINGLE_FILE || cursor::is_rule(met.path)) {
-            match root.read(met.path) {
-                Ok(content) => found.extend(content.map(|content| Source { path: met.path.to_owned(), content })),
+    Walk::with_ignore_files(&[GITIGNORE]).run(root, |visited| {
+        let is_folder = visited.kind.is_dir() || (visited.kind.is_symlink() && root.join(visited.path).is_dir());
+        // Search `.cursor` even if git ignores it, since people often keep their own rules out of git.
+        let is_cursors = visited.path.split('/').any(|name| name == path::top(cursor::FOLDER));
+        if !is_folder && (visited.path == cursor::SINGLE_FILE || cursor::is_rule(visited.path)) {
+            match root.read(visited.path) {
+                Ok(content) => found.extend(content.map(|content| Source { path: visited.path.to_owned(), content })),
                 Err(error) => errors.push(error),
             }
-        } else if is_folder && met.kind.is_symlink() && is_cursors {
-            if path::is_within(cursor::FOLDER, met.path) && !path::is_foreign(&root.real(met.path)) {
+        } else if is_folder && visited.kind.is_symlink() && is_cursors {
+            if path::is_within(cursor::FOLDER, visited.path) && !path::is_foreign(&root.real(visited.path)) {
                 return Step::Enter;
             }
-            errors.push(Error::Refused(format!("{} is a link that is not followed", met.path)));
-        } else if met.kind.is_dir() && (is_cursors || !met.is_ignored(true)) {
+            errors.push(Error::Refused(format!("{} is a link that is not followed", visited.path)));
+        } else if visited.kind.is_dir() && (is_cursors || !visited.is_ignored(true)) {
             return Step::Enter;
         }
         Step::Pass

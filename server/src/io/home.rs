@@ -21,11 +21,11 @@ pub struct Home {
     named: Option<PathBuf>,
 }
 
-/// Whose storage counts.
+/// Which extension storage to read.
 #[derive(Clone, Copy)]
 pub struct Storage<'a> {
     pub target: Option<Target>,
-    /// A folder that a setting or the editor names.
+    /// A storage folder that a setting or the editor has given.
     pub folder: Option<&'a Path>,
 }
 
@@ -45,22 +45,23 @@ impl Home {
         beside.or_else(|| self.stored(storage, layout::GLOBAL_SERVERS_NAME))
     }
 
-    /// The newest file of this name that defines anything. Both programs leave an empty one wherever they have run.
+    /// The newest file with this name that defines anything. Both programs leave an empty one wherever they have run.
     fn stored(&self, storage: Storage<'_>, name: &str) -> Option<PathBuf> {
         let file_in = |folder: &Path| folder.join(storage::SETTINGS).join(name);
         if let Some(folder) = storage.folder {
             return Some(file_in(folder));
         }
         let targets = Target::ALL.into_iter().filter(|target| storage.target.is_none_or(|named| named == *target));
-        let folders = targets.flat_map(|target| self.editors.iter().map(move |at| at.join(storage::of(target))));
+        let folders =
+            targets.flat_map(|target| self.editors.iter().map(move |editor| editor.join(storage::of(target))));
         let mut files: Vec<PathBuf> = folders.map(|folder| file_in(&folder)).filter(|file| file.is_file()).collect();
-        // The key is not worked out for a single file.
+        // With only one file, the sort does not compute the key, so the file is not read.
         files.sort_by_cached_key(|file| Reverse((defines_any(file), file.metadata().and_then(|m| m.modified()).ok())));
         files.into_iter().next()
     }
 }
 
-/// A file that is refused or cannot be read counts too, so that its faults come to light.
+/// Whether the file defines a mode or a server. An invalid or unreadable file counts too, so that it gets reported.
 fn defines_any(file: &Path) -> bool {
     let Ok(Some(bytes)) = read_limited(file, limits::FILE_BYTES) else { return true };
     let content = Content::from_bytes(bytes);

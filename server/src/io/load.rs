@@ -23,8 +23,8 @@ use crate::tasks::{self, Queue, Task};
 use crate::text::{path, words};
 
 /// Below this many files, starting threads costs more than it saves.
-const PARALLEL_FROM: usize = 400;
-/// Folders of `.roo` that are not rules are listed only far enough to see what they are.
+const MIN_FILES_FOR_PARALLEL: usize = 400;
+/// Folders in `.roo` that are not rules are listed only deep enough to tell what they are.
 const OTHER_DEPTH: usize = 3;
 const OTHER_ENTRIES: usize = 5_000;
 
@@ -34,7 +34,7 @@ pub enum Search {
     #[default]
     None,
     Inside,
-    /// Also through links that lead outside, if [`Scope::outside`] allows it.
+    /// Search as Roo does, which includes links that lead outside if [`Scope::outside`] allows it.
     AsRoo,
 }
 
@@ -48,28 +48,37 @@ impl Search {
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub home: Option<Home>,
-    /// The program that the user names. It goes before the one in the settings.
+    /// The program chosen by a flag or by the editor. It overrides the one in the settings.
     pub target: Option<Target>,
     /// The extension's storage, if the editor has said where that is.
     pub storage: Option<PathBuf>,
     pub subfolders: Search,
-    /// Follow links out of the workspace. A cloned repository can link to any private file, so this is only for a
-    /// result that has to be exactly Roo's, and that stays with the user.
+    /// Whether to follow links out of the workspace. A cloned repository can link to any private file, so set this only
+    /// for a result that must match Roo's exactly and that is shown only to the user.
     pub outside: bool,
-    /// Leave out `.rooroo`, which grows with the queue.
+    /// Whether to leave out `.rooroo`, which grows with the queue.
     pub without_tasks: bool,
-    /// Further files, which the user has named.
+    /// Additional files that the user has named.
     pub named: BTreeSet<String>,
 }
 
-/// Reads the configuration under `root`. A file whose bytes are as in `earlier` keeps its [`Content`] from there,
-/// and so everything that was worked out from it. What cannot be read is an entry that says so.
+/// Reads the configuration under `root`. A file that is unchanged since `earlier` reuses its [`Content`], and so
+/// everything cached for it. Anything that cannot be read becomes an entry that records why.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
-    let (entries, wanted, bytes, listed, base, case_variants) = Default::default();
-    let (is_confined, target) = (!scope.outside, Target::default());
-    let mut loader = Loader { root, earlier, is_confined, target, entries, wanted, bytes, listed, base, case_variants };
-    // Packages of one repository often share a `.roo`, so the settings are read wherever it leads.
-    loader.want(layout::SETTINGS.to_owned());
+    let mut loader = Loader {
+        root,
+        earlier,
+        is_confined: !scope.outside,
+        target: Target::default(),
+        entries: BTreeMap::new(),
+        wanted: BTreeSet::new(),
+        bytes: AtomicU64::new(0),
+        listed: 0,
+        base: String::new(),
+        case_variants: Vec::new(),
+    };
+    // Packages in one repository often share a linked `.roo`, so the settings are read wherever the link leads.
+    loader.queue_read(layout::SETTINGS.to_owned());
     loader.read_wanted();
     let settings = loader.content(layout::SETTINGS).map(SettingsFile::of);
     let target = scope.target.or_else(|| settings.as_ref()?.settings.target);
@@ -90,20 +99,25 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
     if scope.subfolders != Search::None || is_set {
         // A workspace's own setting must not start a search of the whole disk.
         let search = subfolders::discover(root, scope.outside && scope.subfolders == Search::AsRoo && !is_set);
-        search.maze.iter().for_each(|link| loader.close(link, too_many()));
-        (places.subfolders, places.unsearched_links) = (search.found, search.unfollowed);
+        if let Some(link) = &search.oversized_link {
+            loader.mark_unreadable(link, too_many());
+        }
+        places.subfolders = search.found;
+        places.unsearched_links = search.unfollowed;
     }
     for base in &places.subfolders {
         loader.list_base(base, Base::Subfolder);
     }
     let queue = loader.content(tasks::QUEUE).map(Queue::of).unwrap_or_default();
     let named = scope.named.iter().filter(|file| loose::is_candidate(file));
-    named.cloned().chain(queue.tasks.iter().filter_map(Task::briefing)).for_each(|file| loader.want(file));
+    named.cloned().chain(queue.tasks.iter().filter_map(Task::briefing)).for_each(|file| loader.queue_read(file));
 
-    // The user's own links are to be trusted.
+    // Links in the user's own home folder are trusted.
     loader.is_confined = false;
-    places.home.iter().for_each(|home| loader.list_base(home, Base::Home));
-    places.stored().for_each(|(file, _)| loader.want(file.to_owned()));
+    if let Some(home) = &places.home {
+        loader.list_base(home, Base::Home);
+    }
+    places.stored().for_each(|(file, _)| loader.queue_read(file.to_owned()));
     loader.read_wanted();
     places.case_variants = loader.case_variants;
     case::follow_slugs(root, Snapshot::new(loader.entries, places), loader.target)
@@ -119,7 +133,7 @@ struct Loader<'a> {
     /// Files to read.
     wanted: BTreeSet<String>,
     bytes: AtomicU64,
-    /// How many entries all walks have met.
+    /// How many entries have been listed so far, over all walks.
     listed: usize,
     /// The root, the home folder or the subfolder that is being listed.
     base: String,
@@ -137,8 +151,12 @@ impl Loader<'_> {
             }
             let real = (spelled != name).then_some(spelled);
             match (self.add_found(&name, real).is_some_and(Entry::is_folder), &*name) {
-                (false, _) => drop(self.wanted.insert(name)),
-                (true, _) if name == path::top(layout::EDITOR_SETTINGS) => self.want(layout::EDITOR_SETTINGS.into()),
+                (false, _) => {
+                    self.wanted.insert(name);
+                }
+                (true, _) if name == path::top(layout::EDITOR_SETTINGS) => {
+                    self.queue_read(layout::EDITOR_SETTINGS.into())
+                }
                 (true, layout::ROOROO) => self.list_other("", &name, usize::MAX),
                 (true, _) if Base::Root.top_names().any(|top| top == name) => self.list_roo("", &name),
                 (true, _) => self.list_other("", &name, OTHER_ENTRIES),
@@ -150,26 +168,27 @@ impl Loader<'_> {
     fn list_base(&mut self, folder: &str, base: Base) {
         folder.clone_into(&mut self.base);
         for name in base.top_names().collect::<BTreeSet<_>>() {
-            match self.add_lone(&path::join(folder, name)).map(Entry::is_folder) {
+            match self.add_single(&path::join(folder, name)).map(Entry::is_folder) {
                 Some(true) => self.list_roo(folder, name),
-                Some(false) => self.want(path::join(folder, name)),
+                Some(false) => self.queue_read(path::join(folder, name)),
                 None => {}
             }
         }
     }
 
-    fn want(&mut self, file: String) {
-        if self.entries.contains_key(&file) || self.add_lone(&file).is_some() {
+    fn queue_read(&mut self, file: String) {
+        if self.entries.contains_key(&file) || self.add_single(&file).is_some() {
             self.wanted.insert(file);
         }
     }
 
     /// Lists the `.roo` or `.agents` folder of `base`.
     fn list_roo(&mut self, base: &str, name: &str) {
-        for child in self.walk(&path::join(base, name), 1, None, &mut { usize::MAX }).unwrap_or_default() {
+        let mut room = usize::MAX;
+        for child in self.walk(&path::join(base, name), 1, None, &mut room).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
             let mut spots = Base::Root.spots(path::below(&child, base).unwrap_or_default());
-            if is_folder && spots.any(|place_match| place_match.place.shape == Shape::Tree) {
+            if is_folder && spots.any(|found| found.place.shape == Shape::Tree) {
                 if self.list_rules(&child).is_none() {
                     self.wanted.retain(|file| !path::is_within(file, &child));
                     self.entries
@@ -184,7 +203,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Lists a rules folder and all that its links lead to. `None` if that is too much.
+    /// Lists a rules folder and everything that its links lead to. `None` if that exceeds the limit.
     fn list_rules(&mut self, folder: &str) -> Option<()> {
         let mut room = limits::FOLDER_FILES;
         let mut listed = BTreeSet::from([folder.to_owned()]);
@@ -197,7 +216,7 @@ impl Loader<'_> {
                         files.push(found);
                         continue;
                     };
-                    match self.add_lone(&target).map(Entry::is_folder) {
+                    match self.add_single(&target).map(Entry::is_folder) {
                         Some(true) if listed.insert(target.clone()) => level.push(target),
                         Some(false) => files.push(target),
                         _ => {}
@@ -219,12 +238,16 @@ impl Loader<'_> {
         }
     }
 
-    /// Adds the entries below `top`, and returns their paths. `None` once more files than `room` were met. With a
-    /// `base`, what is read from there is found whatever the room, also through links.
+    /// Adds the entries below `top`, and returns their paths. Each file uses up one of `room`, and `None` is returned
+    /// when it runs out. If `base` is given, the files that Roo reads from it are always listed, also through links.
     fn walk(&mut self, top: &str, depth: usize, base: Option<&str>, room: &mut usize) -> Option<Vec<String>> {
         let start = self.root.join(top);
-        let key_of = |at: &Path| {
-            let rest = at.strip_prefix(&start).unwrap_or(at).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let key_of = |on_disk: &Path| {
+            let rest = on_disk
+                .strip_prefix(&start)
+                .unwrap_or(on_disk)
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/");
             if rest.is_empty() { top.to_owned() } else { path::join(top, &rest) }
         };
         let mut found = Vec::new();
@@ -232,19 +255,20 @@ impl Loader<'_> {
         while let Some(listed) = walk.next() {
             self.listed += 1;
             if self.listed > limits::ENTRIES {
-                self.close(top, too_many());
+                self.mark_unreadable(top, too_many());
                 break;
             }
             let listed = match listed {
                 Ok(listed) => listed,
                 Err(failure) => {
-                    let cause = failure.io_error().filter(|error| error.kind() != io::ErrorKind::NotFound);
-                    cause.inspect(|cause| self.close(&key_of(failure.path().unwrap_or(&start)), error::cause(cause)));
+                    if let Some(cause) = failure.io_error().filter(|error| error.kind() != io::ErrorKind::NotFound) {
+                        self.mark_unreadable(&key_of(failure.path().unwrap_or(&start)), error::cause(cause));
+                    }
                     continue;
                 }
             };
             let mut key = key_of(listed.path());
-            // In a rules folder Roo takes the names as they come.
+            // In a rules folder Roo reads whatever names it finds, so letter case does not matter there.
             if depth != usize::MAX {
                 key = case::key(self.root, &self.base, key, &mut self.case_variants);
             }
@@ -274,17 +298,17 @@ impl Loader<'_> {
         Some(found)
     }
 
-    fn close(&mut self, folder: &str, cause: String) {
-        self.add_lone(folder);
+    fn mark_unreadable(&mut self, folder: &str, cause: String) {
+        self.add_single(folder);
         self.entries.entry(folder.to_owned()).and_modify(|entry| entry.kind = Kind::UnreadableFolder(cause));
     }
 
     /// Adds an entry whose folder may not have been listed.
-    fn add_lone(&mut self, key: &str) -> Option<&Entry> {
+    fn add_single(&mut self, key: &str) -> Option<&Entry> {
         self.add_found(key, None)
     }
 
-    /// As [`Self::add_lone`], given where an entry of the root really is.
+    /// Like [`Self::add_single`]. `real` is the real path of an entry in the root, if it differs.
     fn add_found(&mut self, key: &str, real: Option<String>) -> Option<&Entry> {
         let found = fs::symlink_metadata(self.root.join(key)).ok()?;
         let kind = (!found.is_symlink()).then(|| kind_of(found.is_dir(), found.is_file()));
@@ -315,7 +339,7 @@ impl Loader<'_> {
     fn read_wanted(&mut self) {
         let is_unread = |key: &String| self.entries.get(key).is_some_and(|entry| matches!(entry.kind, Kind::Unread));
         let keys: Vec<String> = std::mem::take(&mut self.wanted).into_iter().filter(is_unread).collect();
-        let kinds: Vec<Kind> = if keys.len() < PARALLEL_FROM {
+        let kinds: Vec<Kind> = if keys.len() < MIN_FILES_FOR_PARALLEL {
             keys.iter().map(|key| self.read(key)).collect()
         } else {
             keys.par_iter().map(|key| self.read(key)).collect()
@@ -360,13 +384,13 @@ fn too_many() -> String {
 }
 
 fn link_entry(root: &Root, key: &str, program: Target) -> Entry {
-    let at = root.join(key);
+    let on_disk = root.join(key);
     let folder = match program {
         Target::Roo => path::parent(key).to_owned(),
         Target::Zoo => root.real(path::parent(key)),
     };
-    let target = fs::read_link(&at).map(|target| root.key(&root.join(&folder).join(target)));
-    let kind = match fs::metadata(&at) {
+    let target = fs::read_link(&on_disk).map(|target| root.key(&root.join(&folder).join(target)));
+    let kind = match fs::metadata(&on_disk) {
         Ok(found) => kind_of(found.is_dir(), found.is_file()),
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Kind::Unreadable(error::cause(&error)),
         Err(_) => Kind::Missing,

@@ -8,30 +8,31 @@ use std::{env, thread};
 
 use crate::model::file_regex;
 
-/// The only argument of a roo-ls that is to be such a child.
+/// The only argument of a roo-ls process that is started as this child.
 pub const FLAG: &str = "--match-file-regex";
-/// For one pattern.
-const PATIENCE: Duration = Duration::from_secs(1);
-/// After this many patterns have run out of time, the rest is not tried.
-const MOST_HANGS: usize = 5;
+/// The time limit for one pattern.
+const TIMEOUT: Duration = Duration::from_secs(1);
+/// After this many patterns have timed out, the remaining ones are not tried.
+const MAX_TIMEOUTS: usize = 5;
 const UNKNOWN: u8 = b'?';
 
-/// For each pattern, whether it matches each path; `None` from where its time ran out. One child serves all patterns,
-/// unless one of them hangs it.
+/// For each pattern, whether it matches each path, or `None` for the paths left when it timed out. One child process
+/// handles all patterns, and is replaced only if a pattern hangs it.
 pub fn matches(patterns: &[&str], paths: &[&str]) -> Vec<Vec<Option<bool>>> {
     let (mut answers, all) = (Vec::new(), patterns.len() * paths.len());
     if cfg!(test) {
-        // A test program cannot play the child.
+        // A test binary cannot act as the child, so match in this process.
         answer(patterns, paths, |batch| answers.write_all(batch)).ok();
     }
-    for _ in 0..MOST_HANGS {
+    for _ in 0..MAX_TIMEOUTS {
         if answers.len() >= all {
             break;
         }
         let got = ask_child(&patterns[answers.len() / paths.len()..], paths).unwrap_or_default();
-        let with_the_next = (answers.len() + got.len() + 1).next_multiple_of(paths.len());
+        // Skip the remaining paths of the pattern that timed out.
+        let next_pattern = (answers.len() + got.len() + 1).next_multiple_of(paths.len());
         answers.extend(got);
-        answers.resize(with_the_next.min(all), UNKNOWN);
+        answers.resize(next_pattern.min(all), UNKNOWN);
     }
     let verdict = |at: usize| answers.get(at).filter(|&&answer| answer != UNKNOWN).map(|&answer| answer == b'1');
     (0..patterns.len()).map(|row| (0..paths.len()).map(|at| verdict(row * paths.len() + at)).collect()).collect()
@@ -44,16 +45,16 @@ fn ask_child(patterns: &[&str], paths: &[&str]) -> io::Result<Vec<u8>> {
     let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     let (sender, batches) = mpsc::channel();
     thread::spawn(move || {
-        let asked = writeln!(stdin, "{question}");
-        let _ = asked.map(|()| {
-            io::BufReader::new(stdout).split(b'\n').map_while(Result::ok).try_for_each(|batch| sender.send(batch))
-        });
+        if writeln!(stdin, "{question}").is_ok() {
+            let mut batches = io::BufReader::new(stdout).split(b'\n').map_while(Result::ok);
+            let _ = batches.try_for_each(|batch| sender.send(batch));
+        }
     });
-    let (mut answers, mut deadline) = (Vec::new(), Instant::now() + PATIENCE);
+    let (mut answers, mut deadline) = (Vec::new(), Instant::now() + TIMEOUT);
     while let Ok(batch) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         answers.extend(batch);
         if answers.len() % paths.len() == 0 {
-            deadline = Instant::now() + PATIENCE;
+            deadline = Instant::now() + TIMEOUT;
         }
     }
     let _ = child.kill();
@@ -61,11 +62,11 @@ fn ask_child(patterns: &[&str], paths: &[&str]) -> io::Result<Vec<u8>> {
     Ok(answers)
 }
 
-/// The child's side.
+/// Runs the child process: reads patterns and paths from stdin, and writes the results to stdout.
 pub fn serve() -> io::Result<()> {
     let mut question = String::new();
     io::stdin().read_line(&mut question)?;
-    // It must not spin for ever if its parent is killed first.
+    // Exit when stdin closes, so that a hung match does not run forever if the parent is killed.
     thread::spawn(|| {
         let _ = io::stdin().read_line(&mut String::new());
         std::process::exit(1);
@@ -75,8 +76,8 @@ pub fn serve() -> io::Result<()> {
     answer(&patterns, &paths, |batch| stdout.write_all(&[batch, b"\n"].concat()))
 }
 
-/// Sends one byte for each pattern and path. For a lone pattern the batches start small, so that most answers outlive
-/// a later hang.
+/// Sends one byte for each pattern and path. With a single pattern the batches start small, so that a later hang loses
+/// few results.
 fn answer(
     patterns: &[impl AsRef<str>],
     paths: &[impl AsRef<str>],

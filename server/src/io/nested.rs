@@ -1,4 +1,4 @@
-//! Workspaces within workspaces, as in a monorepo.
+//! Finds workspaces inside other workspaces, as in a monorepo.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,35 +13,45 @@ use crate::text::path;
 pub struct Nested {
     pub root: Root,
     /// Whether its rules belong to a workspace above, which reads them through `subfolder-rules`.
-    pub has_ceded_rules: bool,
+    pub has_rules_read_by_parent: bool,
 }
 
 /// The workspaces below `root` that git does not ignore, in order, and an error for each folder that cannot be
-/// searched. No link is followed, and no folder entered that `is_excluded`.
+/// searched. Links are not followed, and folders that `is_excluded` selects are not entered.
 pub fn below(root: &Root, is_excluded: impl Fn(&str) -> bool) -> (Vec<Nested>, Vec<Error>) {
     let (mut folders, mut errors) = (BTreeSet::new(), Vec::new());
-    let mut walk = Walk::heeding(&[GITIGNORE]);
-    root.above_in_repository().into_iter().rev().for_each(|folder| walk.heed(folder, &folder.join(GITIGNORE)));
-    walk.run(root, |met| {
-        let is_mark = layout::marks_workspace(path::name(met.path));
-        if !(is_mark || met.kind.is_dir()) || met.is_ignored(met.kind.is_dir()) || is_excluded(met.path) {
+    let mut walk = Walk::with_ignore_files(&[GITIGNORE]);
+    root.above_in_repository()
+        .into_iter()
+        .rev()
+        .for_each(|folder| walk.add_ignore_file(folder, &folder.join(GITIGNORE)));
+    walk.run(root, |visited| {
+        let is_mark = layout::marks_workspace(path::name(visited.path));
+        if !(is_mark || visited.kind.is_dir()) || visited.is_ignored(visited.kind.is_dir()) || is_excluded(visited.path)
+        {
             return Step::Pass;
         }
         if is_mark {
-            folders.insert(path::parent(met.path).to_owned());
+            folders.insert(path::parent(visited.path).to_owned());
             return Step::Pass;
         }
-        errors.extend(fs::read_dir(root.join(met.path)).cannot("search", met.path).err());
+        errors.extend(fs::read_dir(root.join(visited.path)).cannot("search", visited.path).err());
         Step::Enter
     });
 
-    let (mut found, mut claimed) = (Vec::new(), claims(root).into_iter().collect::<BTreeSet<_>>());
+    let (mut found, mut claimed) = (Vec::new(), subfolders_read_by(root).into_iter().collect::<BTreeSet<_>>());
     for folder in folders.iter().filter(|folder| !folder.is_empty()) {
-        let Ok(root) = Root::at(&root.join(folder)).map_err(|error| errors.push(error)) else { continue };
-        let has_ceded_rules = claimed.contains(folder);
-        if !has_ceded_rules || root.stands_alone() {
-            claimed.extend(claims(&root).iter().map(|below| path::join(folder, below)));
-            found.push(Nested { root, has_ceded_rules });
+        let root = match Root::at(&root.join(folder)) {
+            Ok(root) => root,
+            Err(error) => {
+                errors.push(error);
+                continue;
+            }
+        };
+        let has_rules_read_by_parent = claimed.contains(folder);
+        if !has_rules_read_by_parent || root.stands_alone() {
+            claimed.extend(subfolders_read_by(&root).iter().map(|below| path::join(folder, below)));
+            found.push(Nested { root, has_rules_read_by_parent });
         }
     }
     (found, errors)
@@ -52,16 +62,16 @@ pub fn owner(root: &Root) -> Option<Root> {
     let top = root.path().ancestors().position(|folder| folder.join(path::GIT).exists());
     let above = root.path().ancestors().skip(1).take(top.unwrap_or(usize::MAX));
     let with_settings = above.filter(|folder| folder.join(layout::SETTINGS).is_file()).flat_map(Root::at);
-    with_settings.filter(|outer| claims(outer).contains(&outer.key(root.path()))).last()
+    with_settings.filter(|outer| subfolders_read_by(outer).contains(&outer.key(root.path()))).last()
 }
 
-/// The workspace that `root` is just a part of, or else `root`.
+/// The workspace that reads `root` as one of its subfolders, or else `root` itself.
 pub fn whole(root: Root) -> Root {
-    (!root.stands_alone()).then(|| owner(&root)).flatten().unwrap_or(root)
+    if root.stands_alone() { root } else { owner(&root).unwrap_or(root) }
 }
 
-/// The subfolders whose rules the settings of `root` make it read.
-fn claims(root: &Root) -> Vec<String> {
+/// The subfolders whose rules `root` reads because its settings turn on `subfolder-rules`.
+fn subfolders_read_by(root: &Root) -> Vec<String> {
     let settings = root.read(layout::SETTINGS).ok().flatten();
     let is_set = settings.is_some_and(|content| SettingsFile::of(&content).settings.subfolder_rules);
     if is_set { subfolders::discover(root, false).found } else { Vec::new() }

@@ -1,4 +1,4 @@
-//! Answers the pure layers' questions from the disk, and remembers the costly answers.
+//! Implements [`Probe`] on the real file system, and caches the expensive answers.
 
 use std::fs;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -30,20 +30,21 @@ struct Listing {
 
 impl Disk {
     pub fn new(root: Root) -> Self {
-        Self { root, listing: <_>::default(), fingerprints: <_>::default(), log: <_>::default() }
+        Self { root, listing: Mutex::default(), fingerprints: Mutex::default(), log: Mutex::default() }
     }
 
     /// Forgets what was known about `changed` and all below it. The empty path forgets everything.
     pub fn forget(&self, changed: &str) {
         let is_affected = |known: &str| changed.is_empty() || path::is_within(known, changed);
         if is_affected(tasks::LOG) {
-            // Whoever asks meanwhile gets the earlier summary, and does not wait.
+            // Read outside the lock, so that other threads get the earlier summary instead of waiting.
             let earlier = lock(&self.log).clone();
             *lock(&self.log) = earlier.map(|reader| self.read_log(reader));
         }
         let mut listing = lock(&self.listing);
-        let was_listed =
-            listing.as_ref().is_some_and(|at| at.files.binary_search_by(|f| f.as_str().cmp(changed)).is_ok());
+        let was_listed = listing
+            .as_ref()
+            .is_some_and(|known_files| known_files.files.binary_search_by(|f| f.as_str().cmp(changed)).is_ok());
         if !was_listed || self.kind(changed) != Some(PathKind::File) || path::name(changed) == GITIGNORE {
             *listing = None;
         }
@@ -53,12 +54,12 @@ impl Disk {
         }
     }
 
-    /// Has the files listed anew when they are next asked for.
+    /// Drops the cached list of files, so that the next request lists them again.
     pub fn forget_listing(&self) {
         *lock(&self.listing) = None;
     }
 
-    /// The snapshot tells of a log that cannot be read.
+    /// Brings `reader` up to date. An error is ignored here, because the snapshot reports an unreadable log.
     fn read_log(&self, mut reader: LogReader) -> LogReader {
         let _ = reader.refresh(&self.root);
         reader
@@ -67,7 +68,7 @@ impl Disk {
     fn listing(&self) -> Listing {
         let list = || {
             let Sources { files, links, .. } = Sources::of(&self.root);
-            Listing { files: files.into(), links: links.into(), file_name_index: <_>::default() }
+            Listing { files: files.into(), links: links.into(), file_name_index: Arc::default() }
         };
         lock(&self.listing).get_or_insert_with(list).clone()
     }
@@ -105,9 +106,10 @@ impl Probe for Disk {
     }
 
     fn source(&self, path: &str) -> Option<String> {
-        // What is listed is a regular file of the workspace. Any other path may be a device, or lead outside.
-        let is_listed =
-            lock(&self.listing).as_ref().is_some_and(|at| at.files.binary_search_by(|f| f.as_str().cmp(path)).is_ok());
+        // A listed path is a regular file in the workspace. Any other path may be a device or lead outside.
+        let is_listed = lock(&self.listing)
+            .as_ref()
+            .is_some_and(|listing| listing.files.binary_search_by(|f| f.as_str().cmp(path)).is_ok());
         if !is_listed && (self.kind(path) != Some(PathKind::File) || path::is_foreign(&self.root.real(path))) {
             return None;
         }

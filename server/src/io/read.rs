@@ -13,9 +13,12 @@ use crate::text::path;
 impl Root {
     /// The content of a file of the workspace, if it is there. See [`Self::open`].
     pub fn read(&self, path: &str) -> Result<Option<Arc<Content>>> {
-        self.open(path)?.map(|_| read_content(&self.join(path), path)).transpose()
+        match self.open(path)? {
+            Some(_) => read_content(&self.join(path), path).map(Some),
+            None => Ok(None),
+        }
     }
-    /// Opens a file of the workspace for reading, if it is there. One that a link leads to outside is refused.
+    /// Opens a workspace file for reading, if it exists. Fails if a link leads to a file outside the workspace.
     pub fn open(&self, path: &str) -> Result<Option<File>> {
         match busy::patiently(|| open_regular(&self.join(path))) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
@@ -27,7 +30,7 @@ impl Root {
     }
 }
 
-/// The content of a regular file anywhere. An error calls it `name`.
+/// Reads a regular file anywhere on disk. `name` is its name in error messages.
 pub fn read_content(file: &Path, name: impl Display) -> Result<Arc<Content>> {
     let bytes = read_limited(file, limits::FILE_BYTES).cannot("read", &name)?;
     bytes.map(Content::from_bytes).ok_or_else(|| Error::Refused(format!("{name} {}", limits::Limit::FileBytes)))
@@ -42,7 +45,7 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     }
 }
 
-/// Opens what a listing has just shown to be a regular file, and tells its size.
+/// Opens a path that a listing has just shown to be a regular file, and returns its size too.
 pub(super) fn open_listed(path: &Path) -> io::Result<(File, u64)> {
     let mut options = File::options();
     options.read(true);

@@ -31,29 +31,29 @@ impl Root {
                 name == ".git"
                     || (layout::marks_workspace(name) && (name != layout::ROO || Some(*folder) != home.as_deref()))
             };
-            // A stray `.roo/.roomodes` does not make `.roo` a workspace.
+            // A misplaced `.roo/.roomodes` does not make `.roo` a workspace.
             folder.file_name().is_none_or(|name| name != layout::ROO && name != layout::ROOROO)
-                && holds(folder, is_mark)
+                && has_entry(folder, is_mark)
         };
         start.path.ancestors().find(is_workspace).map_or(Ok(start.clone()), Self::at)
     }
 
     pub fn is_configured(&self) -> bool {
-        holds(&self.path, layout::marks_workspace)
+        has_entry(&self.path, layout::marks_workspace)
     }
 
-    /// Whether it has configuration that a workspace above could not read as a subfolder's rules.
+    /// Whether it has configuration other than `.roo`, which a parent workspace could not read as subfolder rules.
     pub fn stands_alone(&self) -> bool {
-        holds(&self.path, |name| name != layout::ROO && layout::marks_workspace(name))
+        has_entry(&self.path, |name| name != layout::ROO && layout::marks_workspace(name))
     }
 
-    /// The folders above, from the nearest to the top of the git repository. None outside a repository.
+    /// The parent folders, from the nearest up to the top of the git repository. Empty outside a repository.
     pub fn above_in_repository(&self) -> Vec<&Path> {
         let top = self.path.ancestors().position(|folder| folder.join(path::GIT).exists());
         self.path.ancestors().skip(1).take(top.unwrap_or(0)).collect()
     }
 
-    /// Whether the disk finds something at `path`, although its name is spelled otherwise.
+    /// Whether the file system finds `path` although the entry's name has a different letter case.
     pub fn has_in_other_case(&self, path: &str) -> bool {
         let names = || fs::read_dir(self.join(path::parent(path))).into_iter().flatten().flatten();
         fs::symlink_metadata(self.join(path)).is_ok() && names().all(|entry| entry.file_name() != path::name(path))
@@ -73,7 +73,9 @@ impl Root {
         let mut joined = self.path.clone();
         for component in Path::new(path).components() {
             match component {
-                Component::ParentDir => drop(joined.pop()),
+                Component::ParentDir => {
+                    joined.pop();
+                }
                 Component::CurDir => {}
                 _ => joined.push(component),
             }
@@ -81,7 +83,7 @@ impl Root {
         joined
     }
 
-    /// The workspace's path for an absolute one, worked out as text.
+    /// Converts an absolute path to a workspace path, without looking at the disk.
     pub fn key(&self, absolute: &Path) -> String {
         path::from_folder(&slashed(absolute), &self.text)
     }
@@ -94,37 +96,25 @@ impl Root {
         self.key(&rest.map_or_else(|| absolute.to_owned(), |rest| self.path.join(rest)))
     }
 
-    /// Where `path` really is, as far as it exists.
+    /// `path` with the symbolic links resolved in the part of it that exists.
     pub fn real(&self, path: &str) -> String {
-        if self.is_plain(path) {
-            return path.to_owned();
-        }
         let joined = self.join(path);
         let resolve = |above: &Path| Some(canonical(above).ok()?.join(joined.strip_prefix(above).ok()?));
-        // One call tells that a path is missing, where resolving it takes one for each of its folders.
+        // Skip missing folders first: that takes one system call each, while resolving takes one per component.
         let mut existing = joined.ancestors().filter(|above| above.exists());
         existing.find_map(resolve).map_or_else(|| path.to_owned(), |real| self.key(&real))
     }
-
-    /// Whether `path` is its own real path, told with no look past its first missing folder. Only on Linux: elsewhere
-    /// resolving also mends the letter case.
-    fn is_plain(&self, path: &str) -> bool {
-        let mut existing = path::with_folders(path).map_while(|at| fs::symlink_metadata(self.path.join(at)).ok());
-        cfg!(target_os = "linux")
-            && path.split('/').all(|name| !["", ".", ".."].contains(&name) && !name.contains(['\\', ':']))
-            && !existing.any(|found| found.is_symlink())
-    }
 }
 
-/// `path` with all links resolved, and spelled as people and other programs spell it.
+/// `path` with all links resolved, and without the `\\?\` prefix that Windows adds.
 fn canonical(path: &Path) -> io::Result<PathBuf> {
     let real = dunce::canonicalize(path)?;
     let on_share = real.to_str().and_then(|text| text.strip_prefix(r"\\?\UNC\")).map(|rest| format!(r"\\{rest}"));
     Ok(on_share.map_or(real, PathBuf::from))
 }
 
-/// All marks of a workspace are in lower case, and the disk may not care.
-fn holds(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
+/// Whether `folder` has an entry whose name `is_wanted`, or matches in lower case on a case-insensitive disk.
+fn has_entry(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
     let is_found = |name: String| is_wanted(&name) && fs::symlink_metadata(folder.join(name)).is_ok();
     let mut names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
     names.any(|name| is_wanted(&name.to_string_lossy()) || is_found(name.to_string_lossy().to_ascii_lowercase()))

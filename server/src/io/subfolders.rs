@@ -5,8 +5,8 @@ use super::walk::{GITIGNORE, Step, Walk};
 use crate::snapshot::{layout, limits};
 use crate::text::path;
 
-/// Roo looks at no more of ripgrep's results than this.
-const MOST_FILES: usize = 500;
+/// The maximum number of ripgrep's results that Roo looks at.
+const MAX_FILES: usize = 500;
 const IGNORE_FILES: [&str; 3] = [GITIGNORE, ".ignore", ".rgignore"];
 
 #[derive(Default)]
@@ -15,43 +15,43 @@ pub struct Subfolders {
     pub found: Vec<String>,
     /// Links to folders outside the workspace, which Roo would search.
     pub unfollowed: Vec<String>,
-    /// The link behind which there was too much to search.
-    pub maze: Option<String>,
+    /// The link at which the search stopped, because it leads to too many files.
+    pub oversized_link: Option<String>,
 }
 
 pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
     let (mut result, mut files) = (Subfolders::default(), 0);
-    // The latest link that was entered and not reached through another, and how much lay behind such links.
+    // The outermost link that the walk is currently inside, and the number of entries found inside links.
     let (mut link, mut behind_links) = (None::<String>, 0);
-    ripgrep(root).run(root, |met| {
-        link.take_if(|link| !path::is_within(met.path, link));
+    ripgrep(root).run(root, |visited| {
+        link.take_if(|link| !path::is_within(visited.path, link));
         behind_links += usize::from(link.is_some());
         if behind_links > limits::ENTRIES {
-            result.maze = link.take();
+            result.oversized_link = link.take();
             return Step::Stop;
         }
-        let is_in_roo = path::parent(met.path).split('/').any(|name| name == layout::ROO);
-        let is_folder = met.kind.is_dir() || (met.kind.is_symlink() && root.join(met.path).is_dir());
+        let is_in_roo = path::parent(visited.path).split('/').any(|name| name == layout::ROO);
+        let is_folder = visited.kind.is_dir() || (visited.kind.is_symlink() && root.join(visited.path).is_dir());
         if !is_folder {
-            if is_in_roo && root.join(met.path).is_file() {
+            if is_in_roo && root.join(visited.path).is_file() {
                 files += 1;
-                result.found.extend(met.path.split_once("/.roo/").map(|(folder, _)| folder.to_owned()));
+                result.found.extend(visited.path.split_once("/.roo/").map(|(folder, _)| folder.to_owned()));
             }
-            return if files < MOST_FILES { Step::Pass } else { Step::Stop };
+            return if files < MAX_FILES { Step::Pass } else { Step::Stop };
         }
-        if !is_in_roo && met.is_ignored(true) {
+        if !is_in_roo && visited.is_ignored(true) {
             return Step::Pass;
         }
-        if met.kind.is_symlink() {
-            let real = root.real(met.path);
+        if visited.kind.is_symlink() {
+            let real = root.real(visited.path);
             if !follows_outside && path::is_foreign(&real) {
-                result.unfollowed.push(met.path.to_owned());
+                result.unfollowed.push(visited.path.to_owned());
                 return Step::Pass;
             }
-            if [""].into_iter().chain(path::folders(met.path)).any(|above| root.real(above) == real) {
+            if [""].into_iter().chain(path::folders(visited.path)).any(|above| root.real(above) == real) {
                 return Step::Pass;
             }
-            link.get_or_insert_with(|| met.path.to_owned());
+            link.get_or_insert_with(|| visited.path.to_owned());
         }
         Step::Enter
     });
@@ -60,17 +60,17 @@ pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
     result
 }
 
-/// Ripgrep heeds git's files only in a repository, and then from its top.
+/// A walk that applies ignore files as ripgrep does: git's only inside a repository, starting from its top.
 fn ripgrep(root: &Root) -> Walk<'static> {
     let mut above: Vec<_> = root.path().ancestors().collect();
     let Some(top) = above.iter().position(|folder| folder.join(path::GIT).exists()) else {
-        return Walk::heeding(&IGNORE_FILES[1..]);
+        return Walk::with_ignore_files(&IGNORE_FILES[1..]);
     };
     above.truncate(top + 1);
-    let mut walk = Walk::heeding(&IGNORE_FILES);
-    walk.heed(above[top], &above[top].join(".git/info/exclude"));
+    let mut walk = Walk::with_ignore_files(&IGNORE_FILES);
+    walk.add_ignore_file(above[top], &above[top].join(".git/info/exclude"));
     for folder in above[1..].iter().rev() {
-        IGNORE_FILES.iter().for_each(|name| walk.heed(folder, &folder.join(name)));
+        IGNORE_FILES.iter().for_each(|name| walk.add_ignore_file(folder, &folder.join(name)));
     }
     walk
 }

@@ -12,15 +12,15 @@ use crate::edits::change::Plan;
 use crate::snapshot::{layout, limits};
 use crate::text::path;
 
-/// How the name of a staged file starts and ends. Roo skips this ending, so a leftover in a rules folder is never sent.
+/// The prefix and suffix of a staged file's name. Roo skips `.tmp` files, so a leftover in a rules folder is not sent.
 const STAGED: (&str, &str) = (".roo-ls-", ".tmp");
 
 impl Root {
-    /// The real place of `path`, if writing there stays inside the workspace. Nothing is created.
+    /// The real path for writing to `path`, if that stays inside the workspace. Nothing is created.
     pub fn writable(&self, path: &str) -> Result<PathBuf> {
         let real = self.real(path);
         let target = self.join(&real);
-        let is_broken_link = |at: &Path| at.is_symlink() && !at.exists();
+        let is_broken_link = |ancestor: &Path| ancestor.is_symlink() && !ancestor.exists();
         if path::leaves_root(path) || path::leaves_root(&real) {
             Err(Error::Refused(format!(
                 "{path} leads out of the workspace, so nothing was written; remove the link on its way"
@@ -30,9 +30,7 @@ impl Root {
                 "{path} leads into git's own folder, so nothing was written; remove the link on its way"
             )))
         } else if target.ancestors().any(is_broken_link) {
-            Err(Error::Refused(format!(
-                "{path} leads through a link to nothing, so nothing was written; remove that link"
-            )))
+            Err(Error::Refused(format!("{path} leads through a broken link, so nothing was written; remove that link")))
         } else if fs::metadata(&target).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
             Err(Error::Refused(format!("{path} is not a regular file, so nothing was written; remove it")))
         } else {
@@ -40,7 +38,7 @@ impl Root {
         }
     }
 
-    /// Creates a file in one step, unless there is one.
+    /// Creates a file atomically. Fails if it already exists.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<()> {
         self.stage(path, bytes)?.commit_as_new()
     }
@@ -61,7 +59,7 @@ impl Root {
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut file = builder.tempfile_in(folder)?;
-            // The hold tells a sweep that this writer lives. One may have come just before it.
+            // Holding the file stops `sweep` from removing it. A sweep may have done so just before, so check again.
             while busy::hold(file.as_file()).is_ok() && !file.path().exists() {
                 file = builder.tempfile_in(folder)?;
             }
@@ -95,7 +93,7 @@ impl Root {
         attempt().cannot("move", format_args!("{from} to {to}"))
     }
 
-    /// Carries out a plan. New files come before changed ones, so text that moves between files is never in neither.
+    /// Applies a plan. New files are written before changed ones, so text that moves between files is never lost.
     pub fn apply(&self, plan: &Plan) -> Result<()> {
         let changed = || {
             plan.files.iter().filter_map(|(path, written)| {
@@ -104,17 +102,21 @@ impl Root {
             })
         };
         for (path, ..) in changed() {
-            let moved_from = plan.moves.iter().rev().fold(path.clone(), |at, (from, to)| {
-                if path::is_within(&at, to) { format!("{from}{}", &at[to.len()..]) } else { at }
+            let moved_from = plan.moves.iter().rev().fold(path.clone(), |current, (from, to)| {
+                if path::is_within(&current, to) { format!("{from}{}", &current[to.len()..]) } else { current }
             });
             self.require_replaceable(&moved_from)?;
         }
         self.sweep();
         for (from, to) in &plan.moves {
             self.rename(from, to)?;
-            // A folder that its last file has left would only be reported again.
+            // Remove the folders that the move has left empty, since they would only be reported again.
             let above = std::iter::successors(Some(path::parent(from)), |folder| Some(path::parent(folder)));
-            above.take_while(|folder| !folder.is_empty() && fs::remove_dir(self.join(folder)).is_ok()).for_each(drop);
+            for folder in above {
+                if folder.is_empty() || fs::remove_dir(self.join(folder)).is_err() {
+                    break;
+                }
+            }
         }
         for (path, written) in plan.files.iter().filter(|(_, written)| written.before.is_none()) {
             self.write_beside(path, written.after.bytes())?.commit_as_new()?;
@@ -131,7 +133,8 @@ impl Root {
         Ok(())
     }
 
-    /// Replacing a file would get past its being read-only, and would leave its other names with the old text.
+    /// Fails for a read-only file, which a rename would replace anyway, and for a file with other hard links, which
+    /// would keep the old text.
     fn require_replaceable(&self, path: &str) -> Result<()> {
         let target = self.writable(path)?;
         let Ok(found) = fs::metadata(&target) else { return Ok(()) };
@@ -169,7 +172,7 @@ fn is_staged(name: &str) -> bool {
     name.starts_with(STAGED.0) && name.ends_with(STAGED.1)
 }
 
-/// A file's new text, safely on disk under another name. Dropping it leaves the old file.
+/// A file's new text, written to disk under a temporary name. Dropping it leaves the old file unchanged.
 pub struct Staged<'a> {
     file: NamedTempFile,
     target: PathBuf,
@@ -186,8 +189,8 @@ impl Staged<'_> {
         self.commit_if(|| Ok(true)).map(drop)
     }
 
-    /// Replaces the file if it `is_unchanged`, and tells whether it was. The program that a try waits for may be writing
-    /// to it, so that is asked before each.
+    /// Replaces the file if `is_unchanged` says so, and returns whether it did. That is checked before every attempt,
+    /// since the program that blocks an attempt may be writing to the file.
     pub fn commit_if(self, is_unchanged: impl Fn() -> Result<bool>) -> Result<bool> {
         let mut staged = Some(self.file);
         let outcome = busy::patiently(|| match is_unchanged() {
@@ -214,7 +217,7 @@ fn try_move(
     Err(failure.error)
 }
 
-/// Matters when root, as in a container, fixes a user's files. Others may not give a file away, and need not.
+/// Keeps the file's owner when root, as in a container, fixes a user's file. For other users this fails harmlessly.
 #[cfg(unix)]
 fn keep_owner(file: &fs::File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};

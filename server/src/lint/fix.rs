@@ -12,9 +12,9 @@ use crate::text::{Edit, Span, path, words};
 use crate::workspace::Workspace;
 
 /// Each round applies all fixes that do not overlap, so real files need only a few. The limit just stops a cycle.
-const MOST_ROUNDS: usize = 50;
+const MAX_ROUNDS: usize = 50;
 /// Each round rechecks everything, so no new round starts after this much work, measured in bytes of edited files.
-const MOST_WORK: usize = 16 << 20;
+const MAX_WORK: usize = 16 << 20;
 /// The work that one finding adds to a round, in the same unit.
 const WORK_PER_FINDING: usize = 200;
 
@@ -42,7 +42,7 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
     let remaining = check(workspace, selection);
     let mut fixed = Fixed { plan: Plan::new(&workspace.snapshot), count: 0, remaining, is_cut_short: false };
     let (mut locked, mut work) = (BTreeSet::new(), 0);
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let mut round = Round { locked: locked.clone(), ..Round::default() };
         let wanted =
             fixed.remaining.iter().filter_map(|finding| finding.fix.as_ref().filter(|fix| wants(finding, fix)));
@@ -50,7 +50,7 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
         let mut tried = BTreeSet::new();
         let count =
             wanted.filter(|fix| tried.insert(fix.changes.as_ptr()) && round.try_add(&fixed.plan.snapshot, fix)).count();
-        fixed.is_cut_short = count > 0 && work > MOST_WORK;
+        fixed.is_cut_short = count > 0 && work > MAX_WORK;
         if count == 0 || fixed.is_cut_short {
             break;
         }

@@ -8,7 +8,7 @@ use crate::text::{BOM, Span, path, words};
 use crate::workspace::Workspace;
 
 /// Each glob is compiled on its own, so their number is bounded.
-pub const MOST_GLOBS: usize = 1_000;
+pub const MAX_GLOBS: usize = 1_000;
 
 pub struct Suppressions<'a> {
     /// Globs with the codes that they silence; `None` silences all.
@@ -20,8 +20,7 @@ impl<'a> Suppressions<'a> {
         let settings = workspace.settings();
         let excluded = settings.exclude.iter().map(|glob| (glob, None));
         let ignored = settings.per_file_ignores.iter().map(|(glob, codes)| (glob, Some(&codes[..])));
-        let globs =
-            excluded.chain(ignored).take(MOST_GLOBS).filter_map(|(text, codes)| Some((glob(text).ok()?, codes)));
+        let globs = excluded.chain(ignored).take(MAX_GLOBS).filter_map(|(text, codes)| Some((glob(text).ok()?, codes)));
         Self { globs: globs.collect() }
     }
 

@@ -80,7 +80,7 @@ impl fmt::Display for Misplaced<'_> {
 }
 
 /// The files in a commands folder that look like commands, but that Roo does not list.
-pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = (&'a str, Misplaced<'a>)> {
+pub fn misplaced_files<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = (&'a str, Misplaced<'a>)> {
     const TEXT_EXTENSIONS: [&str; 6] = ["", "txt", "mdc", "markdown", "prompt", "toml"];
     snapshot.children(folder).filter(|(child, _)| !path::name(child).starts_with('.')).filter_map(|(child, entry)| {
         let first = snapshot.descendants(child).find(|(file, entry)| entry.is_file() && file.ends_with(".md"));

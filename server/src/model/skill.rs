@@ -104,7 +104,7 @@ pub fn is_valid_name(name: &str) -> bool {
 }
 
 /// The files in a skills folder that look like skills, but are in a place where Roo does not find them.
-pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = &'a str> {
+pub fn misplaced_files<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = &'a str> {
     let is_markdown = |file: &&str| file.to_ascii_lowercase().ends_with(".md");
     snapshot.children(folder).filter(|(child, _)| !path::name(child).starts_with('.')).flat_map(
         move |(child, entry)| {
@@ -124,7 +124,7 @@ pub fn strays<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = 
     )
 }
 
-/// The reason why Roo does not load a file that [`strays`] found.
+/// The reason why Roo does not load a file that [`misplaced_files`] found.
 pub fn misplaced_reason(folder: &str) -> String {
     format!("a skill must be exactly {folder}/<name>/{SKILL_FILE}")
 }

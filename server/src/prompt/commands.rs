@@ -32,8 +32,10 @@ impl Commands {
         let home = snapshot.places.home.as_deref().filter(|home| options.home && !home.is_empty());
         for base in home.into_iter().chain([""]) {
             let folder = path::join(base, layout::COMMANDS);
-            let strays = command::strays(snapshot, &folder);
-            found.skipped.extend(strays.map(|(file, problem)| Skipped::new(file, Reason::Other(problem.to_string()))));
+            let misplaced = command::misplaced_files(snapshot, &folder);
+            found
+                .skipped
+                .extend(misplaced.map(|(file, problem)| Skipped::new(file, Reason::Other(problem.to_string()))));
             for file in found.files(snapshot, &folder) {
                 let Some(command) = found.read(snapshot, file) else { continue };
                 let hidden = by_name.insert(command.name.clone(), command);

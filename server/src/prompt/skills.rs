@@ -150,7 +150,7 @@ fn read_folder(
     skipped: &mut Vec<Skipped>,
 ) -> Vec<Arc<Skill>> {
     let misplaced = |entry| Skipped::new(entry, Reason::Other(skill::misplaced_reason(path::name(folder))));
-    skipped.extend(skill::strays(snapshot, folder).map(misplaced));
+    skipped.extend(skill::misplaced_files(snapshot, folder).map(misplaced));
     let candidates = Skipped::list(snapshot, folder, skipped).into_iter().filter(|entry| !snapshot.is_file(entry));
     let read = |entry: &str| {
         let file = Skipped::list(snapshot, entry, skipped)

@@ -5,20 +5,20 @@ use crate::model::settings::Level;
 use crate::text::{Page, words};
 
 /// GitHub shows this many annotations of each level for one step. The others are only in the step's log.
-const MOST_OF_LEVEL: usize = 10;
+const MAX_PER_LEVEL: usize = 10;
 
 pub fn render(findings: &[Finding]) -> Page {
-    // First, so that it is not itself among those left out.
-    let notice = cut(findings).map(|remark| format!("::notice title=roo-ls::{remark}"));
+    // The notice comes first, so that it is not one of the annotations that GitHub leaves out.
+    let notice = truncation_note(findings).map(|remark| format!("::notice title=roo-ls::{remark}"));
     notice.into_iter().chain(findings.iter().map(annotation)).collect()
 }
 
-pub fn cut(findings: &[Finding]) -> Option<String> {
+pub fn truncation_note(findings: &[Finding]) -> Option<String> {
     let count = |level| findings.iter().filter(|finding| finding.level == level).count();
-    [Level::Error, Level::Warning, Level::Info].into_iter().any(|level| count(level) > MOST_OF_LEVEL).then(|| {
+    [Level::Error, Level::Warning, Level::Info].into_iter().any(|level| count(level) > MAX_PER_LEVEL).then(|| {
         let all = words::thousands(findings.len());
         format!(
-            "GitHub shows only {MOST_OF_LEVEL} annotations of each level for a step; its log has all {all} findings"
+            "GitHub shows only {MAX_PER_LEVEL} annotations of each level for a step; its log has all {all} findings"
         )
     })
 }

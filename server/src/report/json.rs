@@ -59,7 +59,11 @@ fn diagnostic(finding: &Finding) -> Diagnostic<'_> {
         code: finding.lint.id,
         message: finding.full_message(),
         fix: finding.fix.as_ref().map(|fix| Fix { title: &fix.title, safe: fix.is_safe }),
-        related: finding.related.iter().map(|(at, message)| Related { place: place(at), message }).collect(),
+        related: finding
+            .related
+            .iter()
+            .map(|(location, message)| Related { place: place(location), message })
+            .collect(),
     }
 }
 

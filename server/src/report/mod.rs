@@ -1,4 +1,4 @@
-//! Findings as text, in a file for each format.
+//! Formats findings for output. Each format has its own file.
 
 mod concise;
 mod github;
@@ -34,7 +34,7 @@ pub enum Format {
 /// The outcome of a check of one or more workspaces.
 #[derive(Default)]
 pub struct Report {
-    /// With paths as they are shown.
+    /// The findings, with paths relative to the current folder.
     findings: Vec<Finding>,
     pub files: usize,
     /// Briefings of finished tasks, which get only a few checks.
@@ -44,8 +44,9 @@ pub struct Report {
     pub unread: usize,
     /// Files that were named, and that no workspace reads.
     pub unchecked: usize,
-    /// Findings that a baseline covers, and its entries that cover none.
+    /// Findings that the baseline covers.
     pub baselined: usize,
+    /// Baseline entries that no longer match a finding.
     pub outdated: usize,
     /// Whether the counts by code were asked for.
     pub has_statistics: bool,
@@ -64,7 +65,9 @@ impl Report {
     /// Adds the findings of the workspace at `root`, to be shown from the folder `current`. Both are absolute.
     pub fn add(&mut self, mut findings: Vec<Finding>, root: &str, current: &str) {
         for finding in findings.iter_mut().filter(|_| root != current) {
-            for location in [&mut finding.location].into_iter().chain(finding.related.iter_mut().map(|(at, _)| at)) {
+            for location in
+                [&mut finding.location].into_iter().chain(finding.related.iter_mut().map(|(related, _)| related))
+            {
                 location.path = shown(&location.path, root, current);
             }
         }
@@ -80,7 +83,7 @@ impl Report {
         self.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_safe == is_safe)).count()
     }
 
-    /// The most frequent first.
+    /// The number of findings for each lint and level, most frequent first.
     pub fn statistics(&self) -> Vec<Statistic> {
         let mut rows = BTreeMap::new();
         for Finding { lint, level, fix, .. } in &self.findings {
@@ -113,11 +116,11 @@ impl Report {
         }
     }
 
-    /// What the reader of `format` will not show.
-    pub fn cut(&self, format: Format) -> Option<String> {
+    /// A note that the consumer of `format` will not show all findings, if that is the case.
+    pub fn truncation_note(&self, format: Format) -> Option<String> {
         match format {
-            Format::Sarif => sarif::cut(&self.findings),
-            Format::Github => github::cut(&self.findings),
+            Format::Sarif => sarif::truncation_note(&self.findings),
+            Format::Github => github::truncation_note(&self.findings),
             _ => None,
         }
     }
@@ -136,12 +139,12 @@ impl Report {
         })
     }
 
-    /// The closing lines for a person.
+    /// The summary that is printed after the findings.
     pub fn summary(&self) -> String {
         if self.is_blank() {
             return "Nothing was checked.".into();
         }
-        let counts = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note")];
+        let counts = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "info")];
         let found = counts.iter().filter(|(level, _)| self.count(*level) > 0);
         let found = found.map(|(level, noun)| words::count(self.count(*level), noun));
         let unread = (self.unread > 0).then(|| format!("{} could not be read", words::count(self.unread, "path")));
@@ -153,7 +156,7 @@ impl Report {
             summary += &format!(" Fixed {}.", words::count(self.fixed, "problem"));
         }
         if self.unchecked > 0 {
-            summary += &format!(" Passed over {}.", words::count(self.unchecked, "named path"));
+            summary += &format!(" Skipped {}.", words::count(self.unchecked, "named path"));
         }
         if self.baselined > 0 {
             let old = words::count(self.baselined, "finding");
@@ -161,7 +164,8 @@ impl Report {
         }
         if self.outdated > 0 {
             let gone = words::count(self.outdated, "finding");
-            summary += &format!("\nThe baseline still lists {gone} from before a mend; `--write-baseline` updates it.");
+            summary +=
+                &format!("\nThe baseline lists {gone} that can no longer be found; `--write-baseline` updates it.");
         }
         if self.finished_briefings > 0 {
             let briefings = words::count(self.finished_briefings, "briefing");
@@ -169,12 +173,10 @@ impl Report {
         }
         summary += &match (self.fixable(true), self.fixable(false)) {
             (0, 0) => String::new(),
-            (safe, 0) => format!("\n`--fix` mends {safe}."),
-            (0, new_unsafe) => format!("\n`--fix --unsafe-fixes` mends {new_unsafe}; add `--diff` to look first."),
-            (safe, new_unsafe) => {
-                format!(
-                    "\n`--fix` mends {safe}, and {new_unsafe} more with `--unsafe-fixes`; add `--diff` to look first."
-                )
+            (safe, 0) => format!("\n{safe} fixable with `--fix`."),
+            (0, other) => format!("\n{other} fixable with `--fix --unsafe-fixes`; preview with `--diff`."),
+            (safe, other) => {
+                format!("\n{safe} fixable with `--fix`, and {other} more with `--unsafe-fixes`; preview with `--diff`.")
             }
         };
         summary

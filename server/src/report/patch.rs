@@ -7,7 +7,7 @@ use similar::TextDiff;
 use crate::edits::change::Plan;
 use crate::text::safe;
 
-/// All that `plan` would do. `shown` gives the name under which a path appears.
+/// Formats everything that `plan` would do. `shown` converts a workspace path to the path that is displayed.
 pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
     let shown = |path: &str| safe::line(&shown(path)).into_owned();
     let moves = plan.moves.iter().map(|(from, to)| format!("rename from {}\nrename to {}\n", shown(from), shown(to)));
@@ -19,9 +19,9 @@ pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
     moves.chain(files).collect()
 }
 
-/// The hunks that turn `before` into `after`, without credentials or anything that could steer a terminal.
+/// The hunks that turn `before` into `after`, with credentials masked and control characters escaped.
 fn hunks(before: &str, after: &str) -> String {
-    // A hunk may lack the line that shows a credential to be one.
+    // Mask before diffing, since a hunk may lack the context that identifies a credential.
     let (before, after) = (safe::lines(before), safe::lines(after));
     TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string()
 }

@@ -10,13 +10,13 @@ use crate::model::settings::Level;
 use crate::text::words::thousands;
 use crate::text::{Span, safe};
 
-/// How many bytes of a long line are shown before a span, and from its start on.
+/// How many bytes of a long line are shown before the start of a span, and after it.
 const BEFORE: usize = 40;
 const ONWARDS: usize = 90;
 
-/// More warnings of one kind than this, in one file or in all, teach a reader nothing new.
-const MOST_IN_FILE: usize = 5;
-const MOST_IN_ALL: usize = 15;
+/// The maximum number of warnings shown for one lint, in one file and in total. More would add nothing.
+const MAX_PER_FILE: usize = 5;
+const MAX_IN_TOTAL: usize = 15;
 
 pub fn render(findings: &[Finding], has_colour: bool) -> String {
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
@@ -26,11 +26,12 @@ pub fn render(findings: &[Finding], has_colour: bool) -> String {
     for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
         let mut here: BTreeMap<&str, usize> = BTreeMap::new();
         for finding in of_file.iter().filter(|finding| finding.level != Level::Info) {
-            let ((shown, hidden), shown_here) =
-                (counts.entry(finding.lint.id).or_default(), here.entry(finding.lint.id).or_default());
-            if finding.level == Level::Error || (*shown < MOST_IN_ALL && *shown_here < MOST_IN_FILE) {
+            let (shown, hidden) = counts.entry(finding.lint.id).or_default();
+            let shown_here = here.entry(finding.lint.id).or_default();
+            if finding.level == Level::Error || (*shown < MAX_IN_TOTAL && *shown_here < MAX_PER_FILE) {
                 text += &(render_one(&renderer, finding) + "\n\n");
-                (*shown, *shown_here) = (*shown + 1, *shown_here + 1);
+                *shown += 1;
+                *shown_here += 1;
             } else {
                 *hidden += 1;
             }
@@ -43,19 +44,20 @@ pub fn render(findings: &[Finding], has_colour: bool) -> String {
     for finding in findings.iter().filter(|finding| finding.level == Level::Info) {
         infos.entry(finding.lint.id).or_insert((finding, 0)).1 += 1;
     }
-    text.extend(infos.values().map(|(first, count)| fold(&renderer, first, *count) + "\n"));
+    text.extend(infos.values().map(|(first, count)| summarize_infos(&renderer, first, *count) + "\n"));
     if !more.is_empty() {
         text += &format!("Not shown: {}. ", more.join(", "));
     }
-    match !more.is_empty() || infos.values().any(|(_, count)| *count > 1) {
-        true => text + "`--format concise` lists them all.\n\n",
-        false if infos.is_empty() => text,
-        false => text + "\n",
+    if !more.is_empty() || infos.values().any(|(_, count)| *count > 1) {
+        text += "`--format concise` lists them all.\n\n";
+    } else if !infos.is_empty() {
+        text += "\n";
     }
+    text
 }
 
 /// One line for all `count` infos of a lint.
-fn fold(renderer: &Renderer, first: &Finding, count: usize) -> String {
+fn summarize_infos(renderer: &Renderer, first: &Finding, count: usize) -> String {
     let others = if count > 1 { format!(" and {} more", thousands(count - 1)) } else { String::new() };
     let line = format!("{}:{}{others}: {}", first.location.path, first.location.line(), first.message);
     let title = Kind::INFO.secondary_title(safe::line(&line).into_owned()).id(first.lint.id);
@@ -69,19 +71,20 @@ fn render_one(renderer: &Renderer, finding: &Finding) -> String {
     let path = safe::line(&location.path);
     if location.is_whole_file || location.content.text.is_empty() {
         // Indented as if there were a margin of line numbers.
-        let group = group.element(Origin::path(path).line(line)).elements(remarks(finding));
+        let group = group.element(Origin::path(path).line(line)).elements(notes_and_help(finding));
         return renderer.render(&[group]).replace('\n', "\n ");
     }
     let (text, marked) = excerpt(location);
     let shown_column = text[..marked.start].chars().count() + 1;
     let snippet = Snippet::source(text).path(&*path).line_start(line).annotation(AnnotationKind::Primary.span(marked));
-    let rendered = renderer.render(&[group.element(snippet).elements(remarks(finding))]);
+    let rendered = renderer.render(&[group.element(snippet).elements(notes_and_help(finding))]);
     // The renderer counts columns in the excerpt, which may have lost the start of its line.
     rendered.replacen(&format!("{path}:{line}:{shown_column}\n"), &format!("{path}:{line}:{column}\n"), 1)
 }
 
-fn remarks(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
-    let related = finding.related.iter().map(|(at, label)| format!("{label}: {}:{}", at.path, at.line()));
+fn notes_and_help(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
+    let related =
+        finding.related.iter().map(|(location, label)| format!("{label}: {}:{}", location.path, location.line()));
     let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(safe::line(&note).into_owned()));
     let name = |is_safe| if is_safe { "fix" } else { "unsafe fix" };
     notes.chain(
@@ -89,7 +92,7 @@ fn remarks(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
     )
 }
 
-/// The first line of a location, cut to a readable width and fit to be shown, and the span's place in that.
+/// The first line of a location, shortened and made safe to display, and the range of the span within it.
 fn excerpt(location: &Location) -> (String, Range<usize>) {
     let (text, line) = (&location.content.text, location.content.line_at(location.span.start));
     let clamp = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
@@ -123,7 +126,7 @@ mod tests {
     #[test]
     fn the_infos_of_a_lint_are_one_line_after_the_warnings() {
         let fixture = crate::testing::Fixture::new("@@ .roo/rules/a.md\n@@ .roo/rules/b.md\n@@ .roorules\nUse tabs.\n");
-        let text = super::render(&crate::lint::check(&fixture.workspace(), &<_>::default()), false);
+        let text = super::render(&crate::lint::check(&fixture.workspace(), &Default::default()), false);
         let folded = "\n\ninfo[empty-rule]: .roo/rules/a.md:1 and 1 more: this rule file is blank; Roo sends a heading with \
                       nothing under it\n`--format concise` lists them all.\n\n";
         assert!(text.starts_with("warning[shadowed-rules]") && text.ends_with(folded), "{text}");

@@ -9,7 +9,7 @@ use crate::model::settings::Level;
 use crate::text::words;
 
 /// GitHub refuses a run with more results.
-const MOST_RESULTS: usize = 25_000;
+const MAX_RESULTS: usize = 25_000;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ struct Run<'a> {
     results: Results<'a>,
 }
 
-/// Written one by one, since a tree of them all takes many times the memory of the text.
+/// Serializes the results one at a time, since a tree of all of them would take many times the memory of the text.
 struct Results<'a> {
     findings: Vec<&'a Finding>,
     lints: &'a [&'a Lint],
@@ -48,11 +48,11 @@ pub fn render(findings: &[Finding]) -> String {
     lints.dedup_by_key(|lint| lint.id);
     let rules: Vec<Value> = lints.iter().map(|lint| rule(lint)).collect();
     let mut kept: Vec<&Finding> = findings.iter().collect();
-    if kept.len() > MOST_RESULTS {
+    if kept.len() > MAX_RESULTS {
         kept.sort_by_key(|finding| std::cmp::Reverse(finding.level));
-        kept.truncate(MOST_RESULTS);
+        kept.truncate(MAX_RESULTS);
     }
-    let invocations = cut(findings).map(|remark| {
+    let invocations = truncation_note(findings).map(|remark| {
         json!([{ "executionSuccessful": true, "toolExecutionNotifications": [{ "message": message(&remark) }] }])
     });
     let log = Log {
@@ -68,10 +68,10 @@ pub fn render(findings: &[Finding]) -> String {
     serde_json::to_string_pretty(&log).unwrap_or_default() + "\n"
 }
 
-pub fn cut(findings: &[Finding]) -> Option<String> {
-    let [most, all] = [MOST_RESULTS, findings.len()].map(words::thousands);
-    (findings.len() > MOST_RESULTS)
-        .then(|| format!("GitHub takes {most} results, so only the gravest of {all} are listed"))
+pub fn truncation_note(findings: &[Finding]) -> Option<String> {
+    let [most, all] = [MAX_RESULTS, findings.len()].map(words::thousands);
+    (findings.len() > MAX_RESULTS)
+        .then(|| format!("GitHub takes {most} results, so only the most severe of {all} are listed"))
 }
 
 fn rule(lint: &Lint) -> Value {
@@ -89,7 +89,7 @@ fn result(finding: &Finding, lints: &[&Lint]) -> Value {
         .related
         .iter()
         .enumerate()
-        .map(|(id, (at, label))| json!({ "id": id, "physicalLocation": physical(at), "message": message(label) }));
+        .map(|(id, (location, label))| json!({ "id": id, "physicalLocation": physical(location), "message": message(label) }));
     json!({
         "ruleId": finding.lint.id,
         "ruleIndex": lints.iter().position(|lint| lint.id == finding.lint.id),
@@ -135,9 +135,9 @@ mod tests {
     #[test]
     fn past_the_limit_the_errors_stay() {
         let found = check(&Fixture::new("@@ .rooignore\n./a\n@@ .roomodes\n[").workspace(), &Selection::default());
-        let findings = [vec![found[0].clone(); super::MOST_RESULTS], vec![found[1].clone()]].concat();
+        let findings = [vec![found[0].clone(); super::MAX_RESULTS], vec![found[1].clone()]].concat();
         let text = super::render(&findings);
-        assert_eq!(text.matches("\"ruleId\"").count(), super::MOST_RESULTS);
-        assert!(text.contains("\"ruleId\": \"modes-syntax\"") && text.contains("only the gravest of 25,001"));
+        assert_eq!(text.matches("\"ruleId\"").count(), super::MAX_RESULTS);
+        assert!(text.contains("\"ruleId\": \"modes-syntax\"") && text.contains("only the most severe of 25,001"));
     }
 }

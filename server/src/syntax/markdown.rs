@@ -9,13 +9,13 @@ use crate::text::{BOM, Span};
 /// The maximum number of line endings and markup characters that are parsed. Each costs the parser up to 100 bytes.
 pub const MAX_MARKUP_CHARS: usize = 2_000_000;
 /// The maximum number of links that are kept. Each one causes a lookup on disk.
-pub const MOST_LINKS: usize = 50_000;
+pub const MAX_LINKS: usize = 50_000;
 
 #[derive(Debug, Default)]
 pub struct Markdown {
     pub links: Vec<Link>,
     pub blocks: Vec<CodeBlock>,
-    /// Where reading stopped, in a text with more than [`MAX_MARKUP_CHARS`] or [`MOST_LINKS`].
+    /// Where reading stopped, in a text with more than [`MAX_MARKUP_CHARS`] or [`MAX_LINKS`].
     pub unparsed_from: Option<usize>,
 }
 
@@ -97,8 +97,8 @@ pub fn parse(text: &str) -> Markdown {
         previous_end = span.end;
     }
     found.links.sort_by_key(|link| link.target_span);
-    found.unparsed_from = found.links.get(MOST_LINKS).map(|link| link.span.start).or(found.unparsed_from);
-    found.links.truncate(MOST_LINKS);
+    found.unparsed_from = found.links.get(MAX_LINKS).map(|link| link.span.start).or(found.unparsed_from);
+    found.links.truncate(MAX_LINKS);
     found
 }
 

@@ -50,12 +50,13 @@ pub fn assert_lint(lint: &Lint, text: &str) -> Checked {
     let fixture = Fixture::new(text);
     let findings = fixture.findings_of(lint);
     let describe = |finding: &Finding| {
-        let at = &finding.location;
-        let width = if at.is_whole_file { 1 } else { at.span.text(&at.content.text).chars().count().max(1) };
+        let location = &finding.location;
+        let width =
+            if location.is_whole_file { 1 } else { location.span.text(&location.content.text).chars().count().max(1) };
         (
-            at.path.clone(),
-            at.line(),
-            at.content.position(at.span.start, Unit::Char).column,
+            location.path.clone(),
+            location.line(),
+            location.content.position(location.span.start, Unit::Char).column,
             width,
             finding.full_message(),
         )

@@ -17,7 +17,7 @@ use crate::io::{self, Root};
 use crate::prompt::Options;
 use crate::workspace::Workspace;
 
-/// A [`Sandbox`] as the crate sees it.
+/// A [`Sandbox`] together with its [`Root`], for unit tests.
 pub struct Fixture {
     pub root: Root,
     sandbox: Sandbox,
@@ -50,7 +50,7 @@ impl Fixture {
 
     /// The files as they are now, without the home folder.
     pub fn workspace(&self) -> Workspace {
-        io::open(&self.root, None, Options::default(), <_>::default())
+        io::open(&self.root, None, Options::default(), Default::default())
     }
 }
 
@@ -65,7 +65,7 @@ pub fn assert_generated(path: &str, text: &str) {
     assert!(stored == text, "{path} is out of date; run `UPDATE=1 cargo test`");
 }
 
-/// What a script of `tests/differential` answers to `input`.
+/// Runs a script in `tests/differential` with `input`, and returns its output.
 pub fn ask_node(script: &str, input: &serde_json::Value) -> serde_json::Value {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/differential").join(script);
     let mut node = Command::new("node")

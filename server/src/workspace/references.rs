@@ -75,14 +75,15 @@ impl Workspace {
             bases.rotate_left(1);
         }
         let interpretations = link.interpretations().filter(|_| !link.is_file_url && !path::has_drive(&link.path));
-        let lead = |written, base| Candidate { written, base, target: path::normalize(&path::join(base, written)) };
-        let leads = interpretations.flat_map(|written| bases.iter().map(move |base| lead(written, base)));
-        leads.filter(|lead| !path::leaves_root(&lead.target)).collect()
+        let candidate =
+            |written, base| Candidate { written, base, target: path::normalize(&path::join(base, written)) };
+        let leads = interpretations.flat_map(|written| bases.iter().map(move |base| candidate(written, base)));
+        leads.filter(|candidate| !path::leaves_root(&candidate.target)).collect()
     }
 
     /// The first of [`Self::leads`] that exists.
     pub fn follow<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Option<Candidate<'a>> {
-        self.leads(document, reference).into_iter().find(|lead| self.exists_as_spelled(&lead.target))
+        self.leads(document, reference).into_iter().find(|candidate| self.exists_as_spelled(&candidate.target))
     }
 
     /// The file or folder that `link` points to, even if it is written as an absolute path.
@@ -90,7 +91,7 @@ impl Workspace {
         let absolute = || {
             link.interpretations().find_map(|file| self.below_root(file).filter(|file| self.kind_of(file).is_some()))
         };
-        self.follow(document, link).map(|lead| lead.target).or_else(absolute)
+        self.follow(document, link).map(|candidate| candidate.target).or_else(absolute)
     }
 
     /// Whether `link` is an absolute path that does not also work relative to the root.

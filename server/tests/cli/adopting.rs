@@ -77,7 +77,7 @@ fn a_baseline_leaves_out_old_findings_and_a_partial_one_keeps_the_rest() {
     sandbox.run(&["--check", "--write-baseline", "--deny-warnings"]).exits(0).says("Recorded 2 findings");
     sandbox.write(".roo/rules/a.md", "See [a](a1.md).\nSee [a](a2.md).").write(".roo/rules/b.md", "See [b](b2.md).");
     assert_eq!(sandbox.findings(&[]), [".roo/rules/a.md:2 dead-reference", ".roo/rules/b.md:1 dead-reference"]);
-    sandbox.run(&["--check"]).says("still lists 1 finding");
+    sandbox.run(&["--check"]).says("lists 1 finding that can no longer be found");
 
     sandbox.run(&["--check", "--write-baseline", ".roo/rules/b.md"]).exits(0);
     sandbox.run(&["--check", "--write-baseline", "--select", "secret"]).exits(0);

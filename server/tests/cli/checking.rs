@@ -8,7 +8,7 @@ const BRIEFING: &str = ".rooroo/tasks/ROO#TASK_20260105090000_A1B2/context.md";
 const KEY: &str = concat!("ghp_", "n5Rt8Wq2Zk7Vb3Jd9Xm4", "Lc6Fg1Hp0Ys8Ne2U");
 
 #[test]
-fn good_workspaces_get_no_remark() {
+fn good_workspaces_have_no_findings() {
     Sandbox::sample("clean").assert_clean();
     Sandbox::sample("team").assert_clean();
 }
@@ -100,7 +100,7 @@ fn a_finished_briefing_is_checked_when_it_is_named() {
 }
 
 #[test]
-fn no_format_repeats_a_secret_or_steers_the_terminal() {
+fn no_format_prints_a_secret_or_a_control_code() {
     let sandbox = Sandbox::empty();
     sandbox
         .write(".roo/mcp.json", json!({"mcpServers": {"a": {"command": "a", "env": {"A": KEY, "B": 1}}}}).to_string());

@@ -2,7 +2,6 @@
 
 use crate::common::Sandbox;
 
-/// A command's arguments are built late, and a doc comment on one of their structs would replace its summary then.
 #[test]
 fn each_command_opens_its_help_with_the_summary_that_lists_it() {
     let sandbox = Sandbox::new("");
@@ -14,4 +13,20 @@ fn each_command_opens_its_help_with_the_summary_that_lists_it() {
         let help = sandbox.run(&[names.split(',').next().unwrap(), "-h"]).exits(0).out;
         assert!(help.starts_with(summary.trim()), "{names}: {help}");
     }
+}
+
+#[test]
+fn an_option_for_fixes_says_what_else_it_needs() {
+    let sandbox = Sandbox::new("@@ .roo/rules/a.md\nUse tabs.\n");
+    sandbox.run(&["--check", "--unsafe-fixes"]).exits(0).says("`--unsafe-fixes` needs `--fix`");
+    sandbox.run(&["--unsafe-fixes"]).exits(2).says("needs `--check` and `--fix`");
+    sandbox.run(&["--fix"]).exits(2).says("needs `--check`");
+    assert!(!sandbox.run(&["--check", "--diff", "--unsafe-fixes"]).exits(0).err.contains("needs"));
+}
+
+#[test]
+fn the_summary_counts_infos_and_fixes() {
+    let mode = "{slug: a, name: A, roleDefinition: R., whenToUse: W., groups: [browser]}";
+    let sandbox = Sandbox::new(&format!("@@ .roomodes\ncustomModes: [{mode}]\n"));
+    sandbox.run(&["--check"]).exits(0).says("Checked 1 file: 1 info.").says("1 fixable with `--fix`.");
 }

@@ -66,7 +66,7 @@ fn everything_that_is_not_loaded_has_its_reason() {
             (".roo/skills-gone", "Zoo has no mode `gone`"),
             ("~/.roo/commands/fix.md", ".roo/commands/fix.md takes precedence"),
             (".roo/rules.md", "Zoo never reads .roo/rules.md; rules belong in .roo/rules/"),
-            (".claude/skills", "it is another agent's; Zoo reads .roo/skills/ and .agents/skills/"),
+            (".claude/skills", "it belongs to another agent; Zoo reads .roo/skills/ and .agents/skills/"),
             ("~/AGENTS.md", "in the home folder, Zoo reads rules only from ~/.roo/rules/"),
             ("web/.roo/rules", "subfolder rules are switched off"),
             ("web/.roomodes", "Zoo reads it only where web/ itself is opened as the workspace"),
@@ -79,7 +79,7 @@ fn the_terminal_says_why_a_mode_cannot_and_how_it_is_picked() {
     let out = Sandbox::new(SHOP).run(&["inspect", "lead-dev"]).exits(0).out;
     let words = out.split_whitespace().collect::<Vec<_>>().join(" ");
     for wanted in [
-        "others read \"You lead\" mind it has no `whenToUse`",
+        "other modes see \"You lead\" note it has no `whenToUse`",
         "hands over to qa-bot",
         "edit no it has no `edit` group",
         "use MCP yes docs (d); without approval: find; disabled: wipe",

@@ -84,7 +84,7 @@ fn migrate_does_not_switch_on_what_the_home_folder_hides() {
 }
 
 #[test]
-fn migrate_leaves_nothing_to_remark() {
+fn migrate_leaves_no_findings() {
     let sandbox = Sandbox::sample("legacy");
     let before = sandbox.contents();
     sandbox.run(&["migrate", "--dry-run"]).exits(0).says("Would move .roorules-code to .roo/rules-code/01-roorules.md");

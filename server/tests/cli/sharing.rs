@@ -21,8 +21,8 @@ customModes: [{slug: qa, name: Q, roleDefinition: "You \u201ctest\u201d.", group
   four
 "#,
     );
-    let told = |sandbox: &Sandbox| sandbox.run(&["preview", "qa"]).exits(0).out;
-    let before = told(&from);
+    let preview = |sandbox: &Sandbox| sandbox.run(&["preview", "qa"]).exits(0).out;
+    let before = preview(&from);
     assert!(before.contains("“two”"));
     from.write(".roo/rules-qa/blank.md", "\n")
         .write(".roo/rules-qa/more/b.md", "B.")
@@ -32,7 +32,7 @@ customModes: [{slug: qa, name: Q, roleDefinition: "You \u201ctest\u201d.", group
     for text in [export.out.clone(), format!("\u{feff}{}", export.out.replace('\n', "\r\n"))] {
         let to = Sandbox::empty();
         to.write("qa.yaml", text).run(&["import", "qa.yaml"]).exits(0);
-        assert_eq!(told(&to), before);
+        assert_eq!(preview(&to), before);
         assert_eq!(to.run(&["export", "qa"]).out, export.out);
     }
     from.run(&["export", "code"]).exits(2).says("built in");
@@ -46,7 +46,11 @@ fn an_import_overwrites_only_by_force_and_deletes_nothing() {
         Sandbox::new(&format!("@@ .roomodes\n{modes}@@ .roo/rules-qa/a.md\nOld.\n@@ .roo/rules-qa/own.md\nOwn."));
     sandbox.write("in.json", export_of("qa", &[("rules-qa\\a.md", "New."), ("../out.md", "x"), ("/abs.md", "x")]));
     let before = sandbox.contents();
-    sandbox.run(&["import", "in.json"]).exits(2).says("has a mode `qa` already").says("a.md exists with another text");
+    sandbox
+        .run(&["import", "in.json"])
+        .exits(2)
+        .says("has a mode `qa` already")
+        .says("a.md exists with different content");
     sandbox.run(&["import", "in.json", "--force", "--dry-run"]).exits(0);
     assert_eq!(sandbox.contents(), before);
 

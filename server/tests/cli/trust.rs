@@ -9,13 +9,13 @@ const FIXABLE: &str =
 
 #[cfg(unix)]
 #[test]
-fn what_cannot_be_read_is_no_all_clear() {
+fn an_unreadable_file_fails_the_check() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
 
     let sandbox = Sandbox::new("@@ .roo/rules/deep/a.md\nA.\n@@ .roo/skills/a/notes/b.md\n@@ .roorules-code\nB.");
     let set_mode = |path, mode| fs::set_permissions(sandbox.path(path), fs::Permissions::from_mode(mode)).unwrap();
-    // Nothing is closed to root, and another user may not reach the build's folder.
+    // Root can read everything, and another user may not reach the build's folder.
     let program = sandbox.path("../roo-ls");
     assert!(
         std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_roo-ls")).arg(&program).status().unwrap().success()
@@ -80,7 +80,7 @@ fn a_fix_leaves_a_read_only_file_alone() {
 
 #[cfg(unix)]
 #[test]
-fn a_fix_does_not_part_hard_links() {
+fn a_fix_does_not_break_hard_links() {
     let sandbox = Sandbox::new(FIXABLE);
     fs::hard_link(sandbox.path(".roomodes"), sandbox.path("../twin")).unwrap();
     sandbox.run(&["--check", "--fix"]).exits(2).says("hard links");
@@ -98,7 +98,7 @@ fn a_write_sweeps_what_a_killed_writer_left_and_not_what_a_live_one_holds() {
 }
 
 #[test]
-fn reports_keep_to_what_their_readers_take() {
+fn reports_stay_within_githubs_limits() {
     let sandbox = Sandbox::new(&format!("@@ .rooignore\n{}", "*.{a,b}\n".repeat(11)));
     let sarif = sandbox.run(&["--check", "--format", "sarif"]).json();
     assert!(sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap().contains("`{{a,b}}`"));

@@ -1,4 +1,4 @@
-//! Compares the parsers with those of Roo, the npm package `yaml` and `JSON.parse`, on files with one slip each.
+//! Compares the parsers with those of Roo, the npm package `yaml` and `JSON.parse`, on files with one typo each.
 //! It is compiled as part of `syntax`, whose functions are not public. `docs/parsing.md` has the command.
 
 use serde_json::Value;
@@ -47,7 +47,7 @@ fn value(parsed: Parsed) -> Option<Value> {
     parsed.errors.is_empty().then(|| parsed.root.map_or(Value::Null, |root| root.to_json()))
 }
 
-/// The text around the slip.
+/// The text around the typo.
 fn context<'a>(seed: &str, text: &'a str) -> &'a str {
     let at = seed.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
     &text[text.floor_char_boundary(at.saturating_sub(30))..text.ceil_char_boundary(at + 20)]

@@ -12,7 +12,7 @@ use crate::isolation::EMPTY;
 use crate::sandbox::Sandbox;
 
 const MEMORY: libc::rlim_t = 1 << 30;
-/// Seconds of processor time. This is no target; it ends a run that would hang.
+/// Seconds of processor time. This is not a performance goal; it only ends a run that would hang.
 const PATIENCE: libc::rlim_t = 40;
 /// Seconds on the clock, for a run that would block.
 const ALARM: u32 = 600;
@@ -102,7 +102,7 @@ impl Sandbox {
         for (format, label) in formats {
             let report = self.check(&format!("--format {format}"));
             // A list that is cut says so, and still describes every lint.
-            let label = if report.contains("only the gravest") { r#""id": "_""# } else { label };
+            let label = if report.contains("only the most severe") { r#""id": "_""# } else { label };
             for code in codes {
                 assert!(report.contains(&label.replace('_', code)), "no {code} in the {format} report");
             }

@@ -6,7 +6,7 @@
 //! cargo test --release --test limits -- --ignored --nocapture --test-threads 1
 //! ```
 //!
-//! They judge verdicts. The time and memory of each run are printed for a reader. `ROO_LS` names another binary.
+//! They check results only, and print the time and memory of each run. `ROO_LS` names another binary.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::disallowed_methods)]

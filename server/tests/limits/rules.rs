@@ -7,7 +7,7 @@ const UNSEARCHED: &str = "dead-reference";
 const UNSEARCHED_FROM: &str = "references are not checked from here on";
 
 #[test]
-fn a_file_name_cannot_steer_a_terminal() {
+fn a_file_name_cannot_send_control_codes() {
     let workspace = Sandbox::with(".roo/rules/a\u{202e}\u{9b}.md", "");
     for format in ["pretty", "concise", "json", "sarif", "github"] {
         let report = workspace.exits(&format!("--check --format {format}"), 0);

@@ -25,7 +25,7 @@ heavy! {
         Sandbox::with(QUEUE, text).is_reported_and_fixed(BARE_TASK, BARE_TASK);
     }
 
-    fn scraps() {
+    fn fragments() {
         let assert_scraps = |unit: &str, codes: &[&str], status| {
             Sandbox::with(QUEUE, filled(unit)).write(LOG, filled(unit)).finds(codes).exits("queue repair", status);
         };

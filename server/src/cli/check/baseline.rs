@@ -10,51 +10,51 @@ use crate::snapshot::layout::BASELINE;
 use crate::text::{line_ending, path, words};
 use crate::workspace::Workspace;
 
-/// The part of a baseline that one check has a say in.
-pub struct Reach<'a> {
+/// The part of a workspace's baseline that one check covers, given its paths and its selection of lints.
+pub struct BaselineScope<'a> {
     pub target: &'a Target,
     pub workspace: &'a Workspace,
     pub selection: &'a Selection,
-    /// Whether that is all of it.
-    pub is_total: bool,
+    /// Whether the check covers the whole baseline.
+    pub is_everything: bool,
 }
 
-impl Reach<'_> {
-    fn holds(&self, entry: &Entry) -> bool {
-        self.is_total || (self.selection.includes(&entry.code) && self.target.covers(self.workspace, &entry.path))
+impl BaselineScope<'_> {
+    fn contains(&self, entry: &Entry) -> bool {
+        self.is_everything || (self.selection.includes(&entry.code) && self.target.covers(self.workspace, &entry.path))
     }
 
     fn file(&self) -> Outcome<String> {
         Ok(report::shown(BASELINE, self.target.root.text(), context::current()?.text()))
     }
 
-    /// Stops the check if the baseline cannot be used. One that `is_replaced` whole may be malformed.
-    pub fn vet(&self, is_replaced: bool) -> Outcome<()> {
+    /// Fails if the baseline cannot be used. A malformed one is accepted if it is about to be replaced completely.
+    pub fn require_usable(&self, is_replaced: bool) -> Outcome<()> {
         context::require_readable(self.workspace, BASELINE)?;
         match &Baseline::of(self.workspace).fault {
-            Some(Fault::Malformed(_)) if is_replaced && self.is_total => Ok(()),
+            Some(Fault::Malformed(_)) if is_replaced && self.is_everything => Ok(()),
             Some(fault) => Err(format!("{} {}", self.file()?, fault.describe()).into()),
             None => Ok(()),
         }
     }
 
     pub fn count_entries(&self) -> usize {
-        Baseline::of(self.workspace).entries.iter().filter(|entry| self.holds(entry)).count()
+        Baseline::of(self.workspace).entries.iter().filter(|entry| self.contains(entry)).count()
     }
 
-    /// Puts `findings` in the place of the entries within reach, and marks those that it records.
+    /// Replaces the covered entries with `findings`, and marks the findings that it records.
     pub fn write(&self, findings: &mut [Finding]) -> Outcome<()> {
         let (snapshot, old) = (&self.workspace.snapshot, Baseline::of(self.workspace));
-        let mut entries: Vec<Entry> = old.entries.iter().filter(|entry| !self.holds(entry)).cloned().collect();
+        let mut entries: Vec<Entry> = old.entries.iter().filter(|entry| !self.contains(entry)).cloned().collect();
         for finding in findings {
-            // The baseline is shared, and the user's own files are not.
+            // The baseline is shared with the team, so it must not list the user's global files.
             let is_ours = |entry: &Entry| !path::leaves_root(&entry.path) && !snapshot.is_in_home(&entry.path);
             let entry = Entry::of(finding).filter(is_ours);
             finding.is_baselined = entry.is_some();
             entries.extend(entry);
         }
         let (count, before) = (words::count(entries.len(), "finding"), snapshot.content(BASELINE));
-        // Without configuration, a new `.roo` would make a workspace of the folder.
+        // In a folder without configuration, creating `.roo` would turn it into a workspace.
         if entries.is_empty() && before.is_none() && (self.target.is_found || !self.target.root.is_configured()) {
             return Ok(());
         }

@@ -6,7 +6,7 @@ mod targets;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
-use baseline::Reach;
+use baseline::BaselineScope;
 use targets::Target;
 
 use super::{Failure, Outcome, Status, context, output};
@@ -23,9 +23,9 @@ use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
-  roo-ls --check                                    The workspace around this folder
+  roo-ls --check                                    Check the current workspace
   roo-ls --check .roomodes                          Report on one file only
-  roo-ls --check --recursive --statistics           How much there is to do in a monorepo
+  roo-ls --check --recursive --statistics           Count the findings in a monorepo
   roo-ls --check --write-baseline                   From now on, show only new findings
   roo-ls --check --fix --unsafe-fixes --diff        Show every fix without applying it
   roo-ls --check --deny-warnings --format github    In CI";
@@ -49,7 +49,7 @@ pub struct Arguments {
     #[arg(long)]
     deny_empty: bool,
 
-    /// Also check each workspace further down that git does not ignore
+    /// Also check every nested workspace that git does not ignore
     #[arg(long)]
     recursive: bool,
 
@@ -73,11 +73,11 @@ pub struct Arguments {
     #[arg(long, value_name = "CODE,…", value_delimiter = ',', value_parser = code)]
     ignore: Vec<&'static str>,
 
-    /// Apply the fixes whose intent is certain
+    /// Apply the safe fixes
     #[arg(long)]
     fix: bool,
 
-    /// With --fix or --diff: also the fixes that guess the intent
+    /// With --fix or --diff: also use the unsafe fixes, which guess what was intended
     #[arg(long)]
     unsafe_fixes: bool,
 
@@ -89,7 +89,7 @@ pub struct Arguments {
     #[arg(long)]
     home: bool,
 
-    /// Give the verdicts of this program, whatever the settings name
+    /// Check for this program, overriding `target` in the settings
     #[arg(long = "target", value_enum, value_name = "PROGRAM")]
     program: Option<crate::target::Target>,
 }
@@ -99,24 +99,33 @@ fn code(typed: &str) -> Result<&'static str, String> {
 }
 
 impl Arguments {
-    /// The lints to run. What cannot be read is no finding here, but a failure of the check.
+    /// The lints to run. An unreadable file or baseline is not a finding here, but makes the check fail.
     fn selection(&self) -> Selection {
         let ignore = [&self.ignore[..], &[lint::UNREADABLE, lint::INVALID_BASELINE]].concat();
         Selection { select: self.select.clone(), ignore }
     }
 
-    fn reach<'a>(&self, target: &'a Target, workspace: &'a Workspace, selection: &'a Selection) -> Reach<'a> {
-        let is_total = target.is_whole() && self.select.is_empty() && self.ignore.is_empty();
-        Reach { target, workspace, selection, is_total }
+    fn baseline_scope<'a>(
+        &self,
+        target: &'a Target,
+        workspace: &'a Workspace,
+        selection: &'a Selection,
+    ) -> BaselineScope<'a> {
+        let is_everything = target.is_whole() && self.select.is_empty() && self.ignore.is_empty();
+        BaselineScope { target, workspace, selection, is_everything }
     }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    if arguments.unsafe_fixes && !arguments.fix && !arguments.diff {
+        output::warning("`--unsafe-fixes` needs `--fix` to apply the fixes, or `--diff` to show them");
+    }
     let mut report = Report::default();
     report.has_statistics = arguments.statistics;
     let mut patches = String::new();
     let mut waiting = VecDeque::from(targets::of(&arguments.paths)?);
-    let mut known: Vec<_> = waiting.iter().filter(|at| at.is_whole()).map(|at| at.root.clone()).collect();
+    let mut known: Vec<_> =
+        waiting.iter().filter(|target| target.is_whole()).map(|target| target.root.clone()).collect();
     while let Some(target) = waiting.pop_front() {
         let (workspace, findings) = check(&target, arguments, &mut report, &mut patches)?;
         let is_recursive = arguments.recursive || workspace.settings().recursive;
@@ -126,13 +135,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
             Vec::new()
         };
         if target.is_whole() && below.is_empty() && is_unconfigured(&workspace) {
-            let hint = if is_recursive { "" } else { ", and `--recursive` looks further down" };
+            let hint = if is_recursive { "" } else { ", and `--recursive` searches subfolders" };
             output::note(&format!("{} has no Roo configuration; `roo-ls init` starts one{hint}", target.root.text()));
         }
         for mut found in below {
             if !known.contains(&found.root) {
                 known.push(found.root.clone());
-                let named = waiting.iter().position(|other| other.root == found.root).and_then(|at| waiting.remove(at));
+                let named =
+                    waiting.iter().position(|other| other.root == found.root).and_then(|index| waiting.remove(index));
                 found.paths.extend(named.into_iter().flat_map(|other| other.paths));
                 waiting.push_back(found);
             }
@@ -163,7 +173,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Err(failure) => return Err(failure),
     }
     let fails = report.count(Level::Error) > 0 || (arguments.deny_warnings && report.count(Level::Warning) > 0);
-    report.cut(arguments.format).iter().for_each(|remark| output::note(remark));
+    if let Some(note) = report.truncation_note(arguments.format) {
+        output::note(&note);
+    }
     if arguments.deny_empty && report.is_blank() {
         return Err("there is no Roo configuration to check; name the folder that has it".to_owned().into());
     }
@@ -187,9 +199,9 @@ fn check(
     let options = Options { target: arguments.program, ..Options::default() };
     let open = || {
         let workspace = io::open(&target.root, arguments.home.then(Home::find), options.clone(), target.paths.clone());
-        context::vet_settings(&workspace, arguments.format)?;
+        context::require_valid_settings(&workspace, arguments.format)?;
         if !arguments.no_baseline {
-            arguments.reach(target, &workspace, &selection).vet(arguments.write_baseline)?;
+            arguments.baseline_scope(target, &workspace, &selection).require_usable(arguments.write_baseline)?;
         }
         Outcome::Ok(workspace)
     };
@@ -205,9 +217,9 @@ fn check(
     if arguments.diff {
         let current = context::current()?;
         *patches +=
-            &patch::of_plan(&converge(&workspace).plan, |at| report::shown(at, target.root.text(), current.text()));
+            &patch::of_plan(&converge(&workspace).plan, |file| report::shown(file, target.root.text(), current.text()));
     } else if arguments.fix {
-        // A file that a fix moves into view is read only by the next load, and may have something to fix itself.
+        // A file that a fix moves into place is read only on the next load, and may need fixes itself.
         for _ in 0..3 {
             let fixed = converge(&workspace);
             if fixed.plan.is_empty() {
@@ -216,7 +228,7 @@ fn check(
             target.root.apply(&fixed.plan)?;
             report.fixed += fixed.count;
             if fixed.is_cut_short {
-                output::note("there is more to fix than one run takes on; run it again");
+                output::note("there is too much to fix in one run; run it again");
                 return Ok((workspace.with_snapshot(fixed.plan.snapshot), fixed.remaining));
             }
             workspace = open()?;
@@ -227,14 +239,14 @@ fn check(
 }
 
 fn is_unconfigured(workspace: &Workspace) -> bool {
-    let is_editors = |at: &str| path::is_within(layout::EDITOR_SETTINGS, at);
-    workspace.snapshot.entries().all(|(at, _)| is_editors(at))
+    let is_editors = |file: &str| path::is_within(layout::EDITOR_SETTINGS, file);
+    workspace.snapshot.entries().all(|(file, _)| is_editors(file))
 }
 
-/// The workspaces further down that the settings do not exclude.
+/// The nested workspaces that the settings do not exclude.
 fn below(target: &Target, workspace: &Workspace, report: &mut Report) -> Vec<Target> {
     let suppressions = Suppressions::new(workspace);
-    let (found, errors) = nested::below(&target.root, |at| suppressions.excludes(at));
+    let (found, errors) = nested::below(&target.root, |file| suppressions.excludes(file));
     errors.iter().for_each(|error| output::error(&error.to_string()));
     report.unread += errors.len();
     found.into_iter().map(Target::found).collect()
@@ -250,26 +262,27 @@ fn add_findings(
 ) -> Outcome<()> {
     findings.retain(|finding| target.covers(workspace, &finding.location.path));
     let selection = arguments.selection();
-    let reach = arguments.reach(target, workspace, &selection);
+    let baseline_scope = arguments.baseline_scope(target, workspace, &selection);
     if arguments.write_baseline {
-        reach.write(&mut findings)?;
+        baseline_scope.write(&mut findings)?;
     }
     if !arguments.no_baseline {
         let covered = findings.extract_if(.., |finding| finding.is_baselined).count();
         report.baselined += covered;
-        report.outdated += if arguments.write_baseline { 0 } else { reach.count_entries().saturating_sub(covered) };
+        report.outdated +=
+            if arguments.write_baseline { 0 } else { baseline_scope.count_entries().saturating_sub(covered) };
     }
     report.add(findings, target.root.text(), context::current()?.text());
     Ok(())
 }
 
-/// Adds to the report's counts, and names what was not checked or could not be read.
+/// Updates the report's file counts, and prints what was not checked or could not be read.
 fn count_files(workspace: &Workspace, target: &Target, findings: &[Finding], report: &mut Report) -> Outcome<()> {
     let current = context::current()?;
-    let shown = |at: &str| report::shown(at, target.root.text(), current.text());
+    let shown = |file: &str| report::shown(file, target.root.text(), current.text());
     let documents = || workspace.documents().iter().filter(|document| target.covers(workspace, &document.path));
     let has_log = workspace.snapshot.is_file(tasks::LOG) && target.covers(workspace, tasks::LOG);
-    // Nearly every repository has the editor's settings, with or without Roo.
+    // Nearly every repository has `.vscode/settings.json`, so that file alone does not count as configuration.
     if !target.is_whole() || !is_unconfigured(workspace) {
         report.files += documents().count() + usize::from(has_log);
     }
@@ -277,16 +290,16 @@ fn count_files(workspace: &Workspace, target: &Target, findings: &[Finding], rep
 
     let mut seen: Vec<&str> = documents().map(|document| &*document.path).collect();
     seen.extend(findings.iter().map(|finding| &*finding.location.path).chain([tasks::LOG, layout::BASELINE]));
-    for (at, cause) in workspace.unreadable() {
-        if target.covers(workspace, at) || target.paths.iter().any(|named| path::is_within(named, at)) {
-            output::error(&format!("cannot read {}: {cause}", shown(at)));
+    for (file, cause) in workspace.unreadable() {
+        if target.covers(workspace, file) || target.paths.iter().any(|named| path::is_within(named, file)) {
+            output::error(&format!("cannot read {}: {cause}", shown(file)));
             report.unread += 1;
-            seen.push(at);
+            seen.push(file);
         }
     }
-    let names = seen.into_iter().flat_map(|at| [at, workspace.snapshot.real_path(at)]);
+    let names = seen.into_iter().flat_map(|file| [file, workspace.snapshot.real_path(file)]);
     let seen: BTreeSet<&str> = names.flat_map(path::with_folders).collect();
-    for named in target.paths.iter().filter(|at| !at.is_empty() && !seen.contains(at.as_str())) {
+    for named in target.paths.iter().filter(|file| !file.is_empty() && !seen.contains(file.as_str())) {
         // A link to a file is checked under that file's name.
         if workspace.snapshot.entry(named).is_none() || !seen.contains(workspace.snapshot.real_path(named)) {
             output::note(&format!("{} was not checked: no workspace reads it", shown(named)));

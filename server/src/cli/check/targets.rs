@@ -11,22 +11,22 @@ use crate::snapshot::layout::{self, Base};
 use crate::text::path;
 use crate::workspace::Workspace;
 
-/// A workspace, and the paths in it that the report is limited to. The empty path is the whole of it.
+/// A workspace, and the paths in it that the report is limited to. The empty path means the whole workspace.
 pub struct Target {
     pub root: Root,
     pub paths: BTreeSet<String>,
-    /// Whether it was found below another, and not asked for.
+    /// Whether it was found by a recursive search, and not named by the user.
     pub is_found: bool,
-    has_ceded_rules: bool,
+    has_rules_read_by_parent: bool,
 }
 
 impl Target {
     fn named(root: Root, path: String) -> Self {
-        Self { root, paths: [path].into(), is_found: false, has_ceded_rules: false }
+        Self { root, paths: [path].into(), is_found: false, has_rules_read_by_parent: false }
     }
 
-    pub fn found(Nested { root, has_ceded_rules }: Nested) -> Self {
-        Self { is_found: true, has_ceded_rules, ..Self::named(root, String::new()) }
+    pub fn found(Nested { root, has_rules_read_by_parent }: Nested) -> Self {
+        Self { is_found: true, has_rules_read_by_parent, ..Self::named(root, String::new()) }
     }
 
     pub fn is_whole(&self) -> bool {
@@ -35,8 +35,9 @@ impl Target {
 
     pub fn covers(&self, workspace: &Workspace, file: &str) -> bool {
         let names = [file, workspace.snapshot.real_path(file)];
-        let is_named = |name: &str| path::with_folders(name).any(|at| self.paths.contains(at));
-        (self.is_whole() || names.into_iter().any(is_named)) && !(self.has_ceded_rules && is_subfolder_rule(file))
+        let is_named = |name: &str| path::with_folders(name).any(|prefix| self.paths.contains(prefix));
+        (self.is_whole() || names.into_iter().any(is_named))
+            && !(self.has_rules_read_by_parent && is_subfolder_rule(file))
     }
 }
 
@@ -51,25 +52,27 @@ pub fn of(paths: &[PathBuf]) -> Outcome<Vec<Target>> {
     let mut targets: Vec<Target> = Vec::new();
     let mut owners = Vec::new();
     for typed in paths {
-        let (root, path) = place(typed)?;
-        let (root, path) = hand_over(root, path, &mut owners);
+        let (root, path) = locate(typed)?;
+        let (root, path) = resolve_owner(root, path, &mut owners);
         match targets.iter_mut().find(|target| target.root == root) {
-            Some(target) => drop(target.paths.insert(path)),
+            Some(target) => {
+                target.paths.insert(path);
+            }
             None => targets.push(Target::named(root, path)),
         }
     }
-    // A search below one of the first may yet find one of the others.
+    // Check whole workspaces first, since a recursive search from one of them may find one of the others.
     targets.sort_by_key(|target| !target.is_whole());
     Ok(targets)
 }
 
-/// The nearest workspace of a typed path, and its path there.
-fn place(typed: &Path) -> Outcome<(Root, String)> {
+/// The nearest workspace of a path that the user typed, and the path within it.
+fn locate(typed: &Path) -> Outcome<(Root, String)> {
     fs::symlink_metadata(typed).cannot("check", typed.display())?;
     let absolute = std::path::absolute(typed).cannot("check", typed.display())?;
-    // A path through `.roo` belongs to the folder above that, wherever a link may lead from there.
+    // A path through `.roo` belongs to the parent of that folder, wherever a link in it may lead.
     let is_configuration =
-        |at: &&Path| at.file_name().is_some_and(|name| layout::marks_workspace(&name.to_string_lossy()));
+        |prefix: &&Path| prefix.file_name().is_some_and(|name| layout::marks_workspace(&name.to_string_lossy()));
     let above = absolute.ancestors().filter(is_configuration).last().and_then(Path::parent);
     let root = match above {
         Some(above) if !absolute.ends_with("..") => Root::find(above)?,
@@ -80,9 +83,9 @@ fn place(typed: &Path) -> Outcome<(Root, String)> {
     Ok((root, path))
 }
 
-/// The same place in the workspace that reads it through `subfolder-rules`, if one does. Finding that out takes a
-/// search, so `owners` keeps the answers.
-fn hand_over(root: Root, path: String, owners: &mut Vec<(Root, Option<Root>)>) -> (Root, String) {
+/// Converts `path` to the parent workspace that reads it through `subfolder-rules`, if there is one. Finding that out
+/// takes a search, so `owners` caches the answers.
+fn resolve_owner(root: Root, path: String, owners: &mut Vec<(Root, Option<Root>)>) -> (Root, String) {
     let is_part = ["", layout::ROO].contains(&&*path) && !root.stands_alone();
     if !is_part && !is_subfolder_rule(&path) {
         return (root, path);

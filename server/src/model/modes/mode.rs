@@ -32,12 +32,12 @@ impl Source {
 
 /// The file and the node that define a custom mode.
 #[derive(Clone, Debug)]
-pub struct Definition {
+pub struct DefinitionSite {
     pub path: String,
     pub node: Node,
 }
 
-impl Definition {
+impl DefinitionSite {
     /// The mode's first line, given the text of its file.
     pub fn line(&self, content: &Content) -> usize {
         content.line_number(self.node.span.start)
@@ -57,7 +57,7 @@ pub struct Mode {
     /// The MCP servers that the mode may use. `None` allows all of them, and is the only value for Roo.
     pub allowed_mcp_servers: Option<Vec<String>>,
     pub source: Source,
-    pub site: Option<Definition>,
+    pub site: Option<DefinitionSite>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl Mode {
             groups: groups.collect(),
             allowed_mcp_servers: None,
             source,
-            site: Some(Definition { path: path.to_owned(), node: declared.node.clone() }),
+            site: Some(DefinitionSite { path: path.to_owned(), node: declared.node.clone() }),
         }
     }
 

@@ -16,7 +16,7 @@ use passage::Passage;
 
 use super::modes::ModesFile;
 use crate::snapshot::{Content, Role};
-use crate::syntax::markdown::{self, CodeBlock, MOST_LINKS};
+use crate::syntax::markdown::{self, CodeBlock, MAX_LINKS};
 use crate::text::Span;
 
 /// The files whose text Roo sends or loads as instructions.
@@ -31,7 +31,7 @@ pub struct References {
     pub blocks: Vec<CodeBlock>,
     /// Where the search for links and blocks stopped, in a text past the limits of [`markdown`].
     pub unparsed_from: Option<usize>,
-    /// Where the search for other references stopped, if the text has more than [`MOST_LINKS`] of one kind.
+    /// Where the search for other references stopped, if the text has more than [`MAX_LINKS`] of one kind.
     pub references_cut_at: Option<usize>,
     /// For a modes file, its text with the string fields converted to plain text.
     plain: Option<String>,
@@ -79,8 +79,8 @@ impl References {
         let passage = Passage::new(text, Span::new(span.start, self.unparsed_from.unwrap_or(span.end)), &blocks);
 
         let (mut words, mut slugs) = (words::find(&passage, &links), modes::find(&passage));
-        let mut files: Vec<_> = words.by_ref().take(MOST_LINKS.saturating_sub(self.files.len())).collect();
-        let mut modes: Vec<_> = slugs.by_ref().take(MOST_LINKS - self.modes.len()).collect();
+        let mut files: Vec<_> = words.by_ref().take(MAX_LINKS.saturating_sub(self.files.len())).collect();
+        let mut modes: Vec<_> = slugs.by_ref().take(MAX_LINKS - self.modes.len()).collect();
         let surplus = [words.next().map(|file| file.span.start), slugs.next().map(|mode| mode.span.start)];
         self.references_cut_at = surplus.into_iter().flatten().min();
 

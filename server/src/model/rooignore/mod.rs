@@ -11,7 +11,7 @@ use crate::snapshot::layout;
 use crate::text::{Span, is_blank, path, words};
 
 /// Each path is tried against every line, so only this many are read.
-pub const MOST_LINES: usize = 10_000;
+pub const MAX_LINES: usize = 10_000;
 
 /// The line that stops Roo from touching a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ pub fn unsupported_syntax(line: &str) -> Option<&'static str> {
 
 impl RooIgnore {
     pub fn parse(text: &str) -> Self {
-        let written = lines(text).take(MOST_LINES).map(|(number, _, line)| (Some(number), line));
+        let written = lines(text).take(MAX_LINES).map(|(number, _, line)| (Some(number), line));
         Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))))
     }
 
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_long_file_applies_from_its_first_line_to_its_last() {
-        let ignore = RooIgnore::parse(&(0..MOST_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>());
+        let ignore = RooIgnore::parse(&(0..MAX_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>());
         assert!(ignore.blocks("data/0.csv", false).is_some() && ignore.blocks("data/9999.csv", false).is_some());
     }
 }

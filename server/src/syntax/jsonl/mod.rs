@@ -78,8 +78,8 @@ impl Row {
             (_, Some((Filler::List, span))) => (span, "the file holds one object a line, with no list around them"),
             ([_, second, ..], _) => (*second, "several objects share this line"),
             ([only], _) if self.is_spread => (Span::new(only.start, only.start + 1), "this object spans several lines"),
-            (_, Some((Filler::Escape, span))) => (span, "a literal `\\n` stands where a line end was meant"),
-            (_, Some((Filler::Bom, span))) => (span, "a byte order mark stands amid the file"),
+            (_, Some((Filler::Escape, span))) => (span, "a literal `\\n` is written in place of a line break"),
+            (_, Some((Filler::Bom, span))) => (span, "there is a byte order mark in the middle of the file"),
             _ => return None,
         };
         Some((span, message.to_owned()))

@@ -48,7 +48,7 @@ mod tests {
     use crate::testing::Fixture;
 
     #[test]
-    fn a_path_inside_the_workspace_is_mended_safely() {
+    fn a_path_inside_the_workspace_is_fixed_safely() {
         let fixture = Fixture::new("@@ src/a.py\n@@ etc/app.conf\n");
         let (briefing, root) = (".rooroo/tasks/T/context.md", fixture.root.text());
         fixture.write(briefing, format!("[a]({root}/src/a.py#L2) <file://{root}/src/a.py> [b](/etc/app.conf)"));

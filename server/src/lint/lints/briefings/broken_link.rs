@@ -135,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn mends_the_path_and_keeps_the_place() {
+    fn fixes_the_path_and_keeps_the_place() {
         let fixture = "
 @@ .rooroo/plans/ROO#P_plan.md
 @@ docs/my guide.md

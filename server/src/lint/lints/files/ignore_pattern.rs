@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::rooignore::{self, MOST_LINES};
+use crate::model::rooignore::{self, MAX_LINES};
 use crate::text::{BOM, line_ending};
 
 declare_lint! {
@@ -27,13 +27,13 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if document.content.is_garbled() {
         return;
     }
-    if let Some((_, span, _)) = rooignore::lines(text).nth(MOST_LINES) {
-        let limit = words::thousands(MOST_LINES);
+    if let Some((_, span, _)) = rooignore::lines(text).nth(MAX_LINES) {
+        let limit = words::thousands(MAX_LINES);
         let message = format!("from here on the file is past the limit of {limit} lines, and roo-ls does not apply it");
         findings.add(document.at(span), message);
     }
     let mut has_blocked = false;
-    for (number, _, whole) in rooignore::lines(text).take(MOST_LINES) {
+    for (number, _, whole) in rooignore::lines(text).take(MAX_LINES) {
         let line = if number == 1 { whole.trim_start_matches(BOM) } else { whole };
         let span = Span::of(line, text);
         if line.trim_end().contains('\r') {

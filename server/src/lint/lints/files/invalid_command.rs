@@ -30,7 +30,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             unknown_mode(workspace, document, mode, "Roo will not switch", findings);
         }
     }
-    for (file, problem) in command::strays(&workspace.snapshot, layout::COMMANDS) {
+    for (file, problem) in command::misplaced_files(&workspace.snapshot, layout::COMMANDS) {
         findings.add(Location::file(workspace, file), problem.to_string());
     }
 }

@@ -38,7 +38,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
     }
     for (folder, _) in layout::SKILL_FOLDERS.iter().flat_map(|stem| skill::folders(&workspace.snapshot, "", stem)) {
-        for file in skill::strays(&workspace.snapshot, folder) {
+        for file in skill::misplaced_files(&workspace.snapshot, folder) {
             findings.add(Location::file(workspace, file), skill::misplaced_reason(folder)).stake(SKIPPED);
         }
     }
@@ -121,11 +121,11 @@ metadata:
     }
 
     #[test]
-    fn mends_a_name_and_a_mode() {
+    fn fixes_a_name_and_a_mode() {
         let fixture = crate::testing::Fixture::new(
             "@@ .roo/skills/a/SKILL.md\n---\nname: b\ndescription: A.\nmode: 'debugg'\n---\n",
         );
-        let mended = fixture.fix(&super::LINT).read(".roo/skills/a/SKILL.md");
-        assert!(mended.starts_with("---\nname: a\ndescription: A.\nmode: 'debug'\n---"), "{mended}");
+        let fixed = fixture.fix(&super::LINT).read(".roo/skills/a/SKILL.md");
+        assert!(fixed.starts_with("---\nname: a\ndescription: A.\nmode: 'debug'\n---"), "{fixed}");
     }
 }

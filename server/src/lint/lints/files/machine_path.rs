@@ -22,7 +22,7 @@ const HOMES: [&str; 5] = ["/Users/", "/home/", "/var/home/", "/mnt/c/Users/", "/
 const SHARED_USERS: [&str; 9] =
     ["Shared", "app", "appuser", "codespace", "gitpod", "linuxbrew", "node", "runner", "vscode"];
 /// Finding a fix needs lookups on disk, so only this many paths get one.
-const MOST_FIXES: usize = 200;
+const MAX_FIXES: usize = 200;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     // The global file belongs to one user, so it may have such paths.
@@ -43,7 +43,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             );
             let finding = findings.add(document.at(node.span), message).info_if(is_disabled || *is_private);
             count += 1;
-            let can_fix = count <= MOST_FIXES && !written.starts_with("file:");
+            let can_fix = count <= MAX_FIXES && !written.starts_with("file:");
             if can_fix && let Some(inside) = in_workspace(workspace, &whole, rest) {
                 let meant = format!("${{workspaceFolder}}/{inside}");
                 let meant = meant.trim_end_matches('/');
@@ -112,7 +112,7 @@ mod tests {
     }
 
     #[test]
-    fn a_path_into_another_checkout_is_mended() {
+    fn a_path_into_another_checkout_is_fixed() {
         for (argument, fixed) in [
             ("/home/ann/src/shop/tools/db.js", "${workspaceFolder}/tools/db.js"),
             (r"--script=D:\shop\tools\db.js", "--script=${workspaceFolder}/tools/db.js"),

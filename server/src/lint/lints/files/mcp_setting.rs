@@ -40,7 +40,7 @@ const ALLOW_LISTS: &str = "allow allowed allowedtools allowlist allowtools enabl
 /// Roo cuts the full name of a tool to this many characters.
 const MAX_TOOL_NAME_LEN: usize = 64;
 /// The maximum number of keys or variables that are checked in one server. No real server has more.
-const MOST_KEYS: usize = 1000;
+const MAX_KEYS: usize = 1000;
 
 /// Reports on one server.
 struct Server<'a> {
@@ -57,7 +57,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let mut server = Server { document, node: &entry.value, is_disabled: mcp::is_disabled(&entry.value), findings };
         server.check_name(entry, &mut taken);
         server.check_type();
-        entry.value.entries().iter().take(MOST_KEYS).for_each(|entry| server.check_key(entry));
+        entry.value.entries().iter().take(MAX_KEYS).for_each(|entry| server.check_key(entry));
         // A shell expands `${NAME}` in its arguments itself, so `args` is skipped for one.
         let program = path::name(entry.value.text("command").unwrap_or_default());
         let is_shell = ["sh", "bash", "zsh", "pwsh", "powershell"].contains(&program);
@@ -170,7 +170,7 @@ impl Server<'_> {
                 && self
                     .node
                     .get("env")
-                    .is_some_and(|env| env.entries().iter().take(MOST_KEYS).any(|entry| *entry.name == *name));
+                    .is_some_and(|env| env.entries().iter().take(MAX_KEYS).any(|entry| *entry.name == *name));
             if name == "workspaceFolder" || name.strip_prefix("env:").is_some_and(is_name) || is_passed_on {
                 continue;
             }

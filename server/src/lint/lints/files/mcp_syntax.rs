@@ -34,7 +34,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn reports_each_error_and_mends_it() {
+    fn reports_each_error_and_fixes_it() {
         let fixture = r#"
 @@ .roo/mcp.json
 // Ours

@@ -25,9 +25,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let codes = entries("lints").iter().map(|entry| &entry.key).chain(ignores.iter().flat_map(|e| e.value.items()));
         problems.extend(codes.filter_map(|code| Some((code.span, find(code.as_str().unwrap_or_default()).err()?))));
         let globs = ignores.iter().map(|entry| &entry.key).chain(items("exclude"));
-        let too_many = format!("there are more globs than the limit of {}", words::thousands(suppress::MOST_GLOBS));
-        problems.extend(globs.clone().nth(suppress::MOST_GLOBS).map(|glob| (glob.span, too_many)));
-        problems.extend(globs.take(suppress::MOST_GLOBS).filter_map(|glob| {
+        let too_many = format!("there are more globs than the limit of {}", words::thousands(suppress::MAX_GLOBS));
+        problems.extend(globs.clone().nth(suppress::MAX_GLOBS).map(|glob| (glob.span, too_many)));
+        problems.extend(globs.take(suppress::MAX_GLOBS).filter_map(|glob| {
             Some((glob.span, format!("this is not a valid glob: {}", suppress::glob(glob.as_str()?).err()?)))
         }));
     }

@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::syntax::markdown::{MAX_MARKUP_CHARS, MOST_LINKS};
+use crate::syntax::markdown::{MAX_LINKS, MAX_MARKUP_CHARS};
 
 declare_lint! {
     /// A file or a rules folder exceeds a limit of roo-ls, and was not read.
@@ -32,7 +32,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     crate::lint::lints::tasks::report_limits(workspace, findings);
     for document in workspace.documents().iter().filter(|document| document.role == Role::Briefing) {
         if let Some(at) = document.references().unparsed_from {
-            let [links, marks] = [MOST_LINKS, MAX_MARKUP_CHARS].map(words::thousands);
+            let [links, marks] = [MAX_LINKS, MAX_MARKUP_CHARS].map(words::thousands);
             let limit = format!("the limit of {links} links, or of {marks} line ends and Markdown marks");
             let message =
                 format!("from here on the briefing is past {limit}, and its links are not checked; shorten it");

@@ -47,7 +47,7 @@ mod tests {
         );
     }
     #[test]
-    fn suggests_the_nearest_code_and_spares_an_explanation() {
+    fn suggests_the_nearest_code_and_ignores_an_explanation() {
         let fixture = "
 @@ .roorules
 <!-- roo-ls: ignore[secret, empty-rules] -->

@@ -87,7 +87,7 @@ mod tests {
     use crate::testing::assert_lint;
 
     #[test]
-    fn removes_what_silences_nothing_and_spares_an_explanation() {
+    fn removes_what_silences_nothing_and_ignores_an_explanation() {
         let fixture = "
 @@ .roorules
 <!-- roo-ls: ignore[secret] -->

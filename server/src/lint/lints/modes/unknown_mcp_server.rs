@@ -14,13 +14,13 @@ declare_lint! {
 }
 
 /// The maximum number of comparisons between listed names and server names.
-const MOST_COMPARISONS: usize = 200_000;
+const MAX_COMPARISONS: usize = 200_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
     let mcp = workspace.snapshot.content(layout::MCP).map(|content| McpFile::of(content));
     let servers: Vec<&str> = mcp.iter().flat_map(|file| file.servers()).map(|server| &*server.name).collect();
-    let mut left = MOST_COMPARISONS / servers.len().max(1);
+    let mut left = MAX_COMPARISONS / servers.len().max(1);
     for mode in file.declared() {
         let Some(list) = mode.node.entry(SERVERS_KEY).filter(|list| !list.value.items().is_empty()) else { continue };
         // If the file does not load, its groups may be invalid and may be meant to include `mcp`.

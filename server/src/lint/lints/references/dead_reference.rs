@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::doubt::{self, Doubt};
 use crate::lint::prelude::*;
 use crate::model::references::{FileForm, FileReference};
-use crate::syntax::markdown::MOST_LINKS;
+use crate::syntax::markdown::MAX_LINKS;
 use crate::workspace::{Candidate, GitIgnore, PathKind};
 
 declare_lint! {
@@ -23,7 +23,7 @@ declare_lint! {
 }
 
 /// The maximum number of references to missing files that are examined, since each means reading the text around it.
-const MOST_MISSING: usize = 5_000;
+const MAX_MISSING: usize = 5_000;
 
 /// One document's references to one path that does not exist.
 struct Missing<'a> {
@@ -63,7 +63,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             findings.add(document.at(Span::at(at)), message).info();
         };
         if let Some(at) = references.references_cut_at.or(references.unparsed_from) {
-            give_up(at, MOST_LINKS, "in a file");
+            give_up(at, MAX_LINKS, "in a file");
         }
         let prose = references.prose(&document.content);
         for uses in by_path(&references.files).into_iter().filter(|uses| uses.iter().any(|at| doubt::looks_real(at))) {
@@ -74,8 +74,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             {
                 continue;
             }
-            if examined >= MOST_MISSING {
-                give_up(uses[0].span.start, MOST_MISSING, "that lead nowhere");
+            if examined >= MAX_MISSING {
+                give_up(uses[0].span.start, MAX_MISSING, "that lead nowhere");
                 break 'documents;
             }
             let doubts: Vec<_> = uses.iter().take(20).map(|at| (*at, doubt::about(prose, at))).collect();
@@ -184,7 +184,7 @@ mod tests {
     use crate::testing::assert_lint;
 
     #[test]
-    fn marks_each_target_once_and_mends_all_its_uses() {
+    fn marks_each_target_once_and_fixes_all_its_uses() {
         let fixture = "
 @@ src/io/safe.ts
 @@ docs/Style.md

@@ -23,8 +23,8 @@ const HEDGE: &str = "if|when|whenever|unless|whether|may|might|could|would|or|no
     instead|rather|deprecated|removed|deleted|delete|legacy|former*|previous*|old|renamed|moved|replaced|obsolete|\
     wrong|bad|incorrect|si|se|wenn|falls|nicht|não";
 const POINTING: &str = "see|read|follow|refer to|consult|defined in|described in|documented in|according to";
-const STAND_INS: &str = "foo*|bar|baz|qux|xyz|abc|xx*|nn*|yy*|path to|my|your*|some*|example*|sample|task id|taskid";
-/// These make a stand-in only of a name that has no other word.
+const PLACEHOLDERS: &str = "foo*|bar|baz|qux|xyz|abc|xx*|nn*|yy*|path to|my|your*|some*|example*|sample|task id|taskid";
+/// A name made only of these words is a placeholder.
 const GENERIC: &str = "x|name|filename|file|file1|file2|feature|module|component|componentname|new|other";
 /// What programs keep their state in.
 const DATA: [&str; 6] = ["json", "jsonl", "log", "csv", "db", "sqlite"];
@@ -75,7 +75,7 @@ pub fn about(prose: &str, reference: &FileReference) -> Option<Doubt> {
     claims_nothing.then_some(Doubt::NoClaim)
 }
 
-/// Whether the path is that of one file, and no pattern, stand-in or address.
+/// Whether the path names one real file, and is not a pattern, a placeholder or a web address.
 pub fn looks_real(reference: &FileReference) -> bool {
     let written = reference.interpretations().last().unwrap_or_default();
     let (stem, extension) = path::split_extension(path::name(written));
@@ -96,7 +96,7 @@ pub fn looks_real(reference: &FileReference) -> bool {
             || reference.looks_absolute()
             || written.contains("...")
             || written.contains(|c| "*?<>{}[]$%@\\…".contains(c)))
-        && !Words::of(&path::join(path::parent(written), stem)).has(STAND_INS)
+        && !Words::of(&path::join(path::parent(written), stem)).has(PLACEHOLDERS)
         && !Words::of(path::parent(written)).has(WORKING_FOLDERS)
         && !["My", "Your", "Some", "Foo"]
             .iter()

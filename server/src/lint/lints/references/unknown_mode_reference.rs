@@ -16,7 +16,7 @@ declare_lint! {
 }
 
 /// The maximum number of comparisons between unknown names and slugs.
-const MOST_COMPARISONS: usize = 1_000_000;
+const MAX_COMPARISONS: usize = 1_000_000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let references = document.references();
@@ -29,7 +29,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
     }
     let modes = workspace.modes();
-    for (name, uses) in unknown.into_iter().take(MOST_COMPARISONS / modes.all.len()) {
+    for (name, uses) in unknown.into_iter().take(MAX_COMPARISONS / modes.all.len()) {
         let slugs = modes.intended_slugs().chain(workspace.settings().known_modes.iter().map(String::as_str));
         let Some(meant) = words::nearest(name, slugs.filter(|slug| could_be_typo(name, slug))) else { continue };
         // Prose may refer to a mode by its display name.

@@ -30,7 +30,7 @@ const MIN_LEN: usize = 20;
 const LONG_LINE: usize = 25;
 const MIN_SHARED_LINES: usize = 5;
 /// The maximum number of lines compared in a file and in a prompt, which is far more than any model accepts.
-const MOST_LINES: usize = 100_000;
+const MAX_LINES: usize = 100_000;
 /// The maximum number of sources that are recorded for one line.
 const MAX_SOURCES_PER_LINE: usize = 8;
 
@@ -48,7 +48,7 @@ impl Digest {
         let mut long_lines = Vec::new();
         for line in lines(text).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty()) {
             line.hash(&mut whole);
-            if line.len() >= LONG_LINE && long_lines.len() < MOST_LINES {
+            if line.len() >= LONG_LINE && long_lines.len() < MAX_LINES {
                 // Ignore a list item's number, which changes when an item is added.
                 let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
                 let letters: String = item.chars().filter(|c| c.is_alphanumeric()).collect();
@@ -95,7 +95,7 @@ impl<'a> EarlierSources<'a> {
         let index = self.sources.len();
         // A further copy of the same text has nothing new to be compared with.
         if source.digest.whole.is_some_and(|whole| *self.by_whole.entry(whole).or_insert(index) == index) {
-            let lines = source.digest.long_lines.iter().take(MOST_LINES.saturating_sub(self.by_line.len()));
+            let lines = source.digest.long_lines.iter().take(MAX_LINES.saturating_sub(self.by_line.len()));
             self.by_line.reserve(lines.len());
             for line in lines {
                 let with_line = self.by_line.entry(*line).or_default();

@@ -18,7 +18,7 @@ declare_lint! {
 }
 
 /// The maximum number of possible imports that are checked, since each needs a lookup on disk.
-const MOST_IMPORTS: usize = 1000;
+const MAX_IMPORTS: usize = 1000;
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
@@ -27,7 +27,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(|text| text.contains('@'));
     let parts = spans.flat_map(prose_lines).flat_map(|line| line.splitn(if is_modes { usize::MAX } else { 1 }, "\\n"));
     let alone = parts.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == BOM || (is_modes && c == '"')));
-    for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MOST_IMPORTS) {
+    for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MAX_IMPORTS) {
         check_import(workspace, document, line, findings);
     }
     if document.role == Role::Command {

@@ -67,7 +67,7 @@ fn flag_length(run: &str) -> usize {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn spares_flags_and_right_to_left_text() {
+    fn ignores_flags_and_right_to_left_text() {
         let flag = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
         let fixture = format!(
             "@@ .roorules\n\u{2067}שלום\u{2069} {flag}\na\u{202e}b\u{202c}\n ^ U+202E\n{flag}\u{e0068}\n       ^ 1 tag character\n"

@@ -15,10 +15,8 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     for file in workspace.rules().sets().flat_map(|(_, set)| &set.files).filter(|file| file.folder.is_some()) {
         if !path::split_extension(path::name(&file.found_at)).1.eq_ignore_ascii_case("md") {
-            findings.add(
-                Location::file(workspace, &file.found_at),
-                "this is not a `.md` file, and Roo sends it all the same",
-            );
+            findings
+                .add(Location::file(workspace, &file.found_at), "this is not a `.md` file, but Roo sends it anyway");
         }
     }
 }

@@ -59,7 +59,7 @@ fn is_forbidding(before: &str) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn reads_quoted_text_and_spares_prohibitions() {
+    fn reads_quoted_text_and_ignores_prohibitions() {
         let fixture = r#"
 @@ .roomodes
 {"customModes": [{"slug": "a", "name": "A", "roleDefinition": "Never use apply_diff.", "groups": ["read"],

@@ -18,7 +18,7 @@ declare_lint! {
 }
 
 /// The maximum number of comparisons between unknown slugs and modes, made for suggestions.
-const MOST_COMPARISONS: usize = 1_000_000;
+const MAX_COMPARISONS: usize = 1_000_000;
 
 /// With this many unknown slugs, the modes are probably defined elsewhere.
 const MANY: usize = 4;
@@ -34,7 +34,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let unknown: Vec<_> =
         named.map(|(entry, slug, _)| (entry, slug)).filter(|(_, slug)| !workspace.knows_mode(slug)).collect();
 
-    let can_suggest = unknown.len() * workspace.modes().intended_slugs().count() <= MOST_COMPARISONS;
+    let can_suggest = unknown.len() * workspace.modes().intended_slugs().count() <= MAX_COMPARISONS;
     let place = |(entry, slug)| {
         let meant = if can_suggest { nearest_mode(workspace, slug) } else { None };
         Some((entry, slug, meant, Location::first_file(workspace, entry)?))

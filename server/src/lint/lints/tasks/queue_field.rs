@@ -116,7 +116,7 @@ experts: [m]
     }
 
     #[test]
-    fn mends_types_and_paths_where_the_meaning_shows() {
+    fn fixes_types_and_paths_where_the_meaning_shows() {
         let fixture = r#"
 @@ .roo/roo-ls.yaml
 experts: [m]

@@ -48,7 +48,7 @@ mod tests {
     use crate::testing::{Fixture, assert_lint};
 
     #[test]
-    fn mends_the_layout_and_leaves_what_is_broken() {
+    fn fixes_the_layout_and_leaves_what_is_broken() {
         let fixture = r#"
 @@ .rooroo/queue.jsonl
 []

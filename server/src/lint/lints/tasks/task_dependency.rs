@@ -2,7 +2,7 @@ use crate::lint::prelude::*;
 use crate::tasks::order;
 
 /// How many unknown ids get a suggestion, each of which looks at the whole queue.
-const MOST_HINTS: usize = 20;
+const MAX_HINTS: usize = 20;
 
 declare_lint! {
     /// A task's `depends_on` forms a cycle, or names a task that is in neither the queue nor the log.
@@ -25,7 +25,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let unknown = named.filter(|(_, (id, _))| queue.task(id).is_none() && workspace.log().history(id).is_none());
     for (count, (task, (id, span))) in unknown.enumerate() {
         let others = queue.ids().filter(|other| task.id() != Some(other));
-        let hint = if count < MOST_HINTS { words::did_you_mean(words::nearest(id, others)) } else { String::new() };
+        let hint = if count < MAX_HINTS { words::did_you_mean(words::nearest(id, others)) } else { String::new() };
         let (title, id) = (task.title(), words::excerpt(id, 80));
         findings.add(
             document.at(span),
