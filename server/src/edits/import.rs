@@ -138,7 +138,7 @@ fn conflicts(workspace: &Workspace, mode: &Imported) -> Vec<String> {
     let defined = site.map(|site| format!("{} has a mode `{}` already", site.path, mode.slug));
     let differing =
         mode.rules.iter().filter(|(file, text)| workspace.is_taken(file) && !has_content(workspace, file, text));
-    let differing = differing.map(|(file, _)| format!("{file} exists with different content"));
+    let differing = differing.map(|(file, _)| format!("{file} exists with another text"));
     let single = disabled_single_file(workspace, mode).map(|single| format!("its rules would switch {single} off"));
     defined.into_iter().chain(differing).chain(single).collect()
 }

@@ -42,20 +42,17 @@ enum Intended<'a> {
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
-    let in_rooroo = snapshot.children(".rooroo").filter(|(entry_path, _)| path::name(entry_path).starts_with("rules"));
+    let in_rooroo = snapshot.children(".rooroo").filter(|(item, _)| path::name(item).starts_with("rules"));
     let entries = snapshot.children("").chain(snapshot.children(".roo")).chain(in_rooroo);
-    for (entry_path, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
-        let is_empty = snapshot.content(entry_path).is_some_and(|content| is_blank(&content.text));
-        let meant = meant(workspace, entry_path, entry.is_folder())
-            .filter(|_| !is_empty && !is_linked_in(workspace, entry_path));
-        if let Some((meant, location)) =
-            meant.and_then(|meant| Some((meant, Location::first_file(workspace, entry_path)?)))
-        {
-            let (advice, fix) = advise(workspace, entry_path, &meant);
+    for (item, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
+        let is_empty = snapshot.content(item).is_some_and(|content| is_blank(&content.text));
+        let meant = meant(workspace, item, entry.is_folder()).filter(|_| !is_empty && !is_linked_in(workspace, item));
+        if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, item)?))) {
+            let (advice, fix) = advise(workspace, item, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
-            let problem = match layout::with_expected_case(entry_path) {
-                Some(_) => only_where_case_is_ignored(entry_path, slash),
-                None => format!("Roo never reads {entry_path}{slash}"),
+            let problem = match layout::with_expected_case(item) {
+                Some(_) => only_where_case_is_ignored(item, slash),
+                None => format!("Roo never reads {item}{slash}"),
             };
             let finding = findings.add(location, format!("{problem}; {advice}"));
             finding.info_if(matches!(meant, Intended::Cline)).fix = fix;
@@ -70,12 +67,10 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         findings.add(location, format!("{problem}; name it {}", path::name(read))).fix =
             Some(Fix::new_unsafe(format!("Rename it to {read}"), rename));
     }
-    for (entry_path, _) in snapshot.children(layout::MODES).filter(|(entry_path, _)| entry_path.ends_with(".json")) {
-        let wanted = format!("{}.yaml", entry_path.trim_end_matches(".json"));
-        findings
-            .add(Location::file(workspace, entry_path), "only `.yaml` and `.yml` files of .roo/modes/ are read")
-            .fix = tokens_at(workspace, entry_path, &wanted)
-            .map(|tokens| moves::merge(workspace, entry_path, &wanted, tokens));
+    for (item, _) in snapshot.children(layout::MODES).filter(|(item, _)| item.ends_with(".json")) {
+        let wanted = format!("{}.yaml", item.trim_end_matches(".json"));
+        findings.add(Location::file(workspace, item), "only `.yaml` and `.yml` files of .roo/modes/ are read").fix =
+            tokens_at(workspace, item, &wanted).map(|tokens| moves::merge(workspace, item, &wanted, tokens));
     }
     let skipped = super::sets_in_use(workspace)
         .flat_map(|(_, set)| &set.skipped)
@@ -88,30 +83,29 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
 }
 
-fn only_where_case_is_ignored(entry_path: &str, slash: &str) -> String {
-    format!("Roo reads {entry_path}{slash} only on a disk that ignores letter case, and so not on Linux")
+fn only_where_case_is_ignored(item: &str, slash: &str) -> String {
+    format!("Roo reads {item}{slash} only on a disk that ignores letter case, and so not on Linux")
 }
 
-/// Whether Roo does read `entry_path`, or something in it, through a link from elsewhere.
-fn is_linked_in(workspace: &Workspace, entry_path: &str) -> bool {
+/// Whether Roo does read `item`, or something in it, through a link from elsewhere.
+fn is_linked_in(workspace: &Workspace, item: &str) -> bool {
     workspace.snapshot.links().any(|(link, entry)| {
-        !path::is_within(link, entry_path)
-            && entry.real.as_deref().is_some_and(|real| path::is_within(real, entry_path))
+        !path::is_within(link, item) && entry.real.as_deref().is_some_and(|real| path::is_within(real, item))
     })
 }
 
-fn meant<'a>(workspace: &'a Workspace, entry_path: &'a str, is_folder: bool) -> Option<Intended<'a>> {
-    let (parent, name) = (path::parent(entry_path), path::name(entry_path));
+fn meant<'a>(workspace: &'a Workspace, item: &'a str, is_folder: bool) -> Option<Intended<'a>> {
+    let (parent, name) = (path::parent(item), path::name(item));
     let is_read = if is_folder {
-        layout::is_entered(entry_path)
+        layout::is_entered(item)
     } else {
-        Role::of(entry_path).is_some()
+        Role::of(item).is_some()
             && !(parent.is_empty() && layout::single_file_mode(name).flatten().is_some_and(|slug| slug.contains('.')))
     };
     // A `custom_modes.yaml` that the user has named or opened is checked as the global modes file.
     if is_read
         || (parent.is_empty() && !layout::is_of_interest(name))
-        || (entry_path == layout::GLOBAL_MODES_NAME && workspace.document_by_name(entry_path).is_some())
+        || (item == layout::GLOBAL_MODES_NAME && workspace.document_by_name(item).is_some())
     {
         return None;
     }
@@ -125,8 +119,8 @@ fn meant<'a>(workspace: &'a Workspace, entry_path: &'a str, is_folder: bool) -> 
     let as_file =
         |wanted| (DATA_EXTENSIONS.contains(&&*extension) && !is_backup(wanted)).then_some(Intended::Path(wanted));
     match (&*words::folded(stem), is_folder) {
-        (_, false) if is_misplaced(&workspace.snapshot, entry_path) => Some(Intended::Path(layout::ROOMODES)),
-        (_, true) if entry_path == layout::ZOO => Some(Intended::Zoo),
+        (_, false) if is_misplaced(&workspace.snapshot, item) => Some(Intended::Path(layout::ROOMODES)),
+        (_, true) if item == layout::ZOO => Some(Intended::Zoo),
         ("roomodes", true) => Some(Intended::Subagents),
         ("rooignore" | "zooignore" | "ignore", false) => as_file(layout::ROOIGNORE),
         ("mcp" | "mcpsettings" | "mcpservers" | "mcpconfig", false) if !extension.is_empty() => as_file(layout::MCP),
@@ -159,16 +153,13 @@ fn rules_for<'a>(workspace: &'a Workspace, stem: &'a str) -> Option<Option<&'a s
     known.or(as_written.filter(is_in_use)).map(Some)
 }
 
-fn advise(workspace: &Workspace, entry_path: &str, meant: &Intended<'_>) -> (String, Option<Fix>) {
+fn advise(workspace: &Workspace, item: &str, meant: &Intended<'_>) -> (String, Option<Fix>) {
     match *meant {
         Intended::Rules(mode) => {
             let folder = layout::for_mode(layout::RULES, mode);
             let advice =
-                if entry_path == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
-            (
-                advice,
-                super::is_in_use(workspace, mode).then(|| moves::into_rules(workspace, entry_path, mode)).flatten(),
-            )
+                if item == folder { "it must be a folder".into() } else { format!("rules belong in {folder}/") };
+            (advice, super::is_in_use(workspace, mode).then(|| moves::into_rules(workspace, item, mode)).flatten())
         }
         // Such a file is a whole system prompt, most of which Roo now writes itself, so there is no fix.
         Intended::SystemPrompt(name) => {
@@ -181,11 +172,8 @@ fn advise(workspace: &Workspace, entry_path: &str, meant: &Intended<'_>) -> (Str
             )
         }
         Intended::Path(wanted) => {
-            let tokens = tokens_at(workspace, entry_path, wanted);
-            (
-                format!("it belongs at {wanted}"),
-                tokens.map(|tokens| moves::merge(workspace, entry_path, wanted, tokens)),
-            )
+            let tokens = tokens_at(workspace, item, wanted);
+            (format!("it belongs at {wanted}"), tokens.map(|tokens| moves::merge(workspace, item, wanted, tokens)))
         }
         Intended::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
         Intended::Zoo => ("what it holds belongs in .roo/".into(), out_of_zoo(workspace)),
@@ -198,12 +186,12 @@ fn advise(workspace: &Workspace, entry_path: &str, meant: &Intended<'_>) -> (Str
 /// Moves each entry of `.zoo` to `.roo`, if all of them belong there.
 fn out_of_zoo(workspace: &Workspace) -> Option<Fix> {
     let (mut changes, mut tokens) = (Vec::new(), 0);
-    for (entry_path, entry) in workspace.snapshot.children(layout::ZOO) {
-        let to = path::join(layout::ROO, path::name(entry_path));
+    for (item, entry) in workspace.snapshot.children(layout::ZOO) {
+        let to = path::join(layout::ROO, path::name(item));
         let (added, fix) = match layout::mode_in(&to, layout::RULES).filter(|_| entry.is_folder()) {
-            Some(mode) => (moves::rule_tokens(workspace, entry_path)?, moves::into_rules(workspace, entry_path, mode)?),
+            Some(mode) => (moves::rule_tokens(workspace, item)?, moves::into_rules(workspace, item, mode)?),
             None if [layout::COMMANDS, layout::SKILLS, layout::MCP].contains(&&*to) => {
-                (tokens_at(workspace, entry_path, &to)?, moves::merge(workspace, entry_path, &to, 0))
+                (tokens_at(workspace, item, &to)?, moves::merge(workspace, item, &to, 0))
             }
             None => return None,
         };
@@ -213,17 +201,15 @@ fn out_of_zoo(workspace: &Workspace) -> Option<Fix> {
     Some(Fix::new_unsafe(crate::lint::fix::adding("Move its files into .roo/", tokens), changes))
 }
 
-/// The tokens that `entry_path` would add if moved to `wanted`. `None` unless it is valid content for that place.
-fn tokens_at(workspace: &Workspace, entry_path: &str, wanted: &str) -> Option<usize> {
-    let content = || moves::read(workspace, entry_path).filter(|content| content.misencoding().is_none());
+/// The tokens that `item` would add if moved to `wanted`. `None` unless it is valid content for that place.
+fn tokens_at(workspace: &Workspace, item: &str, wanted: &str) -> Option<usize> {
+    let content = || moves::read(workspace, item).filter(|content| content.misencoding().is_none());
     match wanted {
         layout::COMMANDS => Some(0),
-        layout::SKILLS => Some(moves::skill_tokens(workspace, entry_path)),
+        layout::SKILLS => Some(moves::skill_tokens(workspace, item)),
         layout::MCP => McpFile::of(&*content()?).loads().then_some(0),
         layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
-        layout::ROOIGNORE => {
-            content().filter(|_| path::split_extension(path::name(entry_path)).1.is_empty()).map(|_| 0)
-        }
+        layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(item)).1.is_empty()).map(|_| 0),
         _ => {
             let file = ModesFile::read(wanted, &content()?).for_target(workspace.target());
             (!file.modes.is_empty()).then(|| file.modes.iter().map(|mode| tokens_of(mode)).sum())
