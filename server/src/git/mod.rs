@@ -1,22 +1,31 @@
-//! Asks `git` about a workspace, and gives a task a worktree of its own.
+//! Everything that roo-ls asks of `git`: old revisions, change tracking and undo, worktrees, and landing.
+//!
+//! Nothing here trusts a file that an agent could have written. After an agent has run, git is always given the user's
+//! own git directory explicitly, so a worktree's `.git` file or a nested repository's configuration cannot make it run
+//! a program.
 
 #![allow(clippy::disallowed_methods)]
 
-mod baseline;
+mod branches;
+mod collect;
 mod command;
-mod furnish;
+mod copy;
 mod index;
-mod ledger;
+mod landing;
 mod repository;
 mod revision;
-mod submodules;
-mod task_folder;
+mod scanner;
+mod tracker;
+mod undo;
 mod worktree;
 
-pub use baseline::{Baseline, Work};
-use command::command;
-pub use command::run;
-pub use ledger::{Change, Ledger};
-pub use repository::{Advance, Repository};
+pub use branches::BranchWork;
+pub use collect::{Collected, Mishap, Workbench};
+pub use command::{Error, GitDirs};
+pub use landing::Advance;
+pub use repository::Repository;
 pub use revision::{check_out, commit, ignored_files, merge_base};
-pub use worktree::{Furnished, Worktree};
+pub use scanner::change_time;
+pub use tracker::{Baseline, Change, ChangeTracker};
+pub use undo::{Undo, undo};
+pub use worktree::{Staged, Worktree};

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use tempfile::TempDir;
 
-use super::{command, run};
+use super::command::{command, run};
 use crate::io::{Context, Error, Result, Root};
 use crate::snapshot::{layout, limits};
 use crate::text::path;
@@ -118,7 +118,7 @@ fn list(root: &Root, repository: &str, commit: &str) -> Result<Vec<Blob>> {
 
 /// Hands over the bytes of each blob, cut just past the size at which the loader refuses a file anyway.
 fn extract(root: &Root, blobs: &[Blob], mut each: impl FnMut(&Blob, Vec<u8>) -> Result<()>) -> Result<()> {
-    let mut git = command(root)?;
+    let mut git = command(root.path())?;
     git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = git.spawn().cannot("start", "git")?;
     let (mut stdin, stdout) =

@@ -17,6 +17,7 @@ pub mod queue;
 mod read;
 mod root;
 pub mod scratch;
+pub mod start_records;
 mod subfolders;
 pub mod transcripts;
 pub mod walk;

@@ -1,23 +1,31 @@
-//! Temporary files outside the workspace. They hold the user's own text, which is nobody else's to read.
+//! Temporary files and folders. Those outside the workspace hold the user's own text, so only the user may read them.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-pub use tempfile::TempPath;
 
 use super::{Context, Result, Root, busy};
 use crate::tasks::ids;
 
-/// A file that goes when it is dropped.
-pub fn file(prefix: &str, text: &str) -> Result<TempPath> {
-    let mut file =
-        tempfile::Builder::new().prefix(prefix).suffix(".md").tempfile().cannot("create", "a temporary file")?;
-    file.write_all(text.as_bytes()).cannot("write", "a temporary file").map(|()| file.into_temp_path())
+/// How the name of a file starts and ends while it is being written beside the one that it will replace. Roo skips this
+/// ending, so a leftover in a rules folder is never sent.
+const STAGED: (&str, &str) = (".roo-ls-", ".tmp");
+
+pub fn staged_file_builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(STAGED.0).suffix(STAGED.1);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
 }
 
-/// A private folder that goes, with all in it, when it is dropped.
+pub fn is_staged_file(name: &str) -> bool {
+    name.starts_with(STAGED.0) && name.ends_with(STAGED.1)
+}
+
+/// A private folder that is deleted with its contents when it is dropped.
 pub struct PrivateDir(PathBuf);
 
 impl PrivateDir {
@@ -28,7 +36,7 @@ impl PrivateDir {
         dunce::canonicalize(builder.prefix(prefix).tempdir()?.keep()).map(Self)
     }
 
-    /// One of a workspace's runner, which the next runner can [`sweep`] away. `purpose` is one word.
+    /// A folder of a workspace's runner, named so that the next runner can [`sweep`] it away. `purpose` is one word.
     pub fn new(root: &Root, purpose: &str) -> Result<Self> {
         Self::named(&prefix(root, purpose)).cannot("create a folder in", std::env::temp_dir().display())
     }
@@ -58,11 +66,19 @@ fn prefix(root: &Root, purpose: &str) -> String {
     format!("roo-ls-{:08x}-{purpose}-", ids::checksum(root.text()))
 }
 
-/// Removes the folders that killed runners of this workspace made for one of `purposes`. Only its runner may ask.
+/// Removes the folders that killed runners of this workspace made for one of `purposes`. Only its runner may call this.
 pub fn sweep(root: &Root, purposes: &[&str]) {
-    for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
-        purposes.iter().for_each(|purpose| drop(PrivateDir::adopt(root, purpose, &entry.path())));
+    for entry in temporary_entries() {
+        for purpose in purposes {
+            drop(PrivateDir::adopt(root, purpose, &entry));
+        }
     }
+}
+
+/// What is in the system's temporary folder.
+pub fn temporary_entries() -> impl Iterator<Item = PathBuf> {
+    let entries = dunce::canonicalize(std::env::temp_dir()).and_then(fs::read_dir);
+    entries.into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// Removes a folder with all in it, also with what git and some package managers leave read-only.
@@ -105,4 +121,13 @@ pub fn write_read_only(file: &Path, text: &str) -> io::Result<()> {
     }
     // `persist` would make it writable there.
     busy::patiently(|| fs::rename(&new, file))
+}
+
+/// Creates an empty folder or file, with the folders above it, unless something is there.
+pub fn ensure_exists(path: &Path, is_folder: bool) -> io::Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    fs::create_dir_all(if is_folder { path } else { path.parent().unwrap_or(path) })?;
+    if is_folder { Ok(()) } else { fs::write(path, "") }
 }

@@ -12,7 +12,7 @@ use crate::syntax::jsonl;
 use crate::tasks::{TRANSCRIPTS, ids};
 use crate::text::Page;
 
-/// Past this, a task's oldest turns go.
+/// A task's oldest turns are deleted once its transcripts are larger than this.
 const TASK_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -26,18 +26,17 @@ pub struct Writer(File);
 
 impl Writer {
     pub fn begin(root: &Root, task_id: &str) -> Result<Self> {
-        let (folder, ignore) =
-            (root.writable(&folder_of(task_id))?, root.writable(&format!("{TRANSCRIPTS}/.gitignore"))?);
+        create_ignored_folder(root, TRANSCRIPTS)?;
+        let folder = root.writable(&folder_of(task_id))?;
         let create = || {
             fs::create_dir_all(&folder)?;
-            // Whoever wants transcripts in git writes something else into it.
-            if !fs::metadata(&ignore).is_ok_and(|found| found.len() > 0) {
-                fs::write(ignore, "*\n")?;
-            }
-            let (earlier, mut size) = (turns(root, task_id), 0);
+            let earlier = turns(root, task_id);
+            let mut size = 0;
             for (_, file) in earlier.iter().rev() {
                 size += fs::symlink_metadata(file)?.len();
-                (size > TASK_BYTES).then(|| fs::remove_file(file)).transpose()?;
+                if size > TASK_BYTES {
+                    fs::remove_file(file)?;
+                }
             }
             let number = earlier.last().map_or(1, |(last, _)| last.saturating_add(1));
             File::create_new(folder.join(format!("{number}.jsonl")))
@@ -48,6 +47,15 @@ impl Writer {
     pub fn add(&mut self, step: &Step) -> Result<()> {
         self.0.write_all((jsonl::to_line(step) + "\n").as_bytes()).cannot("write to", TRANSCRIPTS)
     }
+}
+
+/// Creates a folder with a `.gitignore` that keeps it out of git. Whoever wants it in git writes something else there.
+pub fn create_ignored_folder(root: &Root, folder: &str) -> Result<()> {
+    let ignore = root.writable(&format!("{folder}/.gitignore"))?;
+    if fs::metadata(&ignore).is_ok_and(|found| found.len() > 0) {
+        return Ok(());
+    }
+    fs::create_dir_all(root.writable(folder)?).and_then(|()| fs::write(ignore, "*\n")).cannot("write to", folder)
 }
 
 /// The turns that are kept of a task, each with its number.

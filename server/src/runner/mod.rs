@@ -1,26 +1,47 @@
-//! Has `roo` do the work: a scheduler that alone owns the queue, and jobs that each have a folder and report events.
+//! Has `roo` do the work.
+//!
+//! A task, a plan and a round of a loop each become an `Assignment`. `attempt` takes it through a `Checkout` to an
+//! `Outcome`, and `Runner::settle` puts that in the log, in the queue and on the screen.
 
 #![allow(clippy::disallowed_methods)]
 
 mod agent;
+mod assignment;
+mod attempt;
 mod chat;
-mod console;
-mod front;
+mod checkout;
+mod commands;
+mod editor;
+mod guard;
 mod job;
 mod outcome;
+mod permissions;
+mod place;
 mod plan;
 mod process;
+mod prompt;
+mod recovery;
 mod redact;
-mod rounds;
+mod reporter;
+mod sandbox;
 mod scheduler;
+mod scripts;
 mod session;
-mod telling;
+mod settle;
+mod status;
+mod summary;
 
-pub use agent::program::DEFAULT as DEFAULT_PROGRAM;
-#[cfg(fuzzing)]
-pub use agent::report::ExpertReport;
-pub use console::Console;
-pub use front::Runner;
-pub use outcome::Outcome;
+pub use agent::DEFAULT_PROGRAM;
+pub use chat::chat;
+pub use editor::Handed;
+pub use outcome::Exit;
+pub use reporter::{Console, Level};
 pub use scheduler::Request;
 pub use session::{Options, Session};
+pub use settle::Runner;
+pub use status::attention;
+#[cfg(fuzzing)]
+pub use {
+    agent::report::Report,
+    redact::{Redactor, Unredacted},
+};

@@ -1,43 +1,80 @@
-//! How work ends.
+//! How a piece of work ends, and how a command does.
 
-use crate::io::Error;
+use super::agent::report::Report;
+use crate::tasks::log::Question;
+use crate::{git, io};
 
-/// How a command ended. Of several, the last in this order counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// How the work on a task, a plan or a round of a loop ended.
 pub enum Outcome {
-    #[default]
-    Done,
-    /// A person has to decide.
-    Undecided,
-    Failed,
-    /// A failure of I/O or of the set-up, which has been told.
-    Unusable,
-    Signalled(u8),
+    /// The work is finished, and verified if there is anything to verify it with.
+    Done(Report),
+    Failed(Report),
+    /// Another agent is to go on: a round did not make the completion promise, or verification failed with `failure`.
+    Unfinished {
+        answer: String,
+        failure: Option<String>,
+    },
+    Question(Question),
+    Stopped(Stop),
 }
 
-/// Why work ended without a report.
+/// Why work ended without a report. A task that is stopped stays queued.
 #[derive(Clone, Debug)]
 pub struct Stop {
     pub cause: String,
     /// What to do about it; may be empty.
     pub advice: String,
-    pub outcome: Outcome,
-    /// Whether any other task would meet the same, so that even a run that keeps going ends.
-    pub is_final: bool,
+    pub exit: Exit,
+    pub scope: Scope,
+}
+
+/// What a [`Stop`] applies to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// This task, at the user's request. The run goes on.
+    Requested,
+    /// This task. The run goes on only with `--keep-going`.
+    Task,
+    /// Any other task would meet the same, so the run ends.
+    Run,
+}
+
+/// How a command ends. Of several, the last in this order counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Success,
+    /// A person has to decide.
+    NeedsPerson,
+    Failed,
+    /// A failure of I/O or of the set-up, which has been reported.
+    Error,
+    Signal(u8),
 }
 
 impl Stop {
     pub fn failure(cause: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { cause: cause.into(), advice: advice.into(), outcome: Outcome::Failed, is_final: false }
+        Self { cause: cause.into(), advice: advice.into(), exit: Exit::Failed, scope: Scope::Task }
     }
 
-    pub fn for_all(self) -> Self {
-        Self { is_final: true, ..self }
+    /// For an obstacle that only the user can clear away.
+    pub fn blocked(cause: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { exit: Exit::NeedsPerson, ..Self::failure(cause, advice) }
+    }
+
+    pub fn ending_the_run(self) -> Self {
+        Self { scope: Scope::Run, ..self }
     }
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self { outcome: Outcome::Unusable, ..Self::failure(format!("error: {error}"), "").for_all() }
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self { exit: Exit::Error, ..Self::failure(format!("error: {error}"), "").ending_the_run() }
+    }
+}
+
+impl From<git::Error> for Stop {
+    fn from(error: git::Error) -> Self {
+        io::Error::from(error).into()
     }
 }

@@ -1,12 +1,29 @@
-//! Keeps keys out of everything that is shown or logged. The agent's commands inherit its environment, so any text
-//! that comes back from it can hold one.
+//! Keeps keys out of everything that is shown, logged or passed on. The agent's commands inherit its environment, so any
+//! text that comes back from it can hold one.
 
-use crate::text::secrets;
+use crate::text::{secrets, words};
 
 /// Shorter values are ordinary words more often than keys.
 const SHORTEST: usize = 6;
 /// A shorter value, such as the password `postgres`, may stand in a text as a mere word.
 const UNMISTAKABLE: usize = 16;
+const MASK: &str = "********";
+
+/// Text from an agent or a command. It cannot be printed or cut short, which could leave half a key that nothing would
+/// recognise, until [`Redactor::redact`] has made a `String` of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Unredacted(String);
+
+impl Unredacted {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    /// The text with its keys, for parsing it.
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
@@ -26,10 +43,22 @@ impl Redactor {
         Self { known }
     }
 
+    pub fn redact(&self, text: &Unredacted) -> String {
+        self.hide(&text.0)
+    }
+
     /// `text` without the known keys, and without anything else that looks like one.
     pub fn hide(&self, text: &str) -> String {
-        let text = self.known.iter().fold(text.to_owned(), |text, key| text.replace(key, "********"));
+        let mut text = text.to_owned();
+        for key in &self.known {
+            text = text.replace(key, MASK);
+        }
         secrets::mask(&text).into_owned()
+    }
+
+    /// A user's text on one line of at most `most` characters, without keys.
+    pub fn excerpt(&self, text: &str, most: usize) -> String {
+        words::excerpt(&self.hide(text), most)
     }
 
     /// Whether `text` holds what can only be a key. It is then refused where masking would change its meaning.
@@ -40,7 +69,7 @@ impl Redactor {
     /// A command line without its keys, however short they are.
     pub fn hide_arguments(&self, arguments: &[String]) -> Vec<String> {
         let hide = |(index, argument): (usize, &String)| match key_in(arguments, index) {
-            Some(key) => format!("{}********", &argument[..argument.len() - key.len()]),
+            Some(key) => format!("{}{MASK}", &argument[..argument.len() - key.len()]),
             None => self.hide(argument),
         };
         arguments.iter().enumerate().map(hide).collect()

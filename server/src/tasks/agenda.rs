@@ -1,8 +1,8 @@
-//! Which task a run takes up next. The scheduler does what this says, and tells it how each task ended.
+//! Which task a run starts next. The scheduler does what this says, and tells it how each task ended.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{State, Task, TaskBoard, TaskStatus};
+use super::{Queue, State, Task, TaskBoard, TaskStatus};
 
 /// How far a run goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,58 +15,83 @@ pub enum Extent {
 
 #[derive(Debug)]
 pub enum Next<'a> {
-    /// Its state tells what has to be done about it.
+    /// The task's state tells what has to be done about it.
     Take(TaskStatus<'a>),
-    /// Nothing more can start before a task that is at work has ended.
+    /// Nothing more can start before a running task has ended.
     Busy,
     /// The run has gone as far as it was asked to, or was halted.
-    Enough,
-    /// No task is ready, if any is left.
-    Drained,
+    Finished,
+    /// The run would go on, but no task is ready.
+    NoneReady,
+}
+
+/// Why a run does not start a task again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetAside {
+    /// It failed, or its agent ended without a report. This halts the run, unless that keeps going.
+    Failed,
+    /// It needs an answer or an expert. This halts the run likewise, until it has one.
+    NeedsInput,
+    /// A person stopped it, or it comes after a checkpoint. The run goes on with the other tasks.
+    Skipped,
 }
 
 #[derive(Debug)]
 pub struct Agenda {
     extent: Extent,
-    /// How many tasks may be at work at once.
+    /// How many tasks may run at once.
     slots: usize,
     keeps_going: bool,
-    /// The task that comes first, whatever it waits for.
-    chosen: Option<String>,
-    at_work: FxHashSet<String>,
-    /// Tasks that stay queued, and that this run does not take up again.
-    set_aside: FxHashSet<String>,
+    /// The tasks that come first, whatever they wait for.
+    chosen: Vec<String>,
+    running: FxHashSet<String>,
+    set_aside: FxHashMap<String, SetAside>,
     last: Option<Task>,
     is_halted: bool,
 }
 
 impl Agenda {
     pub fn new(extent: Extent, slots: usize, keeps_going: bool) -> Self {
-        let (chosen, at_work, set_aside, last, is_halted) = Default::default();
-        Self { extent, slots, keeps_going, chosen, at_work, set_aside, last, is_halted }
+        Self {
+            extent,
+            slots,
+            keeps_going,
+            chosen: Vec::new(),
+            running: FxHashSet::default(),
+            set_aside: FxHashMap::default(),
+            last: None,
+            is_halted: false,
+        }
     }
 
-    pub fn next<'a>(&self, overview: TaskBoard<'a>) -> Next<'a> {
-        let unless_busy = |next| if self.at_work.is_empty() { next } else { Next::Busy };
+    pub fn next<'a>(&mut self, board: TaskBoard<'a>) -> Next<'a> {
+        // An answer or an expert may come from the terminal, an editor or another command.
+        for id in self.needing_input() {
+            if matches!(board.status_of(&id).state, State::Queued | State::Stopped) {
+                self.choose(&id);
+            }
+        }
+        let unless_busy = |next| if self.running.is_empty() { next } else { Next::Busy };
         if !self.has_room() {
-            return unless_busy(Next::Enough);
+            return unless_busy(Next::Finished);
         }
-        if let Some(task) = self.chosen.as_deref().and_then(|id| overview.queue.task(id)) {
-            return Next::Take(overview.status_of_queued(task));
+        if let Some(task) = self.chosen.iter().find_map(|id| board.queue.task(id)) {
+            return Next::Take(board.status_of_queued(task));
         }
-        let is_free = |id: &str| !self.at_work.contains(id) && !self.set_aside.contains(id);
+        let is_free = |id: &str| !self.running.contains(id) && !self.set_aside.contains_key(id);
         let is_due = |index: usize, state: State| state.has_ended() || (index == 0 && state == State::Waiting);
-        let mut tasks = overview.with_blockers().enumerate().filter(|(_, (task, _))| task.id.is_none_or(is_free));
-        match tasks.find(|(index, (task, holds))| holds.is_empty() || is_due(*index, task.state)) {
-            Some((_, (task, _))) if task.queued.is_some_and(|task| self.reaches(task)) => Next::Take(task),
-            Some(_) => unless_busy(Next::Enough),
-            None if overview.queue.tasks.is_empty() => unless_busy(Next::Drained),
-            None if overview.queue.tasks.iter().any(|task| self.reaches(task)) => unless_busy(Next::Drained),
-            None => unless_busy(Next::Enough),
+        let mut tasks = board.with_blockers().enumerate().filter(|(_, (task, _))| task.id.is_none_or(is_free));
+        match tasks.find(|(index, (task, blockers))| blockers.is_empty() || is_due(*index, task.state)) {
+            Some((_, (task, _))) if task.queued.is_some_and(|task| self.includes(task)) => Next::Take(task),
+            Some(_) => unless_busy(Next::Finished),
+            None if board.queue.tasks.is_empty() => unless_busy(Next::NoneReady),
+            None if board.queue.tasks.iter().any(|task| self.includes(task)) => unless_busy(Next::NoneReady),
+            None => unless_busy(Next::Finished),
         }
     }
 
-    fn reaches(&self, task: &Task) -> bool {
+    /// Whether `task` is within the run's extent.
+    fn includes(&self, task: &Task) -> bool {
         match (&self.last, self.extent) {
             (None, _) | (_, Extent::All) => true,
             (Some(last), Extent::Plan) => last.leads_to(task),
@@ -74,44 +99,63 @@ impl Agenda {
         }
     }
 
-    /// Puts a task before all others, also in a run that was halted for it.
+    /// Puts a task before all others.
     pub fn choose(&mut self, id: &str) {
         self.set_aside.remove(id);
-        (self.chosen, self.is_halted) = (Some(id.to_owned()), false);
+        self.chosen.push(id.to_owned());
     }
 
-    /// Counts a task towards the run's extent.
-    pub fn take(&mut self, task: &Task) {
-        (self.chosen, self.last) = (None, Some(task.clone()));
+    /// Counts a task of `queue` towards the run's extent.
+    pub fn take(&mut self, task: &Task, queue: &Queue) {
+        self.chosen.retain(|id| Some(id.as_str()) != task.id());
+        self.last = Some(task.clone());
+        if task.is_checkpoint() {
+            let later = queue.tasks.iter().skip_while(|other| other.id() != task.id()).skip(1);
+            for id in later.filter(|other| other.plan() == task.plan()).filter_map(Task::id) {
+                self.set_aside.entry(id.to_owned()).or_insert(SetAside::Skipped);
+            }
+        }
     }
 
     pub fn start(&mut self, id: &str) {
-        self.at_work.insert(id.to_owned());
+        self.running.insert(id.to_owned());
     }
 
     pub fn end(&mut self, id: &str) {
-        self.at_work.remove(id);
+        self.running.remove(id);
     }
 
-    /// A task has failed, or needs a person. That halts the run, unless it keeps going.
-    pub fn set_aside(&mut self, id: &str) {
-        self.set_aside.insert(id.to_owned());
-        let was_all = self.chosen.take_if(|chosen| chosen == id).is_some() && self.extent == Extent::Once;
-        self.is_halted |= was_all || !self.keeps_going;
+    pub fn set_aside(&mut self, id: &str, reason: SetAside) {
+        self.set_aside.insert(id.to_owned(), reason);
+        // A run that was to do this one task must not take another in its place.
+        if self.extent == Extent::Once && self.chosen.iter().any(|chosen| chosen == id) {
+            self.keeps_going = false;
+        }
+        self.chosen.retain(|chosen| chosen != id);
     }
 
-    /// No further task starts. Those at work go on.
+    pub fn needing_input(&self) -> Vec<String> {
+        let needing = self.set_aside.iter().filter(|(_, reason)| **reason == SetAside::NeedsInput);
+        needing.map(|(id, _)| id.clone()).collect()
+    }
+
+    /// No further task starts. Those that are running go on.
     pub fn halt(&mut self) {
         self.is_halted = true;
     }
 
-    /// Whether a task could start, if one is ready.
-    pub fn has_room(&self) -> bool {
-        !self.is_halted && self.at_work.len() < self.slots
+    pub fn is_halted(&self) -> bool {
+        self.is_halted
     }
 
-    pub fn at_work(&self) -> usize {
-        self.at_work.len()
+    /// Whether a task could start, if one is ready.
+    pub fn has_room(&self) -> bool {
+        let is_held_up = !self.keeps_going && self.set_aside.values().any(|reason| *reason != SetAside::Skipped);
+        !self.is_halted && !is_held_up && self.running.len() < self.slots
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.running.is_empty()
     }
 }
 
@@ -123,7 +167,7 @@ mod tests {
 
     use super::*;
     use crate::snapshot::Content;
-    use crate::tasks::log::{Record, kind};
+    use crate::tasks::log::{Event, Record, ReportDetails, ReportStatus, Start};
     use crate::tasks::{LogSummary, QueueFile};
 
     /// A random queue, worked through with random failures, questions and kills.
@@ -134,6 +178,10 @@ mod tests {
         /// For each task, those that have to land first.
         needs: Vec<Vec<String>>,
         landed: BTreeSet<String>,
+    }
+
+    fn report(status: ReportStatus) -> Event {
+        Event::Report(ReportDetails { status: Some(status), ..ReportDetails::default() })
     }
 
     impl World {
@@ -163,10 +211,10 @@ mod tests {
             }
         }
 
-        fn note(&mut self, kind: &'static str, id: &str, status: Option<&str>) {
+        fn log(&mut self, event: Event, id: &str) {
             let source = self.file.source(self.file.queue.task(id).unwrap());
-            let record = Record::new(kind, Some(id), "").detail("status", status).task(source);
-            self.log += &(record.to_line(jiff::Timestamp::UNIX_EPOCH) + "\n");
+            let record = Record::new(event, Some(id), "").with_queue_line(source);
+            self.log += &(record.to_line(jiff::Timestamp::UNIX_EPOCH, &str::to_owned) + "\n");
         }
 
         fn take_out(&mut self, id: &str) {
@@ -175,7 +223,7 @@ mod tests {
 
         /// One run, which may be killed between the log and the queue.
         fn run(&mut self, slots: usize, keeps_going: bool, is_troubled: bool) {
-            let (mut agenda, mut at_work) = (Agenda::new(Extent::All, slots, keeps_going), Vec::new());
+            let (mut agenda, mut running) = (Agenda::new(Extent::All, slots, keeps_going), Vec::new());
             loop {
                 let (queue, log) = (self.file.queue.clone(), LogSummary::read(self.log.as_bytes()).unwrap());
                 match agenda.next(TaskBoard { queue: &queue, log: &log }) {
@@ -184,29 +232,33 @@ mod tests {
                         let id = task.id.unwrap().to_owned();
                         let needs = &self.needs[id.parse::<usize>().unwrap()];
                         assert!(needs.iter().all(|need| self.landed.contains(need)), "{id} started early");
-                        self.note(kind::DISPATCH, &id, None);
-                        agenda.take(task.queued.unwrap());
+                        self.log(Event::Started(Start::default()), &id);
+                        agenda.take(task.queued.unwrap(), &queue);
                         agenda.start(&id);
-                        at_work.push(id);
-                        assert!(at_work.len() <= slots);
+                        running.push(id);
+                        assert!(running.len() <= slots);
                     }
                     Next::Busy => {
-                        let id = at_work.swap_remove(self.random.usize(..at_work.len()));
-                        let fate = if is_troubled { self.random.u8(..8) } else { 7 };
+                        let id = running.swap_remove(self.random.usize(..running.len()));
+                        let outcome = if is_troubled { self.random.u8(..8) } else { 7 };
                         agenda.end(&id);
-                        match fate {
-                            0 => self.note(kind::AGENT_ERROR, &id, None),
-                            1 => self.note(kind::REPORT, &id, Some("Failed")),
-                            _ => self.note(kind::REPORT, &id, Some("Done")),
+                        match outcome {
+                            0 => self.log(Event::AgentError, &id),
+                            1 => self.log(report(ReportStatus::Failed), &id),
+                            _ => self.log(report(ReportStatus::Done), &id),
                         }
-                        assert!(fate < 2 || self.landed.insert(id.clone()), "{id} landed twice");
+                        assert!(outcome < 2 || self.landed.insert(id.clone()), "{id} landed twice");
                         if is_troubled && self.random.u8(..6) == 0 {
                             return;
                         }
-                        (fate > 0).then(|| self.take_out(&id));
-                        (fate < 2).then(|| agenda.set_aside(&id));
+                        if outcome > 0 {
+                            self.take_out(&id);
+                        }
+                        if outcome < 2 {
+                            agenda.set_aside(&id, SetAside::Failed);
+                        }
                     }
-                    Next::Enough | Next::Drained => return assert!(at_work.is_empty()),
+                    Next::Finished | Next::NoneReady => return assert!(running.is_empty()),
                 }
             }
         }

@@ -1,7 +1,7 @@
-//! The queue and the log seen together. Where a task stands, and which is next, is decided here and nowhere else.
+//! The queue and the log seen together. A task's state is decided here and nowhere else.
 
 use super::log::History;
-use super::{LogSummary, Queue, State, Task};
+use super::{LogSummary, Queue, State, Task, ids};
 use crate::text::words;
 
 const RECENT: usize = 10;
@@ -12,7 +12,7 @@ pub struct TaskBoard<'a> {
     pub log: &'a LogSummary,
 }
 
-/// Where one task stands.
+/// One task, with what the queue and the log say about it.
 #[derive(Clone, Copy, Debug)]
 pub struct TaskStatus<'a> {
     pub id: Option<&'a str>,
@@ -23,7 +23,6 @@ pub struct TaskStatus<'a> {
 }
 
 impl<'a> TaskBoard<'a> {
-    /// Where a task of the queue stands.
     pub fn status_of_queued(self, task: &'a Task) -> TaskStatus<'a> {
         let history = task.id().and_then(|id| self.log.history(id)).filter(|known| !known.is_about_another(task));
         let state = match history.map(|history| (history, history.state)) {
@@ -49,7 +48,7 @@ impl<'a> TaskBoard<'a> {
         TaskStatus { id: Some(id), state: history.map_or(State::Unknown, logged), queued: None, history }
     }
 
-    /// What this program started is at work only while a runner lives. Of the Navigator, nothing is known.
+    /// A task that a runner started is running only while a runner lives. For the Navigator, that cannot be known.
     fn logged_state(self, history: &History) -> State {
         if history.is_started_by_runner() && self.log.is_runner_gone { State::Stopped } else { history.state }
     }
@@ -64,9 +63,20 @@ impl<'a> TaskBoard<'a> {
         self.queue.tasks.iter().map(move |task| self.status_of_queued(task))
     }
 
+    /// The tasks that an agent is working on: those of the queue, then a plan or a loop.
+    pub fn running(self) -> Vec<TaskStatus<'a>> {
+        let unqueued = self.unqueued(|history| history.is_started_by_runner() || history.is_in_editor());
+        self.queued().chain(unqueued).filter(|task| task.state == State::Started).collect()
+    }
+
     /// The lost tasks, oldest first. Retrying one restores it.
     pub fn lost(self) -> Vec<TaskStatus<'a>> {
         self.unqueued(History::should_be_queued)
+    }
+
+    /// The tasks that failed and were neither retried nor dismissed, oldest first.
+    pub fn failed(self) -> Vec<TaskStatus<'a>> {
+        self.unqueued(|history| history.state == State::Failed && !history.is_dismissed)
     }
 
     /// The last tasks that ended, latest first.
@@ -79,16 +89,27 @@ impl<'a> TaskBoard<'a> {
         self.queued().find(|task| task.state == State::Waiting).or_else(|| self.open_plan())
     }
 
-    /// What an answer goes to, unless it names its task.
-    pub fn answerable(self) -> Option<TaskStatus<'a>> {
-        let (waiting, first) = (self.waiting(), self.queued().next());
-        waiting.filter(|task| task.queued.is_some()).or(first.filter(|task| task.takes_answer())).or(waiting)
+    /// The task that an answer goes to: the one that `typed` names, or else the first that waits, or else the Planner.
+    pub fn answer_target(self, typed: Option<&str>) -> Result<TaskStatus<'a>, String> {
+        let Some(typed) = typed else {
+            let (waiting, first) = (self.waiting(), self.queued().next());
+            let found =
+                waiting.filter(|task| task.queued.is_some()).or(first.filter(|task| task.takes_answer())).or(waiting);
+            let found = found.filter(|task| task.id.is_some());
+            return found.ok_or_else(|| "no task is waiting for an answer; `roo-ls queue list` shows the queue".into());
+        };
+        let plans = self.log.histories().filter(|(_, history)| history.is_plan).map(|(id, _)| id);
+        let found = ids::find(typed, self.queue.ids().chain(plans), self.log)?.map(|id| self.status_of(id));
+        found.filter(|task| task.takes_answer()).ok_or_else(|| {
+            format!("no task `{typed}` is waiting for an answer; `roo-ls queue list` shows those that are")
+        })
     }
 
     /// The latest plan, if the Planner has asked a question about it and has not finished since.
     fn open_plan(self) -> Option<TaskStatus<'a>> {
         let plan = self.unqueued(|history| history.is_plan).pop()?;
-        (plan.history?.question.is_some() && !plan.state.has_ended()).then_some(plan)
+        (plan.history?.work().question.is_some() && !plan.state.has_ended() && plan.state != State::Removed)
+            .then_some(plan)
     }
 
     fn unqueued(self, is_wanted: impl Fn(&History) -> bool) -> Vec<TaskStatus<'a>> {
@@ -105,15 +126,16 @@ impl<'a> TaskStatus<'a> {
         self.queued.cloned().or_else(|| self.history?.task())
     }
 
-    /// After an agent's error the last answer still stands, and may be corrected.
+    /// Whether the task can be answered. After an agent's error, the last answer may still be corrected.
     pub fn takes_answer(self) -> bool {
-        let has_asked = self.history.is_some_and(|history| history.question.is_some());
+        let has_asked = self.history.is_some_and(|history| history.work().question.is_some());
         self.state == State::Waiting || (self.state == State::Stopped && has_asked)
     }
 
-    /// What to tell someone who has removed or assigned the task, if an agent is at work on it.
+    /// What to tell someone who has removed or assigned the task, if an agent is working on it.
     pub fn running_warning(self) -> Option<String> {
-        let way_out = if self.history?.is_started_by_runner() { "; `roo-ls stop` ends it" } else { "" };
+        let stop = format!("; {} ends it", ids::command("stop", self.id?));
+        let way_out = if self.history?.is_started_by_runner() { &stop } else { "" };
         let id = words::excerpt(self.id?, 80);
         (self.state == State::Started)
             .then(|| format!("`{id}` is being worked on, and its agent goes on as it was started{way_out}"))
@@ -121,10 +143,11 @@ impl<'a> TaskStatus<'a> {
 
     /// What a waiting task asks, if the log knows.
     pub fn question(self) -> Option<&'a str> {
-        self.history.filter(|_| self.state == State::Waiting)?.question.as_deref()
+        let history = self.history.filter(|_| self.state == State::Waiting)?;
+        Some(&history.work().question.as_ref()?.text)
     }
 
-    /// The words of the event that led to the state.
+    /// The message of the event that led to the state.
     pub fn message(self) -> Option<&'a str> {
         Some(self.history?.since.message.as_str()).filter(|message| !message.is_empty())
     }
@@ -155,11 +178,11 @@ mod tests {
             {"task_id": "E", "event_type": "TASK_QUEUED", "agent_slug": "roo-ls", "details": {"task": {"goal_for_expert": "G"}}}
             {"task_id": "F", "event_type": "EXPERT_REPORT", "details": {"status": "Failed"}}"#,
         );
-        let overview = TaskBoard { queue, log };
-        let states: Vec<_> = overview.queued().map(|task| task.state.name()).collect();
+        let board = TaskBoard { queue, log };
+        let states: Vec<_> = board.queued().map(|task| task.state.name()).collect();
         assert_eq!(states, ["waiting", "unassigned", "queued", "failed"]);
-        assert_eq!(overview.waiting().unwrap().question(), Some("Which?"));
-        let ([failed], [lost]) = (&overview.recent()[..], &overview.lost()[..]) else { panic!() };
+        assert_eq!(board.waiting().unwrap().question(), Some("Which?"));
+        let ([failed], [lost]) = (&board.recent()[..], &board.lost()[..]) else { panic!() };
         assert_eq!((failed.state, failed.message()), (State::Failed, Some("503")));
         assert_eq!((lost.state, lost.task().unwrap().goal(), lost.line()), (State::Lost, Some("G"), 3));
     }

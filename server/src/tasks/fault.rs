@@ -64,7 +64,7 @@ impl Task {
         spelled.filter(|(entry, key)| &*entry.name != key.name())
     }
 
-    /// Whether `entry` is the one that is read for `key`.
+    /// Whether `entry` is the one that counts for `key`.
     pub fn reads(&self, key: Key, entry: &Entry) -> bool {
         self.entry(key).is_some_and(|read| read.key.span == entry.key.span)
     }

@@ -13,14 +13,14 @@ pub fn compose(kind: &str, now: Timestamp, random: u32) -> String {
     format!("{PREFIX}{kind}_{}_{random:08X}", now.strftime("%Y%m%d%H%M%S"))
 }
 
-/// A command about a task, for a message. A model wrote the id, so it is quoted for a shell whatever it holds.
+/// A `roo-ls` command about a task, in backticks for a message.
 pub fn command(name: &str, id: &str) -> String {
-    command_with(name, id, "")
+    format!("`{}`", command_line(name, id, ""))
 }
 
-/// As [`command`], with more words after the id.
-pub fn command_with(name: &str, id: &str, rest: &str) -> String {
-    format!("`{}`", format!("roo-ls {name} {} {rest}", crate::text::shell::quoted(id)).trim_end())
+/// `roo-ls <name> <id> <rest>`. A model wrote the id, so it is quoted for a shell whatever it holds.
+pub fn command_line(name: &str, id: &str, rest: &str) -> String {
+    format!("roo-ls {name} {} {rest}", crate::text::shell::quoted(id)).trim_end().to_owned()
 }
 
 /// A name for a task's folder or branch that is safe on every system. An odd id gets a checksum, to stay distinct.

@@ -1,6 +1,7 @@
-//! The queue and the activity log: what they say, where each task stands, and how the queue changes.
+//! The queue and the activity log: what they say, the state of each task, and how the queue changes.
 
 mod agenda;
+mod attention;
 mod board;
 pub mod briefing;
 pub mod edit;
@@ -16,15 +17,17 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod transition;
+mod usage;
 
-pub use agenda::{Agenda, Extent, Next};
+pub use agenda::{Agenda, Extent, Next, SetAside};
+pub use attention::{Attention, KeptAt};
 pub use board::{TaskBoard, TaskStatus};
 pub use experts::{PLANNER, check_expert, nearest_expert};
 pub use fault::Fault;
 pub use log::LogSummary;
 pub use paths::{
-    FOLDER, LOG, OWN_FILES, QUEUE, REJECTED, STOP_REQUEST, TASKS, TRANSCRIPTS, briefing_path, plan_path,
-    task_of_briefing, workspace_path,
+    FOLDER, LOG, OWN_FILES, QUEUE, REJECTED, START_RECORDS, STOP_REQUEST, TASKS, TRANSCRIPTS, briefing_path, plan_path,
+    task_folder, task_of_briefing, workspace_path,
 };
 pub use queue::{CONFLICT, Queue};
 pub use state::State;

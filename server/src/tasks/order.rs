@@ -1,7 +1,7 @@
 //! Which tasks wait for which.
 //!
 //! A task with `depends_on` is ready when all of those are done. A step of a plan without it is ready when no earlier
-//! step is queued or has failed.
+//! step is queued or has failed. No step is ready while an earlier checkpoint of its plan is queued.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,11 +9,11 @@ use super::log::History;
 use super::{Queue, State, Task, TaskBoard, TaskStatus};
 use crate::text::{Span, words};
 
-/// How many of a plan's finished steps a later one hears of.
-const HEARD_STEPS: usize = 10;
+/// How many of a plan's finished steps are reported to a later one.
+const REPORTED_STEPS: usize = 10;
 /// How many tasks one sentence names.
 const MOST_NAMED: usize = 5;
-const MOST_CIRCLES: usize = 100;
+const MOST_CYCLES: usize = 100;
 
 /// A task that keeps another from starting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,44 +23,47 @@ pub struct Blocker<'a> {
 }
 
 impl<'a> TaskBoard<'a> {
-    /// The tasks of the queue in its order, each with what it waits for. Of earlier queued steps, only the last.
+    /// The tasks of the queue in its order, each with what it waits for. Of earlier queued steps, only the last is named.
     pub fn with_blockers(self) -> impl Iterator<Item = (TaskStatus<'a>, Vec<Blocker<'a>>)> {
-        let mut failed: FxHashMap<&str, Vec<(&str, &History)>> = FxHashMap::default();
-        for (plan, id, history) in self.failed_steps() {
-            failed.entry(plan).or_default().push((id, history));
+        let mut failed_steps: FxHashMap<&str, Vec<(&str, &History)>> = FxHashMap::default();
+        for (id, history) in self.failed().into_iter().filter_map(|task| task.id.zip(task.history)) {
+            if let Some(plan) = history.plan() {
+                failed_steps.entry(plan).or_default().push((id, history));
+            }
         }
         let mut last_steps: FxHashMap<&str, Blocker> = FxHashMap::default();
-        self.queue.tasks.iter().map(move |task| {
-            let (standing, id) = (self.status_of_queued(task), task.id().unwrap_or_default());
-            let before = task.plan().and_then(|plan| last_steps.insert(plan, Blocker { id, state: standing.state }));
-            if task.dependencies().is_some() {
-                return (standing, self.unmet_dependencies(task));
+        let mut checkpoints: FxHashMap<&str, Blocker> = FxHashMap::default();
+        self.queue.tasks.iter().enumerate().map(move |(position, task)| {
+            let status = self.status_of_queued(task);
+            let mut blockers = self.unmet_dependencies(task);
+            let Some(plan) = task.plan() else { return (status, blockers) };
+            let this = Blocker { id: task.id().unwrap_or_default(), state: status.state };
+            let step_before = last_steps.insert(plan, this);
+            if task.dependencies().is_none() {
+                let failed = failed_steps.get(plan).into_iter().flatten();
+                let earlier = failed.filter(|(_, step)| !step.work().start.overtook.iter().any(|id| id == this.id));
+                blockers.extend(earlier.map(|(id, _)| Blocker { id, state: State::Failed }).take(MOST_NAMED));
+                blockers.extend(step_before);
+            } else if let Some(checkpoint) = checkpoints.get(plan).filter(|at| !blockers.contains(at)) {
+                blockers.push(*checkpoint);
             }
-            let failed = task.plan().and_then(|plan| failed.get(plan)).into_iter().flatten();
-            let earlier = failed.filter(|(_, step)| !step.overtook.iter().any(|other| other == id));
-            let holds = earlier.map(|(id, _)| Blocker { id, state: State::Failed }).take(MOST_NAMED);
-            (standing, holds.chain(before).collect())
+            // A checkpoint that needs a later step cannot also wait in front of it.
+            if task.is_checkpoint() && blockers.iter().all(|other| self.queue.position(other.id) < Some(position)) {
+                checkpoints.insert(plan, this);
+            }
+            (status, blockers)
         })
     }
 
     /// Those of a task's `depends_on` that are not done.
     pub fn unmet_dependencies(self, task: &'a Task) -> Vec<Blocker<'a>> {
-        let holds =
-            task.dependencies().into_iter().flatten().map(|(id, _)| Blocker { id, state: self.status_of(id).state });
-        holds.filter(|hold| hold.state != State::Done).collect()
-    }
-
-    /// The steps that hold up their plans: each with its plan and its id, oldest first.
-    pub fn failed_steps(self) -> Vec<(&'a str, &'a str, &'a History)> {
-        let failed = self.log.histories().filter(|(_, history)| history.state == State::Failed && !history.is_let_go);
-        let gone = failed.filter(|(id, _)| self.queue.task(id).is_none());
-        let mut steps: Vec<_> = gone.filter_map(|(id, history)| Some((history.plan()?, id, history))).collect();
-        steps.sort_by_key(|(_, _, history)| history.since.line);
-        steps
+        let named = task.dependencies().into_iter().flatten();
+        let with_state = named.map(|(id, _)| Blocker { id, state: self.status_of(id).state });
+        with_state.filter(|dependency| dependency.state != State::Done).collect()
     }
 
     /// The finished tasks that `task` builds on: those that it names, or else the last steps of its plan.
-    pub fn foundations(self, task: &'a Task) -> Vec<(&'a str, &'a History)> {
+    pub fn finished_dependencies(self, task: &'a Task) -> Vec<(&'a str, &'a History)> {
         if let Some(named) = task.dependencies() {
             let known = named.filter_map(|(id, _)| Some((id, self.status_of(id).history?)));
             return known.filter(|(_, history)| history.is_finished).collect();
@@ -69,10 +72,10 @@ impl<'a> TaskBoard<'a> {
         let is_done_step = |history: &History| history.is_finished && history.plan() == Some(plan);
         let mut steps: Vec<_> = self.log.histories().filter(|(_, history)| is_done_step(history)).collect();
         steps.sort_by_key(|(_, history)| history.since.line);
-        steps.split_off(steps.len().saturating_sub(HEARD_STEPS))
+        steps.split_off(steps.len().saturating_sub(REPORTED_STEPS))
     }
 
-    /// The steps that stand before `task` in its plan and go by that order. If it fails, it does not hold those up.
+    /// The steps without `depends_on` that are queued before `task` in its plan. If it fails, it does not block those.
     pub fn overtaken_by(self, task: &Task) -> Vec<String> {
         let before = self.queue.tasks.iter().take_while(|other| task.plan().is_some() && other.id() != task.id());
         let steps = before.filter(|other| other.plan() == task.plan() && other.dependencies().is_none());
@@ -85,12 +88,14 @@ impl<'a> TaskBoard<'a> {
     }
 }
 
-/// "`A` (failed) and `B` (queued)", without the backticks.
-pub fn describe_blockers(holds: &[Blocker]) -> String {
-    let named =
-        holds.iter().take(MOST_NAMED).map(|hold| format!("{} ({})", words::excerpt(hold.id, 70), hold.state.name()));
-    let more = holds.len().checked_sub(MOST_NAMED + 1).map(|_| format!("{} more", holds.len() - MOST_NAMED));
-    named.chain(more).collect::<Vec<_>>().join(", ")
+/// "A (failed), B (queued)".
+pub fn describe_blockers(blockers: &[Blocker]) -> String {
+    let describe = |blocker: &Blocker| format!("{} ({})", words::excerpt(blocker.id, 70), blocker.state.name());
+    let mut named: Vec<String> = blockers.iter().take(MOST_NAMED).map(describe).collect();
+    if blockers.len() > MOST_NAMED {
+        named.push(format!("{} more", blockers.len() - MOST_NAMED));
+    }
+    named.join(", ")
 }
 
 /// Tasks that wait for each other, so that none of them can start.
@@ -107,34 +112,43 @@ pub struct Cycle<'a> {
 impl Cycle<'_> {
     pub fn describe(&self) -> String {
         let name = |id: &&str| format!("`{}`", words::excerpt(id, 80));
-        let mut way: Vec<String> = self.ids.iter().take(MOST_NAMED).map(name).collect();
-        way.extend((self.ids.len() > MOST_NAMED).then(|| "…".to_owned()));
-        way.extend(self.ids.first().map(name));
+        let mut names: Vec<String> = self.ids.iter().take(MOST_NAMED).map(name).collect();
+        names.extend((self.ids.len() > MOST_NAMED).then(|| "…".to_owned()));
+        names.extend(self.ids.first().map(name));
         let steps = if self.has_steps { "; a step without `depends_on` waits for the one before it" } else { "" };
-        format!("`depends_on` makes a circle, so none of these can start: {}{steps}", way.join(" → "))
+        format!("`depends_on` makes a cycle, so none of these can start: {}{steps}", names.join(" → "))
     }
 }
 
-/// The circles among the tasks of a queue, up to a hundred.
+/// The cycles among the tasks of a queue, up to a hundred.
 pub fn cycles(queue: &Queue) -> Vec<Cycle<'_>> {
     let edges = edges(queue);
-    let (mut found, mut reported) = (Vec::new(), FxHashSet::default());
-    // A search in depth, without recursion: the way holds each task with how many of its edges were followed.
-    let (mut is_seen, mut depth_of) = (vec![false; edges.len()], vec![None; edges.len()]);
+    let mut found = Vec::new();
+    let mut reported = FxHashSet::default();
+    let mut is_visited = vec![false; edges.len()];
+    let mut depth_in_stack = vec![None; edges.len()];
     for start in 0..edges.len() {
-        let mut way = if is_seen[start] { Vec::new() } else { vec![(start, 0)] };
-        while let Some(&(at, followed)) = way.last().filter(|_| found.len() < MOST_CIRCLES) {
-            let depth = way.len() - 1;
-            (is_seen[at], depth_of[at], way[depth].1) = (true, Some(depth), followed + 1);
-            match edges[at].get(followed) {
-                None => depth_of[way.remove(depth).0] = None,
-                Some(&(to, _)) if let Some(from) = depth_of[to] => {
-                    let links: Vec<_> =
-                        way[from..].iter().map(|&(task, next)| (task, edges[task][next - 1].1)).collect();
-                    found.extend(circle(queue, &links).filter(|circle| reported.insert(circle.span.start)));
-                }
-                Some(&(to, _)) if !is_seen[to] => way.push((to, 0)),
-                Some(_) => {}
+        if is_visited[start] {
+            continue;
+        }
+        // A depth-first search without recursion. The stack has each task with how many of its edges were followed.
+        let mut stack = vec![(start, 0)];
+        while let Some(&(task, followed)) = stack.last().filter(|_| found.len() < MOST_CYCLES) {
+            let depth = stack.len() - 1;
+            is_visited[task] = true;
+            depth_in_stack[task] = Some(depth);
+            stack[depth].1 += 1;
+            let Some(&(next, _)) = edges[task].get(followed) else {
+                depth_in_stack[task] = None;
+                stack.pop();
+                continue;
+            };
+            if let Some(from) = depth_in_stack[next] {
+                let links: Vec<_> =
+                    stack[from..].iter().map(|&(task, count)| (task, edges[task][count - 1].1)).collect();
+                found.extend(cycle(queue, &links).filter(|cycle| reported.insert(cycle.span.start)));
+            } else if !is_visited[next] {
+                stack.push((next, 0));
             }
         }
     }
@@ -154,7 +168,7 @@ fn edges(queue: &Queue) -> Vec<Vec<(usize, Option<Span>)>> {
     queue.tasks.iter().enumerate().map(of_task).collect()
 }
 
-fn circle<'a>(queue: &'a Queue, links: &[(usize, Option<Span>)]) -> Option<Cycle<'a>> {
+fn cycle<'a>(queue: &'a Queue, links: &[(usize, Option<Span>)]) -> Option<Cycle<'a>> {
     let first = links.iter().position(|(_, span)| span.is_some())?;
     let along = links[first..].iter().chain(&links[..first]).take(MOST_NAMED + 1);
     Some(Cycle {
@@ -172,7 +186,7 @@ mod tests {
 
     fn waits(queue: &str, log: &str) -> Vec<String> {
         let (queue, log) = (&Queue::parse(queue), &LogSummary::read(log.as_bytes()).unwrap());
-        TaskBoard { queue, log }.with_blockers().map(|(_, holds)| describe_blockers(&holds)).collect()
+        TaskBoard { queue, log }.with_blockers().map(|(_, blockers)| describe_blockers(&blockers)).collect()
     }
 
     fn ended(id: &str, status: &str, more: &str) -> String {
@@ -197,12 +211,24 @@ mod tests {
         assert_eq!(waits(queue, ""), ["", "", "A (queued)"]);
         assert_eq!(waits(queue, &ended("F", "Failed", "")), ["F (failed)", "", "F (failed), A (queued)"]);
         assert_eq!(waits(queue, &ended("F", "Failed", r#", "overtook": ["A"]"#))[0], "");
-        let let_go = ended("F", "Failed", "") + r#"{"task_id": "F", "event_type": "TASK_REMOVED"}"#;
-        assert_eq!(waits(queue, &let_go)[0], "");
+        let dismissed = ended("F", "Failed", "") + r#"{"task_id": "F", "event_type": "TASK_REMOVED"}"#;
+        assert_eq!(waits(queue, &dismissed)[0], "");
     }
 
     #[test]
-    fn a_long_circle_is_found_once_and_a_long_chain_is_none() {
+    fn every_later_step_waits_for_a_checkpoint_unless_the_checkpoint_needs_it() {
+        let queue = |needs: &str| {
+            format!(
+                r#"{{"taskId": "A", "plan_id": "P", "auto_proceed_plan": false, "depends_on": [{needs}]}}
+                {{"taskId": "B", "plan_id": "P", "depends_on": []}} {{"taskId": "C", "depends_on": []}}"#
+            )
+        };
+        assert_eq!(waits(&queue(""), ""), ["", "A (queued)", ""]);
+        assert_eq!(waits(&queue(r#""B""#), ""), ["B (queued)", "", ""]);
+    }
+
+    #[test]
+    fn a_long_cycle_is_found_once_and_a_long_chain_is_none() {
         let line = |n: usize| format!("{{\"taskId\": \"T{n}\", \"depends_on\": [\"T{}\"]}}\n", (n + 1) % 20_000);
         let counted = |lines: usize| cycles(&Queue::parse(&(0..lines).map(line).collect::<String>())).len();
         assert_eq!((counted(20_000), counted(19_999)), (1, 0));

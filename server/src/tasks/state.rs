@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
-    /// Not queued, and the log tells nothing.
+    /// Not queued, and the log does not give a state.
     #[default]
     Unknown,
     Queued,
@@ -10,14 +10,14 @@ pub enum State {
     Unassigned,
     /// Sent to an agent, with no outcome yet.
     Started,
-    /// For the answer to a question.
+    /// It waits for the answer to a question.
     Waiting,
     /// The agent ended without a report, and the task stayed queued.
     Stopped,
     Done,
     Failed,
     Removed,
-    /// It left the queue without a word in the log.
+    /// It left the queue with no event in the log.
     Lost,
 }
 

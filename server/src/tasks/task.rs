@@ -144,6 +144,12 @@ impl Task {
         proceeds && self.plan().is_some() && self.plan() == next.plan()
     }
 
+    /// Whether the later steps of the task's plan wait for a person once it is done.
+    pub fn is_checkpoint(&self) -> bool {
+        let pauses = self.value(Key::AutoProceed).is_some_and(|flag| matches!(flag.value, Value::Bool(false)));
+        pauses && self.plan().is_some()
+    }
+
     /// Whether `other` asks for the same work. Models use an id twice, so that alone does not tell.
     pub fn is_same_work(&self, other: &Self) -> bool {
         (self.goal(), self.mode()) == (other.goal(), other.mode()) && self.briefing() == other.briefing()
@@ -181,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn a_briefing_never_lies_outside() {
+    fn a_briefing_is_never_outside() {
         assert_eq!(task(r#""taskId": "ROO#A", "context_file": "../a.md""#).briefing(), None);
         assert_eq!(task(r#""taskId": "../../../a""#).briefing(), None);
     }

@@ -69,7 +69,9 @@ impl Trial {
     fn apply(&mut self, transition: impl FnOnce(&QueueFile, &LogSummary) -> Result<Transition, String>) -> Transition {
         let current = file(&self.text);
         let change = transition(&current, &LogSummary::read(self.log.as_bytes()).unwrap()).unwrap();
-        self.log.extend(change.records.iter().map(|record| record.to_line(jiff::Timestamp::UNIX_EPOCH) + "\n"));
+        self.log.extend(
+            change.records.iter().map(|record| record.to_line(jiff::Timestamp::UNIX_EPOCH, &str::to_owned) + "\n"),
+        );
         self.text = current.after(&change).unwrap().content.text.clone();
         change
     }

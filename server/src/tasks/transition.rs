@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::edit::{self, Splice};
-use super::log::{Record, kind};
+use super::log::{Event, Record};
 use super::{CONFLICT, Key, LogSummary, QUEUE, Queue, State, Task, TaskBoard, ids};
 use crate::snapshot::Content;
 use crate::syntax::jsonl::Cause;
@@ -40,7 +40,7 @@ impl Transition {
         }
     }
 
-    pub fn logging(mut self, record: Record) -> Self {
+    pub fn with_record(mut self, record: Record) -> Self {
         self.records.push(record);
         self
     }
@@ -59,7 +59,7 @@ impl QueueFile {
         }
     }
 
-    /// Fails while the queue holds the sides of a merge conflict, whose tasks nobody may want.
+    /// Fails while the queue has a merge conflict: it then holds the tasks of both sides.
     pub fn require_merged(&self) -> Result<(), String> {
         self.queue.conflict.map_or(Ok(()), |(_, line)| Err(format!("{QUEUE}:{line}: {CONFLICT}")))
     }
@@ -92,22 +92,27 @@ impl QueueFile {
                 return Err(format!("{} is in the queue already", task.title()));
             }
             let message = format!("Queued for {}.", task.mode().unwrap_or_default());
-            transition.records.push(Record::new(kind::QUEUED, task.id(), &message).task(line));
+            transition.records.push(Record::new(Event::Queued, task.id(), &message).with_queue_line(line));
         }
         Ok(transition)
     }
 
-    /// Takes out every copy of a task. For a lost task this ends the reminders, and a failed step lets its plan go on.
+    /// Takes every copy of a task out of the queue, and dismisses whatever about it needs attention.
     pub fn remove(&self, typed: &str, log: &LogSummary) -> Result<Transition, String> {
-        let overview = TaskBoard { queue: &self.queue, log };
-        let lost = overview.lost().into_iter().filter_map(|task| task.id);
-        let failed = overview.failed_steps().into_iter().map(|(_, id, _)| id);
-        let id = ids::find(typed, self.queue.ids().chain(lost).chain(failed), log)?.ok_or_else(|| not_queued(typed))?;
-        let record = || Record::new(kind::REMOVED, Some(id), "Removed from the queue.");
+        let attention = TaskBoard { queue: &self.queue, log }.attention(&|_| true);
+        let dismissible = attention.iter().map(|item| item.task_id.as_str());
+        let id = match ids::find(typed, self.queue.ids(), log)? {
+            Some(id) => id,
+            None => ids::find(typed, dismissible, log)?.ok_or_else(|| not_queued(typed))?,
+        };
+        let record = |message| Record::new(Event::Removed { was_left_over: false }, Some(id), message);
         // The first copy is logged last, so it is the one that a retry restores.
         let copies: Vec<&Task> = self.queue.tasks.iter().rev().filter(|task| task.id() == Some(id)).collect();
-        let mut records: Vec<Record> = copies.iter().map(|task| record().task(self.source(task))).collect();
-        records.extend(records.is_empty().then(record));
+        let mut records: Vec<Record> =
+            copies.iter().map(|task| record("Removed from the queue.").with_queue_line(self.source(task))).collect();
+        if copies.is_empty() {
+            records.push(record("Dismissed."));
+        }
         Ok(Transition { records, ..self.take_out(id, &copies) })
     }
 
@@ -127,8 +132,8 @@ impl QueueFile {
                 "the log does not hold the queue line of task `{id}`; queue its briefing anew with `roo-ls queue add --briefing`"
             ));
         };
-        let record = Record::new(kind::REQUEUED, Some(id), "Put back in the queue.").task(line);
-        Ok(self.insert(id, std::slice::from_ref(line), history.state == State::Failed).logging(record))
+        let record = Record::new(Event::Requeued, Some(id), "Put back in the queue.").with_queue_line(line);
+        Ok(self.insert(id, std::slice::from_ref(line), history.state == State::Failed).with_record(record))
     }
 
     /// Moves a task to `position`, counted from 1.
@@ -138,9 +143,9 @@ impl QueueFile {
         if !(1..=count).contains(&position) {
             return Err(format!("there is no position {position}; choose one from 1 to {count}"));
         }
-        let record = Record::new(kind::MOVED, Some(id), &format!("Moved from position {} to {position}.", from + 1));
-        let transition = Transition::of(id, self.moving(from, position - 1, None), 0);
-        Ok(if transition.splices.is_empty() { transition } else { transition.logging(record) })
+        let record = Record::new(Event::Moved, Some(id), &format!("Moved from position {} to {position}.", from + 1));
+        let transition = Transition::of(id, self.move_splices(from, position - 1, None), 0);
+        Ok(if transition.splices.is_empty() { transition } else { transition.with_record(record) })
     }
 
     pub fn assign(&self, typed: &str, mode: &str, log: &LogSummary) -> Result<Transition, String> {
@@ -148,17 +153,17 @@ impl QueueFile {
         let task = &self.queue.tasks[index];
         let edit = edit::set_key(task, Key::Mode, mode);
         let line = edit::line_of(&self.content, task, [edit.clone()]);
-        let record = Record::new(kind::ASSIGNED, Some(id), &format!("Assigned to {mode}."));
-        Ok(Transition::of(id, [edit], 0).logging(record.task(&String::from_utf8_lossy(&line))))
+        let record = Record::new(Event::Assigned, Some(id), &format!("Assigned to {mode}."));
+        Ok(Transition::of(id, [edit], 0).with_record(record.with_queue_line(&String::from_utf8_lossy(&line))))
     }
 
     /// Leaves one object on each line, and nothing else.
     pub fn repair(&self) -> Result<Transition, String> {
         self.require_merged()?;
         let (rows, unreadable) = (&self.queue.flawed, self.unreadable().count());
-        let message = format!("Mended {}, of which {unreadable} unreadable.", words::count(rows.len(), "line"));
+        let message = format!("Repaired {}, of which {unreadable} unreadable.", words::count(rows.len(), "line"));
         Ok(Transition {
-            records: rows.first().map(|_| Record::new(kind::REPAIRED, None, &message)).into_iter().collect(),
+            records: if rows.is_empty() { Vec::new() } else { vec![Record::new(Event::Repaired, None, &message)] },
             rejected: self
                 .unreadable()
                 .flat_map(|span| [self.content.bytes_at(span), b"\n"])
@@ -174,10 +179,17 @@ impl QueueFile {
         self.take_out(id, self.queue.task(id).as_slice())
     }
 
+    /// Logs the answer to a task's question, and makes the task the next to run. The Planner's task has no queue line.
+    pub fn answer(&self, id: &str, answer: &str) -> Transition {
+        let message = format!("Answered: {}", words::excerpt(answer, 200));
+        self.put_first(id, "queued").with_record(Record::new(Event::Answer(answer.to_owned()), Some(id), &message))
+    }
+
     /// Makes a task the first, with this status. It may have gone meanwhile.
     pub fn put_first(&self, id: &str, status: &str) -> Transition {
-        let marked =
-            |index: usize| self.moving(index, 0, Some(edit::set_key(&self.queue.tasks[index], Key::Status, status)));
+        let marked = |index: usize| {
+            self.move_splices(index, 0, Some(edit::set_key(&self.queue.tasks[index], Key::Status, status)))
+        };
         Transition::of(id, self.queue.position(id).map(marked).unwrap_or_default(), 0)
     }
 
@@ -210,7 +222,7 @@ impl QueueFile {
     }
 
     /// Moves the task at `from`, and changes it by `edit` on the way.
-    fn moving(&self, from: usize, to: usize, edit: Option<Edit>) -> Vec<Splice> {
+    fn move_splices(&self, from: usize, to: usize, edit: Option<Edit>) -> Vec<Splice> {
         let (text, task) = (&self.content.text, &self.queue.tasks[from]);
         if from == to {
             return edit.into_iter().map(Splice::from).collect();

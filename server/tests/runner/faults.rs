@@ -32,6 +32,29 @@ fn an_agent_that_gives_no_report_leaves_the_task_queued() {
 }
 
 #[test]
+fn an_error_stops_its_task_or_the_whole_run() {
+    for (turn, cause, calls) in [
+        (r#"error '"400 prompt is too long: 210000 tokens"'; exit 1"#, "Split the task", 2),
+        (r#"execute '"echo ${!name}"'; hang"#, "waits for an approval", 2),
+        (r#"error '"404 No such model"'; exit 1"#, "404 No such model", 1),
+        ("echo 'TypeError: x is not a function' >&2; exit 1", "itself crashed", 1),
+    ] {
+        let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+        sandbox.agent(&[turn, &done()]);
+        sandbox.run(&["run", "--all", "--keep-going"]).exits(1).says(cause);
+        assert_eq!((sandbox.calls(), sandbox.attention()), (calls, vec!["ROO#A stopped".into()]), "{turn}");
+    }
+}
+
+#[test]
+fn a_tool_that_crashed_is_named_beside_the_report() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    sandbox.agent(&[&format!(r#"error '"Error writing file: e.revealRange is not a function"'; {}"#, done())]);
+    sandbox.run(&["run"]).exits(0).says("one of roo's own tools crashed").says("revealRange");
+    assert!(sandbox.objects(LOG)[1]["details"]["tool_crashes"][0].as_str().unwrap().contains("revealRange"));
+}
+
+#[test]
 fn a_silent_agent_is_stopped_even_if_it_ignores_sigterm() {
     assert_stops("trap '' TERM; hang", &["--idle-timeout", "1"], "printed nothing for 1 s");
 }
@@ -57,7 +80,7 @@ fn a_busy_provider_is_tried_again_up_to_the_limit() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.write(".roo/roo-ls.yaml", "agent: {max-consecutive-failures: 2}\n");
     sandbox.agent(&["cost 0.5; error '\"Overloaded\"'; exit 1", "cost 0.25; error '\"503\"'; exit 1"]);
-    sandbox.run(&["run"]).exits(1).says("answered Overloaded. Attempt 2 of 2").says("roo stopped: 503");
+    sandbox.run(&["run"]).exits(1).says("roo stopped: Overloaded. Attempt 2 of 2").says("roo stopped: 503");
     assert!(sandbox.prompt(2).contains("may have done part of the work"));
     assert_eq!(sandbox.totals(), json!([["stopped", 2, 0.75]]));
     assert_eq!(sandbox.events(), ["QUEUE_DISPATCH INFO", "AGENT_RETRY WARN", "AGENT_ERROR ERROR"]);
@@ -101,10 +124,10 @@ fn the_agent_does_not_outlive_a_killed_runner_and_the_next_run_says_so() {
 fn stop_ends_the_runner_and_a_change_to_its_task_is_warned_of() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.agent(&["hang"]);
-    sandbox.run(&["stop"]).exits(0).says("No runner is at work");
+    sandbox.run(&["stop"]).exits(0).says("No runner is running");
     let runner = sandbox.write(".roo-ls-stop", "left over").start_hanging(&["run"]);
     sandbox.run(&["queue", "assign", "ROO#A", "rooroo-analyzer"]).exits(0).says("is being worked on");
-    sandbox.run(&["queue", "remove", "ROO#A"]).exits(0).says("`roo-ls stop` ends it");
+    sandbox.run(&["queue", "remove", "ROO#A"]).exits(0).says("`roo-ls stop 'ROO#A'` ends it");
     sandbox.run(&["stop"]).exits(0).says("has stopped");
     Ran::wait_for(runner).exits(143);
     sandbox.assert_no_survivor();

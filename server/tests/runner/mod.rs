@@ -1,15 +1,19 @@
 //! `run`, `plan`, `answer`, `loop` and `chat`, against a shell script that stands in for `roo`.
 
+mod editor;
 mod faults;
 mod money;
 mod order;
 mod parallel;
 mod planning;
-mod proof;
+mod protection;
 mod rounds;
+mod sandbox;
+mod status;
 mod tasks;
 mod terminal;
 mod transcripts;
+mod verification;
 
 use std::process::{Child, Command};
 
@@ -49,6 +53,31 @@ impl Sandbox {
         (1..).zip(turns).for_each(|(number, turn)| _ = self.write(&format!("../home/turn-{number}"), turn));
     }
 
+    /// A repository with the files `shared` and `mine`, and a team and a queue that git does not track.
+    fn project(names: &[&str]) -> Self {
+        let ids: Vec<String> = names.iter().map(|name| format!("ROO#{name}")).collect();
+        let sandbox = Self::with_tasks(&ids.iter().map(String::as_str).collect::<Vec<_>>());
+        sandbox.write("shared", "base\n").write("mine", "base\n").commit_all();
+        sandbox.shell("git rm -rq --cached .roo .roomodes .rooroo; git commit -q --amend --no-edit");
+        sandbox
+    }
+
+    /// Has each agent run `script` and then report `Done`, unless that ends it. In the script, `$task` and `$try` tell
+    /// which agent it is, and `$user` is the workspace.
+    fn agents(&self, script: &str) -> &Self {
+        self.agent(&[&format!("user='{}'\n{script}\n{}", self.path("").display(), done())]);
+        self
+    }
+
+    fn settings(&self, agent: &str) -> &Self {
+        self.write(".roo/roo-ls.yaml", format!("agent: {{{agent}}}\n"))
+    }
+
+    fn hook(&self, name: &str, script: &str) {
+        self.write(&format!(".git/hooks/{name}"), format!("#!/bin/sh\n{script}\n"));
+        self.shell(&format!("chmod +x .git/hooks/{name}"));
+    }
+
     fn calls(&self) -> usize {
         (1..).take_while(|number| self.path(&format!("../home/call-{number}")).exists()).count()
     }
@@ -81,6 +110,16 @@ impl Sandbox {
             .iter()
             .map(|task| json!([task["state"], task["turns"], task["cost"]]))
             .collect()
+    }
+
+    /// What `status` says needs a person, as `ID reason`. Checks its exit status too.
+    #[track_caller]
+    fn attention(&self) -> Vec<String> {
+        let ran = self.run(&["status", "--format", "json"]);
+        let show = |item: &Value| ["taskId", "reason"].map(|key| item[key].as_str().unwrap()).join(" ");
+        let items: Vec<String> = ran.json()["attention"].as_array().unwrap().iter().map(show).collect();
+        ran.exits(if items.is_empty() { 0 } else { 3 });
+        items
     }
 
     /// Makes the workspace a repository with all that is in it as its one commit.

@@ -34,14 +34,14 @@ fn a_run_with_nothing_ready_says_why_and_an_id_overrides_that() {
 }
 
 #[test]
-fn a_failed_step_holds_up_the_later_ones_until_it_is_let_go() {
+fn a_failed_step_holds_up_the_later_ones_until_it_is_dismissed() {
     let ids = ["ROO#A", "ROO#B", "ROO#C"];
     let sandbox = Sandbox::with_tasks(&ids);
     sandbox.write(QUEUE, ids.map(|id| line(id, json!({"plan_id": "ROO#P"}))).concat());
     sandbox.agent(&[&report("Failed", json!({})), &done()]);
     sandbox.run(&["run", "ROO#B"]).exits(1);
     sandbox.run(&["run", "--all"]).exits(3).says("ROO#C  for ROO#B (failed)");
-    sandbox.run(&["queue", "remove", "ROO#B"]).exits(0).says("Let go of ROO#B");
+    sandbox.run(&["queue", "remove", "ROO#B"]).exits(0).says("Dismissed ROO#B");
     sandbox.run(&["run"]).exits(0);
     assert_eq!(sandbox.dispatched(), ["ROO#B", "ROO#A", "ROO#C"]);
     assert!(sandbox.prompt(3).contains("- ROO#A: \"It is Done.\""));
@@ -50,6 +50,29 @@ fn a_failed_step_holds_up_the_later_ones_until_it_is_let_go() {
     for known in ["ROO#P", "ROO#Q"] {
         assert!(!sandbox.run(&[&ADD[..], &["--plan", known]].concat()).exits(0).err.contains("warning"));
     }
+}
+
+#[test]
+fn a_plan_waits_at_its_checkpoint_for_the_next_command() {
+    for arguments in [&["run"][..], &["run", "--all", "--keep-going"], &["run", "--jobs", "2"]] {
+        let sandbox = Sandbox::project(&["a", "b"]);
+        let step = |id, goes_on| line(id, json!({"plan_id": "ROO#P", "auto_proceed_plan": goes_on}));
+        sandbox.write(QUEUE, step("ROO#a", false) + &step("ROO#b", true)).agents("");
+        sandbox.run(arguments).exits(3).says("ROO#a is a checkpoint");
+        assert_eq!((sandbox.calls(), sandbox.attention()), (1, vec!["ROO#a checkpoint".into()]));
+        sandbox.run(arguments).exits(0);
+        assert_eq!((sandbox.calls(), sandbox.attention()), (2, vec![]));
+    }
+}
+
+#[test]
+fn a_task_hears_of_the_files_of_every_attempt_at_what_it_depends_on() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
+    sandbox.write(QUEUE, line("ROO#A", json!({})) + &line("ROO#B", json!({"depends_on": ["ROO#A"]})));
+    let writes = |file| format!("touch {file}; {}", report("Done", json!({ "output_artifact_paths": [file] })));
+    sandbox.agent(&[&writes("first"), &writes("second"), &done()]);
+    sandbox.run(&["run", "--all", "--verify", "ls second"]).exits(0);
+    assert!(sandbox.prompt(3).contains("Files: second, first\n"), "{}", sandbox.prompt(3));
 }
 
 #[test]
@@ -63,8 +86,8 @@ fn keeping_going_passes_over_questions_and_each_can_be_answered() {
     let ran = sandbox
         .run(&["run", "--all", "--keep-going"])
         .exits(3)
-        .says("Summary: 1 done without a proof, 3 waiting; 3 turns");
-    ran.says("waiting  ROO#B  for an answer: When?").says("waiting  ROO#C  for ROO#A (waiting)");
+        .says("Summary: 1 done without verification, 3 waiting; 3 turns");
+    ran.says("waiting   ROO#B  for an answer: When?").says("waiting   ROO#C  for ROO#A (waiting)");
     sandbox.run(&["run", "--all"]).exits(3);
     sandbox.run(&["queue", "list"]).says("asks: Which?").says("asks: When?");
     sandbox.run(&["answer", "--task", "ROO#C", "No"]).exits(2);
@@ -87,6 +110,6 @@ fn keeping_going_passes_over_a_task_that_cannot_start() {
     let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
     sandbox.remove(".rooroo/tasks/ROO#A");
     sandbox.agent(&[&done()]);
-    sandbox.run(&["run", "--all", "--keep-going"]).exits(2).says("has no briefing").says("stopped  ROO#A");
+    sandbox.run(&["run", "--all", "--keep-going"]).exits(2).says("has no briefing").says("stopped   ROO#A");
     assert_eq!(sandbox.queued(), ["ROO#A"]);
 }

@@ -38,18 +38,29 @@ fn one_bad_line_keeps_all_of_them_out() {
         (line("ROO#S2", json!({"goal_for_expert": ""})), "task `ROO#S2` has no `goal_for_expert`"),
         (line("ROO#S2", json!({"context_file_path": "../home/turn-1"})), "the briefing `../home/turn-1` is not"),
         (line("ROO#S3", json!({})), "there is no briefing"),
+        (line("ROO#BLANK", json!({})), "the briefing .rooroo/tasks/ROO#BLANK/context.md is blank"),
         (line("ROO#S2", json!({"depends_on": ["ROO#A", "ROO#S9"]})), "it depends on `ROO#S9`, which is no task"),
         (line("ROO#S2", json!({"depends_on": ["ROO#S2"]})), "`depends_on` makes a circle"),
         ("{\"taskId\": ".to_owned(), "this object is cut off"),
     ];
     let sandbox = sandbox();
-    let turns = bad.iter().map(|(second, _)| plan(&(line("ROO#S1", json!({})) + second))).chain([plan("")]);
-    sandbox.agent(&turns.collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>());
-    for (_, reason) in &bad {
+    sandbox.write(&briefing("ROO#BLANK"), " \n").agent(&[""]);
+    for (second, reason) in &bad {
+        sandbox.write("../home/turn-1", plan(&(line("ROO#S1", json!({})) + second)));
         sandbox.run(&["plan", "Add refunds"]).exits(1).says(&format!("line 2: {reason}"));
     }
-    sandbox.run(&["plan", "Add refunds"]).exits(1).says("no tasks");
+    sandbox.write("../home/turn-1", plan("")).run(&["plan", "Add refunds"]).exits(1).says("no tasks");
     assert_eq!(sandbox.queued(), ["ROO#A"]);
+}
+
+#[test]
+fn the_planner_is_told_the_verify_command_and_what_was_wrong_with_its_plan() {
+    let sandbox = sandbox();
+    sandbox.agent(&[&plan(&line("ROO#A", json!({}))), &plan(&line("ROO#S1", json!({})))]);
+    sandbox.write(".roo/roo-ls.yaml", "agent: {verify: make check}\n").run(&["plan", "Add refunds"]).exits(0);
+    assert!(sandbox.prompt(1).contains("make check") && sandbox.prompt(1).contains("queue_tasks_json_lines"));
+    assert!(sandbox.prompt(2).contains("the id `ROO#A` is taken"));
+    assert_eq!(sandbox.queued(), ["ROO#A", "ROO#S1"]);
 }
 
 #[test]
@@ -79,7 +90,11 @@ fn the_planner_can_be_answered_too() {
 fn masking_changes_no_goal_and_a_plan_with_a_key_is_refused() {
     let sandbox = sandbox();
     let step = |goal| plan(&line("ROO#S1", json!({ "goal_for_expert": goal })));
-    sandbox.agent(&[&step("Use a-key-of-the-provider"), &step("Move to postgres 16")]);
+    sandbox.agent(&[
+        &step("Use a-key-of-the-provider"),
+        &step("Use a-key-of-the-provider"),
+        &step("Move to postgres 16"),
+    ]);
     let secrets = [("DB_PASSWORD", "postgres"), ("SORT_KEY", "status"), ("ROO_API_KEY", "a-key-of-the-provider")];
     let run = || Ran::of(sandbox.command(&["plan", "Upgrade"]).envs(secrets));
     run().exits(1).says("line 1: it holds a key");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{answer, signal};
-use crate::common::{LOG, Ran, Sandbox};
+use crate::common::{Ran, Sandbox};
 
 #[test]
 fn a_loop_ends_when_the_last_line_of_an_answer_is_the_promise() {
@@ -32,15 +32,15 @@ fn a_loop_stops_at_its_limit_and_at_an_error() {
 }
 
 #[test]
-fn a_promise_is_proven_and_the_rounds_are_logged_where_there_is_a_log() {
+fn a_promise_is_verified_and_the_rounds_are_logged() {
     let sandbox = Sandbox::with_tasks(&[]);
     let promise = answer("I ran /init\n**LOOP_COMPLETE**");
     sandbox.agent(&[&promise, &format!("cost 1; {promise}"), &format!("cost 2; touch fixed; {promise}")]);
     let arguments = ["loop", "Go", "--verify", "ls fixed", "--max-iterations"];
-    sandbox.run(&[&arguments[..], &["1"]].concat()).exits(1).says("No proven `LOOP_COMPLETE`");
-    assert!(!sandbox.path(".rooroo/logs").exists());
+    sandbox.run(&[&arguments[..], &["1"]].concat()).exits(1).says("No verified `LOOP_COMPLETE`");
+    sandbox.remove(".rooroo/logs");
 
-    sandbox.write(LOG, "").run(&[&arguments[..], &["5"]].concat()).exits(0).says("proven by `ls fixed`").says("$3.00");
+    sandbox.run(&[&arguments[..], &["5"]].concat()).exits(0).says("verified by `ls fixed`").says("$3.00");
     assert!(sandbox.prompt(3).contains("    I ran \\/init\n") && sandbox.prompt(3).contains("No such file"));
     assert_eq!(sandbox.totals(), json!([["done", 2, 3.0]]));
     sandbox.run(&["log", "--task", "LOOP", "--transcript"]).exits(0).says("Turn 2");
@@ -50,7 +50,7 @@ fn a_promise_is_proven_and_the_rounds_are_logged_where_there_is_a_log() {
 #[test]
 fn a_loop_ends_when_rounds_in_a_row_change_no_file_but_its_own() {
     let sandbox = Sandbox::with_tasks(&[]);
-    sandbox.write(LOG, "").write(".roo/roo-ls.yaml", "agent: {max-stalled-rounds: 2}\n").write("a", "0").commit_all();
+    sandbox.write(".roo/roo-ls.yaml", "agent: {max-stalled-rounds: 2}\n").write("a", "0").commit_all();
     let (idle, busy) = (format!("touch a; {}", answer("Hm.")), format!("printf 1 >a; {}", answer("On.")));
     sandbox.agent(&[&idle, &busy, &idle]);
     sandbox.run(&["loop", "Go"]).exits(1).says("2 rounds in a row changed no file");
@@ -73,7 +73,7 @@ fn chat_passes_the_modes_arguments_and_the_prompt_last() {
     sandbox.write(".roo/roo-ls.yaml", "agent: {args: [-r, low], mode-args: {ask: [-m, small]}}\n");
     sandbox.agent(&["true", "exit 5"]);
     sandbox.run(&["chat", "Explain it", "--mode", "ask", "--", "-d"]).exits(0);
-    assert_eq!(sandbox.arguments(1), ["--mode", "ask", "-r", "low", "-m", "small", "-d", "Explain it"]);
+    assert_eq!(sandbox.arguments(1), ["--ephemeral", "--mode", "ask", "-r", "low", "-m", "small", "-d", "Explain it"]);
     sandbox.run(&["chat", "upgrade"]).exits(1);
-    assert_eq!((&sandbox.arguments(2)[4][..], &sandbox.prompt(2)[..]), ("--prompt-file", "upgrade"));
+    assert_eq!((&sandbox.arguments(2)[5][..], &sandbox.prompt(2)[..]), ("--prompt-file", "upgrade"));
 }

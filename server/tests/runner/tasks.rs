@@ -20,9 +20,9 @@ fn a_task_is_sent_logged_and_removed() {
     sandbox.agent(&[&format!("child; cat <<'END'\n{event}\nEND")]);
 
     let ran = sandbox.run(&["run", "--", "--oneshot", "a b; $(c)"]).exits(0);
-    let told = "Done: ROO#A\n  Fixed.\n  Artifacts: a.md\n  Said to be an artifact, and not there: a.md\n";
-    assert!(ran.out.starts_with(&format!("{told}Summary: 1 done without a proof; 1 turn in ")), "{}", ran.out);
-    assert!(ran.out.ends_with(", $0.25\n"));
+    let told = "Done: ROO#A\n  Fixed.\n  Artifacts: a.md\n  Listed as an artifact, but missing: a.md\n";
+    assert!(ran.out.starts_with(&format!("{told}Summary: 1 done without verification; 1 turn in ")), "{}", ran.out);
+    assert!(ran.out.contains(", $0.25; the sandbox was off; changes were not tracked"));
     let arguments = sandbox.arguments(1);
     assert_eq!(
         arguments[..8].join(" "),
@@ -129,7 +129,7 @@ fn what_cannot_run_is_refused_before_anything_is_written() {
         (vec![(QUEUE, line("ROO#NO_BRIEFING", json!({})))], "has no briefing"),
         (vec![(QUEUE, line("ROO#A", json!({"context_file_path": "../home/turn-1"})))], "outside the workspace"),
         (vec![(QUEUE, "{}".to_owned())], "no `taskId`"),
-        (vec![(QUEUE, line("ROO#A", json!({"depends_on": [1]})))], "no list of task ids"),
+        (vec![(QUEUE, line("ROO#A", json!({"depends_on": [1]})))], "not a list of task ids"),
         (vec![(".rooignore", ".rooroo/\n".to_owned())], "could not read its briefing"),
         (vec![(QUEUE, twins)], "give one a new id"),
     ] {
@@ -169,15 +169,15 @@ fn changed_files_are_reported_and_forbidden_ones_warned_of() {
 
     let ran = sandbox
         .run(&["run"])
-        .exits(0)
+        .exits(3)
         .says("  Changed:\n    .rooroo/tasks/ROO#A/report.md\n    edited.py\n    gone.py\n");
-    ran.says("warning: edited.py changed, which `rooroo-analyzer` may not edit: its fileRegex");
+    ran.says("forbidden change to edited.py: `rooroo-analyzer` may not edit it: its fileRegex");
     assert_eq!(sandbox.objects(LOG).last().unwrap()["details"]["forbidden_files"], json!(["edited.py", "gone.py"]));
     assert_eq!(sandbox.read("edited.py"), "newer\n");
 }
 
 #[test]
-fn the_commands_that_are_shown_undo_a_forbidden_write_and_no_further_task_starts() {
+fn no_task_starts_after_a_forbidden_change_until_it_is_undone() {
     let sandbox = Sandbox::with_tasks(&["ROO#A", "ROO#B"]);
     sandbox.write(QUEUE, line("ROO#A", json!({"suggested_mode": "rooroo-analyzer"})) + &line("ROO#B", json!({})));
     sandbox.write("it's [a].py", "old\n").write("src/gone.py", "old\n").write("lib/inner.py", "old\n");
@@ -186,20 +186,19 @@ fn the_commands_that_are_shown_undo_a_forbidden_write_and_no_further_task_starts
     sandbox.git(&["-C", "lib", "commit", "--message=Start"]);
     sandbox.write(".gitmodules", "[submodule \"lib\"]\npath = lib\nurl = ./lib\n").commit_all();
     sandbox.write("it's [a].py", "unsaved\n").write("untracked.py", "mine\n");
-    let git_state = "git ls-files --stage; git for-each-ref";
+    let git_state = "git ls-files --stage; git for-each-ref refs/heads";
     let before = sandbox.shell(git_state);
     let work =
         r#"for file in "it's [a].py" untracked.py new.py lib/inner.py; do echo half >"$file"; done; rm src/gone.py"#;
     sandbox.agent(&[&format!("{work}; {}", done())]);
 
-    let arguments = ["-C", "src", "run", "--all", "--keep-going", "--verify", "touch by-the-proof"];
-    let ran = sandbox.run(&arguments).exits(3).says("No further task starts");
+    let arguments = ["-C", "src", "run", "--all", "--keep-going", "--verify", "touch by-verify"];
+    sandbox.run(&arguments).exits(3).says("No further task starts").says("roo-ls undo 'ROO#A'");
     assert_eq!((sandbox.queued(), sandbox.shell(git_state)), (vec!["ROO#B".to_owned()], before));
-    let commands: Vec<&str> = ran.err.lines().filter(|line| line.starts_with("  ")).collect();
-    sandbox.shell(&format!("set -e; cd src; {}", commands.join("\n")));
+    sandbox.run(&["-C", "src", "undo", "ROO#A"]).exits(0);
     let files = ["it's [a].py", "untracked.py", "src/gone.py", "lib/inner.py"].map(|path| sandbox.read(path));
     assert_eq!(files, ["unsaved\n", "mine\n", "old\n", "old\n"]);
-    assert!(!sandbox.path("new.py").exists() && sandbox.path("by-the-proof").exists());
+    assert!(!sandbox.path("new.py").exists() && !sandbox.path("by-verify").exists());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `log --transcript`.
 
+use serde_json::json;
+
 use super::done;
 use crate::common::{Ran, Sandbox};
 
@@ -15,13 +17,24 @@ fn a_transcript_has_the_commands_and_no_key_and_stays_out_of_git() {
     Ran::of(sandbox.command(&["run", "--verify", "echo $ROO_API_KEY"]).env("ROO_API_KEY", "open-sesame")).exits(0);
 
     let shown = sandbox.run(&SHOW).exits(0).says("tool    execute_command env\n  output  KEY=********\n");
-    assert!(!shown.says(r"\u{1b}[2J").says("passes.").out.contains("sesame"));
+    assert!(!shown.says(r"\u{1b}[2J").says("passed.").out.contains("sesame"));
     assert_eq!(
         sandbox.run(&[&SHOW[..], &["--format", "json"]].concat()).json()["turns"][0]["steps"][1]["kind"],
         "tool"
     );
     assert!(!sandbox.shell("git status --porcelain --untracked-files=all").contains("transcripts"));
     sandbox.assert_clean();
+}
+
+#[test]
+fn a_call_of_an_mcp_tool_is_shown_with_its_server_and_its_result() {
+    let sandbox = Sandbox::with_tasks(&["ROO#A"]);
+    let raw = json!({"serverName": "docs", "toolName": "search", "arguments": "{\"q\":\"tax\"}"}).to_string();
+    let call = json!({"type": "tool_use", "done": true, "tool_use": {"name": "mcp_request", "input": {"raw": raw}}});
+    let result = json!({"type": "tool_result", "subtype": "mcp", "tool_result": {"output": "Two pages."}});
+    sandbox.agent(&[&format!("cat <<'END'\n{call}\n{result}\nEND\n{}", done())]);
+    sandbox.run(&["run"]).exits(0);
+    sandbox.run(&SHOW).says("docs/search {\"q\":\"tax\"}\n  output  Two pages.\n");
 }
 
 #[test]

@@ -1,13 +1,13 @@
-//! The runner's words on a terminal or in a pipe.
+//! The runner's output on a terminal or in a pipe.
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::cli::output;
-use crate::runner::Console;
+use crate::cli::output::{self, Format};
+use crate::runner::{Console, Level};
 use crate::tasks::ids::PREFIX;
 use crate::tasks::log::dollars;
 use crate::text::{safe, words};
@@ -17,15 +17,23 @@ use crate::text::{safe, words};
 pub struct Terminal {
     progress: MultiProgress,
     lines: BTreeMap<String, ProgressBar>,
+    /// Whether stdout is for JSON, so that outcomes go to stderr too.
+    is_stdout_taken: bool,
 }
 
 impl Terminal {
+    pub fn for_format(format: Format) -> Box<Self> {
+        Box::new(Self { is_stdout_taken: format == Format::Json, ..Self::default() })
+    }
+
     fn line(&mut self, id: &str) -> &ProgressBar {
         self.lines.entry(id.to_owned()).or_insert_with(|| {
             let name = words::excerpt(&safe::line(id.trim_start_matches(PREFIX)), 44);
             let style = ProgressStyle::with_template("  {task}  {elapsed_precise}  {prefix}{wide_msg}")
                 .unwrap_or_else(|_| ProgressStyle::default_spinner());
-            let style = style.with_key("task", move |_: &_, line: &mut dyn std::fmt::Write| _ = line.write_str(&name));
+            let style = style.with_key("task", move |_: &_, line: &mut dyn std::fmt::Write| {
+                let _ = line.write_str(&name);
+            });
             let line = self.progress.add(ProgressBar::no_length().with_style(style));
             keep_drawing(&line);
             line
@@ -48,8 +56,14 @@ fn keep_drawing(line: &ProgressBar) {
 }
 
 impl Console for Terminal {
-    fn start(&mut self, _: &str, title: &str) {
-        self.note(&format!("Running {}", safe::line(title)));
+    fn print(&mut self, level: Level, text: &str) {
+        self.above(|| match level {
+            // A reader that has gone does not stop the work, whose outcome is in the log.
+            Level::Result if !self.is_stdout_taken => drop(output::print(&*format!("{text}\n"))),
+            Level::Result | Level::Note => output::say(text),
+            Level::Warning => output::warning(text),
+            Level::Error => output::error(text),
+        });
     }
 
     fn activity(&mut self, id: &str, activity: &str) {
@@ -60,31 +74,24 @@ impl Console for Terminal {
         self.line(id).set_prefix(format!("{}  ", dollars(amount)));
     }
 
-    fn stop(&mut self, id: &str) {
+    fn end_job(&mut self, id: &str) {
         if let Some(line) = self.lines.remove(id) {
             line.finish_and_clear();
             self.progress.remove(&line);
         }
     }
 
-    /// A reader that has gone does not stop the work, whose outcome is in the log.
-    fn result(&mut self, text: &str) {
-        self.above(|| _ = output::print(&*format!("{text}\n")));
+    fn set_progress_hidden(&mut self, is_hidden: bool) {
+        self.above(|| {
+            self.progress.set_draw_target(if is_hidden {
+                ProgressDrawTarget::hidden()
+            } else {
+                ProgressDrawTarget::stderr()
+            })
+        });
     }
 
-    fn note(&mut self, text: &str) {
-        self.above(|| output::say(text));
-    }
-
-    fn warn(&mut self, text: &str) {
-        self.above(|| output::warning(text));
-    }
-
-    fn error(&mut self, text: &str) {
-        self.above(|| output::error(text));
-    }
-
-    fn is_attended(&self) -> bool {
+    fn is_interactive(&self) -> bool {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 

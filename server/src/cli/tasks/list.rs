@@ -19,6 +19,7 @@ struct Listing {
     tasks: Vec<Box<RawValue>>,
     /// As logged.
     lost: Vec<Box<RawValue>>,
+    failed: Vec<Box<RawValue>>,
     /// For each task that is not ready, the tasks that it waits for.
     #[serde(rename = "waitsFor")]
     waits_for: Map<String, Value>,
@@ -26,62 +27,74 @@ struct Listing {
 
 pub fn run(root: &Root, format: Format) -> Outcome {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
-    let overview = TaskBoard { queue: &file.queue, log: &log };
-    let lost = overview.lost();
+    let board = TaskBoard { queue: &file.queue, log: &log };
+    let lost = board.lost();
     match format {
-        Format::Json => output::exact_json(&listing(&file, overview, &lost))?,
-        Format::Text => output::print(tables(overview, &lost))?,
+        Format::Json => output::exact_json(&listing(&file, board, &lost))?,
+        Format::Text => output::print(tables(board, &lost))?,
     };
-    name_unreadable(&file.queue);
+    warn_of_unreadable(&file.queue);
     if !lost.is_empty() {
         let count = words::count(lost.len(), "task");
         output::warning(&format!(
             "{count} got lost, as happens when the Navigator overwrites the queue; `roo-ls queue retry ID` restores one, \
-             and `roo-ls queue remove ID` lets it go"
+             and `roo-ls queue remove ID` dismisses it"
         ));
     }
     Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
 }
 
-fn listing(file: &QueueFile, overview: TaskBoard, lost: &[TaskStatus]) -> Listing {
+fn listing(file: &QueueFile, board: TaskBoard, lost: &[TaskStatus]) -> Listing {
     let raw = |object: &str| RawValue::from_string(jsonl::on_one_line(object)).ok();
-    let lost = lost.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?));
+    let logged =
+        |tasks: &[TaskStatus]| tasks.iter().filter_map(|task| raw(task.history?.queue_line.as_ref()?)).collect();
     let tasks = file.queue.tasks.iter().filter_map(|task| raw(file.source(task)));
-    let held = overview.with_blockers().filter(|(_, holds)| !holds.is_empty());
-    let waits_for =
-        held.filter_map(|(task, holds)| Some((task.id?.to_owned(), holds.iter().map(|hold| hold.id).collect())));
-    Listing { tasks: tasks.collect(), lost: lost.collect(), waits_for: waits_for.collect() }
+    let blocked = board.with_blockers().filter(|(_, blockers)| !blockers.is_empty());
+    let waits_for = blocked.filter_map(|(task, blockers)| {
+        Some((task.id?.to_owned(), blockers.iter().map(|blocker| blocker.id).collect()))
+    });
+    Listing {
+        tasks: tasks.collect(),
+        lost: logged(lost),
+        failed: logged(&board.failed()),
+        waits_for: waits_for.collect(),
+    }
 }
 
-fn tables(overview: TaskBoard, lost: &[TaskStatus]) -> Page {
+fn tables(board: TaskBoard, lost: &[TaskStatus]) -> Page {
     let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
-    let queued: Vec<_> = overview.with_blockers().collect();
-    let columns = if queued.iter().any(|(_, holds)| !holds.is_empty()) { 6 } else { 5 };
+    let queued: Vec<_> = board.with_blockers().collect();
+    let columns = if queued.iter().any(|(_, blockers)| !blockers.is_empty()) { 6 } else { 5 };
     let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL", "WAITS FOR"][..columns]);
     let numbered = (1..)
         .zip(queued)
-        .map(|(number, (task, holds)): (usize, _)| (number.to_string(), task, order::describe_blockers(&holds)));
-    for (place, standing, holds) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
-        let task = standing.task();
+        .map(|(number, (task, blockers)): (usize, _)| (number.to_string(), task, order::describe_blockers(&blockers)));
+    for (place, status, blockers) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
+        let task = status.task();
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
-        let cells = [place, cell(standing.id, 70), cell(mode, 30), standing.state.name().into(), cell(goal, 60), holds];
+        let cells = [place, cell(status.id, 70), cell(mode, 30), status.state.name().into(), cell(goal, 60), blockers];
         table.row(&cells[..columns]);
     }
-    let is_empty = overview.queue.tasks.is_empty() && lost.is_empty();
+    let is_empty = board.queue.tasks.is_empty() && lost.is_empty();
     let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render() };
-    let waiting: Vec<_> = overview.queued().filter(|task| task.state == State::Waiting).take(MOST_NAMED).collect();
+    let waiting: Vec<_> = board.queued().filter(|task| task.state == State::Waiting).take(MOST_NAMED).collect();
     let reply = if waiting.len() > 1 {
         "Reply with `roo-ls answer --task ID TEXT`."
     } else {
         "Reply with `roo-ls answer TEXT`."
     };
-    for task in if waiting.is_empty() { overview.waiting().into_iter().collect() } else { waiting } {
+    for task in if waiting.is_empty() { board.waiting().into_iter().collect() } else { waiting } {
         let asks =
             task.question().map_or("waits for an answer.".into(), |text| format!("asks: {}", cell(Some(text), 600)));
         page.line("").line(format!("{} {asks}", cell(task.id, 70))).line(reply);
     }
-    if let Some(task) = overview.recent().first().filter(|last| last.state == State::Failed) {
-        page.line("").line(format!("{} failed last: {}", cell(task.id, 70), cell(task.message(), 200)));
+    let failed = board.failed();
+    if !failed.is_empty() {
+        page.line("");
+        for task in &failed {
+            page.line(format!("{} failed: {}", cell(task.id, 70), cell(task.message(), 200)));
+        }
+        page.line("`roo-ls queue retry ID` puts a failed task back, and `roo-ls queue remove ID` dismisses it.");
     }
     page
 }
@@ -89,9 +102,9 @@ fn tables(overview: TaskBoard, lost: &[TaskStatus]) -> Page {
 /// How many unreadable lines of one file are named. The others are counted.
 pub const MOST_NAMED: usize = 20;
 
-pub fn name_unreadable(queue: &Queue) {
+pub fn warn_of_unreadable(queue: &Queue) {
     let mut lines = queue.unreadable();
-    let advice = if queue.conflict.is_some() { "" } else { "; mend it, or set it aside with `roo-ls queue repair`" };
+    let advice = if queue.conflict.is_some() { "" } else { "; fix it, or set it aside with `roo-ls queue repair`" };
     for (line, cause) in lines.by_ref().take(MOST_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}{advice}"));
     }

@@ -5,17 +5,17 @@ use std::io::{Seek, SeekFrom};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use serde_json::json;
 
 use super::list::MOST_NAMED;
-use super::{spending, transcript};
+use super::usage;
 use crate::cli::output::{self, DIM, Format};
 use crate::cli::{Outcome, Status, context};
-use crate::io::queue;
-use crate::io::{Context, Root};
+use crate::io::{Context, Root, queue, transcripts};
 use crate::syntax::jsonl::{self, Bookmark, Stream};
 use crate::tasks::LOG;
 use crate::tasks::ids;
-use crate::tasks::log::{Cost, Event, Severity, dollars};
+use crate::tasks::log::{Cost, Entry, Severity, dollars};
 use crate::text::{Page, safe, words};
 
 const EXAMPLES: &str = "\
@@ -71,13 +71,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let root = context::root()?;
     let task = arguments.task.as_deref().map(|typed| whole_id(&root, typed)).transpose()?;
     if arguments.summary {
-        return spending::run(&root, task.as_deref(), arguments.format);
+        return usage::run(&root, task.as_deref(), arguments.format);
     }
     if let Some(task) = task.as_deref().filter(|_| arguments.transcript) {
-        return transcript::run(&root, task, arguments.format);
+        return show_transcript(&root, task, arguments.format);
     }
-    let (page, buffer, shown, unreadable, is_past_limit) = Default::default();
-    let mut printer = Printer { arguments, task, page, buffer, shown, unreadable, is_past_limit };
+    let mut printer = Printer {
+        arguments,
+        task,
+        page: Page::default(),
+        buffer: String::new(),
+        shown: 0,
+        unreadable: 0,
+        is_past_limit: false,
+    };
     if arguments.follow {
         return printer.follow(&root);
     }
@@ -100,6 +107,21 @@ pub fn run(arguments: &Arguments) -> Outcome {
     Ok(if printer.is_past_limit { Status::Unusable } else { Status::Fine })
 }
 
+fn show_transcript(root: &Root, id: &str, format: Format) -> Outcome {
+    let turns = transcripts::read(root, id)?;
+    if turns.is_empty() {
+        return Err(format!(
+            "there is no transcript of a task `{id}`; `roo-ls log --summary` shows the tasks that had turns"
+        )
+        .into());
+    }
+    if format == Format::Json {
+        let turns: Vec<_> = turns.iter().map(|(number, steps)| json!({ "turn": number, "steps": steps })).collect();
+        return output::json(&json!({ "taskId": id, "turns": turns }));
+    }
+    output::print(transcripts::page(&turns))
+}
+
 fn whole_id(root: &Root, typed: &str) -> Outcome<String> {
     let log = queue::read_log(root)?;
     Ok(ids::find(typed, log.histories().map(|(id, _)| id), &log)?.unwrap_or(typed).to_owned())
@@ -107,14 +129,16 @@ fn whole_id(root: &Root, typed: &str) -> Outcome<String> {
 
 impl Printer<'_> {
     fn follow(&mut self, root: &Root) -> Outcome {
-        let (mut mark, mut known_length) = (Bookmark::START, 0);
+        let mut mark = Bookmark::START;
+        let mut known_length = 0;
         loop {
             if let Some(file) = root.open(LOG)? {
                 let length = file.metadata().cannot("read", LOG)?.len();
                 // A model appends by writing the whole file anew, so one look at a shorter file proves nothing.
                 if length < mark.offset && known_length < mark.offset {
                     output::note(&format!("{LOG} became shorter, and is shown from its start"));
-                    (mark, known_length) = (Bookmark::START, 0);
+                    mark = Bookmark::START;
+                    known_length = 0;
                 }
                 if length != known_length && length > mark.offset {
                     mark = self.print_from(file, mark)?;
@@ -131,23 +155,29 @@ impl Printer<'_> {
     fn print_from(&mut self, mut file: File, mut mark: Bookmark) -> Outcome<Bookmark> {
         file.seek(SeekFrom::Start(mark.offset)).cannot("read", LOG)?;
         let mut stream = Stream::resume(file, mark);
-        let (mut held_back, mut is_misencoded) = (None::<String>, false);
+        let mut held_back: Option<String> = None;
+        let mut is_misencoded = false;
         while let Some(streamed) = stream.next_row().cannot("read", LOG)? {
-            held_back.take().inspect(|warning| self.warn(warning));
+            if let Some(warning) = held_back.take() {
+                self.warn(&warning);
+            }
             let row = &streamed.row;
             row.objects.iter().try_for_each(|object| self.print(&streamed.text(*object)))?;
             self.is_past_limit |= row.is_too_large();
-            let is_news = !(row.is_misencoded() && std::mem::replace(&mut is_misencoded, true));
+            let is_repeat = is_misencoded && row.is_misencoded();
+            is_misencoded |= row.is_misencoded();
             held_back = row
                 .unreadable
                 .as_ref()
-                .filter(|_| is_news)
+                .filter(|_| !is_repeat)
                 .map(|rest| format!("{LOG}:{}: {}", row.line, rest.cause.describe()));
             let read =
                 row.unreadable.as_ref().filter(|_| !row.is_too_large()).map_or(row.span.end, |rest| rest.span.start);
             mark = streamed.bookmark(read);
         }
-        held_back.filter(|_| !self.arguments.follow).inspect(|warning| self.warn(warning));
+        if let Some(warning) = held_back.filter(|_| !self.arguments.follow) {
+            self.warn(&warning);
+        }
         Ok(mark)
     }
 
@@ -159,7 +189,7 @@ impl Printer<'_> {
     }
 
     fn print(&mut self, object: &str) -> Outcome<()> {
-        let event = Event::parse(object);
+        let event = Entry::parse(object);
         let is_other_task = self.task.as_deref().is_some_and(|task| event.task_id().as_deref() != Some(task));
         if is_other_task
             || self.arguments.severity.is_some_and(|least| event.severity().unwrap_or(Severity::Info) < least)
@@ -176,7 +206,7 @@ impl Printer<'_> {
         if self.shown.is_multiple_of(100) || self.buffer.len() > 1 << 16 { self.flush() } else { Ok(()) }
     }
 
-    fn add_line(&mut self, event: &Event) {
+    fn add_line(&mut self, event: &Entry) {
         let cell = words::excerpt;
         let written = event.timestamp().unwrap_or("-".into());
         let time = written.parse::<jiff::Timestamp>().map_or_else(|_| cell(&written, 20), |time| format!("{time:.0}"));
@@ -188,14 +218,26 @@ impl Printer<'_> {
         let as_written = || cell(&event.fields.text("severity").unwrap_or("-".into()), 8);
         let severity = event.severity().map_or_else(as_written, |known| known.name().to_owned());
         let status = event.details.text("status").map(|status| format!("{status}: ")).unwrap_or_default();
-        let outputs = event.outputs();
+        let outputs = event.artifacts();
         let outputs = if outputs.is_empty() { String::new() } else { format!(" [{}]", outputs.join(", ")) };
         let what = format!("{status}{}{outputs}", event.message());
-        let (kind, task) = (cell(&event.kind(), 40), cell(&event.task_id().unwrap_or("-".into()), 70));
+        let (kind, task) = (cell(&event.event_type(), 40), cell(&event.task_id().unwrap_or("-".into()), 70));
         let cost =
             event.details.parsed("cost").map(|cost: Cost| format!(" ({})", dollars(cost.dollars))).unwrap_or_default();
         let rest = format!("  {kind:<26}  {task:<32}  {}{cost}", cell(what.trim_end_matches(": "), 400));
         self.page.part(DIM, format!("{time:<20}")).part(colour, format!("  {severity:<8}")).line(rest.trim_end());
+        let warnings =
+            [("forbidden_files", "forbidden change"), ("changed_tests", "changed tests"), ("tool_crashes", "crashed")];
+        for (field, label) in warnings {
+            let Some(items) = event.details.parsed::<Vec<String>>(field) else { continue };
+            let omitted =
+                event.details.parsed(&format!("{field}_omitted")).map(|count: usize| format!("and {count} more"));
+            self.page.line(format!(
+                "{:32}{label}: {}",
+                "",
+                items.into_iter().chain(omitted).collect::<Vec<_>>().join(", ")
+            ));
+        }
     }
 
     fn flush(&mut self) -> Outcome<()> {

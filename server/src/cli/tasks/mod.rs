@@ -1,26 +1,26 @@
 //! The commands that queue and run tasks.
 
 mod console;
+mod handover;
 mod links;
 mod list;
 mod log;
 mod queue;
 mod run;
-mod spending;
-mod transcript;
+mod status;
+mod usage;
 
 use super::Outcome;
 
 #[derive(clap::Subcommand)]
-#[command(defer = true)]
 pub enum Command {
     /// Add, list and rearrange the tasks in .rooroo/queue.jsonl
     Queue(queue::Arguments),
     /// Show the activity log
     Log(log::Arguments),
-    /// Have the roo agent do the first task that is ready, and the rest of its plan
+    /// Run the first task that is ready, and the rest of its plan, with the roo agent
     Run(run::Run),
-    /// Have the Planner split a goal into tasks, and queue them
+    /// Split a goal into tasks with the Planner, and queue them
     Plan(run::Plan),
     /// Answer the question of the task that is waiting, and go on as `run` does
     Answer(run::Answer),
@@ -28,8 +28,12 @@ pub enum Command {
     Loop(run::Loop),
     /// Open Roo's interactive screen, with the workspace's arguments for a mode
     Chat(run::Chat),
-    /// End the workspace's runner, as SIGTERM does; its tasks stay in the queue
+    /// Stop the run in this workspace, or one of its tasks; what is stopped stays in the queue
     Stop(run::Stop),
+    /// Show what is running, what is ready, and everything that needs a person
+    Status(status::Arguments),
+    /// Put back the files that a task changed in the workspace
+    Undo(run::Undo),
 }
 
 pub fn run(command: Command) -> Outcome {
@@ -44,6 +48,8 @@ pub fn run(command: Command) -> Outcome {
         Command::Answer(arguments) => arguments.run(),
         Command::Loop(arguments) => arguments.run(),
         Command::Chat(arguments) => arguments.run(),
-        Command::Stop(_) => run::stop(),
+        Command::Stop(arguments) => arguments.run(),
+        Command::Status(arguments) => status::run(&arguments),
+        Command::Undo(arguments) => arguments.run(),
     }
 }

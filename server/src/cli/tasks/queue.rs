@@ -1,14 +1,16 @@
 //! `roo-ls queue`.
 
+use super::handover::{Dispatch, Report};
 use super::links::{self, Links};
-use super::list::{self, MOST_NAMED, name_unreadable};
+use super::list::{self, MOST_NAMED, warn_of_unreadable};
+use super::run::parse_count;
 use crate::cli::output::{self, Format};
 use crate::cli::{Outcome, context};
 use crate::edits::task::{self, NewTask};
 use crate::io::Root;
 use crate::io::queue;
 use crate::prompt::Options;
-use crate::tasks::{self, LogSummary, QUEUE, QueueFile, REJECTED, State, Task, TaskBoard, Transition};
+use crate::tasks::{self, LogSummary, QUEUE, QueueFile, REJECTED, Task, TaskBoard, Transition};
 use crate::text::words;
 
 const EXAMPLES: &str = "\
@@ -38,14 +40,14 @@ enum Action {
     /// Write a briefing, queue its task, and print the task's id
     #[command(after_help = ADD_EXAMPLES)]
     Add(Add),
-    /// Show the tasks, next first, with open questions and lost tasks
+    /// Show the tasks, next first, with open questions, and failed and lost tasks
     #[command(after_help = "Example:\n  roo-ls queue list --format json | jq -r '.tasks[].taskId'")]
     List {
         /// How to print the result
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
-    /// Take a task out, or let a failed step's plan go on; `retry` puts it back
+    /// Remove a task from the queue, or dismiss what `status` says about it; `retry` puts it back
     #[command(after_help = "Example:\n  roo-ls queue remove 3f9a")]
     Remove {
         /// The task's id, or a unique part of it
@@ -57,15 +59,16 @@ enum Action {
         /// The task's id, or a unique part of it
         id: String,
     },
-    /// Give a task another place
+    /// Move a task to another position
     #[command(after_help = "Example:\n  roo-ls queue move 3f9a 1")]
     Move {
         /// The task's id, or a unique part of it
         id: String,
-        /// Its new place, counted from 1
+        /// Its new position, counted from 1
+        #[arg(value_parser = parse_count, allow_negative_numbers = true)]
         position: usize,
     },
-    /// Give a task to another expert
+    /// Assign a task to another expert
     #[command(after_help = "Example:\n  roo-ls queue assign 3f9a rooroo-analyzer")]
     Assign {
         /// The task's id, or a unique part of it
@@ -76,6 +79,10 @@ enum Action {
     /// Leave one object on each line, and move what cannot be read to .rooroo/queue.rejected
     #[command(after_help = "Example:\n  roo-ls queue repair")]
     Repair,
+    /// Start the next task for an agent in the editor, and print its mode and its message
+    Dispatch(Dispatch),
+    /// Verify and log the final answer of a task that was dispatched
+    Report(Report),
 }
 
 #[derive(clap::Args)]
@@ -84,7 +91,7 @@ struct Add {
     #[arg(long)]
     mode: String,
 
-    /// What is wanted
+    /// What the expert is to achieve
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present = "briefing")]
     goal: Option<String>,
 
@@ -95,11 +102,11 @@ struct Add {
     #[arg(long, value_name = "PATH", conflicts_with = "link")]
     briefing: Option<String>,
 
-    /// Make the task a step of this plan, so that it follows the step before it unasked
+    /// Make the task a step of this plan, so that it starts once the step before it is done
     #[arg(long, value_name = "ID")]
     plan: Option<String>,
 
-    /// Have the task wait until this one is done; may be repeated
+    /// Make the task wait until this one is done; may be repeated
     #[arg(long, value_name = "ID")]
     after: Vec<String>,
 
@@ -110,17 +117,16 @@ struct Add {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let root = context::root()?;
-    let said = match arguments.action {
+    let message = match arguments.action {
         Action::List { format } => return list::run(&root, format),
         Action::Repair => return repair(&root),
         Action::Add(arguments) => return add(&root, arguments),
+        Action::Dispatch(arguments) => return arguments.run(),
+        Action::Report(arguments) => return arguments.run(),
         Action::Remove { id } => {
-            let (id, was) = change(&root, |file, log| file.remove(&id, log))?;
+            let (id, was_queued) = change(&root, |file, log| file.remove(&id, log))?;
             warn_of_dependents(&root, &id)?;
-            match was {
-                State::Failed => format!("Let go of {id}, so that its plan can go on"),
-                _ => format!("Removed {id}"),
-            }
+            format!("{} {id}", if was_queued { "Removed" } else { "Dismissed" })
         }
         Action::Retry { id } => format!("Put back {}", queue::change_task(&root, |file, log| file.retry(&id, log))?),
         Action::Move { id, position } => {
@@ -133,29 +139,39 @@ pub fn run(arguments: Arguments) -> Outcome {
             format!("Assigned {} to {mode}", change(&root, |file, log| file.assign(&id, &mode, log))?.0)
         }
     };
-    queue::read(&root).iter().for_each(|file| name_unreadable(&file.queue));
-    output::line(said)
+    if let Ok(file) = queue::read(&root) {
+        warn_of_unreadable(&file.queue);
+    }
+    output::line(message)
 }
 
-/// Makes a change that does not reach an agent at work, and says so if there is one. Returns the task's id and the
-/// state that it was in.
+/// Makes a change that does not reach a running agent, and warns if there is one. Returns the task's id, and whether it
+/// was in the queue.
 fn change(
     root: &Root,
     plan: impl Fn(&QueueFile, &LogSummary) -> Result<Transition, String>,
-) -> Outcome<(String, State)> {
-    let (log, mut was) = (queue::read_log(root)?, (State::Unknown, None));
+) -> Outcome<(String, bool)> {
+    let log = queue::read_log(root)?;
+    let mut was_queued = false;
+    let mut warning = None;
     let change = queue::change(root, |file| {
         let change = plan(file, &log)?;
         let task = TaskBoard { queue: &file.queue, log: &log }.status_of(&change.task_id);
-        was = (task.state, task.running_warning());
+        was_queued = task.queued.is_some();
+        warning = task.running_warning();
         Ok(change)
     })?;
-    was.1.inspect(|caution| output::warning(caution));
-    Ok((change.task_id, was.0))
+    if let Some(warning) = warning {
+        output::warning(&warning);
+    }
+    Ok((change.task_id, was_queued))
 }
 
 fn warn_of_dependents(root: &Root, id: &str) -> Outcome<()> {
     let file = queue::read(root)?;
+    if queue::read_log(root)?.history(id).is_some_and(|history| history.is_finished) {
+        return Ok(());
+    }
     let waits = |task: &&Task| task.dependencies().is_some_and(|mut named| named.any(|(other, _)| other == id));
     let dependents: Vec<&str> = file.queue.tasks.iter().filter(waits).filter_map(Task::id).take(MOST_NAMED).collect();
     if !dependents.is_empty() {
@@ -195,8 +211,10 @@ fn add(root: &Root, arguments: Add) -> Outcome {
             request.mode
         ));
     }
-    if workspace.queue().unreadable().next().is_some() {
-        queue::read(root).iter().for_each(|file| name_unreadable(&file.queue));
+    if workspace.queue().unreadable().next().is_some()
+        && let Ok(file) = queue::read(root)
+    {
+        warn_of_unreadable(&file.queue);
     }
     printed
 }

@@ -1,7 +1,7 @@
-//! `roo-ls run`, `plan`, `answer`, `loop`, `chat` and `stop`.
+//! `roo-ls run`, `plan`, `answer`, `loop`, `chat`, `stop` and `undo`.
 
+use std::env;
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::console::Terminal;
@@ -10,15 +10,25 @@ use crate::cli::{Outcome, Status, context, output};
 use crate::io::{Context, Root, open_regular, queue};
 use crate::model::Settings;
 use crate::model::settings::Verify;
-use crate::runner::{self, Request, Runner, Session};
+use crate::runner::{self, Exit, Options, Request, Runner, Session};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
-use crate::tasks::Extent;
+use crate::tasks::log::History;
+use crate::tasks::{Extent, TaskBoard, ids};
 use crate::text::BOM;
 use crate::workspace::Workspace;
 
+/// Switches the sandbox off if it is `off`.
+const SANDBOX_VARIABLE: &str = "ROO_LS_SANDBOX";
+/// A list like `PATH` that adds to `--allow-write`.
+const ALLOW_WRITE_VARIABLE: &str = "ROO_LS_ALLOW_WRITE";
+
 macro_rules! examples {
     ($($line:literal),+) => {
-        concat!("Examples:\n", $("  ", $line, "\n",)+ "\nThe agent edits files and executes commands without asking.")
+        concat!(
+            "Examples:\n", $("  ", $line, "\n",)+
+            "\nThe agent edits files and runs commands without asking. The sandbox keeps its writes to the project and \
+             hides your credentials. It leaves the network open, and .rooignore does not stop a command from reading."
+        )
     };
 }
 
@@ -33,9 +43,9 @@ pub struct Run {
     /// Run this task, whatever it waits for; a unique part of its id will do
     id: Option<String>,
     #[command(flatten)]
-    course: Course,
+    scheduling: Scheduling,
     #[command(flatten)]
-    proof: Proof,
+    verification: Verification,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -45,7 +55,7 @@ pub struct Run {
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls plan \"Add refunds\" --link docs/refunds.md"))]
 pub struct Plan {
-    /// What is wanted
+    /// The goal to plan
     goal: String,
     #[command(flatten)]
     links: Links,
@@ -58,7 +68,7 @@ pub struct Plan {
 #[derive(clap::Args)]
 #[command(after_help = examples!("roo-ls answer \"Euro, rounded to the cent\""))]
 pub struct Answer {
-    /// The answer
+    /// The answer; a number picks one of the agent's suggestions
     #[arg(allow_negative_numbers = true, required_unless_present = "file")]
     text: Option<String>,
     /// Read the answer from FILE, or from stdin for -
@@ -68,9 +78,9 @@ pub struct Answer {
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     #[command(flatten)]
-    course: Course,
+    scheduling: Scheduling,
     #[command(flatten)]
-    proof: Proof,
+    verification: Verification,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -92,12 +102,12 @@ pub struct Loop {
     #[arg(long, default_value = "code")]
     mode: String,
 
-    /// The most rounds [default: 100, or as in the settings]
-    #[arg(long, value_name = "N")]
-    max_iterations: Option<NonZeroUsize>,
+    /// The maximum number of rounds [default: 100, or as in the settings]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    max_iterations: Option<usize>,
 
     #[command(flatten)]
-    proof: Proof,
+    verification: Verification,
 
     #[command(flatten)]
     limits: Limits,
@@ -106,7 +116,11 @@ pub struct Loop {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = examples!("roo-ls chat --mode rooroo-idea-sparker", "roo-ls chat \"Explain src/pay.py\" --mode ask"))]
+#[command(after_help = "Examples:
+  roo-ls chat --mode rooroo-idea-sparker
+  roo-ls chat \"Explain src/pay.py\" --mode ask
+
+A chat is not sandboxed: the agent edits files and runs commands with all of your rights. It keeps no history.")]
 pub struct Chat {
     /// The first message
     prompt: Option<String>,
@@ -120,11 +134,23 @@ pub struct Chat {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  roo-ls -C ~/shop stop")]
-pub struct Stop {}
+#[command(after_help = "Examples:\n  roo-ls stop\n  roo-ls stop 3f9a")]
+pub struct Stop {
+    /// Stop only this task; a unique part of its id will do
+    id: Option<String>,
+}
 
 #[derive(clap::Args)]
-struct Course {
+#[command(
+    after_help = "Example:\n  roo-ls undo 3f9a\n\nIf one of the files has changed since, nothing is undone, and the exit status is 3."
+)]
+pub struct Undo {
+    /// The task's id, or a unique part of it
+    id: String,
+}
+
+#[derive(clap::Args)]
+struct Scheduling {
     /// Stop after one task, even within a plan
     #[arg(long, conflicts_with = "all")]
     once: bool,
@@ -137,40 +163,52 @@ struct Course {
     #[arg(long)]
     keep_going: bool,
 
-    /// Work through all ready tasks, N at a time, each in a git worktree; proven work lands as commits
-    #[arg(long, short, value_name = "N", conflicts_with = "once")]
-    jobs: Option<NonZeroUsize>,
+    /// Run all ready tasks, N at a time, each in a git worktree; verified work lands as commits
+    #[arg(long, short, value_name = "N", conflicts_with = "once", value_parser = parse_count, allow_negative_numbers = true)]
+    jobs: Option<usize>,
 }
 
 #[derive(clap::Args)]
-struct Proof {
+struct Verification {
     /// The shell command that has to pass before work counts as done [default: as in the settings]
     #[arg(long, value_name = "COMMAND", value_parser = parse_command)]
     verify: Option<String>,
 
-    /// Take the agent at its word
+    /// Skip verification
     #[arg(long, conflicts_with = "verify")]
     no_verify: bool,
 }
 
 #[derive(clap::Args)]
 struct Limits {
-    /// Stop an agent that prints nothing for S seconds; 0 for never [default: 600, or as in the settings]
-    #[arg(long, value_name = "S")]
+    /// Stop an agent that prints nothing for this long, such as 90 or 10m; 0 for never [default: 10m, or as in the settings]
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds, allow_negative_numbers = true)]
     idle_timeout: Option<u64>,
 
-    /// Stop after S seconds in all; 0 for never [default: 14400, or as in the settings]
-    #[arg(long, value_name = "S")]
+    /// Stop the whole command after this long, such as 2h; 0 for never [default: 4h, or as in the settings]
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds, allow_negative_numbers = true)]
     max_runtime: Option<u64>,
 
     /// Stop once the agents have cost more than this in all; 0 for never [default: 0, or as in the settings]
-    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars)]
+    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars, allow_negative_numbers = true)]
     max_cost: Option<f64>,
+
+    /// Let the agent and its commands write to PATH; may be repeated. ROO_LS_ALLOW_WRITE adds a list like PATH
+    #[arg(long, value_name = "PATH")]
+    allow_write: Vec<PathBuf>,
+
+    /// Let them read credentials that the sandbox hides, such as ~/.aws; may be repeated
+    #[arg(long, value_name = "PATH")]
+    allow_read: Vec<PathBuf>,
+
+    /// Give the agent and its commands all of your rights, as ROO_LS_SANDBOX=off does
+    #[arg(long)]
+    no_sandbox: bool,
 }
 
 #[derive(clap::Args)]
 struct Agent {
-    /// Print the command and the prompt; start nothing and change nothing
+    /// Print the command, the sandbox's policy and the prompt; start nothing and change nothing
     #[arg(long)]
     dry_run: bool,
 
@@ -186,9 +224,9 @@ struct Agent {
 impl Run {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        let request = self.course.request(if self.id.is_some() { Extent::Once } else { Extent::Plan });
-        let settings = self.proof.applied_to(self.limits.applied_to(&workspace));
-        self.agent.drive(root, settings, |runner| runner.run(request, self.id.as_deref()))
+        let request = self.scheduling.request(if self.id.is_some() { Extent::Once } else { Extent::Plan });
+        let session = self.limits.session(root, self.verification.apply(&workspace), self.agent)?;
+        Ok(exit_status(Runner::new(&session).run(request, self.id.as_deref())?))
     }
 }
 
@@ -196,56 +234,102 @@ impl Plan {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
         let links = self.links.resolve(&root, &workspace)?;
-        self.agent.drive(root, self.limits.applied_to(&workspace), |runner| runner.plan(&self.goal, &links))
+        let session = self.limits.session(root, workspace.settings().clone(), self.agent)?;
+        Ok(exit_status(Runner::new(&session).plan(&self.goal, &links)?))
     }
 }
 
 impl Answer {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        let (request, settings) =
-            (self.course.request(Extent::Plan), self.proof.applied_to(self.limits.applied_to(&workspace)));
-        let text = self.file.as_deref().map(read_prompt).transpose()?.or(self.text).unwrap_or_default();
-        self.agent.drive(root, settings, |runner| runner.answer(&text, request, self.task.as_deref()))
+        let text = self.file.as_deref().map(read_text).transpose()?.or(self.text).unwrap_or_default();
+        let session = self.limits.session(root, self.verification.apply(&workspace), self.agent)?;
+        Ok(exit_status(Runner::new(&session).answer(
+            &text,
+            self.scheduling.request(Extent::Plan),
+            self.task.as_deref(),
+        )?))
     }
 }
 
 impl Loop {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        let prompt = self.prompt_file.as_deref().map(read_prompt).transpose()?.or(self.prompt).unwrap_or_default();
-        let mut settings = self.proof.applied_to(self.limits.applied_to(&workspace));
-        settings.agent.max_iterations = self.max_iterations.map_or(settings.agent.max_iterations, usize::from);
-        self.agent.drive(root, settings, |runner| runner.repeat(&prompt, &self.mode))
+        let prompt = self.prompt_file.as_deref().map(read_text).transpose()?.or(self.prompt).unwrap_or_default();
+        let mut settings = self.verification.apply(&workspace);
+        settings.agent.max_iterations = self.max_iterations.unwrap_or(settings.agent.max_iterations);
+        let session = self.limits.session(root, settings, self.agent)?;
+        Ok(exit_status(Runner::new(&session).run_loop(&prompt, &self.mode)?))
     }
 }
 
 impl Chat {
     pub fn run(self) -> Outcome {
         let (root, workspace) = open()?;
-        self.agent.drive(root, workspace.settings().clone(), |runner| runner.chat(self.prompt.as_deref(), &self.mode))
+        let (settings, console) = (workspace.settings().clone(), Box::<Terminal>::default());
+        Ok(exit_status(runner::chat(
+            root,
+            settings,
+            self.agent.options(),
+            console,
+            self.prompt.as_deref(),
+            &self.mode,
+        )?))
     }
 }
 
-pub fn stop() -> Outcome {
-    let was_running = queue::stop::request(&context::root()?)?;
-    output::line(if was_running { "The runner has stopped." } else { "No runner is at work in this workspace." })
-}
-
-impl Course {
-    fn request(&self, usual: Extent) -> Request {
-        let extent = match self {
-            Self { once: true, .. } => Extent::Once,
-            Self { all: true, .. } => Extent::All,
-            Self { jobs: Some(_), .. } if usual == Extent::Plan => Extent::All,
-            _ => usual,
+impl Stop {
+    pub fn run(self) -> Outcome {
+        let root = context::root()?;
+        let Some(typed) = self.id else {
+            let was_running = queue::stop::request(&root)?;
+            return output::line(if was_running {
+                "The runner has stopped."
+            } else {
+                "No runner is running in this workspace."
+            });
         };
-        Request { extent, keeps_going: self.keep_going, jobs: self.jobs.map(usize::from) }
+        let (file, log) = (queue::read(&root)?, queue::read_log(&root)?);
+        let running = TaskBoard { queue: &file.queue, log: &log }.running();
+        let Some(id) = ids::find(&typed, running.iter().filter_map(|task| task.id), &log)? else {
+            return Err(format!("no task `{typed}` is running; `roo-ls status` shows those that are").into());
+        };
+        if !log.history(id).is_some_and(History::is_started_by_runner) {
+            return Err(format!("roo-ls does not run the agent of `{id}`; cancel it in the editor").into());
+        }
+        output::line(if queue::stop::request_task(&root, id)? {
+            format!("Stopped {id}")
+        } else {
+            format!("{id} had ended already.")
+        })
     }
 }
 
-impl Proof {
-    fn applied_to(self, mut settings: Settings) -> Settings {
+impl Undo {
+    pub fn run(self) -> Outcome {
+        let (root, workspace) = open()?;
+        let session = Session::new(root, workspace.settings().clone(), Options::default(), Box::<Terminal>::default())?;
+        Ok(exit_status(Runner::new(&session).undo(&self.id)?))
+    }
+}
+
+impl Scheduling {
+    fn request(&self, default: Extent) -> Request {
+        let is_all = self.all || (self.jobs.is_some() && default == Extent::Plan);
+        let extent = if self.once {
+            Extent::Once
+        } else if is_all {
+            Extent::All
+        } else {
+            default
+        };
+        Request { extent, keeps_going: self.keep_going, jobs: self.jobs }
+    }
+}
+
+impl Verification {
+    fn apply(self, workspace: &Workspace) -> Settings {
+        let mut settings = workspace.settings().clone();
         if self.no_verify || self.verify.is_some() {
             settings.agent.verify = Verify::ForAll(self.verify.unwrap_or_default());
         }
@@ -253,59 +337,85 @@ impl Proof {
     }
 }
 
-/// A variable that is not set must not turn the proof off unnoticed.
+impl Limits {
+    fn session(self, root: Root, mut settings: Settings, agent: Agent) -> Outcome<Session> {
+        settings.agent.idle_timeout = self.idle_timeout.unwrap_or(settings.agent.idle_timeout);
+        settings.agent.max_runtime = self.max_runtime.unwrap_or(settings.agent.max_runtime);
+        settings.agent.max_cost = self.max_cost.unwrap_or(settings.agent.max_cost);
+        let is_switched_off = match env::var_os(SANDBOX_VARIABLE).unwrap_or_default().to_str() {
+            Some("" | "on") => false,
+            Some("off") => true,
+            _ => return Err(format!("{SANDBOX_VARIABLE} must be `on` or `off`").into()),
+        };
+        let listed = env::var_os(ALLOW_WRITE_VARIABLE).unwrap_or_default();
+        let listed = env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty());
+        let options = Options {
+            is_sandboxed: !self.no_sandbox && !is_switched_off,
+            allow_write: self.allow_write.into_iter().chain(listed).map(absolute).collect::<Outcome<_>>()?,
+            allow_read: self.allow_read.into_iter().map(absolute).collect::<Outcome<_>>()?,
+            ..agent.options()
+        };
+        Ok(Session::new(root, settings, options, Box::<Terminal>::default())?)
+    }
+}
+
+impl Agent {
+    fn options(self) -> Options {
+        Options { program: self.agent, arguments: self.arguments, dry_run: self.dry_run, ..Options::default() }
+    }
+}
+
+/// A path from the current folder. One that starts with `~` is left for the sandbox to resolve, as those in the settings.
+fn absolute(path: PathBuf) -> Outcome<PathBuf> {
+    Ok(if path.starts_with("~") { path } else { std::path::absolute(&path).cannot("find", path.display())? })
+}
+
+pub fn exit_status(exit: Exit) -> Status {
+    match exit {
+        Exit::Success => Status::Fine,
+        Exit::NeedsPerson => Status::Undecided,
+        Exit::Failed => Status::Failed,
+        Exit::Error => Status::Unusable,
+        Exit::Signal(signal) => Status::Code(128 + signal),
+    }
+}
+
+/// A variable that is not set must not turn verification off unnoticed.
 fn parse_command(typed: &str) -> Result<String, &'static str> {
     if typed.trim().is_empty() {
-        Err("the command is blank; --no-verify skips the proof")
+        Err("the command is blank; --no-verify skips verification")
     } else {
         Ok(typed.to_owned())
     }
 }
 
-fn parse_dollars(typed: &str) -> Result<f64, &'static str> {
+pub fn parse_count(typed: &str) -> Result<usize, &'static str> {
+    typed.parse().ok().filter(|count| *count > 0).ok_or("use a whole number, 1 or more")
+}
+
+fn parse_seconds(typed: &str) -> Result<u64, &'static str> {
+    let with_units = || {
+        u64::try_from(typed.parse::<jiff::SignedDuration>().ok()?.as_millis()).ok().map(|millis| millis.div_ceil(1000))
+    };
+    typed.parse().ok().or_else(with_units).ok_or("use a number of seconds, or a time such as 90s, 10m or 1h30m")
+}
+
+pub fn parse_dollars(typed: &str) -> Result<f64, &'static str> {
     typed
         .parse()
         .ok()
         .filter(|dollars: &f64| dollars.is_finite() && *dollars >= 0.0)
-        .ok_or("use a number, such as 2.50")
+        .ok_or("use a number, 0 or more, such as 2.50")
 }
 
-impl Limits {
-    fn applied_to(&self, workspace: &Workspace) -> Settings {
-        let mut settings = workspace.settings().clone();
-        settings.agent.idle_timeout = self.idle_timeout.unwrap_or(settings.agent.idle_timeout);
-        settings.agent.max_runtime = self.max_runtime.unwrap_or(settings.agent.max_runtime);
-        settings.agent.max_cost = self.max_cost.unwrap_or(settings.agent.max_cost);
-        settings
-    }
-}
-
-impl Agent {
-    fn drive(
-        self,
-        root: Root,
-        settings: Settings,
-        work: impl FnOnce(&mut Runner) -> crate::io::Result<runner::Outcome>,
-    ) -> Outcome {
-        let options = runner::Options { program: self.agent, arguments: self.arguments, dry_run: self.dry_run };
-        let session = Session::new(root, settings, options)?;
-        Ok(match work(&mut Runner::new(&session, &mut Terminal::default()))? {
-            runner::Outcome::Unusable => Status::Unusable,
-            runner::Outcome::Done => Status::Fine,
-            runner::Outcome::Failed => Status::Failed,
-            runner::Outcome::Undecided => Status::Undecided,
-            runner::Outcome::Signalled(signal) => Status::Code(128 + signal),
-        })
-    }
-}
-
-fn open() -> Outcome<(Root, Workspace)> {
+pub fn open() -> Outcome<(Root, Workspace)> {
     let root = context::root()?;
     let workspace = context::open(&root, false, Default::default())?;
     Ok((root, workspace))
 }
 
-fn read_prompt(file: &Path) -> Outcome<String> {
+/// The text of `file`, or of stdin for `-`.
+pub fn read_text(file: &Path) -> Outcome<String> {
     let reader: Box<dyn Read> = if file == Path::new("-") {
         Box::new(io::stdin())
     } else {

@@ -92,11 +92,11 @@ pub fn draft(root: &Root, workspace: &Workspace, links: &[LinkTarget]) -> Result
     Ok(path)
 }
 
-/// Appends an event that goes with no change to the queue.
-pub fn log(root: &Root, record: Record) -> Result<()> {
+/// Appends an event that goes with no change to the queue. See [`Record::to_line`] for `redact`.
+pub fn log(root: &Root, record: Record, redact: &dyn Fn(&str) -> String) -> Result<()> {
     root.writable(LOG)?;
     let _lock = Lock::for_writing(root)?;
-    writer::append_records(root, &[record])
+    writer::append_records(root, &[record], redact)
 }
 
 pub fn fresh_id(kind: &str) -> String {

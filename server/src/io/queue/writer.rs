@@ -1,4 +1,4 @@
-//! Carries a transition out on disk, beside other writers and against being killed.
+//! Carries out a transition on disk, safely beside other writers and if the process is killed.
 //!
 //! The order is: briefing, new queue under another name, log, rename. So a queued task always has its briefing, a full
 //! disk is met before anything counts, and a task that a kill keeps out of the queue is in the log and shows as lost.
@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::Lock;
 use super::files::{self, LateWrite, Opened};
+use crate::io::scratch::is_staged_file;
 use crate::io::{Error, Result, Root};
 use crate::snapshot::Content;
 use crate::snapshot::limits::FILE_BYTES;
@@ -41,12 +42,12 @@ impl<'a> Writer<'a> {
             Err(Error::Refused(format!("{QUEUE} keeps changing; wait until the Navigator has finished, and try again")))
         });
         if let Some((briefing, _)) = self.briefing.filter(|_| outcome.is_err() && !self.has_logged) {
-            self.take_back(briefing);
+            self.remove_briefing(briefing);
         }
         outcome
     }
 
-    /// `None` if someone else got in between.
+    /// `None` if another writer changed the queue meanwhile.
     fn attempt(&mut self, transition: &mut impl FnMut(&QueueFile) -> Result<Transition>) -> Result<Option<Transition>> {
         let stored = Opened::read(self.root, self.known.as_ref())?;
         let change = transition(&stored.file)?;
@@ -72,19 +73,19 @@ impl<'a> Writer<'a> {
         staged.await_release()?;
         self.keep_rejected(&change)?;
         if !self.has_logged {
-            append_records(self.root, &change.records)?;
+            append_records(self.root, &change.records, &str::to_owned)?;
             self.has_logged = true;
         }
         if !staged.commit_if(|| stored.is_current(self.root))? {
             return Ok(None);
         }
         self.known = Some(after.content.clone());
-        Ok(self.rescue(stored, bytes)?.then_some(change))
+        Ok(self.keep_late_write(stored, bytes)?.then_some(change))
     }
 
     /// Keeps what a writer without our lock wrote to the `replaced` file between the last look and the rename. Tells
     /// whether the queue still has our change, which made it `ours`.
-    fn rescue(&self, replaced: Opened, ours: &[u8]) -> Result<bool> {
+    fn keep_late_write(&self, replaced: Opened, ours: &[u8]) -> Result<bool> {
         let theirs = match replaced.late_write() {
             None => return Ok(true),
             Some(LateWrite::Appended(lines)) => return files::append(self.root, QUEUE, &lines).map(|()| true),
@@ -93,7 +94,7 @@ impl<'a> Writer<'a> {
                 let (staged, current) = (self.root.stage(QUEUE, &theirs)?, Opened::read(self.root, None)?);
                 if current.file.content.bytes() == ours {
                     staged.commit()?;
-                    return self.rescue(current, &theirs).map(|_| false);
+                    return self.keep_late_write(current, &theirs).map(|_| false);
                 }
                 theirs
             }
@@ -138,14 +139,14 @@ impl<'a> Writer<'a> {
     /// Removes the half-written queues of writers that were killed.
     fn sweep(&self) {
         for entry in fs::read_dir(self.root.join(FOLDER)).into_iter().flatten().flatten() {
-            if entry.file_name().to_str().is_some_and(|name| name.starts_with(".roo-ls-") && name.ends_with(".tmp")) {
+            if entry.file_name().to_str().is_some_and(is_staged_file) {
                 let _ = fs::remove_file(entry.path());
             }
         }
     }
 
     /// Removes the briefing of a task that was not queued after all. The first error is the one to report.
-    fn take_back(&self, briefing: &str) {
+    fn remove_briefing(&self, briefing: &str) {
         if self.has_created {
             let _ = fs::remove_file(self.root.join(briefing));
         }
@@ -156,9 +157,9 @@ impl<'a> Writer<'a> {
 }
 
 /// The caller holds the lock.
-pub fn append_records(root: &Root, records: &[Record]) -> Result<()> {
+pub fn append_records(root: &Root, records: &[Record], redact: &dyn Fn(&str) -> String) -> Result<()> {
     let now = jiff::Timestamp::now();
-    let lines: String = records.iter().map(|record| record.to_line(now) + "\n").collect();
+    let lines: String = records.iter().map(|record| record.to_line(now, redact) + "\n").collect();
     if lines.is_empty() { Ok(()) } else { files::append(root, LOG, lines.as_bytes()) }
 }
 

@@ -26,7 +26,7 @@ pub struct Agent {
     pub guardrails: Vec<String>,
     /// The shell command that has to pass before work counts as done: one for all modes, or one for each.
     pub verify: Verify,
-    /// How many agents may try a task whose proof fails.
+    /// How many agents may try a task whose verification fails.
     pub verify_attempts: usize,
     /// Seconds after which `verify` or `setup` is stopped, and has failed.
     pub verify_timeout: u64,
@@ -37,6 +37,14 @@ pub struct Agent {
     pub max_stalled_rounds: usize,
     /// The shell command that prepares a fresh worktree of `run --jobs`.
     pub setup: String,
+    /// The subject of a task's commit in `run --jobs`, unless its agent wrote one. `{goal}` stands for the task's goal.
+    pub commit_subject: String,
+    /// Globs of further files that no agent may change.
+    pub protect: Vec<String>,
+    /// Further paths that the sandbox lets agents and commands write to.
+    pub allow_write: Vec<String>,
+    /// Paths of credentials that the sandbox lets agents and commands read.
+    pub allow_read: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -54,6 +62,14 @@ impl Verify {
             Self::ByMode(commands) => commands.get(mode)?,
         };
         Some(command.trim()).filter(|command| !command.is_empty())
+    }
+
+    /// The commands of all modes.
+    pub fn commands(&self) -> Vec<&String> {
+        match self {
+            Self::ForAll(command) => vec![command],
+            Self::ByMode(commands) => commands.values().collect(),
+        }
     }
 }
 
@@ -80,6 +96,10 @@ impl Default for Agent {
             max_cost: 0.0,
             max_stalled_rounds: 3,
             setup: String::new(),
+            commit_subject: "{goal}".into(),
+            protect: Vec::new(),
+            allow_write: Vec::new(),
+            allow_read: Vec::new(),
         }
     }
 }

@@ -2,38 +2,44 @@
 
 use serde_json::{Map, Value};
 
-use crate::tasks::log::{Handover, Status};
+use crate::runner::redact::{Redactor, Unredacted};
+use crate::tasks::log::ReportStatus;
 use crate::tasks::workspace_path;
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ExpertReport {
-    pub status: Status,
+pub struct Report {
+    pub status: ReportStatus,
     pub message: String,
     pub artifacts: Vec<String>,
     pub question: Option<String>,
     pub error_details: Option<String>,
-    /// The Planner's queue lines.
-    pub queue_lines: Option<String>,
+    /// The Planner's queue lines. Masking would change their goals, so they are checked for keys instead.
+    pub queue_lines: Option<Unredacted>,
     /// The Planner's advice: the mode, and the goal to give it.
     pub advice: Option<(String, String)>,
+    /// What roo-ls itself has found: the `verify` command that passed, or that verification failed for the last time.
+    pub verified_by: Option<String>,
+    pub failed_verification: bool,
 }
 
 /// The fields that only a report has.
 const OWN_FIELDS: [&str; 5] =
     ["output_artifact_paths", "clarification_question", "error_details", "queue_tasks_json_lines", "advice_details"];
 
-impl ExpertReport {
+impl Report {
     /// The report in `answer`: bare, fenced or amid prose, and never inside another object. There is none if the answer
     /// leaves doubt: if it holds reports that disagree, or says `Done` in one place and another status elsewhere.
-    pub fn find(answer: &str) -> Option<Self> {
-        let (mut reports, mut is_contradicted) = (Vec::new(), false);
+    pub fn find(answer: &Unredacted, redactor: &Redactor) -> Option<Self> {
+        let answer = answer.expose();
+        let mut reports = Vec::new();
+        let mut is_contradicted = false;
         let mut prose_start = 0;
         for (span, object) in outermost_objects(answer)? {
             is_contradicted |= denies_done(&answer[prose_start..span.start]);
             prose_start = span.end;
             let has_own_field = OWN_FIELDS.iter().any(|name| object.contains_key(*name));
-            let Some(report) = Self::of(&object) else {
+            let Some(report) = Self::of(&object, redactor) else {
                 is_contradicted |= has_own_field;
                 continue;
             };
@@ -42,44 +48,56 @@ impl ExpertReport {
             if has_own_field || is_as_asked || stands_alone(answer, span, report.status.name() == object["status"]) {
                 reports.push(report);
             } else {
-                is_contradicted |= report.status != Status::Done;
+                is_contradicted |= report.status != ReportStatus::Done;
             }
         }
         is_contradicted |= denies_done(&answer[prose_start..]);
         let last = reports.pop()?;
         let is_agreed = reports.iter().all(|other| other.status == last.status);
-        (is_agreed && !(is_contradicted && last.status == Status::Done)).then_some(last)
+        (is_agreed && !(is_contradicted && last.status == ReportStatus::Done)).then_some(last)
     }
 
-    /// A report of `Done` that the log has kept.
-    pub fn done(handover: Handover) -> Self {
-        let (Handover { message, artifacts }, (question, error_details, queue_lines, advice)) =
-            (handover, Default::default());
-        Self { status: Status::Done, message, artifacts, question, error_details, queue_lines, advice }
+    pub fn done(message: String) -> Self {
+        Self {
+            status: ReportStatus::Done,
+            message,
+            artifacts: Vec::new(),
+            question: None,
+            error_details: None,
+            queue_lines: None,
+            advice: None,
+            verified_by: None,
+            failed_verification: false,
+        }
     }
 
-    fn of(object: &Map<String, Value>) -> Option<Self> {
-        let text = |name| object.get(name).and_then(as_text);
+    fn of(object: &Map<String, Value>, redactor: &Redactor) -> Option<Self> {
+        let redacted = |value: &Value| as_text(value).map(|text| redactor.hide(&text));
+        let text = |name| object.get(name).and_then(redacted);
         let paths = object.get("output_artifact_paths").into_iter().flat_map(one_or_many).filter_map(Value::as_str);
         let lines = object.get("queue_tasks_json_lines").into_iter().flat_map(one_or_many).filter_map(as_text);
-        let advice = |details: &Value| as_text(&details["suggested_mode"]).zip(as_text(&details["refined_goal"]));
+        let advice = |details: &Value| redacted(&details["suggested_mode"]).zip(redacted(&details["refined_goal"]));
         Some(Self {
-            status: Status::parse(object.get("status")?.as_str()?)?,
+            status: ReportStatus::parse(object.get("status")?.as_str()?)?,
             message: text("message").unwrap_or_default(),
             artifacts: paths.map(|path| workspace_path(path).unwrap_or_else(|| path.to_owned())).collect(),
             question: text("clarification_question"),
             error_details: text("error_details"),
-            queue_lines: lines.reduce(|all, line| format!("{all}\n{line}")),
+            queue_lines: lines.reduce(|all, line| format!("{all}\n{line}")).map(Unredacted::new),
             advice: object.get("advice_details").and_then(advice),
+            verified_by: None,
+            failed_verification: false,
         })
     }
 }
 
-/// The whole objects that lie in no other, not even in a broken one. `None` if looking for them takes too long.
+/// The whole objects that are inside no other, not even in a broken one. `None` if looking for them takes too long.
 fn outermost_objects(answer: &str) -> Option<Vec<(Span, Map<String, Value>)>> {
-    let (mut found, mut at, mut broken_depth) = (Vec::new(), 0, 0_usize);
+    let mut found = Vec::new();
+    let mut at = 0;
+    let mut broken_depth = 0_usize;
     // Each `{` that leads nowhere may have cost a pass over all the rest.
-    let mut credit = (256 << 20) / answer.len().max(1);
+    let mut tries_left = (256 << 20) / answer.len().max(1);
     while let Some(start) = answer[at..].find(['{', '}']).map(|start| at + start) {
         at = start + 1;
         if answer[start..].starts_with('}') {
@@ -89,10 +107,12 @@ fn outermost_objects(answer: &str) -> Option<Vec<(Span, Map<String, Value>)>> {
         let mut objects = serde_json::Deserializer::from_str(&answer[start..]).into_iter();
         if let Some(Ok(object)) = objects.next() {
             at = start + objects.byte_offset();
-            found.extend((broken_depth == 0).then_some((Span::new(start, at), object)));
+            if broken_depth == 0 {
+                found.push((Span::new(start, at), object));
+            }
         } else if broken_depth > 0 || starts_with_key(&answer[at..]) {
             broken_depth += 1;
-            credit = credit.checked_sub(1)?;
+            tries_left = tries_left.checked_sub(1)?;
         }
     }
     Some(found)
@@ -117,7 +137,7 @@ fn denies_done(text: &str) -> bool {
     text.to_lowercase().split("status").skip(1).any(|rest| {
         let value = rest.trim_start_matches(is_mark).strip_prefix(':').unwrap_or_default().trim_start_matches(is_mark);
         let word = value.split(|c: char| !c.is_ascii_alphabetic() && c != '_').next().unwrap_or_default();
-        Status::parse(word).is_some_and(|status| status != Status::Done)
+        ReportStatus::parse(word).is_some_and(|status| status != ReportStatus::Done)
     })
 }
 
@@ -139,6 +159,10 @@ fn as_text(value: &Value) -> Option<String> {
 mod tests {
     use super::*;
 
+    fn find(answer: &str) -> Option<Report> {
+        Report::find(&Unredacted::new(answer), &Redactor::default())
+    }
+
     const DONE: &str = r#"{"status": "Done", "message": "a } in text", "output_artifact_paths": ["./a.md"]}"#;
 
     #[test]
@@ -147,17 +171,17 @@ mod tests {
             "@",
             "Ready.\n\n```json\n@\n```\nMore?",
             r#"I changed f() { and {"a": 1}. @ The API now says {"status": "ok"}."#,
-            r#"The job said {"status": "done"}, and {"a": oops} is mended. @"#,
+            r#"The job said {"status": "done"}, and {"a": oops} is fixed. @"#,
         ] {
-            let report = ExpertReport::find(&wrapping.replace('@', DONE)).unwrap();
-            assert_eq!((report.status, report.artifacts), (Status::Done, vec!["a.md".to_owned()]), "{wrapping}");
+            let report = find(&wrapping.replace('@', DONE)).unwrap();
+            assert_eq!((report.status, report.artifacts), (ReportStatus::Done, vec!["a.md".to_owned()]), "{wrapping}");
         }
     }
 
     #[test]
     fn guesses_nothing() {
         for answer in ["Done.", r#"{"status": "Success"}"#, r#"{"status": "Done""#, r#"{"a": {"status": "Done"}}"#] {
-            assert_eq!(ExpertReport::find(answer), None, "{answer}");
+            assert_eq!(find(answer), None, "{answer}");
         }
     }
 
@@ -174,11 +198,11 @@ mod tests {
             (r#"I cannot say `{"status": "Done"}`."#, None),
             ("**Status:** Failed. The form was @", None),
             (&format!("{failed} I was to say @"), None),
-            (&format!(r#"{failed} The API says {{"status": "done"}}"#), Some(Status::Failed)),
-            ("```json\n{\"status\": \"done\"}\n```", Some(Status::Done)),
-            ("Ready.\n{\"status\": \"Done\"}", Some(Status::Done)),
+            (&format!(r#"{failed} The API says {{"status": "done"}}"#), Some(ReportStatus::Failed)),
+            ("```json\n{\"status\": \"done\"}\n```", Some(ReportStatus::Done)),
+            ("Ready.\n{\"status\": \"Done\"}", Some(ReportStatus::Done)),
         ] {
-            assert_eq!(ExpertReport::find(&answer.replace('@', DONE)).map(|report| report.status), status, "{answer}");
+            assert_eq!(find(&answer.replace('@', DONE)).map(|report| report.status), status, "{answer}");
         }
     }
 
@@ -186,8 +210,8 @@ mod tests {
     fn takes_values_of_another_type_for_what_they_mean() {
         let answer =
             r#"{"status": "Failed", "error_details": {"code": 5}, "queue_tasks_json_lines": [{"a": 1}, "{}"]}"#;
-        let report = ExpertReport::find(answer).unwrap();
+        let report = find(answer).unwrap();
         assert_eq!(report.error_details.unwrap(), r#"{"code":5}"#);
-        assert_eq!(report.queue_lines.unwrap(), "{\"a\":1}\n{}");
+        assert_eq!(report.queue_lines.unwrap().expose(), "{\"a\":1}\n{}");
     }
 }

@@ -7,10 +7,8 @@ use std::time::{Duration, Instant};
 pub use platform::{Watchdog, ask_to_end};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-/// How often a process is looked at.
-pub const TICK: Duration = Duration::from_millis(20);
 /// How long a process may take to end once it has been asked to.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIME_TO_END: Duration = Duration::from_secs(2);
 
 /// Dropping this ends every process of the group.
 pub struct Group {
@@ -32,7 +30,7 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIME_TO_END;
         if ask_to_end(&*self.leader) {
             while self.exit_status().is_none() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_millis(10));
@@ -48,17 +46,18 @@ impl Drop for Group {
 #[cfg(unix)]
 mod platform {
     use std::io::{self, Write};
+    use std::os::fd::AsRawFd;
     use std::os::unix::process::CommandExt;
     use std::path::Path;
     use std::process::{Child, Command, Stdio};
 
-    use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
+    use process_wrap::std::{ChildWrapper, CommandWrap, ProcessSession};
 
     /// Reads a group's id, waits for its input to close, kills that group, and removes the folder `$1` if there is one.
     const WATCH: &str = r#"read group && { read _; kill -s KILL -- "-$group"; }
         [ -z "$1" ] || rm -rf -- "$1" || { sleep 1; chmod -R u+rwx "$1"; rm -rf -- "$1"; }"#;
 
-    /// Cleans up if this program dies without a chance to, as by SIGKILL: the system then closes the pipe.
+    /// Cleans up if roo-ls dies without a chance to, as by SIGKILL: the system then closes the pipe.
     pub struct Watchdog(Option<Child>);
 
     impl Watchdog {
@@ -70,13 +69,21 @@ mod platform {
         }
     }
 
+    /// The group is a session of its own, so a program that opens the terminal fails instead of waiting unseen.
     pub fn spawn(mut command: CommandWrap, watchdog: &Watchdog) -> io::Result<Box<dyn ChildWrapper>> {
-        let leader = command.wrap(ProcessGroup::leader()).spawn()?;
-        if let Some(mut pipe) = watchdog.0.as_ref().and_then(|child| child.stdin.as_ref()) {
-            // Without a watchdog the group still ends on every path but this program's sudden death.
-            let _ = writeln!(pipe, "{}", leader.id());
+        if let Some(pipe) = watchdog.0.as_ref().and_then(|child| child.stdin.as_ref()).map(AsRawFd::as_raw_fd) {
+            // The child tells the watchdog its own id before it runs, so no kill can come in between.
+            let announce = move || {
+                let mut line = io::Cursor::new([0; 16]);
+                writeln!(line, "{}", std::process::id())?;
+                // SAFETY: the pipe is open until the child starts its program, and `line` holds that many bytes.
+                unsafe { libc::write(pipe, line.get_ref().as_ptr().cast(), line.position() as usize) };
+                Ok(())
+            };
+            // SAFETY: the closure neither allocates nor locks, so it may run between fork and exec.
+            unsafe { command.command_mut().pre_exec(announce) };
         }
-        Ok(leader)
+        command.wrap(ProcessSession).spawn()
     }
 
     pub fn ask_to_end(leader: &dyn ChildWrapper) -> bool {
@@ -108,7 +115,7 @@ mod platform {
         JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
     };
 
-    /// A job whose processes the system ends when its handle closes, as it does however this program dies. A folder that
+    /// A job whose processes the system ends when its handle closes, as it does however roo-ls dies. A folder that
     /// a killed runner leaves goes with the next one's sweep.
     pub struct Watchdog(Option<OwnedHandle>);
 
@@ -133,7 +140,7 @@ mod platform {
         command.wrap(JobObject).spawn_with(|command| {
             // It is suspended until it is in the group's own job too, so it has started nothing yet.
             let leader = command.spawn()?;
-            // Without a watchdog the group still ends on every path but this program's sudden death.
+            // Without a watchdog the group still ends on every path but a sudden death of roo-ls.
             // SAFETY: both handles are open.
             let _ = watchdog.0.as_ref().map(|job| unsafe { AssignProcessToJobObject(handle(job), handle(&leader)) });
             Ok(leader)

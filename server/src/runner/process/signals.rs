@@ -1,31 +1,57 @@
-//! Turns SIGINT, SIGTERM and a hang-up into a request that the runner answers once the queue and the log are in order.
+//! Turns SIGINT, SIGTERM, a hang-up and `roo-ls stop` into a request that the runner answers once the queue and the log are in order.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+
+use crate::io::queue::stop::{self, Request};
+use crate::io::{Root, lock};
 
 #[derive(Clone, Default)]
 pub struct Signals {
     caught: Arc<AtomicUsize>,
     exits_at_once: Arc<AtomicBool>,
+    stopped_tasks: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Signals {
     /// Catches the signals from now until the program ends.
-    pub fn catch() -> io::Result<Self> {
-        let signals = Self::default();
+    pub fn catch(&self) -> io::Result<()> {
         for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
-            flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&signals.exits_at_once))?;
-            flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize)?;
+            flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&self.exits_at_once))?;
+            flag::register_usize(signal, Arc::clone(&self.caught), signal as usize)?;
         }
-        Ok(signals)
+        Ok(())
+    }
+
+    /// Answers `roo-ls stop` from now until the program ends.
+    pub fn listen_for_stop(&self, root: &Root) {
+        let (signals, root) = (self.clone(), root.clone());
+        // A request that is there already was meant for an earlier runner.
+        stop::take(&root);
+        std::thread::spawn(move || {
+            loop {
+                std::thread::sleep(Duration::from_millis(100));
+                match stop::take(&root) {
+                    Some(Request::StopAll) => signals.terminate(),
+                    Some(Request::StopTask(id)) => drop(lock(&signals.stopped_tasks).insert(id)),
+                    None => {}
+                }
+            }
+        });
+    }
+
+    pub fn is_task_stopped(&self, id: &str) -> bool {
+        lock(&self.stopped_tasks).contains(id)
     }
 
     /// Does what SIGTERM does, which Windows cannot send.
-    pub fn terminate(&self) {
+    fn terminate(&self) {
         if self.exits_at_once.load(Ordering::SeqCst) {
             signal_hook::low_level::exit(128 + SIGTERM);
         }

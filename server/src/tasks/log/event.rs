@@ -1,166 +1,188 @@
-//! One entry of the log, read from any of the shapes that the prompts have asked for.
+//! The events that roo-ls writes to the log or draws conclusions from.
 
-use std::borrow::Cow;
+use super::changes::KeptWork;
+use super::entry::{Entry, ReportStatus, Severity};
+use crate::tasks::usage::Turn;
 
-use crate::syntax::jsonl::Fields;
-
-/// The `agent_slug` of the events that this program writes on its own behalf.
-pub const OWN_SLUG: &str = "roo-ls";
-
-/// The event types that this program writes or draws conclusions from.
-pub mod kind {
-    pub const QUEUED: &str = "TASK_QUEUED";
-    pub const REQUEUED: &str = "TASK_REQUEUED";
-    pub const REMOVED: &str = "TASK_REMOVED";
-    pub const MOVED: &str = "TASK_MOVED";
-    pub const ASSIGNED: &str = "TASK_ASSIGNED";
-    pub const REPAIRED: &str = "QUEUE_REPAIRED";
-    pub const DISPATCH: &str = "QUEUE_DISPATCH";
-    pub const REPORT: &str = "EXPERT_REPORT";
-    pub const QUESTION: &str = "USER_CLARIFICATION_REQUEST";
-    pub const ANSWER: &str = "USER_DECISION";
-    pub const INVALID_TASK: &str = "INVALID_TASK_IN_QUEUE";
-    pub const AGENT_ERROR: &str = "AGENT_ERROR";
-    pub const AGENT_RETRY: &str = "AGENT_RETRY";
-    /// The agent says that it is done, which is still to be shown.
-    pub const PROOF_STARTED: &str = "PROOF_STARTED";
-    /// A further agent follows.
-    pub const PROOF_FAILED: &str = "PROOF_FAILED";
-    /// What was in the worktree of a runner that was killed is on a branch now.
-    pub const WORK_KEPT: &str = "WORK_KEPT";
-    pub const LOOP_STARTED: &str = "LOOP_STARTED";
-    pub const LOOP_ROUND: &str = "LOOP_ROUND";
-    pub const LOOP_ENDED: &str = "LOOP_ENDED";
-    pub const PLAN_REQUEST: &str = "PLAN_REQUEST";
-    pub const PLAN_INVALID: &str = "PLAN_REPORT_INVALID";
-    /// The Navigator's name for [`DISPATCH`].
-    pub const DEQUEUED: &str = "TASK_DEQUEUED";
-    /// The Navigator's name for [`REPORT`].
-    pub const REPORT_RECEIVED: &str = "EXPERT_REPORT_RECEIVED";
-    /// The Navigator's name for [`QUESTION`].
-    pub const NEEDS_CLARIFICATION: &str = "EXPERT_NEEDS_CLARIFICATION";
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Queued,
+    Requeued,
+    /// `was_left_over` is set if the runner only took out a task whose outcome was in the log already.
+    Removed {
+        was_left_over: bool,
+    },
+    Moved,
+    Assigned,
+    Repaired,
+    Started(Start),
+    /// The agent reported `Done`, which is still to be verified. Has what its turn has cost so far.
+    VerificationStarted(Option<Turn>),
+    /// Another attempt follows.
+    VerificationFailed,
+    /// The provider failed, and another agent follows.
+    AgentRetry,
+    /// The agent ended without a report.
+    AgentError,
+    Report(ReportDetails),
+    Question(Question),
+    Answer(String),
+    InvalidTask,
+    InvalidPlan,
+    /// What was in a worktree is on a branch now.
+    WorkKept(Option<KeptWork>),
+    LoopRound(usize),
+    LoopEnded(Option<ReportStatus>),
+    Undone,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Info,
-    Warn,
-    Error,
-    Critical,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WorkKind {
+    #[default]
+    Task,
+    Plan,
+    Loop,
 }
 
-impl Severity {
-    pub const ALL: [Self; 4] = [Self::Info, Self::Warn, Self::Error, Self::Critical];
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Start {
+    pub kind: WorkKind,
+    /// The same for everything that one command starts.
+    pub run: Option<String>,
+    pub is_sandboxed: Option<bool>,
+    /// Whether `queue dispatch` handed the task to an agent that roo-ls does not run.
+    pub is_in_editor: bool,
+    /// The steps of the task's plan that were queued before it and had not run.
+    pub overtook: Vec<String>,
+}
 
-    pub fn name(self) -> &'static str {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReportDetails {
+    /// `None` if a model logged a report without a known status.
+    pub status: Option<ReportStatus>,
+    pub error_details: Option<String>,
+    /// The `verify` command that passed.
+    pub verified_by: Option<String>,
+    /// Whether the task failed because its last attempt did not pass verification.
+    pub failed_verification: bool,
+    pub missing_artifacts: Vec<String>,
+    /// The Planner's tasks as it wrote them, so that a plan that is not queued is not lost either.
+    pub queue_lines: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Question {
+    pub text: String,
+    /// The answers that the agent suggests.
+    pub suggestions: Vec<String>,
+}
+
+impl Event {
+    /// The `event_type` in the log.
+    pub fn name(&self) -> &'static str {
         match self {
-            Self::Info => "INFO",
-            Self::Warn => "WARN",
-            Self::Error => "ERROR",
-            Self::Critical => "CRITICAL",
+            Self::Queued => "TASK_QUEUED",
+            Self::Requeued => "TASK_REQUEUED",
+            Self::Removed { .. } => "TASK_REMOVED",
+            Self::Moved => "TASK_MOVED",
+            Self::Assigned => "TASK_ASSIGNED",
+            Self::Repaired => "QUEUE_REPAIRED",
+            Self::Started(Start { kind: WorkKind::Task, .. }) => "QUEUE_DISPATCH",
+            Self::Started(Start { kind: WorkKind::Plan, .. }) => "PLAN_REQUEST",
+            Self::Started(Start { kind: WorkKind::Loop, .. }) => "LOOP_STARTED",
+            Self::VerificationStarted(_) => "PROOF_STARTED",
+            Self::VerificationFailed => "PROOF_FAILED",
+            Self::AgentRetry => "AGENT_RETRY",
+            Self::AgentError => "AGENT_ERROR",
+            Self::Report(_) => "EXPERT_REPORT",
+            Self::Question(_) => "USER_CLARIFICATION_REQUEST",
+            Self::Answer(_) => "USER_DECISION",
+            Self::InvalidTask => "INVALID_TASK_IN_QUEUE",
+            Self::InvalidPlan => "PLAN_REPORT_INVALID",
+            Self::WorkKept(_) => "WORK_KEPT",
+            Self::LoopRound(_) => "LOOP_ROUND",
+            Self::LoopEnded(_) => "LOOP_ENDED",
+            Self::Undone => "TASK_UNDONE",
         }
     }
 
-    /// The severity that `text` means, in any letter case.
-    pub fn parse(text: &str) -> Option<Self> {
-        let text = if text.eq_ignore_ascii_case("warning") { "WARN" } else { text };
-        Self::ALL.into_iter().find(|severity| severity.name().eq_ignore_ascii_case(text))
+    /// The event that `entry` records, also under the names that rooroo's Navigator uses. `None` for any other type.
+    pub(super) fn read(entry: &Entry) -> Option<Self> {
+        let details = &entry.details;
+        let text = |name| details.text(name).map(String::from);
+        let start = |kind| Start {
+            kind,
+            run: text("run"),
+            is_sandboxed: details.parsed("sandbox"),
+            is_in_editor: details.raw("in_editor").is_some(),
+            overtook: details.parsed("overtook").unwrap_or_default(),
+        };
+        let question = || Question {
+            text: entry.question().into_owned(),
+            suggestions: details.parsed("suggestions").unwrap_or_default(),
+        };
+        Some(match &*entry.event_type() {
+            "TASK_QUEUED" => Self::Queued,
+            "TASK_REQUEUED" => Self::Requeued,
+            "TASK_REMOVED" => Self::Removed { was_left_over: details.raw("was_left_over").is_some() },
+            "TASK_MOVED" => Self::Moved,
+            "TASK_ASSIGNED" => Self::Assigned,
+            "QUEUE_REPAIRED" => Self::Repaired,
+            "QUEUE_DISPATCH" | "TASK_DEQUEUED" => Self::Started(start(WorkKind::Task)),
+            "PLAN_REQUEST" => Self::Started(start(WorkKind::Plan)),
+            "LOOP_STARTED" => Self::Started(start(WorkKind::Loop)),
+            "PROOF_STARTED" => Self::VerificationStarted(Turn::read(&details.object("turn"))),
+            "PROOF_FAILED" => Self::VerificationFailed,
+            "AGENT_RETRY" => Self::AgentRetry,
+            "AGENT_ERROR" => Self::AgentError,
+            "EXPERT_REPORT" | "EXPERT_REPORT_RECEIVED" => match entry.status() {
+                Some(ReportStatus::NeedsClarification) => Self::Question(question()),
+                status => Self::Report(ReportDetails {
+                    status,
+                    error_details: text("error_details"),
+                    verified_by: text("proof"),
+                    // Logs of roo-ls 0.1.0 have nothing but the wording to tell this by.
+                    failed_verification: details.raw("failed_verification").is_some()
+                        || entry.message().starts_with("The proof `"),
+                    missing_artifacts: details.parsed("missing_artifacts").unwrap_or_default(),
+                    queue_lines: text("queue_lines"),
+                }),
+            },
+            "USER_CLARIFICATION_REQUEST" | "EXPERT_NEEDS_CLARIFICATION" => Self::Question(question()),
+            "USER_DECISION" => Self::Answer(text("answer")?),
+            "INVALID_TASK_IN_QUEUE" => Self::InvalidTask,
+            "PLAN_REPORT_INVALID" => Self::InvalidPlan,
+            "WORK_KEPT" => Self::WorkKept(details.parsed("kept")),
+            "LOOP_ROUND" => Self::LoopRound(details.parsed("round").unwrap_or_default()),
+            "LOOP_ENDED" => Self::LoopEnded(entry.status()),
+            "TASK_UNDONE" => Self::Undone,
+            _ => return None,
+        })
     }
-}
 
-/// The `status` of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Done,
-    Failed,
-    NeedsClarification,
-    Advice,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
+    /// The severity with which the event is logged, unless something about it is worse.
+    pub(super) fn severity(&self) -> Severity {
         match self {
-            Self::Done => "Done",
-            Self::Failed => "Failed",
-            Self::NeedsClarification => "NeedsClarification",
-            Self::Advice => "Advice",
+            Self::InvalidTask => Severity::Critical,
+            Self::AgentError
+            | Self::InvalidPlan
+            | Self::Report(ReportDetails { status: Some(ReportStatus::Failed), .. })
+            | Self::LoopEnded(Some(ReportStatus::Failed)) => Severity::Error,
+            Self::VerificationFailed | Self::AgentRetry | Self::Question(_) => Severity::Warn,
+            _ => Severity::Info,
         }
-    }
-
-    pub fn parse(text: &str) -> Option<Self> {
-        let word = text.replace(['_', '-', ' '], "");
-        let all = [Self::Done, Self::Failed, Self::NeedsClarification, Self::Advice];
-        all.into_iter().find(|status| status.name().eq_ignore_ascii_case(&word))
     }
 }
 
-#[derive(Debug)]
-pub struct Event<'a> {
-    pub fields: Fields<'a>,
-    /// Empty where `details` is a string, as it was in early versions.
-    pub details: Fields<'a>,
-}
-
-impl<'a> Event<'a> {
-    pub fn parse(object: &'a str) -> Self {
-        let fields = Fields::of(object);
-        Self { details: fields.object("details"), fields }
-    }
-
-    pub fn timestamp(&self) -> Option<Cow<'a, str>> {
-        self.fields.text("timestamp")
-    }
-
-    pub fn agent(&self) -> Option<Cow<'a, str>> {
-        self.fields.text("agent_slug")
-    }
-
-    pub fn severity(&self) -> Option<Severity> {
-        Severity::parse(self.fields.text("severity")?.trim())
-    }
-
-    pub fn task_id(&self) -> Option<Cow<'a, str>> {
-        const NAMES: [&str; 2] = ["task_id", "taskId"];
-        self.fields.first_text(&NAMES).or_else(|| self.details.first_text(&NAMES))
-    }
-
-    /// The event's type; empty if it has none.
-    pub fn kind(&self) -> Cow<'a, str> {
-        self.fields.first_text(&["event_type", "event"]).unwrap_or_default()
-    }
-
-    /// What happened, in the writer's words; empty if there are none.
-    pub fn message(&self) -> Cow<'a, str> {
-        let own = self.details.first_text(&["error_details", "message", "question", "clarification_question"]);
-        own.or_else(|| self.fields.first_text(&["details", "description", "message"])).unwrap_or_default()
-    }
-
-    pub fn question(&self) -> Cow<'a, str> {
-        self.details.first_text(&["question", "clarification_question"]).unwrap_or_else(|| self.message())
-    }
-
-    /// The status of the report that this event records. Early versions wrote it in prose: `…, Status: Done`.
-    pub fn status(&self) -> Option<Status> {
-        if let Some(status) = self.details.text("status").or_else(|| self.fields.text("status")) {
-            return Status::parse(&status);
+impl Question {
+    /// The suggestion that `typed` picks by its number. A number that is itself one of the suggestions picks no other.
+    pub fn suggestion_picked_by(&self, typed: &str) -> Option<&str> {
+        let typed = typed.trim();
+        if self.suggestions.iter().any(|suggestion| suggestion.trim() == typed) || typed.starts_with('+') {
+            return None;
         }
-        let prose = self.message().to_ascii_lowercase();
-        let (_, rest) = prose.split_once("status:")?;
-        Status::parse(rest.split(|c: char| !c.is_ascii_alphabetic()).find(|word| !word.is_empty())?)
-    }
-
-    /// The files that a report names.
-    pub fn outputs(&self) -> Vec<String> {
-        self.fields.parsed("output_references").unwrap_or_default()
-    }
-
-    pub fn is_own(&self) -> bool {
-        self.agent().is_some_and(|agent| agent == OWN_SLUG)
-    }
-
-    /// The queue line that this event keeps.
-    pub fn task(&self) -> Option<&'a str> {
-        self.details.raw("task").filter(|raw| raw.starts_with('{'))
+        let index = typed.parse::<usize>().ok()?.checked_sub(1)?;
+        self.suggestions.get(index).map(String::as_str)
     }
 }
 
@@ -169,16 +191,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reads_the_shapes_of_every_version() {
-        for object in [
-            r#"{"task_id": "A", "event_type": "E", "details": {"status": "Done"}}"#,
-            r#"{"task_id": null, "event_type": "E", "details": {"taskId": "A", "status": "done"}}"#,
-            r#"{"task_id": "A", "event_type": "E", "details": "Report from rooroo-analyzer, Status: Done"}"#,
-            r#"{"task_id": "A", "event": "E", "description": "status: 'Done'."}"#,
-        ] {
-            let event = Event::parse(object);
-            let read = (event.task_id().unwrap(), event.kind(), event.status());
-            assert_eq!(read, ("A".into(), "E".into(), Some(Status::Done)), "{object}");
-        }
+    fn a_number_picks_a_suggestion_unless_it_is_one_or_is_out_of_range() {
+        let question = Question { text: String::new(), suggestions: ["Euro", "3", "Yen"].map(String::from).into() };
+        let picked = ["1", " 2 ", "3", "4", "0", "Euro"].map(|typed| question.suggestion_picked_by(typed));
+        assert_eq!(picked, [Some("Euro"), Some("3"), None, None, None, None]);
     }
 }

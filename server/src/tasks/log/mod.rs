@@ -1,15 +1,17 @@
 //! The activity log. It grows without limit, so it is read as a stream and only a summary is kept.
 
+mod changes;
+mod entry;
 mod event;
-mod fault;
 mod history;
 mod record;
-mod spending;
 mod summary;
 
-pub use event::{Event, OWN_SLUG, Severity, Status, kind};
-pub use fault::{Fault, FaultyLine};
-pub use history::{EventSummary, Exchange, Handover, History, Parked};
+pub use changes::{BranchName, Changes, FlaggedFile, KeptWork, Landed, ObjectId, PendingWork, ReportSummary, Trees};
+pub use entry::{Entry, ReportStatus, Severity};
+pub use event::{Event, Question, ReportDetails, Start, WorkKind};
+pub use history::{EventSummary, Exchange, History, TaskBranch, Work};
 pub use record::{LONGEST_TASK, Record};
-pub use spending::{Cost, Spending, Turn, Usage, dollars, duration};
-pub use summary::LogSummary;
+pub use summary::{Fault, FaultyLine, LogSummary};
+
+pub use super::usage::{Cost, Turn, Usage, dollars, duration};

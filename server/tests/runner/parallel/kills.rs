@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Ran, Sandbox, until, with_room_for};
+use crate::common::{Ran, Sandbox, with_room_for};
 use crate::runner::signal;
 
 /// Puts a `git` on `PATH` that kills the runner after its first command with these words.
@@ -23,12 +23,12 @@ fn after_a_kill_at_any_step_the_task_lands_exactly_once() {
         ("worktree remove", 2),
         ("cherry-pick", 1),
         ("commit --quiet", 1),
-        ("rev-parse --absolute-git-dir", 1),
+        ("diff-index", 1),
         ("merge --ff-only", 1),
-        ("branch --delete", 1),
+        ("update-ref -d", 1),
     ] {
         let sandbox = Sandbox::project(&["a"]);
-        sandbox.settings("verify: ls a").agents("echo x >>a");
+        sandbox.settings("verify: ls a").agents("echo x >>a").hook("pre-commit", "true");
         kill_after(&sandbox, words);
         assert_eq!(sandbox.run(&["run", "--jobs", "1"]).status, None, "{words}");
         sandbox.run(&["run", "--jobs", "1"]).exits(0);
@@ -57,10 +57,10 @@ fn any_next_run_saves_unfinished_work_and_leaves_the_users_worktrees_alone() {
     let runner = sandbox.start_hanging(&["run", "--jobs", "1"]);
     signal(&runner, libc::SIGKILL);
     Ran::wait_for(runner);
-    until(|| sandbox.leftovers() == 1);
+    sandbox.assert_no_survivor();
     sandbox.shell("git worktree add -q --detach ../unmounted; rm -r ../unmounted");
 
-    sandbox.run(&["run"]).exits(0).says("It is kept in the branch `roo-ls/a`");
+    sandbox.run(&["run"]).exits(0).says("It is kept on the branch `roo-ls/a`");
     assert!(sandbox.prompt(2).contains("on the git branch `roo-ls/a`"));
     assert_eq!(sandbox.shell("git show roo-ls/a:a; cat .rooroo/tasks/*/notes.md"), "half\nnotes");
     sandbox.shell("git worktree list | grep unmounted && git worktree prune");
@@ -74,7 +74,7 @@ fn work_that_a_full_disk_keeps_off_a_branch_stays_in_its_worktree_until_there_is
     sandbox.agents(r#"[ $try != 1 ] || ln "$HOME/large" large"#);
     with_room_for(100_000, sandbox.command(&["run", "--jobs", "1"])).exits(2).says("the next run saves it from there");
     assert_eq!(sandbox.queued(), ["ROO#a"]);
-    sandbox.run(&["run", "--jobs", "1"]).exits(0).says("It is kept in the branch `roo-ls/a`");
+    sandbox.run(&["run", "--jobs", "1"]).exits(0).says("It is kept on the branch `roo-ls/a`");
     sandbox.shell("git show roo-ls/a:large | cmp - ../home/large");
     sandbox.assert_landed("", "a");
 }

@@ -22,7 +22,7 @@ fn a_conflict_goes_to_a_fresh_agent_on_the_new_head() {
 }
 
 #[test]
-fn the_proof_sees_only_what_lands_and_the_work_of_each_try_is_kept() {
+fn verify_sees_only_what_lands_and_the_work_of_each_try_is_kept() {
     let sandbox = Sandbox::project(&["a"]);
     sandbox
         .write(".git/info/exclude", "*.local\n")
@@ -31,7 +31,7 @@ fn the_proof_sees_only_what_lands_and_the_work_of_each_try_is_kept() {
     let ran = sandbox.run(&["run", "--jobs", "1"]).exits(1);
     ran.says("since git ignores it: helper.local").says("branch:\n    roo-ls/a\n    roo-ls/a-2");
     sandbox.run(&["queue", "retry", "ROO#a"]).exits(0);
-    sandbox.run(&["run", "--jobs", "1"]).exits(0).says("on the branch: roo-ls/a-3");
+    sandbox.run(&["run", "--jobs", "1"]).exits(0).says("    roo-ls/a-3");
     sandbox.assert_landed("good try-4", "a a-2 a-3");
 }
 
@@ -45,8 +45,8 @@ fn what_the_mode_may_not_edit_is_left_out_and_the_tasks_folder_goes_back() {
     let script = format!(
         "echo half >shared; cd '{folder}'; echo found >report.md; echo theirs >context.md; echo newer >\"$user/{folder}/context.md\""
     );
-    let ran = sandbox.agents(&script).run(&["run", "--jobs", "1"]).exits(0);
-    ran.says("Left out: shared (the mode may not edit it").says("the agent's version is");
+    let ran = sandbox.agents(&script).run(&["run", "--jobs", "1"]).exits(3);
+    ran.says("Left out: shared (the agent may not change it").says("the agent's version is");
     let files = ["report.md", "context.md", "context.md.agent-1"].map(|name| sandbox.read(&format!("{folder}/{name}")));
     assert_eq!(files, ["found\n", "newer\n", "theirs\n"]);
     assert_eq!(sandbox.shell("cat shared; git show roo-ls/a:shared; git rev-list --count main"), "base\nhalf\n1");
@@ -64,7 +64,7 @@ fn nothing_that_was_set_up_is_committed() {
     sandbox.settings(&format!("setup: '{setup}', verify: 'ls deps/lib \"$ROO_LS_WORKSPACE\"'"));
     sandbox.hook("pre-commit", "git add .roomodes; echo tidied >>a; git add a");
     sandbox.agents("echo 6 >>shared; echo x >stamp; echo x >a; : >.gitignore; git add --all; git commit -qnm Mine");
-    sandbox.run(&["run", "--jobs", "1"]).exits(0).says("stamp (it was written by `setup`").says("deps/lib");
+    sandbox.run(&["run", "--jobs", "1"]).exits(3).says("stamp (it was copied in or written by `setup`");
     sandbox.assert_landed(".gitignore a", "a");
     assert_eq!(sandbox.read("shared") + &sandbox.read("a"), "1\n2\n3\n4\n5\n6\nx\ntidied\n");
 }
@@ -73,7 +73,7 @@ fn nothing_that_was_set_up_is_committed() {
 fn a_failing_setup_starts_no_agent_and_ends_the_run() {
     let sandbox = Sandbox::project(&["a", "b"]);
     sandbox.settings("setup: 'echo no network; false'").agents("");
-    sandbox.run(&["run", "--jobs", "1", "--keep-going"]).exits(1).says("no network").says("Mend `setup`");
+    sandbox.run(&["run", "--jobs", "1", "--keep-going"]).exits(1).says("no network").says("Fix `setup`");
     assert_eq!((sandbox.queued().len(), sandbox.calls()), (2, 0));
     sandbox.assert_landed("", "");
 }
@@ -129,7 +129,7 @@ fn submodules_are_there_and_a_change_to_one_is_kept_in_it() {
     sandbox.shell("git init -q ../lib; echo lib >../lib/file; git -C ../lib add file; git -C ../lib commit -qm Lib");
     sandbox.shell("git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm Lib; rm -rf ../lib");
     sandbox.agents("cp lib/file $task; [ $task = a ] || echo changed >lib/file");
-    sandbox.run(&["run", "--jobs", "1", "--verify", "ls lib/file"]).exits(1).says("lib (its branch `roo-ls/b-");
+    sandbox.run(&["run", "--jobs", "1", "--verify", "ls lib/file"]).exits(1).says("lib (on its branch `roo-ls/b`");
     sandbox.assert_landed(".gitmodules a lib", "b");
     assert_eq!(
         sandbox.shell("cat a lib/file; cd lib; git show $(git branch --list 'roo-ls/*'):file"),

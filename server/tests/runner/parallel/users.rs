@@ -3,12 +3,12 @@
 use crate::common::Sandbox;
 
 #[test]
-fn a_commit_during_the_proof_is_built_on_and_proven_again() {
+fn a_commit_during_verification_is_built_on_and_verified_again() {
     let sandbox = Sandbox::project(&["a"]);
-    let verify = r#"ls >>"$HOME/proofs"; cd "$ROO_LS_WORKSPACE"; [ -e theirs ] || { touch theirs; git add theirs; git commit -qm Theirs; }"#;
+    let verify = r#"ls >>"$HOME/verified"; cd "$ROO_LS_WORKSPACE"; [ -e theirs ] || { touch theirs; git add theirs; git commit -qm Theirs; }"#;
     sandbox.agents("echo x >a").run(&["run", "--jobs", "1", "--verify", verify]).exits(0);
     sandbox.assert_landed("a theirs", "");
-    assert_eq!(sandbox.shell("git log --format=%s; grep -c . ../home/proofs"), "Do ROO#a.\nTheirs\nStart\n7");
+    assert_eq!(sandbox.shell("git log --format=%s; grep -c . ../home/verified"), "Do ROO#a.\nTheirs\nStart\n7");
     assert_eq!(sandbox.calls(), 1);
 }
 
@@ -36,7 +36,7 @@ fn uncommitted_changes_of_any_kind_are_never_touched() {
         "echo staged >mine; git add mine",
         "rm mine",
         "echo own >new",
-        "echo own >new; echo new >.git/info/exclude",
+        "echo own >new; echo new >.gitignore",
     ] {
         let sandbox = Sandbox::project(&["a"]);
         sandbox.shell("git config merge.autoStash true");
