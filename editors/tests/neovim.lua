@@ -193,7 +193,7 @@ function scenarios.offers()
   shows(0, 'Be brief.')
   vim.cmd('%s/Be brief/Be kind/ | write my\\ export.yaml | close')
   vim.cmd('RooImport my\\ export.yaml')
-  notice('exists with another text')
+  notice('exists with different content')
   vim.cmd('RooImport! my\\ export.yaml')
   wait('the import', function()
     return vim.fn.readfile('.roo/rules-review/tone.md')[1] == 'Be kind.'

@@ -110,7 +110,12 @@ fn require_whole(workspace: &Workspace) -> Outcome<()> {
         snapshot.entries().map(|(at, _)| at).filter(|at| snapshot.exceeded(at).is_some()).filter(is_compared);
     let unreadable = workspace.unreadable().map(|(at, _)| at).filter(|at| !is_of_tasks(at));
     too_large.chain(unreadable).try_for_each(|at| context::require_readable(workspace, at))?;
-    Ok(workspace.modes().all.iter().find_map(|mode| workspace.prompt(mode).refusal_to_hold()).map_or(Ok(()), Err)?)
+    Ok(workspace
+        .modes()
+        .all
+        .iter()
+        .find_map(|mode| workspace.prompt(mode).refusal_if_oversized())
+        .map_or(Ok(()), Err)?)
 }
 
 fn is_of_tasks(at: &str) -> bool {

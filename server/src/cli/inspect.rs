@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let inspector = Inspector::new(&workspace);
     let inspections = inspector.select(arguments.mode.as_deref())?;
     if arguments.format != Format::Text {
-        inspector.vet_size(&inspections)?;
+        inspector.check_size(&inspections)?;
     }
     match (arguments.format, &arguments.mode) {
         (Format::Html, _) => output::exact(&page::render(&workspace, &inspections, &inspector.common)),
@@ -68,7 +68,7 @@ fn without_outside_text(workspace: Workspace) -> Workspace {
     let is_shown =
         |file: &str| !matches!(snapshot.role(file), None | Some(Role::Rule | Role::RooIgnore | Role::Settings));
     let is_private =
-        |file: &str| path::is_foreign(snapshot.real_path(file)) && is_shown(file) && !snapshot.is_in_home(file);
+        |file: &str| path::is_outside_or_git(snapshot.real_path(file)) && is_shown(file) && !snapshot.is_in_home(file);
     let Some((first, _)) = snapshot.entries().find(|(file, entry)| entry.is_file() && is_private(file)) else {
         return workspace;
     };

@@ -58,7 +58,7 @@ pub fn json(value: &impl Serialize) -> Outcome {
 
 /// Writes JSON without masking credentials, for data that scripts expect exactly as it is stored.
 pub fn exact_json(value: &impl Serialize) -> Outcome {
-    exact(&safe::defused(&pretty(value)?))
+    exact(&safe::escape_json_strings(&pretty(value)?))
 }
 
 fn pretty(value: &impl Serialize) -> Outcome<String> {

@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let opening = if arguments.whole { workspace.request(mode).opening() } else { String::new() };
     let parts = [&*opening].into_iter().chain(prompt.sections().flat_map(Section::parts));
     match arguments.format {
-        Format::Json if let Some(refusal) = prompt.refusal_to_hold() => Err(refusal.into()),
+        Format::Json if let Some(refusal) = prompt.refusal_if_oversized() => Err(refusal.into()),
         Format::Json => output::exact_json(&as_json(&workspace, mode, &prompt, parts.collect())),
         Format::Text if arguments.explain => output::print(explanation(&workspace, mode, &prompt)),
         // A rule file can contain escape sequences. They are kept in a pipe, and escaped on a terminal.

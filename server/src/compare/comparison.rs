@@ -154,7 +154,7 @@ fn summary(workspace: &Workspace, mode: &Mode) -> ModeSummary {
     let request = workspace.request(mode);
     ModeSummary {
         tokens: request.instructions.tokens(),
-        yours: request.yours(),
+        yours: request.user_tokens(),
         groups: mode.groups.iter().map(|group| group.name.to_string()).collect(),
         file_regex: mode.edit_pattern().map(str::to_owned),
     }

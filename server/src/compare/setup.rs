@@ -89,7 +89,7 @@ fn links_out(before: &Workspace, after: &Workspace) -> Vec<Permission> {
         |link: &str| target(before, link).zip(target(after, link)).is_some_and(|(a, b)| a.0 == b.0 || a.1 == b.1);
     let changed = after.snapshot.links_out().filter(|link| !is_same(link));
     let gone = before.snapshot.links().filter(|(at, entry)| {
-        entry.link.as_deref().is_some_and(path::is_foreign) && after.snapshot.entry(at).is_none()
+        entry.link.as_deref().is_some_and(path::is_outside_or_git) && after.snapshot.entry(at).is_none()
     });
     let changed =
         changed.map(|link| Permission::wider(format!("{} now leads to a place outside the workspace", code(link))));

@@ -182,7 +182,7 @@ fn lost_comment(file: &ModesFile, edits: &[Edit]) -> Option<Span> {
         // In a file with syntax errors, text outside the tree may not be YAML at all, such as a pasted Markdown
         // heading.
         let is_sure =
-            |comment: &Span| file.parsed.errors.is_empty() || root.is_some_and(|root| root.span.meets(*comment));
+            |comment: &Span| file.parsed.errors.is_empty() || root.is_some_and(|root| root.span.intersects(*comment));
         Comments(syntax::comments(text, root).into_iter().filter(is_sure).collect())
     });
     edits.iter().find_map(|edit| {

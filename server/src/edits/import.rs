@@ -26,7 +26,7 @@ struct Imported {
 
 pub enum ImportError {
     /// Existing modes or files conflict with the import. A forced import would go ahead.
-    InTheWay(String),
+    Conflict(String),
     Other(String),
 }
 
@@ -40,7 +40,7 @@ impl ImportError {
     /// The error message. `force` is the flag or command with which the user can force the import.
     pub fn describe(&self, force: &str) -> String {
         match self {
-            Self::InTheWay(conflicts) => {
+            Self::Conflict(conflicts) => {
                 format!("{conflicts}; nothing was changed, and `{force}` imports it anyway")
             }
             Self::Other(cause) => cause.clone(),
@@ -54,7 +54,7 @@ pub fn import(workspace: &Workspace, name: &str, export: &Content, overwrites: b
     let imported = read(workspace, name, export, &mut proposal.remarks)?;
     let conflicts: Vec<String> = imported.iter().flat_map(|mode| conflicts(workspace, mode)).take(20).collect();
     if !overwrites && !conflicts.is_empty() {
-        return Err(ImportError::InTheWay(conflicts.join("; ")));
+        return Err(ImportError::Conflict(conflicts.join("; ")));
     }
     add_modes(workspace, &imported, &mut proposal)?;
     for mode in &imported {
@@ -138,7 +138,7 @@ fn conflicts(workspace: &Workspace, mode: &Imported) -> Vec<String> {
     let defined = site.map(|site| format!("{} has a mode `{}` already", site.path, mode.slug));
     let differing =
         mode.rules.iter().filter(|(file, text)| workspace.is_taken(file) && !has_content(workspace, file, text));
-    let differing = differing.map(|(file, _)| format!("{file} exists with another text"));
+    let differing = differing.map(|(file, _)| format!("{file} exists with different content"));
     let single = disabled_single_file(workspace, mode).map(|single| format!("its rules would switch {single} off"));
     defined.into_iter().chain(differing).chain(single).collect()
 }

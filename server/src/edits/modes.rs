@@ -66,7 +66,7 @@ pub fn append(workspace: &Workspace, sources: &[String], modes: &[Value]) -> Res
     let (path, existing) = (ROOMODES.to_owned(), workspace.modes().file(ROOMODES));
     let file = existing.cloned().unwrap_or_else(|| ModesFile::read(ROOMODES, &Content::new("")));
     if !file.loads() {
-        return Err(format!("Roo cannot load {path}; mend its errors first (`roo-ls --check` says how)"));
+        return Err(format!("Roo cannot load {path}; fix its errors first (`roo-ls --check` says how)"));
     }
     let edits = modes_text::append_sources(&file, modes, sources);
     let after = ModesFile::read(ROOMODES, &Content::new(apply_edits(file.text(), &edits)));

@@ -12,7 +12,7 @@ const MAX_STEM_LEN: usize = 48;
 
 /// The rules folder that `entry` is, or is inside.
 pub fn folder_of(entry: &str) -> Option<&str> {
-    let found = layout::Base::Root.spots(entry).find(|found| found.place.stem == layout::RULES)?;
+    let found = layout::Base::Root.matching_places(entry).find(|found| found.place.stem == layout::RULES)?;
     Some(entry[..entry.len() - found.rest.len()].trim_end_matches('/'))
 }
 

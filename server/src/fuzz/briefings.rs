@@ -33,7 +33,8 @@ fn check_links(workspace: &Workspace, document: &Document) {
         assert!(workspace.resolve_link(document, link).is_none_or(|at| !path::leaves_root(&at)), "{link:?}");
 
         // Whatever a file is called, the link that a fix writes to it leads there.
-        for file in workspace.leads(document, link).into_iter().map(|lead| lead.target).filter(|file| !file.is_empty())
+        for file in
+            workspace.candidates(document, link).into_iter().map(|lead| lead.target).filter(|file| !file.is_empty())
         {
             let written = briefing::link(&file, link.lines);
             let read = References::in_markdown(&Content::new(&*written));

@@ -22,7 +22,7 @@ pub fn workspace<'a>(files: impl IntoIterator<Item = (&'a str, String)>) -> Work
         if !is_plain || file_path.is_empty() || path::leaves_root(file_path) || clashes {
             continue;
         }
-        if file_path.split('/').next().is_some_and(layout::is_of_interest) {
+        if file_path.split('/').next().is_some_and(layout::looks_like_config) {
             snapshot.put(file_path, Content::new(&*text));
         }
         memory.0.insert(file_path.to_owned(), text);

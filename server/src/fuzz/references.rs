@@ -20,7 +20,7 @@ pub fn check(input: &[u8]) {
         for file in &found.files {
             [file.span, file.target_span, file.path_span].into_iter().for_each(|span| assert_fits(span, text));
             assert!(file.span.covers(file.target_span) && file.target_span.covers(file.path_span), "{file:?}");
-            for lead in workspace.leads(&document, file) {
+            for lead in workspace.candidates(&document, file) {
                 assert!(!path::leaves_root(&lead.target), "{file:?}");
                 apply_edits(text, &Vec::from_iter(document.retarget(file, lead.written, "src/new.py")));
             }

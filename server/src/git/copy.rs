@@ -24,7 +24,7 @@ const COPIED_TASK_FOLDERS: usize = 20;
 pub fn copy_config(from: &Root, to: &Root, prefix: &str, extra: &[String], spared: &[String]) -> Result<Vec<String>> {
     let entries = [from, to].into_iter().flat_map(|top| fs::read_dir(top.join(prefix)).into_iter().flatten().flatten());
     let names =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| layout::is_of_interest(name));
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| layout::looks_like_config(name));
     let wanted: BTreeSet<String> = names.map(|name| path::join(prefix, &name)).chain(extra.iter().cloned()).collect();
     let linked = old_task_folders(from, &path::join(prefix, TASKS), extra);
     let own = OWN_FILES.map(|file| path::join(prefix, file));
@@ -99,7 +99,7 @@ impl Copier<'_> {
             if entry.path_is_symlink() {
                 // What a link leads to is configuration too, unless that is a whole project.
                 let real = self.from.real(&key);
-                if !real.is_empty() && !path::is_foreign(&real) && !path::is_within(&key, &real) {
+                if !real.is_empty() && !path::is_outside_or_git(&real) && !path::is_within(&key, &real) {
                     self.waiting.push(real);
                 }
                 self.links.push(key.clone());
@@ -121,7 +121,7 @@ impl Copier<'_> {
         let written = fs::read_link(self.from.join(key))?;
         let is_direct = written.is_relative()
             && path::normalize(&path::join(path::parent(key), &written.to_string_lossy())) == real;
-        let target = if path::is_foreign(&real) {
+        let target = if path::is_outside_or_git(&real) {
             self.from.join(&real)
         } else if is_direct || real == key {
             written

@@ -117,7 +117,7 @@ impl Repository {
         let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules"];
         let output = self.git.run(&status, b"")?;
         let paths = fields(&output).filter_map(|line| Some(self.workspace_path(&text_of(line.get(3..)?))));
-        Ok(paths.filter(|path| !path.is_empty() && !layout::is_of_interest(path::top(path))).collect())
+        Ok(paths.filter(|path| !path.is_empty() && !layout::looks_like_config(path::top(path))).collect())
     }
 
     /// The command that prints the id of a new commit. It signs if the user's commits are signed, and runs no hook.

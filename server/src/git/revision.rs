@@ -68,7 +68,7 @@ pub fn check_out(root: &Root, commit: &str) -> Result<Checkout> {
     loop {
         let is_wanted = |blob: &mut Blob| {
             let top = path::top(&blob.path);
-            (layout::is_of_interest(top) && top != layout::ROOROO)
+            (layout::looks_like_config(top) && top != layout::ROOROO)
                 || layout::may_matter_in_subfolder(&blob.path)
                 || (blob.kind == Kind::Submodule && root.join(&blob.path).join(layout::ROO).exists())
                 || above.contains(&blob.path)

@@ -28,7 +28,7 @@ pub fn at(workspace: &Workspace, document: &Document, span: Span) -> Vec<Action>
 pub fn replaces_block_at(finding: &Finding, span: Span) -> bool {
     let is_here = |edit: &Edit| {
         let block = edit.span.text(&finding.location.content.text).trim_end();
-        block.contains('\n') && Span::new(edit.span.start, edit.span.start + block.len()).meets(span)
+        block.contains('\n') && Span::new(edit.span.start, edit.span.start + block.len()).intersects(span)
     };
     finding.fix.iter().flat_map(|fix| fix.changes.iter()).any(|change| {
         matches!(change, Change::Edit { path, edits } if *path == finding.location.path && edits.iter().any(is_here))
@@ -61,7 +61,7 @@ fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Optio
         return None;
     }
     let file = document.modes();
-    let mode = file.declared().find(|mode| document.content.line_at(mode.anchor().start).meets(span))?;
+    let mode = file.declared().find(|mode| document.content.line_at(mode.anchor().start).intersects(span))?;
     let slug = mode.slug().filter(|slug| is_valid_slug(slug))?;
     let folder = layout::for_mode(layout::RULES, Some(slug));
     if workspace.is_taken(&folder) || workspace.snapshot.is_in_home(&document.path) {

@@ -27,7 +27,7 @@ pub fn note_at(text: &str, span: Span) -> Option<Note> {
     });
     let from = earlier.take(MAX_LINES).last()?;
     let starts = lines(Span::new(from, touched.end).text(text)).map(|(_, line)| Span::of(line, text).start);
-    starts.filter_map(|start| note_from(text, start)).find(|note| note.span.meets(touched))
+    starts.filter_map(|start| note_from(text, start)).find(|note| note.span.intersects(touched))
 }
 
 fn note_from(text: &str, start: usize) -> Option<Note> {

@@ -63,7 +63,7 @@ fn inspect_lens(workspace: &Workspace, slug: &str, span: Span) -> Option<Lens> {
 
 /// Shows which modes get the skill. It opens the inspection of one of them, or one that says why no mode does.
 fn skill_lens(workspace: &Workspace, path: &str, span: Span) -> Lens {
-    let slugs = workspace.skills().takers(path, workspace.modes());
+    let slugs = workspace.skills().modes_offered(path, workspace.modes());
     let title = match &slugs[..] {
         [] => "Inspect · offered to no mode".into(),
         [slug] => format!("Inspect · offered to {slug}"),

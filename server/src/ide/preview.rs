@@ -67,7 +67,7 @@ fn prompt_with_opening<'a>(workspace: &'a Workspace, name: &str) -> Result<(Stri
     let (Subject::Instructions(slug) | Subject::Whole(slug)) = subject else { return Err(modes.explain_unknown(name)) };
     let request = workspace.request(modes.get(slug).ok_or_else(|| modes.explain_unknown(slug))?);
     let opening = if matches!(subject, Subject::Whole(_)) { request.opening() } else { String::new() };
-    match request.instructions.refusal_to_hold() {
+    match request.instructions.refusal_if_oversized() {
         Some(reason) => Err(reason),
         None => Ok((opening, request.instructions)),
     }

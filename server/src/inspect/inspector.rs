@@ -36,7 +36,9 @@ impl<'a> Inspector<'a> {
         });
         let editor = workspace.editor_settings(workspace.target());
         let common = Common {
-            modes: modes.map(|mode| Listed { slug: &mode.slug, name: &mode.name, says: mode.says() }).collect(),
+            modes: modes
+                .map(|mode| Listed { slug: &mode.slug, name: &mode.name, says: mode.indented_purpose() })
+                .collect(),
             commands: commands.collect(),
             custom_tools: workspace.commands().tools.iter().map(|file| workspace.shown(file)).collect(),
             allowed_commands: editor.commands(ALLOWED_COMMANDS).map(str::to_owned).collect(),
@@ -71,7 +73,7 @@ impl<'a> Inspector<'a> {
     }
 
     /// Fails if `inspections` are too large for a format that writes out each in full.
-    pub fn vet_size(&self, inspections: &[Inspection<'_>]) -> Result<(), String> {
+    pub fn check_size(&self, inspections: &[Inspection<'_>]) -> Result<(), String> {
         let size = |inspection: &Inspection<'_>| serde_json::to_string(inspection).map_or(0, |json| json.len());
         let mut sums = inspections.iter().scan(0, |sum, inspection| {
             *sum += size(inspection);
@@ -128,7 +130,7 @@ impl<'a> Inspector<'a> {
             hands_over_to: workspace.hand_overs(mode),
             named_by: self.named_by.get(&*mode.slug).cloned().unwrap_or_default(),
             tokens: Tokens {
-                yours: request.yours(),
+                yours: request.user_tokens(),
                 total: workspace.total_tokens(mode),
                 budget: workspace.settings().budget_of(&mode.slug),
             },

@@ -97,7 +97,7 @@ fn look_alikes(workspace: &Workspace) -> Vec<Skipped> {
     found.extend(
         files
             .iter()
-            .filter(|entry_path| !layout::is_of_interest(path::top(entry_path)))
+            .filter(|entry_path| !layout::looks_like_config(path::top(entry_path)))
             .filter_map(|entry_path| in_subfolder(workspace, entry_path)),
     );
     found
@@ -107,11 +107,11 @@ fn look_alikes(workspace: &Workspace) -> Vec<Skipped> {
 fn in_subfolder(workspace: &Workspace, file: &str) -> Option<Skipped> {
     let (base, matched) = path::folders(file).find_map(|base| {
         let rest = path::below(file, base).filter(|rest| rest.starts_with(['.', 'A']))?;
-        Some((base, layout::Base::Root.spots(rest).find(layout::PlaceMatch::is_read)?))
+        Some((base, layout::Base::Root.matching_places(rest).find(layout::PlaceMatch::is_read)?))
     })?;
     let entry_path = file.strip_suffix(matched.rest)?.trim_end_matches('/');
     let is_searched = workspace.snapshot.places.subfolders.iter().any(|folder| folder == base);
-    let could_count = layout::Base::Subfolder.spots(path::below(file, base)?).next().is_some();
+    let could_count = layout::Base::Subfolder.matching_places(path::below(file, base)?).next().is_some();
     Some(match matched.place.role {
         Role::Settings | Role::EditorSettings | Role::Briefing | Role::Queue | Role::Log => return None,
         _ if !could_count => {

@@ -16,7 +16,7 @@ pub fn is_in_use(error: &io::Error) -> bool {
 }
 
 /// On Windows, retries `attempt` while another program may have the file open, which a rename reports as a denial.
-pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub fn with_retries<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     let may_be_temporary = |error: &io::Error| is_in_use(error) || error.kind() == io::ErrorKind::PermissionDenied;
     let began = Instant::now();
     loop {
@@ -31,7 +31,7 @@ pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T>
 
 /// Waits until no other program keeps `file` from being replaced.
 pub fn await_release(file: &Path) -> io::Result<()> {
-    if cfg!(windows) && file.is_file() { patiently(|| claim(file)).map(drop) } else { Ok(()) }
+    if cfg!(windows) && file.is_file() { with_retries(|| claim(file)).map(drop) } else { Ok(()) }
 }
 
 /// Marks a file as being written, so that it cannot be [`claim`]ed. On Windows having it open is enough, and a lock

@@ -18,7 +18,7 @@ pub fn rules(root: &Root) -> (Vec<Source>, Vec<Error>) {
                 Err(error) => errors.push(error),
             }
         } else if is_folder && visited.kind.is_symlink() && is_cursors {
-            if path::is_within(cursor::FOLDER, visited.path) && !path::is_foreign(&root.real(visited.path)) {
+            if path::is_within(cursor::FOLDER, visited.path) && !path::is_outside_or_git(&root.real(visited.path)) {
                 return Step::Enter;
             }
             errors.push(Error::Refused(format!("{} is a link that is not followed", visited.path)));

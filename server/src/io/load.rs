@@ -144,7 +144,7 @@ impl Loader<'_> {
     fn list_root(&mut self, scope: &Scope) {
         let names = fs::read_dir(self.root.path()).into_iter().flatten().flatten();
         let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
-        for spelled in names.filter(|name| layout::is_of_interest(name)) {
+        for spelled in names.filter(|name| layout::looks_like_config(name)) {
             let name = case::key(self.root, "", spelled.clone(), &mut self.case_variants);
             if scope.without_tasks && name == layout::ROOROO {
                 continue;
@@ -187,7 +187,7 @@ impl Loader<'_> {
         let mut room = usize::MAX;
         for child in self.walk(&path::join(base, name), 1, None, &mut room).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
-            let mut spots = Base::Root.spots(path::below(&child, base).unwrap_or_default());
+            let mut spots = Base::Root.matching_places(path::below(&child, base).unwrap_or_default());
             if is_folder && spots.any(|found| found.place.shape == Shape::Tree) {
                 if self.list_rules(&child).is_none() {
                     self.wanted.retain(|file| !path::is_within(file, &child));
@@ -321,7 +321,7 @@ impl Loader<'_> {
         let (root, target, is_confined) = (self.root, self.target, self.is_confined && key != layout::SETTINGS);
         self.entries.entry(key.to_owned()).or_insert_with(|| {
             let mut entry = kind.map_or_else(|| link_entry(root, key, target), |kind| Entry { kind, link: None, real });
-            let is_outside = path::is_foreign(entry.real.as_deref().unwrap_or(key));
+            let is_outside = path::is_outside_or_git(entry.real.as_deref().unwrap_or(key));
             if is_confined && is_outside && !matches!(entry.kind, Kind::Missing) {
                 entry.kind = Kind::Outside;
             }

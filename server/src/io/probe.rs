@@ -110,7 +110,7 @@ impl Probe for Disk {
         let is_listed = lock(&self.listing)
             .as_ref()
             .is_some_and(|listing| listing.files.binary_search_by(|f| f.as_str().cmp(path)).is_ok());
-        if !is_listed && (self.kind(path) != Some(PathKind::File) || path::is_foreign(&self.root.real(path))) {
+        if !is_listed && (self.kind(path) != Some(PathKind::File) || path::is_outside_or_git(&self.root.real(path))) {
             return None;
         }
         let (file, size) = open_listed(&self.root.join(path)).ok()?;

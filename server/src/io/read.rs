@@ -20,9 +20,9 @@ impl Root {
     }
     /// Opens a workspace file for reading, if it exists. Fails if a link leads to a file outside the workspace.
     pub fn open(&self, path: &str) -> Result<Option<File>> {
-        match busy::patiently(|| open_regular(&self.join(path))) {
+        match busy::with_retries(|| open_regular(&self.join(path))) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-            Ok(_) if path::is_foreign(&self.real(path)) => Err(Error::Refused(format!(
+            Ok(_) if path::is_outside_or_git(&self.real(path)) => Err(Error::Refused(format!(
                 "{path} leads out of the workspace, so it is not read; remove the link on its way"
             ))),
             opened => opened.map(Some).cannot("read", path),

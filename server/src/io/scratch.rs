@@ -87,7 +87,7 @@ pub fn remove(folder: &Path) {
         for entry in walkdir::WalkDir::new(folder).follow_root_links(false).into_iter().flatten() {
             let _ = make_removable(&entry);
         }
-        let _ = busy::patiently(|| fs::remove_dir_all(folder));
+        let _ = busy::with_retries(|| fs::remove_dir_all(folder));
     }
 }
 
@@ -120,7 +120,7 @@ pub fn write_read_only(file: &Path, text: &str) -> io::Result<()> {
         set_read_only(file, false)?;
     }
     // `persist` would make it writable there.
-    busy::patiently(|| fs::rename(&new, file))
+    busy::with_retries(|| fs::rename(&new, file))
 }
 
 /// Creates an empty folder or file, with the folders above it, unless something is there.

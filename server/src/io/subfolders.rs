@@ -44,7 +44,7 @@ pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
         }
         if visited.kind.is_symlink() {
             let real = root.real(visited.path);
-            if !follows_outside && path::is_foreign(&real) {
+            if !follows_outside && path::is_outside_or_git(&real) {
                 result.unfollowed.push(visited.path.to_owned());
                 return Step::Pass;
             }

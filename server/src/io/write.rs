@@ -88,7 +88,7 @@ impl Root {
                 return Err(io::ErrorKind::AlreadyExists.into());
             }
             target.parent().map_or(Ok(()), fs::create_dir_all)?;
-            busy::patiently(|| fs::rename(&source, &target))
+            busy::with_retries(|| fs::rename(&source, &target))
         };
         attempt().cannot("move", format_args!("{from} to {to}"))
     }
@@ -155,7 +155,7 @@ impl Root {
     fn sweep(&self) {
         let is_near = |entry: &DirEntry| {
             entry.depth() != 1
-                || entry.file_name().to_str().is_some_and(|name| is_staged(name) || layout::is_of_interest(name))
+                || entry.file_name().to_str().is_some_and(|name| is_staged(name) || layout::looks_like_config(name))
         };
         let entries = WalkDir::new(self.path()).max_depth(4).into_iter().filter_entry(is_near).flatten();
         for entry in
@@ -193,7 +193,7 @@ impl Staged<'_> {
     /// since the program that blocks an attempt may be writing to the file.
     pub fn commit_if(self, is_unchanged: impl Fn() -> Result<bool>) -> Result<bool> {
         let mut staged = Some(self.file);
-        let outcome = busy::patiently(|| match is_unchanged() {
+        let outcome = busy::with_retries(|| match is_unchanged() {
             Ok(true) => try_move(&mut staged, |file| file.persist(&self.target)).map(|()| Ok(true)),
             other => Ok(other),
         });
@@ -202,7 +202,7 @@ impl Staged<'_> {
 
     fn commit_as_new(self) -> Result<()> {
         let mut staged = Some(self.file);
-        busy::patiently(|| try_move(&mut staged, |file| file.persist_noclobber(&self.target)))
+        busy::with_retries(|| try_move(&mut staged, |file| file.persist_noclobber(&self.target)))
             .cannot("create", self.path)
     }
 }

@@ -100,7 +100,7 @@ pub struct Finding {
     /// What is wrong and what was probably meant, in lower case and without a final period.
     pub message: String,
     /// The consequence of the problem, if the message does not state it.
-    pub stake: Option<String>,
+    pub consequence: Option<String>,
     pub related: Vec<(Location, String)>,
     pub fix: Option<Fix>,
     /// Whether the baseline covers this finding, which hides it unless the user asks for all findings.
@@ -109,8 +109,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn stake(&mut self, stake: impl Into<String>) -> &mut Self {
-        self.stake = Some(stake.into());
+    pub fn consequence(&mut self, consequence: impl Into<String>) -> &mut Self {
+        self.consequence = Some(consequence.into());
         self
     }
 
@@ -165,7 +165,9 @@ impl Finding {
 
     /// The message followed by its consequence, for formats that have only one line for both.
     pub fn full_message(&self) -> String {
-        self.stake.as_ref().map_or_else(|| self.message.clone(), |stake| format!("{} ({stake})", self.message))
+        self.consequence
+            .as_ref()
+            .map_or_else(|| self.message.clone(), |consequence| format!("{} ({consequence})", self.message))
     }
 
     /// Whether [`super::check_document`] would find this again.
@@ -203,7 +205,7 @@ impl Findings {
             level,
             location,
             message: message.into(),
-            stake: None,
+            consequence: None,
             related: Vec::new(),
             fix: None,
             is_baselined: false,
@@ -257,7 +259,7 @@ impl Findings {
             if let Some(fix) = &mut finding.fix {
                 hide_secrets(&mut fix.title, &finding.location.content);
             }
-            for text in [&mut finding.message].into_iter().chain(&mut finding.stake) {
+            for text in [&mut finding.message].into_iter().chain(&mut finding.consequence) {
                 *text = workspace.target().reword(text).into_owned();
             }
         }

@@ -21,7 +21,7 @@ impl ReferencedPaths {
         let mut places = BTreeMap::new();
         for document in workspace.instructions().chain(briefings) {
             let references = document.references();
-            for lead in references.files.iter().flat_map(|file| workspace.leads(document, file)) {
+            for lead in references.files.iter().flat_map(|file| workspace.candidates(document, file)) {
                 if places.len() >= MAX_PATHS {
                     return Self(places);
                 }

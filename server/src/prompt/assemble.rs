@@ -137,7 +137,7 @@ impl<'a> Prompt<'a> {
     }
 
     /// Like [`Self::refusal`], but also limits the total size, for callers that keep several copies in memory.
-    pub fn refusal_to_hold(&self) -> Option<String> {
+    pub fn refusal_if_oversized(&self) -> Option<String> {
         let too_large =
             || "the instructions are larger than the limit of 32 MiB; keep only rules in the rules folders".into();
         self.refusal().or_else(|| (self.size() > limits::PROMPT_BYTES).then(too_large))
@@ -241,7 +241,7 @@ mod tests {
             assert_eq!(prompt.tokens(), tokens::count(&prompt.text()), "{:?}", prompt.text());
             assert!(prompt.may_exceed(prompt.tokens() - 1) && !prompt.may_exceed(prompt.size() / 2));
             let request = workspace.request(workspace.modes().get("code").unwrap());
-            let yours = request.yours();
+            let yours = request.user_tokens();
             assert!(!request.exceeds(yours) && (yours == 0 || request.exceeds(yours - 1)));
             assert_eq!(prompt.size(), prompt.text().len());
         }

@@ -109,21 +109,21 @@ impl Request<'_> {
     pub fn total(&self, has_servers: bool) -> usize {
         let role = self.mode.built_in().map_or(0, |mode| mode.role);
         let tools: usize = self.tools().map(|(_, tokens)| tokens).sum();
-        self.yours() + role + self.modes.built_in_tokens() + self.built_in_text_tokens(has_servers) + tools
+        self.user_tokens() + role + self.modes.built_in_tokens() + self.built_in_text_tokens(has_servers) + tools
     }
 
     /// The tokens that come from the user's files.
-    pub fn yours(&self) -> usize {
+    pub fn user_tokens(&self) -> usize {
         let role = Some(self.role()).filter(|role| role.path.is_some());
         let modes: usize = role.into_iter().chain(self.listings()).map(|part| part.tokens).sum();
         modes + self.skills.tokens() + self.instructions.tokens_from_files()
     }
 
-    /// Whether [`Self::yours`] exceeds `budget`. A token is at least one byte, so this usually needs no counting.
+    /// Whether [`Self::user_tokens`] exceeds `budget`. A token is at least one byte, so this usually needs no counting.
     pub fn exceeds(&self, budget: usize) -> bool {
         let role = self.mode.role_definition.as_deref().map_or(0, str::len);
         let room = budget.checked_sub(role + self.modes.size() + self.skills.size);
-        room.is_none_or(|room| self.instructions.may_exceed(room)) && self.yours() > budget
+        room.is_none_or(|room| self.instructions.may_exceed(room)) && self.user_tokens() > budget
     }
 
     fn tokens_of_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {

@@ -126,7 +126,7 @@ impl Skills {
     }
 
     /// The modes that are offered the skill at `path`.
-    pub fn takers<'a>(&self, path: &str, modes: &'a Modes) -> Vec<&'a str> {
+    pub fn modes_offered<'a>(&self, path: &str, modes: &'a Modes) -> Vec<&'a str> {
         modes.slugs().filter(|slug| self.offer(slug).skills.iter().any(|skill| skill.path == path)).collect()
     }
 

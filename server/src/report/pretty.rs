@@ -85,7 +85,8 @@ fn render_one(renderer: &Renderer, finding: &Finding) -> String {
 fn notes_and_help(finding: &Finding) -> impl Iterator<Item = Message<'_>> {
     let related =
         finding.related.iter().map(|(location, label)| format!("{label}: {}:{}", location.path, location.line()));
-    let notes = related.chain(finding.stake.clone()).map(|note| Kind::NOTE.message(safe::line(&note).into_owned()));
+    let notes =
+        related.chain(finding.consequence.clone()).map(|note| Kind::NOTE.message(safe::line(&note).into_owned()));
     let name = |is_safe| if is_safe { "fix" } else { "unsafe fix" };
     notes.chain(
         finding.fix.iter().map(move |fix| Kind::HELP.with_name(name(fix.is_safe)).message(safe::line(&fix.title))),

@@ -160,7 +160,7 @@ impl Base {
     }
 
     /// Matches `path`, which is relative to a folder of this kind, against every place.
-    pub fn spots(self, path: &str) -> impl Iterator<Item = PlaceMatch<'_>> {
+    pub fn matching_places(self, path: &str) -> impl Iterator<Item = PlaceMatch<'_>> {
         self.places().filter_map(|place| {
             let after = path.strip_prefix(place.stem)?;
             let (suffix, rest) = after.split_once('/').unwrap_or((after, ""));
@@ -172,7 +172,7 @@ impl Base {
 
 /// Whether the folder at `path`, relative to the root, is searched for files.
 pub fn is_entered(path: &str) -> bool {
-    Base::Root.spots(path).any(|place_match| place_match.is_entered())
+    Base::Root.matching_places(path).any(|place_match| place_match.is_entered())
         || PLACES.iter().any(|place| path::folders(place.stem).any(|folder| folder == path))
 }
 
@@ -190,7 +190,7 @@ pub fn with_expected_case(path: &str) -> Option<String> {
                 let is_in_place = |place_match: PlaceMatch<'_>| {
                     place_match.place.stem == place.stem && place_match.rest == path::name(parent)
                 };
-                Base::Root.spots(parent).any(is_in_place).then_some((file, ""))
+                Base::Root.matching_places(parent).any(is_in_place).then_some((file, ""))
             }
             _ => None,
         },
@@ -228,7 +228,7 @@ pub fn marks_workspace(name: &str) -> bool {
 }
 
 /// Whether an entry of the root is configuration, or looks as if it was meant to be.
-pub fn is_of_interest(name: &str) -> bool {
+pub fn looks_like_config(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let bare = lower.trim_start_matches('.');
     marks_workspace(&lower)
@@ -240,7 +240,7 @@ pub fn is_of_interest(name: &str) -> bool {
             .any(|stem| bare.starts_with(stem))
 }
 
-/// Like [`is_of_interest`], for a file directly in `.roo`, where users also keep many unrelated files.
+/// Like [`looks_like_config`], for a file directly in `.roo`, where users also keep many unrelated files.
 pub fn looks_like_config_in_roo(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["rule", "mode", "mcp.", "mcp_", "roo-ls", "ignore", "system-prompt", "agent"]
@@ -261,6 +261,6 @@ pub fn is_junk(name: &str) -> bool {
 impl Role {
     /// The role of a file at `path` below a workspace's root.
     pub fn of(path: &str) -> Option<Self> {
-        Base::Root.spots(path).find(PlaceMatch::is_read).map(|place_match| place_match.place.role)
+        Base::Root.matching_places(path).find(PlaceMatch::is_read).map(|place_match| place_match.place.role)
     }
 }

@@ -177,7 +177,8 @@ impl Snapshot {
 
     /// The place that causes a file at `path` to be read, if any does.
     pub fn place_match<'a>(&self, path: &'a str) -> Option<PlaceMatch<'a>> {
-        self.bases().find_map(|(folder, base)| base.spots(path::below(path, folder)?).find(PlaceMatch::is_read))
+        self.bases()
+            .find_map(|(folder, base)| base.matching_places(path::below(path, folder)?).find(PlaceMatch::is_read))
     }
 
     /// The role of a file at `path`, judged from the path alone.
@@ -197,7 +198,7 @@ impl Snapshot {
                 .flat_map(|entry_path| self.children(&entry_path).map(|(entry_path, _)| entry_path).collect::<Vec<_>>())
                 .collect();
             entries.into_iter().filter_map(move |entry_path| {
-                let place_match = base.spots(path::below(entry_path, folder)?).next()?;
+                let place_match = base.matching_places(path::below(entry_path, folder)?).next()?;
                 Some((entry_path, place_match.mode?, place_match.place))
             })
         })
@@ -238,7 +239,8 @@ impl Snapshot {
     /// The links that lead out of the workspace, whether or not they were followed.
     pub fn links_out(&self) -> impl Iterator<Item = &str> {
         let leads_out = |link: &&str| {
-            path::is_foreign(self.real_path(link)) && !path::is_foreign(self.real_path(path::parent(link)))
+            path::is_outside_or_git(self.real_path(link))
+                && !path::is_outside_or_git(self.real_path(path::parent(link)))
         };
         self.links()
             .filter(|(_, entry)| !matches!(entry.kind, Kind::Missing))

@@ -158,7 +158,7 @@ pub struct Parsed {
 impl Parsed {
     /// Whether `span` overlaps or is adjacent to one of [`Self::unsure`].
     pub fn is_unsure(&self, span: Span) -> bool {
-        self.unsure.iter().any(|unsure| unsure.meets(span))
+        self.unsure.iter().any(|unsure| unsure.intersects(span))
     }
 }
 

@@ -69,7 +69,7 @@ pub fn normalize(path: &str) -> String {
 }
 
 /// Whether `path` is outside the workspace or inside `.git`, which can hold credentials.
-pub fn is_foreign(path: &str) -> bool {
+pub fn is_outside_or_git(path: &str) -> bool {
     leaves_root(path) || top(path).eq_ignore_ascii_case(GIT)
 }
 

@@ -16,7 +16,7 @@ pub fn lines(text: &str) -> Cow<'_, str> {
     masked_then(text, escaped_lines)
 }
 
-/// Masks the credentials in every string of `json`, and then applies [`defused`].
+/// Masks the credentials in every string of `json`, and then applies [`escape_json_strings`].
 pub fn json(json: &str) -> String {
     let (mut masked, mut done) = (String::with_capacity(json.len()), 0);
     for span in string_literals(json) {
@@ -26,11 +26,11 @@ pub fn json(json: &str) -> String {
             done = span.end;
         }
     }
-    defused(&(masked + &json[done..]))
+    escape_json_strings(&(masked + &json[done..]))
 }
 
 /// Replaces the harmful characters that JSON allows inside strings with `\u` escapes. The value stays the same.
-pub fn defused(json: &str) -> String {
+pub fn escape_json_strings(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         if c >= '\u{7f}' && is_harmful(c) {

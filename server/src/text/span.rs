@@ -57,7 +57,7 @@ impl Span {
     }
 
     /// Whether the spans overlap or are adjacent.
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 

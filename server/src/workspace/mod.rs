@@ -202,7 +202,7 @@ impl Workspace {
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
         // Users keep unrelated folders here, and those do not have to be readable.
         let is_unrelated = |entry: &str| {
-            self.snapshot.is_folder(entry) && layout::is_of_interest(path::top(entry)) && !layout::is_entered(entry)
+            self.snapshot.is_folder(entry) && layout::looks_like_config(path::top(entry)) && !layout::is_entered(entry)
         };
         self.snapshot
             .unreadable()

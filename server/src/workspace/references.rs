@@ -60,7 +60,7 @@ impl Workspace {
     }
 
     /// The paths inside the workspace that `reference` may mean, most likely first.
-    pub fn leads<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Vec<Candidate<'a>> {
+    pub fn candidates<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Vec<Candidate<'a>> {
         let (link, from) = (reference, &document.path);
         let is_rooted = reference.form == FileForm::Mention || link.path.starts_with('/');
         let subfolders =
@@ -77,13 +77,13 @@ impl Workspace {
         let interpretations = link.interpretations().filter(|_| !link.is_file_url && !path::has_drive(&link.path));
         let candidate =
             |written, base| Candidate { written, base, target: path::normalize(&path::join(base, written)) };
-        let leads = interpretations.flat_map(|written| bases.iter().map(move |base| candidate(written, base)));
-        leads.filter(|candidate| !path::leaves_root(&candidate.target)).collect()
+        let candidates = interpretations.flat_map(|written| bases.iter().map(move |base| candidate(written, base)));
+        candidates.filter(|candidate| !path::leaves_root(&candidate.target)).collect()
     }
 
-    /// The first of [`Self::leads`] that exists.
+    /// The first of [`Self::candidates`] that exists.
     pub fn follow<'a>(&'a self, document: &'a Document, reference: &'a FileReference) -> Option<Candidate<'a>> {
-        self.leads(document, reference).into_iter().find(|candidate| self.exists_as_spelled(&candidate.target))
+        self.candidates(document, reference).into_iter().find(|candidate| self.exists_as_spelled(&candidate.target))
     }
 
     /// The file or folder that `link` points to, even if it is written as an absolute path.

@@ -30,3 +30,10 @@ fn the_summary_counts_infos_and_fixes() {
     let sandbox = Sandbox::new(&format!("@@ .roomodes\ncustomModes: [{mode}]\n"));
     sandbox.run(&["--check"]).exits(0).says("Checked 1 file: 1 info.").says("1 fixable with `--fix`.");
 }
+
+#[test]
+fn bash_completes_the_subcommands_of_help_queue() {
+    let script = Sandbox::new("").run(&["completions", "bash"]).exits(0).out;
+    let options = script.lines().skip_while(|line| !line.ends_with("help__subcmd__queue)")).nth(1).unwrap();
+    assert!(options.contains("add") && options.contains("list"), "{options}");
+}

@@ -46,7 +46,11 @@ fn an_import_overwrites_only_by_force_and_deletes_nothing() {
         Sandbox::new(&format!("@@ .roomodes\n{modes}@@ .roo/rules-qa/a.md\nOld.\n@@ .roo/rules-qa/own.md\nOwn."));
     sandbox.write("in.json", export_of("qa", &[("rules-qa\\a.md", "New."), ("../out.md", "x"), ("/abs.md", "x")]));
     let before = sandbox.contents();
-    sandbox.run(&["import", "in.json"]).exits(2).says("has a mode `qa` already").says("a.md exists with another text");
+    sandbox
+        .run(&["import", "in.json"])
+        .exits(2)
+        .says("has a mode `qa` already")
+        .says("a.md exists with different content");
     sandbox.run(&["import", "in.json", "--force", "--dry-run"]).exits(0);
     assert_eq!(sandbox.contents(), before);
 

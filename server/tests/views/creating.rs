@@ -36,7 +36,7 @@ fn a_new_mode_fits_the_unsaved_text() {
     editor.assert_refused("newMode", json!({ "name": "A", "groups": ["write"] }), "no group `write`");
     editor.assert_refused("newMode", json!({ "name": "A", "groups": ["read", "read"] }), "`read` is listed twice");
     editor.open_text(".roomodes", "customModes: [");
-    editor.assert_refused("newMode", json!({ "name": "Docs" }), "mend its errors first");
+    editor.assert_refused("newMode", json!({ "name": "Docs" }), "fix its errors first");
 }
 
 #[test]

@@ -94,7 +94,7 @@ export default {
     await ui.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
     await ui.focusColumn(1, 'context.md');
     await ui.goToLine(8, 15);
-    await ui.lightBulb('Replace it by a link');
+    await ui.lightBulb('Replace it with a link');
     await ui.followLink('orders.py#L');
     await ui.seeFocusIn('orders.py');
     await ui.see('[id="status.editor.selection"]', `(${code.length} selected)`);

@@ -128,7 +128,7 @@ export default {
     await ui.command('roo-ls: Import Mode…');
     await ui.see('.quick-input-title', 'Import Mode');
     await ui.find('.quick-input-list .monaco-list-row .label-name', 'shared.yaml').click();
-    await ui.dialog(/09-late.md exists with another text/, 'Import');
+    await ui.dialog(/09-late.md exists with different content/, 'Import');
     await eventually(() => assert.match(disk.read('studio/.roo/rules-rooroo-analyzer/09-late.md'), /thrice/));
     await ui.see('.monaco-editor.focused');
     await ui.closeEditors();

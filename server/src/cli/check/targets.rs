@@ -42,7 +42,7 @@ impl Target {
 }
 
 fn is_subfolder_rule(path: &str) -> bool {
-    Base::Subfolder.spots(path).next().is_some()
+    Base::Subfolder.matching_places(path).next().is_some()
 }
 
 pub fn of(paths: &[PathBuf]) -> Outcome<Vec<Target>> {

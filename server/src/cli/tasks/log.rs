@@ -196,7 +196,7 @@ impl Printer<'_> {
         {
             return Ok(());
         }
-        let json = || safe::defused(&jsonl::on_one_line(object));
+        let json = || safe::escape_json_strings(&jsonl::on_one_line(object));
         match self.arguments.format {
             Format::Text => self.add_line(&event),
             Format::Json if self.arguments.follow => self.buffer += &(json() + "\n"),

@@ -32,7 +32,7 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     let servers: Vec<&str> = workspace.servers_of(mode).map(|server| &*server.name).collect();
     let lists = [("Skills", skills), ("MCP servers", servers)].into_iter().filter(|(_, names)| !names.is_empty());
     paragraphs.extend(lists.map(|(label, names)| format!("{label}: {}", plain(&names.join(", ")))));
-    let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.yours()));
+    let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.user_tokens()));
     paragraphs.push(format!(
         "{} sends about {all} before the task; {yours} of them come from your files.",
         workspace.target()

@@ -34,7 +34,7 @@ fn skill(workspace: &Workspace, path: &str) -> Option<Vec<String>> {
         return not_loaded(workspace, &skills.skipped, path);
     };
     let cost = format!("Its entry adds about {} to each of their requests.", words::count(skill.tokens(), "token"));
-    let takers = named(workspace, &skills.takers(path, workspace.modes()));
+    let takers = named(workspace, &skills.modes_offered(path, workspace.modes()));
     Some(vec![format!("Skill {} is offered to {takers}.", code(&skill.name)), cost])
 }
 

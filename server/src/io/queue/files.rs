@@ -111,7 +111,7 @@ pub fn append(root: &Root, path: &str, lines: &[u8]) -> Result<()> {
     let target = root.writable(path)?;
     let attempt = || {
         target.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = busy::patiently(|| File::options().read(true).append(true).create(true).open(&target))?;
+        let mut file = busy::with_retries(|| File::options().read(true).append(true).create(true).open(&target))?;
         let length = file.metadata()?.len();
         let mut last = [b'\n'];
         if length > 0 {

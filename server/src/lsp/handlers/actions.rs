@@ -56,7 +56,7 @@ fn fixes(file: &File, findings: &[&Finding], span: Span) -> Vec<CodeAction> {
     let distance = |finding: &Finding| {
         let location = &finding.location;
         let is_inside = || location.is_whole_file || actions::replaces_block_at(finding, span);
-        [span, lines].iter().position(|near| near.meets(location.span)).or_else(|| is_inside().then_some(2))
+        [span, lines].iter().position(|near| near.intersects(location.span)).or_else(|| is_inside().then_some(2))
     };
     let mut near: Vec<_> = findings.iter().filter_map(|at| Some((distance(at)?, *at, at.fix.as_ref()?))).collect();
     near.sort_by_key(|(distance, ..)| *distance);

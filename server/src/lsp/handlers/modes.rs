@@ -66,7 +66,7 @@ pub fn list<'a>(request: &Request<'a>) -> ModeList<'a> {
     let mut listed: Vec<&Mode> = modes.all.iter().map(|mode| &**mode).collect();
     listed.sort_by_key(|mode| (mode.source != Source::Project, mode.source != Source::Global));
 
-    let with_errors = modes.files.iter().filter(|file| !file.loads()).map(|file| (&file.path, file.stake()));
+    let with_errors = modes.files.iter().filter(|file| !file.loads()).map(|file| (&file.path, file.consequence()));
     let too_large = modes.unread.iter().map(|path| (path, "it is too large to be read".to_owned()));
     let groups = fields::GROUPS.iter().filter(|group| group.name != "modes");
     ModeList {
@@ -168,7 +168,7 @@ pub fn inspect(request: &Request) -> Result<Value> {
     let (workspace, InspectParams { mode, html }) = (&request.view.shown, request.params()?);
     let inspector = Inspector::new(workspace);
     let inspections = inspector.select(mode.as_deref()).map_err(Error::invalid_params)?;
-    inspector.vet_size(&inspections).map_err(Error::invalid_params)?;
+    inspector.check_size(&inspections).map_err(Error::invalid_params)?;
     let reply = if html {
         InspectReply::Page { html: page::render(workspace, &inspections, &inspector.common) }
     } else if mode.is_some() {

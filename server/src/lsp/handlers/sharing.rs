@@ -59,7 +59,7 @@ pub fn import(request: &Request) -> Result<WrittenFiles> {
     let propose = |saved: &Workspace| {
         edits::import(saved, &name, &export, force).map_err(|error| {
             let data = match &error {
-                ImportError::InTheWay(obstacles) => Some(json!({ "obstacles": obstacles })),
+                ImportError::Conflict(obstacles) => Some(json!({ "obstacles": obstacles })),
                 ImportError::Other(_) => None,
             };
             Error { data, ..failure(error.describe("force")) }

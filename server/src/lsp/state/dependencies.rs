@@ -60,7 +60,7 @@ impl Dependencies {
 }
 
 fn is_known_by_name(path: &str) -> bool {
-    layout::is_of_interest(path::top(path))
+    layout::looks_like_config(path::top(path))
 }
 
 #[cfg(all(test, unix))]

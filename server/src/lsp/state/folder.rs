@@ -117,7 +117,7 @@ impl Folder {
     pub fn reads_subfolder_rule(&self, file: &Path) -> bool {
         let snapshot = &self.view.checked.snapshot;
         let is_read_from = |at: &str, folder: &String| {
-            path::below(at, folder).is_some_and(|rest| layout::Base::Subfolder.spots(rest).next().is_some())
+            path::below(at, folder).is_some_and(|rest| layout::Base::Subfolder.matching_places(rest).next().is_some())
         };
         let subfolders = &snapshot.places.subfolders;
         !subfolders.is_empty() && {

@@ -86,7 +86,7 @@ impl ModesFile {
     }
 
     /// The consequence of an error in this file, to be appended to its message.
-    pub fn stake(&self) -> String {
+    pub fn consequence(&self) -> String {
         let count = if self.parsed.errors.is_empty() && !self.items().is_empty() {
             self.items().len()
         } else {

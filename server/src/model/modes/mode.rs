@@ -141,13 +141,13 @@ impl Mode {
     }
 
     /// [`Self::purpose`], indented as in the list of modes.
-    pub fn says(&self) -> Option<String> {
+    pub fn indented_purpose(&self) -> Option<String> {
         Some(self.purpose()?.replace('\n', if self.has_when_to_use() { "\n    " } else { "\n" }))
     }
 
     /// This mode's line in the list of modes that is part of every system prompt.
     pub fn listing(&self) -> Option<String> {
-        self.says().map(|purpose| self.listing_with(&purpose))
+        self.indented_purpose().map(|purpose| self.listing_with(&purpose))
     }
 
     pub fn listing_with(&self, purpose: &str) -> String {

@@ -12,8 +12,8 @@ pub(super) fn find<'a>(passage: &'a Passage, links: &'a [Link]) -> impl Iterator
     words(passage.span.text(passage.text)).filter_map(|word| {
         let found = read_word(word, passage)?;
         match links.get(links.partition_point(|link| link.target_span.end <= found.span.start)) {
-            Some(link) if link.target_span.meets(found.span) => None,
-            Some(link) if link.span.meets(found.span) => Some(FileReference { form: FileForm::Label, ..found }),
+            Some(link) if link.target_span.intersects(found.span) => None,
+            Some(link) if link.span.intersects(found.span) => Some(FileReference { form: FileForm::Label, ..found }),
             _ => Some(found),
         }
     })

@@ -219,7 +219,8 @@ impl<'a> Trunk<'a> {
 /// What a worktree needs beyond the configuration at the workspace's root.
 pub fn extra_paths(job: &Job) -> Vec<String> {
     let assignment = job.assignment;
-    let subfolders = assignment.permissions.config.snapshot.places.subfolders.iter().filter(|at| !path::is_foreign(at));
+    let subfolders =
+        assignment.permissions.config.snapshot.places.subfolders.iter().filter(|at| !path::is_outside_or_git(at));
     let nested = subfolders.flat_map(|folder| Base::Subfolder.top_names().map(|name| path::join(folder, name)));
     let tasks =
         assignment.dependencies.iter().map(|(id, _)| id).chain([&assignment.id]).filter_map(|id| task_folder(id));

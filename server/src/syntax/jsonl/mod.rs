@@ -200,7 +200,7 @@ pub fn bytes_on_one_line(object: &[u8]) -> Vec<u8> {
 /// Serializes `value` as one line of JSON. Unicode line separators and terminal control characters are escaped.
 pub fn to_line(value: &impl serde::Serialize) -> String {
     // Only maps with keys that are not strings fail to serialize, and none is passed here.
-    safe::defused(&serde_json::to_string(value).unwrap_or_default())
+    safe::escape_json_strings(&serde_json::to_string(value).unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -131,7 +131,7 @@ impl<'a> Recovery<'a> {
     }
 
     fn report_unless_follow_up(&mut self, error: SyntaxError) {
-        if !self.follow_up_spans.iter().any(|span| span.meets(error.span)) {
+        if !self.follow_up_spans.iter().any(|span| span.intersects(error.span)) {
             self.parsed.errors.push(error);
         }
     }

@@ -58,7 +58,7 @@ fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
     let others = if copy.is_unique { "" } else { ", among other places" };
     let message = format!("{what} copied from {} (lines {first}-{last}{others}); link to it instead", copy.source);
     let finding = findings.add(first_line(document, block.map_or(copy.span, |(block, _)| block.span)), message);
-    let title = format!("Replace it by a link to {}", copy.source);
+    let title = format!("Replace it with a link to {}", copy.source);
     finding.edit(is_whole && copy.is_unique, title, edits);
 }
 

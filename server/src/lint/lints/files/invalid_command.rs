@@ -41,10 +41,11 @@ fn report(workspace: &Workspace, document: &Document, name: &str, fault: &Fault,
             findings.add(Location::file(workspace, &document.path), format!("`/{name}` cannot be typed: {NAME_RULE}"));
         }
         Fault::LosesBody => {
-            broken_front_matter(document, &front_matter::Fault::Unclosed, findings).stake("the command sends no text");
+            broken_front_matter(document, &front_matter::Fault::Unclosed, findings)
+                .consequence("the command sends no text");
         }
         Fault::FrontMatter(fault) => {
-            broken_front_matter(document, fault, findings).stake("Roo sends it as part of the prompt");
+            broken_front_matter(document, fault, findings).consequence("Roo sends it as part of the prompt");
         }
         Fault::NotAString { key, value, span } => {
             let message = format!("Roo drops `{key}`, because it is {} and not text; put it in quotes", value.kind());

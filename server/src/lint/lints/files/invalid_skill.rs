@@ -25,10 +25,11 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
         let file = SkillFile::read(&document.path, document.text());
         for fault in &file.faults {
-            report(workspace, document, fault, findings).stake(SKIPPED);
+            report(workspace, document, fault, findings).consequence(SKIPPED);
         }
         if file.loses_body && file.faults.is_empty() {
-            broken_front_matter(document, &front_matter::Fault::Unclosed, findings).stake("the skill has no steps");
+            broken_front_matter(document, &front_matter::Fault::Unclosed, findings)
+                .consequence("the skill has no steps");
         }
         if let Some(span) = file.ignored_mode_slugs {
             findings.add(document.at(span), "`modeSlugs` must be a list such as `[code]`; Roo ignores anything else");
@@ -39,7 +40,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     }
     for (folder, _) in layout::SKILL_FOLDERS.iter().flat_map(|stem| skill::folders(&workspace.snapshot, "", stem)) {
         for file in skill::misplaced_files(&workspace.snapshot, folder) {
-            findings.add(Location::file(workspace, file), skill::misplaced_reason(folder)).stake(SKIPPED);
+            findings.add(Location::file(workspace, file), skill::misplaced_reason(folder)).consequence(SKIPPED);
         }
     }
 }

@@ -34,7 +34,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             }
             Fault::Key { server, transport, index, fault } => bad_key(text, server, *transport, *index, fault),
         };
-        let finding = findings.add(document.at(span), message).stake(super::NO_SERVER);
+        let finding = findings.add(document.at(span), message).consequence(super::NO_SERVER);
         if let Some((title, edits)) = fix {
             finding.unsafe_edit(title, edits);
         }

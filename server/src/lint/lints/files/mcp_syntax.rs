@@ -21,12 +21,12 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let filling = Edit::replace(Span::new(0, document.text().len()), format!("{NO_SERVERS}\n"));
         findings
             .add(document.at(Span::at(0)), message)
-            .stake(super::NO_SERVER)
+            .consequence(super::NO_SERVER)
             .unsafe_edit("Write an empty list of servers", [filling]);
         return;
     }
     for error in &McpFile::of(&document.content).parsed.errors {
-        let finding = findings.add(document.at(error.span), &error.message).stake(super::NO_SERVER).repair(error);
+        let finding = findings.add(document.at(error.span), &error.message).consequence(super::NO_SERVER).repair(error);
         finding.fix = Fix::transcoding(document).or(finding.fix.take());
     }
 }

@@ -29,8 +29,10 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         _ => "it is read as garbage".into(),
     };
     let message = format!("this file {}, so {effect}; save it as UTF-8", misencoding.describe());
-    findings.add(Location::file(workspace, &document.path), message).stake("no other fix changes it until then").fix =
-        Fix::transcoding(document);
+    findings
+        .add(Location::file(workspace, &document.path), message)
+        .consequence("no other fix changes it until then")
+        .fix = Fix::transcoding(document);
 }
 
 #[cfg(test)]

@@ -52,12 +52,12 @@ struct Refusals<'a> {
     document: &'a Document,
     file: &'a ModesFile,
     findings: &'a mut Findings,
-    stake: Option<String>,
+    consequence: Option<String>,
 }
 
 impl<'a> Refusals<'a> {
     fn new(document: &'a Document, file: &'a ModesFile, findings: &'a mut Findings) -> Self {
-        Self { document, file, findings, stake: None }
+        Self { document, file, findings, consequence: None }
     }
 
     /// Calls `report` for each fault of `document`. Each lint reports the kinds of fault that it is about.
@@ -73,8 +73,8 @@ impl<'a> Refusals<'a> {
     }
 
     fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {
-        let stake = self.stake.get_or_insert_with(|| self.file.stake());
-        self.findings.add(self.document.at(span), message).stake(&**stake)
+        let consequence = self.consequence.get_or_insert_with(|| self.file.consequence());
+        self.findings.add(self.document.at(span), message).consequence(&**consequence)
     }
 }
 

@@ -21,7 +21,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     for fault in document.modes().zoo_faults() {
         let Fault::FieldType { owner, index, .. } = fault else { continue };
         server_list(document.text(), &owner.entries()[index], |span, message| findings.add(document.at(span), message))
-            .stake("Zoo will load none of the modes in this file");
+            .consequence("Zoo will load none of the modes in this file");
     }
 }
 

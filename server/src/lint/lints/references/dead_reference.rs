@@ -67,7 +67,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         }
         let prose = references.prose(&document.content);
         for uses in by_path(&references.files).into_iter().filter(|uses| uses.iter().any(|at| doubt::looks_real(at))) {
-            let leads = workspace.leads(document, uses[0]);
+            let leads = workspace.candidates(document, uses[0]);
             if (index >= first_xml && !leads.iter().any(|lead| wanted.contains(&lead.target)))
                 || !is_missing(workspace, &uses, &leads)
                 || leads.iter().any(is_unknowable)

@@ -104,7 +104,7 @@ fn meant<'a>(workspace: &'a Workspace, item: &'a str, is_folder: bool) -> Option
     };
     // A `custom_modes.yaml` that the user has named or opened is checked as the global modes file.
     if is_read
-        || (parent.is_empty() && !layout::is_of_interest(name))
+        || (parent.is_empty() && !layout::looks_like_config(name))
         || (item == layout::GLOBAL_MODES_NAME && workspace.document_by_name(item).is_some())
     {
         return None;

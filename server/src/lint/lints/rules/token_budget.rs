@@ -37,7 +37,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let Some(part) = largest(own.chain([request.role()]).chain(others)) else { continue };
         let (path, key) = (part.path.unwrap_or_default(), part.field.map(|(_, key)| key));
         let first = || (Location::of_source(workspace, path, key), part.tokens, Vec::new());
-        by_source.entry((path.to_owned(), key)).or_insert_with(first).2.push((request.yours(), budget, mode));
+        by_source.entry((path.to_owned(), key)).or_insert_with(first).2.push((request.user_tokens(), budget, mode));
     }
 
     for (location, share, modes) in by_source.into_values() {

@@ -19,7 +19,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             experts.iter().filter(|expert| task.expert_options().any(|mode| mode == *expert)).collect();
         let choices = if offered.is_empty() { words::list(experts, "or") } else { words::list(offered, "or") };
         let message = format!("{} has no expert yet; choose {choices} with `roo-ls queue assign`", task.title());
-        findings.add(document.at(span), message).stake("the queue stops here");
+        findings.add(document.at(span), message).consequence("the queue stops here");
     }
 }
 

@@ -29,12 +29,12 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             findings.add(document.at(task.anchor()), format!("{} is already on line {}", task.title(), earlier.line()));
         finding.related(earlier, "first queued here");
         if task.is_same_work(first) {
-            finding.stake("the Navigator runs it twice");
+            finding.consequence("the Navigator runs it twice");
             finding.unsafe_edit("Remove the duplicate", [queue_edit::remove_task(document.text(), task)]);
         } else {
             *number = (*number + 1..).find(|next| !taken.contains(&*format!("{id}_{next}"))).unwrap_or_default();
             let free = format!("{id}_{number}");
-            finding.stake("the log cannot tell the two apart");
+            finding.consequence("the log cannot tell the two apart");
             finding
                 .unsafe_edit(format!("Rename this one to `{}`", words::excerpt(&free, 80)), super::new_id(task, &free));
         }

@@ -21,7 +21,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
         let Err(refusal) = tasks::check_expert(experts, mode) else { continue };
         let finding = findings.add(document.at(span), refusal);
-        finding.stake("the Navigator deletes the task");
+        finding.consequence("the Navigator deletes the task");
         if let Some(meant) = tasks::nearest_expert(experts, mode) {
             finding.unsafe_edit(format!("Assign it to `{meant}`"), [set_key(task, Key::Mode, meant)]);
         }

@@ -24,7 +24,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let hint = words::did_you_mean(own.as_deref());
         let finding =
             findings.add(document.at(span), format!("there is no briefing at `{}`{hint}", words::excerpt(&path, 200)));
-        finding.stake("the expert has nothing to read");
+        finding.consequence("the expert has nothing to read");
         if let Some(own) = own {
             finding.unsafe_edit(format!("Point to {own}"), [set_key(task, Key::Briefing, &own)]);
         }

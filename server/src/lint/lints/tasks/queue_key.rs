@@ -39,7 +39,7 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             let name = Key::Briefing.name();
             let finding = findings
                 .add(document.at(task.anchor()), format!("{} has no `{name}`", task.title()))
-                .stake("the Navigator has to guess");
+                .consequence("the Navigator has to guess");
             finding.safe_edit(format!("Add `{name}`"), [queue_edit::set_key(task, Key::Briefing, &path)]);
         }
     }

@@ -23,21 +23,21 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if let Some(fault) = super::fatal_misencoding(&document.content) {
         let message = format!("this file {}; save it as UTF-8", fault.describe());
         let finding = findings.add(Location::file(workspace, &document.path), message);
-        finding.stake("the Navigator cannot read it").fix = Fix::transcoding(document);
+        finding.consequence("the Navigator cannot read it").fix = Fix::transcoding(document);
         return;
     }
     if let Some((marker, _)) = queue.conflict {
-        findings.add(document.at(marker), CONFLICT).stake("the queue is not run until then");
+        findings.add(document.at(marker), CONFLICT).consequence("the queue is not run until then");
         return;
     }
     for row in queue.flawed.iter().filter(|row| !row.is_too_large()) {
         let Some((span, message)) = row.flaw() else { continue };
         if row.unreadable.is_some() {
             let message = format!("{message}; fix it, or set it aside with `roo-ls queue repair`");
-            findings.add(document.at(span), message).stake("the Navigator halts here");
+            findings.add(document.at(span), message).consequence("the Navigator halts here");
         } else {
             let title = if row.objects.is_empty() { "Remove this line" } else { "Leave one object on each line" };
-            let finding = findings.add(document.at(span), message).stake("the Navigator halts here");
+            let finding = findings.add(document.at(span), message).consequence("the Navigator halts here");
             finding.safe_edit(title, [tidy_row(&document.content, row).into()]);
         }
     }

@@ -19,7 +19,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         if workspace.tasks().status_of_queued(task).state == State::Done {
             let finding =
                 findings.add(document.at(task.anchor()), format!("the log says that {} is done", task.title()));
-            finding.stake("the Navigator would run it again");
+            finding.consequence("the Navigator would run it again");
             finding.unsafe_edit("Remove the finished task", [remove_task(document.text(), task)]);
         }
     }

@@ -117,7 +117,7 @@ fn repaired(text: &str) -> Option<String> {
     let (mut edits, mut taken) = (Vec::new(), Vec::<Span>::new());
     for repair in parse_modes(text, true).errors.into_iter().filter_map(|error| error.repair) {
         let extent = repair.edits.iter().map(|edit| edit.span).reduce(Span::to).unwrap();
-        if !taken.iter().any(|span| span.meets(extent)) {
+        if !taken.iter().any(|span| span.intersects(extent)) {
             taken.push(extent);
             edits.extend(repair.edits);
         }
