@@ -13,7 +13,7 @@ token-budget: 20000
 # Modes that are defined outside this repository, such as global ones.
 # known-modes: [my-global-mode]
 
-# What `roo-ls run` asks of an agent's work before it counts as done, and the most dollars that one run may cost.
+# The command that has to pass before a task counts as done, and the budget of one run in dollars.
 # agent:
 #   verify: npm test
 #   max-cost: 20

@@ -27,7 +27,7 @@ macro_rules! member {
 }
 
 const TEAM: [Member; 6] = [
-    member!("navigator": "triage", "queue", "log", "briefings"),
+    member!("navigator": "triage", "queue", "briefings"),
     member!("planner": "planning", "briefings", "report", "plan-report"),
     member!("developer": "task", "coding", "report"),
     member!("analyzer": "task", "investigating", "report"),
