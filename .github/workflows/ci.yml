@@ -25,6 +25,8 @@ jobs:
       # The tests of the editors get their programs from conda-forge.
       - uses: mamba-org/setup-micromamba@v3
       - run: rustup update --no-self-update stable
+      # Ubuntu keeps bubblewrap from creating user namespaces.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   install:
