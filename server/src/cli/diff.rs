@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Outcome, Status, context, output};
+use super::{CommandResult, Exit, context, output};
 use crate::compare::{compare, markdown, terminal};
 use crate::git;
 use crate::io::{self, Root};
@@ -69,7 +69,7 @@ enum Format {
     Json,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let (root, options) = (context::announced_root()?, Options { target: arguments.target, ..Options::default() });
     let after = shareable(&context::open(&root, false, options.clone())?, &git::ignored_files(&root)?);
     let branch = arguments.revision.strip_suffix("...");
@@ -96,14 +96,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     match arguments.fail_on {
         // A reader that has gone does not turn this into a pass.
-        Some(Difference::Widening) if comparison.widens() => Ok(Status::Failed),
-        Some(Difference::Change) if comparison.has_change() => Ok(Status::Failed),
+        Some(Difference::Widening) if comparison.widens() => Ok(Exit::Failed),
+        Some(Difference::Change) if comparison.has_change() => Ok(Exit::Failed),
         _ => printed,
     }
 }
 
 /// Stops the command if a file that reaches the modes could not be read.
-fn require_whole(workspace: &Workspace) -> Outcome<()> {
+fn require_whole(workspace: &Workspace) -> CommandResult<()> {
     let snapshot = &workspace.snapshot;
     let is_compared = |at: &&str| snapshot.role(at).is_some_and(|role| role != Role::Rule && !is_of_tasks(at));
     let too_large =

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::roo_settings::RooSettings;
-use super::{Outcome, context, output};
+use super::{CommandResult, context, output};
 use crate::inspect::{Inspector, page, terminal};
 use crate::snapshot::Role;
 use crate::text::path;
@@ -42,7 +42,7 @@ enum Format {
     Html,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let mut workspace = arguments.roo.open()?;
     context::warn_of_unsearched(&workspace);
     if !arguments.outside {

@@ -5,6 +5,7 @@
 mod check;
 mod context;
 mod diff;
+mod failure;
 mod inspect;
 mod modes;
 mod output;
@@ -12,7 +13,6 @@ mod preview;
 mod roo_settings;
 mod rule;
 mod scaffold;
-mod status;
 
 mod tasks;
 
@@ -24,9 +24,9 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
-use status::{Failure, Outcome, Status};
+use failure::{CommandResult, Failure};
 
-use crate::io::{Context, matcher};
+use crate::io::{Context, Exit, matcher};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -121,13 +121,13 @@ fn with_check_tip(mut error: clap::Error, words: &[OsString]) -> clap::Error {
     error
 }
 
-fn dispatch(arguments: Arguments) -> Outcome {
+fn dispatch(arguments: Arguments) -> CommandResult {
     if let Some(folder) = &arguments.folder {
         env::set_current_dir(folder).cannot("enter", folder.display())?;
     }
     let Some(command) = arguments.command else {
         if arguments.stdio || !io::stdin().is_terminal() {
-            return Ok(Status::Code(crate::lsp::serve()));
+            return Ok(if crate::lsp::serve() == 0 { Exit::Success } else { Exit::Failed });
         }
         return output::exact(&Arguments::command().render_help().ansi().to_string());
     };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, Format};
 use super::roo_settings::RooSettings;
-use super::{Outcome, context};
+use super::{CommandResult, context};
 use crate::model::modes::{Mode, Source};
 use crate::text::table::Table;
 use crate::text::{Page, path, words};
@@ -42,7 +42,7 @@ pub struct Arguments {
     roo: RooSettings,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     // Files outside the workspace count towards tokens and permissions, but their text needs `--outside`.
     let workspace = arguments.roo.open()?;
     let is_shown = |mode: &&Mode| arguments.outside || !is_from_outside(&workspace, mode);

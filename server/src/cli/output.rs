@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::{Failure, Outcome, Status};
+use super::{CommandResult, Exit, Failure};
 use crate::io::Context;
 use crate::text::{Page, safe};
 
@@ -29,39 +29,39 @@ pub fn has_colour() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
-pub fn print(page: impl Into<Page>) -> Outcome {
+pub fn print(page: impl Into<Page>) -> CommandResult {
     exact(&page.into().render(has_colour()))
 }
 
-pub fn line(text: impl AsRef<str>) -> Outcome {
+pub fn line(text: impl AsRef<str>) -> CommandResult {
     print(Page::from_iter([text]))
 }
 
 /// Writes text that must be exact, or that has already been made safe.
-pub fn exact(text: &str) -> Outcome {
+pub fn exact(text: &str) -> CommandResult {
     stream([text].into_iter())
 }
 
 /// Like [`exact`], for a text that is too large to hold in one string.
-pub fn stream(mut parts: impl Iterator<Item = impl AsRef<str>>) -> Outcome {
+pub fn stream(mut parts: impl Iterator<Item = impl AsRef<str>>) -> CommandResult {
     let choice = if has_colour() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
     let mut stdout = io::BufWriter::new(AutoStream::new(io::stdout().lock(), choice));
     match parts.try_for_each(|part| stdout.write_all(part.as_ref().as_bytes())).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
-        outcome => Ok(outcome.map(|()| Status::Fine).cannot("write", "the output")?),
+        outcome => Ok(outcome.map(|()| Exit::Success).cannot("write", "the output")?),
     }
 }
 
-pub fn json(value: &impl Serialize) -> Outcome {
+pub fn json(value: &impl Serialize) -> CommandResult {
     exact(&safe::json(&pretty(value)?))
 }
 
 /// Writes JSON without masking credentials, for data that scripts expect exactly as it is stored.
-pub fn exact_json(value: &impl Serialize) -> Outcome {
+pub fn exact_json(value: &impl Serialize) -> CommandResult {
     exact(&safe::escape_json_strings(&pretty(value)?))
 }
 
-fn pretty(value: &impl Serialize) -> Outcome<String> {
+fn pretty(value: &impl Serialize) -> CommandResult<String> {
     Ok(serde_json::to_string_pretty(value).map_err(|error| error.to_string())? + "\n")
 }
 
@@ -88,9 +88,9 @@ fn labelled(style: Style, label: &str, text: &str) {
 }
 
 /// Prints why a command stopped, unless that has been printed already, and returns its exit status.
-pub fn failure(failure: Failure) -> Status {
+pub fn failure(failure: Failure) -> Exit {
     if let Failure::Message(message) = &failure {
         error(message);
     }
-    if matches!(failure, Failure::ClosedPipe) { Status::Fine } else { Status::Unusable }
+    if matches!(failure, Failure::ClosedPipe) { Exit::Success } else { Exit::Error }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::output::{self, Format};
 use super::roo_settings::RooSettings;
-use super::{Outcome, context};
+use super::{CommandResult, context};
 use crate::io::{Home, Scope, Search};
 use crate::model::modes::Mode;
 use crate::prompt::{Kind, Prompt, Reason, Section, Skipped};
@@ -43,7 +43,7 @@ pub struct Arguments {
     roo: RooSettings,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub fn run(arguments: Arguments) -> CommandResult {
     let mut workspace = arguments.roo.open()?;
     let program = workspace.target();
     for link in workspace.snapshot.links_out() {

@@ -1,6 +1,6 @@
 //! Flags for what Roo keeps in its own settings, where roo-ls cannot see it.
 
-use super::{Outcome, context};
+use super::{CommandResult, context};
 use crate::prompt::Options;
 use crate::target::Target;
 use crate::workspace::Workspace;
@@ -35,7 +35,7 @@ pub struct RooSettings {
 
 impl RooSettings {
     /// Opens the current workspace as Roo reads it, which includes following links that lead outside.
-    pub fn open(&self) -> Outcome<Workspace> {
+    pub fn open(&self) -> CommandResult<Workspace> {
         let options = Options {
             target: self.target,
             language: self.language.clone(),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Outcome;
+use super::CommandResult;
 use super::output::{self, Format};
 use crate::lint::{self, Lint, manual};
 use crate::model::settings;
@@ -20,7 +20,7 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let chosen = arguments.code.as_deref().map(lint::find).transpose()?;
     match (arguments.format, chosen) {
         (Format::Json, _) => {

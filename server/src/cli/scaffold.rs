@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, Status, context, output};
+use super::{CommandResult, Exit, context, output};
 use crate::edits::{self, Proposal};
 use crate::io::{self, Root};
 use crate::prompt::Options;
@@ -67,7 +67,7 @@ pub struct Export {
     no_home: bool,
 }
 
-pub fn init(arguments: &Init) -> Outcome {
+pub fn init(arguments: &Init) -> CommandResult {
     let root = context::root()?;
     let workspace = context::open(&root, false, Options::default())?;
     apply_and_print(&root, &edits::init(&workspace, arguments.team)?, false)?;
@@ -76,10 +76,10 @@ pub fn init(arguments: &Init) -> Outcome {
     } else {
         "Next: write your rules in .roo/rules/, then see them with `roo-ls preview code`."
     });
-    Ok(Status::Fine)
+    Ok(Exit::Success)
 }
 
-pub fn migrate(arguments: &Migrate) -> Outcome {
+pub fn migrate(arguments: &Migrate) -> CommandResult {
     let root = context::root()?;
     let workspace = context::open(&root, !arguments.no_home, Options { outside: true, ..Options::default() })?;
     let options = edits::MigrateOptions { modes: arguments.modes, yaml: arguments.yaml };
@@ -95,7 +95,7 @@ pub fn migrate(arguments: &Migrate) -> Outcome {
     apply_and_print(&root, &proposal, arguments.dry_run)
 }
 
-pub fn import(arguments: &Import) -> Outcome {
+pub fn import(arguments: &Import) -> CommandResult {
     let (root, name) = (context::root()?, arguments.file.display().to_string());
     let workspace = context::open(&root, false, Options::default())?;
     context::require_readable(&workspace, layout::ROOMODES)?;
@@ -108,7 +108,7 @@ pub fn import(arguments: &Import) -> Outcome {
     apply_and_print(&root, &proposal, arguments.dry_run)
 }
 
-pub fn export(arguments: &Export) -> Outcome {
+pub fn export(arguments: &Export) -> CommandResult {
     let workspace = context::open(&context::root()?, !arguments.no_home, Options::default())?;
     context::require_readable_modes(&workspace)?;
     let export = edits::export(&workspace, &arguments.mode)?;
@@ -117,7 +117,7 @@ pub fn export(arguments: &Export) -> Outcome {
     printed
 }
 
-fn apply_and_print(root: &Root, proposal: &Proposal, is_dry_run: bool) -> Outcome {
+fn apply_and_print(root: &Root, proposal: &Proposal, is_dry_run: bool) -> CommandResult {
     let plan = &proposal.plan;
     if !is_dry_run {
         root.apply(plan)?;

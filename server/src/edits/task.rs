@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::syntax::jsonl;
 use crate::tasks::briefing::{self, LinkTarget};
-use crate::tasks::log::LONGEST_TASK;
+use crate::tasks::log::MAX_TASK_BYTES;
 use crate::tasks::{self, Key, QueueFile, Transition, ids};
 use crate::text::{is_blank, path, secrets};
 use crate::workspace::{PathKind, Workspace};
@@ -85,7 +85,7 @@ pub fn briefing(workspace: &Workspace, goal: &str, links: &[LinkTarget]) -> Resu
 pub fn check_goal(goal: &str) -> Result<(), String> {
     if is_blank(goal) {
         Err("the goal is blank; say in a sentence what is wanted".into())
-    } else if jsonl::to_line(&goal).len() > LONGEST_TASK / 2 {
+    } else if jsonl::to_line(&goal).len() > MAX_TASK_BYTES / 2 {
         Err("the goal is longer than the limit of 256 KiB; put the details in a file, and link to that".into())
     } else if let Some(secret) = secrets::find(goal).first() {
         let kind = secret.kind;

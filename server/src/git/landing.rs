@@ -30,7 +30,7 @@ const MERGE: [&str; 7] = [
 ];
 /// An editor's git holds the index now and then.
 const INDEX_PATIENCE: Duration = Duration::from_secs(5);
-const MOST_TRIES: usize = 3;
+const MAX_TRIES: usize = 3;
 
 pub enum Advance {
     Done,
@@ -80,7 +80,7 @@ impl Repository {
                     in_the_way.iter().map(|path| self.workspace_path(&text_of(path))).collect(),
                 ));
             }
-            if tries == MOST_TRIES {
+            if tries == MAX_TRIES {
                 break;
             }
             self.back_up(head, commit, &changes)?;

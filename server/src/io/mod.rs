@@ -6,6 +6,7 @@ mod busy;
 mod case;
 pub mod cursor;
 mod error;
+mod exit;
 mod home;
 mod load;
 mod log;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 pub use crate::snapshot::lock;
 pub use error::{Context, Error, Result};
+pub use exit::Exit;
 pub use home::Home;
 pub use load::{Scope, Search, load};
 pub use log::LogReader;

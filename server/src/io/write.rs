@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, PersistError};
 use walkdir::{DirEntry, WalkDir};
 
+use super::scratch::{is_staged_file, staged_file_builder};
 use super::{Context, Error, Result, Root, busy, read_limited};
 use crate::edits::change::Plan;
 use crate::snapshot::{layout, limits};
 use crate::text::path;
-
-/// The prefix and suffix of a staged file's name. Roo skips `.tmp` files, so a leftover in a rules folder is not sent.
-const STAGED: (&str, &str) = (".roo-ls-", ".tmp");
 
 impl Root {
     /// The real path for writing to `path`, if that stays inside the workspace. Nothing is created.
@@ -54,10 +52,7 @@ impl Root {
         let write = || {
             let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
             fs::create_dir_all(folder)?;
-            let mut builder = tempfile::Builder::new();
-            builder.prefix(STAGED.0).suffix(STAGED.1);
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let builder = staged_file_builder();
             let mut file = builder.tempfile_in(folder)?;
             // Holding the file stops `sweep` from removing it. A sweep may have done so just before, so check again.
             while busy::hold(file.as_file()).is_ok() && !file.path().exists() {
@@ -155,21 +150,20 @@ impl Root {
     fn sweep(&self) {
         let is_near = |entry: &DirEntry| {
             entry.depth() != 1
-                || entry.file_name().to_str().is_some_and(|name| is_staged(name) || layout::looks_like_config(name))
+                || entry
+                    .file_name()
+                    .to_str()
+                    .is_some_and(|name| is_staged_file(name) || layout::looks_like_config(name))
         };
         let entries = WalkDir::new(self.path()).max_depth(4).into_iter().filter_entry(is_near).flatten();
-        for entry in
-            entries.filter(|entry| entry.file_type().is_file() && entry.file_name().to_str().is_some_and(is_staged))
+        for entry in entries
+            .filter(|entry| entry.file_type().is_file() && entry.file_name().to_str().is_some_and(is_staged_file))
         {
             if let Ok(_claim) = busy::claim(entry.path()) {
                 let _ = fs::remove_file(entry.path());
             }
         }
     }
-}
-
-fn is_staged(name: &str) -> bool {
-    name.starts_with(STAGED.0) && name.ends_with(STAGED.1)
 }
 
 /// A file's new text, written to disk under a temporary name. Dropping it leaves the old file unchanged.

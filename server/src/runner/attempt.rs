@@ -11,11 +11,11 @@ use crate::tasks::log::{Changes, Event, Question, Record, ReportStatus, Turn, Us
 use crate::text::words;
 
 /// How often a landing starts over because the user has committed meanwhile.
-const MOST_RACES: usize = 10;
+const MAX_RACES: usize = 10;
 /// How many agents may try to write a valid plan.
 const PLAN_ATTEMPTS: usize = 2;
 /// How many bytes of an answer the next round is told.
-const LONGEST_ANSWER: usize = 8000;
+const MAX_ANSWER_BYTES: usize = 8000;
 
 /// All that came of the work on an assignment.
 pub struct Attempt {
@@ -67,7 +67,7 @@ fn run_agents(job: &mut Job, checkout: &mut dyn Checkout) -> Result<Outcome, Sto
             "{}: {headline} Attempt {} of {} follows.",
             assignment.id,
             number + 1,
-            most_attempts(job)
+            max_attempts(job)
         ));
         last_failure = Some(format!("Its agent reported: {}\n{failure}", words::excerpt(&answer, 1000)));
     }
@@ -91,7 +91,7 @@ fn interpret(job: &mut Job, reply: Reply) -> Result<Outcome, Stop> {
     };
     if matches!(job.assignment.kind, Kind::Round { .. }) {
         let is_complete = ends_with_promise(answer.expose(), job.session.settings.agent.completion_promise.trim());
-        let answer = words::abridged(&redactor.redact(&answer), LONGEST_ANSWER);
+        let answer = words::abridged(&redactor.redact(&answer), MAX_ANSWER_BYTES);
         return Ok(if is_complete {
             Outcome::Done(Report::done(answer))
         } else {
@@ -124,7 +124,7 @@ fn verify(job: &mut Job, checkout: &mut dyn Checkout, claim: Outcome, number: us
     let Check::Failed(failure) = verify_and_land(job, checkout, &report)? else {
         return Ok(Outcome::Done(Report { verified_by: job.assignment.verify.clone(), ..report }));
     };
-    if number < most_attempts(job) {
+    if number < max_attempts(job) {
         return Ok(Outcome::Unfinished { answer: report.message, failure: Some(failure) });
     }
     let subject =
@@ -138,19 +138,19 @@ fn verify_and_land(job: &mut Job, checkout: &mut dyn Checkout, report: &Report) 
     if matches!(job.assignment.kind, Kind::Plan) {
         return Ok(plan::check(job.session, report)?);
     }
-    for _ in 0..MOST_RACES {
+    for _ in 0..MAX_RACES {
         let check = checkout.verify(job, report)?;
         if matches!(check, Check::Failed(_)) || checkout.land()? == Landing::Landed {
             return Ok(check);
         }
     }
     Err(Stop::blocked(
-        format!("The branch moved on during each of {MOST_RACES} verifications."),
+        format!("The branch moved on during each of {MAX_RACES} verifications."),
         "Run again once it is at rest.",
     ))
 }
 
-fn most_attempts(job: &Job) -> usize {
+fn max_attempts(job: &Job) -> usize {
     match job.assignment.kind {
         Kind::Task => job.session.settings.agent.verify_attempts.max(1),
         Kind::Plan => PLAN_ATTEMPTS,

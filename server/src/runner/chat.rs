@@ -4,13 +4,12 @@ use std::process::{Child, ExitStatus};
 
 use super::agent;
 use super::assignment::check_mode;
-use super::outcome::Exit;
 use super::permissions::Permissions;
 use super::process::{Watchdog, ask_to_end};
 use super::reporter::Console;
 use super::session::{Options, Session};
 use crate::io::scratch::PrivateDir;
-use crate::io::{Context, Result, Root};
+use crate::io::{Context, Exit, Result, Root};
 use crate::model::Settings;
 
 /// Prompts that `roo` would take for one of its subcommands.

@@ -16,7 +16,7 @@ use crate::tasks::log::FlaggedFile;
 use crate::text::path;
 
 /// A larger file is known by its size and time alone.
-const LARGEST_FILE: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Guard {
@@ -88,7 +88,7 @@ fn checksum(file: &Path, protection: Protection) -> u64 {
     let mut hasher = FxHasher::default();
     if let Ok(target) = fs::read_link(file) {
         hasher.write(target.as_os_str().as_encoded_bytes());
-    } else if let Ok(Some(bytes)) = read_limited(file, LARGEST_FILE) {
+    } else if let Ok(Some(bytes)) = read_limited(file, MAX_FILE_BYTES) {
         let is_git_config = matches!(protection, Protection::Git | Protection::NestedGit) && file.ends_with("config");
         hasher.write(&if is_git_config { without_branches(&bytes) } else { bytes });
     } else if let Ok(metadata) = fs::metadata(file) {

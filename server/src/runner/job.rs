@@ -22,11 +22,11 @@ use crate::tasks::log::{Cost, Event, Record, Turn, Usage};
 use crate::text::words;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(5);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
+const MAX_BACKOFF: Duration = Duration::from_secs(300);
 /// How much of the end of a failed command's output is passed on.
 const OUTPUT_LINES: usize = 100;
 const OUTPUT_BYTES: usize = 6000;
-const MOST_TOOL_CRASHES: usize = 5;
+const MAX_TOOL_CRASHES: usize = 5;
 const SANDBOX_HINT: &str =
     "The sandbox may have refused a write. `--allow-write PATH`, or `agent.allow-write`, opens a path.";
 
@@ -134,7 +134,7 @@ impl<'a> Job<'a> {
             self.session.reporter.note(&note);
             let turn = self.end_turn();
             self.log(Record { turn, ..self.record(Event::AgentRetry, &note) })?;
-            backoff = LONGEST_BACKOFF.min(backoff * 2);
+            backoff = MAX_BACKOFF.min(backoff * 2);
             prompt = prompt::after_provider_error(message, &cause);
         }
     }
@@ -205,7 +205,7 @@ impl<'a> Job<'a> {
             Message::Thinking => self.show_activity("thinking"),
             Message::Error(error) if is_crash(error.expose()) => {
                 let error = words::excerpt(&redactor.redact(error), 200);
-                if self.tool_crashes.len() < MOST_TOOL_CRASHES && !self.tool_crashes.contains(&error) {
+                if self.tool_crashes.len() < MAX_TOOL_CRASHES && !self.tool_crashes.contains(&error) {
                     self.tool_crashes.push(error);
                 }
             }

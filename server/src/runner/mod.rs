@@ -34,7 +34,6 @@ mod summary;
 pub use agent::DEFAULT_PROGRAM;
 pub use chat::chat;
 pub use editor::Handed;
-pub use outcome::Exit;
 pub use reporter::{Console, Level};
 pub use scheduler::Request;
 pub use session::{Options, Session};

@@ -1,8 +1,9 @@
-//! How a piece of work ends, and how a command does.
+//! How a piece of work ends.
 
 use super::agent::report::Report;
+use crate::git;
+use crate::io::{self, Exit};
 use crate::tasks::log::Question;
-use crate::{git, io};
 
 /// How the work on a task, a plan or a round of a loop ended.
 pub enum Outcome {
@@ -37,19 +38,6 @@ pub enum Scope {
     Task,
     /// Any other task would meet the same, so the run ends.
     Run,
-}
-
-/// How a command ends. Of several, the last in this order counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    #[default]
-    Success,
-    /// A person has to decide.
-    NeedsPerson,
-    Failed,
-    /// A failure of I/O or of the set-up, which has been reported.
-    Error,
-    Signal(u8),
 }
 
 impl Stop {

@@ -14,7 +14,7 @@ use crate::tasks::{FOLDER, LOG, QUEUE, TASKS, plan_path};
 use crate::text::path;
 
 /// Each read-only path is a mount, and takes time. Changes to any further ones are caught afterwards.
-const MOST_READ_ONLY: usize = 500;
+const MAX_READ_ONLY: usize = 500;
 /// What a hook may not change in the user's git directory. The rest is open to it, because lint-staged and the like
 /// use the stash.
 const BRANCH_FILES: [&str; 9] =
@@ -146,7 +146,7 @@ pub fn task_folders(root: &Root) -> Vec<PathBuf> {
 
 /// Those of `paths` that exist, with links resolved.
 fn existing(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    paths.filter_map(|path| dunce::canonicalize(path).ok()).take(MOST_READ_ONLY).collect()
+    paths.filter_map(|path| dunce::canonicalize(path).ok()).take(MAX_READ_ONLY).collect()
 }
 
 fn names(folder: &Root, protected: &[(String, Protection)]) -> Vec<String> {

@@ -15,7 +15,7 @@ const REPORT_FIELDS: &str =
 /// Where an agent in a worktree finds the work of the attempt before it.
 pub const EARLIER_PATCH: &str = ".rooroo/earlier-try.patch";
 /// How many protected paths are named.
-const MOST_PROTECTED: usize = 20;
+const MAX_PROTECTED: usize = 20;
 
 /// The message for an agent that works in `place`. `last_failure` says how the attempt before it ended.
 pub fn compose(session: &Session, assignment: &Assignment, place: &Place, last_failure: Option<&str>) -> String {
@@ -146,7 +146,7 @@ fn limits(session: &Session, assignment: &Assignment, place: &Place) -> Vec<Stri
             "Change only files whose path matches this regular expression, also with commands:\n\n{pattern}"
         ));
     }
-    let mut protected: Vec<String> = place.protected.iter().take(MOST_PROTECTED).map(|path| word(path)).collect();
+    let mut protected: Vec<String> = place.protected.iter().take(MAX_PROTECTED).map(|path| word(path)).collect();
     protected.push("git's hooks and configuration".into());
     let sandbox = if place.policy.is_some() {
         " They are read-only, as is everything outside this folder but `$TMPDIR` and the caches of package managers. If \

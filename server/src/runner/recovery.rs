@@ -3,13 +3,12 @@
 use super::assignment::{Assignment, Kind};
 use super::checkout::{InPlace, Tracking, keep_work};
 use super::job::Job;
-use super::outcome::Exit;
 use super::permissions::Permissions;
 use super::session::Session;
 use super::settle::Runner;
 use crate::git::{ChangeTracker, Repository, Workbench, Worktree};
 use crate::io::queue::Lock;
-use crate::io::{Context, Result, Root, scratch, start_records};
+use crate::io::{Context, Exit, Result, Root, scratch, start_records};
 use crate::tasks::log::{Changes, Event, History, Record, Severity, Turn};
 use crate::tasks::{LogSummary, State};
 

@@ -9,7 +9,7 @@ use crate::tasks::log::Record;
 use crate::text::safe;
 
 /// How many paths of one list are shown.
-pub const MOST_SHOWN: usize = 20;
+pub const MAX_SHOWN: usize = 20;
 
 /// A terminal or a pipe. The texts hold no keys, but may hold anything else that an agent or a file does.
 pub trait Console: Send {
@@ -129,9 +129,9 @@ pub fn numbered(choices: &[String]) -> String {
 /// Items under a label: one beside it, or several below it. Empty if there are none.
 pub fn listing(label: &str, items: &[impl ToString]) -> String {
     let mut lines: Vec<String> =
-        items.iter().take(MOST_SHOWN).map(|item| safe::line(&item.to_string()).into()).collect();
-    if items.len() > MOST_SHOWN {
-        lines.push(format!("and {} more", items.len() - MOST_SHOWN));
+        items.iter().take(MAX_SHOWN).map(|item| safe::line(&item.to_string()).into()).collect();
+    if items.len() > MAX_SHOWN {
+        lines.push(format!("and {} more", items.len() - MAX_SHOWN));
     }
     match &lines[..] {
         [] => String::new(),

@@ -10,13 +10,13 @@ use super::assignment::Assignment;
 use super::attempt::{self, Attempt};
 use super::checkout::{InPlace, InWorktrees, Tracking, Trunk};
 use super::job::Job;
-use super::outcome::{Exit, Outcome, Scope};
+use super::outcome::{Outcome, Scope};
 use super::place::Place;
-use super::reporter::{MOST_SHOWN, numbered};
+use super::reporter::{MAX_SHOWN, numbered};
 use super::session::Session;
 use super::settle::Runner;
 use super::summary::{Row, Summary};
-use crate::io::{Error, Result, lock};
+use crate::io::{Error, Exit, Result, lock};
 use crate::tasks::log::{Event, History, PendingWork, Question, Record};
 use crate::tasks::{
     self, Agenda, Extent, FOLDER, Key, Next, QUEUE, QueueFile, SetAside, State, Task, TaskBoard, TaskStatus,
@@ -165,10 +165,10 @@ impl<'r, 'a> Scheduler<'r, 'a> {
     }
 
     fn warn_of_unrunnable(&self, board: TaskBoard) {
-        for (line, cause) in board.queue.unreadable().take(MOST_SHOWN) {
+        for (line, cause) in board.queue.unreadable().take(MAX_SHOWN) {
             self.session.reporter.warn(&format!("{QUEUE}:{line}: {cause}, and is skipped"));
         }
-        for id in board.lost().into_iter().filter_map(|task| task.id).take(MOST_SHOWN) {
+        for id in board.lost().into_iter().filter_map(|task| task.id).take(MAX_SHOWN) {
             self.session
                 .reporter
                 .warn(&format!("task `{id}` got lost from the queue; {} restores it", ids::command("queue retry", id)));

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::outcome::{Exit, Scope, Stop};
+use super::outcome::{Scope, Stop};
 use super::process::Signals;
 use super::redact::Redactor;
 use super::reporter::{Console, Reporter};
 use super::sandbox::Sandbox;
 use crate::git::Repository;
-use crate::io::{self, Disk, Result, Root, lock};
+use crate::io::{self, Disk, Exit, Result, Root, lock};
 use crate::model::Settings;
 use crate::prompt;
 use crate::tasks::log::dollars;

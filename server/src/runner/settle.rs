@@ -8,14 +8,14 @@ use super::agent::report::Report;
 use super::assignment::{Assignment, Kind};
 use super::attempt::Attempt;
 use super::job::Job;
-use super::outcome::{Exit, Outcome};
+use super::outcome::Outcome;
 use super::place::Place;
 use super::plan::Plan;
-use super::reporter::{MOST_SHOWN, listing, numbered};
+use super::reporter::{MAX_SHOWN, listing, numbered};
 use super::session::Session;
 use super::{agent, prompt};
 use crate::io::queue::{Lock, Store};
-use crate::io::{LogReader, Result, start_records};
+use crate::io::{Exit, LogReader, Result, start_records};
 use crate::tasks::log::{
     Changes, Event, History, PendingWork, Question, Record, ReportDetails, ReportStatus, Severity,
 };
@@ -234,12 +234,12 @@ impl<'a> Runner<'a> {
 
     pub(super) fn warn_of_changes(&self, id: &str, changes: &Changes) {
         let reporter = &self.session.reporter;
-        for file in changes.forbidden.iter().take(MOST_SHOWN) {
+        for file in changes.forbidden.iter().take(MAX_SHOWN) {
             reporter.warn(&format!("{id} made a forbidden change to {}: {}", safe::line(&file.path), file.reason));
         }
-        if changes.forbidden.len() > MOST_SHOWN {
+        if changes.forbidden.len() > MAX_SHOWN {
             reporter
-                .warn(&format!("{id} did so to {}", words::count(changes.forbidden.len() - MOST_SHOWN, "more file")));
+                .warn(&format!("{id} did so to {}", words::count(changes.forbidden.len() - MAX_SHOWN, "more file")));
         }
         if !changes.tests.is_empty() {
             reporter.warn(&listing(&format!("{id} deleted a test file, or removed lines from one"), &changes.tests));

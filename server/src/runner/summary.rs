@@ -13,7 +13,7 @@ use crate::tasks::{State, TaskBoard, order};
 use crate::text::{safe, words};
 
 /// How many tasks that only wait are listed. `queue list` has them all.
-const MOST_BLOCKED: usize = 50;
+const MAX_BLOCKED: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
@@ -167,7 +167,7 @@ impl Summary {
                 (words::count(self.usage.turns, "turn"), duration(self.started.elapsed().as_secs_f64()));
             text += &format!("; {turns} in {time}, {}{}", self.usage.describe_cost(), caveats(session));
         }
-        let shown = rows.iter().filter(|row| row.group != Group::Blocked).count() + MOST_BLOCKED;
+        let shown = rows.iter().filter(|row| row.group != Group::Blocked).count() + MAX_BLOCKED;
         for row in rows.iter().filter(|_| is_listed).take(shown) {
             let usage = if row.usage.turns > 0 { format!(" ({})", row.usage.describe()) } else { String::new() };
             let asks = if row.group == Group::Question { "for an answer: " } else { "" };

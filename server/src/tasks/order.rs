@@ -12,8 +12,8 @@ use crate::text::{Span, words};
 /// How many of a plan's finished steps are reported to a later one.
 const REPORTED_STEPS: usize = 10;
 /// How many tasks one sentence names.
-const MOST_NAMED: usize = 5;
-const MOST_CYCLES: usize = 100;
+const MAX_NAMED: usize = 5;
+const MAX_CYCLES: usize = 100;
 
 /// A task that keeps another from starting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl<'a> TaskBoard<'a> {
             if task.dependencies().is_none() {
                 let failed = failed_steps.get(plan).into_iter().flatten();
                 let earlier = failed.filter(|(_, step)| !step.work().start.overtook.iter().any(|id| id == this.id));
-                blockers.extend(earlier.map(|(id, _)| Blocker { id, state: State::Failed }).take(MOST_NAMED));
+                blockers.extend(earlier.map(|(id, _)| Blocker { id, state: State::Failed }).take(MAX_NAMED));
                 blockers.extend(step_before);
             } else if let Some(checkpoint) = checkpoints.get(plan).filter(|at| !blockers.contains(at)) {
                 blockers.push(*checkpoint);
@@ -91,9 +91,9 @@ impl<'a> TaskBoard<'a> {
 /// "A (failed), B (queued)".
 pub fn describe_blockers(blockers: &[Blocker]) -> String {
     let describe = |blocker: &Blocker| format!("{} ({})", words::excerpt(blocker.id, 70), blocker.state.name());
-    let mut named: Vec<String> = blockers.iter().take(MOST_NAMED).map(describe).collect();
-    if blockers.len() > MOST_NAMED {
-        named.push(format!("{} more", blockers.len() - MOST_NAMED));
+    let mut named: Vec<String> = blockers.iter().take(MAX_NAMED).map(describe).collect();
+    if blockers.len() > MAX_NAMED {
+        named.push(format!("{} more", blockers.len() - MAX_NAMED));
     }
     named.join(", ")
 }
@@ -112,8 +112,8 @@ pub struct Cycle<'a> {
 impl Cycle<'_> {
     pub fn describe(&self) -> String {
         let name = |id: &&str| format!("`{}`", words::excerpt(id, 80));
-        let mut names: Vec<String> = self.ids.iter().take(MOST_NAMED).map(name).collect();
-        names.extend((self.ids.len() > MOST_NAMED).then(|| "…".to_owned()));
+        let mut names: Vec<String> = self.ids.iter().take(MAX_NAMED).map(name).collect();
+        names.extend((self.ids.len() > MAX_NAMED).then(|| "…".to_owned()));
         names.extend(self.ids.first().map(name));
         let steps = if self.has_steps { "; a step without `depends_on` waits for the one before it" } else { "" };
         format!("`depends_on` makes a cycle, so none of these can start: {}{steps}", names.join(" → "))
@@ -133,7 +133,7 @@ pub fn cycles(queue: &Queue) -> Vec<Cycle<'_>> {
         }
         // A depth-first search without recursion. The stack has each task with how many of its edges were followed.
         let mut stack = vec![(start, 0)];
-        while let Some(&(task, followed)) = stack.last().filter(|_| found.len() < MOST_CYCLES) {
+        while let Some(&(task, followed)) = stack.last().filter(|_| found.len() < MAX_CYCLES) {
             let depth = stack.len() - 1;
             is_visited[task] = true;
             depth_in_stack[task] = Some(depth);
@@ -170,7 +170,7 @@ fn edges(queue: &Queue) -> Vec<Vec<(usize, Option<Span>)>> {
 
 fn cycle<'a>(queue: &'a Queue, links: &[(usize, Option<Span>)]) -> Option<Cycle<'a>> {
     let first = links.iter().position(|(_, span)| span.is_some())?;
-    let along = links[first..].iter().chain(&links[..first]).take(MOST_NAMED + 1);
+    let along = links[first..].iter().chain(&links[..first]).take(MAX_NAMED + 1);
     Some(Cycle {
         task: &queue.tasks[links[first].0],
         span: links[first].1?,

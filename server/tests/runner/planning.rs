@@ -39,8 +39,8 @@ fn one_bad_line_keeps_all_of_them_out() {
         (line("ROO#S2", json!({"context_file_path": "../home/turn-1"})), "the briefing `../home/turn-1` is not"),
         (line("ROO#S3", json!({})), "there is no briefing"),
         (line("ROO#BLANK", json!({})), "the briefing .rooroo/tasks/ROO#BLANK/context.md is blank"),
-        (line("ROO#S2", json!({"depends_on": ["ROO#A", "ROO#S9"]})), "it depends on `ROO#S9`, which is no task"),
-        (line("ROO#S2", json!({"depends_on": ["ROO#S2"]})), "`depends_on` makes a circle"),
+        (line("ROO#S2", json!({"depends_on": ["ROO#A", "ROO#S9"]})), "it depends on `ROO#S9`, which is not a task"),
+        (line("ROO#S2", json!({"depends_on": ["ROO#S2"]})), "`depends_on` makes a cycle"),
         ("{\"taskId\": ".to_owned(), "this object is cut off"),
     ];
     let sandbox = sandbox();

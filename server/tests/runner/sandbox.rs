@@ -22,7 +22,8 @@ fn has_sandbox() -> bool {
     if !works {
         // The test harness would swallow `eprintln!`.
         let test = std::thread::current().name().unwrap().to_owned();
-        writeln!(std::io::stderr(), "left out, since bubblewrap does not work here: {test}").unwrap();
+        let note = format!("left out, since bubblewrap does not work here: {test}\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     works
 }

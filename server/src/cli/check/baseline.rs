@@ -1,7 +1,7 @@
 //! Reads and writes a workspace's baseline for a check.
 
 use super::targets::Target;
-use crate::cli::{Outcome, context, output};
+use crate::cli::{CommandResult, context, output};
 use crate::edits::change::fits_limit;
 use crate::lint::baseline::{Baseline, Entry, Fault};
 use crate::lint::{Finding, Selection};
@@ -24,12 +24,12 @@ impl BaselineScope<'_> {
         self.is_everything || (self.selection.includes(&entry.code) && self.target.covers(self.workspace, &entry.path))
     }
 
-    fn file(&self) -> Outcome<String> {
+    fn file(&self) -> CommandResult<String> {
         Ok(report::shown(BASELINE, self.target.root.text(), context::current()?.text()))
     }
 
     /// Fails if the baseline cannot be used. A malformed one is accepted if it is about to be replaced completely.
-    pub fn require_usable(&self, is_replaced: bool) -> Outcome<()> {
+    pub fn require_usable(&self, is_replaced: bool) -> CommandResult<()> {
         context::require_readable(self.workspace, BASELINE)?;
         match &Baseline::of(self.workspace).fault {
             Some(Fault::Malformed(_)) if is_replaced && self.is_everything => Ok(()),
@@ -43,7 +43,7 @@ impl BaselineScope<'_> {
     }
 
     /// Replaces the covered entries with `findings`, and marks the findings that it records.
-    pub fn write(&self, findings: &mut [Finding]) -> Outcome<()> {
+    pub fn write(&self, findings: &mut [Finding]) -> CommandResult<()> {
         let (snapshot, old) = (&self.workspace.snapshot, Baseline::of(self.workspace));
         let mut entries: Vec<Entry> = old.entries.iter().filter(|entry| !self.contains(entry)).cloned().collect();
         for finding in findings {

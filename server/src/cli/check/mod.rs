@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use baseline::BaselineScope;
 use targets::Target;
 
-use super::{Failure, Outcome, Status, context, output};
+use super::{CommandResult, Exit, Failure, context, output};
 use crate::io::{self, Home, nested};
 use crate::lint::{self, Finding, Fix, Selection, Suppressions, fix};
 use crate::model::settings::Level;
@@ -116,7 +116,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     if arguments.unsafe_fixes && !arguments.fix && !arguments.diff {
         output::warning("`--unsafe-fixes` needs `--fix` to apply the fixes, or `--diff` to show them");
     }
@@ -180,11 +180,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return Err("there is no Roo configuration to check; name the folder that has it".to_owned().into());
     }
     Ok(if report.unread > 0 {
-        Status::Unusable
+        Exit::Error
     } else if fails {
-        Status::Failed
+        Exit::Failed
     } else {
-        Status::Fine
+        Exit::Success
     })
 }
 
@@ -194,7 +194,7 @@ fn check(
     arguments: &Arguments,
     report: &mut Report,
     patches: &mut String,
-) -> Outcome<(Workspace, Vec<Finding>)> {
+) -> CommandResult<(Workspace, Vec<Finding>)> {
     let selection = arguments.selection();
     let options = Options { target: arguments.program, ..Options::default() };
     let open = || {
@@ -203,7 +203,7 @@ fn check(
         if !arguments.no_baseline {
             arguments.baseline_scope(target, &workspace, &selection).require_usable(arguments.write_baseline)?;
         }
-        Outcome::Ok(workspace)
+        CommandResult::Ok(workspace)
     };
     let converge = |workspace: &Workspace| {
         let wants = |finding: &Finding, fix: &Fix| {
@@ -259,7 +259,7 @@ fn add_findings(
     mut findings: Vec<Finding>,
     arguments: &Arguments,
     report: &mut Report,
-) -> Outcome<()> {
+) -> CommandResult<()> {
     findings.retain(|finding| target.covers(workspace, &finding.location.path));
     let selection = arguments.selection();
     let baseline_scope = arguments.baseline_scope(target, workspace, &selection);
@@ -277,7 +277,7 @@ fn add_findings(
 }
 
 /// Updates the report's file counts, and prints what was not checked or could not be read.
-fn count_files(workspace: &Workspace, target: &Target, findings: &[Finding], report: &mut Report) -> Outcome<()> {
+fn count_files(workspace: &Workspace, target: &Target, findings: &[Finding], report: &mut Report) -> CommandResult<()> {
     let current = context::current()?;
     let shown = |file: &str| report::shown(file, target.root.text(), current.text());
     let documents = || workspace.documents().iter().filter(|document| target.covers(workspace, &document.path));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::cli::{Outcome, context};
+use crate::cli::{CommandResult, context};
 use crate::io::nested::{self, Nested};
 use crate::io::{Context, Root};
 use crate::snapshot::layout::{self, Base};
@@ -45,7 +45,7 @@ fn is_subfolder_rule(path: &str) -> bool {
     Base::Subfolder.matching_places(path).next().is_some()
 }
 
-pub fn of(paths: &[PathBuf]) -> Outcome<Vec<Target>> {
+pub fn of(paths: &[PathBuf]) -> CommandResult<Vec<Target>> {
     if paths.is_empty() {
         return Ok(vec![Target::named(nested::whole(context::root()?), String::new())]);
     }
@@ -67,7 +67,7 @@ pub fn of(paths: &[PathBuf]) -> Outcome<Vec<Target>> {
 }
 
 /// The nearest workspace of a path that the user typed, and the path within it.
-fn locate(typed: &Path) -> Outcome<(Root, String)> {
+fn locate(typed: &Path) -> CommandResult<(Root, String)> {
     fs::symlink_metadata(typed).cannot("check", typed.display())?;
     let absolute = std::path::absolute(typed).cannot("check", typed.display())?;
     // A path through `.roo` belongs to the parent of that folder, wherever a link in it may lead.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::console::Terminal;
 use super::links::Links;
-use super::run::{exit_status, open, parse_dollars, read_text};
-use crate::cli::Outcome;
+use super::run::{open, parse_dollars, read_text};
+use crate::cli::CommandResult;
 use crate::cli::output::{self, Format};
 use crate::runner::{Handed, Options, Runner, Session};
 
@@ -63,7 +63,7 @@ pub struct Report {
 }
 
 impl Dispatch {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let links = self.links.resolve(&root, &workspace)?;
         if !links.is_empty() && self.plan.is_none() {
@@ -84,14 +84,14 @@ impl Dispatch {
             (Format::Text, Some(task)) => {
                 output::print(&*format!("Task: {}\nMode: {}\nMessage:\n\n{}", task.task_id, task.mode, task.message))?
             }
-            (Format::Text, None) => return Ok(exit_status(exit)),
+            (Format::Text, None) => return Ok(exit),
         };
-        Ok(exit_status(exit))
+        Ok(exit)
     }
 }
 
 impl Report {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let handed = match self.error {
             Some(error) => Handed::Error(error),
@@ -103,6 +103,6 @@ impl Report {
         if self.format == Format::Json {
             output::json(&reported)?;
         }
-        Ok(exit_status(exit))
+        Ok(exit)
     }
 }

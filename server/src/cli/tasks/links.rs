@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::cli::{Outcome, context};
+use crate::cli::{CommandResult, context};
 use crate::io::Root;
 use crate::tasks::briefing::LinkTarget;
 use crate::text::words;
@@ -16,12 +16,12 @@ pub struct Links {
 }
 
 impl Links {
-    pub fn resolve(&self, root: &Root, workspace: &Workspace) -> Outcome<Vec<LinkTarget>> {
+    pub fn resolve(&self, root: &Root, workspace: &Workspace) -> CommandResult<Vec<LinkTarget>> {
         self.typed.iter().map(|typed| resolve(root, workspace, typed)).collect()
     }
 }
 
-fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> Outcome<LinkTarget> {
+fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> CommandResult<LinkTarget> {
     let (name, lines) = split_lines(typed)
         .filter(|_| !Path::new(typed).exists())
         .map_or((typed, None), |(name, lines)| (name, Some(lines)));
@@ -37,7 +37,7 @@ fn resolve(root: &Root, workspace: &Workspace, typed: &str) -> Outcome<LinkTarge
 }
 
 /// A path from the current folder, or else from the root, as it would stand in a briefing.
-pub fn locate(root: &Root, typed: &str) -> Outcome<String> {
+pub fn locate(root: &Root, typed: &str) -> CommandResult<String> {
     let from_root = root.path().join(typed);
     let is_from_root = !typed.is_empty() && !Path::new(typed).exists() && from_root.exists();
     context::locate(root, if is_from_root { &from_root } else { Path::new(typed) })

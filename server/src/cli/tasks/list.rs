@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::cli::output::{self, Format};
-use crate::cli::{Outcome, Status};
+use crate::cli::{CommandResult, Exit};
 use crate::io::Root;
 use crate::io::queue;
 use crate::syntax::jsonl;
@@ -25,7 +25,7 @@ struct Listing {
     waits_for: Map<String, Value>,
 }
 
-pub fn run(root: &Root, format: Format) -> Outcome {
+pub fn run(root: &Root, format: Format) -> CommandResult {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
     let board = TaskBoard { queue: &file.queue, log: &log };
     let lost = board.lost();
@@ -41,7 +41,7 @@ pub fn run(root: &Root, format: Format) -> Outcome {
              and `roo-ls queue remove ID` dismisses it"
         ));
     }
-    Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Status::Unusable } else { Status::Fine })
+    Ok(if file.queue.flawed.iter().any(jsonl::Row::is_too_large) { Exit::Error } else { Exit::Success })
 }
 
 fn listing(file: &QueueFile, board: TaskBoard, lost: &[TaskStatus]) -> Listing {
@@ -77,7 +77,7 @@ fn tables(board: TaskBoard, lost: &[TaskStatus]) -> Page {
     }
     let is_empty = board.queue.tasks.is_empty() && lost.is_empty();
     let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render() };
-    let waiting: Vec<_> = board.queued().filter(|task| task.state == State::Waiting).take(MOST_NAMED).collect();
+    let waiting: Vec<_> = board.queued().filter(|task| task.state == State::Waiting).take(MAX_NAMED).collect();
     let reply = if waiting.len() > 1 {
         "Reply with `roo-ls answer --task ID TEXT`."
     } else {
@@ -100,12 +100,12 @@ fn tables(board: TaskBoard, lost: &[TaskStatus]) -> Page {
 }
 
 /// How many unreadable lines of one file are named. The others are counted.
-pub const MOST_NAMED: usize = 20;
+pub const MAX_NAMED: usize = 20;
 
 pub fn warn_of_unreadable(queue: &Queue) {
     let mut lines = queue.unreadable();
     let advice = if queue.conflict.is_some() { "" } else { "; fix it, or set it aside with `roo-ls queue repair`" };
-    for (line, cause) in lines.by_ref().take(MOST_NAMED) {
+    for (line, cause) in lines.by_ref().take(MAX_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}{advice}"));
     }
     if let more @ 1.. = lines.count() {

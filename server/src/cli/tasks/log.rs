@@ -7,10 +7,10 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use super::list::MOST_NAMED;
+use super::list::MAX_NAMED;
 use super::usage;
 use crate::cli::output::{self, DIM, Format};
-use crate::cli::{Outcome, Status, context};
+use crate::cli::{CommandResult, Exit, context};
 use crate::io::{Context, Root, queue, transcripts};
 use crate::syntax::jsonl::{self, Bookmark, Stream};
 use crate::tasks::LOG;
@@ -67,7 +67,7 @@ struct Printer<'a> {
     is_past_limit: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let root = context::root()?;
     let task = arguments.task.as_deref().map(|typed| whole_id(&root, typed)).transpose()?;
     if arguments.summary {
@@ -95,19 +95,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     printer.buffer += if is_json { "\n]}\n" } else { "" };
     printer.flush()?;
-    if printer.unreadable > MOST_NAMED {
-        output::warning(&format!(
-            "{LOG} has {}",
-            words::count(printer.unreadable - MOST_NAMED, "more unreadable line")
-        ));
+    if printer.unreadable > MAX_NAMED {
+        output::warning(&format!("{LOG} has {}", words::count(printer.unreadable - MAX_NAMED, "more unreadable line")));
     }
     if printer.shown == 0 && !is_json {
         output::say("There are no events to show.");
     }
-    Ok(if printer.is_past_limit { Status::Unusable } else { Status::Fine })
+    Ok(if printer.is_past_limit { Exit::Error } else { Exit::Success })
 }
 
-fn show_transcript(root: &Root, id: &str, format: Format) -> Outcome {
+fn show_transcript(root: &Root, id: &str, format: Format) -> CommandResult {
     let turns = transcripts::read(root, id)?;
     if turns.is_empty() {
         return Err(format!(
@@ -122,13 +119,13 @@ fn show_transcript(root: &Root, id: &str, format: Format) -> Outcome {
     output::print(transcripts::page(&turns))
 }
 
-fn whole_id(root: &Root, typed: &str) -> Outcome<String> {
+fn whole_id(root: &Root, typed: &str) -> CommandResult<String> {
     let log = queue::read_log(root)?;
     Ok(ids::find(typed, log.histories().map(|(id, _)| id), &log)?.unwrap_or(typed).to_owned())
 }
 
 impl Printer<'_> {
-    fn follow(&mut self, root: &Root) -> Outcome {
+    fn follow(&mut self, root: &Root) -> CommandResult {
         let mut mark = Bookmark::START;
         let mut known_length = 0;
         loop {
@@ -152,7 +149,7 @@ impl Printer<'_> {
 
     /// Prints what follows `mark`, and returns where to go on. While following, an unreadable end may be a line that is
     /// still being written, so it is left for the next time.
-    fn print_from(&mut self, mut file: File, mut mark: Bookmark) -> Outcome<Bookmark> {
+    fn print_from(&mut self, mut file: File, mut mark: Bookmark) -> CommandResult<Bookmark> {
         file.seek(SeekFrom::Start(mark.offset)).cannot("read", LOG)?;
         let mut stream = Stream::resume(file, mark);
         let mut held_back: Option<String> = None;
@@ -183,12 +180,12 @@ impl Printer<'_> {
 
     fn warn(&mut self, warning: &str) {
         self.unreadable += 1;
-        if self.unreadable <= MOST_NAMED || self.arguments.follow {
+        if self.unreadable <= MAX_NAMED || self.arguments.follow {
             output::warning(warning);
         }
     }
 
-    fn print(&mut self, object: &str) -> Outcome<()> {
+    fn print(&mut self, object: &str) -> CommandResult<()> {
         let event = Entry::parse(object);
         let is_other_task = self.task.as_deref().is_some_and(|task| event.task_id().as_deref() != Some(task));
         if is_other_task
@@ -240,7 +237,7 @@ impl Printer<'_> {
         }
     }
 
-    fn flush(&mut self) -> Outcome<()> {
+    fn flush(&mut self) -> CommandResult<()> {
         output::print(std::mem::take(&mut self.page))?;
         output::exact(&std::mem::take(&mut self.buffer)).map(drop)
     }

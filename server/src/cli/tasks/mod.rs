@@ -10,7 +10,7 @@ mod run;
 mod status;
 mod usage;
 
-use super::Outcome;
+use super::CommandResult;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -36,7 +36,7 @@ pub enum Command {
     Undo(run::Undo),
 }
 
-pub fn run(command: Command) -> Outcome {
+pub fn run(command: Command) -> CommandResult {
     // Past a limit on the size of files, a write should fail like one to a full disk instead of killing the program.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());

@@ -2,10 +2,10 @@
 
 use super::handover::{Dispatch, Report};
 use super::links::{self, Links};
-use super::list::{self, MOST_NAMED, warn_of_unreadable};
+use super::list::{self, MAX_NAMED, warn_of_unreadable};
 use super::run::parse_count;
 use crate::cli::output::{self, Format};
-use crate::cli::{Outcome, context};
+use crate::cli::{CommandResult, context};
 use crate::edits::task::{self, NewTask};
 use crate::io::Root;
 use crate::io::queue;
@@ -115,7 +115,7 @@ struct Add {
     front: bool,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
+pub fn run(arguments: Arguments) -> CommandResult {
     let root = context::root()?;
     let message = match arguments.action {
         Action::List { format } => return list::run(&root, format),
@@ -150,7 +150,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 fn change(
     root: &Root,
     plan: impl Fn(&QueueFile, &LogSummary) -> Result<Transition, String>,
-) -> Outcome<(String, bool)> {
+) -> CommandResult<(String, bool)> {
     let log = queue::read_log(root)?;
     let mut was_queued = false;
     let mut warning = None;
@@ -167,13 +167,13 @@ fn change(
     Ok((change.task_id, was_queued))
 }
 
-fn warn_of_dependents(root: &Root, id: &str) -> Outcome<()> {
+fn warn_of_dependents(root: &Root, id: &str) -> CommandResult<()> {
     let file = queue::read(root)?;
     if queue::read_log(root)?.history(id).is_some_and(|history| history.is_finished) {
         return Ok(());
     }
     let waits = |task: &&Task| task.dependencies().is_some_and(|mut named| named.any(|(other, _)| other == id));
-    let dependents: Vec<&str> = file.queue.tasks.iter().filter(waits).filter_map(Task::id).take(MOST_NAMED).collect();
+    let dependents: Vec<&str> = file.queue.tasks.iter().filter(waits).filter_map(Task::id).take(MAX_NAMED).collect();
     if !dependents.is_empty() {
         let names = words::list(dependents, "and");
         output::warning(&format!(
@@ -183,7 +183,7 @@ fn warn_of_dependents(root: &Root, id: &str) -> Outcome<()> {
     Ok(())
 }
 
-fn add(root: &Root, arguments: Add) -> Outcome {
+fn add(root: &Root, arguments: Add) -> CommandResult {
     let workspace = context::open(root, false, Options::default())?;
     let request = NewTask {
         links: arguments.links.resolve(root, &workspace)?,
@@ -219,13 +219,13 @@ fn add(root: &Root, arguments: Add) -> Outcome {
     printed
 }
 
-fn repair(root: &Root) -> Outcome {
+fn repair(root: &Root) -> CommandResult {
     let mut unreadable = Vec::new();
     let change = queue::change(root, |current| {
         unreadable = current.queue.unreadable().collect();
         current.repair()
     })?;
-    for (line, cause) in unreadable.iter().take(MOST_NAMED) {
+    for (line, cause) in unreadable.iter().take(MAX_NAMED) {
         output::warning(&format!("{QUEUE}:{line}: {cause}; it is now in {REJECTED}"));
     }
     output::print(&*match (change.splices.len(), unreadable.len()) {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::console::Terminal;
 use super::links::Links;
-use crate::cli::{Outcome, Status, context, output};
+use crate::cli::{CommandResult, context, output};
 use crate::io::{Context, Root, open_regular, queue};
 use crate::model::Settings;
 use crate::model::settings::Verify;
-use crate::runner::{self, Exit, Options, Request, Runner, Session};
+use crate::runner::{self, Options, Request, Runner, Session};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
 use crate::tasks::log::History;
 use crate::tasks::{Extent, TaskBoard, ids};
@@ -222,64 +222,53 @@ struct Agent {
 }
 
 impl Run {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let request = self.scheduling.request(if self.id.is_some() { Extent::Once } else { Extent::Plan });
         let session = self.limits.session(root, self.verification.apply(&workspace), self.agent)?;
-        Ok(exit_status(Runner::new(&session).run(request, self.id.as_deref())?))
+        Ok(Runner::new(&session).run(request, self.id.as_deref())?)
     }
 }
 
 impl Plan {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let links = self.links.resolve(&root, &workspace)?;
         let session = self.limits.session(root, workspace.settings().clone(), self.agent)?;
-        Ok(exit_status(Runner::new(&session).plan(&self.goal, &links)?))
+        Ok(Runner::new(&session).plan(&self.goal, &links)?)
     }
 }
 
 impl Answer {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let text = self.file.as_deref().map(read_text).transpose()?.or(self.text).unwrap_or_default();
         let session = self.limits.session(root, self.verification.apply(&workspace), self.agent)?;
-        Ok(exit_status(Runner::new(&session).answer(
-            &text,
-            self.scheduling.request(Extent::Plan),
-            self.task.as_deref(),
-        )?))
+        Ok(Runner::new(&session).answer(&text, self.scheduling.request(Extent::Plan), self.task.as_deref())?)
     }
 }
 
 impl Loop {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let prompt = self.prompt_file.as_deref().map(read_text).transpose()?.or(self.prompt).unwrap_or_default();
         let mut settings = self.verification.apply(&workspace);
         settings.agent.max_iterations = self.max_iterations.unwrap_or(settings.agent.max_iterations);
         let session = self.limits.session(root, settings, self.agent)?;
-        Ok(exit_status(Runner::new(&session).run_loop(&prompt, &self.mode)?))
+        Ok(Runner::new(&session).run_loop(&prompt, &self.mode)?)
     }
 }
 
 impl Chat {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let (settings, console) = (workspace.settings().clone(), Box::<Terminal>::default());
-        Ok(exit_status(runner::chat(
-            root,
-            settings,
-            self.agent.options(),
-            console,
-            self.prompt.as_deref(),
-            &self.mode,
-        )?))
+        Ok(runner::chat(root, settings, self.agent.options(), console, self.prompt.as_deref(), &self.mode)?)
     }
 }
 
 impl Stop {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let root = context::root()?;
         let Some(typed) = self.id else {
             let was_running = queue::stop::request(&root)?;
@@ -306,10 +295,10 @@ impl Stop {
 }
 
 impl Undo {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (root, workspace) = open()?;
         let session = Session::new(root, workspace.settings().clone(), Options::default(), Box::<Terminal>::default())?;
-        Ok(exit_status(Runner::new(&session).undo(&self.id)?))
+        Ok(Runner::new(&session).undo(&self.id)?)
     }
 }
 
@@ -338,7 +327,7 @@ impl Verification {
 }
 
 impl Limits {
-    fn session(self, root: Root, mut settings: Settings, agent: Agent) -> Outcome<Session> {
+    fn session(self, root: Root, mut settings: Settings, agent: Agent) -> CommandResult<Session> {
         settings.agent.idle_timeout = self.idle_timeout.unwrap_or(settings.agent.idle_timeout);
         settings.agent.max_runtime = self.max_runtime.unwrap_or(settings.agent.max_runtime);
         settings.agent.max_cost = self.max_cost.unwrap_or(settings.agent.max_cost);
@@ -351,8 +340,8 @@ impl Limits {
         let listed = env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty());
         let options = Options {
             is_sandboxed: !self.no_sandbox && !is_switched_off,
-            allow_write: self.allow_write.into_iter().chain(listed).map(absolute).collect::<Outcome<_>>()?,
-            allow_read: self.allow_read.into_iter().map(absolute).collect::<Outcome<_>>()?,
+            allow_write: self.allow_write.into_iter().chain(listed).map(absolute).collect::<CommandResult<_>>()?,
+            allow_read: self.allow_read.into_iter().map(absolute).collect::<CommandResult<_>>()?,
             ..agent.options()
         };
         Ok(Session::new(root, settings, options, Box::<Terminal>::default())?)
@@ -366,18 +355,8 @@ impl Agent {
 }
 
 /// A path from the current folder. One that starts with `~` is left for the sandbox to resolve, as those in the settings.
-fn absolute(path: PathBuf) -> Outcome<PathBuf> {
+fn absolute(path: PathBuf) -> CommandResult<PathBuf> {
     Ok(if path.starts_with("~") { path } else { std::path::absolute(&path).cannot("find", path.display())? })
-}
-
-pub fn exit_status(exit: Exit) -> Status {
-    match exit {
-        Exit::Success => Status::Fine,
-        Exit::NeedsPerson => Status::Undecided,
-        Exit::Failed => Status::Failed,
-        Exit::Error => Status::Unusable,
-        Exit::Signal(signal) => Status::Code(128 + signal),
-    }
 }
 
 /// A variable that is not set must not turn verification off unnoticed.
@@ -408,14 +387,14 @@ pub fn parse_dollars(typed: &str) -> Result<f64, &'static str> {
         .ok_or("use a number, 0 or more, such as 2.50")
 }
 
-pub fn open() -> Outcome<(Root, Workspace)> {
+pub fn open() -> CommandResult<(Root, Workspace)> {
     let root = context::root()?;
     let workspace = context::open(&root, false, Default::default())?;
     Ok((root, workspace))
 }
 
 /// The text of `file`, or of stdin for `-`.
-pub fn read_text(file: &Path) -> Outcome<String> {
+pub fn read_text(file: &Path) -> CommandResult<String> {
     let reader: Box<dyn Read> = if file == Path::new("-") {
         Box::new(io::stdin())
     } else {

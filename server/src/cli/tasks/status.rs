@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cli::output::{self, BOLD, Format};
-use crate::cli::{Outcome, Status, context};
+use crate::cli::{CommandResult, Exit, context};
 use crate::io::queue;
 use crate::runner;
 use crate::tasks::log::Usage;
@@ -11,7 +11,7 @@ use crate::tasks::{Attention, State, TaskBoard, TaskStatus};
 use crate::text::{Page, words};
 
 /// How many ready tasks, and how many files of one item, the text names.
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 #[derive(clap::Args)]
 #[command(
@@ -32,7 +32,7 @@ struct Report<'a> {
     attention: Vec<Attention>,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let root = context::root()?;
     let workspace = context::open(&root, false, Default::default())?;
     let (file, log) = (queue::read(&root)?, queue::read_log(&root)?);
@@ -52,20 +52,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     super::list::warn_of_unreadable(&file.queue);
     super::usage::warn_of_unreadable(&log, "something may be missing");
-    Ok(if report.attention.is_empty() { Status::Fine } else { Status::Undecided })
+    Ok(if report.attention.is_empty() { Exit::Success } else { Exit::NeedsPerson })
 }
 
 fn page(report: &Report, board: TaskBoard) -> Page {
     let mut page = Page::default();
     for (label, ids) in [("Running", &report.running), ("Ready", &report.ready)] {
         page.part(BOLD, format!("{label}:")).line(if ids.is_empty() { " nothing" } else { "" });
-        for id in ids.iter().take(MOST_NAMED) {
+        for id in ids.iter().take(MAX_NAMED) {
             let task = board.status_of(id).task();
             let goal = task.as_ref().and_then(|task| task.goal()).unwrap_or_default();
             page.line(format!("  {}  {}", words::excerpt(id, 70), words::excerpt(goal, 60)).trim_end());
         }
-        if ids.len() > MOST_NAMED {
-            page.line(format!("  and {} more", ids.len() - MOST_NAMED));
+        if ids.len() > MAX_NAMED {
+            page.line(format!("  and {} more", ids.len() - MAX_NAMED));
         }
     }
     if let Some(usage) = &report.last_run {
@@ -82,10 +82,10 @@ fn page(report: &Report, board: TaskBoard) -> Page {
         if !item.message.is_empty() {
             page.line(format!("  {}", words::excerpt(&item.message, 600)));
         }
-        for file in item.files.iter().take(MOST_NAMED) {
+        for file in item.files.iter().take(MAX_NAMED) {
             page.line(format!("    {file}"));
         }
-        if item.files.len() > MOST_NAMED {
+        if item.files.len() > MAX_NAMED {
             page.line("    and more, which `roo-ls log` names");
         }
         page.line(format!("  Next: {}", item.next));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::cli::Outcome;
+use crate::cli::CommandResult;
 use crate::cli::output::{self, Format};
 use crate::io::{Root, queue};
 use crate::tasks::log::{Fault, Usage, duration};
@@ -27,7 +27,7 @@ struct Row<'a> {
 }
 
 /// `only` is the whole id of the one task to show.
-pub fn run(root: &Root, only: Option<&str>, format: Format) -> Outcome {
+pub fn run(root: &Root, only: Option<&str>, format: Format) -> CommandResult {
     let (file, log) = (queue::read(root)?, queue::read_log(root)?);
     let board = TaskBoard { queue: &file.queue, log: &log };
     let mut histories: Vec<_> = log.histories().filter(|(id, _)| only.is_none_or(|only| only == *id)).collect();

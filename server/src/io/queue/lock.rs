@@ -42,7 +42,7 @@ impl Lock {
     /// The right to change the worktrees and the checked-out branch of the repository whose `.git` is `git`.
     pub fn for_git(git: &Path) -> Result<Self> {
         Self::acquire(git, Duration::from_secs(600)).cannot("lock", git.display())?.ok_or_else(|| {
-            Error::Refused("a `git` that roo-ls started has been at work for ten minutes; end it, and try again".into())
+            Error::Refused("a `git` that roo-ls started has been running for ten minutes; end it, and try again".into())
         })
     }
 

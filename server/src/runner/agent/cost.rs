@@ -12,7 +12,7 @@ use crate::tasks::log::Cost;
 
 const TOKENS: [&str; 4] = ["tokensIn", "tokensOut", "cacheReads", "cacheWrites"];
 /// The limit is generous, because the file also holds the prompt.
-const LARGEST_FILE: u64 = 32 << 20;
+const MAX_FILE_BYTES: u64 = 32 << 20;
 
 pub struct CostMeter<'a> {
     /// The agent's `TMPDIR`.
@@ -32,7 +32,7 @@ impl<'a> CostMeter<'a> {
         let states =
             list(self.folder.into()).filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"roo-cli-"));
         for task in states.flat_map(|state| list(state.path().join("global-storage/tasks"))).map(|task| task.path()) {
-            let Ok(Some(bytes)) = read_limited(&task.join("history_item.json"), LARGEST_FILE) else { continue };
+            let Ok(Some(bytes)) = read_limited(&task.join("history_item.json"), MAX_FILE_BYTES) else { continue };
             let text = String::from_utf8_lossy(&bytes);
             let item = Fields::of(text.trim());
             let known = self.seen.get(&task).map_or(0.0, |(dollars, _)| *dollars);

@@ -7,7 +7,7 @@ use crate::syntax::jsonl::Fields;
 use crate::tasks::log::Cost;
 
 /// The longest line that is read. Only the content of a file that the agent writes gets near it.
-const LONGEST_LINE: u64 = 16 << 20;
+const MAX_LINE_BYTES: u64 = 16 << 20;
 
 /// What one line says.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,10 +40,10 @@ pub enum ToolCall {
 /// The next line of `reader`, or `None` at its end. A line that is too long counts as [`Message::Alive`].
 pub fn next_message(reader: &mut impl BufRead) -> io::Result<Option<Message>> {
     let mut line = Vec::new();
-    if reader.take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
+    if reader.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
         return Ok(None);
     }
-    if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+    if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
         reader.skip_until(b'\n')?;
         return Ok(Some(Message::Alive));
     }
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn noise_and_endless_lines_are_passed_over() {
         let mut bytes = b"\xff not json\n".to_vec();
-        bytes.resize(LONGEST_LINE as usize + 99, b'x');
+        bytes.resize(MAX_LINE_BYTES as usize + 99, b'x');
         bytes.extend(b"\n{\"type\":\"error\",\"content\":\"429\"}");
         let mut reader = &bytes[..];
         let messages: Vec<_> = std::iter::from_fn(|| next_message(&mut reader).unwrap()).collect();

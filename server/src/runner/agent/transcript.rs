@@ -9,7 +9,7 @@ use crate::runner::process::Tail;
 use crate::runner::reporter::Reporter;
 use crate::text::words;
 
-const LONGEST_STEP: usize = 8 * 1024;
+const MAX_STEP_BYTES: usize = 8 * 1024;
 /// How many bytes of a turn's start are kept, and as many of its end.
 const HALF: usize = 256 * 1024;
 
@@ -72,7 +72,7 @@ impl<'a> Transcript<'a> {
         if self.writer.is_none() || text.trim().is_empty() {
             return;
         }
-        let text = words::abridged(self.reporter.redactor.hide(text).trim_end(), LONGEST_STEP);
+        let text = words::abridged(self.reporter.redactor.hide(text).trim_end(), MAX_STEP_BYTES);
         let step = Step { kind: kind.into(), text };
         let size = |step: &Step| step.text.len() + 32;
         if self.written_bytes < HALF {

@@ -16,7 +16,7 @@ use crate::runner::session::Session;
 use crate::tasks::log::{Changes, Event, FlaggedFile, Landed, ObjectId, PendingWork, Record, ReportSummary, Severity};
 use crate::text::{safe, words};
 
-const LONGEST_SUBJECT: usize = 200;
+const MAX_SUBJECT_CHARS: usize = 200;
 
 pub struct InWorktrees<'a> {
     trunk: &'a Trunk<'a>,
@@ -327,8 +327,8 @@ fn default_subject(job: &Job) -> String {
 fn without_keys(session: &Session, text: &str) -> String {
     let redactor = session.redactor();
     if redactor.finds_key(text) {
-        redactor.excerpt(text, LONGEST_SUBJECT)
+        redactor.excerpt(text, MAX_SUBJECT_CHARS)
     } else {
-        words::excerpt(text, LONGEST_SUBJECT)
+        words::excerpt(text, MAX_SUBJECT_CHARS)
     }
 }

@@ -15,9 +15,9 @@ use crate::text::words;
 /// How many of a task's events are kept.
 const RECENT_EVENTS: usize = 5;
 /// How many bytes of a report or a failure are kept for later agents.
-const LONGEST_TEXT: usize = 4000;
+const MAX_TEXT_BYTES: usize = 4000;
 /// How many paths of one list are kept.
-const MOST_PATHS: usize = 50;
+const MAX_PATHS: usize = 50;
 
 /// An event, cut down to what a listing shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -283,7 +283,7 @@ impl Work {
     fn add(&mut self, record: Record, line: usize) {
         let Record { event, message, artifacts, changes, .. } = record;
         let artifacts = artifacts.unwrap_or_default();
-        let text = words::abridged(&message, LONGEST_TEXT);
+        let text = words::abridged(&message, MAX_TEXT_BYTES);
         let mut kept = None;
         match event {
             Event::Queued => {
@@ -381,14 +381,14 @@ impl Work {
 
 /// Adds those of `paths` that are new, as far as there is room.
 fn add_paths(list: &mut Vec<String>, paths: &[String]) {
-    for path in paths.iter().take(MOST_PATHS).map(|path| shortened(path)) {
-        if list.len() < MOST_PATHS && !list.contains(&path) {
+    for path in paths.iter().take(MAX_PATHS).map(|path| shortened(path)) {
+        if list.len() < MAX_PATHS && !list.contains(&path) {
             list.push(path);
         }
     }
 }
 
 fn shortened(text: &str) -> String {
-    const MOST: usize = 200;
-    if text.len() <= MOST { text.to_owned() } else { words::excerpt(text, MOST) }
+    const MAX: usize = 200;
+    if text.len() <= MAX { text.to_owned() } else { words::excerpt(text, MAX) }
 }

@@ -11,7 +11,7 @@ pub use changes::{BranchName, Changes, FlaggedFile, KeptWork, Landed, ObjectId, 
 pub use entry::{Entry, ReportStatus, Severity};
 pub use event::{Event, Question, ReportDetails, Start, WorkKind};
 pub use history::{EventSummary, Exchange, History, TaskBranch, Work};
-pub use record::{LONGEST_TASK, Record};
+pub use record::{MAX_TASK_BYTES, Record};
 pub use summary::{Fault, FaultyLine, LogSummary};
 
 pub use super::usage::{Cost, Turn, Usage, dollars, duration};

@@ -12,9 +12,9 @@ use crate::tasks::usage::{Cost, Turn};
 use crate::text::secrets;
 
 /// The most bytes of one text or list that are logged, so that no line passes the limit of the log's readers.
-const LONGEST_VALUE: usize = 32 * 1024;
+const MAX_VALUE_BYTES: usize = 32 * 1024;
 /// The longest queue line that the log can keep.
-pub const LONGEST_TASK: usize = jsonl::LINE_LIMIT / 2;
+pub const MAX_TASK_BYTES: usize = jsonl::LINE_LIMIT / 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -231,7 +231,7 @@ impl Details<'_> {
         for text in texts {
             let text = self.masked(text);
             size += jsonl::to_line(&text).len() + 1;
-            if size > LONGEST_VALUE {
+            if size > MAX_VALUE_BYTES {
                 self.add_exact(&format!("{name}_omitted"), &(texts.len() - kept.len()));
                 break;
             }
@@ -256,8 +256,8 @@ trait Detail {
 impl Detail for String {
     fn add_to(&self, details: &mut Details, name: &str) {
         let mut text = details.masked(self);
-        if text.len() > LONGEST_VALUE {
-            text.truncate(text.floor_char_boundary(LONGEST_VALUE));
+        if text.len() > MAX_VALUE_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_VALUE_BYTES));
             text.push('…');
         }
         details.add_exact(name, &text);
@@ -292,7 +292,7 @@ struct QueueLine<'a>(&'a str);
 
 impl Detail for QueueLine<'_> {
     fn add_to(&self, details: &mut Details, name: &str) {
-        if self.0.len() <= LONGEST_TASK
+        if self.0.len() <= MAX_TASK_BYTES
             && let Ok(json) = RawValue::from_string(self.0.to_owned())
         {
             details.add_exact(name, &json);

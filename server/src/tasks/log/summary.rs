@@ -12,7 +12,7 @@ use crate::tasks::usage::Usage;
 use crate::text::Span;
 
 /// How many faults are kept. The others are only counted.
-const MOST_FAULTS: usize = 20;
+const MAX_FAULTS: usize = 20;
 
 /// A clone shares the histories, so that going on from a summary that is still in use costs little.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +76,7 @@ impl LogSummary {
             let (line, text, span) = streamed.excerpt(span);
             FaultyLine { fault, line, text, span }
         };
-        if self.faults.len() < MOST_FAULTS {
+        if self.faults.len() < MAX_FAULTS {
             self.faults.push(line());
         } else if is_first_past_limit {
             self.late_too_large = Some(line());
@@ -290,7 +290,7 @@ mod tests {
         let mut lines = vec!["no".to_owned(); 50];
         lines.push(format!("{}1{}", r#"{"a":"#.repeat(300), "}".repeat(300)));
         let log = read(&lines);
-        assert_eq!(log.faults.len(), MOST_FAULTS);
+        assert_eq!(log.faults.len(), MAX_FAULTS);
         assert_eq!(log.more_faults.as_ref().map(|(first, count)| (first.line, *count)), Some((21, 30)));
         assert_eq!(log.too_large().map(|(line, _)| line.line).collect::<Vec<_>>(), [51]);
     }
