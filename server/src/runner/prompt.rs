@@ -159,7 +159,7 @@ fn limits(session: &Session, assignment: &Assignment, place: &Place) -> Vec<Stri
     if place.is_worktree {
         paragraphs.push(
             "You work in a git worktree of your own, while other tasks run in theirs. Your changes are committed for you: \
-             do not switch branches, stash or push.\n"
+             do not switch branches, stash or push. A `git commit` of your own works even if it complains of a lock.\n"
                 .into(),
         );
     }

@@ -125,7 +125,8 @@ impl Sandbox {
     /// Makes the workspace a repository with all that is in it as its one commit.
     fn commit_all(&self) {
         self.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
-        self.git(&["init", "--initial-branch=main"]);
+        self.git(&["init"]);
+        self.git(&["symbolic-ref", "HEAD", "refs/heads/main"]);
         self.git(&["add", "--all"]);
         self.git(&["commit", "--allow-empty", "--message=Start"]);
     }

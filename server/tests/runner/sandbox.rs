@@ -103,6 +103,23 @@ fn a_refused_write_in_verify_names_the_way_out() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_command_has_its_own_tmp_and_can_read_the_real_one_but_for_credentials() {
+    require_sandbox!();
+    let sandbox = Sandbox::project(&["a"]);
+    let shared = tempfile::NamedTempFile::new_in("/tmp").unwrap();
+    std::fs::write(&shared, "shared\n").unwrap();
+    let name = shared.path().display();
+    sandbox.write("../home/.netrc", "netrc\n");
+    sandbox.agents(&format!(
+        "echo x >{name}; echo own >{name}-2; cat {name} {name}-2 /tmp/.real/${{HOME#/tmp}}/.netrc >a"
+    ));
+    sandbox.run_confined(&["run"]).exits(0);
+    assert_eq!(sandbox.read("a"), "shared\nown\n");
+    assert!(!std::path::Path::new(&format!("{name}-2")).exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_daemon_ends_with_its_task() {
     require_sandbox!();
     let sandbox = Sandbox::project(&["a"]);

@@ -12,8 +12,10 @@ pub const ADVICE: &str = "Install bubblewrap (`apt install bubblewrap`, `dnf ins
                           Ubuntu 24.04 or later, it also needs permission to create user namespaces";
 
 const TMP: &str = "/tmp";
-/// Each mount takes time, so of the other files in `/tmp` only the newest stay visible.
-const VISIBLE_IN_TMP: usize = 30;
+/// Where a command finds the real `/tmp`, read-only.
+const REAL_TMP: &str = "/tmp/.real";
+/// `bwrap` takes a limited number of arguments, so only the newest entries of `/tmp` get a link.
+const MAX_LINKS_IN_TMP: usize = 200;
 /// What root needs to work on another user's files and to drop its privileges. It may not mount anything.
 const ROOT_CAPABILITIES: [&str; 7] =
     ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN", "CAP_SETUID", "CAP_SETGID", "CAP_KILL", "CAP_NET_BIND_SERVICE"];
@@ -29,11 +31,18 @@ pub fn arguments(policy: &Policy, program: &Path) -> Vec<OsString> {
     add(if policy.access(root) == Access::Write { "--bind" } else { "--ro-bind" }, &[root, root]);
     add("--dev", &["/dev".as_ref()]);
     add("--proc", &["/proc".as_ref()]);
+    let has_own_tmp = policy.access(TMP.as_ref()) != Access::Write;
     // Many programs write to `/tmp` whatever `TMPDIR` says, so the command gets one of its own.
-    if policy.access(TMP.as_ref()) != Access::Write {
+    if has_own_tmp {
         add("--tmpfs", &[TMP.as_ref()]);
-        for entry in visible_in_tmp(policy, program) {
-            add("--ro-bind-try", &[&entry, &entry]);
+        add("--ro-bind", &[TMP.as_ref(), REAL_TMP.as_ref()]);
+        let needed = needed_in_tmp(policy, program);
+        for entry in &needed {
+            add("--ro-bind-try", &[entry, entry]);
+        }
+        // The others get links, because a mount fails if its source is deleted at that moment.
+        for entry in newest_in_tmp().filter(|entry| !needed.contains(entry) && entry != Path::new(REAL_TMP)) {
+            add("--symlink", &[&in_real_tmp(&entry).unwrap_or_default(), &entry]);
         }
     }
     for (path, access) in policy.effective_rules().filter(|(path, _)| *path != root) {
@@ -41,9 +50,15 @@ pub fn arguments(policy: &Policy, program: &Path) -> Vec<OsString> {
             Access::Write if path.starts_with("/dev") => add("--dev-bind-try", &[path, path]),
             Access::Write => add("--bind-try", &[path, path]),
             Access::Read => add("--ro-bind-try", &[path, path]),
-            Access::Hidden if path.is_dir() => add("--tmpfs", &[path]),
-            Access::Hidden if path.exists() => add("--dev-bind", &["/dev/null".as_ref(), path]),
-            Access::Hidden => {}
+            Access::Hidden => {
+                for name in in_real_tmp(path).filter(|_| has_own_tmp).as_deref().into_iter().chain([path]) {
+                    if path.is_dir() {
+                        add("--tmpfs", &[name]);
+                    } else if path.exists() {
+                        add("--dev-bind", &["/dev/null".as_ref(), name]);
+                    }
+                }
+            }
         }
     }
     arguments.extend(["--unshare-pid", "--die-with-parent", "--cap-drop", "ALL"].map(OsString::from));
@@ -54,23 +69,24 @@ pub fn arguments(policy: &Policy, program: &Path) -> Vec<OsString> {
     arguments
 }
 
-/// The entries of the real `/tmp` that can be read: those that the policy or the search for programs leads into, and
-/// the newest of the others. The private folders of other agents and the sockets of `ssh-agent` are not among them.
-fn visible_in_tmp(policy: &Policy, program: &Path) -> BTreeSet<PathBuf> {
-    let with_time = |entry: fs::DirEntry| {
-        let is_private = ["roo-ls-", "ssh-"].iter().any(|start| entry.file_name().to_string_lossy().starts_with(start));
-        let metadata = entry.metadata().ok().filter(|found| !is_private && (found.is_dir() || found.is_file()))?;
-        Some((metadata.modified().ok()?, entry.path()))
-    };
-    let mut others: Vec<_> = fs::read_dir(TMP).into_iter().flatten().flatten().filter_map(with_time).collect();
-    others.sort();
-    let newest = others.into_iter().rev().take(VISIBLE_IN_TMP).map(|(_, path)| path);
+fn in_real_tmp(path: &Path) -> Option<PathBuf> {
+    Some(Path::new(REAL_TMP).join(path.strip_prefix(TMP).ok()?))
+}
 
+fn newest_in_tmp() -> impl Iterator<Item = PathBuf> {
+    let with_time = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
+    let mut entries: Vec<_> = fs::read_dir(TMP).into_iter().flatten().flatten().filter_map(with_time).collect();
+    entries.sort();
+    entries.into_iter().rev().take(MAX_LINKS_IN_TMP).map(|(_, path)| path)
+}
+
+/// The entries of `/tmp` that the policy or the search for programs leads into.
+fn needed_in_tmp(policy: &Policy, program: &Path) -> BTreeSet<PathBuf> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let programs = std::env::split_paths(&search_path).chain([program.to_owned()]).chain(dunce::canonicalize(program));
     let needed = policy.rules.keys().cloned().chain(programs).chain(std::env::home_dir());
     let top_entry = |path: PathBuf| Some(Path::new(TMP).join(path.strip_prefix(TMP).ok()?.iter().next()?));
-    needed.filter_map(top_entry).chain(newest).collect()
+    needed.filter_map(top_entry).collect()
 }
 
 fn is_root() -> bool {
