@@ -35,6 +35,8 @@ pub struct Scanner {
     tracked: BTreeSet<GitPath>,
     /// Paths that are never looked at.
     pub skipped: BTreeSet<GitPath>,
+    /// The user's checkout. A link to its own counterpart there stands in for a copy, and is not recorded.
+    pub original: PathBuf,
     /// Versions that git already has of files on the disk, which spares the first scan reading those.
     pub known: BTreeMap<GitPath, Version>,
     /// Whether a `.gitignore` has changed since the first scan, so that [`Self::ignored`] may be out of date.
@@ -77,6 +79,7 @@ impl Scanner {
             ignored: BTreeSet::new(),
             tracked: BTreeSet::new(),
             skipped: BTreeSet::new(),
+            original: git.folder.clone(),
             known: BTreeMap::new(),
             has_new_ignore_rules: false,
             tree: None,
@@ -186,12 +189,18 @@ impl Scanner {
 
     fn list_new_names(&self, folder: &[u8], found: &mut Findings) -> std::io::Result<()> {
         for entry in fs::read_dir(self.on_disk(folder))? {
-            let name = entry?.file_name();
+            let entry = entry?;
+            let name = entry.file_name();
             let separator: &[u8] = if folder.is_empty() { b"" } else { b"/" };
             let path = [folder, separator, name.as_encoded_bytes()].concat();
             let is_seen =
                 self.entries.contains_key(&path) || self.ignored.contains(&path) || self.skipped.contains(&path);
-            if !is_seen && name != path::GIT && !name.to_str().is_some_and(is_staged_file) {
+            if is_seen || name == path::GIT || name.to_str().is_some_and(is_staged_file) {
+                continue;
+            }
+            let is_stand_in = entry.file_type().is_ok_and(|kind| kind.is_symlink())
+                && fs::read_link(entry.path()).is_ok_and(|target| target == on_disk(&self.original, &path));
+            if !is_stand_in {
                 found.new_names.push(path);
             }
         }

@@ -83,6 +83,7 @@ impl ChangeTracker {
             let index = tracker.folder.path().join(tracker.parts.len().to_string());
             let git = repository.git_for(&checkout.join(&prefix), &dirs);
             let mut scanner = Scanner::new(with_index(&git, &index), storage);
+            scanner.original = repository.top.join(&prefix);
             scanner.skipped.extend(skipped.iter().filter_map(|own| path::below(own, &prefix)).map(GitPath::from));
             // The index of a worktree in which an agent has run is not read.
             if earlier.is_none() || checkout == repository.top.path() {

@@ -94,6 +94,16 @@ fn a_new_submodule_does_not_land_as_plain_files() {
 }
 
 #[test]
+fn in_a_long_queue_every_tasks_folder_can_be_read_and_a_change_to_one_is_kept() {
+    let sandbox = Sandbox::project(&["a"]);
+    (0..30).for_each(|number| _ = sandbox.write(&format!(".rooroo/tasks/{number}/notes.md"), "Notes.\n"));
+    sandbox.agents("cd .rooroo/tasks; cat */notes.md | wc -l >../../count; rm -r 0; mkdir 0; echo new >0/other.md");
+    sandbox.run(&["run", "--jobs", "1"]).exits(0);
+    sandbox.assert_landed(".rooroo/tasks/0/other.md count", "");
+    assert_eq!(sandbox.shell("cat .rooroo/tasks/0/notes.md; echo $(cat count)"), "Notes.\n30");
+}
+
+#[test]
 fn links_and_modes_in_the_tasks_folder_come_back() {
     let sandbox = Sandbox::project(&["a"]);
     sandbox.agents("cd .rooroo/tasks/ROO#a; touch run; chmod +x run; ln -s run latest");
