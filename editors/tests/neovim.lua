@@ -172,7 +172,20 @@ function scenarios.follow()
   shows(split_buffer(), 'rules-audit/voice.md')
 end
 
-function scenarios.offers()
+function scenarios.undo_rename()
+  scenarios.fix()
+  vim.fn.search('slug: \\zsreview')
+  vim.lsp.buf.rename('audit')
+  notice(':copen lists the mentions')
+  assert(vim.iter(vim.fn.getqflist()):any(function(item)
+    return item.text == 'Ask for a review.'
+  end))
+  vim.cmd('silent wall')
+  vim.cmd.undo()
+  notice('some files still use audit')
+end
+
+function scenarios.skills_and_sharing()
   scenarios.fix()
   vim.cmd('RooNewSkill Release notes')
   shows(0, 'name: release-notes')

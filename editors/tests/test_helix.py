@@ -92,6 +92,7 @@ class Helix(InWorkspace):
         self.assertEqual([file.name for file in (self.root / ".roo/rules-ask").iterdir()], ["01-roorules.md"])
 
     def test_a_rename_takes_the_rules_along(self):
+        self.write(".roo/rules-review/tone.md", "In review mode, read .roo/rules-review/tone.md\n")
         self.start(".roomodes:2:12")
         self.see("●")
         self.tmux("send-keys", "Space", "r")
@@ -100,6 +101,10 @@ class Helix(InWorkspace):
         self.see("slug: audit")
         self.until((self.root / ".roo/rules-audit/tone.md").exists)
         self.see("To take it back, rename it again")
+        self.command(":write-quit-all")
+        self.until(lambda: not self.screen())
+        self.assertEqual(self.read(".roo/rules-audit/tone.md"), "In audit mode, read .roo/rules-audit/tone.md\n")
+        self.assertFalse((self.root / ".roo/rules-review").exists())
 
     def test_the_inspection_opens(self):
         self.fix_modes()

@@ -33,9 +33,14 @@ class Neovim(InWorkspace):
     def test_the_preview_follows_a_moved_file_and_a_rename(self):
         self.play("follow")
 
+    def test_a_rename_lists_what_it_left_and_warns_of_a_partial_undo(self):
+        self.write(".roo/rules/all.md", "Switch to review mode.\nAsk for a review.\n")
+        self.play("undo_rename")
+        self.assertEqual(self.read(".roo/rules/all.md"), "Switch to audit mode.\nAsk for a review.\n")
+
     def test_skills_commands_servers_and_exports(self):
         self.write(".roo/mcp.json", '{"mcpServers": {"docs": {"command": "serve"}}}\n')
-        self.play("offers")
+        self.play("skills_and_sharing")
 
     def test_unsaved_lines_are_named_and_a_refused_goal_is_kept(self):
         self.play("refused")

@@ -35,10 +35,7 @@ return {
     end,
     ['roo-ls/didRename'] = function(_, params, context)
       require('roo-ls.preview').follow(params.previews, context.client_id)
-      if not params.isUndo then
-        local advice = 'save with :wa. To take it back, rename it again: undo does not reach every file'
-        require('roo-ls.client').notify(('renamed %s to %s; %s'):format(params.from, params.to, advice), vim.log.levels.INFO)
-      end
+      require('roo-ls.renames').report(params)
     end,
     ['roo-ls/didChange'] = function(_, params)
       require('roo-ls.enqueue').reload_queue(vim.uri_to_fname(params.folder))

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 
 import { modeCommands } from './modes/commands';
 import { promptCommands } from './modes/prompts';
-import { followRenames } from './modes/renames';
+import { Renames } from './modes/renames';
 import { sharingCommands } from './modes/sharing';
 import { showModes } from './modes/view';
 import { previewCommands } from './preview/commands';
@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     teams,
     overview,
-    followRenames(server),
+    new Renames(server),
     ...providePreviews(server),
     ...provideTranscripts(server, teams),
     ...showModes(server),

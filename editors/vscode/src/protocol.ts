@@ -67,6 +67,13 @@ export interface Rename {
   to: string;
   isUndo: boolean;
   previews: { uri: string; target: string }[];
+  /** The mentions of the old slug that were left unchanged. */
+  leftovers: Location[];
+}
+
+export interface RemainingWork {
+  edit: WorkspaceEdit | null;
+  unsaved: string[];
 }
 
 export interface FileMode {
@@ -78,6 +85,8 @@ export interface FileMode {
 
 export interface Proposal {
   edit: WorkspaceEdit;
+  /** Only a new mode has a slug. */
+  slug?: string;
   path: string;
   location: Location;
 }
@@ -143,6 +152,7 @@ export interface Requests {
   'roo-ls/newRule': (params: InFolder & { title: string; mode?: string }) => Proposal;
   'roo-ls/init': (params: InFolder & { team: boolean }) => Written;
   'roo-ls/inspect': (params: InFolder & { mode?: string; html?: true }) => Inspection | { html: string };
+  'roo-ls/finishRename': (params: InFolder & { from: string; to: string }) => RemainingWork | null;
   'roo-ls/tasks': (params: InFolder) => Tasks;
   'roo-ls/experts': (params: InFolder) => Expert[];
   'roo-ls/changeQueue': (params: InFolder & QueueChange) => null;

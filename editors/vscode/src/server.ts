@@ -53,6 +53,10 @@ export class Server {
       // The server sends no notification when it drops a folder, which it also does when an outside file is closed.
       vscode.workspace.onDidChangeWorkspaceFolders(this.announceChange.bind(this)),
       vscode.workspace.onDidCloseTextDocument(this.announceChange.bind(this)),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        const hasBecomeClean = contentChanges.length === 0 && !document.isDirty && document.uri.scheme === 'file';
+        if (hasBecomeClean) void this.quietly(this.announceClean(document));
+      }),
     );
   }
 
@@ -166,6 +170,14 @@ export class Server {
   /** Tells the server that the settings have changed. It then requests them. */
   private async announceSettings(): Promise<void> {
     await (await this.running()).sendNotification('workspace/didChangeConfiguration', { settings: null });
+  }
+
+  /**
+   * Tells the server that a document has no unsaved changes. When an edited file is moved, VS Code keeps a clean
+   * document at the old path, which the server would otherwise count as a new file.
+   */
+  private async announceClean({ uri }: vscode.TextDocument): Promise<void> {
+    await (await this.running()).sendNotification('textDocument/didSave', { textDocument: { uri: uri.toString() } });
   }
 
   private announceState(state: State): void {

@@ -18,6 +18,7 @@ import modes from './steps/modes.mjs';
 import inspecting from './steps/inspecting.mjs';
 import pictures from './steps/pictures.mjs';
 import preview from './steps/preview.mjs';
+import renames from './steps/renames.mjs';
 import running from './steps/running.mjs';
 import runs from './steps/runs.mjs';
 import tasks from './steps/tasks.mjs';
@@ -59,6 +60,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.e
 const tours = {
   basics: { ...installation, ...preview, ...modes, ...pictures, ...tasks, ...enqueueing, ...running, ...folders },
   files: { ...inspecting, ...files },
+  renames,
   runs,
 };
 const chosen = process.env.TOURS?.split(',') ?? Object.keys(tours);

@@ -239,10 +239,16 @@ export class Workbench {
     await this.press('Enter');
   }
 
-  /** Clicks a button of a notification. The centre keeps it after its toast has gone. */
+  /** Waits for a notification in the notification centre, which keeps it after its toast has gone. */
+  async seeNotification(text) {
+    await this.command('Notifications: Show Notifications');
+    await this.see('.notifications-center .notification-list-item', text);
+  }
+
+  /** Clicks a button of a notification. */
   async notification(text, button) {
     const notice = this.find('.notifications-center .notification-list-item', text);
-    await this.command('Notifications: Show Notifications');
+    await this.seeNotification(text);
     await notice.getByRole('button', { name: button }).click();
     await notice.waitFor({ state: 'hidden' });
   }

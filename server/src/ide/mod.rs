@@ -12,6 +12,7 @@ pub mod moves;
 pub mod navigation;
 pub mod preview;
 pub mod rename;
+mod slug_search;
 pub mod symbols;
 mod vocabulary;
 

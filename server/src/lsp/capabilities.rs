@@ -26,6 +26,8 @@ pub struct ClientCapabilities {
     pub file_operations: bool,
     /// Whether the client creates the folder into which it moves a file.
     pub creates_parent_folders: bool,
+    /// Whether the client's buffers move along when it moves their folder.
+    pub moves_buffers: bool,
     pub action_literals: bool,
     pub resolves_edits: bool,
     pub preferred_actions: bool,
@@ -76,6 +78,7 @@ impl ClientCapabilities {
             document_changes: file_operations || is_on("/workspace/workspaceEdit/documentChanges"),
             file_operations,
             creates_parent_folders: params["clientInfo"]["name"] != "helix",
+            moves_buffers: params["clientInfo"]["name"] != "helix",
             action_literals: is_on("/textDocument/codeAction/codeActionLiteralSupport"),
             resolves_edits: is_on("/textDocument/codeAction/dataSupport")
                 && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),

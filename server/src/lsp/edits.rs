@@ -116,6 +116,27 @@ impl Builder<'_> {
         }
         let (old_uri, new_uri) = (handle.uri_of(from), handle.uri_of(to));
         self.push(ResourceOp::Rename(RenameFile { old_uri, new_uri, options: None, annotation_id: None }));
+        if !self.capabilities.moves_buffers {
+            self.postpone_edits_below(from, to);
+        }
+    }
+
+    /// Puts the edits of the files in a moved folder after the move, so that they do not end up at the old path. The
+    /// edits of an unsaved buffer stay, because they do not fit the file on disk.
+    fn postpone_edits_below(&mut self, from: &str, to: &str) {
+        let view = self.view;
+        let mut postponed = Vec::new();
+        self.operations.retain(|operation| {
+            let DocumentChangeOperation::Edit(edit) = operation else { return true };
+            let old = convert::file_path(&edit.text_document.uri).map(|file| view.path_of(&file)).unwrap_or_default();
+            let is_saved = view.opened(&old).is_none_or(|open| open.is_saved);
+            let Some(rest) = path::below(&old, from).filter(|_| is_saved) else { return true };
+            let uri = view.handle.uri_of(&path::join(to, rest));
+            let text_document = OptionalVersionedTextDocumentIdentifier { uri, version: None };
+            postponed.push(DocumentChangeOperation::Edit(TextDocumentEdit { text_document, ..edit.clone() }));
+            false
+        });
+        self.operations.append(&mut postponed);
     }
 
     fn push(&mut self, operation: ResourceOp) {

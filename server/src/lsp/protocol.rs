@@ -2,7 +2,7 @@
 
 use lsp_types::notification::Notification;
 use lsp_types::request::Request;
-use lsp_types::{TextDocumentIdentifier, Url};
+use lsp_types::{Location, TextDocumentIdentifier, Url};
 use serde::{Deserialize, Serialize};
 
 use super::masking::Exact;
@@ -46,17 +46,20 @@ impl Notification for DidChange {
     const METHOD: &'static str = "roo-ls/didChange";
 }
 
-/// Sent to an interactive client once it has applied or undone the rename of a mode.
+/// Sent to an interactive client when it has applied or undone the rename of a mode.
 pub enum DidRename {}
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DidRenameParams {
     pub folder: Exact<Url>,
-    pub from: String,
-    pub to: String,
+    pub from: Exact<String>,
+    pub to: Exact<String>,
     pub is_undo: bool,
+    pub is_complete: bool,
     pub previews: Vec<MovedPreview>,
+    /// The mentions of the old slug that the rename has left unchanged.
+    pub leftovers: Exact<Vec<Location>>,
 }
 
 /// An open preview, and the one to show in its place.

@@ -13,6 +13,7 @@ mod navigation;
 mod preview;
 mod protocol;
 mod references;
+mod rename;
 
 /// A modes file with one mode that has nothing wrong with it.
 const REVIEW: &str = "

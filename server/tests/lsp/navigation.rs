@@ -1,8 +1,8 @@
-//! Definition, references, links, symbols and rename.
+//! Definition, references, links and symbols.
 
 use serde_json::{Value, json};
 
-use super::{REVIEW, TEAM};
+use super::TEAM;
 use crate::common::{Editor, LOG, QUEUE, list, texts};
 
 const A: &str = ".rooroo/tasks/ROO#A/context.md";
@@ -17,13 +17,6 @@ fn places(editor: &mut Editor, feature: &str, path: &str, needle: &str) -> Vec<S
         .iter()
         .map(|at| format!("{}:{}", editor.sandbox.path_of(at["uri"].as_str().unwrap()), line(at)))
         .collect()
-}
-
-fn rename(editor: &mut Editor, new: &str) -> Result<(), String> {
-    let answer = editor.try_request("textDocument/rename", editor.here(json!({ "newName": new })));
-    let edit = answer.map_err(|error| error["message"].as_str().unwrap().to_owned())?;
-    assert!(editor.apply(&edit));
-    Ok(())
 }
 
 #[test]
@@ -76,48 +69,4 @@ fn symbols_are_the_modes_and_the_tasks() {
     for (query, names) in [("", &["dev", "ROO#A"][..]), ("REFUND", &["ROO#A"]), ("zzz", &[])] {
         assert_eq!(texts(list(&editor.request("workspace/symbol", json!({ "query": query }))), "/name"), names);
     }
-}
-
-#[test]
-fn rename_takes_everything_along_that_is_named_after_the_mode() {
-    let skill = "---\nname: ship\ndescription: Ships.\nmodeSlugs: [dev]\n---\nShip.";
-    let more = format!(
-        "@@ {RULE}\nUse tabs.\n@@ .roo/skills-dev/ship/SKILL.md\n{skill}\n\
-         @@ .roorules-dev\n@@ .roo/rules-dev2/a.md\nNo."
-    );
-    let editor = &mut Editor::open(&format!("{TEAM}{more}"));
-    assert_eq!(editor.go_to(QUEUE, "dev").ask("prepareRename", json!({}))["placeholder"], "dev");
-    rename(editor, "123").unwrap();
-    editor.save(QUEUE);
-
-    let named: Vec<_> =
-        editor.sandbox.files().into_iter().filter(|at| at.contains("123") || at.contains("dev")).collect();
-    assert_eq!(
-        named,
-        [".roo/rules-123/style.md", ".roo/rules-dev2/a.md", ".roo/skills-123/ship/SKILL.md", ".roorules-123"]
-    );
-    assert!(editor.text(".roo/skills-123/ship/SKILL.md").contains("modeSlugs: [\"123\"]"));
-    assert!(editor.text(QUEUE).contains(r#""suggested_mode":"123""#));
-    assert_eq!(editor.text(".roo/roo-ls.yaml"), "experts: [\"123\"]\n");
-    assert!(editor.sandbox.run(&["preview", "123"]).exits(0).out.contains("Use tabs."));
-}
-
-#[test]
-fn a_renamed_default_expert_stays_an_expert() {
-    for settings in ["", "@@ .roo/roo-ls.yaml\n# Ours.", "@@ .roo/roo-ls.yaml\ntoken-budget: 900\n"] {
-        let editor = &mut Editor::open(&(REVIEW.replace("slug: review", "slug: $0rooroo-analyzer") + settings));
-        rename(editor, "sleuth").unwrap();
-        let added = editor.sandbox.run(&["queue", "add", "--mode", "sleuth", "--goal", "Look."]).exits(0).out;
-        assert!(added.starts_with("ROO#"), "{}", editor.text(".roo/roo-ls.yaml"));
-    }
-}
-
-#[test]
-fn rename_refuses_what_would_break_or_overwrite() {
-    let editor = &mut Editor::open(&format!("{REVIEW}@@ .roo/rules-review/a.md\n@@ .roo/rules-audit/a.md\n"));
-    editor.go_to(".roomodes", "review");
-    assert!(rename(editor, "my mode").unwrap_err().ends_with("did you mean `my-mode`?"));
-    assert_eq!(rename(editor, "code").unwrap_err(), "there is a mode `code` already");
-    assert!(rename(editor, "audit").unwrap_err().contains(".roo/rules-audit exists already"));
-    assert_eq!(editor.go_to(".roomodes", "Before").ask("prepareRename", json!({})), Value::Null);
 }

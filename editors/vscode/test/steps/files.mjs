@@ -64,22 +64,11 @@ export default {
     disk.cli('-C', '../studio', 'queue', 'add', '--mode=writer', '--goal=Write more');
     await ui.setExpanded(ui.pane('Tasks').locator('.pane-header'), true);
     await ui.seeRows('Tasks', /^Write more/m);
-    await ui.notification('Undo stops halfway', 'Rename Back');
+    await ui.notification('Renamed rooroo-documenter to writer', 'Rename Back');
     await seeSaved(disk, 'rooroo-documenter');
     await eventually(() => assert.equal(disk.queue('studio').at(-1).suggested_mode, 'rooroo-documenter'));
     await ui.see('.tab.active', 'rooroo-documenter.md');
-    await ui.seeNo('.tab.dirty');
-    await ui.clearNotifications();
-  },
-
-  async 'after Undo of a rename, saving is offered'({ ui, disk }) {
-    await ui.focusColumn(1, '.roomodes');
-    await rename(ui, disk, 'rooroo-idea-sparker', 'muse');
-    await ui.seeRows('Modes', /^muse/m);
-    await ui.seeNo('.tab.dirty');
-    await ui.press('Control+Z');
-    await ui.notification('only once all is saved', 'Save All');
-    await seeSaved(disk, 'rooroo-idea-sparker');
+    await ui.seeNotification('Renamed writer back to rooroo-documenter');
     await ui.seeNo('.tab.dirty');
     await ui.clearNotifications();
     await ui.closeEditors();

@@ -13,7 +13,7 @@ use tower_lsp::jsonrpc::Result;
 
 use super::file::{File, with_file};
 use super::pool::on_pool;
-use super::{actions, annotations, commands, completion, extensions, navigation, open_queue, preview};
+use super::{actions, annotations, commands, completion, extensions, navigation, open_queue, preview, rename};
 use crate::io::{Root, lock, nested};
 use crate::lsp::capabilities::ClientCapabilities;
 use crate::lsp::client::Client;
@@ -174,12 +174,12 @@ impl LanguageServer for Backend {
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
         let TextDocumentPositionParams { text_document, position } = params;
-        with_file(&self.server, &text_document.uri, move |file| navigation::prepare_rename(file, position)).await
+        with_file(&self.server, &text_document.uri, move |file| rename::prepare(file, position)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let answer = move |file: &File| navigation::rename(file, position, &params.new_name);
+        let answer = move |file: &File| rename::rename(file, position, &params.new_name);
         with_file(&self.server, &text_document.uri, answer).await
     }
 

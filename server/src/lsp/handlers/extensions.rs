@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::request::{Request, parse};
-use super::{create, modes, runs, tasks};
+use super::{create, modes, rename, runs, tasks};
 use crate::ide;
 use crate::io::lock;
 use crate::lsp::convert;
@@ -44,6 +44,7 @@ pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Valu
         "newMode" => json!(create::mode(&request()?)?),
         "newRule" => json!(create::rule(&request()?)?),
         "init" => json!(create::init(&request()?)?),
+        "finishRename" => json!(rename::finish(&request()?)?),
         "tasks" => json!(tasks::list(&request()?)),
         "experts" => json!(tasks::experts(&request()?.view.shown)),
         "changeQueue" => json!(tasks::change(&request()?)?),

@@ -14,6 +14,7 @@ mod navigation;
 mod open_queue;
 mod pool;
 mod preview;
+mod rename;
 mod request;
 mod runs;
 mod sharing;

@@ -1,14 +1,13 @@
-//! Definition, references, document links, symbols and rename.
+//! Definition, references, document links, symbols, and the edits that follow a moved file.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lsp_types::{
     DocumentLink, DocumentSymbol, DocumentSymbolResponse, FileRename, GotoDefinitionResponse, Location, Position,
-    PrepareRenameResponse, SymbolInformation, SymbolKind, WorkspaceEdit,
+    SymbolInformation, SymbolKind, WorkspaceEdit,
 };
 use serde_json::json;
-use tower_lsp::jsonrpc::{Error, Result};
 
 use super::file::{File, Kind};
 use crate::ide::symbols::{self, Symbol};
@@ -16,10 +15,8 @@ use crate::ide::{self, navigation};
 use crate::io::lock;
 use crate::lint;
 use crate::lsp::capabilities::ClientCapabilities;
-use crate::lsp::convert::{self, failure};
-use crate::lsp::edits;
-use crate::lsp::state::handle::Renaming;
 use crate::lsp::state::view::View;
+use crate::lsp::{convert, edits};
 use crate::text::Span;
 use crate::workspace::Document;
 
@@ -111,28 +108,14 @@ fn kind(kind: symbols::Kind, client: &ClientCapabilities) -> SymbolKind {
     }
 }
 
-pub fn prepare_rename(file: &File, position: Position) -> Result<Option<PrepareRenameResponse>> {
-    let found = slug_at(file, position)?;
-    Ok(found
-        .map(|(slug, span)| PrepareRenameResponse::RangeWithPlaceholder { range: file.range(span), placeholder: slug }))
-}
-
-pub fn rename(file: &File, position: Position, new: &str) -> Result<Option<WorkspaceEdit>> {
-    let Some((old, _)) = slug_at(file, position)? else { return Ok(None) };
-    let changes = ide::rename::rename(&file.view.shown, &old, new.trim()).map_err(Error::invalid_params)?;
-    let refusal =
-        || failure(format!("this editor cannot move the files that are named after `{old}`; rename them by hand"));
-    let edit = edits::workspace_edit(file.view, &file.capabilities, &changes).ok_or_else(refusal)?;
-    *lock(&file.view.handle.renaming) = Some(Renaming { from: old, to: new.trim().into(), is_undo: false });
-    Ok(Some(edit))
-}
-
 /// Returns the edits that update the references in every folder when `files` move.
 pub fn follow_moves(folders: &[Arc<View>], client: &ClientCapabilities, files: &[FileRename]) -> Option<WorkspaceEdit> {
     let mut edited = BTreeSet::new();
     let mut of_folder = |view: &View| {
         let locate = |uri: &str| Some(view.handle.root.locate(&convert::file_path(&uri.parse().ok()?)?));
-        let moves: Vec<_> = files.iter().filter_map(|at| locate(&at.old_uri).zip(locate(&at.new_uri))).collect();
+        let mut moves: Vec<_> = files.iter().filter_map(|at| locate(&at.old_uri).zip(locate(&at.new_uri))).collect();
+        // The rename of a mode has updated the references to its folders already.
+        moves.retain(|(from, to)| !lock(&view.handle.renames).iter().any(|at| at.rename.connects(from, to)));
         let mut changes = ide::moves::follow(&view.checked, &moves);
         // Nested folders may both read a file, which must be edited only once.
         changes.retain(|change| edited.insert(view.handle.root.join(view.checked.snapshot.real_path(change.path()))));
@@ -141,9 +124,4 @@ pub fn follow_moves(folders: &[Arc<View>], client: &ClientCapabilities, files: &
     let parts: Vec<_> = folders.iter().map(|view| (&**view, of_folder(view))).collect();
     let parts: Vec<_> = parts.iter().map(|(view, changes)| (*view, &changes[..])).collect();
     edits::across_folders(client, &parts).filter(|_| !edited.is_empty())
-}
-
-fn slug_at(file: &File, position: Position) -> Result<Option<(String, Span)>> {
-    let Some(document) = file.document() else { return Ok(None) };
-    ide::rename::slug_at(&file.view.shown, document, file.offset(position)).map_err(failure)
 }

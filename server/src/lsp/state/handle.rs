@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex};
 use lsp_types::Url;
 
 use super::inbox::Inbox;
+use crate::ide::rename::Rename;
 use crate::io::{self, Disk, Root};
 use crate::text::path;
 
-/// The step that a rename of a mode takes next.
-pub struct Renaming {
-    pub from: String,
-    pub to: String,
+/// A rename that was handed to the editor, which may apply it, undo it and redo it.
+pub struct TrackedRename {
+    /// The rename or its reverse, whichever leads to the slug that the mode has now.
+    pub rename: Rename,
     pub is_undo: bool,
 }
 
@@ -25,15 +26,14 @@ pub struct FolderHandle {
     pub inbox: Inbox,
     /// Locked while the files are read, so that an older snapshot never replaces a newer one.
     pub reading: Mutex<()>,
-    /// The last rename that was handed to the editor, which may apply it, and undo it.
-    pub renaming: Mutex<Option<Renaming>>,
+    pub renames: Mutex<Vec<TrackedRename>>,
 }
 
 impl FolderHandle {
     pub fn new(uri: Url, path: PathBuf) -> io::Result<Arc<Self>> {
         let root = Root::at(&path)?;
         let (disk, inbox, reading) = (Arc::new(Disk::new(root.clone())), Inbox::default(), Mutex::default());
-        Ok(Arc::new(Self { root, uri, path, disk, inbox, reading, renaming: Mutex::default() }))
+        Ok(Arc::new(Self { root, uri, path, disk, inbox, reading, renames: Mutex::default() }))
     }
 
     /// Converts a workspace path to a full path that starts with the folder's path as the client gave it.
