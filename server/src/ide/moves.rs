@@ -31,6 +31,7 @@ pub(super) fn edits(workspace: &Workspace, document: &Document, moves: &Moves) -
 #[cfg(test)]
 mod tests {
     use crate::edits::change::Plan;
+    use crate::model::front_matter::FrontMatter;
     use crate::testing::Fixture;
 
     fn after(fixture: &str, from: &str, to: &str, path: &str) -> String {
@@ -65,6 +66,39 @@ mod tests {
         let fixture = format!("@@ a/b.md\n@@ .roomodes\n{modes}");
         assert_eq!(after(&fixture, "a/b.md", "a/it's.md", ".roomodes"), modes);
         assert_eq!(after(&fixture, "a/b.md", "a/c.md", ".roomodes"), modes.replace("b.md", "c.md"));
+    }
+
+    #[test]
+    fn no_name_breaks_front_matter() {
+        for (file, value) in [
+            (".roo/skills/s/SKILL.md", "Read a/b.md first."),
+            (".roo/commands/c.md", "\"Read a/b.md\""),
+            (".roo/commands/c.md", "'Read [it](a/b.md)'"),
+            (".roo/commands/c.md", "a/b.md"),
+            (".roo/commands/c.md", "[a/b.md]"),
+        ] {
+            let fixture = format!("@@ a/b.md\n@@ {file}\n---\nname: s\ndescription: {value}\n---\nSee a/b.md");
+            for to in ["a/1: x.md", "a/\"x\".md", "a/it's.md", "a/x #1.md", "@x/b.md", "*/b.md", "a/x].md", "a/\\x"] {
+                let text = after(&fixture, "a/b.md", to, file);
+                let front = FrontMatter::parse(&text).unwrap();
+                let new = front.get("description").map(|node| node.span.text(front.span.text(&text)));
+                let encoded = value.replace("a/b.md", &crate::model::briefing::target(to));
+                assert!(front.parsed.errors.is_empty() && [Some(value), Some(&*encoded)].contains(&new), "{text}");
+                assert!(text.ends_with(to), "the body still follows the file: {text}");
+            }
+            assert_eq!(after(&fixture, "a/b.md", "a/é-2.md", file).matches("a/é-2.md").count(), 2);
+        }
+    }
+
+    #[test]
+    fn whatever_is_written_like_a_link_stays_one() {
+        let rule = ".roo/rules/r.md";
+        for text in ["See [it][r].\n[r]: PATH", "[r]: x\n[r]: PATH", "<rule>\n[it](PATH)\n</rule>", "`[it](PATH)`"] {
+            let (plain, encoded) = (text.replace("PATH", "a/b.md"), text.replace("PATH", "a/my%20b.md"));
+            assert_eq!(after(&format!("@@ a/b.md\n@@ {rule}\n{plain}"), "a/b.md", "a/my b.md", rule), encoded);
+            assert_eq!(after(&format!("@@ a/my b.md\n@@ {rule}\n{encoded}"), "a/my b.md", "a/b.md", rule), plain);
+        }
+        assert_eq!(after(&format!("@@ a/b.md\n@@ {rule}\n`a/b.md`"), "a/b.md", "a/`.md", rule), "`a/b.md`");
     }
 
     #[test]

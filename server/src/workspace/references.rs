@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Document, Workspace};
 use crate::model::briefing;
+use crate::model::front_matter::FrontMatter;
 use crate::model::modes::Mode;
 use crate::model::references::{self, FileForm, FileReference, References};
 use crate::snapshot::Role;
@@ -32,20 +33,31 @@ impl Document {
         }
     }
 
-    /// Replaces `written` with the path `to`, in the same style. `None` if that would break a string in a modes file.
+    /// Replaces `written` with the path `to`, in the same style. `None` if that could break the text around it.
     pub fn retarget(&self, reference: &FileReference, written: &str, to: &str) -> Option<Edit> {
         let (before, fragment) = reference.path.rsplit_once(written)?;
         let start = ["./", "/"].into_iter().find(|start| written.starts_with(start) && !to.starts_with("../"));
         let end = if written.ends_with('/') { "/" } else { "" };
         let path = format!("{before}{}{to}{end}{fragment}", start.unwrap_or_default());
         let path = match reference.form {
-            FileForm::Link => briefing::target(&path),
             FileForm::Mention => path.replace(' ', "\\ "),
-            FileForm::Word | FileForm::Label => path,
+            _ if reference.is_encoded => briefing::target(&path),
+            _ => path,
         };
-        let breaks_string = path.contains(['"', '\'', '\\', ':', ',', '\n']) || path.contains(" #");
-        let is_unwritable = to.is_empty() || (self.role == Role::Modes && breaks_string);
-        (!is_unwritable).then(|| Edit::replace(reference.path_span, path))
+        (!to.is_empty() && self.can_hold(reference, &path)).then(|| Edit::replace(reference.path_span, path))
+    }
+
+    /// Whether `path` can replace that of `reference` without ending a YAML string, a code span or a link's text.
+    fn can_hold(&self, reference: &FileReference, path: &str) -> bool {
+        let old = reference.path_span.text(self.text());
+        let added = || path.chars().filter(|c| !old.contains(*c));
+        let fits_yaml = added().all(|c| c.is_alphanumeric() || " /._-+()=~%@&#".contains(c))
+            && !path.starts_with(['%', '@', '&', '#', '-', '['])
+            && !path.contains(" #");
+        let breaks_markdown =
+            |c: char| c.is_control() || c == '`' || (reference.form == FileForm::Label && "[]".contains(c));
+        let is_in_front_matter = || FrontMatter::find(self.text()).is_some_and(|yaml| yaml.covers(reference.span));
+        fits_yaml || (self.role != Role::Modes && !is_in_front_matter() && !added().any(breaks_markdown))
     }
 }
 

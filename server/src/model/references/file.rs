@@ -26,6 +26,8 @@ pub struct FileReference {
     pub path_span: Span,
     /// The text of `path_span`, percent-decoded and with `/` separators. A `#` in it is usually part of a task id.
     pub path: String,
+    /// Whether the path is written like a link's target, where a space has to be `%20`.
+    pub is_encoded: bool,
     /// The first and the last line, counted from 1.
     pub lines: Option<(usize, usize)>,
     pub is_file_url: bool,
@@ -67,6 +69,7 @@ impl FileReference {
             path_span,
             path,
             lines,
+            is_encoded: true,
             is_file_url: in_url.is_some(),
             form: FileForm::Link,
             is_fenced: passage.is_fenced(link.span.start),

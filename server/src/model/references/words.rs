@@ -1,5 +1,7 @@
 //! Finds the words in a text that may name a file.
 
+use percent_encoding::percent_decode_str;
+
 use super::file::{FileForm, FileReference, split_lines};
 use super::passage::Passage;
 use crate::syntax::markdown::Link;
@@ -42,8 +44,12 @@ fn read_word(word: &str, passage: &Passage) -> Option<FileReference> {
     let is_path = is_name && (written.contains('/') || form == FileForm::Mention) && !written.contains("//");
     is_path.then(|| {
         let [span, target_span, path_span] = [word, target, written].map(|part| Span::of(part, passage.text));
-        let (path, is_fenced, passage) = (written.to_owned(), passage.is_fenced(span.start), passage.span);
-        FileReference { span, target_span, path_span, path, lines, is_file_url: false, form, is_fenced, passage }
+        // Markdown sees no link in code, in HTML or in a definition below a paragraph, but a reader does.
+        let before = &passage.text[..span.start];
+        let is_encoded = before.ends_with("](") || before.trim_end_matches([' ', '\t']).ends_with("]:");
+        let path = if is_encoded { percent_decode_str(written).decode_utf8_lossy().into() } else { written.into() };
+        let (is_file_url, is_fenced, passage) = (false, passage.is_fenced(span.start), passage.span);
+        FileReference { span, target_span, path_span, path, is_encoded, lines, is_file_url, form, is_fenced, passage }
     })
 }
 
