@@ -8,12 +8,17 @@ import { Row } from './tree';
 import { titleIn, tokens } from './ui';
 
 /** Asks for a workspace folder and returns its URI. Only folders that pass `suits` are offered, unless none does. */
-export async function pickFolder(server: Server, suits: (folder: Folder) => boolean): Promise<string | undefined> {
+export async function pickFolder(
+  server: Server,
+  suits: (folder: Folder) => boolean,
+  first?: string,
+): Promise<string | undefined> {
   const all = await server.request('roo-ls/folders', {});
   const folders = all.some(suits) ? all.filter(suits) : all;
   if (folders.length === 0) throw new Error('open a folder first');
   if (folders.length === 1) return folders[0]?.uri;
   const items = folders.map(({ name, uri }) => ({ label: name, description: vscode.Uri.parse(uri).fsPath, uri }));
+  items.sort((a, b) => Number(b.uri === first) - Number(a.uri === first));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.uri;
 }
 
@@ -24,6 +29,16 @@ export async function folderFor(server: Server, origin: unknown): Promise<string
   const active = vscode.window.activeTextEditor?.document.uri.with({ scheme: 'file', query: '' });
   if (active && vscode.workspace.getWorkspaceFolder(active)) return active.toString();
   return pickFolder(server, (folder) => folder.isConfigured);
+}
+
+/** Asks in which folder to create files, if there are several. The current one is listed first. */
+export async function pickTargetFolder(server: Server, origin: unknown): Promise<string | undefined> {
+  // A button in the view's title receives whichever row has the focus, so only a folder's own row is a choice.
+  if (origin instanceof Row && origin.contextValue === 'folder') return origin.folder;
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const current = origin instanceof Row ? vscode.Uri.parse(origin.folder) : active;
+  const first = current && vscode.workspace.getWorkspaceFolder(current)?.uri.toString();
+  return pickFolder(server, () => true, first);
 }
 
 export async function pickModeOrAll(server: Server, uri: string, title: string, placeHolder: string) {

@@ -12,6 +12,7 @@ pub mod moves;
 pub mod prompts;
 mod proposal;
 pub mod rules;
+pub mod slug;
 pub mod task;
 mod team;
 

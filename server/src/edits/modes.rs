@@ -4,18 +4,19 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::change::Change;
+use super::slug::slug_from_name;
 use super::{Creation, modes_text};
 use crate::model::modes::ModesFile;
 use crate::snapshot::Content;
 use crate::snapshot::layout::ROOMODES;
-use crate::target::fields::{self, slugify};
+use crate::target::fields;
 use crate::text::{apply_edits, is_blank, words};
 use crate::workspace::Workspace;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct NewMode {
-    name: String,
+    pub name: String,
     role_definition: Option<String>,
     when_to_use: Option<String>,
     groups: Option<Vec<String>>,
@@ -23,9 +24,9 @@ pub struct NewMode {
 
 impl NewMode {
     pub fn create(&self, workspace: &Workspace) -> Result<Creation, String> {
-        let slug = slugify(&self.name).to_lowercase();
+        let slug = slug_from_name(&self.name);
         if slug.is_empty() {
-            return Err("the name needs a Latin letter or a digit, because the mode's slug is made from it".into());
+            return Err("the name needs a letter or a digit, because the mode's slug is made from it".into());
         }
         if workspace.modes().get(&slug).is_some() {
             return Err(format!("there is a mode `{slug}` already; choose another name"));

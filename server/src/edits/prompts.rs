@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::slug::slug_from_name;
 use super::{Proposal, modes_text};
 use crate::model::command::CommandFile;
 use crate::model::placeholders;
 use crate::model::skill::SkillFile;
 use crate::snapshot::layout;
-use crate::target::fields::slugify;
 use crate::text::is_blank;
 use crate::workspace::Workspace;
 
@@ -58,9 +58,8 @@ impl NewPrompt {
         if let Some(slug) = self.mode.as_deref().filter(|slug| workspace.modes().get(slug).is_none()) {
             return Err(workspace.modes().explain_unknown(slug));
         }
-        let slug = slugify(&self.name).to_lowercase();
-        let words: Vec<&str> = slug.split('-').filter(|word| !word.is_empty()).collect();
-        if words.is_empty() { Err("the name needs a Latin letter or a digit".into()) } else { Ok(words.join("-")) }
+        let slug = slug_from_name(&self.name);
+        if slug.is_empty() { Err("the name needs a letter or a digit".into()) } else { Ok(slug) }
     }
 
     fn description(&self, placeholder: &str) -> String {

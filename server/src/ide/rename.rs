@@ -4,11 +4,12 @@ use super::mentions::{self, Mention, Subject};
 use super::{changes, moves, navigation, slug_search};
 use crate::edits::change::{Change, Plan};
 use crate::edits::moves::{Moves, moved};
+use crate::edits::slug::slug_from_name;
 use crate::lint::Location;
 use crate::model::references::ROLES;
 use crate::snapshot::{Snapshot, layout};
 use crate::syntax::{edit, yaml};
-use crate::target::fields::{is_valid_slug, slugify};
+use crate::target::fields::is_valid_slug;
 use crate::text::{Edit, Span, line_ending, path, words};
 use crate::workspace::{Document, Workspace};
 
@@ -120,7 +121,7 @@ fn with_moves(
 
 fn check_name(workspace: &Workspace, new: &str) -> Result<(), String> {
     if !is_valid_slug(new) {
-        let closest = slugify(new);
+        let closest = slug_from_name(new);
         let hint = words::did_you_mean(Some(&*closest).filter(|closest| !closest.is_empty()));
         return Err(format!(
             "`{}` is not a valid slug: only letters, digits and `-` are allowed{hint}",

@@ -32,7 +32,8 @@ fn a_new_mode_fits_the_unsaved_text() {
 
     editor.assert_refused("newMode", json!({ "name": "review" }), "`review` already");
     editor.assert_refused("newMode", json!({ "name": "Code" }), "`code` already");
-    editor.assert_refused("newMode", json!({ "name": "?!" }), "needs a Latin letter");
+    editor.assert_refused("newMode", json!({ "name": "?!" }), "needs a letter");
+    assert_eq!(editor.view("newMode", json!({ "name": "Sécurité" }))["slug"], "securite");
     editor.assert_refused("newMode", json!({ "name": "A", "groups": ["write"] }), "no group `write`");
     editor.assert_refused("newMode", json!({ "name": "A", "groups": ["read", "read"] }), "`read` is listed twice");
     editor.open_text(".roomodes", "customModes: [");

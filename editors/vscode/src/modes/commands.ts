@@ -2,11 +2,11 @@
 
 import * as vscode from 'vscode';
 
-import { folderFor, pickModeOrAll, pickFolder } from '../pick';
+import { pickFolder, pickModeOrAll, pickTargetFolder } from '../pick';
 import type { Folder, Proposal } from '../protocol';
 import type { Server } from '../server';
 import { Row, onRow } from '../tree';
-import { validationError, open, showRemarks, titleIn } from '../ui';
+import { validationError, open, showRemarks, titleIn, withoutLinks } from '../ui';
 import type { Handler } from '../ui';
 import { ModeRow } from './view';
 
@@ -23,7 +23,7 @@ export function modeCommands(server: Server): Record<string, Handler> {
 }
 
 async function newMode(server: Server, origin: unknown): Promise<void> {
-  const uri = await folderFor(server, origin);
+  const uri = await pickTargetFolder(server, origin);
   if (uri === undefined) return;
   const step = (number: number) => ({ title: `${titleIn(uri, 'New Mode')} (${number}/4)`, ignoreFocusOut: true });
 
@@ -31,7 +31,8 @@ async function newMode(server: Server, origin: unknown): Promise<void> {
     ...step(1),
     prompt: "The name in Roo's mode picker",
     placeHolder: 'Security Review',
-    validateInput: (typed) => validationError(server.request('roo-ls/newMode', { uri, name: typed })),
+    validateInput: (typed) =>
+      validate(server.request('roo-ls/newMode', { uri, name: typed }), ({ slug }) => `Its slug will be ${slug ?? ''}.`),
   });
   if (name === undefined) return;
   const roleDefinition = await vscode.window.showInputBox({
@@ -58,7 +59,7 @@ async function newMode(server: Server, origin: unknown): Promise<void> {
 }
 
 async function newRule(server: Server, origin: unknown, chosen?: ModeRow): Promise<void> {
-  const uri = await folderFor(server, origin);
+  const uri = chosen?.folder ?? (await pickTargetFolder(server, origin));
   if (uri === undefined) return;
   const audience = chosen ?? (await pickModeOrAll(server, uri, titleIn(uri, 'New Rule'), 'Who is the rule for?'));
   if (audience === undefined) return;
@@ -69,9 +70,18 @@ async function newRule(server: Server, origin: unknown, chosen?: ModeRow): Promi
     prompt: 'What is the rule about? Its file is named after this.',
     placeHolder: 'Error handling',
     ignoreFocusOut: true,
-    validateInput: (typed) => validationError(propose(typed)),
+    validateInput: (typed) => validate(propose(typed), ({ path }) => `Its file will be ${path}.`),
   });
   if (title !== undefined) await applyProposal(server, await propose(title));
+}
+
+/** Shows the server's reason for refusing a name, or else what the name turns into. */
+async function validate(
+  proposal: Promise<Proposal>,
+  describe: (proposal: Proposal) => string,
+): Promise<string | vscode.InputBoxValidationMessage> {
+  const severity = vscode.InputBoxValidationSeverity.Info;
+  return (await validationError(proposal)) ?? { message: withoutLinks(describe(await proposal)), severity };
 }
 
 async function applyProposal(server: Server, { edit, path, location }: Proposal): Promise<void> {

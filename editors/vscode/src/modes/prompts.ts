@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 
-import { folderFor, pickModeOrAll } from '../pick';
+import { pickModeOrAll, pickTargetFolder } from '../pick';
 import type { Written } from '../protocol';
 import type { Server } from '../server';
 import { validationError, open, titleIn } from '../ui';
@@ -25,13 +25,13 @@ const COMMAND = {
 export function promptCommands(server: Server): Record<string, Handler> {
   return {
     addSkill: async (origin: unknown) => {
-      const uri = await folderFor(server, origin);
+      const uri = await pickTargetFolder(server, origin);
       if (uri === undefined) return;
       const audience = await pickModeOrAll(server, uri, titleIn(uri, SKILL.title), 'Who is offered the skill?');
       if (audience) await create(server, SKILL, { uri, mode: audience.mode?.slug });
     },
     addCommand: async (origin: unknown) => {
-      const uri = await folderFor(server, origin);
+      const uri = await pickTargetFolder(server, origin);
       if (uri !== undefined) await create(server, COMMAND, { uri });
     },
   };

@@ -1,8 +1,10 @@
 // The commands that export and import a mode with its rules, in Roo's format for sharing.
 
+import os from 'node:os';
+
 import * as vscode from 'vscode';
 
-import { folderFor, pickMode } from '../pick';
+import { folderFor, pickMode, pickTargetFolder } from '../pick';
 import type { Written } from '../protocol';
 import type { Server } from '../server';
 import { messageOf, open, sentence, showRemarks, titleIn } from '../ui';
@@ -12,7 +14,7 @@ import { ModeRow } from './view';
 export function sharingCommands(server: Server): Record<string, Handler> {
   return {
     exportMode: (origin: unknown) => exportMode(server, origin),
-    importMode: (origin: unknown) => importMode(server, origin),
+    importMode: () => importMode(server),
   };
 }
 
@@ -24,13 +26,17 @@ async function exportMode(server: Server, origin: unknown): Promise<void> {
   const mode = origin instanceof ModeRow ? origin.mode : await pickMode(own, 'Export which mode?');
   if (!mode) return;
   const result = (await server.execute('roo-ls.export', { uri, mode: mode.slug })) as Written & { text: string };
-  const document = await vscode.workspace.openTextDocument({ language: 'yaml', content: result.text });
-  await vscode.window.showTextDocument(document);
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))?.uri ?? vscode.Uri.file(os.homedir());
+  const defaultUri = vscode.Uri.joinPath(folder, `${mode.slug}-export.yaml`);
+  const file = await vscode.window.showSaveDialog({ title: `Export ${mode.slug}`, saveLabel: 'Export', defaultUri });
+  if (!file) return;
+  await vscode.workspace.fs.writeFile(file, Buffer.from(result.text));
+  await vscode.window.showTextDocument(file);
   showRemarks(result.remarks);
 }
 
-async function importMode(server: Server, origin: unknown): Promise<void> {
-  const uri = await folderFor(server, origin);
+async function importMode(server: Server): Promise<void> {
+  const uri = await pickTargetFolder(server, undefined);
   if (uri === undefined) return;
   const defaultUri = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))?.uri;
   const options = { title: titleIn(uri, 'Import Mode'), openLabel: 'Import', defaultUri };

@@ -50,7 +50,20 @@ export default {
     await ui.seeRows('Tasks', /^blank\nQueue\nSay hello.*\nshop\nQueue\nStore a reason/);
     assert.deepEqual([disk.queue('blank').length, disk.queue('shop')], [1, others]);
     await screenshot('folders');
+  },
 
+  async 'Import Mode asks for the folder, although a file of another is open'({ ui, disk }) {
+    disk.write('blank/review.yaml', disk.cli('export', 'review'));
+    await ui.open('shop/.roomodes');
+    await ui.command('roo-ls: Import Mode…');
+    await ui.see('.quick-input-list .monaco-list-row.focused', /^shop/);
+    await ui.pick('Which folder?', 'blank');
+    await ui.see('.quick-input-title', 'Import Mode in blank');
+    await ui.find('.quick-input-list .monaco-list-row .label-name', 'review.yaml').click();
+    await eventually(() => assert.match(disk.read('blank/.roomodes'), /slug: review/));
+  },
+
+  async 'a folder that leaves the workspace leaves the views'({ ui, disk }) {
     disk.write('both.code-workspace', { folders: [{ path: 'blank' }] });
     await ui.seeRows('Tasks', /^Queue\nSay hello.*$/);
   },

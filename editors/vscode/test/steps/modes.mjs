@@ -42,6 +42,8 @@ export default {
     await ui.clickAction(ui.pane('Modes').locator('.pane-header'), 'New Mode');
     await ui.fill('New Mode (1/4)', 'Rooroo Planner');
     await ui.see('.quick-input-message', 'There is a mode `rooroo-planner` already');
+    await ui.fill('New Mode (1/4)', 'Sécurité');
+    await ui.see('.quick-input-message', 'Its slug will be securite.');
     await ui.enter('New Mode (1/4)', 'Review');
     await ui.enter('New Mode (2/4)', 'You review: nothing else.');
     await ui.enter('New Mode (3/4)', 'Use before a merge.');
@@ -57,6 +59,8 @@ export default {
 
   async "New Rule makes the next file of a mode's folder"({ ui, disk }) {
     await ui.clickAction(ui.row('Modes', /^review/), 'New Rule');
+    await ui.fill('New Rule for review', 'Tone');
+    await ui.see('.quick-input-message', 'Its file will be .roo/rules-review/01-tone.md');
     await ui.enter('New Rule for review', 'Tone of voice');
     await ui.seeFocusIn('01-tone-of-voice.md');
     await eventually(() =>

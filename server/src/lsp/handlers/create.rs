@@ -10,6 +10,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::request::Request;
 use crate::edits::modes::NewMode;
 use crate::edits::prompts::NewPrompt;
+use crate::edits::slug::slug_from_name;
 use crate::edits::{Creation, Proposal, rules};
 use crate::lsp::convert::{self, failure};
 use crate::lsp::edits;
@@ -22,6 +23,8 @@ use crate::workspace::Workspace;
 #[derive(Serialize)]
 pub struct ProposedEdit {
     edit: Exact<WorkspaceEdit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slug: Option<Exact<String>>,
     path: String,
     /// Where to put the cursor once the edit is applied.
     location: Exact<Location>,
@@ -37,7 +40,9 @@ pub struct WrittenFiles {
 }
 
 pub fn mode(request: &Request) -> Result<ProposedEdit> {
-    propose(request, request.params::<NewMode>()?.create(&request.view.shown).map_err(failure)?)
+    let new: NewMode = request.params()?;
+    let proposed = propose(request, new.create(&request.view.shown).map_err(failure)?)?;
+    Ok(ProposedEdit { slug: Some(Exact(slug_from_name(&new.name))), ..proposed })
 }
 
 #[derive(Deserialize)]
@@ -59,7 +64,7 @@ fn propose(request: &Request, Creation { change, content, cursor }: Creation) ->
     let edit = edits::workspace_edit(view, &request.server.capabilities(), std::slice::from_ref(&change));
     let edit = edit.ok_or_else(|| failure(format!("this editor cannot create {path} for a language server")))?;
     let location = Location::new(view.uri(path), convert::range(&content, Span::at(cursor), view.unit));
-    Ok(ProposedEdit { edit: Exact(edit), path: path.into(), location: Exact(location) })
+    Ok(ProposedEdit { edit: Exact(edit), slug: None, path: path.into(), location: Exact(location) })
 }
 
 #[derive(Deserialize)]
