@@ -10,6 +10,7 @@ import { showModes } from './modes/view';
 import { previewCommands } from './preview/commands';
 import { providePreviews } from './preview/files';
 import { Overview } from './preview/overview';
+import { addToPath } from './program';
 import { Server } from './server';
 import { showStatus } from './status';
 import { enqueueCommands } from './tasks/enqueue';
@@ -24,6 +25,7 @@ import type { Handler } from './ui';
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  addToPath(context);
   const server = (running = new Server(context));
   void server.restart();
   const teams = new Teams(server);

@@ -110,12 +110,17 @@ export class Sandbox {
     this.write(`home/turn-${this.calls + 1}`, `${text}\n`);
   }
 
-  /** Installs an extension that has the name and the settings of Zoo Code, and does nothing. */
+  /** Installs an extension with the name and the settings of Zoo Code. Its command runs `~/command`. */
   async installZoo() {
     const properties = { 'zoo-code.useAgentRules': { type: 'boolean', default: true } };
-    const manifest = { name: 'zoo-code', publisher: 'ZooCodeOrganization', version: '0.0.1', files: ['package.json'] };
-    const rest = { engines: { vscode: '^1.91.0' }, extensionKind: ['workspace'] };
-    this.write('zoo/package.json', { ...manifest, ...rest, contributes: { configuration: { properties } } });
+    const commands = [{ command: 'zoo.run', title: 'Zoo: Run Command' }];
+    const manifest = { name: 'zoo-code', publisher: 'ZooCodeOrganization', version: '0.0.1', files: ['main.js'] };
+    const host = { engines: { vscode: '^1.91.0' }, extensionKind: ['workspace'] };
+    const contributes = { configuration: { properties }, commands };
+    this.write('zoo/package.json', { ...manifest, ...host, main: 'main.js', activationEvents: [], contributes });
+    const run = `() => void require('node:child_process').exec('sh ~/command')`;
+    const register = `require('vscode').commands.registerCommand('zoo.run', ${run})`;
+    this.write('zoo/main.js', `exports.activate = () => void ${register};`);
     const lenient = { dependencies: false, allowMissingRepository: true, skipLicense: true };
     await createVSIX({ cwd: this.path('zoo'), packagePath: this.path('zoo.vsix'), ...lenient });
     this.#install(this.path('zoo.vsix'));
