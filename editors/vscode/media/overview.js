@@ -7,7 +7,7 @@ let shown;
 
 function draw(html) {
   const page = new DOMParser().parseFromString(html, 'text/html');
-  const opened = new Set(all('details[open]').map(nameOf));
+  const opened = new Set(editor.getState()?.opened);
   document.getElementById('own').textContent = page.querySelector('style').textContent;
   document.body.replaceChildren(...page.body.childNodes);
   for (const details of all('details')) details.open = opened.has(nameOf(details)) || all('details').length === 1;
@@ -24,11 +24,18 @@ function follow(event) {
   if (anchor) document.getElementById(anchor.hash.slice(1)).closest('details').open = true;
 }
 
-window.addEventListener('message', ({ data: { html, problem } }) => {
+/** VS Code keeps this state across a reload of the window. */
+function remember(values) {
+  editor.setState({ ...editor.getState(), ...values });
+}
+
+window.addEventListener('message', ({ data: { html, problem, subject } }) => {
+  remember({ subject });
   if (html === undefined) document.body.textContent = problem;
   else if (html !== shown) draw(html);
   shown = html;
 });
+document.addEventListener('toggle', () => remember({ opened: all('details[open]').map(nameOf) }), { capture: true });
 document.addEventListener('click', follow, { capture: true });
 document.addEventListener('keydown', (event) => event.key === 'Enter' && follow(event));
 editor.postMessage({ kind: 'ready' });

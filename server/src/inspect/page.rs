@@ -106,7 +106,8 @@ fn row(inspection: &Inspection<'_>, index: usize, max_tokens: usize) -> String {
     });
     let over = if inspection.tokens.yours > inspection.tokens.budget { " over\" title=\"Over its budget" } else { "" };
     format!(
-        "<div class=\"row\" id=\"r{index}\"><a href=\"#m{index}\">{}<small>{}</small></a><span class=\"bar\">{}</span>\
+        "<div class=\"row\" id=\"r{index}\"><a href=\"#m{index}\">{}<small>{}</small></a>\
+         <a class=\"bar\" href=\"#m{index}\" tabindex=\"-1\">{}</a>\
          <span class=\"n{over}\">{}</span><span class=\"n\">{}</span><span class=\"may\">{}</span></div>\n",
         text(&excerpt(inspection.name, 80)),
         text(inspection.mode),

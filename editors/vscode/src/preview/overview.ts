@@ -8,10 +8,18 @@ import { fileIn, messageOf, open, showingErrors, sentence, titleIn } from '../ui
 /** The page has loaded, or the user has clicked on a source. */
 type Message = { kind: 'ready' } | { kind: 'open'; path: string; line: number };
 
+/** What the Overview shows. The page stores it, so that it can be restored after a reload of the window. */
+interface Subject {
+  uri: string;
+  mode?: string;
+}
+
+const VIEW_TYPE = 'roo-ls.overview';
+
 export class Overview implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private panel?: vscode.WebviewPanel;
-  private subject = { uri: '', mode: undefined as string | undefined };
+  private subject: Subject = { uri: '' };
   private updates = 0;
 
   constructor(
@@ -20,6 +28,7 @@ export class Overview implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       server.onDidChange(this.update.bind(this)),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel: this.restore.bind(this) }),
       server.onDidRename(({ folder, from, to }) => {
         if (this.panel && this.subject.uri === folder && this.subject.mode === from) this.setSubject(folder, to);
         return this.update();
@@ -33,14 +42,14 @@ export class Overview implements vscode.Disposable {
     const holds = (folder: string) => `${vscode.Uri.parse(uri).path}/`.startsWith(`${vscode.Uri.parse(folder).path}/`);
     const [innermost = uri] = folders.filter(holds).sort((a, b) => b.length - a.length);
     this.panel?.reveal();
-    this.panel ??= this.create();
+    if (!this.panel) this.create();
     this.setSubject(innermost, mode);
     await this.update();
   }
 
   dispose(): void {
+    // The panel stays open, so that VS Code restores it after a reload.
     this.subscriptions.dispose();
-    this.panel?.dispose();
   }
 
   private setSubject(uri: string, mode?: string): void {
@@ -48,23 +57,40 @@ export class Overview implements vscode.Disposable {
     if (this.panel) this.panel.title = titleIn(uri, mode === undefined ? 'Overview' : `Overview of ${mode}`);
   }
 
-  private create(): vscode.WebviewPanel {
-    const media = vscode.Uri.joinPath(this.extension, 'media');
+  private create(): void {
     const column = vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    const options = { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true };
-    const panel = vscode.window.createWebviewPanel('roo-ls.overview', 'Overview', column, {
-      ...options,
-      localResourceRoots: [media],
-    });
+    const options = { enableFindWidget: true, retainContextWhenHidden: true };
+    this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, 'Overview', column, options));
+  }
+
+  /** VS Code restores a hidden tab only when it is shown, and the user may have opened another Overview by then. */
+  private restore(panel: vscode.WebviewPanel, state?: { subject?: Subject }): Promise<void> {
+    if (state?.subject) {
+      this.panel?.dispose();
+      this.attach(panel);
+      this.setSubject(state.subject.uri, state.subject.mode);
+    } else {
+      panel.dispose();
+    }
+    // The page loads only after this has returned, and then asks for its content.
+    return Promise.resolve();
+  }
+
+  private attach(panel: vscode.WebviewPanel): void {
+    const media = vscode.Uri.joinPath(this.extension, 'media');
     const { webview } = panel;
+    webview.options = { enableScripts: true, localResourceRoots: [media] };
     const source = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(media, name)).toString();
-    const policy = `default-src 'none'; style-src 'unsafe-inline' ${webview.cspSource}; script-src ${webview.cspSource}`;
+    const own = webview.cspSource;
+    const policy = `default-src 'none'; style-src 'unsafe-inline' ${own}; script-src ${own}`;
     webview.html = `<!DOCTYPE html><html lang="en"><head><meta http-equiv="Content-Security-Policy" content="${policy}">
       <style id="own"></style><link rel="stylesheet" href="${source('overview.css')}">
       <script type="module" src="${source('overview.js')}"></script></head><body></body></html>`;
     webview.onDidReceiveMessage(showingErrors(this.receive.bind(this)));
-    panel.onDidDispose(() => (this.panel = undefined));
-    return panel;
+    panel.onDidDispose(() => {
+      if (this.panel === panel) this.panel = undefined;
+    });
+    this.panel = panel;
   }
 
   private async receive(message: Message): Promise<void> {
@@ -81,6 +107,7 @@ export class Overview implements vscode.Disposable {
     const page = await this.server
       .request('roo-ls/inspect', { ...this.subject, html: true })
       .catch((error: unknown) => ({ problem: sentence(messageOf(error)) }));
-    if (own === this.updates) await (this.panel as vscode.WebviewPanel | undefined)?.webview.postMessage(page);
+    if (own !== this.updates) return;
+    await (this.panel as vscode.WebviewPanel | undefined)?.webview.postMessage({ ...page, subject: this.subject });
   }
 }

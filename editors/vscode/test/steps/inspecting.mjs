@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 
 import { eventually } from '../eventually.mjs';
 import { screenshotEachTheme } from '../themes.mjs';
@@ -7,6 +8,8 @@ const EDITOR = '.editor-instance .view-lines';
 const PREVIEW = '.monaco-editor[data-uri^="roo-preview:"] .view-lines';
 const ZOO_MODES = 'data/User/globalStorage/zoocodeorganization.zoo-code/settings/custom_modes.yaml';
 const ROO_MODES = 'home/.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/custom_modes.yaml';
+
+const EXPORT = 'rooroo-analyzer-export.yaml';
 
 const modesFile = (slug) => `customModes:\n  - { slug: ${slug}, name: Mine, roleDefinition: You help., groups: [] }\n`;
 
@@ -70,6 +73,48 @@ export default {
     await ui.closeEditors();
   },
 
+  async 'beside an editor, the Overview breaks no number and its bars lead to their modes'({ ui, screenshot }) {
+    await ui.open('.roomodes');
+    await ui.command('roo-ls: Show Overview');
+    const row = ui.overview.locator('.row', { hasText: 'rooroo-planner' });
+    await row.locator('.bar i').first().click();
+    const details = ui.overview.locator('details[open]', { has: ui.overview.getByText(/^rooroo-planner ·/) });
+    await details.locator('td .n').first().waitFor();
+    const countLines = (element) => {
+      const range = element.ownerDocument.createRange();
+      range.selectNodeContents(element);
+      return range.getClientRects().length;
+    };
+    for (const number of await details.locator('td .n').all()) assert.equal(await number.evaluate(countLines), 1);
+    await screenshot('overview-beside-an-editor');
+  },
+
+  async 'the Overview is back after a reload, with the same mode open, and still follows the files'({ ui, disk }) {
+    await Promise.all([ui.page.waitForEvent('load'), ui.command('Developer: Reload Window')]);
+    disk.write('studio/.roo/rules-rooroo-planner/09-reloaded.md', 'Plan twice.\n');
+    await ui.overview.locator('details[open] [data-path$="09-reloaded.md"]').waitFor();
+    await ui.closeEditors();
+    await ui.setExpanded(ui.row('Modes', /^rooroo-developer/), true);
+  },
+
+  async 'the bundled program is on the PATH of terminals and of the commands of an agent'({ ui, disk }) {
+    disk.write('home/command', 'echo "$(roo-ls --version) $PATH" >~/seen\n');
+    const seeProgram = async () => {
+      await eventually(() => assert.match(disk.read('home/seen'), /^roo-ls \d.*\n/));
+      assert.ok(disk.read('home/seen').includes(`:${path.dirname(disk.bundled)}`));
+      disk.delete('home/seen');
+    };
+    await ui.command('Zoo: Run Command');
+    await seeProgram();
+    await ui.command('Terminal: Create New Terminal');
+    await ui.seeText('.terminal-wrapper.active .xterm-rows', /[$#%] /);
+    await ui.see('.xterm.focus');
+    await ui.page.keyboard.type('sh ~/command\n');
+    await seeProgram();
+    await ui.command('Terminal: Kill All Terminals');
+    await ui.seeNo('.terminal-wrapper.active');
+  },
+
   async "a mode's lens opens its part of the Overview, and its preview the whole prompt"({ ui, screenshot }) {
     await ui.open('.roomodes');
     await ui.find('.codelens-decoration a', 'Inspect').click();
@@ -118,11 +163,14 @@ export default {
   async 'a mode is exported, and an import asks before it overwrites'({ ui, disk }) {
     const exported = disk.cli('-C', '../studio', 'export', 'rooroo-analyzer');
     await ui.contextMenu(ui.row('Modes', /^rooroo-analyzer/), 'Export Mode');
-    await ui.seeText(EDITOR, /slug: rooroo-analyzer/);
-    await ui.see('.monaco-editor.focused[data-uri^="untitled:"]');
-    await ui.seeWholeText(exported);
-    await ui.command('View: Revert and Close Editor');
-    await ui.seeNo('.tab');
+    await ui.see('.quick-input-title', 'Export rooroo-analyzer');
+    await eventually(async () => {
+      assert.equal(await ui.find('.quick-input-box input').inputValue(), disk.path(`studio/${EXPORT}`));
+    });
+    await ui.press('Enter');
+    await ui.seeFocusIn(EXPORT);
+    assert.equal(disk.read(`studio/${EXPORT}`), exported);
+    await ui.closeEditors();
 
     disk.write('studio/shared.yaml', exported.replace('Count twice.', 'Count thrice.'));
     await ui.command('roo-ls: Import Mode…');
