@@ -203,7 +203,10 @@ export class Sandbox {
 
   /** Keeps out the user's own rules and keys, and the extension gallery. */
   #environment() {
-    return { PATH: process.env.PATH, HOME: this.path('home'), PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
+    // The stand-in for roo keeps its notes in the home folder, and the tests look for its process by id.
+    const runner = { ROO_LS_SANDBOX: 'off' };
+    const codeServer = { PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
+    return { PATH: process.env.PATH, HOME: this.path('home'), ...codeServer, ...runner };
   }
 
   #fill() {
