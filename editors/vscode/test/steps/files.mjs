@@ -79,6 +79,8 @@ export default {
     const code = disk.read(SOURCE).split('\n').slice(first - 1, first + 3).join('\n');
     const briefing = `studio/${disk.queue('studio').at(-1).context_file_path}`;
     disk.write(briefing, `# Goal\n\nExplain this:\n\n\`\`\`python\n${code}\n\`\`\`\n`);
+    // Only the rows that fit into the view are in the page.
+    await ui.setExpanded(ui.pane('Modes').locator('.pane-header'), false);
     await ui.row('Tasks', 'Write more').click();
     await ui.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
     await ui.focusColumn(1, 'context.md');

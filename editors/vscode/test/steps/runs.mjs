@@ -133,6 +133,11 @@ export default {
     await ui.see('.monaco-dialog-box');
     await tools.screenshot('consent');
     await ui.dialog(/have changed.*verify: echo 2 tests fail; false\s+setup: echo ready/s, 'Start');
+    // The last runner was killed, so this one cannot tell who has changed the settings since, and stops once.
+    await ui.seeText(TERMINAL, /No agent starts/);
+    await ui.seeNo('[id="status.runningTasks"]');
+    await seeNoRunner(ui);
+    await ui.clickAction(header(ui), 'Run Next Task');
     await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · verification failed · at least \$0.50/);
     await ui.seeNo('[id="status.runningTasks"]');
     await ui.command('View: Toggle Panel Visibility');
