@@ -7,6 +7,7 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]
 
 - id: roo-ls-system
   name: roo-ls
@@ -15,3 +16,4 @@
   language: system
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]

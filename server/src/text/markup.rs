@@ -17,9 +17,10 @@ pub fn backslash_escaped(text: &str, special: &str) -> String {
     text.chars().map(|c| if special.contains(c) { format!("\\{c}") } else { c.to_string() }).collect()
 }
 
-/// Formats `text` as a Markdown code span, which also reads well in a terminal.
+/// Formats `text` as a Markdown code span, which also reads well in a terminal. Markdown has no empty span, so an
+/// empty text is shown as two quotes.
 pub fn code(text: &str) -> String {
-    let text = safe::line(text);
+    let text = safe::line(if text.is_empty() { "\"\"" } else { text });
     let fence = fence_for(&text, 1);
     let gap = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{gap}{}{gap}{fence}", &text[..text.floor_char_boundary(4 * MAX_CHARS)])
@@ -85,5 +86,11 @@ mod tests {
                 assert_eq!(super::stripped(&markdown), text, "{markdown}");
             }
         }
+    }
+
+    #[test]
+    fn an_empty_span_does_not_pair_with_the_next() {
+        let markdown = format!("{} to {}", super::code(""), super::code("[a](b) `c`"));
+        assert_eq!(super::stripped(&markdown), "\"\" to [a](b) `c`");
     }
 }

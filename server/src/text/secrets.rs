@@ -72,6 +72,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     }
     let mut found: Vec<Secret> = long_words(text).filter_map(|span| classify(text, span)).collect();
     found.extend(private_keys(text).chain(url_passwords(text)).chain(environment_values(text)));
+    found.extend(urls(text).filter(|url| is_endpoint(text, url)).flat_map(|url| path_tokens(text, url)));
     found.sort_by_key(|secret| (secret.span.start, std::cmp::Reverse(secret.span.end)));
     found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     found
@@ -79,9 +80,12 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 /// Replaces each byte of every credential with `*`, so that offsets and line numbers do not change.
 pub fn mask(text: &str) -> Cow<'_, str> {
+    masked_at(text, find(text))
+}
+
+fn masked_at(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     let stars = |span: Span| span.text(text).bytes().map(|b| if b == b'\n' || b == b'\r' { b as char } else { '*' });
-    let edits: Vec<Edit> =
-        find(text).iter().map(|s| Edit::replace(s.span, stars(s.span).collect::<String>())).collect();
+    let edits: Vec<Edit> = secrets.iter().map(|s| Edit::replace(s.span, stars(s.span).collect::<String>())).collect();
     if edits.is_empty() { text.into() } else { apply_edits(text, &edits).into() }
 }
 
@@ -102,9 +106,11 @@ fn is_credential_name(name: &str) -> bool {
     NAMES.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Like [`mask`], but also masks the value in `name=value` or `Name: value` if the name is that of a credential.
+/// Like [`mask`], but also masks a token in the path of any URL, and the value in `name=value` or `Name: value` if the
+/// name is that of a credential.
 fn mask_named(text: &str) -> String {
     let masked = mask(text);
+    let masked = masked_at(&masked, urls(&masked).flat_map(|url| path_tokens(&masked, url)).collect());
     let pairs = masked.split_inclusive(['?', '&']).map(|pair| match pair.split_once(['=', ':']) {
         Some((name, value)) if is_credential_name(name) && !value.contains("${") => {
             format!("{}***{}", &pair[..=name.len()], &value[value.trim_end_matches(['?', '&']).len()..])
@@ -232,6 +238,33 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
     })
 }
 
+/// Each URL in `text`, from its host to the end of its path. A URL inside another one ends that.
+fn urls(text: &str) -> impl Iterator<Item = &str> {
+    text.split("://")
+        .skip(1)
+        .filter_map(|rest| rest.split(|c: char| c.is_whitespace() || "\"'`?#<>()".contains(c)).next())
+}
+
+/// Whether `url` is that of an MCP server or a webhook. Other URLs are full of ids that only look like tokens.
+fn is_endpoint(text: &str, url: &str) -> bool {
+    let (host, path) = url.split_once('/').unwrap_or_default();
+    let before =
+        text[..Span::of(url, text).start].trim_end_matches(|c: char| c.is_ascii_alphabetic() || ":/".contains(c));
+    let is_url_key = before.strip_suffix('"').is_some_and(|key| key.trim_end().ends_with("\"url\":"));
+    is_url_key
+        || ["mcp", "hook"].iter().any(|word| host.contains(word))
+        || path.split('/').any(|name| ["mcp", "sse", "webhooks"].contains(&name))
+}
+
+/// The segments of the path of `url` that look generated. The id of a commit is not a token.
+fn path_tokens(text: &str, url: &str) -> impl Iterator<Item = Secret> {
+    let is_commit = |name: &str| name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_token = move |name: &&str| {
+        !name.contains(['$', '{']) && !is_commit(name) && long_words(name).any(|word| looks_random(word.text(name)))
+    };
+    url.split('/').skip(1).filter(is_token).map(|name| Secret { span: Span::of(name, text), kind: "a key or token" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -248,6 +281,8 @@ mod tests {
             "[\"--api-key\",\n  \"@\"]",
             "Authorization: Bearer @.@",
             "https://example.com/mcp?token=@&x=1",
+            "https://mcp.example.com/api/s/@==/v1",
+            "{\"url\": \"https://example.com/@\"}",
             "postgres://app:@\u{40}db/app",
             "-----BEGIN RSA PRIVATE KEY-----\n@@\n@\n-----END RSA PRIVATE KEY-----",
         ] {
@@ -270,8 +305,16 @@ mod tests {
             "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b.",
             "postgres://user:password@localhost/db",
             "key: ROO#TASK_20260105090000_A1B2",
+            "https://github.com/a/mcp/blob/3f786850e387550fdab836ed7e6dc881de23001b/README.md",
         ] {
             assert_eq!(find(text), [], "{text}");
         }
+    }
+
+    #[test]
+    fn an_id_in_any_url_is_masked_only_among_arguments() {
+        let url = format!("https://example.com/d/{RANDOM}/edit");
+        assert_eq!(find(&url), []);
+        assert_eq!(mask_arguments([&*url].into_iter()), [url.replace(RANDOM, &"*".repeat(RANDOM.len()))]);
     }
 }
