@@ -13,6 +13,11 @@ token-budget: 20000
 # Modes that are defined outside this repository, such as global ones.
 # known-modes: [my-global-mode]
 
+# What must always hold. A check fails if it does not.
+# require:
+#   ask: { groups: [read, mcp] }
+#   "*": { gets: [.roo/rules/01-project.md] }
+
 # The command that has to pass before a task counts as done, and the budget of one run in dollars.
 # agent:
 #   verify: npm test

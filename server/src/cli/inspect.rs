@@ -21,9 +21,9 @@ pub struct Arguments {
     /// The mode's slug; without it, all modes are compared
     mode: Option<String>,
 
-    /// Also show modes, skills, commands and servers that are linked from outside the workspace
-    #[arg(long)]
-    outside: bool,
+    /// Put ~/.roo and the global modes and servers on the HTML page too
+    #[arg(long, conflicts_with = "no_home")]
+    home: bool,
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -43,9 +43,11 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> CommandResult {
-    let mut workspace = arguments.roo.open()?;
+    let roo = &arguments.roo;
+    let mut workspace =
+        if arguments.format == Format::Html { roo.open_shareable(arguments.home)? } else { roo.open()? };
     context::warn_of_unsearched(&workspace);
-    if !arguments.outside {
+    if !roo.outside {
         workspace = without_outside_text(workspace);
     }
     let inspector = Inspector::new(&workspace);

@@ -80,6 +80,8 @@ enum Command {
     Init(scaffold::Init),
     /// Move .roorules* and .clinerules* into .roo/rules*/
     Migrate(scaffold::Migrate),
+    /// Update .roomodes from .roo/modes
+    Sync(scaffold::Sync),
     /// Add the modes and rules of an export to this workspace
     Import(scaffold::Import),
     /// Print a mode with its rules, in Roo's format for sharing
@@ -140,6 +142,7 @@ fn dispatch(arguments: Arguments) -> CommandResult {
         Command::Rule(arguments) => rule::run(&arguments),
         Command::Init(arguments) => scaffold::init(&arguments),
         Command::Migrate(arguments) => scaffold::migrate(&arguments),
+        Command::Sync(arguments) => scaffold::sync(&arguments),
         Command::Import(arguments) => scaffold::import(&arguments),
         Command::Export(arguments) => scaffold::export(&arguments),
         Command::Tasks(command) => tasks::run(command),

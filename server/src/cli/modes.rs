@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, Format};
@@ -30,10 +31,6 @@ pub struct Arguments {
     #[arg(long, value_name = "TOOL")]
     can_use: Option<String>,
 
-    /// Also list the modes of a file that is linked from outside the workspace
-    #[arg(long)]
-    outside: bool,
-
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -45,9 +42,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> CommandResult {
     // Files outside the workspace count towards tokens and permissions, but their text needs `--outside`.
     let workspace = arguments.roo.open()?;
-    let is_shown = |mode: &&Mode| arguments.outside || !is_from_outside(&workspace, mode);
+    let is_shown = |mode: &&Mode| arguments.roo.outside || !is_from_outside(&workspace, mode);
+    let is_question = arguments.can_edit.is_some() || arguments.can_use.is_some();
+    let versions = |mode| [Some(mode), workspace.hidden_version(mode).filter(|_| is_question)];
     let (mut modes, hidden): (Vec<&Mode>, Vec<_>) =
-        workspace.modes().all.iter().map(|mode| &**mode).partition(is_shown);
+        workspace.modes().all.iter().flat_map(|mode| versions(mode)).flatten().partition(is_shown);
     if !hidden.is_empty() {
         let count = words::count(hidden.len(), "mode");
         output::warning(&format!("a link out of the workspace leads to {count}, which only `--outside` lists"));
@@ -74,11 +73,19 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         stopped.extend(remove_stopped(&mut modes, reasons));
         remarks.extend(tool.remark());
     }
+    // A mode is listed if either of its versions may.
+    modes.dedup_by_key(|mode| &*mode.slug);
+    let mut answered: FxHashSet<&str> = modes.iter().map(|mode| &*mode.slug).collect();
+    for (mode, why) in stopped.iter().filter(|(mode, _)| answered.contains(&*mode.slug)) {
+        let place = workspace.definition_of(mode).map_or("the built-in modes", |(path, _)| path);
+        remarks.push(format!("The version of `{}` in {place} may not: {why}.", mode.slug));
+    }
+    stopped.retain(|(mode, _)| answered.insert(&mode.slug));
 
     if arguments.format == Format::Json {
         let mut listing = json!({});
         listing["modes"] = modes.iter().map(|mode| as_json(&workspace, mode)).collect();
-        if arguments.can_edit.is_some() || arguments.can_use.is_some() {
+        if is_question {
             listing["stopped"] =
                 stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();
             listing["needsApproval"] = protection.is_some().into();
@@ -124,21 +131,16 @@ fn remove_stopped<'a>(
     stopped
 }
 
-fn origin<'a>(workspace: &Workspace, mode: &'a Mode) -> Option<(&'a str, usize)> {
-    let site = mode.site.as_ref()?;
-    Some((&site.path, site.line(workspace.snapshot.content(&site.path)?)))
-}
-
 fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
-    let mut fields = mode.to_json();
-    let (path, line) = origin(workspace, mode).unzip();
+    let (mut fields, designed) = (mode.to_json(), workspace.modes().get(&mode.slug).unwrap_or(mode));
+    let (path, line) = workspace.definition_of(mode).unzip();
     fields.extend([
         ("source".to_owned(), json!(mode.source.name())),
         ("path".to_owned(), json!(path)),
         ("line".to_owned(), json!(line)),
         ("tokens".to_owned(), json!(workspace.prompt(mode).tokens())),
         ("listing".to_owned(), json!(mode.listing())),
-        ("synced".to_owned(), json!(!workspace.modes().is_out_of_sync(mode))),
+        ("synced".to_owned(), json!(!workspace.modes().is_out_of_sync(designed))),
     ]);
     fields.into()
 }
@@ -146,7 +148,7 @@ fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
 fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
     let mut table = Table::new(&["MODE", "FROM", ">TOKENS (EST.)", "GROUPS"]);
     for mode in modes {
-        let from = match origin(workspace, mode) {
+        let from = match workspace.definition_of(mode) {
             Some((path, line)) if !workspace.snapshot.is_in_home(path) => format!("{path}:{line}"),
             _ => mode.source.name().to_owned(),
         };
@@ -157,8 +159,8 @@ fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
     for (row, mode) in rows.zip(modes) {
         page.line(row);
         if workspace.modes().is_out_of_sync(mode) {
-            let effect =
-                if workspace.modes().released(&mode.slug).is_some() { "sees it differently" } else { "misses it" };
+            let differently = |seen: &Mode| format!("sees it differently, with the groups {}", seen.groups_summary());
+            let effect = workspace.hidden_version(mode).map_or("misses it".into(), differently);
             let mark = format!("  only in .roo/modes: {} reads .roomodes, and {effect}", workspace.target());
             page.styled_line(anstyle::AnsiColor::Yellow.on_default(), mark);
         }

@@ -44,16 +44,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> CommandResult {
-    let mut workspace = arguments.roo.open()?;
-    let program = workspace.target();
-    for link in workspace.snapshot.links_out() {
+    let roo = &arguments.roo;
+    let mut workspace = if roo.no_home { roo.open_shareable(false)? } else { roo.open()? };
+    let (program, outside) = (workspace.target(), workspace.options.outside);
+    for link in workspace.snapshot.links_out().filter(|_| outside) {
         output::note(&format!("{link} leads out of the workspace; {program} follows it, and so does this preview"));
     }
     context::warn_of_unsearched(&workspace);
     if arguments.explain && !workspace.options.subfolder_rules {
         // Subfolder rules are not sent, but `--explain` should list them as skipped.
         let (home, target) = (workspace.options.home.then(Home::find), workspace.options.target);
-        let scope = Scope { home, target, subfolders: Search::Inside, outside: true, ..Scope::default() };
+        let scope = Scope { home, target, subfolders: Search::Inside, outside, ..Scope::default() };
         workspace = workspace.with_snapshot(crate::io::load(&context::root()?, &scope, None));
     }
     let modes = workspace.modes();

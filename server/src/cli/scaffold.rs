@@ -1,10 +1,11 @@
-//! `roo-ls init`, `migrate`, `import` and `export`.
+//! `roo-ls init`, `migrate`, `sync`, `import` and `export`.
 
 use std::path::PathBuf;
 
 use super::{CommandResult, Exit, context, output};
 use crate::edits::{self, Proposal};
 use crate::io::{self, Root};
+use crate::lint::baseline;
 use crate::prompt::Options;
 use crate::snapshot::layout;
 use crate::text::Page;
@@ -24,6 +25,10 @@ pub struct Migrate {
     #[arg(long)]
     modes: bool,
 
+    /// With --modes: write one file for each mode
+    #[arg(long, requires = "modes")]
+    split: bool,
+
     /// Also rewrite a JSON modes file as YAML
     #[arg(long)]
     yaml: bool,
@@ -39,6 +44,14 @@ pub struct Migrate {
     /// Also move files that are shadowed only by your own ~/.roo
     #[arg(long)]
     no_home: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roo-ls sync\n  roo-ls sync --dry-run")]
+pub struct Sync {
+    /// Say what would be done, and change nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 #[derive(clap::Args)]
@@ -82,7 +95,7 @@ pub fn init(arguments: &Init) -> CommandResult {
 pub fn migrate(arguments: &Migrate) -> CommandResult {
     let root = context::root()?;
     let workspace = context::open(&root, !arguments.no_home, Options { outside: true, ..Options::default() })?;
-    let options = edits::MigrateOptions { modes: arguments.modes, yaml: arguments.yaml };
+    let options = edits::MigrateOptions { modes: arguments.modes, split: arguments.split, yaml: arguments.yaml };
     let mut proposal = edits::migrate(&workspace, options)?;
     if arguments.cursor {
         let (rules, errors) = io::cursor::rules(&root);
@@ -92,7 +105,16 @@ pub fn migrate(arguments: &Migrate) -> CommandResult {
         proposal.remarks.extend(errors.into_iter().map(|error| error.to_string()));
         edits::cursor::copy(&workspace, &rules, &mut proposal)?;
     }
+    if let Some(change) = baseline::carry_over(&workspace, &proposal.plan)? {
+        proposal.plan.apply(&change);
+    }
     apply_and_print(&root, &proposal, arguments.dry_run)
+}
+
+pub fn sync(arguments: &Sync) -> CommandResult {
+    let root = context::root()?;
+    let workspace = context::open(&root, false, Options::default())?;
+    apply_and_print(&root, &edits::sync::sync(&workspace)?, arguments.dry_run)
 }
 
 pub fn import(arguments: &Import) -> CommandResult {

@@ -1,7 +1,9 @@
 //! Migrates single rule files to rules folders, `.roomodes` to `.roo/modes`, and JSON modes files to YAML.
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::sync::require_loads;
 use super::{Proposal, rules};
 use crate::edits::change::Change;
 use crate::edits::modes_text;
@@ -16,6 +18,8 @@ use crate::workspace::Workspace;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MigrateOptions {
     pub modes: bool,
+    /// Whether `.roo/modes` becomes a folder with a file for each mode.
+    pub split: bool,
     pub yaml: bool,
 }
 
@@ -43,7 +47,7 @@ pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposa
         rewrite_as_yaml(workspace, &mut proposal)?;
     }
     if options.modes {
-        copy_modes(workspace, &mut proposal)?;
+        copy_modes(workspace, options.split, &mut proposal)?;
     }
     Ok(proposal)
 }
@@ -58,10 +62,6 @@ fn move_rules(workspace: &Workspace, mode: Option<&str>, proposal: &mut Proposal
     rules::move_in(workspace, mode, None).iter().try_for_each(|change| proposal.add(workspace, change))
 }
 
-fn refusal(file: &ModesFile) -> String {
-    format!("Roo refuses {}, so nothing was changed; fix it first (`roo-ls --check` says how)", file.path)
-}
-
 fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
     for file in workspace
         .modes()
@@ -69,7 +69,8 @@ fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(),
         .iter()
         .filter(|file| modes_text::is_json(file) && !workspace.snapshot.is_in_home(&file.path))
     {
-        let root = file.parsed.root.as_ref().filter(|_| file.loads()).ok_or_else(|| refusal(file))?;
+        require_loads(file)?;
+        let Some(root) = &file.parsed.root else { continue };
         // Convert the parsed tree and not the loaded modes, so that keys which Roo ignores are kept.
         let text = modes_text::document(&root.to_json()).replace('\n', crate::text::line_ending(file.text()));
         let modes = |file: &ModesFile| file.modes.iter().map(|mode| mode.to_json().into()).collect::<Vec<Value>>();
@@ -85,21 +86,34 @@ fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(),
     Ok(())
 }
 
-fn copy_modes(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
-    match (workspace.modes().file(layout::ROOMODES), proposal.plan.snapshot.content(layout::ROOMODES).cloned()) {
-        _ if workspace.is_taken(layout::MODES) => proposal.remarks.push("left .roo/modes, which exists already".into()),
-        (Some(file), _) if !file.loads() => return Err(refusal(file)),
-        (_, Some(content)) => {
-            if let Some(found) = content.misencoding() {
-                return Err(format!("cannot copy .roomodes: it {}; save it as UTF-8 first", found.describe()));
-            }
-            proposal.create(workspace, layout::MODES, &content.text)?;
-            proposal.remarks.push(
-                "keep .roomodes: released Roo reads only that, and `roo-ls --check` reports when the two differ".into(),
-            );
-        }
-        _ => proposal.remarks.push("there is no .roomodes to copy".into()),
+fn copy_modes(workspace: &Workspace, split: bool, proposal: &mut Proposal) -> Result<(), String> {
+    if workspace.is_taken(layout::MODES) {
+        proposal
+            .remarks
+            .push("left .roo/modes, which exists already; to start over, run `roo-ls sync` and remove it".into());
+        return Ok(());
     }
+    let Some(content) = proposal.plan.snapshot.content(layout::ROOMODES) else {
+        proposal.remarks.push("there is no .roomodes to copy".into());
+        return Ok(());
+    };
+    let file = ModesFile::read(layout::ROOMODES, content).for_target(workspace.target());
+    require_loads(&file)?;
+    if let Some(found) = content.misencoding() {
+        return Err(format!("cannot copy .roomodes: it {}; save it as UTF-8 first", found.describe()));
+    }
+    if split {
+        let mut taken = FxHashMap::<String, usize>::default();
+        for (mode, text) in file.modes.iter().zip(modes_text::split(&file)) {
+            // Slugs can differ in letter case alone, and on many disks file names cannot.
+            let count = taken.entry(mode.slug.to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+            let number = if *count > 1 { format!("_{count}") } else { String::new() };
+            proposal.create(workspace, &format!("{}/{}{number}.yaml", layout::MODES, mode.slug), &text)?;
+        }
+    } else {
+        proposal.create(workspace, layout::MODES, file.text())?;
+    }
+    proposal.remarks.push("keep .roomodes, since Roo reads only that; `roo-ls sync` updates it after an edit".into());
     Ok(())
 }
 
@@ -118,7 +132,10 @@ mod tests {
     fn nothing_is_lost_on_the_way_to_yaml() {
         let json = br#"{"customModes": [{"slug": "a", "name": "A # 1", "roleDefinition": "R", "groups": []}]}"#;
         let run = |bytes: Vec<u8>, modes, yaml| {
-            migrate(&Fixture::default().write(".roomodes", bytes).workspace(), MigrateOptions { modes, yaml })
+            migrate(
+                &Fixture::default().write(".roomodes", bytes).workspace(),
+                MigrateOptions { modes, yaml, split: false },
+            )
         };
         assert!(!run(json.to_vec(), false, true).unwrap().plan.is_empty());
         let remarked = run([&json[..], b" # mine"].concat(), false, true).unwrap();
@@ -149,7 +166,7 @@ Hidden by the folder.
 "#,
         );
         let before = ["code", "docs"].map(|slug| instructions_of(&fixture, slug));
-        let proposal = migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true }).unwrap();
+        let proposal = migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true, split: false }).unwrap();
         fixture.root.apply(&proposal.plan).unwrap();
 
         assert_eq!(["code", "docs"].map(|slug| instructions_of(&fixture, slug)), before);
@@ -157,6 +174,11 @@ Hidden by the folder.
         assert_eq!(fixture.read(".roo/rules-docs/01-clinerules.md"), "For docs.\n");
         assert!(fixture.read(".roomodes").starts_with("customModes:\n  - slug: docs\n"));
         assert!(fixture.read(".roo/modes").contains("version: 2"));
-        assert!(migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true }).unwrap().plan.is_empty());
+        assert!(
+            migrate(&fixture.workspace(), MigrateOptions { modes: true, yaml: true, split: false })
+                .unwrap()
+                .plan
+                .is_empty()
+        );
     }
 }

@@ -13,6 +13,7 @@ pub mod prompts;
 mod proposal;
 pub mod rules;
 pub mod slug;
+pub mod sync;
 pub mod task;
 mod team;
 

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::model::modes::ModesFile;
+use crate::snapshot::Content;
 use crate::syntax::{self, Node, Parsed, Style, edit};
 use crate::target::fields;
-use crate::text::{Edit, Span, line_ending};
+use crate::text::{Edit, Span, line_ending, whole_lines};
 
 /// Formats `value` as block YAML. A string is quoted if Roo would otherwise change it or read it as another type.
 pub fn yaml(value: &Value) -> String {
@@ -61,6 +62,24 @@ pub fn document(root: &Value) -> String {
         _ => yaml(&json!({ key: value })),
     };
     root.as_object().into_iter().flatten().map(entry).collect()
+}
+
+/// A modes file for each mode of `source`. A mode keeps its layout and the comments above it, unless it is written in
+/// brackets or needs an anchor of another mode.
+pub fn split(source: &ModesFile) -> Vec<String> {
+    let (text, eol) = (source.text(), line_ending(source.text()));
+    let end_of = |span| whole_lines(text, span).end;
+    let key = source.parsed.root.as_ref().and_then(|root| root.entry(fields::LIST_KEY));
+    let mut start = key.map_or(0, |entry| end_of(entry.key.span));
+    let file_of = |item: &Node| {
+        let lines = &text[start..end_of(item.span)];
+        start += lines.len();
+        let kept = format!("{}:{eol}{}", fields::LIST_KEY, lines.trim_start_matches(['\r', '\n']));
+        let read = ModesFile::read(&source.path, &Content::new(&*kept));
+        let is_same = read.loads() && matches!(read.items(), [only] if only.to_json() == item.to_json());
+        if is_same { kept } else { file(&[item.to_json()]).replace('\n', eol) }
+    };
+    source.items().iter().map(file_of).collect()
 }
 
 /// Formats `items` as the block list that follows the colon of a top-level key.
@@ -164,7 +183,6 @@ fn update(text: &str, node: &Node, value: &Value) -> Vec<Edit> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::snapshot::Content;
     use crate::text::apply_edits;
 
     fn mode(slug: &str, role: &str) -> Value {
@@ -198,6 +216,19 @@ mod tests {
             let after = apply_edits(text, &replace(&ModesFile::read(".roomodes", &Content::new(text)), 0, &wanted));
             assert_eq!(loaded(&after), [wanted], "{after}");
             assert!(["# one", "# two", "# three", "version"].iter().all(|it| after.contains(it) == text.contains(it)));
+        }
+    }
+
+    #[test]
+    fn a_split_keeps_every_value_and_the_comments_that_it_can() {
+        let yaml = "\u{feff}customModes:\r\n  # First.\r\n  - slug: a\r\n    name: &n N\r\n    groups: []\r\n    roleDefinition: |\r\n      R.\r\n\r\n  \
+                    # Second.\r\n  - {slug: b, name: B, roleDefinition: R, groups: []} # mine\r\n  - {slug: c, name: *n, roleDefinition: R, groups: []}";
+        let as_json = json!({ "customModes": [mode("a", ROLES[1]), mode("b", ROLES[2])] });
+        for text in [yaml, &as_json.to_string(), &format!("{as_json:#}")] {
+            let files = split(&ModesFile::read(".roomodes", &Content::new(text)));
+            assert_eq!(files.iter().flat_map(|file| loaded(file)).collect::<Vec<_>>(), loaded(text));
+            let comments = [(0, "# First."), (1, "# Second."), (1, "# mine")];
+            assert!(comments.iter().all(|(at, comment)| files[*at].contains(comment) == (text == yaml)), "{files:?}");
         }
     }
 

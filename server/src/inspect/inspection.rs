@@ -24,6 +24,8 @@ pub struct Inspection<'a> {
     pub skills: Vec<Skill<'a>>,
     pub tools: Vec<&'static str>,
     pub mcp_servers: Vec<&'a Server<'a>>,
+    /// The version that Roo really loads, if `.roo/modes` hides one.
+    pub in_force: Option<InForce<'a>>,
     #[serde(flatten)]
     pub common: &'a Common<'a>,
     /// The modes that its own text refers to.
@@ -34,6 +36,17 @@ pub struct Inspection<'a> {
     pub tokens: Tokens,
     /// The files that only this mode does not get, followed by those of [`Common::skipped`].
     pub skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct InForce<'a> {
+    #[serde(skip)]
+    pub loaded: &'a Mode,
+    pub groups: Vec<&'a str>,
+    pub file_regex: Option<&'a str>,
+    pub tools: Vec<&'static str>,
+    pub mcp_servers: Vec<&'a Server<'a>>,
 }
 
 /// What is the same for every mode.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::inspection::{Command, Common, Inspection, Listed, Section, Server, Skill, Skipped, Tokens};
+use super::inspection::{Command, Common, InForce, Inspection, Listed, Section, Server, Skill, Skipped, Tokens};
 use super::unread;
 use crate::model::editor::{ALLOWED_COMMANDS, DENIED_COMMANDS};
 use crate::model::modes::Mode;
@@ -111,21 +111,29 @@ impl<'a> Inspector<'a> {
                 words::excerpt(server.name, 60)
             ),
         });
-        let site = mode.site.as_ref();
+        let (path, line) = workspace.definition_of(mode).unzip();
+        let in_force = workspace.hidden_version(mode).map(|loaded| InForce {
+            loaded,
+            groups: loaded.group_names().collect(),
+            file_regex: loaded.edit_pattern(),
+            tools: workspace.request(loaded).tools().map(|(name, _)| name).collect(),
+            mcp_servers: common.servers.iter().filter(|server| loaded.may_use_server(server.name)).collect(),
+        });
         Ok(Inspection {
             loaded: mode,
             mode: &mode.slug,
             name: &mode.name,
             target: workspace.target(),
             source: mode.source.name(),
-            path: site.map(|site| workspace.shown(&site.path)),
-            line: site.and_then(|site| Some(site.line(workspace.snapshot.content(&site.path)?))),
+            path: path.map(|path| workspace.shown(path)),
+            line,
             role: mode.role_definition.as_deref(),
-            groups: mode.groups.iter().map(|group| &*group.name).collect(),
+            groups: mode.group_names().collect(),
             file_regex: mode.edit_pattern(),
             skills: skills.collect(),
             tools: request.tools().map(|(name, _)| name).collect(),
             mcp_servers,
+            in_force,
             common,
             hands_over_to: workspace.hand_overs(mode),
             named_by: self.named_by.get(&*mode.slug).cloned().unwrap_or_default(),

@@ -91,14 +91,16 @@ fn row(inspection: &Inspection<'_>, index: usize, max_tokens: usize) -> String {
         let (width, name) = (100.0 * tokens as f64 / max_tokens as f64, text(&wording::kind(kind, inspection.target)));
         format!("<i class=\"k{}\" style=\"width:{width:.2}%\" title=\"{name}: {}\"></i>", kind as u8, thousands(tokens))
     });
+    let in_force = inspection.in_force.as_ref().map(|version| (version.loaded, &version.mcp_servers));
+    let (mode, servers) = in_force.unwrap_or((inspection.loaded, &inspection.mcp_servers));
     let chips = [
         ("read", "read".to_owned()),
-        ("edit", inspection.file_regex.map_or("edit".into(), |pattern| format!("edit {}", excerpt(pattern, 200)))),
+        ("edit", mode.edit_pattern().map_or("edit".into(), |pattern| format!("edit {}", excerpt(pattern, 200)))),
         ("command", "run".to_owned()),
-        ("mcp", format!("MCP {}", inspection.mcp_servers.len())),
+        ("mcp", format!("MCP {}", servers.len())),
     ];
     let chips = chips.map(|(group, label)| {
-        if inspection.groups.contains(&group) {
+        if mode.group(group).is_some() {
             format!("<b title=\"{0}\">{0}</b>", text(&label))
         } else {
             "<span></span>".to_owned()

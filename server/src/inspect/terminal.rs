@@ -107,7 +107,10 @@ pub fn all(inspections: &[Inspection<'_>], common: &Common<'_>, target: Target) 
     for inspection in inspections {
         let [yours, total, skills] =
             [inspection.tokens.yours, inspection.tokens.total, inspection.skills.len()].map(thousands);
-        table.row([inspection.mode, &yours, &total, &skills, &excerpt(&inspection.loaded.groups_summary(), 60)]);
+        let mut groups = excerpt(&inspection.loaded.groups_summary(), 60);
+        let in_force = inspection.in_force.as_ref().map(|version| excerpt(&version.loaded.groups_summary(), 60));
+        groups.extend(in_force.filter(|other| *other != groups).map(|other| format!("; in force: {other}")));
+        table.row([inspection.mode, &yours, &total, &skills, &groups]);
     }
     let (mut rows, max_tokens) =
         (table.lines(), inspections.iter().map(|inspection| inspection.tokens.total).max().unwrap_or(0));

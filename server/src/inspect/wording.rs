@@ -1,6 +1,7 @@
 //! The texts that the terminal output and the HTML page share.
 
 use super::inspection::{Common, Inspection, Section, Server};
+use crate::model::modes::Mode;
 use crate::prompt::PartKind;
 use crate::snapshot::layout;
 use crate::target::Target;
@@ -67,40 +68,57 @@ pub fn choice(workspace: &Workspace, inspection: &Inspection<'_>) -> Vec<(&'stat
     facts
 }
 
-/// The mode's permissions, each as a label, whether it is granted, and the details.
-pub fn permissions(workspace: &Workspace, inspection: &Inspection<'_>) -> Vec<(&'static str, bool, String)> {
+/// A label, whether it is granted, and the details.
+type Permission = (&'static str, bool, String);
+
+/// The mode's permissions, followed by those that differ in the version that is in force.
+pub fn permissions(workspace: &Workspace, inspection: &Inspection<'_>) -> Vec<Permission> {
+    let mut rows = permissions_of(workspace, inspection.loaded, inspection.common);
+    if let Some(in_force) = &inspection.in_force {
+        let mut others = permissions_of(workspace, in_force.loaded, inspection.common);
+        others.retain(|row| !rows.contains(row));
+        let lead = format!("in force, as {} does not read {}", inspection.target, layout::MODES);
+        rows.extend(others.into_iter().map(|(label, may, text)| (label, may, format!("{lead}: {text}"))));
+    }
+    rows
+}
+
+fn permissions_of(workspace: &Workspace, mode: &Mode, common: &Common<'_>) -> Vec<Permission> {
     let hidden = if workspace.rooignore().is_some() {
         format!(" that {} does not block", layout::ROOIGNORE)
     } else {
         String::new()
     };
     let edits =
-        inspection.file_regex.map_or("any file".into(), |pattern| format!("files matching {}", excerpt(pattern, 200)));
-    let servers = match &inspection.mcp_servers[..] {
-        [] if inspection.common.servers.is_empty() => vec![(false, "no server is set up".into())],
+        mode.edit_pattern().map_or("any file".into(), |pattern| format!("files matching {}", excerpt(pattern, 200)));
+    let usable: Vec<_> = common.servers.iter().filter(|server| mode.may_use_server(server.name)).collect();
+    let servers = match &usable[..] {
+        [] if common.servers.is_empty() => vec![(false, "no server is set up".into())],
         [] => vec![(false, "`allowedMcpServers` allows none of the servers".into())],
         servers => servers.iter().map(|each| (true, server(each))).collect(),
     };
     let by_group = [
         ("read", "read", vec![(true, format!("any file{hidden}"))]),
         ("edit", "edit", vec![(true, format!("{edits}{hidden}; protected files need approval"))]),
-        ("run commands", "command", vec![(true, approval(inspection.common))]),
+        ("run commands", "command", commands(common).map(|text| (true, text)).collect()),
         ("use MCP", "mcp", servers),
     ];
     let rows = by_group.into_iter().flat_map(|(label, group, rows)| {
-        let rows =
-            if inspection.groups.contains(&group) { rows } else { vec![(false, format!("it has no `{group}` group"))] };
+        let rows = if mode.group(group).is_some() { rows } else { vec![(false, format!("it has no `{group}` group"))] };
         rows.into_iter().map(move |(may, text)| (label, may, text))
     });
-    rows.collect()
+    rows.chain([("switch mode", true, "every mode can ask to switch to another".into())]).collect()
 }
 
-fn approval(common: &Common<'_>) -> String {
-    let lists = [("allowed", &common.allowed_commands), ("denied", &common.denied_commands)];
-    let details =
-        lists.iter().filter(|(_, list)| !list.is_empty()).map(|(label, list)| format!("{label}: {}", names(list)));
-    let details = details.collect::<Vec<_>>().join("; ");
-    if details.is_empty() { "any; the workspace approves none in advance".into() } else { format!("any; {details}") }
+/// Roo decides by the user's own lists of commands. The workspace's entries only join those when the user saves them.
+fn commands(common: &Common<'_>) -> impl Iterator<Item = String> {
+    let lists = [
+        ("without approval, once a user saves the workspace's list", &common.allowed_commands),
+        ("the workspace's denied commands are no protection until a user saves them", &common.denied_commands),
+    ];
+    let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
+    let any = "any, and a command can read or write any file".to_owned();
+    [any].into_iter().chain(lists.map(|(label, list)| format!("{label}: {}", names(list))))
 }
 
 fn server(server: &Server<'_>) -> String {

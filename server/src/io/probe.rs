@@ -105,6 +105,10 @@ impl Probe for Disk {
         self.listing().links.iter().filter_map(target).collect()
     }
 
+    fn link_text(&self, path: &str) -> Option<String> {
+        Some(fs::read_link(self.root.join(path)).ok()?.to_string_lossy().replace('\\', "/"))
+    }
+
     fn source(&self, path: &str) -> Option<String> {
         // A listed path is a regular file in the workspace. Any other path may be a device or lead outside.
         let is_listed = lock(&self.listing)

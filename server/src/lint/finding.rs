@@ -3,14 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::suppress::Suppressions;
 use super::{Lint, Run};
 use crate::edits::change::Change;
+use crate::model::mcp::McpFile;
+use crate::model::modes::ModesFile;
 use crate::model::settings::Level;
 use crate::prompt::Origin;
-use crate::snapshot::Content;
+use crate::snapshot::{Content, Role, layout};
 use crate::syntax::SyntaxError;
-use crate::text::{Edit, Span, Unit, secrets, words};
+use crate::text::{Edit, Span, Unit, path, secrets, words};
 use crate::workspace::{Document, Workspace};
 
 /// A span in a file, together with the text that it refers to.
@@ -105,7 +109,22 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Whether the baseline covers this finding, which hides it unless the user asks for all findings.
     pub is_baselined: bool,
+    /// What the baseline must know besides the place, to tell this finding from one with another cause.
+    pub cause: Cause,
     is_level_configured: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Cause {
+    /// The marked text says it all.
+    #[default]
+    Marked,
+    /// Something that the marked text does not show, such as another file. It must not depend on any wording.
+    Named(String),
+    /// An amount that is too large. A baseline covers it only until it has grown.
+    Size(usize),
+    /// roo-ls has reached a limit, so the finding stands for others that are unknown. No baseline covers it.
+    Limit,
 }
 
 impl Finding {
@@ -125,6 +144,27 @@ impl Finding {
     /// Calls [`Self::info`] if `is_harmless`.
     pub fn info_if(&mut self, is_harmless: bool) -> &mut Self {
         if is_harmless { self.info() } else { self }
+    }
+
+    pub fn cause(&mut self, cause: Cause) -> &mut Self {
+        self.cause = cause;
+        self
+    }
+
+    /// The slug of the mode, or the name of the MCP server, whose definition holds the finding.
+    pub fn owner(&self, workspace: &Workspace) -> Option<String> {
+        let Location { path, content, span, .. } = &self.location;
+        match workspace.snapshot.role(path)? {
+            Role::Modes => {
+                let file = ModesFile::read(path, content);
+                let mode = file.items().get(file.items().partition_point(|mode| mode.span.end < span.start))?;
+                mode.text("slug").filter(|_| mode.span.touches(span.start)).map(str::to_owned)
+            }
+            Role::Mcp => {
+                McpFile::of(content).servers().find(|it| it.span().touches(span.start)).map(|it| it.name.to_string())
+            }
+            _ => None,
+        }
     }
 
     pub fn related(&mut self, location: Location, label: impl Into<String>) -> &mut Self {
@@ -209,6 +249,7 @@ impl Findings {
             related: Vec::new(),
             fix: None,
             is_baselined: false,
+            cause: Cause::default(),
             is_level_configured,
         };
         self.added += 1;
@@ -231,7 +272,7 @@ impl Findings {
         let overflow = std::mem::take(&mut self.added).saturating_sub(MAX_PER_LINT);
         if let Some(last) = self.overflow.take() {
             let message = format!("at least {} more findings of this kind are not listed", words::thousands(overflow));
-            self.found.push(Finding { message, related: Vec::new(), fix: None, ..last });
+            self.found.push(Finding { message, related: Vec::new(), fix: None, cause: Cause::Limit, ..last });
         }
     }
 
@@ -269,7 +310,32 @@ impl Findings {
         }
         self.found.sort_by(|a, b| key(a).cmp(&key(b)));
         self.found.dedup_by(|a, b| key(a) == key(b));
+        // A report that is limited to `.roomodes` must have all of its findings.
+        if workspace.snapshot.entry(layout::MODES).is_some() && !workspace.named.contains(layout::ROOMODES) {
+            self.merge_synced_copies(workspace);
+        }
         self.found
+    }
+
+    /// Reports a fault that is in both `.roo/modes` and `.roomodes` once, in the first, which is the source.
+    fn merge_synced_copies(&mut self, workspace: &Workspace) {
+        let identity = |finding: &Finding| (finding.lint.id, finding.owner(workspace), finding.message.clone());
+        let copies: Vec<_> = self.found.extract_if(.., |finding| finding.location.path == layout::ROOMODES).collect();
+        let position = self.found.partition_point(|finding| &*finding.location.path < layout::ROOMODES);
+        let mut sources = FxHashMap::<_, Vec<&mut Finding>>::default();
+        for finding in self.found.iter_mut().rev().filter(|it| path::is_within(&it.location.path, layout::MODES)) {
+            sources.entry(identity(finding)).or_default().push(finding);
+        }
+        let mut unmatched = Vec::new();
+        for copy in copies {
+            match sources.get_mut(&identity(&copy)).and_then(Vec::pop) {
+                Some(source) => {
+                    source.related(copy.location, "also in the copy that Roo reads").consequence = copy.consequence
+                }
+                None => unmatched.push(copy),
+            }
+        }
+        self.found.splice(position..position, unmatched);
     }
 }
 

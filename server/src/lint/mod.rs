@@ -13,13 +13,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{panic, thread};
 
-pub use finding::{Finding, Findings, Fix, Location};
+pub use finding::{Cause, Finding, Findings, Fix, Location};
 pub use lints::all;
 pub use suppress::Suppressions;
 
 use crate::model::settings::Level;
-use crate::snapshot::{Role, lock};
-use crate::text::words;
+use crate::snapshot::{Role, layout, lock};
+use crate::text::{path, words};
 use crate::workspace::{Document, Workspace};
 
 pub static MISPLACED: &str = lints::rules::misplaced_file::LINT.id;
@@ -30,7 +30,7 @@ pub static INVALID_BASELINE: &str = lints::general::invalid_baseline::LINT.id;
 /// The imports that every lint's file needs.
 mod prelude {
     pub(crate) use super::declare_lint;
-    pub use super::{Finding, Findings, Fix, Location};
+    pub use super::{Cause, Finding, Findings, Fix, Location};
     pub use crate::edits::change::Change;
     pub use crate::snapshot::{Role, layout};
     pub use crate::syntax::{Node, edit};
@@ -100,7 +100,8 @@ impl Selection {
         !self.ignore.contains(&code) && (self.select.is_empty() || self.select.contains(&code))
     }
     fn level(&self, lint: &Lint, workspace: &Workspace) -> Level {
-        let level = workspace.settings().lints.get(lint.id).copied().unwrap_or(lint.level);
+        let is_fixed = lint.id == lints::general::requirement::LINT.id;
+        let level = workspace.settings().lints.get(lint.id).copied().filter(|_| !is_fixed).unwrap_or(lint.level);
         let is_selected = self.select.contains(&lint.id);
         match level {
             _ if !self.includes(lint.id) => Level::Off,
@@ -156,18 +157,25 @@ fn run_all(lints: impl Iterator<Item = &'static Lint>, workspace: &Workspace, se
 
 /// The findings of the [`Run::Each`] lints on one document.
 pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding> {
+    // A fault that is in both `.roo/modes` and `.roomodes` is reported once, which takes the findings of both.
+    let files = if document.role == Role::Modes { &workspace.modes().files[..] } else { &[] };
+    let is_source = path::is_within(&document.path, layout::MODES);
+    let others = files.iter().filter(|file| file.is_unreleased() != is_source);
+    let others: Vec<Document> = others.filter_map(|file| workspace.document_by_name(&file.path)).collect();
     let mut findings = Findings::default();
     for lint in all() {
         if findings.begin(lint, Selection::default().level(lint, workspace), workspace) {
-            run_on(lint, workspace, document, &mut findings);
+            others.iter().chain([document]).for_each(|document| run_on(lint, workspace, document, &mut findings));
         }
     }
-    conclude(findings, workspace)
+    let mut findings = conclude(findings, workspace);
+    findings.retain(|finding| finding.location.path == document.path);
+    findings
 }
 
 fn conclude(findings: Findings, workspace: &Workspace) -> Vec<Finding> {
     let mut findings = findings.finish(workspace);
-    baseline::Baseline::of(workspace).mark(&mut findings);
+    baseline::Baseline::of(workspace).mark(workspace, &mut findings);
     findings
 }
 

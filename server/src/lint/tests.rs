@@ -99,3 +99,15 @@ fn all_fixes_converge_and_keep_comments_and_line_ends() {
         );
     }
 }
+
+#[test]
+fn a_fault_in_both_modes_files_is_reported_once_and_fixed_in_both() {
+    let mode =
+        |slug| format!("- {{slug: {slug}, name: N, roleDefinition: R., whenToUse: For {slug}., groups: [browser]}}\n");
+    let (a, b) = (mode("a"), mode("b"));
+    let fixture = Fixture::new(&format!("@@ .roo/modes/a.yaml\ncustomModes:\n{a}@@ .roomodes\ncustomModes:\n{b}{a}"));
+    assert_eq!(fixture.findings(), [".roo/modes/a.yaml:2 removed-group", ".roomodes:2 removed-group"]);
+    let workspace = fixture.workspace();
+    assert_eq!(super::check_document(&workspace, &workspace.document(layout::ROOMODES).unwrap()).len(), 1);
+    assert_eq!(fix::converge(&workspace, &Selection::default(), |_, _| true).count, 3);
+}

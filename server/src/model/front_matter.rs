@@ -7,7 +7,7 @@ mod differential;
 use std::fmt;
 
 use crate::syntax::{self, Node, Parsed, SyntaxError};
-use crate::text::{BOM, Span, line_around};
+use crate::text::{BOM, Span, js_trim, line_around};
 
 /// Why front matter cannot be read.
 #[derive(Debug)]
@@ -45,6 +45,12 @@ impl FrontMatter {
         let after = text.strip_prefix(BOM).unwrap_or(text).strip_prefix("---").filter(|rest| !rest.starts_with('-'))?;
         let start = line_around(text, text.len() - after.len()).end;
         Some(Span::new(start, text[start..].find("\n---").map_or(text.len(), |at| start + at + 1)))
+    }
+
+    /// Where the front matter is, if it opens with `---js`. Roo then runs it as JavaScript.
+    pub fn find_script(text: &str) -> Option<Span> {
+        let language = js_trim(text.lines().next()?.trim_start_matches(BOM).strip_prefix("---")?);
+        Self::find(text).filter(|_| ["js", "javascript"].iter().any(|name| language.eq_ignore_ascii_case(name)))
     }
 
     pub fn parse(text: &str) -> Option<Self> {

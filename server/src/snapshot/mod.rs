@@ -338,6 +338,11 @@ impl Snapshot {
         }
     }
 
+    /// Removes a file or a folder. Unsaved text of other files is kept.
+    pub fn remove(&mut self, removed: &str) {
+        Arc::make_mut(&mut self.entries).retain(|path, _| !path::is_within(path, removed));
+    }
+
     /// Moves a file or a folder, as a rename on disk would.
     pub fn rename(&mut self, from: &str, to: &str) {
         if self.is_case_variant(from, to) {

@@ -72,6 +72,11 @@ pub fn mcp_tool_name(server: &str, tool: &str) -> String {
     format!("mcp--{}--{}", cleaned(server), cleaned(tool))
 }
 
+/// Whether `name` is the [`mcp_tool_name`] of a tool of `server`.
+pub fn is_of_server(name: &str, server: &str) -> bool {
+    name.starts_with(&format!("mcp--{}--", cleaned(server)))
+}
+
 /// Sanitizes the name of a server or a tool for use in [`mcp_tool_name`].
 pub fn cleaned(name: &str) -> String {
     let mut chars: Vec<char> = name.chars().collect();

@@ -39,6 +39,7 @@ pub struct Workspace {
     /// Files that the user asked about by name.
     pub named: BTreeSet<String>,
     settings: Arc<SettingsFile>,
+    released: OnceLock<Box<Self>>,
     modes: OnceLock<Modes>,
     rules: OnceLock<Rules>,
     shared: OnceLock<Shared>,
@@ -66,6 +67,7 @@ impl Workspace {
             probe,
             named: BTreeSet::new(),
             settings,
+            released: OnceLock::new(),
             modes: OnceLock::new(),
             rules: OnceLock::new(),
             shared: OnceLock::new(),
@@ -84,6 +86,21 @@ impl Workspace {
     /// The same workspace with other files.
     pub fn with_snapshot(&self, snapshot: Snapshot) -> Self {
         Self { named: self.named.clone(), ..Self::new(snapshot, self.probe.clone(), self.options.clone()) }
+    }
+
+    /// The workspace as released Roo and Zoo read it, which is without `.roo/modes`. `None` if that makes no difference.
+    pub fn released(&self) -> Option<&Self> {
+        self.snapshot.entry(layout::MODES)?;
+        Some(self.released.get_or_init(|| {
+            let mut snapshot = self.snapshot.clone();
+            snapshot.remove(layout::MODES);
+            Box::new(self.with_snapshot(snapshot))
+        }))
+    }
+
+    /// The mode that Roo really loads in place of `mode`, if `.roo/modes` hides another version of it.
+    pub fn hidden_version(&self, mode: &Mode) -> Option<&Mode> {
+        self.modes().is_out_of_sync(mode).then(|| self.released()?.modes().get(&mode.slug))?
     }
 
     pub fn settings(&self) -> &Settings {
@@ -175,6 +192,12 @@ impl Workspace {
         let whole = path::absolute(file, self.probe.root());
         let home = self.snapshot.places.home.as_deref().map(|home| path::absolute(home, self.probe.root()));
         home.and_then(|home| Some(format!("~/{}", path::below(&whole, &home)?))).unwrap_or(whole)
+    }
+
+    /// The file and the line at which a custom mode is defined.
+    pub fn definition_of<'a>(&self, mode: &'a Mode) -> Option<(&'a str, usize)> {
+        let site = mode.site.as_ref()?;
+        Some((&site.path, site.line(self.snapshot.content(&site.path)?)))
     }
 
     pub fn rooignore(&self) -> Option<Arc<RooIgnore>> {

@@ -30,6 +30,11 @@ pub trait Probe: Send + Sync {
     /// Every symbolic link that git does not ignore, with its target.
     fn links(&self) -> Vec<(String, String)>;
 
+    /// The target of the symbolic link at `path`, as it is written.
+    fn link_text(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     /// The text of a file, unless it lies outside, is binary, or is too large to be the source of a copy.
     fn source(&self, path: &str) -> Option<String>;
 

@@ -20,7 +20,7 @@ impl Workspace {
     pub fn tool<'a>(&'a self, name: &'a str) -> Result<Tool<'a>, String> {
         let servers = &self.servers().all;
         let of_server = |server: &'a Server| {
-            if name.starts_with(&format!("mcp--{}--", tools::cleaned(&server.name))) {
+            if tools::is_of_server(name, &server.name) {
                 return Some(Tool::OfServer(server, Some(name)));
             }
             (*server.name == *name).then_some(Tool::OfServer(server, None))
@@ -44,11 +44,7 @@ impl Workspace {
 
     /// Why `mode` cannot use `tool`; `None` if it can.
     pub fn tool_obstacle(&self, mode: &Mode, tool: &Tool<'_>) -> Option<String> {
-        let group = match tool {
-            Tool::BuiltIn(tool) => tool.group?,
-            Tool::OfServer(..) => "mcp",
-            Tool::Custom(_) => return None,
-        };
+        let group = tool.group()?;
         match *tool {
             _ if mode.group(group).is_none() => Some(format!("it has no `{group}` group")),
             Tool::OfServer(server, _) if !mode.may_use_server(&server.name) => {
@@ -64,6 +60,15 @@ impl Workspace {
 }
 
 impl Tool<'_> {
+    /// The group that grants it. `None` if every mode has it.
+    pub fn group(&self) -> Option<&'static str> {
+        match self {
+            Self::BuiltIn(tool) => tool.group,
+            Self::OfServer(..) => Some("mcp"),
+            Self::Custom(_) => None,
+        }
+    }
+
     /// A note about the tool that applies to every mode that can use it.
     pub fn remark(&self) -> Option<String> {
         match *self {

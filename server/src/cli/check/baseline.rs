@@ -1,14 +1,17 @@
 //! Reads and writes a workspace's baseline for a check.
 
+use std::collections::BTreeSet;
+
 use super::targets::Target;
 use crate::cli::{CommandResult, context, output};
 use crate::edits::change::fits_limit;
 use crate::lint::baseline::{Baseline, Entry, Fault};
 use crate::lint::{Finding, Selection};
-use crate::report;
+use crate::model::settings::Level;
 use crate::snapshot::layout::BASELINE;
-use crate::text::{line_ending, path, words};
-use crate::workspace::Workspace;
+use crate::text::{path, words};
+use crate::workspace::{GitIgnore, Workspace};
+use crate::{git, report};
 
 /// The part of a workspace's baseline that one check covers, given its paths and its selection of lints.
 pub struct BaselineScope<'a> {
@@ -46,19 +49,33 @@ impl BaselineScope<'_> {
     pub fn write(&self, findings: &mut [Finding]) -> CommandResult<()> {
         let (snapshot, old) = (&self.workspace.snapshot, Baseline::of(self.workspace));
         let mut entries: Vec<Entry> = old.entries.iter().filter(|entry| !self.contains(entry)).cloned().collect();
-        for finding in findings {
-            // The baseline is shared with the team, so it must not list the user's global files.
-            let is_ours = |entry: &Entry| !path::leaves_root(&entry.path) && !snapshot.is_in_home(&entry.path);
-            let entry = Entry::of(finding).filter(is_ours);
+        // The baseline is shared with the team, so it must not list one person's own files.
+        let mut git = GitIgnore::new(&*self.workspace.probe);
+        let ignored = git::ignored_files(&self.target.root).ok().map(BTreeSet::from_iter);
+        let mut is_personal = |file: &str| match &ignored {
+            _ if path::leaves_root(file) || snapshot.is_in_home(file) => true,
+            Some(ignored) => path::with_folders(file).any(|at| ignored.contains(at)),
+            None => git.ignores(file),
+        };
+        let mut left_out = 0;
+        for finding in findings.iter_mut().filter(|finding| finding.level != Level::Error) {
+            let entry = Entry::of(self.workspace, finding).filter(|entry| !is_personal(&entry.path));
             finding.is_baselined = entry.is_some();
+            left_out += usize::from(entry.is_none());
             entries.extend(entry);
+        }
+        if left_out > 0 {
+            let count = words::count(left_out, "finding");
+            output::note(&format!(
+                "{count} cannot be recorded: too dangerous, past a limit, or in a file that git ignores"
+            ));
         }
         let (count, before) = (words::count(entries.len(), "finding"), snapshot.content(BASELINE));
         // In a folder without configuration, creating `.roo` would turn it into a workspace.
         if entries.is_empty() && before.is_none() && (self.target.is_found || !self.target.root.is_configured()) {
             return Ok(());
         }
-        let text = Baseline::write(entries).replace('\n', before.map_or("\n", |old| line_ending(&old.text)));
+        let text = Baseline::write(self.workspace, entries)?;
         if !fits_limit(text.len()) {
             return Err(format!("{count} are too many for {}; switch the noisiest lint off", self.file()?).into());
         }

@@ -108,6 +108,10 @@ impl Mode {
         self.groups.iter().find(|group| &*group.name == name)
     }
 
+    pub fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().map(|group| &*group.name)
+    }
+
     /// Whether its groups give it `tool`.
     pub fn has(&self, tool: &Tool) -> bool {
         tool.group.is_none_or(|group| self.group(group).is_some())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use serde_json::Value;
 
-use super::Agent;
+use super::{Agent, Requirement};
 use crate::target::Target;
 
 /// Settings of roo-ls for one workspace.
@@ -41,6 +41,8 @@ pub struct Settings {
     pub experts: Vec<String>,
     /// How the `roo` program is run.
     pub agent: Agent,
+    /// What must always hold for a mode, by its slug, or for every mode, under `*`.
+    pub require: BTreeMap<String, Requirement>,
 }
 
 /// The severity of a lint's findings.
@@ -85,6 +87,7 @@ impl Default for Settings {
             subfolder_rules: false,
             experts: ["rooroo-developer", "rooroo-analyzer", "rooroo-documenter"].map(String::from).into(),
             agent: Agent::default(),
+            require: BTreeMap::new(),
         }
     }
 }

@@ -30,7 +30,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if let Some((_, span, _)) = rooignore::lines(text).nth(MAX_LINES) {
         let limit = words::thousands(MAX_LINES);
         let message = format!("from here on the file is past the limit of {limit} lines, and roo-ls does not apply it");
-        findings.add(document.at(span), message);
+        findings.add(document.at(span), message).cause(Cause::Limit);
     }
     let mut has_blocked = false;
     for (number, _, whole) in rooignore::lines(text).take(MAX_LINES) {

@@ -1,4 +1,4 @@
-use super::{broken_front_matter, documents, unknown_mode};
+use super::{broken_front_matter, readable_documents, unknown_mode};
 use crate::lint::prelude::*;
 use crate::model::command::{self, CommandFile, Fault, NAME_RULE};
 use crate::model::front_matter;
@@ -18,10 +18,7 @@ declare_lint! {
 }
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    for document in documents(workspace, Role::Command) {
-        if document.content.is_garbled() {
-            continue;
-        }
+    for document in readable_documents(workspace, Role::Command) {
         let file = CommandFile::read(&document.path, document.text());
         for fault in &file.faults {
             report(workspace, document, file.name, fault, findings);

@@ -1,4 +1,4 @@
-use super::{broken_front_matter, documents, unknown_mode};
+use super::{broken_front_matter, readable_documents, unknown_mode};
 use crate::lint::prelude::*;
 use crate::model::front_matter;
 use crate::model::skill::{self, Fault, SkillFile};
@@ -19,10 +19,7 @@ declare_lint! {
 const SKIPPED: &str = "Roo skips this skill";
 
 fn check(workspace: &Workspace, findings: &mut Findings) {
-    for document in documents(workspace, Role::Skill) {
-        if document.content.is_garbled() {
-            continue;
-        }
+    for document in readable_documents(workspace, Role::Skill) {
         let file = SkillFile::read(&document.path, document.text());
         for fault in &file.faults {
             report(workspace, document, fault, findings).consequence(SKIPPED);
@@ -60,6 +57,7 @@ fn report<'a>(
     let location = span.map_or_else(|| Location::file(workspace, &document.path), |span| document.at(span));
     let finding = findings.add(location, fault.to_string());
     match fault {
+        Fault::NotAString(key, _) => finding.cause(Cause::Named((*key).into())),
         // Quote a name that YAML would otherwise read as a number, a boolean or null.
         Fault::NameMismatch(span, folder) if skill::is_valid_name(folder) => {
             let is_word = folder.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(&&**folder);

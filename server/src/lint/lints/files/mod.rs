@@ -8,6 +8,7 @@ mod machine_path;
 mod mcp_server;
 mod mcp_setting;
 mod mcp_syntax;
+mod script_front_matter;
 
 pub const LINTS: &[&crate::lint::Lint] = &[
     &mcp_syntax::LINT,
@@ -18,10 +19,11 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &ignore_pattern::LINT,
     &invalid_skill::LINT,
     &invalid_command::LINT,
+    &script_front_matter::LINT,
 ];
 
 use crate::lint::prelude::*;
-use crate::model::front_matter::{Fault, ModeName};
+use crate::model::front_matter::{Fault, FrontMatter, ModeName};
 
 /// The consequence of any error in `mcp.json`.
 const NO_SERVER: &str = "Roo will start no server from this file";
@@ -55,7 +57,8 @@ fn unknown_mode(workspace: &Workspace, document: &Document, mode: &ModeName, eff
     }
 }
 
-/// The documents with this role.
-fn documents(workspace: &Workspace, role: Role) -> impl Iterator<Item = &Document> {
-    workspace.documents().iter().filter(move |document| document.role == role)
+/// The skills or commands whose front matter can be read. Other lints report a bad encoding and a script.
+fn readable_documents(workspace: &Workspace, role: Role) -> impl Iterator<Item = &Document> {
+    let is_readable = |doc: &&Document| !doc.content.is_garbled() && FrontMatter::find_script(doc.text()).is_none();
+    workspace.documents().iter().filter(move |document| document.role == role).filter(is_readable)
 }

@@ -4,6 +4,7 @@ mod file_encoding;
 pub mod invalid_baseline;
 pub mod invalid_settings;
 mod merge_conflict;
+pub mod requirement;
 mod too_large;
 mod unfilled_placeholder;
 mod unknown_ignore_code;
@@ -17,6 +18,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &merge_conflict::LINT,
     &unfilled_placeholder::LINT,
     &unreadable_file::LINT,
+    &requirement::LINT,
     &too_large::LINT,
     &invalid_settings::LINT,
     &invalid_baseline::LINT,

@@ -1,17 +1,14 @@
-use rustc_hash::FxHashMap;
-use serde_json::Value;
-
-use crate::edits::modes_text;
+use crate::edits::sync::Update;
 use crate::lint::fix;
 use crate::lint::prelude::*;
-use crate::model::modes::{Declared, Mode, Modes, ModesFile};
+use crate::model::modes::{Declared, Mode};
 
 declare_lint! {
     /// A mode in `.roo/modes` is missing from `.roomodes`, or is different there.
     ///
     /// roo-ls reads both, and `.roo/modes` takes precedence. Released versions of Roo and Zoo read only `.roomodes`, so
-    /// they lack the mode or use another version of it. The fix updates `.roomodes`, and keeps its comments and the
-    /// keys that Roo does not know. If a mode that only `.roomodes` has differs from a missing mode only in its slug,
+    /// they lack the mode or use another version of it. `roo-ls sync` and the fix update `.roomodes`, and keep its
+    /// comments and the keys that Roo does not know. If a mode that only `.roomodes` has differs from a missing mode only in its slug,
     /// the fix treats that as a rename.
     LINT = {
         id: "modes-not-synced", level: Warning, run: Each(&[Role::Modes], check),
@@ -28,19 +25,15 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     if !document.modes().is_unreleased() || released.is_some_and(|file| !file.loads()) {
         return;
     }
-    let is_ours = |mode: &&Mode| mode.site.as_ref().is_some_and(|site| site.path == document.path);
-    let stale: Vec<&Mode> =
-        modes.all.iter().map(|mode| &**mode).filter(is_ours).filter(|m| modes.is_out_of_sync(m)).collect();
-    if stale.is_empty() {
-        return;
-    }
-    let former = released.map(|file| probable_renames(modes, file, &stale)).unwrap_or_default();
-    let fix = document.content.misencoding().is_none().then(|| sync(document, released, &stale, &former));
-    for (mode, site) in stale.iter().filter_map(|mode| Some((mode, mode.site.as_ref()?))) {
+    let update = Update::of(modes, |path| path == document.path);
+    let fix = update.change().ok().flatten().map(|change| Fix::new_unsafe(title(&update), [change]));
+    for (mode, site) in update.stale.iter().filter_map(|mode| Some((mode, mode.site.as_ref()?))) {
         let message = match released.and_then(|file| file.mode(&mode.slug)).map(Mode::to_json) {
             None => {
-                let old =
-                    former.get(&*mode.slug).map(|old| format!("; it may be there under its old slug `{}`", old.slug));
+                let old = update
+                    .former
+                    .get(&*mode.slug)
+                    .map(|old| format!("; it may be there under its old slug `{}`", old.slug));
                 let old = old.unwrap_or_default();
                 format!("released Roo reads only .roomodes, and will not find mode `{}` there{old}", mode.slug)
             }
@@ -55,49 +48,16 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     }
 }
 
-/// Finds probable renames. Maps the slug of each mode that `released` lacks to a mode with the same name or role that
-/// only `released` has.
-fn probable_renames<'a>(modes: &Modes, released: &'a ModesFile, stale: &[&'a Mode]) -> FxHashMap<&'a str, &'a Mode> {
-    let is_only_there = |mode: &&Mode| modes.get(&mode.slug).is_some_and(|winner| std::ptr::eq(winner, *mode));
-    let identifiers = |mode: &'a Mode| [&*mode.name, mode.role_definition.as_deref().unwrap_or_default()];
-    let left = released.modes.iter().map(|mode| &**mode).filter(is_only_there);
-    let mut by_identifier: FxHashMap<&str, &Mode> =
-        left.flat_map(|mode| identifiers(mode).map(|identifier| (identifier, mode))).collect();
-    let pair = |mode: &&'a Mode| {
-        let old = identifiers(mode).into_iter().find_map(|identifier| by_identifier.get(identifier).copied())?;
-        for identifier in identifiers(old) {
-            by_identifier.remove(identifier);
-        }
-        Some((&*mode.slug, old))
-    };
-    stale.iter().filter(|mode| released.mode(&mode.slug).is_none()).filter_map(pair).collect()
-}
-
-fn sync(source: &Document, released: Option<&ModesFile>, stale: &[&Mode], former: &FxHashMap<&str, &Mode>) -> Fix {
-    let mut title = String::from("Update .roomodes");
-    let mut tokens = 0;
-    let (mut edits, mut missing) = (Vec::new(), Vec::<Value>::new());
-    for mode in stale {
-        let is_renamed = |old: &&Mode| Mode { slug: mode.slug.clone(), ..(*old).clone() }.to_json() == mode.to_json();
-        let renamed = former.get(&*mode.slug).copied().filter(is_renamed);
-        let old = released.and_then(|file| file.mode(&mode.slug)).or(renamed);
+fn title(update: &Update<'_>) -> String {
+    let (mut title, mut tokens) = (String::from("Update .roomodes"), 0);
+    for mode in &update.stale {
+        let old = update.replaced_by(mode);
         tokens += super::tokens_of(mode).saturating_sub(old.map_or(0, super::tokens_of));
-        match released.and_then(|file| Some((file, file.index_of(&old?.slug)?))) {
-            Some((file, index)) => edits.extend(modes_text::replace(file, index, &mode.to_json().into())),
-            None => missing.extend(mode.site.iter().map(|site| site.node.to_json())),
-        }
-        if let Some(old) = renamed.filter(|_| title.len() < 100) {
+        if let Some(old) = old.filter(|old| old.slug != mode.slug && title.len() < 100) {
             title += &format!(", renaming `{}` to `{}`", old.slug, mode.slug);
         }
     }
-    let path = layout::ROOMODES.to_owned();
-    let change = match released {
-        None if stale.len() == source.modes().modes.len() => Change::Create { path, text: source.text().to_owned() },
-        None => Change::Create { path, text: modes_text::file(&missing) },
-        Some(_) if missing.is_empty() => Change::Edit { path, edits },
-        Some(file) => Change::Edit { path, edits: [edits, modes_text::append(file, &missing)].concat() },
-    };
-    Fix::new_unsafe(fix::adding(&title, tokens), [change])
+    fix::adding(&title, tokens)
 }
 
 #[cfg(test)]

@@ -26,7 +26,10 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
         let location = document.at(super::first_line_of(document.text(), node.span));
         if let Some(reason) = file_regex::exceeded_limit(pattern) {
             let message = format!("this pattern could not be checked, because {reason}; simplify it");
-            findings.add(location, message).consequence("if it is invalid, Roo loads no mode of this file");
+            findings
+                .add(location, message)
+                .cause(Cause::Limit)
+                .consequence("if it is invalid, Roo loads no mode of this file");
             continue;
         }
         let is_in_force = |_: &_| group.name() == Some("edit") && file_regex::validate(pattern).is_ok();

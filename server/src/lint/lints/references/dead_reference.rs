@@ -60,7 +60,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
         let mut give_up = |at: usize, limit: usize, what: &str| {
             let message =
                 format!("references are not checked from here on: the limit is {} {what}", words::thousands(limit));
-            findings.add(document.at(Span::at(at)), message).info();
+            findings.add(document.at(Span::at(at)), message).info().cause(Cause::Limit);
         };
         if let Some(at) = references.references_cut_at.or(references.unparsed_from) {
             give_up(at, MAX_LINKS, "in a file");

@@ -133,7 +133,9 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             let what = lines.map_or("this text twice: it is".into(), |count| {
                 format!("{} of this file twice: they are", words::count(count, "line"))
             });
-            findings.add(Location::file(workspace, later), format!("{who} gets {what} also in {origin}"));
+            findings
+                .add(Location::file(workspace, later), format!("{who} gets {what} also in {origin}"))
+                .cause(Cause::Named(earlier.into()));
         }
     };
 

@@ -21,7 +21,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
     for (mode, set) in sets_in_use(workspace) {
         for skipped in &set.skipped {
-            let (Reason::Shadowed { by, .. }, Some(content)) = (&skipped.reason, snapshot.content(&skipped.path))
+            let (Reason::Shadowed { by, folder }, Some(content)) = (&skipped.reason, snapshot.content(&skipped.path))
             else {
                 continue;
             };
@@ -35,6 +35,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 format!("Roo never sends this file: {}", skipped.reason),
             );
             finding.related(Location::file(workspace, by), "sent instead");
+            finding.cause(Cause::Named(folder.as_deref().unwrap_or(by).into()));
             if let Some(copy) = sent().find(|file| js_trim(&file.content.text) == js_trim(&content.text)) {
                 finding.info().message += &format!("; {} has the same text, so an edit here would be lost", copy.path);
             } else if let Some(other) = sent().find(|file| are_near_copies(&file.content, content)) {

@@ -42,19 +42,19 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
     for (location, share, modes) in by_source.into_values() {
         let worst = modes.iter().rev().max_by_key(|(tokens, budget, _)| tokens - budget);
-        let Some(&(tokens, budget, worst)) = worst else { continue };
+        let Some(&(size, budget, worst)) = worst else { continue };
         let others = modes.iter().map(|(.., mode)| &*mode.slug).filter(|slug| *slug != &*worst.slug);
         let also = match modes.len() - 1 {
             0 => String::new(),
             1..=4 => format!(" (also over it: {})", words::list(others, "and")),
             count => format!(" (as are {count} other modes)"),
         };
-        let [tokens, budget, share] = [tokens, budget, share].map(words::thousands);
+        let [tokens, budget, share] = [size, budget, share].map(words::thousands);
         let message = format!(
             "mode `{}` gets an estimated {tokens} tokens, over the budget of {budget}{also}; this is the largest source, with {share}",
             worst.slug
         );
-        findings.add(location, message);
+        findings.add(location, message).cause(Cause::Size(size));
     }
 }
 

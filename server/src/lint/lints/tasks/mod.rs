@@ -90,7 +90,9 @@ fn report_log(workspace: &Workspace, findings: &mut Findings, describe: impl Fn(
         findings.add(in_log(line), message);
     }
     if let Some((first, count)) = log.more_faults.as_ref().filter(|(first, _)| describe(first).is_some()) {
-        findings.add(in_log(first), format!("the log has {} from here on", words::count(*count, "more problem")));
+        findings
+            .add(in_log(first), format!("the log has {} from here on", words::count(*count, "more problem")))
+            .cause(Cause::Limit);
     }
 }
 
