@@ -11,6 +11,9 @@ on:
 permissions:
   contents: read
 
+env:
+  LABEL: agent-may-do-more
+
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -26,6 +29,14 @@ jobs:
           fetch-depth: 2
           persist-credentials: false
 
+      - name: Remove the approval after a new push
+        if: >-
+          github.event.action == 'synchronize' && github.event.pull_request.head.repo.full_name == github.repository
+          && contains(github.event.pull_request.labels.*.name, env.LABEL)
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh pr edit ${{ github.event.number }} --remove-label "$LABEL"
+
       - name: Install roo-ls
         env:
           ROO_LS: ${{ vars.ROO_LS }}
@@ -33,7 +44,7 @@ jobs:
 
       # Status 1 means findings, on which the last step fails. Status 2 means that there is no report.
       - name: Write SARIF
-        run: roo-ls --check --format sarif > "$RUNNER_TEMP/roo-ls.sarif" || [ $? = 1 ]
+        run: roo-ls --check --recursive --deny-empty --format sarif > "$RUNNER_TEMP/roo-ls.sarif" || [ $? = 1 ]
 
       - name: Upload it to code scanning
         uses: github/codeql-action/upload-sarif@v4
@@ -52,7 +63,7 @@ jobs:
           body=$RUNNER_TEMP/comment.md
           echo "$mark" > "$body"
           status=0
-          roo-ls diff HEAD^... --format markdown --fail-on change >> "$body" || status=$?
+          roo-ls diff HEAD^... --recursive --format markdown --fail-on change >> "$body" || status=$?
           [ "$status" -le 1 ] || exit "$status"
 
           # Other workflows comment under the same account, so the mark tells which comment is this one's.
@@ -68,11 +79,11 @@ jobs:
             gh api --silent --method DELETE "$issues/comments/$id"
           fi
 
-      # A reviewer lets such a change pass by adding the label.
+      # A reviewer lets a change pass by adding the label. Only the run that this starts accepts it.
       - name: Fail if an agent may do more
-        if: github.event_name == 'pull_request' && !contains(github.event.pull_request.labels.*.name, 'agent-may-do-more')
-        run: roo-ls diff HEAD^... --stat --fail-on widening
+        if: github.event_name == 'pull_request' && (github.event.action != 'labeled' || github.event.label.name != env.LABEL)
+        run: roo-ls diff HEAD^... --recursive --stat --fail-on widening
 
       - name: Annotate the findings
         if: ${{ !cancelled() }}
-        run: roo-ls --check --deny-warnings --format github
+        run: roo-ls --check --recursive --deny-empty --deny-warnings --format github

@@ -15,11 +15,11 @@ use crate::tokens;
 
 const CONTEXT: usize = 3;
 /// A shorter stretch of text can be the same in two places by chance.
-const LEAST_MOVED: usize = 40;
+const MIN_MOVED: usize = 40;
 /// With more changed lines than this, no moves are looked for.
 const MAX_LINES: usize = 500_000;
 /// How many places of a line are tried as the start of its move.
-const MOST_PLACES: usize = 8;
+const MAX_PLACES: usize = 8;
 
 const OLD: usize = 0;
 const NEW: usize = 1;
@@ -168,7 +168,7 @@ fn runs<'r, 'a>(own: &'r [Changed<'a>], others: &[Changed<'a>]) -> Vec<(&'r [Cha
     let mut places = FxHashMap::<&str, Vec<usize>>::default();
     for (at, line) in others.iter().enumerate() {
         let known = places.entry(line.text).or_default();
-        known.extend((known.len() < MOST_PLACES).then_some(at));
+        known.extend((known.len() < MAX_PLACES).then_some(at));
     }
     let (mut found, mut rest) = (Vec::new(), own);
     while let Some(first) = rest.first() {
@@ -180,7 +180,7 @@ fn runs<'r, 'a>(own: &'r [Changed<'a>], others: &[Changed<'a>]) -> Vec<(&'r [Cha
         let (length, other) = places.get(first.text).into_iter().flatten().map(length).max().unwrap_or_default();
         let letters = rest[..length].iter().flat_map(|line| line.text.chars()).filter(|c| c.is_alphanumeric()).count();
         // Within one text, a line that is only indented anew has not moved.
-        if letters >= LEAST_MOVED && (other != first.diff || length > 1) {
+        if letters >= MIN_MOVED && (other != first.diff || length > 1) {
             found.push((&rest[..length], other));
         }
         rest = &rest[length.max(1)..];

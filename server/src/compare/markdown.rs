@@ -1,7 +1,8 @@
 //! A comparison as a pull-request comment.
 
-use super::outcome::{Comparison, ModeChange};
-use crate::text::markup::{self, xml};
+use super::outcome::{Comparison, ModeGroup};
+use super::words;
+use crate::text::markup::{self, code, xml};
 use crate::text::safe;
 use crate::text::words::{count, thousands};
 
@@ -9,34 +10,47 @@ use crate::text::words::{count, thousands};
 const COMMENT_BYTES: usize = 60_000;
 const LIST_BYTES: usize = 15_000;
 const DIFF_BYTES: usize = 12_000;
-const MOST_ROWS: usize = 100;
+const MAX_ROWS: usize = 100;
 
 /// With `is_brief`, only the alarms and the table.
 pub fn render(comparison: &Comparison, is_brief: bool) -> String {
-    let of_modes = |lines: fn(&ModeChange) -> Vec<&String>| {
-        comparison
-            .modes
-            .iter()
-            .flat_map(move |mode| lines(mode).into_iter().map(|line| format!("`{}` {line}", mode.slug)))
-    };
-    let wider = of_modes(|mode| mode.permissions.iter().filter(|it| it.widens).map(|it| &it.message).collect());
-    let others = of_modes(|mode| {
-        mode.permissions.iter().filter(|it| !it.widens).map(|it| &it.message).chain(&mode.notes).collect()
-    });
-
-    let alarms = list("> - ", comparison.alarms().map(str::to_owned).chain(wider));
-    let alarms = if alarms.is_empty() { alarms } else { format!("> [!WARNING]\n{alarms}") };
-    let mut blocks =
-        vec![format!("### What this changes for {}'s modes\n", comparison.target), alarms, table(&comparison.modes)];
-    if is_brief {
-        blocks.extend(comparison.brief().into_iter().map(|line| line + "\n"));
-    } else {
-        blocks.push(list("- ", comparison.remarks().chain(others)));
-        add_diffs(comparison, &mut blocks);
-        blocks.push(comparison.verdict() + "\n");
+    let title = format!("### What this changes for {}'s modes\n", comparison.target);
+    let summaries = comparison.parts().flat_map(|part| summary(part, is_brief));
+    let diffs = comparison.parts().filter(|_| !is_brief).flat_map(diffs);
+    let (mut blocks, mut size, mut left_out) = (vec![title], 0, 0);
+    for block in summaries.chain(diffs).filter(|block| !block.is_empty()) {
+        if size + block.len() > COMMENT_BYTES {
+            left_out += 1;
+        } else {
+            size += block.len() + 1;
+            blocks.push(block);
+        }
     }
-    blocks.retain(|block| !block.trim().is_empty());
+    blocks.extend(
+        (left_out > 0).then(|| format!("{} did not fit; `roo-ls diff` prints them all.\n", count(left_out, "part"))),
+    );
+    blocks.extend(comparison.closing(is_brief).into_iter().map(|line| line + "\n"));
     blocks.join("\n")
+}
+
+fn summary(comparison: &Comparison, is_brief: bool) -> [String; 4] {
+    let groups = comparison.mode_groups();
+    let (mut wider, mut others) =
+        (Vec::from_iter(comparison.alarms().map(str::to_owned)), Vec::from_iter(comparison.remarks()));
+    for group in &groups {
+        let about = |message: &String| format!("{} {message}", group.title(code));
+        for permission in &group.first.permissions {
+            if permission.widens { &mut wider } else { &mut others }.push(about(&permission.message));
+        }
+        others.extend(group.first.notes.iter().map(about));
+    }
+    let alarms = list("> - ", wider.into_iter().chain(comparison.warnings.iter().cloned()));
+    [
+        if comparison.path.is_empty() { String::new() } else { format!("#### In {}\n", code(&comparison.path)) },
+        if alarms.is_empty() { alarms } else { format!("> [!WARNING]\n{alarms}") },
+        table(&groups),
+        if is_brief { String::new() } else { list("- ", others.into_iter()) },
+    ]
 }
 
 fn list(bullet: &str, items: impl Iterator<Item = String>) -> String {
@@ -54,39 +68,33 @@ fn list(bullet: &str, items: impl Iterator<Item = String>) -> String {
     }
 }
 
-fn table(modes: &[ModeChange]) -> String {
-    if modes.is_empty() {
+fn table(groups: &[ModeGroup<'_>]) -> String {
+    if groups.is_empty() {
         return String::new();
     }
     let mut text = String::from("| Mode | Change | Tokens (estimate) |\n|---|---|--:|\n");
-    for mode in modes.iter().take(MOST_ROWS) {
-        let flag = if mode.widens() { ", **may do more**" } else { "" };
-        text += &format!("| `{}` | {}{flag} | {} |\n", mode.slug, mode.what(), mode.tokens());
+    for group in groups.iter().take(MAX_ROWS) {
+        let flag = if group.first.widens() { ", **may do more**" } else { "" };
+        text += &format!("| {} | {}{flag} | {} |\n", group.title(code), group.first.what(), group.tokens());
     }
-    if modes.len() > MOST_ROWS {
-        text += &format!("| and {} more | | |\n", thousands(modes.len() - MOST_ROWS));
+    if groups.len() > MAX_ROWS {
+        text += &format!("| and {} more | | |\n", thousands(groups.len() - MAX_ROWS));
     }
     text
 }
 
-fn add_diffs(comparison: &Comparison, blocks: &mut Vec<String>) {
-    let own = comparison.modes.iter().map(|mode| (format!("<code>{}</code>", mode.slug), &mode.diff));
-    let files = comparison.files.iter().map(|file| {
-        (format!("<code>{}</code>: {} {}", xml(&safe::line(&file.path)), file.kind, file.status.word()), &file.diff)
-    });
+fn diffs(comparison: &Comparison) -> Vec<String> {
+    let html = |text: &str| format!("<code>{}</code>", xml(&safe::line(text)));
+    let own = comparison.mode_groups().into_iter().map(|group| (group.title(html), &group.first.diff));
+    let files = comparison
+        .files
+        .iter()
+        .map(|file| (format!("{}: {} {}", html(&file.path), file.kind, file.status.word()), &file.diff));
     let all = [("Every mode".to_owned(), &comparison.shared_diff)].into_iter().chain(own).chain(files);
-    let (mut size, mut left_out) = (blocks.iter().map(String::len).sum::<usize>(), 0);
-    for details in all.filter(|(_, hunks)| !hunks.is_empty()).map(|(title, hunks)| details(&title, hunks)) {
-        if size + details.len() > COMMENT_BYTES {
-            left_out += 1;
-        } else {
-            size += details.len() + 1;
-            blocks.push(details);
-        }
-    }
-    blocks.extend(
-        (left_out > 0).then(|| format!("{} did not fit; `roo-ls diff` prints them all.\n", count(left_out, "diff"))),
-    );
+    let place = if comparison.path.is_empty() { String::new() } else { format!(" in {}", html(&comparison.path)) };
+    all.filter(|(_, hunks)| !hunks.is_empty())
+        .map(|(title, hunks)| details(&(title + &place), &words::marked(hunks)))
+        .collect()
 }
 
 fn details(title: &str, hunks: &str) -> String {

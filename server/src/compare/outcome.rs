@@ -1,18 +1,21 @@
 //! The result of a comparison. This is also the JSON of `roo-ls diff`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
 use crate::target::Target;
 use crate::text::markup::code;
-use crate::text::words::{count, thousands};
-
-const NOTHING_ELSE: &str = "Nothing else changed, and no mode may do more.";
+use crate::text::words::{self, count, thousands};
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
+    /// For a nested workspace, its path from the root.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
     pub target: Target,
-    /// What no longer loads, or is no longer blocked.
+    /// What no longer loads, and references that no longer lead anywhere.
     pub warnings: Vec<String>,
     /// Changes to what may be done that are not one mode's.
     pub permissions: Vec<Permission>,
@@ -29,9 +32,20 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// What Roo reads, and roo-ls has not.
     pub not_compared: Vec<String>,
+    /// The nested workspaces that differ.
+    pub workspaces: Vec<Self>,
+    /// The modes that were asked about. Empty for all.
+    #[serde(skip)]
+    pub only: Vec<String>,
+    /// The real paths of the files whose text is shown to differ.
+    #[serde(skip)]
+    pub shown: BTreeSet<String>,
+    /// The new slug or path of each renamed mode or file.
+    #[serde(skip)]
+    pub new_names: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Added,
@@ -40,7 +54,7 @@ pub enum Status {
 }
 
 /// One change to what may be done.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Permission {
     /// Whether something can now be done that could not, or that cannot be ruled out.
     pub widens: bool,
@@ -75,7 +89,7 @@ pub struct ModeSummary {
     pub file_regex: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct FileChange {
     /// `skill`, `command` or `tool`.
     pub kind: &'static str,
@@ -84,13 +98,13 @@ pub struct FileChange {
     pub diff: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Rename {
     pub from: String,
     pub to: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Move {
     pub from: String,
     pub to: String,
@@ -106,6 +120,10 @@ impl Permission {
 
     pub fn no_wider(message: impl Into<String>) -> Self {
         Self { widens: false, message: message.into() }
+    }
+
+    pub fn worded(&self, message: String) -> Self {
+        Self { widens: self.widens, message }
     }
 }
 
@@ -128,6 +146,11 @@ impl Status {
 }
 
 impl Comparison {
+    /// The root, and then the nested workspaces.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.workspaces)
+    }
+
     pub fn has_change(&self) -> bool {
         let lengths =
             [self.warnings.len(), self.permissions.len(), self.modes.len(), self.files.len(), self.notes.len()];
@@ -138,10 +161,24 @@ impl Comparison {
         self.permissions.iter().any(|permission| permission.widens) || self.modes.iter().any(ModeChange::widens)
     }
 
-    /// The warnings and what widens, of all that is not one mode's.
+    /// What widens, of all that is not one mode's.
     pub(super) fn alarms(&self) -> impl Iterator<Item = &str> {
-        let wider = self.permissions.iter().filter(|it| it.widens && !self.warnings.contains(&it.message));
-        self.warnings.iter().chain(wider.map(|permission| &permission.message)).map(String::as_str)
+        self.permissions.iter().filter(|it| it.widens).map(|permission| &*permission.message)
+    }
+
+    /// The modes, with those that change in the same way together. A removed one stands alone.
+    pub(super) fn mode_groups(&self) -> Vec<ModeGroup<'_>> {
+        let (mut groups, mut places) = (Vec::new(), BTreeMap::new());
+        for mode in &self.modes {
+            let removed = (mode.status == Status::Removed).then_some(&mode.slug);
+            let change = (removed, mode.what(), &mode.permissions, &mode.notes, &mode.diff);
+            let index = *places.entry(change).or_insert(groups.len());
+            match groups.get_mut(index) {
+                Some(ModeGroup { others, .. }) => others.push(mode),
+                None => groups.push(ModeGroup { first: mode, others: Vec::new() }),
+            }
+        }
+        groups
     }
 
     /// The other changes that are not one mode's and have no diff.
@@ -160,29 +197,71 @@ impl Comparison {
         no_wider.chain(self.notes.iter().cloned()).chain(renames).chain(moves)
     }
 
-    /// What a report without the diffs and the remarks ends with.
-    pub(super) fn brief(&self) -> Vec<String> {
-        let others = self.remarks().count() + self.files.len();
-        let others = (others > 0).then(|| format!("Without `--stat` it shows {} too.", count(others, "other change")));
-        let verdict = self.verdict().replace(NOTHING_ELSE, "No mode may do more.");
-        others.into_iter().chain(Some(verdict).filter(|verdict| !verdict.is_empty())).collect()
+    /// The lines that a report ends with. With `is_brief`, it has left out the diffs and the remarks.
+    pub(super) fn closing(&self, is_brief: bool) -> Vec<String> {
+        const MAX_PLACES: usize = 20;
+        let mut lines = Vec::new();
+        let others: usize = self.parts().map(|part| part.remarks().count() + part.files.len()).sum();
+        if is_brief && others > 0 {
+            lines.push(format!("Without `--stat` it shows {} too.", count(others, "other change")));
+        }
+        if !self.not_compared.is_empty() {
+            let places: Vec<String> = self.not_compared.iter().take(MAX_PLACES).map(|path| code(path)).collect();
+            let more = if places.len() < self.not_compared.len() { " and more" } else { "" };
+            lines.push(format!(
+                "Not compared, since the content is not in the repository: {}{more}.",
+                places.join(", ")
+            ));
+        }
+        let modes = words::list(&self.only, "or");
+        let verdict = match (self.has_change(), self.widens(), self.only.is_empty()) {
+            (_, true, true) => "An agent may do more, or that cannot be ruled out.".into(),
+            (_, true, false) => format!("An agent in {modes} may do more, or that cannot be ruled out."),
+            (true, false, true) if is_brief => "No mode may do more.".into(),
+            (true, false, true) => "Nothing else changed, and no mode may do more.".into(),
+            (true, false, false) => format!("Nothing here lets {modes} do more."),
+            (false, _, true) => "No mode is told or allowed anything different.".into(),
+            (false, _, false) => format!("Nothing that {modes} is told or allowed is different."),
+        };
+        let scope = if self.not_compared.is_empty() || self.widens() { "" } else { "In the rest: " };
+        lines.push(format!("{scope}{verdict}"));
+        lines
+    }
+}
+
+/// Modes that differ in nothing but their tokens.
+pub struct ModeGroup<'a> {
+    pub first: &'a ModeChange,
+    others: Vec<&'a ModeChange>,
+}
+
+impl ModeGroup<'_> {
+    fn all(&self) -> impl Iterator<Item = &ModeChange> {
+        [self.first].into_iter().chain(self.others.iter().copied())
     }
 
-    /// The last words of a report.
-    pub(super) fn verdict(&self) -> String {
-        let verdict = match (self.has_change(), self.widens()) {
-            (false, _) => "No mode is told or allowed anything different.",
-            (true, false) => NOTHING_ELSE,
-            (true, true) => "",
-        };
-        if self.not_compared.is_empty() {
-            return verdict.into();
+    /// The slugs, each as `show` formats it. Modes that have no change of their own are only counted.
+    pub fn title(&self, show: impl Fn(&str) -> String) -> String {
+        if self.first.is_only_shared() && !self.others.is_empty() {
+            return count(self.others.len() + 1, "mode");
         }
-        let places: Vec<String> = self.not_compared.iter().take(20).map(|path| code(path)).collect();
-        let more = if places.len() < self.not_compared.len() { " and more" } else { "" };
-        let rest = if verdict.is_empty() { String::new() } else { format!(" In the rest: {verdict}") };
-        format!("Not compared, as their text is outside the repository or no text: {}{more}.{rest}", places.join(", "))
+        self.all().map(|mode| show(&mode.slug)).collect::<Vec<_>>().join(", ")
     }
+
+    /// The tokens of a single mode, or else by how many they grow: `+12 each`, `-3 to +12 each`.
+    pub fn tokens(&self) -> String {
+        let yours = |state: &Option<ModeSummary>| state.as_ref().map_or(0, |state| state.yours as isize);
+        let growths: BTreeSet<isize> = self.all().map(|mode| yours(&mode.after) - yours(&mode.before)).collect();
+        match Vec::from_iter(growths)[..] {
+            [growth] if !self.others.is_empty() => format!("{} each", signed(growth)),
+            [least, .., most] => format!("{} to {} each", signed(least), signed(most)),
+            _ => self.first.tokens(),
+        }
+    }
+}
+
+fn signed(number: isize) -> String {
+    format!("{}{}", if number < 0 { '-' } else { '+' }, thousands(number.unsigned_abs()))
 }
 
 impl ModeChange {
@@ -194,18 +273,23 @@ impl ModeChange {
     pub(super) fn tokens(&self) -> String {
         match [&self.before, &self.after].map(|state| state.as_ref().map(|state| state.yours)) {
             [Some(old), Some(new)] if old != new => {
-                let sign = if new > old { '+' } else { '-' };
-                format!("{} → {} ({sign}{})", thousands(old), thousands(new), thousands(old.abs_diff(new)))
+                format!("{} → {} ({})", thousands(old), thousands(new), signed(new as isize - old as isize))
             }
             [old, new] => thousands(new.or(old).unwrap_or(0)),
         }
+    }
+
+    /// Whether only what all modes get has changed.
+    pub(super) fn is_only_shared(&self) -> bool {
+        let is_same_mode = self.status == Status::Changed && self.renamed_from.is_none();
+        is_same_mode && !self.has_other_text && self.permissions.is_empty() && self.notes.is_empty()
     }
 
     pub(super) fn what(&self) -> String {
         match self.status {
             _ if let Some(old) = &self.renamed_from => format!("renamed from `{old}`"),
             Status::Changed if !self.has_other_text && !self.permissions.is_empty() => "permissions changed".into(),
-            Status::Changed if !self.has_other_text && self.notes.is_empty() => "shared text changed".into(),
+            _ if self.is_only_shared() => "shared text changed".into(),
             status => status.word().into(),
         }
     }

@@ -1,167 +1,76 @@
-//! Changes to what may be done that are not one mode's: MCP servers, links out, the editor's settings and roo-ls's own.
+//! Changes to the MCP servers and to the editor's settings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
 use super::outcome::Permission;
-use crate::lint;
-use crate::model::editor::{ALLOWED_COMMANDS, DENIED_COMMANDS, STORAGE};
-use crate::model::settings::Level;
+use super::values::{Difference, List, differences, strings};
+use crate::model::editor::{ALLOWED_COMMANDS, DENIED_COMMANDS, USE_AGENT_RULES};
 use crate::prompt::Server;
-use crate::syntax::Node;
-use crate::target::servers;
 use crate::text::markup::code;
-use crate::text::{path, secrets};
 use crate::workspace::Workspace;
 
-pub fn permissions(before: &Workspace, after: &Workspace) -> Vec<Permission> {
-    [servers, links_out, editor, settings].into_iter().flat_map(|compare| compare(before, after)).collect()
-}
-
-/// The changes to a list. If it `allows`, a new entry widens; if not, one that is gone does. The `message` gets the
-/// entries, and the words "now" or "no longer".
-fn list<'a>(
-    [old, new]: [impl Iterator<Item = &'a str>; 2],
-    allows: bool,
-    message: impl Fn(&str, &str) -> String,
-) -> Vec<Permission> {
-    let (old, new): (BTreeSet<&str>, BTreeSet<&str>) = (old.collect(), new.collect());
-    let changes = [(&new - &old, allows, "now"), (&old - &new, !allows, "no longer")];
-    let changes = changes.into_iter().filter(|(entries, ..)| !entries.is_empty());
-    let named = |entries: BTreeSet<&str>| entries.into_iter().map(code).collect::<Vec<_>>().join(", ");
-    changes.map(|(entries, widens, when)| Permission { widens, message: message(&named(entries), when) }).collect()
-}
-
-fn servers(before: &Workspace, after: &Workspace) -> Vec<Permission> {
-    let [old, new] =
-        [before, after].map(|side| BTreeMap::from_iter(side.servers().all.iter().map(|it| (&*it.name, it))));
-    let mut found = Vec::new();
-    for (name, server) in &new {
-        let (was, name, launch) = (old.get(name).copied(), code(name), code(&server.launch()));
-        let others = servers::keys().filter(|key| !["alwaysAllow", "disabledTools", "disabled"].contains(key));
-        let changed: Vec<String> =
-            others.flat_map(|key| was.map(|was| changed_names(was, server, key))).flatten().collect();
-        match was {
-            None => found.push(Permission::wider(format!("the MCP server {name} is new: {launch}"))),
-            Some(_) if changed.is_empty() => {}
-            Some(was) => {
-                let earlier = Some(code(&was.launch())).filter(|earlier| *earlier != launch).map(|it| it + " → ");
-                let (keys, earlier) = (changed.join(", "), earlier.unwrap_or_default());
-                found.push(Permission::wider(format!("the MCP server {name} has another {keys}: {earlier}{launch}")));
-            }
-        }
-        let lists = |key| [was, Some(*server)].map(|side| side.into_iter().flat_map(move |server| server.list(key)));
-        found.extend(list(lists("alwaysAllow"), true, |tools, when| {
-            format!("the MCP server {name} {when} runs without approval: {tools}")
-        }));
-        found.extend(list(lists("disabledTools"), false, |tools, when| {
-            format!("the MCP server {name} {when} has disabled: {tools}")
-        }));
-    }
+/// Only the servers that start are compared, so one that is no longer disabled is new.
+pub fn servers(sides: [&Workspace; 2]) -> Vec<Permission> {
+    let [old, new] = sides.map(|side| BTreeMap::from_iter(side.servers().all.iter().map(|it| (&*it.name, it))));
     let gone = old.keys().filter(|name| !new.contains_key(*name));
-    found.extend(gone.map(|name| Permission::no_wider(format!("the MCP server {} is no longer started", code(name)))));
-    found
+    let gone = gone.map(|name| Permission::no_wider(format!("the MCP server {} is no longer started", code(name))));
+    new.iter().flat_map(|(name, new)| server(old.get(name).copied(), new)).chain(gone).collect()
 }
 
-/// `key` if its value differs, or for `env` and `headers` the names in it that do. Their values are never shown.
-fn changed_names(old: &Server, new: &Server, key: &str) -> Vec<String> {
-    let [old, new] = [old, new].map(|server| server.node.get(key));
-    let names: BTreeSet<&str> =
-        [old, new].into_iter().flatten().flat_map(Node::entries).map(|entry| &*entry.name).collect();
-    let [old, new] = [old, new].map(|node| node.map(Node::to_json).unwrap_or_default());
-    match names.is_empty() {
-        true => Vec::from_iter((old != new).then(|| code(key))),
-        false => {
-            names.into_iter().filter(|name| old[name] != new[name]).map(|name| code(&format!("{key}.{name}"))).collect()
+fn server(old: Option<&Server>, new: &Server) -> Vec<Permission> {
+    let (subject, launch) = (format!("the MCP server {}", code(&new.name)), code(&new.launch()));
+    let [before, after] = [old.map_or(Value::Object(<_>::default()), |old| old.node.to_json()), new.node.to_json()];
+    let (mut found, mut others) = (Vec::new(), Vec::new());
+    for difference in differences(&before, &after) {
+        let list = |key, kind| difference.list(&format!("{key} of {subject}"), kind, |_| false);
+        match difference.keys[..] {
+            ["alwaysAllow"] => found.extend(list("`alwaysAllow`", List::Allows)),
+            ["disabledTools"] => found.extend(list("`disabledTools`", List::Forbids)),
+            ["disabled"] => {}
+            // Only keys are named, since the values under `env` and `headers` are secrets.
+            _ => others.push(difference.name()),
         }
     }
-}
-
-/// What lies outside is not compared, so a link that leads to another place there may bring in anything.
-fn links_out(before: &Workspace, after: &Workspace) -> Vec<Permission> {
-    fn target<'a>(side: &'a Workspace, link: &str) -> Option<(&'a str, String)> {
-        let to = side.snapshot.entry(link)?.link.as_deref()?;
-        Some((to, path::absolute(to, side.probe.root())))
-    }
-    // The two states lie in different folders, where a link is the same either as a relative or as an absolute one.
-    let is_same =
-        |link: &str| target(before, link).zip(target(after, link)).is_some_and(|(a, b)| a.0 == b.0 || a.1 == b.1);
-    let changed = after.snapshot.links_out().filter(|link| !is_same(link));
-    let gone = before.snapshot.links().filter(|(at, entry)| {
-        entry.link.as_deref().is_some_and(path::is_outside_or_git) && after.snapshot.entry(at).is_none()
-    });
-    let changed =
-        changed.map(|link| Permission::wider(format!("{} now leads to a place outside the workspace", code(link))));
-    changed.chain(gone.map(|(link, _)| Permission::no_wider(format!("the link {} is gone", code(link))))).collect()
-}
-
-fn editor(before: &Workspace, after: &Workspace) -> Vec<Permission> {
-    let mut found = Vec::new();
-    for program in after.possible_targets() {
-        let sides = [before, after].map(|side| side.editor_settings(program));
-        let commands = |key| sides.each_ref().map(|settings| settings.commands(key));
-        found.extend(list(commands(ALLOWED_COMMANDS), true, |starts, when| {
-            format!("{program} {when} runs without approval: {starts}")
-        }));
-        found.extend(list(commands(DENIED_COMMANDS), false, |starts, when| {
-            format!("{program} {when} refuses to run: {starts}")
-        }));
-        let [old, new] = sides.each_ref().map(|settings| {
-            let others = settings.all().filter(|(name, _)| ![ALLOWED_COMMANDS, DENIED_COMMANDS].contains(name));
-            others.map(|(name, value)| (format!("{}.{name}", program.settings_prefix()), value.to_json())).collect()
-        });
-        found.extend(values(&old, &new, |key| key.ends_with(STORAGE)));
-    }
+    let message = match old.map(|old| code(&old.launch())) {
+        None => format!("{subject} is new: {launch}"),
+        Some(_) if others.is_empty() => return found,
+        Some(earlier) if earlier == launch => format!("{subject} has another {}: {launch}", others.join(", ")),
+        Some(earlier) => format!("{subject} has another {}: {earlier} → {launch}", others.join(", ")),
+    };
+    found.insert(0, Permission::wider(message));
     found
 }
 
-/// The changes between two objects of settings.
-fn values(old: &Value, new: &Value, widens: impl Fn(&str) -> bool) -> Vec<Permission> {
-    let keys: BTreeSet<&String> =
-        [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
-    let shown = |value: &Value| match value {
-        Value::Null => "nothing".into(),
-        Value::Array(words) if words.iter().all(Value::is_string) => {
-            code(&format!("[{}]", secrets::mask_arguments(words.iter().filter_map(Value::as_str)).join(", ")))
+/// The settings of the program that both workspaces are read for.
+pub fn editor(sides: [&Workspace; 2]) -> Vec<Permission> {
+    let prefix = sides[1].target().settings_prefix();
+    let [old, new]: [Value; 2] = sides.map(|side| {
+        let own: Value = side.editor_settings(side.target()).all().map(|(name, node)| (name, node.to_json())).collect();
+        Value::from_iter([(prefix, own)])
+    });
+    let judge = |difference: Difference<'_>| {
+        // An entry makes no difference if a shorter one of its list matches too, and none of the opposite list does.
+        let commands = |kind, own: &Value, opposite: &str| {
+            let matches = |list: &Value, command: &str| {
+                strings(list).iter().any(|entry| {
+                    *entry == "*"
+                        || (!entry.trim().is_empty() && command.to_lowercase().starts_with(&entry.to_lowercase()))
+                })
+            };
+            let is_covered = |entry: &str| {
+                matches(own, entry) && ![&old, &new].iter().any(|side| matches(&side[prefix][opposite], entry))
+            };
+            difference.list(&difference.name(), kind, is_covered)
+        };
+        match difference.keys[1..] {
+            [ALLOWED_COMMANDS] => commands(List::Allows, difference.old, DENIED_COMMANDS),
+            [DENIED_COMMANDS] => commands(List::Forbids, difference.new, ALLOWED_COMMANDS),
+            // The rules that this switches off are reported themselves.
+            [USE_AGENT_RULES] => difference.setting(false),
+            _ => difference.setting(true),
         }
-        _ => code(value.as_str().unwrap_or(&value.to_string())),
     };
-    let change = |key: &String| {
-        let message = format!("the setting {} goes from {} to {}", code(key), shown(&old[key]), shown(&new[key]));
-        Permission { widens: widens(key), message }
-    };
-    keys.into_iter().filter(|key| old[key] != new[key]).map(change).collect()
-}
-
-fn settings(before: &Workspace, after: &Workspace) -> Vec<Permission> {
-    let sides = [before.settings(), after.settings()];
-    let mut found = Vec::new();
-    for lint in lint::all() {
-        let [old, new] = sides.map(|settings| settings.lints.get(lint.id).copied().unwrap_or(lint.level));
-        let message = format!("the lint `{}` goes from `{}` to `{}`", lint.id, old.name(), new.name());
-        found.extend((old != new).then_some(Permission { widens: new == Level::Off, message }));
-    }
-    let excluded = sides.map(|settings| settings.exclude.iter().map(String::as_str));
-    found.extend(list(excluded, true, |globs, when| format!("every lint is {when} off for {globs}")));
-    for glob in sides.iter().flat_map(|settings| settings.per_file_ignores.keys()).collect::<BTreeSet<_>>() {
-        let ignored =
-            sides.map(|settings| settings.per_file_ignores.get(glob).into_iter().flatten().map(String::as_str));
-        found.extend(list(ignored, true, |lints, when| format!("{when} off for {}: {lints}", code(glob))));
-    }
-    let [old, new] = sides.map(|settings| {
-        let mut flat = Vec::new();
-        flatten("", serde_json::to_value(settings).unwrap_or_default(), &mut flat);
-        let is_done =
-            |key: &str| ["lints", "exclude", "per-file-ignores"].contains(&key.split('.').next().unwrap_or(key));
-        flat.into_iter().filter(|(key, _)| !is_done(key)).collect()
-    });
-    found.extend(values(&old, &new, |key| key.starts_with("agent.")));
-    found
-}
-
-/// Lists the values in nested objects, each with its keys joined by dots.
-fn flatten(name: &str, value: Value, flat: &mut Vec<(String, Value)>) {
-    let Value::Object(entries) = value else { return flat.push((name.trim_start_matches('.').to_owned(), value)) };
-    entries.into_iter().for_each(|(key, value)| flatten(&format!("{name}.{key}"), value, flat));
+    differences(&old, &new).into_iter().flat_map(judge).collect()
 }

@@ -3,23 +3,38 @@
 use anstyle::{AnsiColor, Style};
 
 use super::outcome::Comparison;
+use super::words;
 use crate::text::Page;
 use crate::text::table::Table;
 
 const BOLD: Style = Style::new().bold();
 const ALARM: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
-fn alarms(comparison: &Comparison) -> Page {
+/// With `is_brief`, there is one line for each mode, and no diff.
+pub fn render(comparison: &Comparison, is_brief: bool) -> Page {
     let mut page = Page::default();
-    comparison.alarms().for_each(|alarm| _ = page.styled_line(ALARM, format!("! {alarm}")));
+    for part in comparison.parts() {
+        if !part.path.is_empty() {
+            page.line("").styled_line(BOLD.underline(), format!("In {}/", part.path));
+        }
+        part.alarms().for_each(|alarm| _ = page.styled_line(ALARM, format!("! {alarm}")));
+        part.warnings.iter().for_each(|warning| _ = page.part(WARNING, "warning: ").line(warning));
+        page.append(if is_brief { table(part) } else { details(part) });
+    }
+    page.append(comparison.closing(is_brief).into_iter().collect());
     page
 }
 
-pub fn whole(comparison: &Comparison) -> Page {
-    let mut page = alarms(comparison);
-    page.append(comparison.remarks().collect());
-    for mode in &comparison.modes {
-        page.part(BOLD, &mode.slug).line(format!(": {}, estimated tokens {}", mode.what(), mode.tokens()));
+fn details(comparison: &Comparison) -> Page {
+    let mut page: Page = comparison.remarks().collect();
+    for group in comparison.mode_groups() {
+        let mode = group.first;
+        page.part(BOLD, group.title(str::to_owned)).line(format!(
+            ": {}, estimated tokens {}",
+            mode.what(),
+            group.tokens()
+        ));
         for permission in &mode.permissions {
             let (style, mark) = if permission.widens { (ALARM, '!') } else { (Style::new(), ' ') };
             page.styled_line(style, format!("  {mark} {}", permission.message));
@@ -34,27 +49,20 @@ pub fn whole(comparison: &Comparison) -> Page {
         page.part(BOLD, &file.path).line(format!(": {} {}", file.kind, file.status.word()));
         add_hunks(&mut page, &file.diff);
     }
-    page.append(Some(comparison.verdict()).filter(|verdict| !verdict.is_empty()).into_iter().collect());
     page
 }
 
-/// One line for each mode.
-pub fn stat(comparison: &Comparison) -> Page {
-    let mut page = alarms(comparison);
+fn table(comparison: &Comparison) -> Page {
     let mut table = Table::new(&["MODE", "CHANGE", ">TOKENS (EST.)", "WIDENS"]);
     for mode in &comparison.modes {
         let wider: Vec<&str> = mode.permissions.iter().filter(|it| it.widens).map(|it| &*it.message).collect();
         table.row([mode.slug.clone(), mode.what(), mode.tokens(), wider.join("; ")]);
     }
-    if !comparison.modes.is_empty() {
-        page.append(table.render());
-    }
-    page.append(comparison.brief().into_iter().collect());
-    page
+    if comparison.modes.is_empty() { Page::default() } else { table.render() }
 }
 
 fn add_hunks(page: &mut Page, hunks: &str) {
-    for line in hunks.lines() {
+    for line in words::marked(hunks).lines() {
         let style = match line.as_bytes().first() {
             Some(b'+') => AnsiColor::Green.on_default(),
             Some(b'-') => AnsiColor::Red.on_default(),

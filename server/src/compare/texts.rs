@@ -1,26 +1,24 @@
 //! Every text that reaches a model in two states, paired by name or across a rename.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::modes::Mode;
 use crate::prompt::{Kind, Section};
-use crate::text::{js_trim, path};
+use crate::text::js_trim;
 use crate::workspace::Workspace;
 
 /// How many pairs of files are tried for a rename with changes.
-const MOST_TRIES: usize = 2_500;
+const MAX_TRIES: usize = 2_500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     /// The mode at this place among those that are compared.
     Mode(usize),
     EveryMode,
-    Skills,
-    Commands,
-    Tools,
+    /// The files of skills, commands or tools, by the word for one of them.
+    Files(&'static str),
 }
 
 pub struct Text<'a> {
@@ -40,6 +38,11 @@ impl<'a> Text<'a> {
             field_of,
             body: if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() },
         }
+    }
+
+    /// Its lines that say something. Text with NUL characters, such as UTF-16, reaches a model as garbage.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains('\0'))
     }
 
     /// What tells it from the texts of other owners too.
@@ -70,8 +73,6 @@ pub struct Changes<'a> {
     pub pairs: Vec<Pair<'a>>,
     /// The owners whose texts come in another order.
     pub reordered: Vec<Owner>,
-    /// The files that are there on both sides, and are no text.
-    pub opaque: Vec<String>,
 }
 
 impl<'a> Changes<'a> {
@@ -88,8 +89,6 @@ impl<'a> Changes<'a> {
             let old = partner.and_then(|index| old[index].take());
             if old.as_ref().is_none_or(|old| (&old.name, &old.body) != (&new.name, &new.body)) {
                 self.pairs.push(Pair { owner, old, new: Some(new) });
-            } else if new.body == NOT_TEXT {
-                self.opaque.push(new.name);
             }
         }
         self.pairs.extend(old.into_iter().flatten().map(|text| Pair { owner, old: Some(text), new: None }));
@@ -120,10 +119,10 @@ fn match_by<'t>(
 /// Pairs files that share more than half of their lines, as git does.
 fn match_similar(old: &[Text<'_>], new: &[Text<'_>], partners: &mut [Option<usize>]) {
     fn lines<'t>(text: &'t Text<'_>) -> FxHashSet<&'t str> {
-        text.body.lines().map(str::trim).filter(|line| line.len() > 3 && text.field_of.is_none()).collect()
+        text.lines().filter(|line| line.len() > 3 && text.field_of.is_none()).collect()
     }
     let (gone, fresh) = (single(old, partners), partners.iter().filter(|partner| partner.is_none()).count());
-    if !(1..=MOST_TRIES).contains(&(gone.len() * fresh)) {
+    if !(1..=MAX_TRIES).contains(&(gone.len() * fresh)) {
         return;
     }
     let mut gone: Vec<_> = gone.into_iter().map(|index| (index, lines(&old[index]))).collect();
@@ -146,6 +145,8 @@ pub fn of_mode<'a>(workspace: &'a Workspace, mode: Option<&'a Mode>) -> Vec<Text
         ("name", Some(&mode.name)),
         ("roleDefinition", mode.role_definition.as_ref()),
         ("whenToUse", mode.when_to_use.as_ref()),
+        ("description", mode.description.as_ref()),
+        ("description of edit", mode.group("edit").and_then(|group| group.description.as_ref())),
         ("customInstructions", mode.custom_instructions.as_ref()),
     ];
     let fields = fields.into_iter().filter_map(|(key, text)| Some(Text::new(key, Some(&mode.slug), text?)));
@@ -158,26 +159,14 @@ pub fn of_every_mode(workspace: &Workspace) -> Vec<Text<'_>> {
     of_sections(workspace.shared_prompt().sections()).collect()
 }
 
-pub fn of_files<'a>(workspace: &'a Workspace, paths: impl IntoIterator<Item = &'a String>) -> Vec<Text<'a>> {
-    paths.into_iter().filter_map(|at| Some(Text::new(at, None, &workspace.snapshot.content(at)?.text))).collect()
+/// Those of `paths` that exist. One that is not text is left out.
+pub fn of_files<'a, 'p>(workspace: &'a Workspace, paths: impl Iterator<Item = &'p str>) -> Vec<Text<'a>> {
+    let read = |at: &str| match workspace.snapshot.content(at) {
+        Some(content) => Some(Text::new(at, None, &content.text)),
+        None => {
+            let body = Text::new(at, None, &workspace.probe.source(at)?).body.into_owned();
+            Some(Text { name: at.to_owned(), field_of: None, body: body.into() })
+        }
+    };
+    paths.filter_map(read).collect()
 }
-
-/// Each `SKILL.md` of `paths`, and the files beside it, which its steps may have the agent read or run.
-pub fn of_skills<'a>(workspace: &'a Workspace, paths: &[&'a String]) -> Vec<Text<'a>> {
-    let mut texts = of_files(workspace, paths.iter().copied());
-    let files = if texts.is_empty() { <_>::default() } else { workspace.probe.files() };
-    let mut beside = BTreeMap::new();
-    for skill in paths {
-        let (folder, file) = (format!("{}/", workspace.probe.real(path::parent(skill))), workspace.probe.real(skill));
-        let inside = files[files.partition_point(|at| *at < folder)..].iter().take_while(|at| at.starts_with(&folder));
-        beside.extend(inside.filter(|at| **at != file).map(|at| (at, workspace.probe.source(at))));
-    }
-    texts.extend(beside.into_iter().map(|(at, text)| {
-        let body = text.map_or(NOT_TEXT.into(), |text| Text::new(at, None, &text).body.into_owned());
-        Text { name: at.clone(), field_of: None, body: body.into() }
-    }));
-    texts
-}
-
-/// What stands for a skill's file of which only the presence is compared.
-const NOT_TEXT: &str = "[roo-ls: binary, or larger than 1 MiB]";

@@ -24,7 +24,7 @@ pub use collect::{Collected, Mishap, Workbench};
 pub use command::{Error, GitDirs};
 pub use landing::Advance;
 pub use repository::Repository;
-pub use revision::{check_out, commit, ignored_files, merge_base};
+pub use revision::{Checkout, check_out, commit, ignored_files, merge_base};
 pub use scanner::change_time;
 pub use tracker::{Baseline, Change, ChangeTracker};
 pub use undo::{Undo, undo};

@@ -1,152 +1,223 @@
-//! The configuration as a revision has it.
+//! Private copies of the configuration, as a commit or the working tree has it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::Stdio;
 
 use tempfile::TempDir;
 
-use super::command::{command, run};
+use super::command::{Git, fields, run};
+use super::copy::copy_file;
+use super::index::{self, Difference, GitPath, Mode, Version, on_disk, text_of};
 use crate::io::{Context, Error, Result, Root};
-use crate::snapshot::{layout, limits};
+use crate::tasks::log::ObjectId;
 use crate::text::path;
 
 /// The files and folders that git ignores.
 pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
-    let listing = run(root, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
-    Ok(String::from_utf8_lossy(&listing).split_terminator('\0').map(path::normalize).collect())
+    let arguments = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    Ok(fields(&Git::at(root.path()).run(&arguments, b"")?).map(|file| path::normalize(&text_of(file))).collect())
 }
 
 /// The id of the commit that `revision` names.
-pub fn commit(root: &Root, revision: &str) -> Result<String> {
-    run(root, &["rev-parse", "--git-dir"])?;
-    let id = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
-    let id = id.map_err(|_| {
-        Error::Refused(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first"))
-    })?;
-    Ok(String::from_utf8_lossy(&id).trim().to_owned())
+pub fn commit(root: &Root, revision: &str) -> Result<ObjectId> {
+    let id = if revision.starts_with('-') {
+        None
+    } else {
+        Git::at(root.path()).resolve(&format!("{revision}^{{commit}}"))?
+    };
+    id.ok_or_else(|| Error::Refused(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")))
 }
 
-/// The commit at which the current branch left that of `commit`.
-pub fn merge_base(root: &Root, commit: &str) -> Result<String> {
-    let id = run(root, &["merge-base", commit, "HEAD"]).map_err(|_| {
+/// The commit at which two branches parted.
+pub fn merge_base(root: &Root, one: &ObjectId, other: &ObjectId) -> Result<ObjectId> {
+    let git_dir = Git::at(root.path()).discover()?.1.own;
+    let id = run(root, &["--git-dir", &git_dir.to_string_lossy(), "merge-base", one.as_str(), other.as_str()]);
+    let id = id.map_err(|_| {
         Error::Refused("git finds no commit that the two branches share; in a shallow clone, fetch more of them".into())
     })?;
-    Ok(String::from_utf8_lossy(&id).trim().to_owned())
+    commit(root, text_of(&id).trim())
 }
 
-/// An entry of a commit.
-struct Blob {
-    path: String,
-    id: String,
-    kind: Kind,
-    /// The folder of the submodule that holds it; empty for the workspace's own repository.
-    repository: String,
-}
-
-#[derive(PartialEq)]
-enum Kind {
-    File,
-    Link,
-    Submodule,
-}
-
+/// A temporary folder that stands for the top of the repository. It holds only the files that were asked for, and none
+/// that git ignores, since those are one person's own.
 pub struct Checkout {
-    pub folder: TempDir,
-    /// Submodules that hold configuration, and are not checked out.
-    pub absent_submodules: Vec<String>,
+    pub top: Root,
+    /// The workspace's path from the top.
+    pub prefix: String,
+    /// Every file of the revision, whether or not it was copied.
+    pub paths: BTreeSet<String>,
+    /// What was asked for and is not in the repository: a link out of it, with its target, or a submodule that is not
+    /// checked out, with its commit.
+    pub unavailable: BTreeMap<String, String>,
+    waiting: Vec<Entry>,
+    /// The top of the user's checkout.
+    source: Root,
+    _folder: TempDir,
 }
 
-/// Lays out, in a temporary folder, the configuration that the workspace had at `commit` and all that it links to.
-pub fn check_out(root: &Root, commit: &str) -> Result<Checkout> {
-    let mut waiting = list(root, "", commit)?;
+struct Entry {
+    /// The path from the top.
+    path: String,
+    /// The folder of the submodule that holds it, which is empty for the main repository, and its path in there.
+    repository: String,
+    name: GitPath,
+    /// The commit of that repository. `None` for its working tree.
+    commit: Option<ObjectId>,
+    /// `None` for a file that is taken from the disk.
+    stored: Option<Version>,
+}
+
+/// Starts an empty copy of `commit`, or of the working tree for `None`.
+pub fn check_out(root: &Root, commit: Option<&ObjectId>) -> Result<Checkout> {
+    let source = Git::at(root.path()).discover()?.0;
     let folder = TempDir::with_prefix("roo-ls-").cannot("create", "a temporary folder")?;
-    let (copy, mut absent_submodules) = (Root::at(folder.path())?, Vec::new());
-    // Where links lead, and the folders on the way there.
-    let (mut targets, mut above) = (BTreeSet::<String>::new(), BTreeSet::<String>::new());
-    loop {
-        let is_wanted = |blob: &mut Blob| {
-            let top = path::top(&blob.path);
-            (layout::looks_like_config(top) && top != layout::ROOROO)
-                || layout::may_matter_in_subfolder(&blob.path)
-                || (blob.kind == Kind::Submodule && root.join(&blob.path).join(layout::ROO).exists())
-                || above.contains(&blob.path)
-                || [""].into_iter().chain(path::with_folders(&blob.path)).any(|at| targets.contains(at))
-        };
-        let (submodules, wanted): (Vec<Blob>, Vec<Blob>) =
-            waiting.extract_if(.., is_wanted).partition(|blob| blob.kind == Kind::Submodule);
-        if wanted.is_empty() && submodules.is_empty() {
-            return Ok(Checkout { folder, absent_submodules });
-        }
-        for Blob { path: at, id, .. } in submodules {
-            if root.real(&at) != at || !root.join(&at).join(path::GIT).exists() {
-                absent_submodules.push(at);
-                continue;
+    // Ignore files apply only inside a repository.
+    fs::create_dir(folder.path().join(path::GIT)).cannot("fill", "a temporary folder")?;
+    let waiting = list(&source, "", commit)?;
+    Ok(Checkout {
+        top: Root::at(folder.path())?,
+        prefix: source.key(root.path()),
+        paths: waiting.iter().map(|entry| entry.path.clone()).collect(),
+        unavailable: BTreeMap::new(),
+        waiting,
+        source,
+        _folder: folder,
+    })
+}
+
+impl Checkout {
+    /// Copies `files`, everything at or below `trees`, and all that their links lead to. Returns whether any was new.
+    pub fn fetch(&mut self, files: &BTreeSet<String>, mut trees: BTreeSet<String>) -> Result<bool> {
+        let count = self.waiting.len();
+        loop {
+            // A link or a submodule on the way to a path is needed to reach it.
+            let on_the_way: BTreeSet<&str> = files.iter().chain(&trees).flat_map(|at| path::with_folders(at)).collect();
+            let is_needed = |entry: &mut Entry| {
+                on_the_way.contains(&*entry.path)
+                    || [""].into_iter().chain(path::folders(&entry.path)).any(|at| trees.contains(at))
+            };
+            let needed: Vec<Entry> = self.waiting.extract_if(.., is_needed).collect();
+            if needed.is_empty() {
+                return Ok(self.waiting.len() < count);
             }
-            let missing =
-                |_| Error::Refused(format!("the submodule {at} lacks the commit {id}; run `git fetch` in it"));
-            waiting.extend(list(root, &at, &id).map_err(missing)?);
+            for entries in needed.chunk_by(|a, b| a.repository == b.repository) {
+                self.copy(entries)?;
+            }
+            for entry in &needed {
+                trees.extend(self.follow(&entry.path)?);
+            }
         }
-        for blobs in wanted.chunk_by(|a, b| a.repository == b.repository) {
-            extract(&Root::at(&root.join(&blobs[0].repository))?, blobs, |blob, bytes| {
-                if blob.kind == Kind::Link {
-                    let to = path::normalize(&path::join(path::parent(&blob.path), &String::from_utf8_lossy(&bytes)));
-                    above.extend(path::folders(&to).map(str::to_owned));
-                    targets.insert(to);
+    }
+
+    /// Copies files of one repository. A stored file is written as a checkout would write it, through the filters that
+    /// the user has set up. If the working tree has that version already, its file is used, so a clean tree has no diff.
+    fn copy(&mut self, entries: &[Entry]) -> Result<()> {
+        let folder = &entries[0].repository;
+        let (from, to) = (self.source.join(folder), self.top.writable(folder)?);
+        let (mut git, mut from_git) = (Git::at(&from), Vec::new());
+        if let Some(commit) = &entries[0].commit {
+            git = git.with("GIT_ATTR_SOURCE", commit.as_str());
+        }
+        let current = self.hash_working_files(&git, entries)?;
+        for entry in entries {
+            match &entry.stored {
+                Some(Version { mode: Mode::Submodule, id }) => {
+                    self.unavailable.insert(entry.path.clone(), id.as_str().to_owned());
                 }
-                place(&copy, blob, &bytes)
-            })?;
+                Some(version) if current.get(&entry.name).is_none_or(|id| id != version.id.as_str()) => {
+                    from_git.push(Difference { path: entry.name.clone(), old: None, new: Some(version.clone()) });
+                }
+                _ => {
+                    let parent = self.top.writable(path::parent(&entry.path))?;
+                    let copy = |()| copy_file(&on_disk(&from, &entry.name), &on_disk(&to, &entry.name));
+                    fs::create_dir_all(parent).and_then(copy).cannot("read", &entry.path)?;
+                }
+            }
+        }
+        let prefix = format!("--prefix={}/", path::absolute(folder, self.top.text()));
+        Ok(index::with_empty_index(&git, |git| {
+            index::update_index(git, &from_git)?;
+            git.text(&["checkout-index", "--all", &prefix]).map(drop)
+        })?)
+    }
+
+    /// For the stored files among `entries`, the id that the file of that name in the working tree would get.
+    fn hash_working_files<'a>(&self, git: &Git, entries: &'a [Entry]) -> Result<BTreeMap<&'a GitPath, String>> {
+        let is_comparable = |entry: &&Entry| {
+            entry.stored.as_ref().is_some_and(|version| matches!(version.mode, Mode::File | Mode::Executable))
+                && !entry.path.contains(['"', '\n', '\r'])
+                && self.source.real(&entry.path) == entry.path
+                && self.source.join(&entry.path).is_file()
+        };
+        let names: Vec<&GitPath> = entries.iter().filter(is_comparable).map(|entry| &entry.name).collect();
+        let input: Vec<u8> = names.iter().flat_map(|name| name.iter().chain(b"\n")).copied().collect();
+        let ids = text_of(&git.run(&["hash-object", "--stdin-paths"], &input)?);
+        Ok(names.into_iter().zip(ids.lines().map(str::to_owned)).collect())
+    }
+
+    /// The target of `link`, if it is one. A link that may lead out of the repository is removed from the copy.
+    fn follow(&mut self, link: &str) -> Result<Option<String>> {
+        let Ok(written) = fs::read_link(self.top.join(link)) else { return Ok(None) };
+        let written = written.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let target = path::normalize(&path::join(path::parent(link), &written));
+        // Where a `..` after a name leads depends on whether that name is a link.
+        let turns_back = written.split('/').skip_while(|name| [".", ".."].contains(name)).any(|name| name == "..");
+        if turns_back || written.starts_with('/') || path::has_drive(&written) || path::is_outside_or_git(&target) {
+            let on_disk = self.top.join(link);
+            fs::remove_file(&on_disk).or_else(|_| fs::remove_dir(&on_disk)).cannot("leave out", link)?;
+            self.unavailable.insert(link.to_owned(), written);
+            return Ok(None);
+        }
+        Ok(Some(target))
+    }
+}
+
+/// The files of the repository in `folder`, with those of its submodules where they are checked out.
+fn list(top: &Root, folder: &str, commit: Option<&ObjectId>) -> Result<Vec<Entry>> {
+    let git = Git::at(&top.join(folder));
+    let files = match commit {
+        Some(commit) => index::tree_files(&git, commit)?.into_iter().map(|(name, it)| (name, Some(it))).collect(),
+        None => working_files(&git)?,
+    };
+    let (mut entries, mut in_submodules) = (Vec::new(), Vec::new());
+    for (name, stored) in files {
+        let at = path::join(folder, text_of(&name).trim_end_matches('/'));
+        let submodule = stored.as_ref().filter(|version| version.mode == Mode::Submodule);
+        let is_repository = (submodule.is_some() || name.ends_with(b"/"))
+            && top.real(&at) == at
+            && top.join(&at).join(path::GIT).exists();
+        let inner = submodule.filter(|_| commit.is_some()).map(|version| &version.id);
+        match is_repository.then(|| list(top, &at, inner)) {
+            Some(Ok(listed)) => in_submodules.extend(listed),
+            _ => entries.push(Entry { path: at, repository: folder.to_owned(), name, commit: commit.cloned(), stored }),
         }
     }
+    entries.append(&mut in_submodules);
+    Ok(entries)
 }
 
-fn list(root: &Root, repository: &str, commit: &str) -> Result<Vec<Blob>> {
-    let listing = run(&Root::at(&root.join(repository))?, &["ls-tree", "-r", "-z", commit])?;
-    let parse = |line: &str| {
-        let (about, at) = line.split_once('\t')?;
-        let (kind, id) = match about.split(' ').collect::<Vec<_>>()[..] {
-            [_, "commit", id] => (Kind::Submodule, id),
-            ["120000", _, id] => (Kind::Link, id),
-            [_, _, id] => (Kind::File, id),
-            _ => return None,
-        };
-        Some(Blob { path: path::join(repository, at), id: id.to_owned(), kind, repository: repository.to_owned() })
-    };
-    Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(parse).collect())
-}
-
-/// Hands over the bytes of each blob, cut just past the size at which the loader refuses a file anyway.
-fn extract(root: &Root, blobs: &[Blob], mut each: impl FnMut(&Blob, Vec<u8>) -> Result<()>) -> Result<()> {
-    let mut git = command(root.path())?;
-    git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = git.spawn().cannot("start", "git")?;
-    let (mut stdin, stdout) =
-        child.stdin.take().zip(child.stdout.take()).ok_or(Error::Refused("git has no pipes".into()))?;
-    let mut stdout = BufReader::new(stdout);
-    let mut fetch = |blob: &Blob| {
-        writeln!(stdin, "{}", blob.id)?;
-        let (mut header, mut bytes) = (String::new(), Vec::new());
-        stdout.read_line(&mut header)?;
-        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or(std::io::ErrorKind::InvalidData)?;
-        let kept = (&mut stdout).take(size.min(limits::FILE_BYTES + 1)).read_to_end(&mut bytes)?;
-        std::io::copy(&mut (&mut stdout).take(size + 1 - kept as u64), &mut std::io::sink())?;
-        Ok(bytes)
-    };
-    let outcome = blobs.iter().try_for_each(|blob| each(blob, fetch(blob).cannot("get from git", &blob.path)?));
-    drop((stdin, stdout));
-    child.wait().cannot("wait for", "git")?;
-    outcome
-}
-
-fn place(copy: &Root, blob: &Blob, bytes: &[u8]) -> Result<()> {
-    let target = copy.writable(&blob.path)?;
-    target.parent().map_or(Ok(()), fs::create_dir_all).cannot("lay out", &blob.path)?;
-    #[cfg(unix)]
-    if blob.kind == Kind::Link {
-        return std::os::unix::fs::symlink(&*String::from_utf8_lossy(bytes), target).cannot("lay out", &blob.path);
+/// The files that a commit of everything would have. One that a sparse checkout leaves out is taken from `HEAD`.
+fn working_files(git: &Git) -> Result<BTreeMap<GitPath, Option<Version>>> {
+    let untracked = git.run(&["ls-files", "-z", "--others", "--exclude-standard"], b"")?;
+    let mut files: BTreeMap<_, _> = fields(&untracked).map(|name| (name.to_vec(), None)).collect();
+    let (mut overlooked, mut is_linked) = (Vec::new(), BTreeMap::new());
+    for (name, version) in index::index_files(git)? {
+        // The index can still list the files of a folder that has become a link.
+        let is_behind_link = path::folders(&text_of(&name))
+            .any(|folder| *is_linked.entry(folder.to_owned()).or_insert_with(|| git.folder.join(folder).is_symlink()));
+        let found = on_disk(&git.folder, &name).symlink_metadata().ok().filter(|_| !is_behind_link);
+        match version {
+            _ if found.as_ref().is_some_and(|found| found.is_file() || found.is_symlink()) => {
+                _ = files.insert(name, None)
+            }
+            Some(Version { mode: Mode::Submodule, .. }) => _ = files.insert(name, version),
+            None if !is_behind_link => overlooked.push(name),
+            _ => {}
+        }
     }
-    // On Windows a link becomes a file that holds its target, as it does in git's own checkout there.
-    fs::write(target, bytes).cannot("lay out", &blob.path)
+    if !overlooked.is_empty() {
+        let mut head = index::tree_files(git, &git.id(&["rev-parse", "HEAD"])?)?;
+        files.extend(overlooked.iter().filter_map(|name| head.remove_entry(name)).map(|(name, it)| (name, Some(it))));
+    }
+    Ok(files)
 }

@@ -65,8 +65,14 @@ pub struct Scope {
 /// Reads the configuration under `root`. A file that is unchanged since `earlier` reuses its [`Content`], and so
 /// everything cached for it. Anything that cannot be read becomes an entry that records why.
 pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
+    load_within(root, "", scope, earlier)
+}
+
+/// Like [`load`] for a root that has the path `prefix` in a larger folder, to all of which its links may lead.
+pub(super) fn load_within(root: &Root, prefix: &str, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot {
     let mut loader = Loader {
         root,
+        prefix,
         earlier,
         is_confined: !scope.outside,
         target: Target::default(),
@@ -125,6 +131,7 @@ pub fn load(root: &Root, scope: &Scope, earlier: Option<&Snapshot>) -> Snapshot 
 
 struct Loader<'a> {
     root: &'a Root,
+    prefix: &'a str,
     earlier: Option<&'a Snapshot>,
     /// Whether what lies outside the workspace is left unread.
     is_confined: bool,
@@ -321,7 +328,10 @@ impl Loader<'_> {
         let (root, target, is_confined) = (self.root, self.target, self.is_confined && key != layout::SETTINGS);
         self.entries.entry(key.to_owned()).or_insert_with(|| {
             let mut entry = kind.map_or_else(|| link_entry(root, key, target), |kind| Entry { kind, link: None, real });
-            let is_outside = path::is_outside_or_git(entry.real.as_deref().unwrap_or(key));
+            let real = entry.real.as_deref().unwrap_or(key);
+            let is_outside = path::is_outside_or_git(real)
+                && (self.prefix.is_empty()
+                    || path::is_outside_or_git(&path::normalize(&path::join(self.prefix, real))));
             if is_confined && is_outside && !matches!(entry.kind, Kind::Missing) {
                 entry.kind = Kind::Outside;
             }

@@ -18,6 +18,7 @@ pub mod queue;
 mod read;
 mod root;
 pub mod scratch;
+pub mod side;
 pub mod start_records;
 mod subfolders;
 pub mod transcripts;
@@ -37,6 +38,7 @@ pub use probe::Disk;
 pub use program::find_program;
 pub use read::{open_regular, read_content, read_limited};
 pub use root::Root;
+pub use subfolders::IGNORE_FILES;
 
 use crate::prompt::Options;
 use crate::workspace::Workspace;

@@ -7,7 +7,8 @@ use crate::text::path;
 
 /// The maximum number of ripgrep's results that Roo looks at.
 const MAX_FILES: usize = 500;
-const IGNORE_FILES: [&str; 3] = [GITIGNORE, ".ignore", ".rgignore"];
+/// The ignore files that ripgrep reads.
+pub const IGNORE_FILES: [&str; 3] = [GITIGNORE, ".ignore", ".rgignore"];
 
 #[derive(Default)]
 pub struct Subfolders {

@@ -71,14 +71,26 @@ impl Entry {
         let link =
             location.is_whole_file.then(|| workspace.probe.link_text(&location.path)).flatten().unwrap_or_default();
         let owner = finding.owner(workspace).unwrap_or_default();
+        // A harmless finding that turns into a warning is new.
+        let harm = if finding.is_harmless() { "info" } else { "" };
         Some(Self {
             path: location.path.clone(),
             code: finding.lint.id.to_owned(),
             mark: digest(&[marked]),
             context: digest(&[line, &wording]),
-            cause: Some(digest(&[&owner, &link, named, &marked.replace(['"', '\'', '\\'], "")])),
+            cause: Some(digest(&[&owner, &link, named, harm, &finding.marked_text()])),
             size,
         })
+    }
+
+    /// The same entry for another file.
+    pub fn at(&self, path: &str) -> Self {
+        Self { path: path.to_owned(), ..self.clone() }
+    }
+
+    /// Whether it hides more than `earlier`, which covers it.
+    pub fn covers_more_than(&self, earlier: &Self) -> bool {
+        earlier.size.is_some_and(|size| self.size > Some(size))
     }
 
     /// The file and the lint. A mode's findings stay the same when it moves between the modes files.

@@ -151,6 +151,17 @@ impl Finding {
         self
     }
 
+    /// The first line of the text that it marks, without the quotes and escapes in which JSON and YAML differ.
+    pub fn marked_text(&self) -> String {
+        let text = if self.location.is_whole_file { "" } else { self.location.span.text(&self.location.content.text) };
+        text.lines().next().unwrap_or_default().replace(['"', '\'', '\\'], "")
+    }
+
+    /// Whether [`Self::info`] has lowered it.
+    pub fn is_harmless(&self) -> bool {
+        self.level < self.lint.level && !self.is_level_configured
+    }
+
     /// The slug of the mode, or the name of the MCP server, whose definition holds the finding.
     pub fn owner(&self, workspace: &Workspace) -> Option<String> {
         let Location { path, content, span, .. } = &self.location;
@@ -319,7 +330,11 @@ impl Findings {
 
     /// Reports a fault that is in both `.roo/modes` and `.roomodes` once, in the first, which is the source.
     fn merge_synced_copies(&mut self, workspace: &Workspace) {
-        let identity = |finding: &Finding| (finding.lint.id, finding.owner(workspace), finding.message.clone());
+        let identity = |finding: &Finding| {
+            // The rest of a message can count the mentions in the whole file.
+            let statement = finding.message.split(['(', ';']).next().unwrap_or_default().trim_end().to_owned();
+            (finding.lint.id, finding.owner(workspace), finding.marked_text(), statement)
+        };
         let copies: Vec<_> = self.found.extract_if(.., |finding| finding.location.path == layout::ROOMODES).collect();
         let position = self.found.partition_point(|finding| &*finding.location.path < layout::ROOMODES);
         let mut sources = FxHashMap::<_, Vec<&mut Finding>>::default();

@@ -15,7 +15,7 @@ use std::{panic, thread};
 
 pub use finding::{Cause, Finding, Findings, Fix, Location};
 pub use lints::all;
-pub use suppress::Suppressions;
+pub use suppress::{Suppressions, ignore_comments};
 
 use crate::model::settings::Level;
 use crate::snapshot::{Role, layout, lock};

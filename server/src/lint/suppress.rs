@@ -4,7 +4,7 @@ use globset::{Glob, GlobSet};
 
 use super::Finding;
 use crate::snapshot::{Content, layout};
-use crate::text::{BOM, Span, path, words};
+use crate::text::{BOM, Position, Span, Unit, path, words};
 use crate::workspace::Workspace;
 
 /// Each glob is compiled on its own, so their number is bounded.
@@ -94,6 +94,17 @@ impl Comments {
             .take(100)
             .flat_map(|comment| comment.codes.iter().copied())
     }
+}
+
+/// Each code that a comment in `content` silences, with the text of the line that it is silenced on.
+pub fn ignore_comments(content: &Content) -> Vec<(&str, &str)> {
+    let mut found = Vec::new();
+    for comment in &Comments::of(content).0 {
+        let start = content.offset(Position { line: comment.lines[1] - 1, column: 0 }, Unit::Char);
+        let line = content.line_at(start).text(&content.text).trim();
+        found.extend(comment.codes.iter().map(|code| (code.text(&content.text), line)));
+    }
+    found
 }
 
 impl Comment {

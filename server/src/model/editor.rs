@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use crate::snapshot::Content;
-use crate::syntax::{Entry, Node, Value, json};
+use crate::syntax::{Entry, Node, Parsed, Value, json};
 use crate::target::Target;
 
 pub const ALLOWED_COMMANDS: &str = "allowedCommands";
 pub const DENIED_COMMANDS: &str = "deniedCommands";
-pub const STORAGE: &str = "customStoragePath";
+pub const USE_AGENT_RULES: &str = "useAgentRules";
+const STORAGE: &str = "customStoragePath";
 
-struct Tree(Option<Node>);
+struct Tree(Parsed);
 
 /// The settings of one program. Like the editor, this reads what it can from a file that has syntax errors.
 pub struct EditorSettings {
@@ -20,13 +21,19 @@ pub struct EditorSettings {
 
 impl EditorSettings {
     pub fn of(content: Option<&Content>, target: Target) -> Self {
-        let content = content.filter(|content| content.text.contains(target.settings_prefix()));
-        Self { tree: content.map(|content| content.memo(|text| Tree(json::parse_commented(text).root))), target }
+        // A key can also be spelled with escapes.
+        let content = content.filter(|it| it.text.contains(target.settings_prefix()) || it.text.contains("\\u"));
+        Self { tree: content.map(|content| content.memo(|text| Tree(json::parse_commented(text)))), target }
+    }
+
+    /// Whether the file may have settings of the program, and has a syntax error.
+    pub fn is_unsure(&self) -> bool {
+        self.tree.as_ref().is_some_and(|tree| !tree.0.errors.is_empty())
     }
 
     /// The file's keys that belong to the program: `roo-cline.x`, or `roo-cline` with an object of settings.
     pub fn written(&self) -> impl Iterator<Item = &Entry> {
-        let root = self.tree.as_ref().and_then(|tree| tree.0.as_ref());
+        let root = self.tree.as_ref().and_then(|tree| tree.0.root.as_ref());
         let is_own = |entry: &&Entry| entry.name.split('.').next() == Some(self.target.settings_prefix());
         root.into_iter().flat_map(Node::entries).filter(is_own)
     }
@@ -45,7 +52,7 @@ impl EditorSettings {
     }
 
     pub fn uses_agent_rules(&self) -> bool {
-        !matches!(self.get("useAgentRules").map(|node| &node.value), Some(Value::Bool(false)))
+        !matches!(self.get(USE_AGENT_RULES).map(|node| &node.value), Some(Value::Bool(false)))
     }
 
     /// The command prefixes in `list`, which is [`ALLOWED_COMMANDS`] or [`DENIED_COMMANDS`].

@@ -57,6 +57,62 @@ pub fn compile(pattern: &str) -> Option<impl Fn(&str) -> bool + use<>> {
     Some(move |path: &str| regex.find(&as_code_units(path)).is_some())
 }
 
+/// `pattern` in the syntax of the `regex` crate, as patterns for a whole path, each with whether it has to match. There
+/// are several if it starts with lookaheads, as `^(?!src/).*\.md$` does. What cannot be expressed so gives `None`, or a
+/// pattern that the crate refuses.
+pub fn to_rust_syntax(pattern: &str) -> Option<Vec<(String, bool)>> {
+    let pattern = as_code_units(Some(pattern).filter(|pattern| exceeded_limit(pattern).is_none())?);
+    let (mut conditions, mut text, mut depth) = (Vec::new(), String::new(), 0_usize);
+    // Whether the lookahead that is open has to match.
+    let mut lookahead = None;
+    let mut atoms = atoms(&pattern).into_iter();
+    while let Some(Atom { at, text: atom, in_class }) = atoms.next() {
+        let (before, rest) = (&pattern[..at], &pattern[at + atom.len()..]);
+        let is_in_range = in_class && (before.ends_with('-') || (rest.starts_with('-') && !rest.starts_with("-]")));
+        match (atom, in_class) {
+            ("(", false) if text == "^" && rest.starts_with("?") && rest[1..].starts_with(['=', '!']) => {
+                (lookahead, depth) = (Some(atoms.nth(1)?.text == "="), 1);
+                text = "(?:".into();
+            }
+            ("(", false) if rest.starts_with('?') && !rest[1..].starts_with([':', '<']) => return None,
+            ("(", false) => (text, depth) = (text + "(", depth + 1),
+            (")", false)
+                if depth == 1
+                    && let Some(must_match) = lookahead.take() =>
+            {
+                conditions.push((format!("(?s){text}).*"), must_match));
+                (text, depth) = ("^".into(), 0);
+            }
+            (")", false) => (text, depth) = (text + ")", depth.checked_sub(1)?),
+            ("|", false) if depth == 0 && !conditions.is_empty() => return None,
+            ("*" | "?" | "{", false) if text == "^" => return None,
+            ("[", false) if rest.trim_start_matches('^').starts_with(']') => return None,
+            ("-", true) if rest.starts_with('-') => return None,
+            ("{", false) if !starts_quantifier(&pattern[at..]) => text += r"\{",
+            ("[" | "&" | "~", true) => text += &format!(r"\{atom}"),
+            (r"\b", false) => text += r"(?-u:\b)",
+            (r"\d" | r"\D" | r"\w" | r"\W" | r"\s" | r"\S", _) if !is_in_range => text += &class_of(atom),
+            _ => match atom.strip_prefix('\\') {
+                Some(escaped) if escaped.starts_with(char::is_alphanumeric) => return None,
+                Some(escaped) => text += &regex_syntax::escape(escaped),
+                None => text += atom,
+            },
+        }
+    }
+    conditions.push((format!("(?s).*(?:{text}).*"), true));
+    Some(conditions)
+}
+
+/// The characters that an escape such as `\d` stands for in JavaScript.
+fn class_of(escape: &str) -> String {
+    let members = match &*escape.to_lowercase() {
+        r"\d" => "0-9",
+        r"\w" => "0-9A-Za-z_",
+        _ => r"\t-\r \xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}",
+    };
+    format!("[{}{members}]", if escape.ends_with(char::is_uppercase) { "^" } else { "" })
+}
+
 fn build(pattern: &str, flags: Flags) -> Result<Regex, regress::Error> {
     Regex::with_flags(&as_code_units(pattern), flags)
 }

@@ -240,6 +240,16 @@ pub fn looks_like_config(name: &str) -> bool {
             .any(|stem| bare.starts_with(stem))
 }
 
+/// Whether `diff` compares the file or folder at `path`: all that looks like configuration, apart from the tasks and
+/// from the editor's other files.
+pub fn is_compared(path: &str) -> bool {
+    let top = path::top(path);
+    let is_editors = top.eq_ignore_ascii_case(path::top(EDITOR_SETTINGS));
+    looks_like_config(top)
+        && top != ROOROO
+        && (!is_editors || path == top || path.eq_ignore_ascii_case(EDITOR_SETTINGS))
+}
+
 /// Like [`looks_like_config`], for a file directly in `.roo`, where users also keep many unrelated files.
 pub fn looks_like_config_in_roo(name: &str) -> bool {
     let name = name.to_ascii_lowercase();

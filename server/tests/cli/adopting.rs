@@ -107,3 +107,18 @@ fn statistics_count_by_code() {
         json!([row("dead-reference", "warning", 2, 0), row("invalid-group", "error", 1, 1)])
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn the_baseline_is_not_written_through_a_link_and_lists_no_personal_file() {
+    let dead = "See [a](gone.md).";
+    let sandbox = Sandbox::new(&format!(
+        "@@ .gitignore\n*.local.md\n@@ AGENTS.local.md\n{dead}\n@@ .roorules\n{dead}\n@@ .env\nA=1"
+    ));
+    sandbox.link(".roo/roo-ls.baseline.json", "../.env");
+    sandbox.run(&["--check", "--write-baseline"]).exits(2).says("is a link");
+    assert_eq!(sandbox.read(".env"), "A=1");
+    sandbox.remove(".roo/roo-ls.baseline.json");
+    sandbox.run(&["--check", "--write-baseline"]).exits(0).says("1 finding cannot be recorded");
+    assert!(!sandbox.read(".roo/roo-ls.baseline.json").contains("AGENTS"));
+}

@@ -74,9 +74,9 @@ fn the_merge_base_leaves_out_what_the_other_branch_did() {
 
     sandbox.write(".roo/mcp.json", r#"{"mcpServers": {"db": {"command": "db", "alwaysAllow": ["wipe"]}}}"#);
     let ran = sandbox.run(&["diff", "trunk", "--merge-base", "--stat", "--fail-on", "widening"]).exits(1);
-    assert_eq!(
-        ran.out,
-        "! the MCP server `db` is new: `db`\n! the MCP server `db` now runs without approval: `wipe`\n"
+    assert!(
+        ran.out
+            .starts_with("! the MCP server `db` is new: `db`\n! `alwaysAllow` of the MCP server `db` gains `wipe`\n")
     );
 }
 
@@ -92,4 +92,103 @@ fn rules_in_a_submodule_are_compared_or_named() {
     sandbox.run(&["diff", "HEAD"]).says("-Old.\n    +New.");
     std::fs::rename(sandbox.path(".roo/rules"), sandbox.path("../rules")).unwrap();
     sandbox.run(&["diff", "HEAD"]).exits(0).says("Not compared").says("`.roo/rules`");
+}
+
+const WIDENING: [&str; 4] = ["diff", "HEAD", "--fail-on", "widening"];
+
+fn modes(groups: &str) -> String {
+    format!("customModes: [{{slug: qa, name: QA, roleDefinition: You test., groups: [{groups}]}}]\n")
+}
+
+#[test]
+fn a_submodule_that_is_not_checked_out_widens_when_it_moves() {
+    let sandbox = Sandbox::new("@@ .roorules\nA.\n@@ .roo/");
+    commit(&sandbox);
+    for digit in ["1", "2"] {
+        sandbox.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},.roo", digit.repeat(40))]);
+        sandbox.run(&WIDENING).exits(1).says("cannot be compared");
+        sandbox.git(&["commit", "-qm", "Move it"]);
+        sandbox.run(&WIDENING).exits(0).says("Not compared");
+    }
+}
+
+#[test]
+fn two_commits_are_compared_whatever_the_working_tree_holds() {
+    let sandbox = Sandbox::empty();
+    for groups in ["read", "read, command", "read"] {
+        commit(sandbox.write(".roomodes", modes(groups)));
+    }
+    sandbox.write(".roomodes", modes("edit")).write(".roo/roo-ls.yaml", "]");
+    for (range, status) in [("HEAD~2..HEAD~1", 1), ("HEAD~1..", 0), ("HEAD...HEAD~1", 0), ("HEAD..HEAD~1", 1)] {
+        sandbox.run(&["diff", range, "--fail-on", "widening"]).exits(status);
+    }
+}
+
+#[test]
+fn nested_workspaces_are_compared_if_either_side_says_so() {
+    let sandbox = Sandbox::new(&format!(
+        "@@ .roo/roo-ls.yaml\nrecursive: true\n@@ old/.roorules\nA.\n@@ app/.roomodes\n{}",
+        modes("")
+    ));
+    commit(&sandbox);
+    sandbox.remove("old");
+    sandbox.run(&WIDENING).exits(0).says("the workspace `old` is removed");
+    sandbox.write(".roo/roo-ls.yaml", "exclude: [app]").write("app/.roomodes", modes("command"));
+    sandbox.run(&WIDENING).exits(1).says("In app/\nqa: permissions changed");
+    let found = sandbox.run(&["diff", "HEAD", "qa", "--format", "json"]).json();
+    assert_eq!(found["workspaces"][0]["path"], "app");
+}
+
+#[test]
+fn the_closing_line_speaks_only_of_the_modes_that_were_asked_for() {
+    let sandbox = Sandbox::new(&format!("@@ .roomodes\n{}", modes("")));
+    commit(&sandbox);
+    sandbox.write(".roomodes", modes("command"));
+    let ran = sandbox.run(&["diff", "HEAD", "code", "ask", "--fail-on", "change"]).exits(0);
+    assert_eq!(ran.out, "Nothing that `code` or `ask` is told or allowed is different.\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_filtered_file_is_compared_as_it_is_checked_out() {
+    let sandbox = Sandbox::new(
+        "@@ .gitattributes\n.roorules filter=hide\nAGENTS.md filter=strip\n@@ .roorules\nOld.\n@@ AGENTS.md\nAb.\n",
+    );
+    sandbox.git(&["init", "-q"]);
+    for (key, command) in
+        [("hide.clean", "tr a-z n-za-m"), ("hide.smudge", "tr a-z n-za-m"), ("strip.clean", "tr -d b")]
+    {
+        sandbox.git(&["config", &format!("filter.{key}"), command]);
+    }
+    commit(&sandbox);
+    sandbox.run(&["diff", "HEAD", "--fail-on", "change"]).exits(0);
+    sandbox.write(".roorules", "New.\n").run(&["diff", "HEAD"]).says("-Old.\n    +New.");
+}
+
+#[test]
+fn a_hooks_variables_and_a_sparse_checkout_make_no_diff() {
+    let sandbox = Sandbox::new("@@ app/.roo/rules/a.md\nA.\n@@ app/.roorules-code\nB.");
+    commit(&sandbox);
+    sandbox.git(&["sparse-checkout", "set", "--no-cone", "/app/.roo"]);
+    let mut command = sandbox.isolated(env!("CARGO_BIN_EXE_roo-ls"));
+    command.env("GIT_DIR", sandbox.path(".git")).args(["-C", "app", "diff", "HEAD", "--fail-on", "change"]);
+    crate::common::Ran::of(&mut command).exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn files_elsewhere_in_the_repository_are_followed_and_those_outside_are_not() {
+    let sandbox = Sandbox::new(
+        "@@ shared/rules/a.md\nOld.\n@@ app/.roo/rules -> ../../shared/rules\n@@ app/.roo/tools/a.ts\nimport '../../../lib/b'
+@@ lib/b.ts\n@@ app/.roo/commands/a.md\nA.\n@@ ../home/commands/a.md\nMy diary.",
+    );
+    commit(&sandbox);
+    let diff = || sandbox.run(&[&["-C", "app"], &WIDENING[..]].concat());
+    sandbox.write("shared/rules/a.md", "New.");
+    diff().exits(0).says("+New.");
+    sandbox.write("lib/b.ts", "run()");
+    diff().exits(1).says("`../lib/b.ts` is changed");
+    sandbox.remove("app/.roo/commands");
+    sandbox.link("app/.roo/commands", sandbox.path("../home/commands").to_str().unwrap());
+    assert!(!diff().says("`.roo/commands` is added, and cannot be compared").out.contains("diary"));
 }

@@ -182,3 +182,30 @@ fn text_from_outside_is_shown_only_when_asked_for() {
     }
     assert_eq!(inspect(&sandbox, &["m", "--outside"])["skills"][0]["description"], "PRIVATE");
 }
+
+#[test]
+fn no_answer_about_permissions_overlooks_roomodes() {
+    let modes = |groups| format!("customModes: [{{slug: qa, name: QA, roleDefinition: R., groups: [{groups}]}}]\n");
+    let sandbox = Sandbox::new(&format!("@@ .roomodes\n{}@@ .roo/modes\n{}", modes("command"), modes("read")));
+    for tool in ["execute_command", "read_file"] {
+        let answer = sandbox.run(&["modes", "--can-use", tool, "--format", "json"]).json();
+        assert_eq!(answer["modes"].as_array().unwrap().last().unwrap()["slug"], "qa", "{tool}");
+        assert!(answer["remarks"][0].as_str().unwrap().starts_with("The version of `qa` in .roo"));
+    }
+    sandbox.run(&["inspect", "qa"]).says("in force, as Roo does not read .roo/modes: any");
+    sandbox.run(&["sync"]).exits(0).says("Changed .roomodes");
+    assert!(sandbox.run(&["inspect", "qa", "--format", "json"]).json()["inForce"].is_null());
+}
+
+#[cfg(unix)]
+#[test]
+fn what_is_made_for_sharing_has_nothing_from_outside_unless_asked() {
+    let sandbox = Sandbox::new(
+        "@@ ../home/.roo/rules/mine.md\nA.\n@@ ../diary.md\nPrivate.\n@@ .roo/rules/a.md -> ../../../diary.md",
+    );
+    let page = sandbox.run(&["inspect", "--format", "html"]).out;
+    assert!(!page.contains("mine.md") && !page.contains("diary"));
+    sandbox.run(&["inspect", "--format", "html", "--home"]).says("mine.md");
+    assert!(!sandbox.run(&["preview", "code", "--no-home"]).says("is left out").out.contains("Private."));
+    sandbox.run(&["preview", "code", "--no-home", "--outside"]).says("Private.");
+}

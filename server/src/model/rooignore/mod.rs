@@ -50,6 +50,11 @@ pub fn unsupported_syntax(line: &str) -> Option<&'static str> {
     Pattern::parse(line.strip_prefix('!').unwrap_or(line)).err()
 }
 
+/// `line` in the syntax of the `regex` crate, for a whole path in lower case. A folder's path ends with `/`.
+pub fn to_regex(line: &str) -> Option<String> {
+    Some(Pattern::parse(line.strip_prefix('!').unwrap_or(line)).ok()?.to_regex())
+}
+
 impl RooIgnore {
     pub fn parse(text: &str) -> Self {
         let written = lines(text).take(MAX_LINES).map(|(number, _, line)| (Some(number), line));

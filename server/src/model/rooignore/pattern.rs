@@ -79,6 +79,32 @@ impl Pattern {
         (!self.is_folder_only && glob_match(&self.names))
             || (is_folder && self.matches_trailing_slash && glob_match(&self.names[..self.names.len() - 1]))
     }
+
+    pub fn to_regex(&self) -> String {
+        let literal = |unit: u16| {
+            // A surrogate is no character, so it gets a number that no other unit has.
+            let c = char::from_u32(folded(unit).into())
+                .map_or(u32::from(unit) + 0x1_0000, |c| c.to_ascii_lowercase().into());
+            format!(r"\x{{{c:x}}}")
+        };
+        let of_unit = |piece: &Piece<Unit>| match piece {
+            Piece::Any => "[^/]*".to_owned(),
+            Piece::One(Unit::Any) => "[^/]".to_owned(),
+            Piece::One(Unit::Exactly(unit)) => literal(*unit),
+            // The line break, which no path has, keeps an empty class valid.
+            Piece::One(Unit::Among(ranges)) => {
+                format!(
+                    r"[\n{}]",
+                    ranges.iter().flat_map(|&(first, last)| first..=last).map(literal).collect::<String>()
+                )
+            }
+        };
+        let of_name = |piece: &Piece<Vec<Piece<Unit>>>| match piece {
+            Piece::Any => "(?:[^/]+/)*".to_owned(),
+            Piece::One(units) => units.iter().map(of_unit).collect::<String>() + "/",
+        };
+        self.names.iter().map(of_name).collect::<String>() + "?"
+    }
 }
 
 fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
