@@ -22,7 +22,8 @@ pub fn compare(root: &[Side; 2], nested: &BTreeMap<String, [Side; 2]>, only: &[S
         comparison.not_compared.extend(found.not_compared.iter().map(|file| path::join(folder, file)));
         if found.has_change() {
             // With this entry, the root alone gives the verdict.
-            let message = format!("the workspace {} is changed", code(folder));
+            let kind = if found.widens() { "widen" } else { "do not widen" };
+            let message = format!("the workspace {} has changes that {kind}", code(folder));
             comparison.permissions.push(Permission { widens: found.widens(), message });
             comparison.workspaces.push(found);
         }

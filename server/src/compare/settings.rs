@@ -62,12 +62,12 @@ fn level(id: &str, sides: [&Settings; 2]) -> Vec<Permission> {
     // A level that the settings name also applies to the lint's harmless findings, which are otherwise infos.
     let [old, new] =
         sides.map(|settings| settings.lints.get(id).map_or((default, false), |level| (*level, *level > Level::Info)));
-    let [from, to] = sides
-        .map(|it| it.lints.get(id).map_or(format!("its default, `{}`,", default.name()), |level| code(level.name())));
-    vec![Permission {
-        widens: new < old,
-        message: format!("the lint {} goes from {from} to {}", code(id), to.trim_end_matches(',')),
-    }]
+    let shown = |settings: &Settings| match settings.lints.get(id) {
+        Some(level) => code(level.name()),
+        None => format!("its default ({})", code(default.name())),
+    };
+    let message = format!("the lint {} goes from {} to {}", code(id), shown(sides[0]), shown(sides[1]));
+    vec![Permission { widens: new < old, message }]
 }
 
 pub fn baseline(sides: [&Workspace; 2], new_names: &NewNames) -> Vec<Permission> {
@@ -94,15 +94,13 @@ pub fn baseline(sides: [&Workspace; 2], new_names: &NewNames) -> Vec<Permission>
 }
 
 /// An ignore comment lowers a lint just as a setting does.
-pub fn new_ignore_comments([before, after]: [&Workspace; 2]) -> impl Iterator<Item = Permission> {
+pub fn new_ignore_comments([before, after]: [&Workspace; 2]) -> Vec<Permission> {
     let known: BTreeSet<_> = before.documents().iter().flat_map(|it| ignore_comments(&it.content)).collect();
-    let added = after
-        .documents()
-        .iter()
-        .flat_map(|it| ignore_comments(&it.content).into_iter().map(|comment| (&it.path, comment)));
-    let added: BTreeSet<_> =
-        added.filter(|(_, comment)| !known.contains(comment)).map(|(file, (lint, _))| (file, lint)).collect();
-    added
-        .into_iter()
-        .map(|(file, lint)| Permission::wider(format!("a comment in {} now silences {}", code(file), code(lint))))
+    let mut messages = BTreeSet::new();
+    for document in after.documents() {
+        for (lint, _) in ignore_comments(&document.content).iter().filter(|comment| !known.contains(comment)) {
+            messages.insert(format!("a comment in {} now silences {}", code(&document.path), code(lint)));
+        }
+    }
+    messages.into_iter().map(Permission::wider).collect()
 }

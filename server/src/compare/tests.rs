@@ -321,8 +321,8 @@ fn settings_widen_unless_they_are_stricter() {
     let base = "lints: {dead-reference: warning}\nrecursive: true\nrequire: {ask: {groups: [read, mcp], cannot-edit: [a, b]}}\n";
     for (from, to, widens, says) in [
         ("recursive: true", "agent: {args: [-k, a]}", true, "`agent.args` goes from `[]` to `[-k, a]`"),
-        ("warning}", "warning, secret: info}", true, "the lint `secret` goes from its default, `warning`, to `info`"),
-        ("dead-reference: warning", "", true, "to its default, `warning`\n"),
+        ("warning}", "warning, secret: info}", true, "the lint `secret` goes from its default (`warning`) to `info`"),
+        ("dead-reference: warning", "", true, "to its default (`warning`)\n"),
         ("warning}", "error, secret: warning, rule-not-markdown: off}", false, "from `warning` to `error`"),
         ("true", "false", true, "`recursive`"),
         ("true", "true\nexclude: ['**']", true, "`exclude` gains `**`"),

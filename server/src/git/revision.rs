@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use tempfile::TempDir;
-
 use super::command::{Git, fields, run};
 use super::copy::copy_file;
 use super::index::{self, Difference, GitPath, Mode, Version, on_disk, text_of};
+use crate::io::scratch::PrivateDir;
 use crate::io::{Context, Error, Result, Root};
 use crate::tasks::log::ObjectId;
 use crate::text::path;
@@ -52,7 +51,7 @@ pub struct Checkout {
     waiting: Vec<Entry>,
     /// The top of the user's checkout.
     source: Root,
-    _folder: TempDir,
+    _folder: PrivateDir,
 }
 
 struct Entry {
@@ -70,7 +69,7 @@ struct Entry {
 /// Starts an empty copy of `commit`, or of the working tree for `None`.
 pub fn check_out(root: &Root, commit: Option<&ObjectId>) -> Result<Checkout> {
     let source = Git::at(root.path()).discover()?.0;
-    let folder = TempDir::with_prefix("roo-ls-").cannot("create", "a temporary folder")?;
+    let folder = PrivateDir::named("roo-ls-").cannot("create", "a temporary folder")?;
     // Ignore files apply only inside a repository.
     fs::create_dir(folder.path().join(path::GIT)).cannot("fill", "a temporary folder")?;
     let waiting = list(&source, "", commit)?;
@@ -88,6 +87,9 @@ pub fn check_out(root: &Root, commit: Option<&ObjectId>) -> Result<Checkout> {
 impl Checkout {
     /// Copies `files`, everything at or below `trees`, and all that their links lead to. Returns whether any was new.
     pub fn fetch(&mut self, files: &BTreeSet<String>, mut trees: BTreeSet<String>) -> Result<bool> {
+        if trees.is_empty() && !files.iter().flat_map(|at| path::with_folders(at)).any(|at| self.paths.contains(at)) {
+            return Ok(false);
+        }
         let count = self.waiting.len();
         loop {
             // A link or a submodule on the way to a path is needed to reach it.
@@ -130,7 +132,7 @@ impl Checkout {
                 _ => {
                     let parent = self.top.writable(path::parent(&entry.path))?;
                     let copy = |()| copy_file(&on_disk(&from, &entry.name), &on_disk(&to, &entry.name));
-                    fs::create_dir_all(parent).and_then(copy).cannot("read", &entry.path)?;
+                    fs::create_dir_all(parent).and_then(copy).cannot("copy", &entry.path)?;
                 }
             }
         }
@@ -175,12 +177,13 @@ impl Checkout {
 /// The files of the repository in `folder`, with those of its submodules where they are checked out.
 fn list(top: &Root, folder: &str, commit: Option<&ObjectId>) -> Result<Vec<Entry>> {
     let git = Git::at(&top.join(folder));
-    let files = match commit {
+    let files: BTreeMap<_, _> = match commit {
         Some(commit) => index::tree_files(&git, commit)?.into_iter().map(|(name, it)| (name, Some(it))).collect(),
         None => working_files(&git)?,
     };
     let (mut entries, mut in_submodules) = (Vec::new(), Vec::new());
-    for (name, stored) in files {
+    // A commit can be crafted to have a `..` in a path, which no checkout writes.
+    for (name, stored) in files.into_iter().filter(|(name, _)| !text_of(name).split(['/', '\\']).any(|it| it == "..")) {
         let at = path::join(folder, text_of(&name).trim_end_matches('/'));
         let submodule = stored.as_ref().filter(|version| version.mode == Mode::Submodule);
         let is_repository = (submodule.is_some() || name.ends_with(b"/"))

@@ -14,6 +14,7 @@ use crate::model::settings::Level;
 use crate::prompt::Origin;
 use crate::snapshot::{Content, Role, layout};
 use crate::syntax::SyntaxError;
+use crate::target::servers;
 use crate::text::{Edit, Span, Unit, path, secrets, words};
 use crate::workspace::{Document, Workspace};
 
@@ -172,7 +173,10 @@ impl Finding {
                 mode.text("slug").filter(|_| mode.span.touches(span.start)).map(str::to_owned)
             }
             Role::Mcp => {
-                McpFile::of(content).servers().find(|it| it.span().touches(span.start)).map(|it| it.name.to_string())
+                let file = McpFile::of(content);
+                let servers = file.parsed.root.as_ref()?.get(servers::LIST_KEY)?.entries();
+                let server = servers.get(servers.partition_point(|server| server.span().end < span.start))?;
+                server.span().touches(span.start).then(|| server.name.to_string())
             }
             _ => None,
         }

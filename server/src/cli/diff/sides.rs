@@ -51,6 +51,14 @@ impl Sides {
             }
         }
 
+        let is_nested = |file: &&String| {
+            let folders = path::below(file, &prefix).and_then(|rest| rest.split_once('/'));
+            folders.is_some_and(|(top, rest)| !layout::is_compared(top) && rest.split('/').any(layout::marks_workspace))
+        };
+        if let Some(file) = checkouts[1].paths.iter().find(is_nested).filter(|_| !is_recursive && !reads_subfolders) {
+            output::note(&format!("only `--recursive` compares nested configuration, such as {file}"));
+        }
+
         // The first target is the one that the report is worded for.
         let mut targets = target.map_or(Target::ALL.to_vec(), |target| vec![target]);
         targets.sort_by_key(|target| *target != roots[1].target());
@@ -74,8 +82,9 @@ fn check_working_tree(root: &Root) -> CommandResult<()> {
     let workspace = context::open(root, false, Options::default())?;
     let ignored = BTreeSet::from_iter(git::ignored_files(root)?);
     let is_ignored = |file: &str| path::with_folders(file).any(|at| ignored.contains(at));
-    let unreadable = workspace.unreadable().map(|(at, _)| at).filter(|at| layout::is_compared(at) && !is_ignored(at));
-    { unreadable }.try_for_each(|at| context::require_readable(&workspace, at))?;
+    for (at, _) in workspace.unreadable().filter(|(at, _)| layout::is_compared(at) && !is_ignored(at)) {
+        context::require_readable(&workspace, at)?;
+    }
     let files = workspace.snapshot.entries().map(|(at, _)| at).filter(|at| workspace.snapshot.role(at).is_some());
     if let own @ [first, ..] = &files.filter(|at| layout::is_compared(at) && is_ignored(at)).collect::<Vec<_>>()[..] {
         let count = words::count(own.len(), "file");
