@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Document, Workspace};
 use crate::model::front_matter::FrontMatter;
 use crate::model::references::{FileForm, References};
+use crate::model::settings::EVERY_MODE;
 use crate::snapshot::Role;
 use crate::syntax::{Node, Style};
 use crate::tasks::{self, Key, Queue, Task};
@@ -168,10 +169,9 @@ pub fn task_ids(text: &str) -> impl Iterator<Item = Mention> {
 
 fn in_settings(workspace: &Workspace, text: &str) -> Vec<Mention> {
     let Some(root) = &workspace.settings_file().root else { return Vec::new() };
-    let by_mode =
-        [root.get("agent"), root.get("agent"), Some(root)].into_iter().zip(["mode-args", "verify", "token-budgets"]);
-    let keys =
-        by_mode.filter_map(|(parent, key)| parent?.get(key)).flat_map(Node::entries).map(|entry| Some(&entry.key));
+    let of_agent = ["mode-args", "verify"].map(|key| root.get("agent")?.get(key));
+    let by_mode = of_agent.into_iter().chain([root.get("token-budgets"), root.get("require")]).flatten();
+    let keys = by_mode.flat_map(Node::entries).filter(|entry| &*entry.name != EVERY_MODE).map(|entry| Some(&entry.key));
     let values = [root.get("known-modes"), root.get("experts")].into_iter().chain(keys);
     values.flat_map(|value| modes_in(value, text)).collect()
 }
