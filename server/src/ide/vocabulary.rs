@@ -47,7 +47,9 @@ pub fn queue_key(key: Key) -> &'static str {
 
 /// Returns the schema of each setting below the keys `path`, by name.
 pub fn settings_at(path: &[&str]) -> serde_json::Map<String, Value> {
-    let found = path.iter().fold(settings::schema(), |schema, key| settings::resolved(&schema["properties"][key]));
+    let found = path.iter().fold(settings::schema(), |schema, key| {
+        settings::resolved(schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]))
+    });
     found["properties"].as_object().cloned().unwrap_or_default()
 }
 

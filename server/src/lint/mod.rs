@@ -15,6 +15,7 @@ use std::{panic, thread};
 
 pub use finding::{Cause, Finding, Findings, Fix, Location};
 pub use lints::all;
+pub use lints::general::requirement::required_files;
 pub use suppress::{Suppressions, ignore_comments};
 
 use crate::model::settings::Level;

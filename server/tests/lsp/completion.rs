@@ -124,3 +124,18 @@ fn offers_settings_lints_and_levels() {
     assert_eq!(accept(editor, path, "lints: { sec$0 }", "secret"), "lints: { secret:  }");
     assert_eq!(labels(editor, path, "lints:\n  secret: $0"), "off info warning error");
 }
+
+#[test]
+fn offers_the_modes_keys_and_values_of_a_requirement() {
+    let (editor, path) = (&mut Editor::open("@@ .roo/rules/a.md\nA.\n@@ src/b.py"), ".roo/roo-ls.yaml");
+    assert_eq!(labels(editor, path, "require:\n  ask: {}\n  $0"), "architect code debug orchestrator *");
+    assert_eq!(accept(editor, path, "require:\n  $0", "*"), "require:\n  \"*\": ");
+    assert_eq!(labels(editor, path, "require:\n  '*':\n    $0"), "groups can-edit cannot-edit cannot-use gets");
+    assert_eq!(labels(editor, path, "require:\n  ask: {groups: [read, $0]}"), "edit command mcp modes");
+    assert_eq!(labels(editor, path, "require:\n  ask:\n    gets:\n      - $0"), ".roo/rules/a.md");
+    assert!(labels(editor, path, "require: {ask: {cannot-use: [$0]}}").contains("execute_command"));
+    assert_eq!(
+        accept(editor, path, "require: {ask: {can-edit: [$0]}}", "src/**"),
+        "require: {ask: {can-edit: [\"src/**\"]}}"
+    );
+}

@@ -115,3 +115,20 @@ fn hints_show_what_is_sent_and_the_state_of_a_task() {
     assert_eq!(hints(editor, QUEUE), ["1 of 1 in the queue"]);
     assert_eq!(hints(editor, ".rooroo/tasks/ROO#B/context.md"), ["· failed"]);
 }
+
+#[test]
+fn explains_a_requirement_and_checks_it_against_unsaved_text() {
+    let (path, require) =
+        (".roo/roo-ls.yaml", "require: {review: {groups: [read], cannot-edit: [src], cannot-use: [execute_command]}}");
+    let editor = &mut Editor::open(&format!("{REVIEW}@@ src/a.py\n@@ {path}\n{require}"));
+    assert!(hover(editor, path, "review").contains("Review"));
+    assert!(hover(editor, path, "groups").contains("at most these groups"));
+    assert!(hover(editor, path, "read").contains("Read, list and search"));
+    assert_eq!(hover(editor, path, "src"), "It stands for 1 path.\n\n- `src/a.py`");
+    assert_eq!(hover(editor, path, "execute_command"), "It can be used by 2 modes.\n\n- `code`\n- `debug`");
+    editor.open_file(".roomodes");
+    editor.replace(".roomodes", "[read]", "[read, edit]");
+    editor.expect(path, &["requirement", "requirement"]);
+    editor.replace(".roomodes", "[read, edit]", "[read]");
+    editor.expect(path, &[]);
+}

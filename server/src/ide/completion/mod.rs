@@ -95,7 +95,9 @@ impl Writer {
     }
 
     fn name(&self, name: &str) -> String {
-        if self.is_quoted { edit::quoted(name) } else { name.to_owned() }
+        // YAML reads these characters as syntax.
+        let needs_quotes = name.contains(['*', ',', '[', ']', '{', '}']);
+        if self.is_quoted || needs_quotes { edit::quoted(name) } else { name.to_owned() }
     }
 
     /// Builds the item for a key. `value` is the snippet to insert after the colon.

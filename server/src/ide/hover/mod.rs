@@ -3,6 +3,7 @@
 mod content;
 mod fields;
 mod mode;
+mod requirement;
 mod skills_and_servers;
 mod task;
 
@@ -33,23 +34,27 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
             let key = Key::spelled(&entry.name)?;
             Some(Hover::of_term(entry.key.span, key.name(), vocabulary::queue_key(key)))
         }
-        Role::Settings => in_settings(workspace.settings_file().root.as_ref()?, &[], offset),
+        Role::Settings => in_settings(workspace, workspace.settings_file().root.as_ref()?, &[], offset),
         _ => None,
     })
 }
 
 /// Describes the setting or the lint at `offset`. `node` is the value below the keys `path`.
-fn in_settings(node: &Node, path: &[&str], offset: usize) -> Option<Hover> {
+fn in_settings(workspace: &Workspace, node: &Node, path: &[&str], offset: usize) -> Option<Hover> {
     let of_lint = |node: &Node| {
         let lint = lint::find(node.as_str()?).ok()?;
         Some(Hover::of_term(node.span, lint.id, &format!("{} Default level: {}.", lint.summary(), lint.level.name())))
     };
     if let Some(item) = node.items().iter().find(|item| item.span.touches(offset)) {
-        return of_lint(item).filter(|_| path.first() == Some(&"per-file-ignores"));
+        return match path {
+            ["per-file-ignores", _] => of_lint(item),
+            ["require", _, key] => Some(Hover::new(item.span, requirement::describe(workspace, key, item.as_str()?)?)),
+            _ => None,
+        };
     }
     let entry = node.entries().iter().find(|entry| entry.span().touches(offset))?;
     if !entry.key.span.touches(offset) {
-        in_settings(&entry.value, &[path, &[&*entry.name]].concat(), offset)
+        in_settings(workspace, &entry.value, &[path, &[&*entry.name]].concat(), offset)
     } else if path == ["lints"] {
         of_lint(&entry.key)
     } else {

@@ -108,7 +108,7 @@ fn cannot_use<'a>(workspace: &Workspace, modes: &[&'a Mode], name: &str) -> Verd
 }
 
 fn edits<'a>(workspace: &Workspace, modes: &[&'a Mode], pattern: &str, must_be_allowed: bool) -> Verdict<'a> {
-    let files = files(workspace, pattern)?;
+    let files = required_files(workspace, pattern)?;
     let files: Vec<&str> = files.iter().map(String::as_str).collect();
     let breach = |mode: &Mode| {
         files.iter().zip(workspace.access(mode, &files)).find_map(|(file, access)| match access.obstacle() {
@@ -130,7 +130,7 @@ fn edits<'a>(workspace: &Workspace, modes: &[&'a Mode], pattern: &str, must_be_a
 
 fn gets<'a>(workspace: &Workspace, modes: &[&'a Mode], pattern: &str) -> Verdict<'a> {
     let skill = path::normalize(&path::join(pattern, layout::SKILL_FILE));
-    let files = if workspace.snapshot.is_file(&skill) { vec![skill] } else { files(workspace, pattern)? };
+    let files = if workspace.snapshot.is_file(&skill) { vec![skill] } else { required_files(workspace, pattern)? };
     let files: Vec<_> = files.iter().map(|file| (file, workspace.probe.real(file))).collect();
     let breach = |mode: &Mode| {
         let (rules, snapshot) = (workspace.rules(), &workspace.snapshot);
@@ -158,7 +158,7 @@ fn gets<'a>(workspace: &Workspace, modes: &[&'a Mode], pattern: &str) -> Verdict
 }
 
 /// The workspace's files that a glob or a folder covers, or else the one path, which need not exist.
-fn files(workspace: &Workspace, pattern: &str) -> Result<Vec<String>, String> {
+pub fn required_files(workspace: &Workspace, pattern: &str) -> Result<Vec<String>, String> {
     let (file, shown) = (path::normalize(pattern), words::excerpt(pattern, 120));
     let is_glob = pattern.contains(['*', '?', '[', '{']) || pattern.ends_with('/');
     let glob = match workspace.kind_of(&file) {
