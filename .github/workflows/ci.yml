@@ -38,6 +38,9 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - run: rustup update --no-self-update stable
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
       - run: pipx install maturin && pipx install pre-commit
       - run: scripts/check-install.sh
 

@@ -1,4 +1,5 @@
-# Builds binaries, wheels and the VS Code extension, and attaches them to a draft release. It publishes to no registry.
+# Builds each platform's packages. For a tag it attaches them to a draft release, and publishes to each registry whose
+# token is set as a secret.
 name: Release
 
 on:
@@ -14,20 +15,12 @@ defaults:
     shell: bash
 
 jobs:
-  binary:
+  build:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-15-intel, target: x86_64-apple-darwin }
-          - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    env:
-      TARGET: ${{ matrix.target }}
-      PROGRAM: roo-ls${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -35,55 +28,73 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      # On Linux this builds against an old C library, so that the binary runs on old systems too.
-      - uses: PyO3/maturin-action@v1
-        with:
-          target: ${{ matrix.target }}
-          manylinux: 2_28
-          rust-toolchain: stable
-          args: --profile dist --out wheels
-      - name: Try the binary from the wheel, and pack it
-        run: |
-          mkdir dist pack
-          cp wheels/*.whl dist
-          python -m zipfile --extract wheels/*.whl wheel
-          cp wheel/*.data/scripts/"$PROGRAM" README.md LICENSE pack
-          chmod +x "pack/$PROGRAM"
-          "pack/$PROGRAM" --check --deny-warnings test-workspaces/clean
-          if [ "$RUNNER_OS" = Windows ]; then
-            python -m zipfile --create "dist/roo-ls-$TARGET.zip" pack/*
-          else
-            tar -czf "dist/roo-ls-$TARGET.tar.gz" -C pack "$PROGRAM" README.md LICENSE
-          fi
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      - name: Pack the VS Code extension around it
-        working-directory: editors/vscode
-        run: |
-          npm ci
-          ROO_LS_BINARY="../../pack/$PROGRAM" npm run package
-          cp ./*.vsix ../../dist
+      - run: rustup update --no-self-update stable
+      - run: pip install maturin
+      - run: packaging/build.sh
       - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.target }}
+          name: ${{ matrix.os }}
           path: dist/*
           if-no-files-found: error
 
-  draft:
+  publish:
     if: github.ref_type == 'tag'
-    needs: binary
+    needs: build
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - name: Check that the tag names the crate's version
+        run: |
+          version=$(cargo metadata --no-deps --format-version 1 | jq --raw-output '.packages[0].version')
+          [ "$GITHUB_REF_NAME" = "v$version" ]
+      # Each platform has built the npm launcher, so they are merged one after another.
       - uses: actions/download-artifact@v8
         with:
-          merge-multiple: true
-      - env:
+          path: ${{ runner.temp }}/builds
+      - run: mkdir dist && for build in "$RUNNER_TEMP"/builds/*; do cp "$build"/* dist; done
+
+      - name: Draft the release
+        working-directory: dist
+        env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
         run: |
           sums=$(sha256sum -- *)
           echo "$sums" > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
+
+      - name: Publish to npm
+        env:
+          TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          [ -n "$TOKEN" ] || exit 0
+          npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$TOKEN"
+          # The launcher comes last, since it depends on the others.
+          for package in ./dist/roo-ls-{darwin,linux,win32}-*.tgz "./dist/roo-ls-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish "$package"
+          done
+      - name: Publish to PyPI
+        env:
+          TOKEN: ${{ secrets.PYPI_TOKEN }}
+        run: '[ -z "$TOKEN" ] || TWINE_USERNAME=__token__ TWINE_PASSWORD=$TOKEN pipx run twine upload dist/*.whl'
+      - name: Publish the crate
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
+        run: '[ -z "$CARGO_REGISTRY_TOKEN" ] || cargo publish --locked --package roo-ls'
+      - name: Publish to the Visual Studio Marketplace
+        env:
+          VSCE_PAT: ${{ secrets.VSCE_PAT }}
+        run: '[ -z "$VSCE_PAT" ] || npx --yes @vscode/vsce publish --packagePath dist/*.vsix'
+      - name: Publish to Open VSX
+        env:
+          OVSX_PAT: ${{ secrets.OVSX_PAT }}
+        run: '[ -z "$OVSX_PAT" ] || npx --yes ovsx publish --packagePath dist/*.vsix'
