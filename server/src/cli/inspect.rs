@@ -59,8 +59,10 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         (Format::Html, _) => output::exact(&page::render(&workspace, &inspections, &inspector.common)),
         (Format::Json, Some(_)) => output::json(&inspections[0]),
         (Format::Json, None) => output::json(&json!({ "modes": inspections })),
-        (Format::Text, Some(_)) => output::print(terminal::one(&workspace, &inspections[0])),
-        (Format::Text, None) => output::print(terminal::all(&inspections, &inspector.common, workspace.target())),
+        (Format::Text, Some(_)) => output::print(terminal::one(&workspace, &inspections[0], output::width())),
+        (Format::Text, None) => {
+            output::print(terminal::all(&inspections, &inspector.common, workspace.target(), output::width()))
+        }
     }
 }
 

@@ -13,7 +13,6 @@ mod preview;
 mod roo_settings;
 mod rule;
 mod scaffold;
-
 mod tasks;
 
 use std::env;
@@ -37,8 +36,11 @@ Examples:
   roo-ls modes --can-edit src/a.ts   See which modes may edit a file
   roo-ls diff main                   See what a branch changes for each mode
 
-Exit status: 0 success; 1 errors found, or a task failed; 2 bad usage, bad settings or an I/O
-failure; 3 a decision or an answer is needed.";
+Exit status:
+  0  Success
+  1  Errors were found, or a task failed
+  2  Bad usage, bad settings or an I/O failure
+  3  A decision or an answer is needed";
 
 /// Shows what Roo Code sends to each mode, checks Roo's configuration, and queues and runs tasks.
 #[derive(Parser)]
@@ -47,6 +49,14 @@ struct Arguments {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
     folder: Option<PathBuf>,
+
+    /// When to use colour; `auto` uses it on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value_t, display_order = 901)]
+    color: clap::ColorChoice,
+
+    /// Print only results, warnings and errors: no progress, summaries or notes
+    #[arg(long, short, global = true, display_order = 902)]
+    quiet: bool,
 
     /// Run the language server (the default, unless stdin is a terminal)
     #[arg(long)]
@@ -61,7 +71,6 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-
 enum Command {
     /// Lint Roo's configuration
     #[command(long_flag = "check")]
@@ -124,6 +133,7 @@ fn with_check_tip(mut error: clap::Error, words: &[OsString]) -> clap::Error {
 }
 
 fn dispatch(arguments: Arguments) -> CommandResult {
+    output::configure(arguments.color, arguments.quiet);
     if let Some(folder) = &arguments.folder {
         env::set_current_dir(folder).cannot("enter", folder.display())?;
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::output::{self, BOLD, DIM, Format};
+use super::output::{self, DIM, Format};
 use super::roo_settings::RooSettings;
 use super::{CommandResult, context};
 use crate::model::modes::{Mode, Source};
@@ -106,7 +106,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     if !stopped.is_empty() {
         let mut table = Table::new(&[heading, "BECAUSE"]);
         stopped.iter().for_each(|(mode, why)| table.row([&*mode.slug, why]));
-        page.line("").append(table.render());
+        page.line("").append(table.render(output::width()));
     }
     output::print(page)
 }
@@ -146,27 +146,24 @@ fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
 }
 
 fn listing(workspace: &Workspace, modes: &[&Mode]) -> Page {
-    let mut table = Table::new(&["MODE", "FROM", ">TOKENS (EST.)", "GROUPS"]);
+    let mut table = Table::new(&["MODE", "FROM", ">INSTRUCTIONS", "GROUPS"]);
     for mode in modes {
         let from = match workspace.definition_of(mode) {
             Some((path, line)) if !workspace.snapshot.is_in_home(path) => format!("{path}:{line}"),
             _ => mode.source.name().to_owned(),
         };
         table.row([&*mode.slug, &from, &words::thousands(workspace.prompt(mode).tokens()), &mode.groups_summary()]);
-    }
-    let (mut page, mut rows) = (Page::default(), table.lines());
-    page.styled_line(BOLD, rows.next().unwrap_or_default());
-    for (row, mode) in rows.zip(modes) {
-        page.line(row);
         if workspace.modes().is_out_of_sync(mode) {
             let differently = |seen: &Mode| format!("sees it differently, with the groups {}", seen.groups_summary());
             let effect = workspace.hidden_version(mode).map_or("misses it".into(), differently);
-            let mark = format!("  only in .roo/modes: {} reads .roomodes, and {effect}", workspace.target());
-            page.styled_line(anstyle::AnsiColor::Yellow.on_default(), mark);
+            let mark = format!("only in .roo/modes: {} reads .roomodes, and {effect}", workspace.target());
+            table.note(anstyle::AnsiColor::Yellow.on_default(), &mark);
         }
         if let Some(seen_by_others) = mode.listing() {
-            page.styled_line(DIM, format!("  {}", words::excerpt(&seen_by_others, 116)));
+            table.note(DIM, &words::excerpt(&seen_by_others, 116));
         }
     }
+    let mut page = table.render(output::width());
+    page.line("").styled_line(DIM, "INSTRUCTIONS is the size of a mode's custom instructions, in estimated tokens.");
     page
 }

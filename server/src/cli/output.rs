@@ -2,7 +2,9 @@
 //!
 //! All text goes through [`safe`]. Only [`stream`] and the functions with `exact` in their name write it unchanged.
 
-use std::io::{self, Write};
+use std::env;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -24,7 +26,34 @@ pub enum Format {
     Json,
 }
 
-/// Whether stdout is a terminal that wants colour.
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Applies `--color` and `--quiet` to everything that is printed from now on.
+pub fn configure(color: clap::ColorChoice, is_quiet: bool) {
+    let choice = match color {
+        clap::ColorChoice::Auto => ColorChoice::Auto,
+        clap::ColorChoice::Always => ColorChoice::Always,
+        clap::ColorChoice::Never => ColorChoice::Never,
+    };
+    choice.write_global();
+    IS_QUIET.store(is_quiet, Ordering::Relaxed);
+}
+
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
+}
+
+/// The width that tables have to fit. In a pipe there is none unless `COLUMNS` gives one, so that `grep` finds whole rows.
+pub fn width() -> usize {
+    let chosen = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    chosen.unwrap_or_else(|| match terminal_size::terminal_size_of(io::stdout()) {
+        Some((width, _)) => width.0.into(),
+        None if io::stdout().is_terminal() => 80,
+        None => usize::MAX,
+    })
+}
+
+/// Whether what is written to stdout has colour.
 pub fn has_colour() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
@@ -70,8 +99,17 @@ pub fn say(text: &str) {
     labelled(Style::new(), "", text);
 }
 
+/// Says what a command is doing or has done, unless it is quiet.
+pub fn status(text: &str) {
+    if !is_quiet() {
+        say(text);
+    }
+}
+
 pub fn note(text: &str) {
-    labelled(AnsiColor::Cyan.on_default().bold(), "note: ", text);
+    if !is_quiet() {
+        labelled(AnsiColor::Cyan.on_default().bold(), "note: ", text);
+    }
 }
 
 pub fn warning(text: &str) {

@@ -128,12 +128,12 @@ fn explanation(workspace: &Workspace, mode: &Mode, prompt: &Prompt<'_>) -> Page 
         let is_field = section.kind == Kind::Instructions;
         row(section.tokens(), &if is_field { format!("{path} (customInstructions)") } else { path.to_owned() });
     }
-    page.append(sources.render());
+    page.append(sources.render(output::width()));
 
     if prompt.skipped().next().is_some() {
         let mut skipped = Table::new(&["NOT SENT", "BECAUSE"]);
         prompt.skipped().for_each(|file| skipped.row([&file.path, &reason(workspace, file)]));
-        page.line("").append(skipped.render());
+        page.line("").append(skipped.render(output::width()));
     }
     if prompt.sections().any(|section| section.kind == Kind::BuiltInInstructions) {
         page.line("")

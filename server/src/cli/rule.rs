@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
                 if !page.is_empty() {
                     page.line("");
                 }
-                page.append(table.render());
+                page.append(table.render(output::width()));
             }
             output::print(page)
         }

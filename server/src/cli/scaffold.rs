@@ -84,7 +84,7 @@ pub fn init(arguments: &Init) -> CommandResult {
     let root = context::root()?;
     let workspace = context::open(&root, false, Options::default())?;
     apply_and_print(&root, &edits::init(&workspace, arguments.team)?, false)?;
-    output::say(if arguments.team {
+    output::status(if arguments.team {
         "Next: `roo-ls queue add --mode rooroo-developer --goal \"…\"`, or pick the Navigator mode in Roo."
     } else {
         "Next: write your rules in .roo/rules/, then see them with `roo-ls preview code`."

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::ops::Range;
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::outcome::Move;
 use super::texts::Pair;
+use crate::text::diff::{self, Stretch};
 use crate::text::safe;
 use crate::tokens;
 
@@ -29,7 +27,7 @@ pub struct Diff<'a> {
     /// Of the old side and the new.
     lines: [Vec<&'a str>; 2],
     is_moved: [Vec<bool>; 2],
-    ops: Vec<DiffOp>,
+    stretches: Vec<Stretch>,
 }
 
 /// A line that is on one side only, and not blank.
@@ -44,13 +42,13 @@ impl<'a> Diff<'a> {
     pub fn of(pair: &'a Pair<'a>) -> Self {
         let lines =
             [&pair.old, &pair.new].map(|text| text.iter().flat_map(|text| text.body.lines()).collect::<Vec<_>>());
-        let ops =
-            TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&lines[OLD], &lines[NEW]).ops().to_vec();
-        Self { pair, is_moved: [OLD, NEW].map(|side| vec![false; lines[side].len()]), lines, ops }
+        let stretches = diff::stretches(&lines[OLD], &lines[NEW]);
+        Self { pair, is_moved: [OLD, NEW].map(|side| vec![false; lines[side].len()]), lines, stretches }
     }
 
     fn changed(&self, side: usize) -> impl Iterator<Item = usize> {
-        self.ops.iter().filter(|op| op.tag() != DiffTag::Equal).flat_map(move |op| range(op, side))
+        let changes = self.stretches.iter().filter(|stretch| !stretch.is_equal);
+        changes.flat_map(move |change| if side == OLD { change.old.clone() } else { change.new.clone() })
     }
 
     /// The hunks, without moved text, credentials or anything that could steer a terminal.
@@ -62,10 +60,10 @@ impl<'a> Diff<'a> {
         let name = safe::line(&self.pair.latest().name);
         let has_moves = self.is_moved.iter().flatten().any(|is_moved| *is_moved);
         let mut hunks = Hunks { name: &name, has_moves, ..Hunks::default() };
-        for op in &self.ops {
-            let (old, new) = (range(op, OLD), range(op, NEW));
-            if op.tag() == DiffTag::Equal {
-                let (is_first, is_last) = ((old.start, new.start) == (0, 0), Some(op) == self.ops.last());
+        for stretch in &self.stretches {
+            let Stretch { old, new, is_equal } = stretch.clone();
+            if is_equal {
+                let (is_first, is_last) = ((old.start, new.start) == (0, 0), Some(stretch) == self.stretches.last());
                 for (at, line) in old.clone().zip(new) {
                     let is_near = (!is_first && at < old.start + CONTEXT) || (!is_last && at + CONTEXT >= old.end);
                     hunks.add(' ', [at, line], shown[NEW].get(line).filter(|_| is_near));
@@ -77,16 +75,12 @@ impl<'a> Diff<'a> {
             new.for_each(|at| hunks.add('+', [old.end, at], shown[NEW].get(at).filter(|_| !self.is_moved[NEW][at])));
         }
         hunks.end();
-        if self.ops.is_empty() && self.pair.rename().is_none() {
+        if self.stretches.is_empty() && self.pair.rename().is_none() {
             let what = if self.pair.old.is_none() { "added" } else { "removed" };
             return format!("@@ -0,0 +0,0 @@ {name} (empty, {what})\n");
         }
         hunks.text
     }
-}
-
-fn range(op: &DiffOp, side: usize) -> Range<usize> {
-    if side == OLD { op.old_range() } else { op.new_range() }
 }
 
 /// Writes hunks, line by line.

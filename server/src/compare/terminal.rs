@@ -12,7 +12,7 @@ const ALARM: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 /// With `is_brief`, there is one line for each mode, and no diff.
-pub fn render(comparison: &Comparison, is_brief: bool) -> Page {
+pub fn render(comparison: &Comparison, is_brief: bool, width: usize) -> Page {
     let mut page = Page::default();
     for part in comparison.parts() {
         if !part.path.is_empty() {
@@ -20,7 +20,7 @@ pub fn render(comparison: &Comparison, is_brief: bool) -> Page {
         }
         part.alarms().for_each(|alarm| _ = page.styled_line(ALARM, format!("! {alarm}")));
         part.warnings.iter().for_each(|warning| _ = page.part(WARNING, "warning: ").line(warning));
-        page.append(if is_brief { table(part) } else { details(part) });
+        page.append(if is_brief { table(part, width) } else { details(part) });
     }
     page.append(comparison.closing(is_brief).into_iter().collect());
     page
@@ -31,7 +31,7 @@ fn details(comparison: &Comparison) -> Page {
     for group in comparison.mode_groups() {
         let mode = group.first;
         page.part(BOLD, group.title(str::to_owned)).line(format!(
-            ": {}, estimated tokens {}",
+            ": {}, your tokens (est.) {}",
             mode.what(),
             group.tokens()
         ));
@@ -52,13 +52,13 @@ fn details(comparison: &Comparison) -> Page {
     page
 }
 
-fn table(comparison: &Comparison) -> Page {
-    let mut table = Table::new(&["MODE", "CHANGE", ">TOKENS (EST.)", "WIDENS"]);
+fn table(comparison: &Comparison, width: usize) -> Page {
+    let mut table = Table::new(&["MODE", "CHANGE", ">YOUR TOKENS (EST.)", "WIDENS"]);
     for mode in &comparison.modes {
         let wider: Vec<&str> = mode.permissions.iter().filter(|it| it.widens).map(|it| &*it.message).collect();
         table.row([mode.slug.clone(), mode.what(), mode.tokens(), wider.join("; ")]);
     }
-    if comparison.modes.is_empty() { Page::default() } else { table.render() }
+    if comparison.modes.is_empty() { Page::default() } else { table.render(width) }
 }
 
 fn add_hunks(page: &mut Page, hunks: &str) {

@@ -1,8 +1,6 @@
 //! Marks the changed words within long lines, as `git diff --word-diff` does.
 
-use std::time::Duration;
-
-use similar::{DiffTag, TextDiff};
+use crate::text::diff;
 
 /// In a shorter line a reader finds the change at a glance.
 const MIN_CHARS: usize = 100;
@@ -32,20 +30,24 @@ fn mark_pair(old: &str, new: &str) -> Option<[String; 2]> {
     // In a script without spaces, each character counts as a word.
     let words =
         [old, new].map(|line| Vec::from_iter(line.split_inclusive(|c: char| !c.is_alphanumeric() || c >= '\u{2e80}')));
-    let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_slices(&words[0], &words[1]);
+    let stretches = diff::stretches(&words[0], &words[1]);
+    let common: usize = stretches.iter().filter(|stretch| stretch.is_equal).map(|stretch| stretch.old.len()).sum();
+    if common < (words[0].len() + words[1].len()).div_ceil(4) {
+        return None;
+    }
     let mut lines = ["-".to_owned(), "+".to_owned()];
-    for op in diff.ops() {
-        let parts = [words[0][op.old_range()].concat(), words[1][op.new_range()].concat()];
+    for stretch in stretches {
+        let parts = [words[0][stretch.old].concat(), words[1][stretch.new].concat()];
         for ((line, part), (open, close)) in lines.iter_mut().zip(parts).zip([("[-", "-]"), ("{+", "+}")]) {
             let changed = Some(part.trim_end()).filter(|words| !words.is_empty()).unwrap_or(&part);
-            match op.tag() {
-                DiffTag::Equal => *line += &shortened(&part),
-                _ if part.is_empty() => {}
-                _ => *line += &format!("{open}{changed}{close}{}", &part[changed.len()..]),
+            if stretch.is_equal {
+                *line += &shortened(&part);
+            } else if !part.is_empty() {
+                *line += &format!("{open}{changed}{close}{}", &part[changed.len()..]);
             }
         }
     }
-    (diff.ratio() >= 0.5).then_some(lines)
+    Some(lines)
 }
 
 fn shortened(text: &str) -> String {

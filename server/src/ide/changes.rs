@@ -1,9 +1,7 @@
 //! Turns a whole new text into small edits, which leave an editor's cursor, marks and folds in place.
 
-use similar::{Algorithm, DiffTag};
-
 use crate::edits::change::{Change, Plan};
-use crate::text::{Edit, Span, path};
+use crate::text::{Edit, Span, diff, path};
 
 /// Returns the edits that turn `old` into `new`, one for each run of lines that differ.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
@@ -12,17 +10,13 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
         let start_of = |index| lines.get(index).map_or(text.len(), |line: &&str| Span::of(line, text).start);
         Span::new(start_of(range.start), start_of(range.end))
     };
-    let operations = similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
-    let (mut edits, mut old_at, mut new_at) = (Vec::new(), 0, 0);
-    for operation in operations {
-        let (old_end, new_end) = (old_at + operation.old_range().len(), new_at + operation.new_range().len());
-        if operation.tag() != DiffTag::Equal {
-            let text = span_of_lines(new, &new_lines, new_at..new_end).text(new);
-            edits.push(Edit::replace(span_of_lines(old, &old_lines, old_at..old_end), text));
-        }
-        (old_at, new_at) = (old_end, new_end);
-    }
-    edits
+    let changes = diff::stretches(&old_lines, &new_lines).into_iter().filter(|stretch| !stretch.is_equal);
+    changes
+        .map(|change| {
+            let text = span_of_lines(new, &new_lines, change.new).text(new);
+            Edit::replace(span_of_lines(old, &old_lines, change.old), text)
+        })
+        .collect()
 }
 
 /// Converts a plan to changes that use the current paths. Edits come first, then moves, then new files.

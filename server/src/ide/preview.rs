@@ -10,6 +10,8 @@ use crate::workspace::{Document, Workspace};
 
 /// The mode to show when no other is selected. Its preview is exact, and includes the rules that all modes get.
 pub const DEFAULT_MODE: &str = "code";
+/// The width of an inspection, which an editor shows beside a file.
+const WIDTH: usize = 80;
 
 /// What a preview shows. Its name is the slug plus a suffix, which is unambiguous because a slug has no dot.
 #[derive(Clone, Copy)]
@@ -55,8 +57,8 @@ pub fn text(workspace: &Workspace, name: &str) -> Result<String, String> {
     let inspector = Inspector::new(workspace);
     let inspections = inspector.select(slug)?;
     let page = match slug {
-        Some(_) => terminal::one(workspace, &inspections[0]),
-        None => terminal::all(&inspections, &inspector.common, workspace.target()),
+        Some(_) => terminal::one(workspace, &inspections[0], WIDTH),
+        None => terminal::all(&inspections, &inspector.common, workspace.target(), WIDTH),
     };
     Ok(page.render(false))
 }

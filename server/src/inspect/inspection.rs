@@ -111,6 +111,8 @@ pub struct Section {
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Tokens {
+    /// The tokens of the custom instructions, which `preview` prints.
+    pub instructions: usize,
     /// The tokens that come from the user's files.
     pub yours: usize,
     /// The tokens of the whole system prompt and the built-in tools.

@@ -138,6 +138,7 @@ impl<'a> Inspector<'a> {
             hands_over_to: workspace.hand_overs(mode),
             named_by: self.named_by.get(&*mode.slug).cloned().unwrap_or_default(),
             tokens: Tokens {
+                instructions: request.instructions.tokens(),
                 yours: request.user_tokens(),
                 total: workspace.total_tokens(mode),
                 budget: workspace.settings().budget_of(&mode.slug),

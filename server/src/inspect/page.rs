@@ -73,7 +73,7 @@ pub fn render(workspace: &Workspace, inspections: &[Inspection<'_>], common: &Co
 <p>Estimated tokens that go before every task. {uncounted} {arrows_note}</p>
 <ul class="legend">{legend}</ul>
 <div class="scroll"><div class="chart">
-<div class="row head"><span>Mode</span><span>Request</span><span class="n">Yours</span><span class="n">Total</span><span>May</span></div>
+<div class="row head"><span>Mode</span><span>Request</span><span class="n">Instructions</span><span class="n">Yours</span><span class="n">Total</span><span>May</span></div>
 {arrows}{chart}</div></div>
 {shared}<h2>Each mode</h2>
 {details}</body>
@@ -110,10 +110,11 @@ fn row(inspection: &Inspection<'_>, index: usize, max_tokens: usize) -> String {
     format!(
         "<div class=\"row\" id=\"r{index}\"><a href=\"#m{index}\">{}<small>{}</small></a>\
          <a class=\"bar\" href=\"#m{index}\" tabindex=\"-1\">{}</a>\
-         <span class=\"n{over}\">{}</span><span class=\"n\">{}</span><span class=\"may\">{}</span></div>\n",
+         <span class=\"n\">{}</span><span class=\"n{over}\">{}</span><span class=\"n\">{}</span><span class=\"may\">{}</span></div>\n",
         text(&excerpt(inspection.name, 80)),
         text(inspection.mode),
         segments.collect::<String>(),
+        thousands(inspection.tokens.instructions),
         thousands(inspection.tokens.yours),
         thousands(inspection.tokens.total),
         chips.concat(),

@@ -1,11 +1,7 @@
 //! Changes as a unified diff.
 
-use std::time::Duration;
-
-use similar::TextDiff;
-
 use crate::edits::change::Plan;
-use crate::text::safe;
+use crate::text::{diff, safe};
 
 /// Formats everything that `plan` would do. `shown` converts a workspace path to the path that is displayed.
 pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
@@ -22,6 +18,5 @@ pub fn of_plan(plan: &Plan, shown: impl Fn(&str) -> String) -> String {
 /// The hunks that turn `before` into `after`, with credentials masked and control characters escaped.
 fn hunks(before: &str, after: &str) -> String {
     // Mask before diffing, since a hunk may lack the context that identifies a credential.
-    let (before, after) = (safe::lines(before), safe::lines(after));
-    TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*before, &*after).unified_diff().to_string()
+    diff::unified(&safe::lines(before), &safe::lines(after))
 }

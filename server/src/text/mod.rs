@@ -1,5 +1,7 @@
 //! Utilities for plain text: spans, edits, lines, paths and the wording of messages.
 
+pub mod diff;
+pub mod duration;
 mod edit;
 mod lines;
 pub mod markup;

@@ -5,6 +5,7 @@ mod checking;
 mod comparing;
 mod help;
 mod inspecting;
+mod output;
 mod previewing;
 #[cfg(target_os = "linux")]
 mod recorded;

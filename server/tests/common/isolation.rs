@@ -19,6 +19,7 @@ impl Sandbox {
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("../home"))));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.path("../tmp"))));
         command.env("ROO_LS_GLOBAL_MODES", self.path(GLOBAL_MODES)).env_remove("XDG_CONFIG_HOME");
+        command.env_remove("COLUMNS");
         // The stand-in for `roo` keeps notes in the home folder. The tests of the sandbox switch it on.
         command.env("ROO_LS_SANDBOX", "off").env_remove("ROO_LS_ALLOW_WRITE");
         command.env("APPDATA", self.path("../home/AppData/Roaming"));

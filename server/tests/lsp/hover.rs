@@ -29,9 +29,9 @@ fn slug_hover_lists_only_the_rules_that_load() {
     let all = editor.view("inspect", json!({ "mode": "review" }))["tokens"]["total"].as_u64().unwrap() - 6000;
     let expected = format!(
         "**Review** (`review`), from `.roomodes`\n\nGroups: read\n\n\
-         Roo sends about 6,{all:03} tokens before the task; 33 of them come from your files.\n\n\
          Its instructions are {total} tokens (an estimate). In the order sent:\n\n\
          - `.roo/rules-review/tone.md`: about {own} tokens\n\n\
+         Roo sends about 6,{all:03} tokens before the task; 33 of them come from your files.\n\n\
          Roo skips 1 file; `roo-ls inspect review` says why."
     );
     assert_eq!(hover(editor, ".roomodes", "review"), expected);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::REVIEW;
-use crate::common::{Editor, list, until};
+use crate::common::{Editor, Ran, list, until};
 
 const RULE: &str = ".roo/rules-review/tone.md";
 const REFRESH: &str = "workspace/textDocumentContent/refresh";
@@ -136,7 +136,7 @@ fn the_whole_prompt_and_the_inspection_are_live_previews_too() {
     let whole = editor.execute("roo-ls.preview", json!({ "mode": "review", "whole": true })).unwrap();
     assert_eq!(whole["text"], editor.sandbox.run(&["preview", "review", "--whole"]).out);
     let all = editor.execute("roo-ls.inspect", Value::Null).unwrap();
-    assert_eq!(all["text"], editor.sandbox.run(&["inspect"]).out);
+    assert_eq!(all["text"], Ran::of(editor.sandbox.command(&["inspect"]).env("COLUMNS", "80")).out);
 
     let one = editor.execute("roo-ls.inspect", json!("review")).unwrap();
     editor.sandbox.write(".roo/commands/ship.md", "Ship.");

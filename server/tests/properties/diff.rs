@@ -136,7 +136,9 @@ fn every_change_is_reported_and_every_new_grant_widens() {
         let after = lay_out(&versions);
         let sides = [side(&before), side(&after)];
         let found = compare(&sides, &Default::default(), &[]);
-        let context = || format!("seed {seed}, {}:\n{}", FILES[index].0, terminal::render(&found, false).render(false));
+        let context = || {
+            format!("seed {seed}, {}:\n{}", FILES[index].0, terminal::render(&found, false, usize::MAX).render(false))
+        };
         for (old, new) in views(&sides[0]).zip(views(&sides[1])) {
             assert!(found.has_change() || shown(old) == shown(new), "{}", context());
             let had = grants(old);

@@ -13,6 +13,7 @@ mod status;
 mod tasks;
 mod terminal;
 mod transcripts;
+mod tutorial;
 mod verification;
 
 use std::process::{Child, Command};

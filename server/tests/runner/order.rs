@@ -12,7 +12,7 @@ fn a_task_waits_for_what_it_names_and_hears_its_report() {
     let sandbox = Sandbox::with_tasks(&["ROO#A"]);
     sandbox.run(&[&ADD[..], &["--after", "nobody"]].concat()).exits(2).says("knows a task `nobody`");
     let id = sandbox.run(&[&ADD[..], &["--after", "#a", "--front"]].concat()).exits(0).out.trim().to_owned();
-    sandbox.run(&["queue", "list"]).says("WAITS FOR").says("ROO#A (queued)");
+    sandbox.run(&["queue", "list"]).says("waits for ROO#A").says("ROO#A (queued)");
     assert_eq!(sandbox.run(&["queue", "list", "--format", "json"]).json()["waitsFor"], json!({ &id: ["ROO#A"] }));
     sandbox.agent(&[&report("Done", json!({"output_artifact_paths": ["notes.md"]}))]);
     sandbox.run(&["run", "--all"]).exits(0);

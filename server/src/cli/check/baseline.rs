@@ -82,7 +82,7 @@ impl BaselineScope<'_> {
         if before.is_none_or(|old| old.bytes() != text.as_bytes()) {
             self.target.root.stage(BASELINE, text.as_bytes())?.commit()?;
         }
-        output::say(&format!("Recorded {count} in {}.", self.file()?));
+        output::status(&format!("Recorded {count} in {}.", self.file()?));
         Ok(())
     }
 }

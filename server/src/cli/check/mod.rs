@@ -165,9 +165,9 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         output::say(statistics(&report, false).trim_end());
     }
     match output::exact(&text) {
-        Ok(_) if arguments.diff && text.is_empty() => output::say("There is nothing to fix."),
+        Ok(_) if arguments.diff && text.is_empty() => output::status("There is nothing to fix."),
         Ok(_) if !arguments.diff && !matches!(arguments.format, Format::Json | Format::Sarif) => {
-            output::say(&report.summary())
+            output::status(&report.summary())
         }
         Ok(_) | Err(Failure::ClosedPipe) => {}
         Err(failure) => return Err(failure),
@@ -314,5 +314,5 @@ fn statistics(report: &Report, has_colour: bool) -> String {
     for row in &rows {
         table.row([&row.count.to_string(), row.severity.name(), row.code, &row.fixable.to_string()]);
     }
-    if rows.is_empty() { String::new() } else { table.render().render(has_colour) }
+    if rows.is_empty() { String::new() } else { table.render(output::width()).render(has_colour) }
 }

@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     }
     let comparison = compare(&sides.root, &sides.nested, &arguments.modes);
     let printed = match arguments.format {
-        Format::Text => output::print(terminal::render(&comparison, arguments.stat)),
+        Format::Text => output::print(terminal::render(&comparison, arguments.stat, output::width())),
         Format::Markdown => output::print(&*markdown::render(&comparison, arguments.stat)),
         Format::Json => output::json(&comparison),
     };

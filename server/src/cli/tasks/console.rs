@@ -13,12 +13,22 @@ use crate::tasks::log::dollars;
 use crate::text::{safe, words};
 
 /// On a terminal, each job has a line of progress below all that is printed.
-#[derive(Default)]
 pub struct Terminal {
     progress: MultiProgress,
     lines: BTreeMap<String, ProgressBar>,
     /// Whether stdout is for JSON, so that outcomes go to stderr too.
     is_stdout_taken: bool,
+}
+
+impl Default for Terminal {
+    fn default() -> Self {
+        let progress = MultiProgress::with_draw_target(draw_target(false));
+        Self { progress, lines: BTreeMap::new(), is_stdout_taken: false }
+    }
+}
+
+fn draw_target(is_hidden: bool) -> ProgressDrawTarget {
+    if is_hidden || output::is_quiet() { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() }
 }
 
 impl Terminal {
@@ -60,7 +70,8 @@ impl Console for Terminal {
         self.above(|| match level {
             // A reader that has gone does not stop the work, whose outcome is in the log.
             Level::Result if !self.is_stdout_taken => drop(output::print(&*format!("{text}\n"))),
-            Level::Result | Level::Note => output::say(text),
+            Level::Result => output::say(text),
+            Level::Note => output::status(text),
             Level::Warning => output::warning(text),
             Level::Error => output::error(text),
         });
@@ -82,13 +93,7 @@ impl Console for Terminal {
     }
 
     fn set_progress_hidden(&mut self, is_hidden: bool) {
-        self.above(|| {
-            self.progress.set_draw_target(if is_hidden {
-                ProgressDrawTarget::hidden()
-            } else {
-                ProgressDrawTarget::stderr()
-            })
-        });
+        self.above(|| self.progress.set_draw_target(draw_target(is_hidden)));
     }
 
     fn is_interactive(&self) -> bool {

@@ -63,20 +63,20 @@ fn listing(file: &QueueFile, board: TaskBoard, lost: &[TaskStatus]) -> Listing {
 
 fn tables(board: TaskBoard, lost: &[TaskStatus]) -> Page {
     let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
-    let queued: Vec<_> = board.with_blockers().collect();
-    let columns = if queued.iter().any(|(_, blockers)| !blockers.is_empty()) { 6 } else { 5 };
-    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL", "WAITS FOR"][..columns]);
+    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"]);
     let numbered = (1..)
-        .zip(queued)
+        .zip(board.with_blockers())
         .map(|(number, (task, blockers)): (usize, _)| (number.to_string(), task, order::describe_blockers(&blockers)));
     for (place, status, blockers) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
         let task = status.task();
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
-        let cells = [place, cell(status.id, 70), cell(mode, 30), status.state.name().into(), cell(goal, 60), blockers];
-        table.row(&cells[..columns]);
+        table.row([place, cell(status.id, 70), cell(mode, 30), status.state.name().into(), cell(goal, 60)]);
+        if !blockers.is_empty() {
+            table.note(output::DIM, &format!(" waits for {blockers}"));
+        }
     }
     let is_empty = board.queue.tasks.is_empty() && lost.is_empty();
-    let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render() };
+    let mut page = if is_empty { "The queue is empty.\n".into() } else { table.render(output::width()) };
     let waiting: Vec<_> = board.queued().filter(|task| task.state == State::Waiting).take(MAX_NAMED).collect();
     let reply = if waiting.len() > 1 {
         "Reply with `roo-ls answer --task ID TEXT`."

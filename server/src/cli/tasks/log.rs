@@ -99,7 +99,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         output::warning(&format!("{LOG} has {}", words::count(printer.unreadable - MAX_NAMED, "more unreadable line")));
     }
     if printer.shown == 0 && !is_json {
-        output::say("There are no events to show.");
+        output::status("There are no events to show.");
     }
     Ok(if printer.is_past_limit { Exit::Error } else { Exit::Success })
 }

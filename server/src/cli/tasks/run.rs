@@ -14,7 +14,7 @@ use crate::runner::{self, Options, Request, Runner, Session};
 use crate::snapshot::limits::{FILE_BYTES, Limit};
 use crate::tasks::log::History;
 use crate::tasks::{Extent, TaskBoard, ids};
-use crate::text::BOM;
+use crate::text::{BOM, duration};
 use crate::workspace::Workspace;
 
 /// Switches the sandbox off if it is `off`.
@@ -372,11 +372,8 @@ pub fn parse_count(typed: &str) -> Result<usize, &'static str> {
     typed.parse().ok().filter(|count| *count > 0).ok_or("use a whole number, 1 or more")
 }
 
-fn parse_seconds(typed: &str) -> Result<u64, &'static str> {
-    let with_units = || {
-        u64::try_from(typed.parse::<jiff::SignedDuration>().ok()?.as_millis()).ok().map(|millis| millis.div_ceil(1000))
-    };
-    typed.parse().ok().or_else(with_units).ok_or("use a number of seconds, or a time such as 90s, 10m or 1h30m")
+fn parse_seconds(typed: &str) -> Result<u64, String> {
+    duration::seconds(typed).ok_or_else(|| format!("use {}", duration::FORMS))
 }
 
 pub fn parse_dollars(typed: &str) -> Result<f64, &'static str> {

@@ -56,7 +56,7 @@ pub fn run(root: &Root, only: Option<&str>, format: Format) -> CommandResult {
                     cost,
                 ]);
             }
-            output::print(table.render())
+            output::print(table.render(output::width()))
         }
     }
 }

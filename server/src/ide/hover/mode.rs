@@ -32,13 +32,8 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
     let servers: Vec<&str> = workspace.servers_of(mode).map(|server| &*server.name).collect();
     let lists = [("Skills", skills), ("MCP servers", servers)].into_iter().filter(|(_, names)| !names.is_empty());
     paragraphs.extend(lists.map(|(label, names)| format!("{label}: {}", plain(&names.join(", ")))));
-    let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.user_tokens()));
-    paragraphs.push(format!(
-        "{} sends about {all} before the task; {yours} of them come from your files.",
-        workspace.target()
-    ));
 
-    let prompt = request.instructions;
+    let prompt = &request.instructions;
     let total = format!("Its instructions are {} (an estimate)", words::count(prompt.tokens(), "token"));
     let sources: Vec<_> = prompt.sources().collect();
     let line = |(path, section): &(&str, &Section)| {
@@ -49,6 +44,11 @@ pub fn describe(workspace: &Workspace, slug: &str) -> Option<Vec<String>> {
         [] => format!("{total}, and include no rule file."),
         _ => format!("{total}. In the order sent:\n\n{}", markup::list(sources.iter().map(line), MAX_FILES)),
     });
+    let (all, yours) = (words::count(workspace.total_tokens(mode), "token"), words::thousands(request.user_tokens()));
+    paragraphs.push(format!(
+        "{} sends about {all} before the task; {yours} of them come from your files.",
+        workspace.target()
+    ));
     if let skipped @ 1.. = prompt.skipped().count() + workspace.skills().skipped.len() {
         let command = code(&format!("roo-ls inspect {slug}"));
         paragraphs.push(format!("{} skips {}; {command} says why.", workspace.target(), words::count(skipped, "file")));

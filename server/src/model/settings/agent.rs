@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -12,9 +12,11 @@ pub struct Agent {
     pub args: Vec<String>,
     /// Further arguments for runs in one mode.
     pub mode_args: BTreeMap<String, Vec<String>>,
-    /// Seconds without a line of output after which the agent is stopped.
+    /// How long an agent may print nothing before it is stopped: seconds, or a time such as `10m`.
+    #[schemars(schema_with = "time")]
     pub idle_timeout: u64,
-    /// Seconds after which a run or a loop is stopped.
+    /// How long a run or a loop may take: seconds, or a time such as `2h`.
+    #[schemars(schema_with = "time")]
     pub max_runtime: u64,
     /// The most rounds of a loop.
     pub max_iterations: usize,
@@ -28,7 +30,8 @@ pub struct Agent {
     pub verify: Verify,
     /// How many agents may try a task whose verification fails.
     pub verify_attempts: usize,
-    /// Seconds after which `verify` or `setup` is stopped, and has failed.
+    /// How long `verify` or `setup` may take before it has failed: seconds, or a time such as `30m`.
+    #[schemars(schema_with = "time")]
     pub verify_timeout: u64,
     /// The most dollars that one command may spend; 0 for no limit.
     #[schemars(range(min = 0))]
@@ -45,6 +48,13 @@ pub struct Agent {
     pub allow_write: Vec<String>,
     /// Paths of credentials that the sandbox lets agents and commands read.
     pub allow_read: Vec<String>,
+}
+
+/// The `format` in the schema of a length of time. The settings' reader turns such a value into seconds.
+pub const TIME_FORMAT: &str = "seconds-or-time";
+
+fn time(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": ["integer", "string"], "format": TIME_FORMAT, "minimum": 0 })
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::agent::TIME_FORMAT;
 use super::{Settings, resolved, schema};
 use crate::model::garbled;
 use crate::snapshot::Content;
 use crate::syntax::{self, Node, Value as Tree};
-use crate::text::{Span, words};
+use crate::text::{Span, duration, words};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -89,15 +90,20 @@ impl Reader<'_> {
             self.faults.push((node.span, Fault::NotAChoice { setting, typed, choices }));
             return Value::Null;
         }
-        let wanted = match (schema["type"].as_str().unwrap_or_default(), &node.value) {
+        let kind = if schema["format"] == TIME_FORMAT { Some(TIME_FORMAT) } else { schema["type"].as_str() };
+        let wanted = match (kind.unwrap_or_default(), &node.value) {
             ("object", Tree::Map(_) | Tree::Null) => return self.read_entries(node, schema),
             ("array", Tree::List(_) | Tree::Null) => {
                 let setting = format!("each item of {setting}");
                 return node.items().iter().map(|item| self.read(item, &setting, &schema["items"])).collect();
             }
             ("boolean", Tree::Bool(is_on)) => return (*is_on).into(),
-            ("integer", Tree::Number(n)) if *n >= 0.0 && n.fract() == 0.0 => return (*n as u64).into(),
+            ("integer" | TIME_FORMAT, Tree::Number(n)) if *n >= 0.0 && n.fract() == 0.0 => return (*n as u64).into(),
             ("number", Tree::Number(n)) if *n >= 0.0 && n.is_finite() => return (*n).into(),
+            (TIME_FORMAT, _) => match node.as_str().and_then(duration::seconds) {
+                Some(seconds) => return seconds.into(),
+                None => duration::FORMS,
+            },
             ("number", _) => "a number in plain digits, 0 or more",
             ("object", _) => "a mapping",
             ("array", _) => "a list, such as `[a, b]`",
@@ -147,6 +153,16 @@ mod tests {
         assert_eq!(read("max-cost: 2.5").settings.agent.max_cost, 2.5);
         for bad in ["verify: [make]", "verify: {a: [make]}", "max-cost: -1", "max-cost: $5", "max-cost: .nan"] {
             assert_eq!(read(bad).faults.len(), 1, "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_time_is_seconds_or_has_units() {
+        let read = |time: &str| SettingsFile::of(&Content::new(format!("agent:\n  max-runtime: {time}")));
+        let seconds = ["90", "0", "2h", "1h 30m", "'45'", "1ms"].map(|time| read(time).settings.agent.max_runtime);
+        assert_eq!(seconds, [90, 0, 7200, 5400, 45, 1]);
+        for bad in ["-1", "-2h", "1.5", "soon", "[1]", "~"] {
+            assert!(matches!(read(bad).faults[..], [(_, Fault::WrongType { wanted: duration::FORMS, .. })]), "{bad}");
         }
     }
 

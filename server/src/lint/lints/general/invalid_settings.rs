@@ -74,9 +74,9 @@ lints: {secret: warn, secrets: off}
                       ^^^^^^^ there is no lint `secrets`; did you mean `secret`?
 exclude: vendor
          ^^^^^^ `exclude` must be a list, such as `[a, b]`
-agent: {idle-timout: 1, max-runtime: 1h}
+agent: {idle-timout: 1, max-runtime: -1}
         ^^^^^^^^^^^ unknown setting `idle-timout`; did you mean `idle-timeout`?
-                                     ^^ `max-runtime` must be a whole number in plain digits, 0 or more
+                                     ^^ `max-runtime` must be a number of seconds, or a time such as 90s, 10m or 1h30m
 ";
         crate::testing::assert_lint(&super::LINT, fixture);
     }
