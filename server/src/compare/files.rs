@@ -81,6 +81,9 @@ fn judge(sides: &[Side; 2], file: &str, status: Status, is_moved: bool, comparis
             .collect(),
         Some(Role::Settings) => settings::settings(workspaces, &comparison.new_names),
         None if file == layout::BASELINE => settings::baseline(workspaces, &comparison.new_names),
+        None if layout::is_editor_workspace(file) => {
+            vec![Permission::wider(format!("the agent's settings in {} differ, or cannot be read", code(file)))]
+        }
         Some(Role::RooIgnore) => rooignore::unblocked(texts[0], texts[1]),
         None if status != Status::Removed && is_case_variant(file) => {
             wider("Roo reads it where letter case is ignored")

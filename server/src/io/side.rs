@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 use super::load::load_within;
 use super::{Context, Disk, Error, Result, Root, Scope, open_regular, read_limited};
 use crate::compare::{File, Side, code};
+use crate::model::editor;
 use crate::prompt::Options;
 use crate::snapshot::{layout, limits};
 use crate::target::Target;
@@ -40,9 +41,7 @@ pub fn load(top: &Root, folder: &str, targets: &[Target], paths: &BTreeSet<Strin
     while let Some(file) = waiting.pop() {
         if reader.side.code.insert(file.clone()) && reader.is_inside(&file) && root.join(&file).is_file() {
             reader.add(&file)?;
-            let bytes = read_limited(&root.join(&file), limits::FILE_BYTES).cannot("read", &file)?;
-            let bytes = bytes.ok_or_else(|| Error::Refused(format!("{file} {}", limits::Limit::FileBytes)))?;
-            waiting.extend(code::imports(&root.real(&file), &String::from_utf8_lossy(&bytes)));
+            waiting.extend(code::imports(&root.real(&file), &reader.text(&file)?));
         }
     }
     Ok(reader.side)
@@ -60,6 +59,12 @@ impl Reader<'_> {
         !path::is_outside_or_git(&self.top.real(&self.top.key(&self.root.join(at))))
     }
 
+    fn text(&self, file: &str) -> Result<String> {
+        let bytes = read_limited(&self.root.join(file), limits::FILE_BYTES).cannot("read", file)?;
+        let bytes = bytes.ok_or_else(|| Error::Refused(format!("{file} {}", limits::Limit::FileBytes)))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
     /// Adds the file at `at`, or the configuration in that folder, under the paths by which Roo reaches them.
     fn add(&mut self, at: &str) -> Result<()> {
         let on_disk = self.root.join(at);
@@ -70,6 +75,12 @@ impl Reader<'_> {
         if on_disk.is_symlink() && !(on_disk.exists() && self.is_inside(at)) {
             let target = fs::read_link(&on_disk).cannot("read", at)?;
             self.side.files.insert(at.to_owned(), File::Unavailable(target.to_string_lossy().into_owned()));
+        } else if on_disk.is_file() && layout::is_editor_workspace(at) {
+            // Most of this file is about the editor, and is no configuration.
+            let settings = editor::in_workspace_file(&self.text(at)?);
+            if !settings.is_empty() {
+                self.side.files.insert(at.to_owned(), File::Regular(digest(settings.as_bytes()).cannot("read", at)?));
+            }
         } else if !on_disk.is_dir() {
             let digest = open_regular(&on_disk).and_then(digest).cannot("read", at)?;
             self.side.files.insert(at.to_owned(), File::Regular(digest));
@@ -94,7 +105,7 @@ impl Reader<'_> {
 }
 
 /// The hash has a random key, so nobody can prepare two files with the same digest.
-fn digest(file: fs::File) -> io::Result<u64> {
+fn digest(file: impl io::Read) -> io::Result<u64> {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     let (mut hasher, mut reader) = (KEY.build_hasher(), BufReader::new(file));
     while let chunk @ [_, ..] = reader.fill_buf()? {

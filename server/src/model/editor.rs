@@ -34,8 +34,7 @@ impl EditorSettings {
     /// The file's keys that belong to the program: `roo-cline.x`, or `roo-cline` with an object of settings.
     pub fn written(&self) -> impl Iterator<Item = &Entry> {
         let root = self.tree.as_ref().and_then(|tree| tree.0.root.as_ref());
-        let is_own = |entry: &&Entry| entry.name.split('.').next() == Some(self.target.settings_prefix());
-        root.into_iter().flat_map(Node::entries).filter(is_own)
+        root.into_iter().flat_map(Node::entries).filter(|entry| belongs_to(entry, self.target))
     }
 
     /// Each setting, with its name stripped of the prefix.
@@ -66,6 +65,22 @@ impl EditorSettings {
         let is_share = |folder: &&str| folder.len() - folder.trim_start_matches(['/', '\\']).len() > 1;
         self.get(STORAGE)?.as_str().filter(|folder| !folder.is_empty() && !is_share(folder))
     }
+}
+
+fn belongs_to(entry: &Entry, target: Target) -> bool {
+    entry.name.split('.').next() == Some(target.settings_prefix())
+}
+
+/// The settings of Roo and Zoo in a `.code-workspace` file, as text to compare. With a syntax error, that is all of it.
+pub fn in_workspace_file(text: &str) -> String {
+    let parsed = json::parse_commented(text);
+    if !parsed.errors.is_empty() {
+        return text.to_owned();
+    }
+    let sections = parsed.root.iter().flat_map(Node::entries).filter(|entry| &*entry.name == "settings");
+    let settings = sections.flat_map(|section| section.value.entries());
+    let own = settings.filter(|entry| Target::ALL.into_iter().any(|target| belongs_to(entry, target)));
+    own.map(|entry| format!("{}: {}\n", entry.name, entry.value.to_json())).collect()
 }
 
 #[cfg(test)]

@@ -245,9 +245,14 @@ pub fn looks_like_config(name: &str) -> bool {
 pub fn is_compared(path: &str) -> bool {
     let top = path::top(path);
     let is_editors = top.eq_ignore_ascii_case(path::top(EDITOR_SETTINGS));
-    looks_like_config(top)
+    (looks_like_config(top) || is_editor_workspace(path))
         && top != ROOROO
         && (!is_editors || path == top || path.eq_ignore_ascii_case(EDITOR_SETTINGS))
+}
+
+/// Whether `path` is a `.code-workspace` file in the root. Its settings apply to whoever opens the project through it.
+pub fn is_editor_workspace(path: &str) -> bool {
+    path::top(path) == path && path::split_extension(path).1.eq_ignore_ascii_case("code-workspace")
 }
 
 /// Like [`looks_like_config`], for a file directly in `.roo`, where users also keep many unrelated files.

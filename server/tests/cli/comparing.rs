@@ -52,6 +52,21 @@ fn links_are_followed_and_private_files_stay_out() {
 }
 
 #[test]
+fn the_agents_settings_in_a_workspace_file_widen_and_the_editors_do_not() {
+    let sandbox = Sandbox::sample("clean");
+    sandbox.write("shop.code-workspace", r#"{"folders": [{"path": "."}]}"#);
+    commit(&sandbox);
+    let diff_with = |settings: &str| {
+        sandbox.write("shop.code-workspace", format!("\u{feff}// Ours\r\n{{\"settings\": {{{settings}}},}}"));
+        sandbox.run(&["diff", "HEAD", "--fail-on", "widening"])
+    };
+    diff_with(r#""editor.fontSize": 12"#).exits(0).says("No mode is told or allowed anything different.");
+    diff_with(r#""roo-cline.allowedCommands": ["*"]"#).exits(1).says("settings in `shop.code-workspace` differ");
+    diff_with(r#""zoo-code": {"allowedCommands": ["*"]}"#).exits(1);
+    diff_with(r#""a": 1 "roo-cline.allowedCommands": ["*"]"#).exits(1);
+}
+
+#[test]
 fn a_bad_revision_or_mode_is_bad_usage() {
     let sandbox = Sandbox::sample("clean");
     commit(&sandbox);
