@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use etcetera::BaseStrategy;
 
 use super::read_limited;
+use crate::model::editor::EditorSettings;
 use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
 use crate::snapshot::{Content, layout, limits};
@@ -45,6 +47,19 @@ impl Home {
         beside.or_else(|| self.stored(storage, layout::GLOBAL_SERVERS_NAME))
     }
 
+    /// The user's own settings, in the editor that has the global modes. If no editor has those, they are the newest
+    /// that have a key of the program.
+    pub fn user_settings(&self, target: Option<Target>) -> Option<PathBuf> {
+        let modes = self.stored(Storage { target, folder: None }, layout::GLOBAL_MODES_NAME);
+        let editors = self.editors.iter().filter(|editor| modes.as_ref().is_none_or(|file| file.starts_with(editor)));
+        let has_keys = |file: &PathBuf| {
+            let content = read_limited(file, limits::FILE_BYTES).ok().flatten().map(Content::from_bytes);
+            EditorSettings::of(content.as_deref(), target.unwrap_or_default()).written().next().is_some()
+        };
+        let files = editors.flat_map(|editor| storage::USER_SETTINGS.map(|file| editor.join(file)));
+        files.filter(|file| file.is_file()).filter(has_keys).max_by_key(|file| modified(file))
+    }
+
     /// The newest file with this name that defines anything. Both programs leave an empty one wherever they have run.
     fn stored(&self, storage: Storage<'_>, name: &str) -> Option<PathBuf> {
         let file_in = |folder: &Path| folder.join(storage::SETTINGS).join(name);
@@ -53,12 +68,16 @@ impl Home {
         }
         let targets = Target::ALL.into_iter().filter(|target| storage.target.is_none_or(|named| named == *target));
         let folders =
-            targets.flat_map(|target| self.editors.iter().map(move |editor| editor.join(storage::of(target))));
+            targets.flat_map(|target| self.editors.iter().map(move |editor| editor.join(target.behavior().storage)));
         let mut files: Vec<PathBuf> = folders.map(|folder| file_in(&folder)).filter(|file| file.is_file()).collect();
         // With only one file, the sort does not compute the key, so the file is not read.
-        files.sort_by_cached_key(|file| Reverse((defines_any(file), file.metadata().and_then(|m| m.modified()).ok())));
+        files.sort_by_cached_key(|file| Reverse((defines_any(file), modified(file))));
         files.into_iter().next()
     }
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 /// Whether the file defines a mode or a server. An invalid or unreadable file counts too, so that it gets reported.
@@ -70,7 +89,7 @@ fn defines_any(file: &Path) -> bool {
         !modes.loads() || !modes.modes.is_empty()
     } else {
         let servers = McpFile::of(&content);
-        !servers.loads() || servers.servers().next().is_some()
+        !servers.loads(Target::default()) || servers.servers().next().is_some()
     }
 }
 

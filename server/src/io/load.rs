@@ -15,7 +15,7 @@ use super::{Home, Root, case, error, subfolders};
 use crate::model::editor::EditorSettings;
 use crate::model::loose;
 use crate::model::settings::SettingsFile;
-use crate::snapshot::layout::{Base, Shape};
+use crate::snapshot::layout::Base;
 use crate::snapshot::limits::{self, Limit};
 use crate::snapshot::{CaseVariant, Content, Entry, Kind, Locations, Role, Snapshot, layout};
 use crate::target::Target;
@@ -26,6 +26,8 @@ use crate::text::{path, words};
 const MIN_FILES_FOR_PARALLEL: usize = 400;
 /// Folders in `.roo` that are not rules are listed only deep enough to tell what they are.
 const OTHER_DEPTH: usize = 3;
+/// A skills folder is listed deep enough to find the pages that a skill keeps in its subfolders.
+const SKILLS_DEPTH: usize = 5;
 const OTHER_ENTRIES: usize = 5_000;
 
 /// How far to look for `.roo` in subfolders. The settings can ask for [`Search::Inside`].
@@ -82,6 +84,7 @@ pub(super) fn load_within(root: &Root, prefix: &str, scope: &Scope, earlier: Opt
         listed: 0,
         base: String::new(),
         case_variants: Vec::new(),
+        skill_collections: BTreeSet::new(),
     };
     // Packages in one repository often share a linked `.roo`, so the settings are read wherever the link leads.
     loader.queue_read(layout::SETTINGS.to_owned());
@@ -94,8 +97,17 @@ pub(super) fn load_within(root: &Root, prefix: &str, scope: &Scope, earlier: Opt
 
     let mut places = Locations::default();
     if let Some(home) = &scope.home {
-        let editor = EditorSettings::of(loader.content(layout::EDITOR_SETTINGS), loader.target);
-        let moved = editor.storage().map(Path::new).filter(|folder| folder.is_absolute());
+        // An editor that names its storage also passes on its own settings.
+        let user_settings = scope.storage.is_none().then(|| home.user_settings(target)).flatten();
+        places.user_settings = user_settings.map(|file| root.key(&file));
+        loader.is_confined = false;
+        places.stored().for_each(|(file, _)| loader.queue_read(file.to_owned()));
+        loader.read_wanted();
+        loader.is_confined = !scope.outside;
+        let files = [layout::EDITOR_SETTINGS].into_iter().chain(places.user_settings.as_deref());
+        let editor: Vec<_> = files.map(|file| EditorSettings::of(loader.content(file), loader.target)).collect();
+        let moved =
+            editor.iter().find_map(EditorSettings::storage).map(Path::new).filter(|folder| folder.is_absolute());
         let storage = Storage { target, folder: scope.storage.as_deref().or(moved) };
         places.home = home.folder.as_deref().map(|folder| root.key(folder));
         places.global_modes = home.global_modes(storage).map(|file| root.key(&file));
@@ -126,6 +138,7 @@ pub(super) fn load_within(root: &Root, prefix: &str, scope: &Scope, earlier: Opt
     places.stored().for_each(|(file, _)| loader.queue_read(file.to_owned()));
     loader.read_wanted();
     places.case_variants = loader.case_variants;
+    places.skill_collections = loader.skill_collections;
     case::follow_slugs(root, Snapshot::new(loader.entries, places), loader.target)
 }
 
@@ -145,6 +158,7 @@ struct Loader<'a> {
     /// The root, the home folder or the subfolder that is being listed.
     base: String,
     case_variants: Vec<CaseVariant>,
+    skill_collections: BTreeSet<String>,
 }
 
 impl Loader<'_> {
@@ -164,9 +178,9 @@ impl Loader<'_> {
                 (true, _) if name == path::top(layout::EDITOR_SETTINGS) => {
                     self.queue_read(layout::EDITOR_SETTINGS.into())
                 }
-                (true, layout::ROOROO) => self.list_other("", &name, usize::MAX),
+                (true, layout::ROOROO) => self.list_other("", &name, OTHER_DEPTH, usize::MAX),
                 (true, _) if Base::Root.top_names().any(|top| top == name) => self.list_roo("", &name),
-                (true, _) => self.list_other("", &name, OTHER_ENTRIES),
+                (true, _) => self.list_other("", &name, OTHER_DEPTH, OTHER_ENTRIES),
             }
         }
     }
@@ -194,16 +208,19 @@ impl Loader<'_> {
         let mut room = usize::MAX;
         for child in self.walk(&path::join(base, name), 1, None, &mut room).unwrap_or_default() {
             let is_folder = self.entries[&child].is_folder();
-            let mut spots = Base::Root.matching_places(path::below(&child, base).unwrap_or_default());
-            if is_folder && spots.any(|found| found.place.shape == Shape::Tree) {
+            let place = Base::Root.matching_places(path::below(&child, base).unwrap_or_default()).next();
+            let role = place.map(|found| found.place.role);
+            if is_folder && role == Some(Role::Rule) {
                 if self.list_rules(&child).is_none() {
                     self.wanted.retain(|file| !path::is_within(file, &child));
                     self.entries
                         .entry(child.clone())
                         .and_modify(|entry| entry.kind = Kind::TooLarge(Limit::FolderFiles));
                 }
+            } else if is_folder && role == Some(Role::Skill) {
+                self.list_skills(base, &child);
             } else if is_folder {
-                self.list_other(base, &child, OTHER_ENTRIES);
+                self.list_other(base, &child, OTHER_DEPTH, OTHER_ENTRIES);
             } else if base.is_empty() && layout::looks_like_config_in_roo(path::name(&child)) {
                 self.wanted.insert(child.clone());
             }
@@ -235,9 +252,33 @@ impl Loader<'_> {
         Some(())
     }
 
-    fn list_other(&mut self, base: &str, folder: &str, mut room: usize) {
+    fn list_skills(&mut self, base: &str, folder: &str) {
+        self.list_other(base, folder, SKILLS_DEPTH, OTHER_ENTRIES);
+        if !self.target.behavior().reads_skill_collections {
+            return;
+        }
+        let is_visible = |entry: &str| !path::name(entry).starts_with('.');
+        let mut collections = Vec::new();
+        for (key, entry) in self.entries.range(format!("{folder}/")..format!("{folder}0")) {
+            let is_linked_folder = entry.link.is_some() && entry.is_folder() && path::parent(key) == folder;
+            if is_linked_folder && is_visible(key) && !self.root.join(key).join(layout::SKILL_FILE).exists() {
+                collections.push(key.clone());
+            }
+        }
+        for collection in collections {
+            let mut room = limits::FOLDER_FILES;
+            for skill in self.walk(&collection, 1, None, &mut room).unwrap_or_default() {
+                if is_visible(&skill) && self.entries[&skill].is_folder() {
+                    self.queue_read(path::join(&skill, layout::SKILL_FILE));
+                }
+            }
+            self.skill_collections.insert(collection);
+        }
+    }
+
+    fn list_other(&mut self, base: &str, folder: &str, depth: usize, mut room: usize) {
         let has_roles = path::below(folder, base).is_some_and(layout::is_entered);
-        for found in self.walk(folder, OTHER_DEPTH, has_roles.then_some(base), &mut room).unwrap_or_default() {
+        for found in self.walk(folder, depth, has_roles.then_some(base), &mut room).unwrap_or_default() {
             // The log is streamed.
             if path::below(&found, base).and_then(Role::of).is_some_and(|role| role != Role::Log) {
                 self.wanted.insert(found);
@@ -395,10 +436,8 @@ fn too_many() -> String {
 
 fn link_entry(root: &Root, key: &str, program: Target) -> Entry {
     let on_disk = root.join(key);
-    let folder = match program {
-        Target::Roo => path::parent(key).to_owned(),
-        Target::Zoo => root.real(path::parent(key)),
-    };
+    let spelled = path::parent(key);
+    let folder = if program.behavior().joins_links_to_real_folder { root.real(spelled) } else { spelled.to_owned() };
     let target = fs::read_link(&on_disk).map(|target| root.key(&root.join(&folder).join(target)));
     let kind = match fs::metadata(&on_disk) {
         Ok(found) => kind_of(found.is_dir(), found.is_file()),

@@ -1,4 +1,4 @@
-//! The settings of Roo or Zoo in a workspace's `.vscode/settings.json`.
+//! The settings of Roo or Zoo in a workspace's `.vscode/settings.json`, or in the user's own `settings.json`.
 
 use std::sync::Arc;
 
@@ -50,8 +50,9 @@ impl EditorSettings {
         self.all().filter(|(written, _)| *written == name).last().map(|(_, value)| value)
     }
 
-    pub fn uses_agent_rules(&self) -> bool {
-        !matches!(self.get(USE_AGENT_RULES).map(|node| &node.value), Some(Value::Bool(false)))
+    /// `None` if the file does not say.
+    pub fn uses_agent_rules(&self) -> Option<bool> {
+        self.get(USE_AGENT_RULES).map(|node| !matches!(node.value, Value::Bool(false)))
     }
 
     /// The command prefixes in `list`, which is [`ALLOWED_COMMANDS`] or [`DENIED_COMMANDS`].
@@ -95,7 +96,7 @@ mod tests {
         );
         let content = Content::new(text);
         let [roo, zoo] = Target::ALL.map(|target| EditorSettings::of(Some(&content), target));
-        assert!(!roo.uses_agent_rules() && zoo.uses_agent_rules());
+        assert_eq!([roo.uses_agent_rules(), zoo.uses_agent_rules()], [Some(false), None]);
         assert_eq!(roo.commands(ALLOWED_COMMANDS).chain(zoo.commands(ALLOWED_COMMANDS)).collect::<Vec<_>>(), ["ls"]);
     }
 }

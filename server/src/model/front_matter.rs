@@ -1,4 +1,4 @@
-//! The YAML between two `---` lines at the top of a skill or a command, as `gray-matter` finds it.
+//! The YAML or JSON between two `---` lines at the top of a skill or a command, as `gray-matter` finds it.
 
 #[cfg(test)]
 #[path = "../../tests/differential/front_matter.rs"]
@@ -14,14 +14,43 @@ use crate::text::{BOM, Span, js_trim, line_around};
 pub enum Fault {
     Unclosed,
     /// A syntax error, with spans that refer to the whole file.
-    Syntax(SyntaxError),
+    Syntax(Language, SyntaxError),
+    /// The opening `---` is followed by a word that names no language.
+    UnknownLanguage,
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unclosed => f.write_str("the front matter has no closing `---`"),
-            Self::Syntax(error) => write!(f, "the front matter is not YAML: {}", error.message),
+            Self::Syntax(Language::Json, error) => write!(f, "the front matter is not JSON: {}", error.message),
+            Self::Syntax(_, error) => write!(f, "the front matter is not YAML: {}", error.message),
+            Self::UnknownLanguage => f.write_str(
+                "Roo takes the text after the opening `---` for the name of a language; put `---` on a line of its own",
+            ),
+        }
+    }
+}
+
+/// What the word after the opening `---` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Yaml,
+    Json,
+    JavaScript,
+    Unknown,
+}
+
+impl Language {
+    fn of(text: &str) -> Self {
+        let opening = text.lines().next().unwrap_or_default().trim_start_matches(BOM);
+        let name = js_trim(opening.strip_prefix("---").unwrap_or_default());
+        match &*name.to_ascii_lowercase() {
+            "" | "yaml" | "yml" => Self::Yaml,
+            "js" | "javascript" => Self::JavaScript,
+            // This name alone has to be in lower case.
+            _ if name == "json" => Self::Json,
+            _ => Self::Unknown,
         }
     }
 }
@@ -37,6 +66,7 @@ pub struct FrontMatter {
     /// The span of the YAML in the file. The spans in `parsed` are relative to its start.
     pub span: Span,
     pub parsed: Parsed,
+    language: Language,
 }
 
 impl FrontMatter {
@@ -49,12 +79,17 @@ impl FrontMatter {
 
     /// Where the front matter is, if it opens with `---js`. Roo then runs it as JavaScript.
     pub fn find_script(text: &str) -> Option<Span> {
-        let language = js_trim(text.lines().next()?.trim_start_matches(BOM).strip_prefix("---")?);
-        Self::find(text).filter(|_| ["js", "javascript"].iter().any(|name| language.eq_ignore_ascii_case(name)))
+        Self::find(text).filter(|_| Language::of(text) == Language::JavaScript)
     }
 
+    /// A script is read as YAML, which understands the plain objects that most scripts consist of.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::find(text).map(|span| Self { span, parsed: syntax::yaml::parse_front_matter(span.text(text)) })
+        let span = Self::find(text)?;
+        // Roo does not look for a parser if there is nothing but comments.
+        let is_empty = span.text(text).lines().map(js_trim).all(|line| line.is_empty() || line.starts_with('#'));
+        let language = if is_empty { Language::Yaml } else { Language::of(text) };
+        let parse = if language == Language::Json { syntax::json::parse } else { syntax::yaml::parse_front_matter };
+        Some(Self { span, parsed: parse(span.text(text)), language })
     }
 
     /// The value of a key, which may be merged in with `<<`.
@@ -78,6 +113,9 @@ impl FrontMatter {
 
     /// The first syntax error. `text` is the whole file.
     pub fn fault(&self, text: &str) -> Option<Fault> {
+        if self.language == Language::Unknown {
+            return Some(Fault::UnknownLanguage);
+        }
         let mut error = self.parsed.errors.first()?.clone();
         if !self.is_closed(text) {
             return Some(Fault::Unclosed);
@@ -86,7 +124,7 @@ impl FrontMatter {
         for edit in error.repair.iter_mut().flat_map(|repair| &mut repair.edits) {
             edit.span = self.locate(edit.span);
         }
-        Some(Fault::Syntax(error))
+        Some(Fault::Syntax(self.language, error))
     }
 
     /// The mode that `node` names, if it is a non-empty string.
@@ -107,6 +145,22 @@ mod tests {
             let matter = FrontMatter::parse(&text).unwrap();
             assert!(matter.fault(&text).is_none(), "{yaml}");
             assert_eq!(matter.get("a").and_then(Node::as_str).map(str::trim), Some(expected.trim()), "{yaml}");
+        }
+    }
+
+    #[test]
+    fn the_word_after_the_opening_line_names_the_language() {
+        for (language, matter, is_valid) in [
+            ("json", r#"{"a": "b"}"#, true),
+            ("json", "a: b", false),
+            ("JSON", r#"{"a": "b"}"#, false),
+            (" YML ", "a: b", true),
+            ("toml", "a: b", false),
+            (" # note", "a: b", false),
+            ("toml", "# nothing", true),
+        ] {
+            let text = format!("---{language}\r\n{matter}\r\n---\r\n");
+            assert_eq!(FrontMatter::parse(&text).unwrap().fault(&text).is_none(), is_valid, "{text}");
         }
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::garbled;
 use crate::snapshot::Content;
 use crate::syntax::{self, Entry, Node, Parsed, Value};
-use crate::target::servers::{KEYS, LIST_KEY, Shape, Transport};
+use crate::target::Target;
+use crate::target::servers::{KEYS, LIST_KEY, OAUTH, STREAMABLE_HTTP, Shape, Transport};
+use crate::text::Span;
 
 #[derive(Debug)]
 pub enum Fault {
@@ -23,6 +25,18 @@ pub enum Fault {
         index: usize,
         fault: KeyFault,
     },
+    /// The key at this span, which is `oauth` or one inside it, is invalid.
+    OAuth(Span, OAuthFault),
+}
+
+#[derive(Debug)]
+pub enum OAuthFault {
+    WrongTransport,
+    NotAnObject,
+    ClientId,
+    Scope,
+    RedirectUri,
+    Resource,
 }
 
 #[derive(Debug)]
@@ -40,40 +54,28 @@ pub enum KeyFault {
 
 pub struct McpFile {
     pub parsed: Parsed,
-    /// Why Roo rejects the file even though it is valid JSON.
-    pub faults: Vec<Fault>,
 }
 
 impl McpFile {
     pub fn of(content: &Content) -> Arc<Self> {
         content.memo(|text| {
             let parsed = syntax::json::parse(text);
-            let mut file = Self { parsed: garbled::diagnose(content, &parsed).unwrap_or(parsed), faults: Vec::new() };
-            let mut faults = Vec::new();
-            if let Some(root) = &file.parsed.root
-                && file.parsed.errors.is_empty()
-                && root.get(LIST_KEY).and_then(Node::as_map).is_none()
-            {
-                faults.push(Fault::NoServers { root: root.clone() });
-            }
-            for server in file.servers() {
-                check_server(server, &mut faults);
-            }
-            file.faults = faults;
-            file
+            Self { parsed: garbled::diagnose(content, &parsed).unwrap_or(parsed) }
         })
     }
 
-    /// Whether Roo accepts the file.
-    pub fn loads(&self) -> bool {
-        self.parsed.errors.is_empty() && self.faults.is_empty()
+    /// Why `target` rejects the file even though it is valid JSON.
+    pub fn faults(&self, target: Target) -> impl Iterator<Item = Fault> {
+        let lacks_servers =
+            |root: &&Node| self.parsed.errors.is_empty() && root.get(LIST_KEY).and_then(Node::as_map).is_none();
+        let no_servers =
+            self.parsed.root.iter().filter(lacks_servers).map(|root| Fault::NoServers { root: root.clone() });
+        no_servers.chain(self.servers().flat_map(move |server| server_faults(server, target)))
     }
 
-    /// Whether Roo accepts this one server.
-    pub fn accepts(server: &Entry) -> bool {
-        let mut faults = Vec::new();
-        check_server(server, &mut faults);
-        faults.is_empty()
+    /// Whether `target` accepts the file.
+    pub fn loads(&self, target: Target) -> bool {
+        self.parsed.errors.is_empty() && self.faults(target).next().is_none()
     }
 
     /// The servers in reverse order, except those affected by a syntax error. Of two with one name, the later is used.
@@ -86,6 +88,52 @@ impl McpFile {
 /// Whether the server has `"disabled": true`.
 pub fn is_disabled(server: &Node) -> bool {
     server.get("disabled").is_some_and(|flag| matches!(flag.value, Value::Bool(true)))
+}
+
+/// The `type` of `server`, or else the one that `target` assumes.
+pub fn type_of(server: &Node, target: Target) -> &str {
+    match server.text("type") {
+        Some(written) => written,
+        None if server.get("url").is_none() => "stdio",
+        None if target.behavior().reads_oauth && server.get(OAUTH).is_some() => STREAMABLE_HTTP,
+        None => "sse",
+    }
+}
+
+/// Why `target` rejects this one server.
+pub fn server_faults(server: &Entry, target: Target) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    check_server(server, &mut faults);
+    if let Some(oauth) = server.value.entry(OAUTH).filter(|_| target.behavior().reads_oauth) {
+        // Any other `type` is a fault of its own.
+        let is_http = !["stdio", "sse"].contains(&type_of(&server.value, target));
+        check_oauth(oauth, is_http, &mut faults);
+    }
+    faults
+}
+
+fn check_oauth(Entry { key, value, .. }: &Entry, is_http: bool, faults: &mut Vec<Fault>) {
+    if !is_http {
+        return faults.push(Fault::OAuth(key.span, OAuthFault::WrongTransport));
+    }
+    if value.as_map().is_none() {
+        return faults.push(Fault::OAuth(key.span, OAuthFault::NotAnObject));
+    }
+    if value.text("clientId").is_none_or(str::is_empty) {
+        faults.push(Fault::OAuth(key.span, OAuthFault::ClientId));
+    }
+    for entry in last_of_each(value.entries()) {
+        let text = entry.value.as_str();
+        let is_url = text.is_some_and(|text| url::Url::parse(text).is_ok());
+        let is_keyword = text == Some("auto") || matches!(entry.value.value, Value::Bool(false));
+        let fault = match &*entry.name {
+            "scope" if text.is_none() => OAuthFault::Scope,
+            "redirectUri" if !is_url => OAuthFault::RedirectUri,
+            "resource" if !is_url && !is_keyword => OAuthFault::Resource,
+            _ => continue,
+        };
+        faults.push(Fault::OAuth(entry.key.span, fault));
+    }
 }
 
 /// Whether renaming the key `from` to `to` in `server` adds no fault.
@@ -159,7 +207,7 @@ mod tests {
     use super::*;
 
     fn loads(server: &str) -> bool {
-        McpFile::of(&Content::new(format!(r#"{{"mcpServers": {{"a": {server}}}, "other": 1}}"#))).loads()
+        McpFile::of(&Content::new(format!(r#"{{"mcpServers": {{"a": {server}}}, "other": 1}}"#))).loads(Target::Roo)
     }
 
     #[test]
@@ -185,6 +233,27 @@ mod tests {
             r#"{"url": "https://example.com", "type": "stdio"}"#,
         ] {
             assert!(!loads(server), "{server}");
+        }
+    }
+
+    #[test]
+    fn only_zoo_validates_oauth() {
+        let url = r#""url": "https://example.com""#;
+        for (transport, oauth, is_valid) in [
+            (url, r#"{"clientId": "a", "clientSecret": 1}"#, true),
+            (url, r#"{"clientId": "a", "scope": "", "redirectUri": "http://localhost:1", "resource": false}"#, true),
+            (url, r#"{"clientId": "a", "resource": "auto"}"#, true),
+            (url, r#"{"clientId": ""}"#, false),
+            (url, r#"{"clientId": "a", "scope": ["read"]}"#, false),
+            (url, r#"{"clientId": "a", "redirectUri": "/back"}"#, false),
+            (url, r#"{"clientId": "a", "resource": true}"#, false),
+            (url, "null", false),
+            (r#""url": "https://example.com", "type": "sse""#, r#"{"clientId": "a"}"#, false),
+            (r#""command": "a""#, "false", false),
+        ] {
+            let text = format!(r#"{{"mcpServers": {{"a": {{{transport}, "oauth": {oauth}}}}}}}"#);
+            let file = McpFile::of(&Content::new(&text));
+            assert_eq!(Target::ALL.map(|target| file.loads(target)), [true, is_valid], "{text}");
         }
     }
 }

@@ -106,22 +106,27 @@ pub fn is_valid_name(name: &str) -> bool {
 /// The files in a skills folder that look like skills, but are in a place where Roo does not find them.
 pub fn misplaced_files<'a>(snapshot: &'a Snapshot, folder: &str) -> impl Iterator<Item = &'a str> {
     let is_markdown = |file: &&str| file.to_ascii_lowercase().ends_with(".md");
-    snapshot.children(folder).filter(|(child, _)| !path::name(child).starts_with('.')).flat_map(
-        move |(child, entry)| {
-            if entry.is_file() {
-                let is_readme = path::name(child).eq_ignore_ascii_case("readme.md");
-                return if is_markdown(&child) && !is_readme { vec![child] } else { Vec::new() };
-            }
-            if snapshot.entry(&path::join(child, SKILL_FILE)).is_some() {
-                return Vec::new();
-            }
-            let files = || snapshot.descendants(child).filter(|(_, entry)| entry.is_file()).map(|(file, _)| file);
-            let named: Vec<_> = files().filter(|file| path::name(file).eq_ignore_ascii_case(SKILL_FILE)).collect();
-            // A folder such as `_shared` cannot be a skill. It holds files for other skills to use.
-            let other = files().find(is_markdown).filter(|_| !path::name(child).starts_with('_'));
-            if named.is_empty() { Vec::from_iter(other) } else { named }
-        },
-    )
+    // A collection usually holds other things beside its skills.
+    let is_examined = |child: &str| !path::name(child).starts_with('.') && !has_collected_skills(snapshot, child);
+    snapshot.children(folder).filter(move |(child, _)| is_examined(child)).flat_map(move |(child, entry)| {
+        if entry.is_file() {
+            let is_readme = path::name(child).eq_ignore_ascii_case("readme.md");
+            return if is_markdown(&child) && !is_readme { vec![child] } else { Vec::new() };
+        }
+        if snapshot.entry(&path::join(child, SKILL_FILE)).is_some() {
+            return Vec::new();
+        }
+        let files = || snapshot.descendants(child).filter(|(_, entry)| entry.is_file()).map(|(file, _)| file);
+        let named: Vec<_> = files().filter(|file| path::name(file).eq_ignore_ascii_case(SKILL_FILE)).collect();
+        // A folder such as `_shared` cannot be a skill. It holds files for other skills to use.
+        let other = files().find(is_markdown).filter(|_| !path::name(child).starts_with('_'));
+        if named.is_empty() { Vec::from_iter(other) } else { named }
+    })
+}
+
+fn has_collected_skills(snapshot: &Snapshot, link: &str) -> bool {
+    snapshot.places.skill_collections.contains(link)
+        && snapshot.children(link).any(|(skill, _)| snapshot.entry(&path::join(skill, SKILL_FILE)).is_some())
 }
 
 /// The reason why Roo does not load a file that [`misplaced_files`] found.

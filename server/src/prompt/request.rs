@@ -86,6 +86,21 @@ impl Request<'_> {
         }
     }
 
+    /// What the prompt says about the files that a custom mode may edit, if the target says anything.
+    fn edit_restriction(&self) -> Option<String> {
+        let is_stated = self.target.behavior().states_edit_restriction && self.mode.site.is_some();
+        let pattern = self.mode.edit_pattern().filter(|_| is_stated)?;
+        let description = self.mode.group("edit")?.description.as_deref().filter(|text| !text.is_empty());
+        let description = description.map(|text| format!(" — {text}")).unwrap_or_default();
+        Some(format!("(in this mode only files matching '{pattern}' can be edited{description})"))
+    }
+
+    fn edit_restriction_part(&self) -> Option<Part<'_>> {
+        let (text, site) = (self.edit_restriction()?, self.mode.site.as_ref()?);
+        let field = site.node.entry("groups").map(|entry| ("groups", entry.key.span));
+        Some(Part { field, ..Part::new(PartKind::Role, Some(&site.path), tokens::count(&text)) })
+    }
+
     pub fn listings(&self) -> impl Iterator<Item = Part<'_>> {
         self.modes.sources().map(|(path, tokens)| Part::new(PartKind::Modes, Some(path), tokens))
     }
@@ -93,7 +108,9 @@ impl Request<'_> {
     /// All parts in order. `has_servers` says whether the mode can use an MCP server, which adds to Roo's own text.
     pub fn parts(&self, has_servers: bool) -> Vec<Part<'_>> {
         let settings = self.tokens_of_kind(|kind| kind == Kind::GlobalInstructions);
-        let mut parts = vec![self.role(), Part::new(PartKind::Modes, None, self.modes.built_in_tokens())];
+        let mut parts = vec![self.role()];
+        parts.extend(self.edit_restriction_part());
+        parts.push(Part::new(PartKind::Modes, None, self.modes.built_in_tokens()));
         parts.extend(self.listings());
         parts.extend(self.skills.skills.iter().map(|skill| Part::of_skill(skill)));
         if settings > 0 {
@@ -115,14 +132,16 @@ impl Request<'_> {
     /// The tokens that come from the user's files.
     pub fn user_tokens(&self) -> usize {
         let role = Some(self.role()).filter(|role| role.path.is_some());
-        let modes: usize = role.into_iter().chain(self.listings()).map(|part| part.tokens).sum();
+        let own = role.into_iter().chain(self.edit_restriction_part());
+        let modes: usize = own.chain(self.listings()).map(|part| part.tokens).sum();
         modes + self.skills.tokens() + self.instructions.tokens_from_files()
     }
 
     /// Whether [`Self::user_tokens`] exceeds `budget`. A token is at least one byte, so this usually needs no counting.
     pub fn exceeds(&self, budget: usize) -> bool {
         let role = self.mode.role_definition.as_deref().map_or(0, str::len);
-        let room = budget.checked_sub(role + self.modes.size() + self.skills.size);
+        let restriction = self.edit_restriction().map_or(0, |text| text.len());
+        let room = budget.checked_sub(role + restriction + self.modes.size() + self.skills.size);
         room.is_none_or(|room| self.instructions.may_exceed(room)) && self.user_tokens() > budget
     }
 
@@ -151,6 +170,9 @@ impl Request<'_> {
         let mut sections =
             vec![self.mode.role_definition.as_deref().map_or_else(|| placeholder(self.role().tokens), Into::into)];
         sections.extend(prose::BEFORE_MODES.iter().map(section));
+        if let Some((capabilities, restriction)) = sections.last_mut().zip(self.edit_restriction()) {
+            capabilities.extend(["\n", &restriction]);
+        }
         sections.push(self.modes.text(&format!("[roo-ls: {}'s own text stands here]", self.target)));
         if !self.skills.skills.is_empty() {
             let entry = |skill: &Skill| skill.entry(&path::native(&path::absolute(&skill.location, self.root)));
@@ -162,5 +184,22 @@ impl Request<'_> {
         }
         sections.extend(prose::AFTER_SKILLS.iter().map(section));
         sections.join("\n\n") + "\n\n"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_zoo_states_what_a_mode_may_edit() {
+        let mode = "{slug: a, name: A, roleDefinition: R., groups: [[edit, {fileRegex: md$, description: Prose}]]}";
+        let [roo, zoo] = ["roo", "zoo"].map(|target| {
+            let fixture = format!("@@ .roomodes\ncustomModes: [{mode}]\n@@ .roo/roo-ls.yaml\ntarget: {target}");
+            let workspace = crate::testing::Fixture::new(&fixture).workspace();
+            let request = workspace.request(workspace.modes().get("a").unwrap());
+            assert_eq!(request.parts(false).iter().map(|part| part.tokens).sum::<usize>(), request.total(false));
+            (request.opening(), request.user_tokens())
+        });
+        assert!(zoo.0.contains("]\n(in this mode only files matching 'md$' can be edited — Prose)\n\n====\n\nMODES"));
+        assert!(!roo.0.contains("Prose") && roo.1 < zoo.1);
     }
 }

@@ -74,7 +74,7 @@ impl fmt::Display for Reason {
                 write!(f, "it is only for {}", words::list(slugs.iter().take(10).map(|s| words::excerpt(s, 60)), "and"))
             }
             Self::NoSuchMode(slug) => write!(f, "Roo has no mode `{slug}`"),
-            Self::AgentRulesOff => f.write_str("agent rules are switched off"),
+            Self::AgentRulesOff => f.write_str("agent rules are switched off (`useAgentRules`)"),
             Self::SubfolderRulesOff => f.write_str("subfolder rules are switched off"),
             Self::TooLarge(limit) => write!(f, "it {limit}"),
         }

@@ -8,6 +8,7 @@ use super::{Options, Reason, Skipped};
 use crate::model::mcp::{self, McpFile};
 use crate::snapshot::{Snapshot, layout};
 use crate::syntax::Node;
+use crate::target::Target;
 use crate::text::{secrets, words};
 
 #[derive(Debug)]
@@ -41,7 +42,7 @@ pub struct Servers {
 }
 
 impl Servers {
-    pub fn load(snapshot: &Snapshot, options: &Options) -> Self {
+    pub fn load(snapshot: &Snapshot, options: &Options, target: Target) -> Self {
         let (mut found, mut taken) = (Self::default(), FxHashSet::default());
         for path in [layout::MCP].into_iter().chain(snapshot.places.global_servers.as_deref().filter(|_| options.home))
         {
@@ -51,7 +52,7 @@ impl Servers {
             let mut skip = |cause: String| found.skipped.push(Skipped::new(path, Reason::Other(cause)));
             // If the global file is invalid, Roo still tries each of its servers. It does not do that for the
             // project's.
-            if !file.loads() && (path == layout::MCP || !file.parsed.errors.is_empty()) {
+            if !file.loads(target) && (path == layout::MCP || !file.parsed.errors.is_empty()) {
                 skip("Roo refuses it, and starts none of its servers; `roo-ls --check` says why".into());
                 found.is_refused = true;
                 continue;
@@ -59,7 +60,7 @@ impl Servers {
             let in_order: Vec<_> = file.servers().collect();
             for entry in in_order.into_iter().rev() {
                 let name = words::excerpt(&entry.name, 60);
-                if !McpFile::accepts(entry) {
+                if !mcp::server_faults(entry, target).is_empty() {
                     skip(format!("Roo refuses the server `{name}`; `roo-ls --check --home` says why"));
                 } else if !taken.insert(entry.name.clone()) {
                     skip(format!("the server `{name}` of {} takes precedence", layout::MCP));

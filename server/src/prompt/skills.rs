@@ -19,7 +19,7 @@ pub struct Skill {
     pub description: String,
     /// The path at which Roo finds its `SKILL.md`.
     pub path: String,
-    /// The path that Roo puts in the prompt, in which links to the skills folder are resolved.
+    /// The path that Roo puts in the prompt, in which links to the skills folder or the collection are resolved.
     pub location: String,
     /// The modes that it is for. Empty for all.
     pub modes: Arc<[String]>,
@@ -151,7 +151,13 @@ fn read_folder(
 ) -> Vec<Arc<Skill>> {
     let misplaced = |entry| Skipped::new(entry, Reason::Other(skill::misplaced_reason(path::name(folder))));
     skipped.extend(skill::misplaced_files(snapshot, folder).map(misplaced));
-    let candidates = Skipped::list(snapshot, folder, skipped).into_iter().filter(|entry| !snapshot.is_file(entry));
+    let is_collection = |entry: &&str| snapshot.places.skill_collections.contains(*entry);
+    let (collections, direct): (Vec<_>, Vec<_>) =
+        Skipped::list(snapshot, folder, skipped).into_iter().partition(is_collection);
+    // The last skill of a name wins, so a direct one beats those in collections, and the first collection the others.
+    let collected = collections.into_iter().rev().flat_map(|collection| Skipped::list(snapshot, collection, skipped));
+    let collected: Vec<_> = collected.filter(|entry| !path::name(entry).starts_with('.')).collect();
+    let candidates = collected.into_iter().chain(direct).filter(|entry| !snapshot.is_file(entry));
     let read = |entry: &str| {
         let file = Skipped::list(snapshot, entry, skipped)
             .into_iter()
@@ -162,11 +168,12 @@ fn read_folder(
             return None;
         }
         let of_folder = mode.filter(|_| !read.lists_modes).map(str::to_owned);
+        let parent = path::parent(entry);
         Some(Arc::new(Skill {
             name: path::name(entry).to_owned(),
             description: read.description,
             path: file.to_owned(),
-            location: format!("{}{}", snapshot.real_path(folder), &file[folder.len()..]),
+            location: format!("{}{}", snapshot.real_path(parent), &file[parent.len()..]),
             modes: read.modes.into_iter().map(|mode| mode.slug).chain(of_folder).collect(),
             is_global,
             tokens: OnceLock::new(),
@@ -237,5 +244,37 @@ mod tests {
     #[test]
     fn an_empty_list_of_modes_means_all_whatever_the_folder() {
         assert_eq!(offered(&[(".roo/skills-code/a", "modeSlugs: []\nmode: code")], "ask"), [".roo/skills-code/a"]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn only_zoo_loads_the_skills_behind_a_link_to_a_collection() {
+        let fixture = Fixture::new(
+            "@@ .roo/skills/a-team -> ../../one\n@@ .roo/skills/b-team -> ../../two\n@@ one/README.md\n@@ one/w -> ../far/w",
+        );
+        for folder in [
+            "one/x",
+            "one/y",
+            "two/x",
+            "two/z",
+            "two/.old",
+            "two/deep/v",
+            "far/w",
+            ".roo/skills/y",
+            ".roo/skills/real/u",
+        ] {
+            let name = crate::text::path::name(folder);
+            fixture.write(&format!("{folder}/SKILL.md"), format!("---\nname: {name}\ndescription: D.\n---\n"));
+        }
+        let locations = || -> Vec<String> {
+            fixture.workspace().skills().all.iter().map(|skill| skill.location.replace("/SKILL.md", "")).collect()
+        };
+        assert_eq!(locations(), [".roo/skills/y"]);
+        fixture.write(".roo/roo-ls.yaml", "target: zoo");
+        assert_eq!(locations(), ["one/x", "two/z", "one/w", ".roo/skills/y"]);
+        fixture.write("two/z/SKILL.md", "---js\n{}\n---\n");
+        let expected =
+            [".roo/skills/b-team/z/SKILL.md:1 script-front-matter", ".roo/skills/real/u/SKILL.md:1 invalid-skill"];
+        assert_eq!(fixture.findings(), expected);
     }
 }

@@ -8,7 +8,7 @@ pub mod layout;
 pub mod limits;
 mod lock;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
 
@@ -101,6 +101,10 @@ pub struct Locations {
     pub global_modes: Option<String>,
     /// The editor's `mcp_settings.json`.
     pub global_servers: Option<String>,
+    /// The user's own `settings.json` of that editor.
+    pub user_settings: Option<String>,
+    /// The links in skills folders that lead to a folder of skills, if the target program reads those.
+    pub skill_collections: BTreeSet<String>,
     /// Folders with a `.roo` of their own, in Roo's order.
     pub subfolders: Vec<String>,
     /// Links out of the workspace, in which Roo looks for more subfolders and roo-ls did not.
@@ -109,9 +113,13 @@ pub struct Locations {
 }
 
 impl Locations {
-    /// The files in the editor's global storage, each with its role.
+    /// The files that the editor keeps for the user, each with its role.
     pub fn stored(&self) -> impl Iterator<Item = (&str, Role)> {
-        let files = [(&self.global_modes, Role::Modes), (&self.global_servers, Role::Mcp)];
+        let files = [
+            (&self.global_modes, Role::Modes),
+            (&self.global_servers, Role::Mcp),
+            (&self.user_settings, Role::EditorSettings),
+        ];
         files.into_iter().filter_map(|(file, role)| Some((file.as_deref()?, role)))
     }
 }
@@ -177,8 +185,16 @@ impl Snapshot {
 
     /// The place that causes a file at `path` to be read, if any does.
     pub fn place_match<'a>(&self, path: &'a str) -> Option<PlaceMatch<'a>> {
-        self.bases()
-            .find_map(|(folder, base)| base.matching_places(path::below(path, folder)?).find(PlaceMatch::is_read))
+        // A skill in a collection is matched as if it were directly in the skills folder.
+        let collection =
+            Some(path::parent(path::parent(path))).filter(|it| self.places.skill_collections.contains(*it));
+        let in_collection = collection.and_then(|collection| path::below(path, collection));
+        self.bases().find_map(|(folder, base)| {
+            let found = base.matching_places(path::below(path, folder)?);
+            found
+                .map(|found| PlaceMatch { rest: in_collection.unwrap_or(found.rest), ..found })
+                .find(PlaceMatch::is_read)
+        })
     }
 
     /// The role of a file at `path`, judged from the path alone.

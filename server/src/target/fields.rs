@@ -66,7 +66,7 @@ pub static OPTIONS: [Term; 2] = [
     key(
         "description",
         OptionalText,
-        "Describes the files that `fileRegex` matches. The model reads it when an edit is refused.",
+        "Describes the files that `fileRegex` matches. The model reads it when an edit is refused, and Zoo also puts it into the system prompt.",
     ),
 ];
 

@@ -6,6 +6,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::behavior::{self, Behavior};
+
 /// Roo Code, or its successor Zoo Code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -16,14 +18,23 @@ pub enum Target {
 }
 
 impl Target {
+    /// The oldest comes first.
     pub const ALL: [Self; 2] = [Self::Roo, Self::Zoo];
 
-    /// The prefix of its keys in the editor's settings, without the dot.
-    pub fn settings_prefix(self) -> &'static str {
+    pub fn behavior(self) -> &'static Behavior {
         match self {
-            Self::Roo => "roo-cline",
-            Self::Zoo => "zoo-code",
+            Self::Roo => &behavior::ROO,
+            Self::Zoo => &behavior::ZOO,
         }
+    }
+
+    pub fn settings_prefix(self) -> &'static str {
+        self.behavior().settings_prefix
+    }
+
+    /// The programs that this one has replaced. It ignores their settings.
+    pub fn predecessors(self) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().take_while(move |earlier| *earlier != self)
     }
 
     /// Replaces "Roo" with "Zoo" in `message` if the target is Zoo. Quoted text, the full name "Roo Code" and

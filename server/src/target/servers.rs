@@ -1,6 +1,10 @@
 //! The keys of an MCP server.
 
 pub const LIST_KEY: &str = "mcpServers";
+pub const STREAMABLE_HTTP: &str = "streamable-http";
+/// The key of a server's OAuth client, which only a [`STREAMABLE_HTTP`] server may have.
+pub const OAUTH: &str = "oauth";
+pub const OAUTH_KEYS: [&str; 4] = ["clientId", "scope", "redirectUri", "resource"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

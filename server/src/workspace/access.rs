@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::Workspace;
 use crate::model::modes::Mode;
 use crate::model::rooignore::{Block, RooIgnore};
-use crate::target::protected;
+use crate::target::{IgnoreDialect, protected};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -43,8 +43,10 @@ impl Workspace {
 
     /// The protected-files pattern that matches `path`, if any. Roo asks for approval before writing to such a file.
     pub fn protection(&self, path: &str) -> Option<String> {
-        static PROTECTED: LazyLock<RooIgnore> =
-            LazyLock::new(|| RooIgnore::of(protected::PATTERNS.into_iter().map(|pattern| (None, pattern))));
+        // These patterns mean the same in both dialects.
+        static PROTECTED: LazyLock<RooIgnore> = LazyLock::new(|| {
+            RooIgnore::of(protected::PATTERNS.into_iter().map(|pattern| (None, pattern)), IgnoreDialect::Git)
+        });
         PROTECTED.blocks(path, false).map(|block| block.pattern)
     }
 

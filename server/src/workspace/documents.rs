@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Workspace;
 use crate::model::loose;
 use crate::model::modes::ModesFile;
-use crate::snapshot::{Content, Role};
+use crate::snapshot::{Content, Role, layout};
 use crate::target::Target;
 use crate::tasks::Task;
 use crate::text::path;
@@ -69,6 +69,8 @@ impl Workspace {
         let loose = || loose::role(path, self.snapshot.content(path).filter(|_| self.is_named_or_open(path))?);
         match self.snapshot.role(path).or_else(loose)? {
             Role::Log | Role::Tool => None,
+            // The user's own settings are mostly about other things, and are not checked.
+            Role::EditorSettings if path != layout::EDITOR_SETTINGS => None,
             Role::Briefing => self.briefing(path, Some(path::name(path::parent(path)))),
             // A link in a rules folder is checked as its target, under the target's name.
             Role::Rule if path.contains('/') && self.snapshot.entry(path)?.link.is_some() => None,

@@ -60,7 +60,11 @@ impl Workspace {
         let settings = settings.unwrap_or_default();
         options.subfolder_rules |= settings.settings.subfolder_rules;
         let target = options.target.or(settings.settings.target).unwrap_or_default();
-        options.agent_rules &= editor_settings(&snapshot, target).uses_agent_rules();
+        // As in the editor, the workspace's settings take precedence over the user's.
+        let files = [Some(layout::EDITOR_SETTINGS), snapshot.places.user_settings.as_deref().filter(|_| options.home)];
+        let is_set =
+            files.into_iter().flatten().find_map(|file| editor_settings(&snapshot, file, target).uses_agent_rules());
+        options.agent_rules &= is_set.unwrap_or(true);
         Self {
             snapshot,
             options,
@@ -126,7 +130,7 @@ impl Workspace {
     }
 
     pub fn editor_settings(&self, of: Target) -> EditorSettings {
-        editor_settings(&self.snapshot, of)
+        editor_settings(&self.snapshot, layout::EDITOR_SETTINGS, of)
     }
 
     pub fn modes(&self) -> &Modes {
@@ -176,7 +180,7 @@ impl Workspace {
     }
 
     pub fn servers(&self) -> &Servers {
-        self.servers.get_or_init(|| Servers::load(&self.snapshot, &self.options))
+        self.servers.get_or_init(|| Servers::load(&self.snapshot, &self.options, self.target()))
     }
 
     /// The servers that `mode` can use.
@@ -201,7 +205,10 @@ impl Workspace {
     }
 
     pub fn rooignore(&self) -> Option<Arc<RooIgnore>> {
-        Some(self.snapshot.content(layout::ROOIGNORE)?.memo(RooIgnore::parse))
+        let (content, target) = (self.snapshot.content(layout::ROOIGNORE)?, self.target());
+        let by_target = content.memo(|_| Target::ALL.map(|_| OnceLock::<Arc<RooIgnore>>::new()));
+        let parse = || RooIgnore::parse_as(&content.text, target.behavior().ignore_dialect).into();
+        Some(by_target[target as usize].get_or_init(parse).clone())
     }
 
     pub fn queue(&self) -> &Queue {
@@ -265,6 +272,6 @@ impl Workspace {
     }
 }
 
-fn editor_settings(snapshot: &Snapshot, target: Target) -> EditorSettings {
-    EditorSettings::of(snapshot.content(layout::EDITOR_SETTINGS).map(|content| &**content), target)
+fn editor_settings(snapshot: &Snapshot, file: &str, target: Target) -> EditorSettings {
+    EditorSettings::of(snapshot.content(file).map(|content| &**content), target)
 }

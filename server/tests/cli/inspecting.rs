@@ -33,6 +33,22 @@ fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
 }
 
 #[test]
+fn the_users_own_editor_settings_count_unless_the_workspace_has_others() {
+    let sandbox = Sandbox::new("@@ .roo/roo-ls.yaml\ntarget: zoo\n@@ AGENTS.md\nRun the tests.");
+    let is_sent = |flags: &[&str]| {
+        let found = inspect(&sandbox, &[&["code"], flags].concat());
+        column(&found["sections"], "path").contains(&"AGENTS.md")
+    };
+    let settings = format!("{}/settings.json", STORAGE.trim_end_matches("/globalStorage"));
+    sandbox.write(&settings, r#"{"roo-cline.useAgentRules": false}"#);
+    assert!(is_sent(&[]));
+    sandbox.write(&settings, r#"{/* mine */ "zoo-code.useAgentRules": false}"#);
+    assert!(!is_sent(&[]) && is_sent(&["--no-home"]));
+    sandbox.write(".vscode/settings.json", r#"{"zoo-code.useAgentRules": true}"#);
+    assert!(is_sent(&[]));
+}
+
+#[test]
 fn the_sections_add_up_and_have_their_sources() {
     let found = inspect(&Sandbox::new(SHOP), &["qa-bot"]);
     let sections = &found["sections"];

@@ -14,6 +14,8 @@ const LINES: &str = "name: a|name: b|# note||metadata:\n  a: b|metadata:\n\ta: b
     modeSlugs:\n- a|modeSlugs:\n\t- a|modeSlugs: [a,\nb]|<<: {description: merged}|\
     <<: [{a: b}, {description: second}]|text|\t| x: y";
 
+const LANGUAGES: [&str; 8] = [" ", "yaml", " YML", "json", "JSON", "toml", " # note", " name: a"];
+
 #[test]
 #[ignore = "needs Node.js, and `npm ci` in tests/differential"]
 fn agrees_with_roos_front_matter() {
@@ -24,7 +26,12 @@ fn agrees_with_roos_front_matter() {
             (0..random.usize(..3)).map(|_| random.choice(&others).unwrap().to_string()).collect();
         lines.extend((random.u8(..10) > 0).then(|| format!("description: {}", random.choice(&values).unwrap())));
         random.shuffle(&mut lines);
-        let text = format!("---\n{}\n{}", lines.join("\n"), random.choice(["---\nBody.\n", "---", ""]).unwrap());
+        let language = if random.u8(..8) == 0 { random.choice(LANGUAGES).unwrap() } else { "" };
+        if language.eq_ignore_ascii_case("json") && random.bool() {
+            lines = vec![r#"{"description": "In JSON"}"#.into()];
+        }
+        let text =
+            format!("---{language}\n{}\n{}", lines.join("\n"), random.choice(["---\nBody.\n", "---", ""]).unwrap());
         if random.u8(..4) == 0 { text.replace('\n', "\r\n") } else { text }
     };
     let files: Vec<String> = (0..20_000).map(|_| file()).collect();

@@ -60,7 +60,7 @@ impl ModesFile {
             differs
                 .then(|| Arc::new(Verdict::validate_for(&self.path, self.parsed.clone(), self.is_garbled, Target::Zoo)))
         };
-        if target == Target::Roo {
+        if !target.behavior().reads_allowed_servers {
             return self;
         }
         let verdict = match self.content.memo(|_| ZooVerdict(validate_for_zoo())).0.clone() {
@@ -124,12 +124,12 @@ impl Verdict {
             modes: Vec::new(),
             by_slug: FxHashMap::default(),
         };
-        if target == Target::Zoo {
+        if target.behavior().reads_allowed_servers {
             verdict.faults.extend(verdict.zoo_faults());
         }
         if verdict.loads() {
             let load = |mode: Declared<'_>| {
-                let servers = mode.servers().filter(|_| target == Target::Zoo);
+                let servers = mode.servers().filter(|_| target.behavior().reads_allowed_servers);
                 let allowed_mcp_servers = servers.map(|names| names.map(str::to_owned).collect());
                 Arc::new(Mode { allowed_mcp_servers, ..Mode::from_declared(mode, path, source_of(path)) })
             };

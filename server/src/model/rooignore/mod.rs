@@ -1,5 +1,6 @@
 //! `.rooignore`: gitignore syntax as the npm package `ignore` reads it.
 
+mod class;
 #[cfg(test)]
 #[path = "../../../tests/differential/ignore.rs"]
 mod differential;
@@ -8,7 +9,8 @@ mod pattern;
 use pattern::{Name, Pattern};
 
 use crate::snapshot::layout;
-use crate::text::{Span, is_blank, path, words};
+use crate::target::IgnoreDialect;
+use crate::text::{BOM, Span, is_blank, path, words};
 
 /// Each path is tried against every line, so only this many are read.
 pub const MAX_LINES: usize = 10_000;
@@ -45,26 +47,32 @@ pub fn is_pattern(line: &str) -> bool {
     !is_blank(line) && !line.starts_with('#')
 }
 
-/// Why Roo would not match `line` the way git does, if that is the case. roo-ls treats such a line as blocking nothing.
-pub fn unsupported_syntax(line: &str) -> Option<&'static str> {
-    Pattern::parse(line.strip_prefix('!').unwrap_or(line)).err()
+/// Why roo-ls cannot match `line` as Roo does, if that is the case. It treats such a line as blocking nothing.
+pub fn unsupported_syntax(line: &str, dialect: IgnoreDialect) -> Option<&'static str> {
+    Pattern::parse(line.strip_prefix('!').unwrap_or(line), dialect).err()
 }
 
 /// `line` in the syntax of the `regex` crate, for a whole path in lower case. A folder's path ends with `/`.
 pub fn to_regex(line: &str) -> Option<String> {
-    Some(Pattern::parse(line.strip_prefix('!').unwrap_or(line)).ok()?.to_regex())
+    Some(Pattern::parse(line.strip_prefix('!').unwrap_or(line), IgnoreDialect::Regex).ok()?.to_regex())
 }
 
 impl RooIgnore {
     pub fn parse(text: &str) -> Self {
+        Self::parse_as(text, IgnoreDialect::Regex)
+    }
+
+    pub fn parse_as(text: &str, dialect: IgnoreDialect) -> Self {
+        // Only the newer matcher sees a `!` or a `#` behind a byte order mark.
+        let text = text.strip_prefix(BOM).filter(|_| dialect == IgnoreDialect::Git).unwrap_or(text);
         let written = lines(text).take(MAX_LINES).map(|(number, _, line)| (Some(number), line));
-        Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))))
+        Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))), dialect)
     }
 
     /// Builds the rules from `lines`, each with its line number if it comes from a file.
-    pub fn of<'a>(lines: impl Iterator<Item = (Option<usize>, &'a str)>) -> Self {
+    pub fn of<'a>(lines: impl Iterator<Item = (Option<usize>, &'a str)>, dialect: IgnoreDialect) -> Self {
         let rules = lines.filter(|(_, text)| is_pattern(text)).filter_map(|(line, text)| {
-            let pattern = Pattern::parse(text.strip_prefix('!').unwrap_or(text)).ok()?;
+            let pattern = Pattern::parse(text.strip_prefix('!').unwrap_or(text), dialect).ok()?;
             Some(Rule { line, text: text.trim_end().to_owned(), is_exception: text.starts_with('!'), pattern })
         });
         Self { rules: rules.collect() }
@@ -117,5 +125,24 @@ mod tests {
     fn a_long_file_applies_from_its_first_line_to_its_last() {
         let ignore = RooIgnore::parse(&(0..MAX_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>());
         assert!(ignore.blocks("data/0.csv", false).is_some() && ignore.blocks("data/9999.csv", false).is_some());
+    }
+
+    #[test]
+    fn the_two_dialects_differ_where_the_newer_follows_git() {
+        for (text, path, expected) in [
+            ("[!a]", "a", [true, false]),
+            ("[^a]", "b", [false, true]),
+            ("[[:digit:]]", "1", [false, true]),
+            ("[]a]", "]", [false, true]),
+            (r"\?", "?", [false, true]),
+            ("a\t", "a", [true, false]),
+            ("docs/**/", "docs/a.md", [true, false]),
+            ("docs/**/", "docs/b/a.md", [true, true]),
+            ("docs/[^/]*.md", "docs/a.md", [false, true]),
+            ("a\n!", "a", [false, true]),
+        ] {
+            let blocks = |dialect| RooIgnore::parse_as(text, dialect).blocks(path, false).is_some();
+            assert_eq!([IgnoreDialect::Regex, IgnoreDialect::Git].map(blocks), expected, "{text} on {path}");
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! One `.rooignore` pattern. Roo's matcher turns it into a case-insensitive JavaScript regex, so it works on UTF-16
-//! units and passes unknown syntax on to the regex. A pattern that depends on the latter is rejected here.
+//! units and passes unknown syntax on to the regex. A pattern that depends on the latter is rejected here. Zoo's
+//! newer matcher also works on UTF-16 units and ignores letter case, but reads classes and escapes as git does.
 
-use crate::text::{BOM, is_space};
+use super::class::Class;
+use crate::target::IgnoreDialect;
+use crate::text::{BOM, is_space, path};
 
 /// One element of a pattern, at either of two levels: the components of a path, or the characters of a component.
 #[derive(Clone, Debug)]
@@ -15,10 +18,10 @@ enum Piece<T> {
 enum Unit {
     Any,
     Exactly(u16),
-    Among(Vec<(u16, u16)>),
+    Among(Class),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Pattern {
     names: Vec<Piece<Vec<Piece<Unit>>>>,
     /// Whether the last component can match the empty string after a folder's trailing slash.
@@ -37,31 +40,39 @@ impl Name {
 }
 
 const ESCAPE: &str = "`\\` here starts an escape of a regex";
+const BACKSLASH: &str = "`\\` here escapes no character of a name";
 const BRACKET: &str = "this `[` starts no plain class of characters; write `\\[` for the bracket itself";
 
 impl Pattern {
     /// Parses `line`, which must not have its leading `!`. The error describes the unsupported syntax.
-    pub fn parse(line: &str) -> Result<Self, &'static str> {
-        let is_anchored = line.strip_suffix('/').unwrap_or(line).contains('/');
-        let line = line.strip_prefix(BOM).unwrap_or(line);
-        let trimmed = line.trim_end_matches(is_space);
-        let body = if trimmed.ends_with('\\') && trimmed.len() < line.len() { &format!("{trimmed} ") } else { trimmed };
-        let written: Vec<&str> = body.strip_prefix('/').unwrap_or(body).split('/').collect();
-        let starts_with_globstar = written.len() > 1 && written[0] == "**";
-        let mut names = Vec::new();
-        if body.is_empty() || starts_with_globstar || !(is_anchored || body.starts_with('/')) {
-            names.push(Piece::Any);
+    pub fn parse(line: &str, dialect: IgnoreDialect) -> Result<Self, &'static str> {
+        let is_git = dialect == IgnoreDialect::Git;
+        let body = without_trailing_space(line.strip_prefix(BOM).unwrap_or(line), dialect);
+        if body.is_empty() && is_git {
+            return Ok(Self::default());
         }
-        let own = &written[usize::from(starts_with_globstar)..];
+        // The older matcher decides this before it trims the line.
+        let anchoring = if is_git { &body } else { line };
+        let is_anchored = anchoring.strip_suffix('/').unwrap_or(anchoring).contains('/') || body.starts_with('/');
+        let written = components(body.strip_prefix('/').unwrap_or(&body), dialect)?;
+        let is_globstar = |name: &str| name == "**" || (is_git && name.len() > 2 && name.bytes().all(|c| c == b'*'));
+        let count = written.len();
+        let ends_with_slash = body.ends_with('/');
+        let mut names = if is_anchored { Vec::new() } else { vec![Piece::Any] };
         let non_empty_name = || Piece::One(vec![Piece::One(Unit::Any), Piece::Any]);
-        for (index, name) in own.iter().enumerate() {
-            match (*name, index > 0, index + 1 == own.len()) {
+        let first_own = usize::from(count > 1 && is_globstar(written[0].0));
+        for (index, (name, units)) in written.into_iter().enumerate() {
+            let (is_first, is_last) = (index == first_own, index + 1 == count);
+            let needs_a_name = is_last || (is_git && ends_with_slash && index + 2 == count);
+            match name {
+                _ if index < first_own => names = vec![Piece::Any],
                 _ if body.is_empty() => names.push(non_empty_name()),
-                ("**", true, false) => names.push(Piece::Any),
-                ("**", true, true) => names.extend([Piece::Any, non_empty_name()]),
-                ("*", true, true) => names.push(non_empty_name()),
-                (name, _, true) if name.ends_with("\\*") => return Err(ESCAPE),
-                (name, ..) => names.push(Piece::One(units(name)?)),
+                _ if is_globstar(name) && (!is_first || is_git) => {
+                    names.extend([Piece::Any].into_iter().chain(needs_a_name.then(non_empty_name)))
+                }
+                "*" if is_last && !is_first => names.push(non_empty_name()),
+                _ if is_last && name.ends_with("\\*") && !is_git => return Err(ESCAPE),
+                _ => names.push(Piece::One(units)),
             }
         }
         let last = match names.last() {
@@ -92,11 +103,9 @@ impl Pattern {
             Piece::One(Unit::Any) => "[^/]".to_owned(),
             Piece::One(Unit::Exactly(unit)) => literal(*unit),
             // The line break, which no path has, keeps an empty class valid.
-            Piece::One(Unit::Among(ranges)) => {
-                format!(
-                    r"[\n{}]",
-                    ranges.iter().flat_map(|&(first, last)| first..=last).map(literal).collect::<String>()
-                )
+            Piece::One(Unit::Among(Class { ranges, is_negated })) => {
+                let members = ranges.iter().flat_map(|&(first, last)| first..=last).map(literal).collect::<String>();
+                format!(r"[[{}\n{members}]&&[^/]]", if *is_negated { "^" } else { "" })
             }
         };
         let of_name = |piece: &Piece<Vec<Piece<Unit>>>| match piece {
@@ -107,9 +116,32 @@ impl Pattern {
     }
 }
 
-fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
-    let (mut pieces, mut rest) = (Vec::new(), name);
-    while let Some(c) = rest.chars().next() {
+/// `line` without the white space at its end, apart from a space that is escaped.
+fn without_trailing_space(line: &str, dialect: IgnoreDialect) -> String {
+    let trimmed = match dialect {
+        IgnoreDialect::Regex => line.trim_end_matches(is_space),
+        IgnoreDialect::Git => line.trim_end_matches('\r').trim_end_matches(' '),
+    };
+    let backslashes = trimmed.len() - trimmed.trim_end_matches('\\').len();
+    if backslashes % 2 == 1 && trimmed.len() < line.len() { format!("{trimmed} ") } else { trimmed.to_owned() }
+}
+
+/// One component of a pattern, as it is written and as it is matched.
+type Component<'a> = (&'a str, Vec<Piece<Unit>>);
+
+/// Splits `body` at each `/` that is outside a class.
+fn components(mut body: &str, dialect: IgnoreDialect) -> Result<Vec<Component<'_>>, &'static str> {
+    let mut found = vec![first_component(body, dialect)?];
+    while let Some(rest) = found.last().and_then(|(name, _)| body[name.len()..].strip_prefix('/')) {
+        body = rest;
+        found.push(first_component(body, dialect)?);
+    }
+    Ok(found)
+}
+
+fn first_component(body: &str, dialect: IgnoreDialect) -> Result<Component<'_>, &'static str> {
+    let (mut pieces, mut rest) = (Vec::new(), body);
+    while let Some(c) = rest.chars().next().filter(|c| *c != '/') {
         rest = &rest[c.len_utf8()..];
         let literal = match c {
             '*' => {
@@ -121,17 +153,23 @@ fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
                 continue;
             }
             '[' => {
-                let (class, after) = rest.split_once(']').ok_or(BRACKET)?;
-                pieces.push(Piece::One(Unit::Among(ranges(class).ok_or(BRACKET)?)));
+                let (class, after) = Class::parse(rest, dialect).ok_or(BRACKET)?;
+                pieces.push(Piece::One(Unit::Among(class)));
                 rest = after;
                 continue;
             }
+            '\\' if dialect == IgnoreDialect::Git => {
+                let escaped = rest.chars().next().filter(|c| *c != '/').ok_or(BACKSLASH)?;
+                rest = &rest[escaped.len_utf8()..];
+                escaped
+            }
             '\\' => {
-                let escaped = rest.chars().next().filter(|c| !c.is_ascii_alphanumeric() && *c != '?').ok_or(ESCAPE)?;
+                let escaped =
+                    rest.chars().next().filter(|c| !c.is_ascii_alphanumeric() && !"?/".contains(*c)).ok_or(ESCAPE)?;
                 rest = &rest[escaped.len_utf8()..];
                 // Roo's matcher treats a character class after an escaped bracket as part of that bracket.
                 if (escaped == '\\' && !rest.starts_with(char::is_alphanumeric))
-                    || (escaped == '[' && rest.contains('['))
+                    || (escaped == '[' && path::top(rest).contains('['))
                 {
                     return Err(ESCAPE);
                 }
@@ -141,37 +179,7 @@ fn units(name: &str) -> Result<Vec<Piece<Unit>>, &'static str> {
         };
         pieces.extend(literal.encode_utf16(&mut [0; 2]).iter().map(|unit| Piece::One(Unit::Exactly(folded(*unit)))));
     }
-    Ok(pieces)
-}
-
-/// The members of a class. Neither `!` nor `^` negates it, and a range that runs backwards is empty.
-fn ranges(class: &str) -> Option<Vec<(u16, u16)>> {
-    if class == "\\-" {
-        return Some(vec![(b'-'.into(), b'-'.into())]);
-    }
-    if class.is_empty() || class.contains(['\\', '*', '?']) || class.starts_with("[:") || class.contains("--") {
-        return None;
-    }
-    const DASH: u16 = b'-' as u16;
-    const SLASH: u16 = b'/' as u16;
-    let units: Vec<u16> = class.encode_utf16().collect();
-    let mut ranges = Vec::new();
-    let mut rest = &units[..];
-    while let [first, after @ ..] = rest {
-        let (last, after) = match after {
-            [DASH, _, DASH, _, ..] => return None,
-            [DASH, last, after @ ..] => (last, after),
-            _ => (first, after),
-        };
-        let is_alphanumeric = |unit: &u16| u8::try_from(*unit).is_ok_and(|byte| byte.is_ascii_alphanumeric());
-        let is_regex_syntax = "$.|+(){^".encode_utf16().any(|unit| unit == *last) || (first..=last).contains(&&SLASH);
-        if (first > last && !(is_alphanumeric(first) && is_alphanumeric(last))) || (first != last && is_regex_syntax) {
-            return None;
-        }
-        ranges.push((*first, *last));
-        rest = after;
-    }
-    Some(ranges)
+    Ok((&body[..body.len() - rest.len()], pieces))
 }
 
 impl Unit {
@@ -179,11 +187,11 @@ impl Unit {
         match self {
             Self::Any => true,
             Self::Exactly(own) => own == unit,
-            Self::Among(ranges) => {
+            Self::Among(Class { ranges, is_negated }) => {
                 let lower = char::from_u32((*unit).into()).into_iter().flat_map(char::to_lowercase);
                 let mut cases =
                     lower.filter_map(|c| u16::try_from(c).ok()).filter(|c| folded(*c) == *unit).chain([*unit]);
-                cases.any(|case| ranges.iter().any(|(first, last)| (*first..=*last).contains(&case)))
+                cases.any(|case| ranges.iter().any(|(first, last)| (*first..=*last).contains(&case))) != *is_negated
             }
         }
     }

@@ -64,18 +64,20 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             }
         }
     }
-    if workspace.target() == Target::Zoo {
-        let (old, new) = (workspace.editor_settings(Target::Roo), workspace.editor_settings(Target::Zoo));
+    let target = workspace.target();
+    for earlier in target.predecessors() {
+        let (old, new) = (workspace.editor_settings(earlier), workspace.editor_settings(target));
         let known: rustc_hash::FxHashSet<&str> = new.written().map(|entry| &*entry.name).collect();
         for entry in old.written() {
-            let zoo_key = entry.name.replacen(Target::Roo.settings_prefix(), Target::Zoo.settings_prefix(), 1);
-            if known.contains(&*zoo_key) {
+            let new_key = entry.name.replacen(earlier.settings_prefix(), target.settings_prefix(), 1);
+            if known.contains(&*new_key) {
                 continue;
             }
-            let name = words::excerpt(&zoo_key, 80);
-            let finding = findings.add(document.at(entry.key.span), format!("Zoo ignores this key; it reads `{name}`"));
+            let name = words::excerpt(&new_key, 80);
+            let finding =
+                findings.add(document.at(entry.key.span), format!("{target} ignores this key; it reads `{name}`"));
             finding
-                .unsafe_edit(format!("Rename it to `{name}`"), [Edit::replace(entry.key.span, edit::quoted(&zoo_key))]);
+                .unsafe_edit(format!("Rename it to `{name}`"), [Edit::replace(entry.key.span, edit::quoted(&new_key))]);
         }
     }
 }
@@ -97,7 +99,7 @@ mod tests {
     use crate::testing::assert_lint;
 
     #[test]
-    fn renames_a_roo_key_unless_the_zoo_key_exists() {
+    fn renames_a_roo_key_unless_the_new_key_exists() {
         let fixture = r#"
 @@ .roo/roo-ls.yaml
 target: zoo

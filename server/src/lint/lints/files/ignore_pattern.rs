@@ -1,14 +1,17 @@
 use crate::lint::prelude::*;
 use crate::model::rooignore::{self, MAX_LINES};
+use crate::target::IgnoreDialect;
 use crate::text::{BOM, line_ending};
 
 declare_lint! {
     /// A line of `.rooignore` does not match what its author intended.
     ///
-    /// The files that it should hide stay readable. Roo's matcher does not support `./`, `{a,b}` or `[!a]`, treats a
-    /// trailing `# comment` and leading spaces as part of the name, and needs `/` between folders. `!` cannot unblock
-    /// anything inside a blocked folder. The matcher passes an unknown escape or bracket on to a regex, and roo-ls
-    /// treats such a line as blocking nothing.
+    /// The files that it should hide stay readable. The matcher does not support `./` or `{a,b}`, treats a trailing
+    /// `# comment` and leading spaces as part of the name, and needs `/` between folders. `!` cannot unblock anything
+    /// inside a blocked folder.
+    ///
+    /// Roo's matcher does not negate `[!a]`. It passes an unknown escape or bracket on to a regex, and roo-ls treats
+    /// such a line as blocking nothing. Zoo's matcher reads these as git does, and keeps a tab at the end of a line.
     LINT = {
         id: "ignore-pattern", level: Warning, run: Each(&[Role::RooIgnore], check),
         bad: "@@ .rooignore\n./secrets\n*.{pem,key}",
@@ -23,7 +26,7 @@ const NOTHING_BEFORE: &str =
 type Problem = (String, Vec<String>);
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
-    let text = document.text();
+    let (text, dialect) = (document.text(), workspace.target().behavior().ignore_dialect);
     if document.content.is_garbled() {
         return;
     }
@@ -49,8 +52,8 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         }
         let is_first_exception = line.starts_with('!') && !has_blocked;
         has_blocked |= !line.starts_with('!');
-        let problem = common_mistake(line.trim_end())
-            .or_else(|| unsupported(line))
+        let problem = common_mistake(line, dialect)
+            .or_else(|| unsupported(line, dialect))
             .or_else(|| is_first_exception.then(|| (NOTHING_BEFORE.into(), vec![])))
             .or_else(|| ineffective_exception(workspace, number, line.trim_end()));
         let Some((message, meant)) = problem else { continue };
@@ -63,14 +66,18 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     }
 }
 
-fn unsupported(line: &str) -> Option<Problem> {
-    let reason = rooignore::unsupported_syntax(line)?;
+fn unsupported(line: &str, dialect: IgnoreDialect) -> Option<Problem> {
+    let reason = rooignore::unsupported_syntax(line, dialect)?;
     Some((format!("{reason}, so roo-ls cannot tell what this line matches for Roo"), Vec::new()))
 }
 
-fn common_mistake(line: &str) -> Option<Problem> {
-    let tests = [leading_space, trailing_comment, dot_slash, backslashes, braces, negated_class];
-    tests.iter().find_map(|test| test(line)).map(|(message, meant)| (message.to_owned(), meant))
+fn common_mistake(line: &str, dialect: IgnoreDialect) -> Option<Problem> {
+    let tests = [leading_space, trailing_comment, dot_slash, backslashes, braces];
+    let mistake = tests.iter().find_map(|test| test(line.trim_end())).or_else(|| match dialect {
+        IgnoreDialect::Regex => negated_class(line),
+        IgnoreDialect::Git => trailing_tab(line).or_else(|| escaped_letter(line)),
+    });
+    mistake.map(|(message, meant)| (message.to_owned(), meant))
 }
 
 type Mistake = Option<(&'static str, Vec<String>)>;
@@ -117,6 +124,17 @@ fn negated_class(line: &str) -> Mistake {
     let is_used = |class: &&str| line.find(class).is_some_and(|at| !line[..at].ends_with('\\'));
     let message = "Roo's matcher does not negate a class: this matches the very characters that it should leave out";
     ["[!", "[^"].iter().any(is_used).then(|| (message, Vec::new()))
+}
+
+fn trailing_tab(line: &str) -> Mistake {
+    let message =
+        "only plain spaces are dropped from the end of a line, so this white space is part of the name to match";
+    (line.trim_end_matches([' ', '\r']) != line.trim_end()).then(|| (message, vec![line.trim_end().into()]))
+}
+
+fn escaped_letter(line: &str) -> Mistake {
+    let message = "a `\\` before a letter is dropped: it separates no folders, and is no escape of a regex";
+    line.split('\\').skip(1).any(|after| after.starts_with(char::is_alphanumeric)).then(|| (message, Vec::new()))
 }
 
 /// Finds an exception that has no effect, such as `!build/notes.md` after `build/`.
@@ -185,5 +203,21 @@ app/\[id\]/
             assert!(rooignore.blocks(blocked, false).is_some(), "{blocked}");
         }
         assert_eq!(rooignore.blocks("build/docs/notes.md", false), None);
+    }
+
+    #[test]
+    fn marks_what_zoos_matcher_does_not_read_as_meant() {
+        let fixture = "
+@@ .roo/roo-ls.yaml
+target: zoo
+@@ .rooignore
+docs/[!R]*
+[[:digit:]].txt
+keys.txt\t
+^^^^^^^^^ part of the name
+logs/\\d.txt
+^^^^^^^^^^^ before a letter
+";
+        assert!(assert_lint(&super::LINT, fixture).fixture.workspace().blocked("keys.txt", false).is_some());
     }
 }

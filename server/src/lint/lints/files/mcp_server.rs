@@ -1,5 +1,5 @@
 use crate::lint::prelude::*;
-use crate::model::mcp::{self, Fault, KeyFault, McpFile};
+use crate::model::mcp::{self, Fault, KeyFault, McpFile, OAuthFault};
 use crate::syntax::{Entry, Value};
 use crate::target::servers::{LIST_KEY, Shape, Transport};
 
@@ -8,7 +8,8 @@ declare_lint! {
     ///
     /// One invalid server, even a disabled one, makes Roo refuse the whole file. A server has either a `command`, with
     /// `args` and `env`, or a `url`, with `headers` and the `type` `streamable-http` or `sse`. Every value in `args`,
-    /// `env` and `headers` is text, and `timeout` is in seconds.
+    /// `env` and `headers` is text, and `timeout` is in seconds. Zoo also validates `oauth`, which needs a
+    /// `clientId` and a `streamable-http` server.
     LINT = {
         id: "mcp-server", level: Error, run: Each(&[Role::Mcp], check),
         bad: concat!("@@ .roo/mcp.json\n", r#"{"mcpServers": {"web": {"type": "http", "url": "https://example.com/mcp", "timeout": 30000}}}"#),
@@ -19,25 +20,40 @@ declare_lint! {
 /// A span, a message, and an optional fix with its title. No message quotes a value, since it may be a credential.
 type Problem = (Span, String, Option<(String, Vec<Edit>)>);
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
-    let text = document.text();
-    for fault in &McpFile::of(&document.content).faults {
-        let title = |server: &Entry| format!("server `{}`", words::excerpt(&server.name, 60));
-        let (span, message, fix) = match fault {
-            Fault::NoServers { root } => no_servers(text, root),
-            Fault::NotAServer(server) => {
-                (server.key.span, format!("{} must be an object, and is {}", title(server), server.value.kind()), None)
-            }
-            Fault::NoTransport(server) => {
-                let fix = url_by_another_name(text, &server.value);
-                (server.key.span, format!("{} needs a `command` or a `url`", title(server)), fix)
-            }
-            Fault::Key { server, transport, index, fault } => bad_key(text, server, *transport, *index, fault),
-        };
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+    for fault in McpFile::of(&document.content).faults(workspace.target()) {
+        let (span, message, fix) = problem(document.text(), &fault);
         let finding = findings.add(document.at(span), message).consequence(super::NO_SERVER);
         if let Some((title, edits)) = fix {
             finding.unsafe_edit(title, edits);
         }
+    }
+}
+
+pub fn problem(text: &str, fault: &Fault) -> Problem {
+    let title = |server: &Entry| format!("server `{}`", words::excerpt(&server.name, 60));
+    match fault {
+        Fault::NoServers { root } => no_servers(text, root),
+        Fault::NotAServer(server) => {
+            (server.key.span, format!("{} must be an object, and is {}", title(server), server.value.kind()), None)
+        }
+        Fault::NoTransport(server) => {
+            let fix = url_by_another_name(text, &server.value);
+            (server.key.span, format!("{} needs a `command` or a `url`", title(server)), fix)
+        }
+        Fault::Key { server, transport, index, fault } => bad_key(text, server, *transport, *index, fault),
+        Fault::OAuth(span, fault) => (*span, bad_oauth(fault).into(), None),
+    }
+}
+
+fn bad_oauth(fault: &OAuthFault) -> &'static str {
+    match fault {
+        OAuthFault::WrongTransport => "only a server of the type `streamable-http` can have `oauth`",
+        OAuthFault::NotAnObject => "`oauth` must be an object with a `clientId`",
+        OAuthFault::ClientId => "`oauth` needs a `clientId`, as text that is not empty",
+        OAuthFault::Scope => "`scope` must be one text, with spaces between the scopes",
+        OAuthFault::RedirectUri => "`redirectUri` must be a URL",
+        OAuthFault::Resource => "`resource` must be `\"auto\"`, `false` or a URL",
     }
 }
 

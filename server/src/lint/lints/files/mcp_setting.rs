@@ -1,16 +1,20 @@
 use crate::lint::prelude::*;
 use crate::model::mcp::{self, McpFile};
 use crate::syntax::{Entry, Value};
-use crate::target::{servers, tools};
+use crate::target::{Target, servers, tools};
 
 declare_lint! {
     /// Roo accepts a server in `.roo/mcp.json`, but the server will not work as intended.
     ///
     /// Roo ignores keys of other clients, such as `autoApprove`, and has no list of allowed tools. It expands only
-    /// `${env:NAME}` and `${workspaceFolder}`, so `${NAME}` reaches the server unchanged. A `__` in a server's name
-    /// breaks the names of its tools, and so does a name that makes `mcp--<server>--<tool>` longer than 64 characters.
-    /// This is an info in a disabled server, for an empty value, and for a `url` without a `type`, which Roo treats as
-    /// the old SSE transport.
+    /// `${env:NAME}` and `${workspaceFolder}`, so `${NAME}` reaches the server unchanged.
+    ///
+    /// Roo keeps only the ASCII letters, digits, `_` and `-` of a server's name, so two names can become the same. A
+    /// name that makes `mcp--<server>--<tool>` longer than 64 characters breaks the names of its tools. In Roo, but not
+    /// in Zoo, so does a `__`.
+    ///
+    /// This is an info in a disabled server, for an empty value, for a placeholder in place of a key, and for a `url`
+    /// without a `type`, which Roo treats as the old SSE transport.
     LINT = {
         id: "mcp-setting", level: Warning, run: Each(&[Role::Mcp], check),
         bad: concat!("@@ .roo/mcp.json\n", r#"{"mcpServers": {"docs": {"command": "docs", "env": {"KEY": "${KEY}"}, "autoApprove": ["search"]}}}"#),
@@ -45,18 +49,21 @@ const MAX_KEYS: usize = 1000;
 /// Reports on one server.
 struct Server<'a> {
     document: &'a Document,
+    target: Target,
     node: &'a Node,
     is_disabled: bool,
     findings: &'a mut Findings,
 }
 
-fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
+fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let file = McpFile::of(&document.content);
     let mut taken = file.servers().map(|server| tools::cleaned(&server.name)).collect();
     for entry in file.servers() {
-        let mut server = Server { document, node: &entry.value, is_disabled: mcp::is_disabled(&entry.value), findings };
+        let is_disabled = mcp::is_disabled(&entry.value);
+        let mut server = Server { document, target: workspace.target(), node: &entry.value, is_disabled, findings };
         server.check_name(entry, &mut taken);
         server.check_type();
+        server.check_oauth();
         entry.value.entries().iter().take(MAX_KEYS).for_each(|entry| server.check_key(entry));
         // A shell expands `${NAME}` in its arguments itself, so `args` is skipped for one.
         let program = path::name(entry.value.text("command").unwrap_or_default());
@@ -84,7 +91,7 @@ impl Server<'_> {
     fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut rustc_hash::FxHashSet<String>) {
         let longest = self.tools("alwaysAllow").max_by_key(|tool| tools::cleaned(tool).len());
         let fits = |name: &str| tools::mcp_tool_name(name, longest.unwrap_or("a")).len() <= MAX_TOOL_NAME_LEN;
-        let is_split = |name: &str| tools::cleaned(name).contains("__");
+        let is_split = |name: &str| self.target.behavior().splits_server_names && tools::cleaned(name).contains("__");
         let cut = |lost| format!("with this name, {lost} is cut to {MAX_TOOL_NAME_LEN} characters; shorten the name");
         let message = match longest {
             _ if is_split(name) => "Roo takes `__` for a separator, so no tool of this server can be called".into(),
@@ -103,10 +110,25 @@ impl Server<'_> {
         let Some(index) = server.entries().iter().position(|entry| &*entry.name == "url") else { return };
         let url = &server.entries()[index];
         let is_sse = url.value.as_str().is_none_or(|url| url.split(['/', '?']).any(|part| part == "sse"));
-        if !is_sse && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none()) {
+        let is_sse_assumed = mcp::type_of(server, self.target) == "sse";
+        if !is_sse
+            && is_sse_assumed
+            && ["type", "command", "transport", "transportType"].iter().all(|key| server.get(key).is_none())
+        {
             let add_type = edit::insert_entry(self.document.text(), server, index, "type", r#""streamable-http""#);
             let message = "without a `type`, Roo connects by the old SSE transport; write `streamable-http`, or `sse` if that is meant";
             self.add(url.key.span, message).info().unsafe_edit("Add the type `streamable-http`", add_type);
+        }
+    }
+
+    fn check_oauth(&mut self) {
+        let oauth = self.node.get(servers::OAUTH).filter(|_| self.target.behavior().reads_oauth);
+        for Entry { name, key, value } in oauth.into_iter().flat_map(Node::entries).take(MAX_KEYS) {
+            if !servers::OAUTH_KEYS.contains(&&**name) {
+                let known = words::list(servers::OAUTH_KEYS, "and");
+                let message = format!("Roo drops `{}`; in `oauth` it reads only {known}", words::excerpt(name, 60));
+                self.add(key.span, message).info_if(value.is_empty());
+            }
         }
     }
 
@@ -126,10 +148,9 @@ impl Server<'_> {
         let misspelt = || words::nearest(name, servers::keys()).filter(|known| **known != **name).map(Some);
         let Some(meant) = foreign.or_else(misspelt) else { return };
         // A key that only asks for what Roo does anyway is harmless.
-        let transport = || server.text("type").unwrap_or(if server.get("url").is_some() { "sse" } else { "stdio" });
         match &value.value {
             Value::Bool(is_on) if *is_on == (folded == "enabled") => return,
-            Value::String(kind) if meant == Some("type") && **kind == *transport() => return,
+            Value::String(kind) if meant == Some("type") && **kind == *mcp::type_of(server, self.target) => return,
             Value::Bool(false) if folded == "enabled" => {
                 let edits = [edit::set_string(text, key, "disabled"), Edit::replace(value.span, "true")];
                 let finding = self.add(key.span, dropped() + "; its key for this is `disabled`");
@@ -256,5 +277,19 @@ mod tests {
 }}
 "#;
         assert!(crate::testing::assert_lint(&super::LINT, fixture).findings[0].fix.is_none());
+    }
+
+    #[test]
+    fn zoo_reads_oauth_and_accepts_two_underscores() {
+        let fixture = r#"
+@@ .roo/roo-ls.yaml
+target: zoo
+@@ .roo/mcp.json
+{"mcpServers": {
+  "a__b": {"url": "https://example.com/mcp", "oauth": {"clientId": "a", "clientSecret": "b"}}
+                                                                        ^^^^^^^^^^^^^^ Zoo drops `clientSecret`
+}}
+"#;
+        crate::testing::assert_lint(&super::LINT, fixture);
     }
 }

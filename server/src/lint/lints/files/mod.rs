@@ -5,7 +5,7 @@ mod ignore_pattern;
 mod invalid_command;
 mod invalid_skill;
 mod machine_path;
-mod mcp_server;
+pub mod mcp_server;
 mod mcp_setting;
 mod mcp_syntax;
 mod script_front_matter;
@@ -37,8 +37,10 @@ fn texts_of<'a>(server: &'a Node, keys: &[&str]) -> impl Iterator<Item = (&'a No
 
 fn broken_front_matter<'a>(document: &Document, fault: &Fault, findings: &'a mut Findings) -> &'a mut Finding {
     match fault {
-        Fault::Unclosed => findings.add(document.at(document.content.line_at(0)), fault.to_string()),
-        Fault::Syntax(error) => findings.add(document.at(error.span), fault.to_string()).repair(error),
+        Fault::Unclosed | Fault::UnknownLanguage => {
+            findings.add(document.at(document.content.line_at(0)), fault.to_string())
+        }
+        Fault::Syntax(_, error) => findings.add(document.at(error.span), fault.to_string()).repair(error),
     }
 }
 

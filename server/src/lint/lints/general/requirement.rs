@@ -97,7 +97,7 @@ fn cannot_use<'a>(workspace: &Workspace, modes: &[&'a Mode], name: &str) -> Verd
     let tool = match workspace.tool(name) {
         Ok(tool) => tool,
         // The server is disabled.
-        Err(_) if servers.is_some_and(|file| file.loads() && file.servers().any(is_its_server)) => {
+        Err(_) if servers.is_some_and(|file| file.loads(workspace.target()) && file.servers().any(is_its_server)) => {
             return Ok(Vec::new());
         }
         Err(why) => return Err(why),

@@ -207,7 +207,7 @@ fn tokens_at(workspace: &Workspace, item: &str, wanted: &str) -> Option<usize> {
     match wanted {
         layout::COMMANDS => Some(0),
         layout::SKILLS => Some(moves::skill_tokens(workspace, item)),
-        layout::MCP => McpFile::of(&*content()?).loads().then_some(0),
+        layout::MCP => McpFile::of(&*content()?).loads(workspace.target()).then_some(0),
         layout::SETTINGS => crate::model::settings::SettingsFile::of(&*content()?).faults.is_empty().then_some(0),
         layout::ROOIGNORE => content().filter(|_| path::split_extension(path::name(item)).1.is_empty()).map(|_| 0),
         _ => {
