@@ -105,6 +105,7 @@ pub fn migrate(arguments: &Migrate) -> CommandResult {
         proposal.remarks.extend(errors.into_iter().map(|error| error.to_string()));
         edits::cursor::copy(&workspace, &rules, &mut proposal)?;
     }
+    proposal.remarks.extend(edits::left_behind(&workspace, arguments.cursor));
     if let Some(change) = baseline::carry_over(&workspace, &proposal.plan)? {
         proposal.plan.apply(&change);
     }

@@ -3,18 +3,22 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Proposal, rules};
+use super::change::Change;
+use super::slug::slug_from_name;
+use super::{Proposal, moves, rules};
 use crate::model::front_matter::FrontMatter;
-use crate::model::references::FileReference;
-use crate::model::skill::{MAX_DESCRIPTION_LEN, MAX_NAME_LEN};
+use crate::model::references::{FileReference, References};
+use crate::model::skill::{MAX_DESCRIPTION_LEN, MAX_NAME_LEN, SkillFile};
 use crate::snapshot::{Content, Role, layout};
 use crate::syntax::{Node, edit, yaml};
-use crate::target::fields::slugify;
-use crate::text::{BOM, apply_edits, is_blank, line_around, line_ending, path, words};
+use crate::text::{BOM, Edit, apply_edits, is_blank, js_trim, line_around, line_ending, path, words};
 use crate::workspace::{Document, Workspace};
 
 pub const SINGLE_FILE: &str = ".cursorrules";
 pub const FOLDER: &str = ".cursor/rules";
+
+/// The keys by which Cursor's front matter is told from text between two rulers.
+const KEYS: [&str; 3] = ["description", "globs", "alwaysApply"];
 
 /// One of Cursor's rule files.
 pub struct Source {
@@ -46,43 +50,72 @@ impl<'a> Rule<'a> {
             Some(found) => source.content.transcoded().ok_or(format!("it {}; save it as UTF-8", found.describe()))?,
             None => source.content.text.trim_start_matches(BOM).to_owned(),
         };
-        let front = FrontMatter::find(&text).filter(|front| front.end < text.len());
-        let body = front.map_or(&*text, |front| &text[line_around(&text, front.end).end..]);
-        if is_blank(body) {
+        let (scope, file) = split(&source.path).unwrap_or(("", "cursorrules"));
+        // Cursor sends the single file as it is.
+        let (front, body) = if source.path == SINGLE_FILE { (None, text.clone()) } else { split_front_matter(&text) };
+        if is_blank(&body) {
             return Err("it is empty".into());
         }
-        let field = |key| front.map(|front| values(front.text(&text), key)).unwrap_or_default();
-
-        let (scope, file) = split(&source.path).unwrap_or(("", "cursorrules"));
-        let stem = file.strip_suffix("/RULE.md").unwrap_or(path::split_extension(file).0);
-        let stem = stem.trim_start_matches(|c: char| c.is_ascii_digit() && stem.contains(['-', '_']));
-        let mut name = slugify(&format!("{scope} {stem}")).to_lowercase();
-        name.truncate(MAX_NAME_LEN - 4);
-        let name = Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("cursor").to_owned();
-
+        let field = |key| front.map(|front| values(front, key)).unwrap_or_default();
+        let name = name_of(scope, file);
         let is_always =
             field("alwaysApply").concat().eq_ignore_ascii_case("true") || (front.is_none() && !file.ends_with(".mdc"));
-        let globs = if is_always {
-            (!scope.is_empty()).then(|| format!("{scope}**"))
-        } else {
-            Some(field("globs").join(", ")).filter(|globs| !globs.is_empty())
+        let files = match (scope, &*field("globs").join(", ")) {
+            ("", globs) if is_always || globs.is_empty() => None,
+            ("", globs) => Some(format!("Use when working on files that match {globs}")),
+            _ if is_always => Some(format!("Use when working on files that match {scope}**")),
+            (_, "") => Some(format!("Use only for files in {scope}")),
+            (_, globs) => Some(format!("Use when working on files in {scope} that match {globs}")),
         };
         let condition =
-            (!is_always || globs.is_some()).then(|| describe(&name, &field("description").join(" "), globs));
+            (!is_always || files.is_some()).then(|| describe(&name, &field("description").join(" "), files));
         let body = body.trim_start_matches(['\r', '\n']).trim_end().to_owned() + line_ending(&text);
         Ok(Self { source: &source.path, name, body, condition })
     }
 
-    /// The body for a copy at `to`, with its relative paths adjusted to the new location.
-    fn body_at(&self, workspace: &Workspace, to: &str) -> String {
+    /// The text of a copy at `to`. Its paths are adjusted to the new location, and to the `places` of the other rules.
+    fn text_at(&self, workspace: &Workspace, to: &str, places: &moves::Moves) -> String {
         let (path, content) = (self.source.to_owned(), Content::new(&*self.body));
         let document = Document { path, role: Role::Rule, mode: None, content, target: workspace.target() };
         let retarget = |reference: &FileReference| {
-            let candidate = workspace.follow(&document, reference).filter(|candidate| !candidate.base.is_empty())?;
-            document.retarget(reference, candidate.written, &path::relative(&candidate.target, path::parent(to)))
+            let candidate = workspace.follow(&document, reference)?;
+            let copy = moves::moved(&candidate.target, places);
+            let target = match candidate.base {
+                "" => copy?,
+                _ => path::relative(copy.as_ref().unwrap_or(&candidate.target), path::parent(to)),
+            };
+            document.retarget(reference, candidate.written, &target)
         };
-        apply_edits(&self.body, &document.references().files.iter().filter_map(retarget).collect::<Vec<_>>())
+        let body =
+            apply_edits(&self.body, &document.references().files.iter().filter_map(retarget).collect::<Vec<_>>());
+        let Some(condition) = &self.condition else { return body };
+        let [name, description] = [path::name(path::parent(to)), condition].map(edit::quoted);
+        format!("---\nname: {name}\ndescription: {description}\n---\n\n").replace('\n', line_ending(&body)) + &body
     }
+}
+
+/// Splits a rule into its front matter and its body. Lines between the rulers that are not fields belong to the body.
+fn split_front_matter(text: &str) -> (Option<&str>, String) {
+    let Some(span) = FrontMatter::find(text).filter(|span| span.end < text.len()) else { return (None, text.into()) };
+    let front = span.text(text);
+    let key_of = |line: &str| line.split_once(':').map(|(key, _)| key.trim_end().to_owned());
+    if !is_blank(front) && !front.lines().filter_map(key_of).any(|key| KEYS.contains(&&*key)) {
+        return (None, text.into());
+    }
+    let is_field =
+        |line: &str| line.starts_with([' ', '\t', '-', '#', ']']) || key_of(line).is_some_and(|key| !key.contains(' '));
+    let prose = front.split_inclusive('\n').filter(|line| !is_field(line));
+    (Some(front), prose.chain([&text[line_around(text, span.end).end..]]).collect())
+}
+
+/// The name for the rule `file` of the folder `scope`, without the number that only sets its order.
+fn name_of(scope: &str, file: &str) -> String {
+    let stem = file.strip_suffix("/RULE.md").unwrap_or(path::split_extension(file).0);
+    let unnumbered = stem.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['-', '_', ' ', '.']);
+    let mut name = slug_from_name(&format!("{scope} {}", unnumbered.unwrap_or(stem)));
+    // This leaves room for a number that tells equal names apart.
+    name.truncate(MAX_NAME_LEN - 4);
+    Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("cursor").to_owned()
 }
 
 /// The value of `key`, or the items of its list. Cursor's front matter is often invalid YAML, such as `globs: *.sql`.
@@ -104,55 +137,69 @@ fn values(front: &str, key: &str) -> Vec<String> {
 }
 
 /// Builds a skill's description, which is all that the model sees when it chooses a skill.
-fn describe(name: &str, description: &str, globs: Option<String>) -> String {
+/// `files` is a sentence on the files that the rule is for.
+fn describe(name: &str, description: &str, files: Option<String>) -> String {
     let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
     let stop = if description.is_empty() || description.ends_with(['.', '!', '?']) { "" } else { "." };
-    let mut text = match globs {
-        Some(globs) => {
-            format!("{description}{stop} Use when working on files that match {globs}").trim_start().to_owned()
+    let text = match files {
+        Some(files) => {
+            let room = MAX_DESCRIPTION_LEN.saturating_sub(files.len() + 2);
+            format!("{}{stop} {files}", shortened(&description, room))
         }
         None if description.is_empty() => format!("Use only when asked for the {name} rules."),
         None => description,
     };
+    shortened(text.trim_start(), MAX_DESCRIPTION_LEN)
+}
+
+/// The start of `text` that has at most `max` UTF-16 units.
+fn shortened(text: &str, max: usize) -> String {
     let mut units = 0;
-    text.retain(|c| {
+    let fits = |c: &char| {
         units += c.len_utf16();
-        units <= MAX_DESCRIPTION_LEN
-    });
-    text
+        units <= max
+    };
+    text.chars().take_while(fits).collect()
 }
 
 /// Adds the copies to `proposal`. A rule that was copied before is skipped, so that the migration can be run again.
 pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) -> Result<(), String> {
     let workspace = &workspace.with_snapshot(proposal.plan.snapshot.clone());
-    let is_in_use = |document: &&Document| matches!(document.role, Role::Rule | Role::Skill) && document.mode.is_none();
-    let present: Vec<&Document> = workspace.instructions().filter(is_in_use).collect();
-    let (mut names, mut always, mut skills) = (BTreeSet::new(), Vec::new(), Vec::new());
+    let (mut names, mut rules) = (BTreeSet::new(), Vec::new());
     for source in sources {
-        let admitted = Rule::read(source).and_then(|mut rule| {
-            let numbered = (2..).map(|number| format!("{}-{number}", rule.name));
-            rule.name = [rule.name.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(|name| names.insert(name.clone()))
-                .unwrap_or_default();
-            skip_reason(workspace, &present, &rule).map_or(Ok(rule), Err)
-        });
-        match admitted {
-            Ok(rule) if rule.condition.is_none() => always.push(rule),
-            Ok(rule) => skills.push(rule),
+        match Rule::read(source) {
+            Ok(rule) => rules.push(rule),
             Err(why) => proposal.remarks.push(format!("left {}: {why}", source.path)),
         }
     }
-    for (rule, to) in always.iter().zip(rules::places(workspace, None, always.iter().map(|rule| &*rule.name))) {
-        proposal.create(workspace, &to, &rule.body_at(workspace, &to))?;
+    let (mut places, mut always, mut skills) = (Vec::new(), Vec::new(), Vec::new());
+    for (rule, copy) in rules.iter().zip(earlier_copies(workspace, &rules)) {
+        if let Some(copy) = copy {
+            proposal.remarks.push(format!("left {}: Roo has {copy} already", rule.source));
+            places.push((rule.source.to_owned(), copy.to_owned()));
+        } else if rule.condition.is_some() {
+            let numbered = [rule.name.clone()].into_iter().chain((2..).map(|number| format!("{}-{number}", rule.name)));
+            let is_free =
+                |name: &String| layout::SKILL_FOLDERS.iter().all(|it| !workspace.is_taken(&path::join(it, name)));
+            let name = numbered.filter(is_free).find(|name| names.insert(name.clone())).unwrap_or_default();
+            skills.push((rule, format!("{}/{name}/{}", layout::SKILLS, layout::SKILL_FILE)));
+        } else if let Some(single) = workspace.rules().single_file(None) {
+            proposal.remarks.push(format!(
+                "left {}: a file in {}/ would switch {single} off",
+                rule.source,
+                layout::RULES
+            ));
+        } else {
+            always.push(rule);
+        }
     }
-    for rule in &skills {
-        let to = format!("{}/{}/{}", layout::SKILLS, rule.name, layout::SKILL_FILE);
-        let [name, description] = [&rule.name, rule.condition.as_deref().unwrap_or_default()].map(edit::quoted);
-        let front =
-            format!("---\nname: {name}\ndescription: {description}\n---\n\n").replace('\n', line_ending(&rule.body));
-        proposal.create(workspace, &to, &(front + &rule.body_at(workspace, &to)))?;
+    let rule_places = rules::places(workspace, None, always.iter().map(|rule| &*rule.name));
+    let new: Vec<_> = always.into_iter().zip(rule_places).chain(skills.iter().cloned()).collect();
+    places.extend(new.iter().map(|(rule, to)| (rule.source.to_owned(), to.clone())));
+    for (rule, to) in new {
+        proposal.keep_private(workspace, rule.source, &to)?;
+        let text = rule.text_at(workspace, &to, &places);
+        proposal.add(workspace, &Change::Create { path: to, text })?;
     }
     if !skills.is_empty() {
         let count = words::count(skills.len(), "skill");
@@ -163,24 +210,74 @@ pub fn copy(workspace: &Workspace, sources: &[Source], proposal: &mut Proposal) 
     Ok(())
 }
 
-/// Why `rule` is not copied, if it is not. `present` has the rules and skills that all modes already get.
-fn skip_reason(workspace: &Workspace, present: &[&Document], rule: &Rule) -> Option<String> {
-    let is_copy = |document: &&&Document| match (document.role, &rule.condition) {
-        (Role::Skill, Some(_)) => path::name(path::parent(&document.path)) == rule.name,
-        (Role::Skill, None) => false,
-        _ => {
-            let name = path::name(&document.path).trim_start_matches(|c: char| c.is_ascii_digit());
-            name == format!("-{}.md", rule.name) || document.text().trim_start_matches(BOM).trim() == rule.body.trim()
+/// A rule or a skill that all modes already get.
+struct Present<'a> {
+    path: &'a str,
+    /// The name that a rule of Cursor's has to have to be copied here.
+    name: &'a str,
+    wording: String,
+    /// The description of a skill.
+    condition: Option<String>,
+}
+
+impl<'a> Present<'a> {
+    fn of(document: &'a Document) -> Self {
+        let (path, text) = (&*document.path, document.text());
+        if document.role == Role::Skill {
+            let condition = Some(SkillFile::read(path, text).description);
+            return Self {
+                path,
+                name: path::name(path::parent(path)),
+                wording: wording(&split_front_matter(text).1),
+                condition,
+            };
         }
-    };
-    let copy = present.iter().find(is_copy).map(|document| format!("Roo has {} already", document.path));
-    let single = workspace.rules().single_file(None).filter(|_| rule.condition.is_none());
-    copy.or(single.map(|single| format!("a file in {}/ would switch {single} off", layout::RULES)))
+        let numbered = path::name(path).trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('-');
+        Self {
+            path,
+            name: numbered.map_or("", |name| name.trim_end_matches(".md")),
+            wording: wording(text),
+            condition: None,
+        }
+    }
+}
+
+/// `body` without what copying changes: its paths, and the white space around it.
+fn wording(body: &str) -> String {
+    let references = References::in_markdown(&Content::new(body));
+    let paths: Vec<Edit> = references.files.iter().map(|file| Edit::delete(file.path_span)).collect();
+    js_trim(&apply_edits(body, &paths)).replace('\r', "")
+}
+
+/// For each rule, the file that it was copied to before. The text decides, and the name only counts for a file that is
+/// no other rule's copy, which someone has edited since.
+fn earlier_copies<'a>(workspace: &'a Workspace, rules: &[Rule]) -> Vec<Option<&'a str>> {
+    let is_in_use = |document: &&Document| matches!(document.role, Role::Rule | Role::Skill) && document.mode.is_none();
+    let mut present: Vec<Present> = workspace.instructions().filter(is_in_use).map(Present::of).collect();
+    let tests: [fn(&Rule, &str, &Present) -> bool; 3] = [
+        |rule, wording, it| it.wording == wording && it.condition == rule.condition,
+        |rule, wording, it| it.wording == wording && (it.condition.is_none() || rule.condition.is_some()),
+        |rule, _, it| {
+            let is_numbered = |rest: &str| rest.strip_prefix('-').is_some_and(|number| number.parse::<u8>().is_ok());
+            let has_name = it.name.strip_prefix(&rule.name).is_some_and(|rest| rest.is_empty() || is_numbered(rest));
+            has_name && it.condition.is_some() == rule.condition.is_some()
+        },
+    ];
+    let wordings: Vec<String> = rules.iter().map(|rule| wording(&rule.body)).collect();
+    let mut copies = vec![None; rules.len()];
+    for is_copy in tests {
+        for (index, copy) in copies.iter_mut().enumerate().filter(|(_, copy)| copy.is_none()) {
+            let found = present.iter().position(|it| is_copy(&rules[index], &wordings[index], it));
+            *copy = found.map(|found| present.remove(found).path);
+        }
+    }
+    copies
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::Fixture;
 
     #[test]
     fn reads_front_matter_as_cursor_writes_it() {
@@ -202,5 +299,40 @@ mod tests {
                 assert_eq!((rule.condition.as_deref(), rule.body), (condition, format!("Body.{end}")), "{front}");
             }
         }
+    }
+
+    /// Copies the rules in the fixture, and returns the files that this creates.
+    fn run(fixture: &Fixture) -> Vec<String> {
+        let workspace = fixture.workspace();
+        let mut proposal = Proposal::new(&workspace);
+        copy(&workspace, &crate::io::cursor::rules(&fixture.root).0, &mut proposal).unwrap();
+        fixture.root.apply(&proposal.plan).unwrap();
+        proposal.plan.files.into_keys().collect()
+    }
+
+    #[test]
+    fn keeps_text_between_rulers_and_the_folder_of_a_nested_rule() {
+        let fixture = Fixture::new(
+            "@@ .cursorrules\n---\nNever push.\n---\nBe brief.\n@@ .cursor/rules/2fa-login.md\n---\nNote: ask twice.\n---\nA.
+@@ api/.cursor/rules/010-Sécurité.mdc\n---\nglobs: *.py\nUse types.\n---\nB.",
+        );
+        let texts: Vec<_> = run(&fixture).iter().map(|file| format!("{file}\n{}", fixture.read(file))).collect();
+        assert_eq!(texts[0], ".roo/rules/01-cursorrules.md\n---\nNever push.\n---\nBe brief.\n");
+        assert_eq!(texts[1], ".roo/rules/02-2fa-login.md\n---\nNote: ask twice.\n---\nA.\n");
+        assert!(texts[2].starts_with(".roo/skills/api-securite/SKILL.md"));
+        assert!(texts[2].ends_with("files in api/ that match *.py\"\n---\n\nUse types.\n\nB.\n"), "{}", texts[2]);
+    }
+
+    #[test]
+    fn a_second_run_copies_only_what_is_new_and_links_lead_to_the_copies() {
+        let fixture = Fixture::new("@@ .cursor/rules/c.mdc\n---\nglobs: *.c\n---\nOld, like [this](./c.mdc).");
+        assert_eq!(run(&fixture), [".roo/skills/c/SKILL.md"]);
+        fixture.write(".cursor/rules/c++.mdc", "---\nglobs: *.cc\n---\n[a](mdc:.cursor/rules/c.mdc) [b](c.mdc)");
+        assert_eq!(run(&fixture), [".roo/skills/c-2/SKILL.md"]);
+        assert!(
+            fixture.read(".roo/skills/c-2/SKILL.md").ends_with("[a](mdc:.roo/skills/c/SKILL.md) [b](../c/SKILL.md)\n")
+        );
+        fixture.write(".roo/skills/c-2/SKILL.md", "---\nname: c-2\ndescription: Edited.\n---\nEdited.");
+        assert_eq!(run(&fixture), [""; 0]);
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::export::FILES_KEY;
-use super::rules::rule_name;
+use super::rules::{rule_name, shared_through};
 use super::{Proposal, modes, modes_text};
 use crate::model::modes::{ModesFile, Source};
 use crate::snapshot::layout::{self, ROOMODES};
@@ -175,10 +175,8 @@ fn add_modes(workspace: &Workspace, imported: &[Imported], proposal: &mut Propos
 fn add_rules(workspace: &Workspace, mode: &Imported, proposal: &mut Proposal) -> Result<(), String> {
     for (file, text) in mode.rules.iter().filter(|(file, text)| !has_content(workspace, file, text)) {
         let (path, text) = (file.clone(), text.clone());
-        if workspace.snapshot.real_path(file) != file && workspace.is_taken(file) {
-            return Err(format!(
-                "{file} is reached through a link, and other modes may share it; remove the link first"
-            ));
+        if let Some(link) = shared_through(&workspace.snapshot, file) {
+            return Err(format!("other modes may share {file} through the link {link}; remove the link first"));
         }
         let change =
             if workspace.is_taken(file) { Change::Rewrite { path, text } } else { Change::Create { path, text } };
@@ -209,4 +207,27 @@ fn consequences(workspace: &Workspace, mode: &Imported) -> Vec<String> {
         elsewhere.map(|site| format!("{} has its own `{slug}`, which takes precedence; update it too", site.path)),
     );
     remarks
+}
+
+#[cfg(test)]
+mod tests {
+    #[cfg(unix)]
+    #[test]
+    fn writes_no_rule_that_a_link_would_give_to_other_modes() {
+        let rules = "rulesFiles: [{relativePath: b.md, content: B.}]";
+        let export = format!("customModes: [{{slug: qa, name: Q, roleDefinition: R., groups: [], {rules}}}]");
+        for (files, is_shared) in [
+            ("@@ .roo/rules/a.md\n@@ .roo/rules-qa -> rules", true),
+            ("@@ .roo/rules-qa/a.md\n@@ .roo/rules-code -> rules-qa", true),
+            ("@@ docs/a.md\n@@ .roo/rules-qa/a.md -> ../../docs/a.md", false),
+        ] {
+            let workspace = crate::testing::Fixture::new(files).workspace();
+            let result = super::import(&workspace, "a.yaml", &super::Content::new(&export), true);
+            assert_eq!(
+                result.is_err_and(|error| error.describe("").contains("through the link")),
+                is_shared,
+                "{files}"
+            );
+        }
+    }
 }

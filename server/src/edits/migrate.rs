@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::sync::require_loads;
-use super::{Proposal, rules};
+use super::{Proposal, cursor, moves, rules};
 use crate::edits::change::Change;
 use crate::edits::modes_text;
 use crate::model::modes::ModesFile;
@@ -31,6 +31,7 @@ pub fn migrate(workspace: &Workspace, options: MigrateOptions) -> Result<Proposa
             proposal.remarks.push(format!("left {file}: {why}"));
         }
     }
+    update_references(workspace, &mut proposal);
     for (_, set) in workspace.rules().sets() {
         for skipped in set.skipped.iter().filter(|skipped| layout::single_file_mode(&skipped.path).is_some()) {
             if let Reason::TooLarge(limit) = skipped.reason {
@@ -59,7 +60,33 @@ fn move_rules(workspace: &Workspace, mode: Option<&str>, proposal: &mut Proposal
     if let Some(slug) = mode.filter(|slug| !workspace.knows_mode(slug)) {
         return Err(format!("there is no mode `{slug}`; list it under `known-modes` if it is a global one"));
     }
-    rules::move_in(workspace, mode, None).iter().try_for_each(|change| proposal.add(workspace, change))
+    for change in rules::move_in(workspace, mode, None) {
+        change.check(workspace)?;
+        proposal.keep_private(workspace, change.path(), change.paths().last().unwrap_or_default())?;
+        proposal.plan.apply(&change);
+    }
+    Ok(())
+}
+
+/// Points the references to the files that have moved at their new places.
+fn update_references(workspace: &Workspace, proposal: &mut Proposal) {
+    let moved = proposal.plan.moves.clone();
+    for change in moves::in_each(workspace, |document| moves::edits(workspace, document, &moved)) {
+        if let Change::Edit { path, edits } = change {
+            proposal.plan.apply(&Change::Edit { path: moves::moved(&path, &moved).unwrap_or(path), edits });
+        }
+    }
+}
+
+/// Names the files of other agents that the migration leaves. `with_cursor` says whether Cursor's rules were copied.
+pub fn left_behind(workspace: &Workspace, with_cursor: bool) -> impl Iterator<Item = String> {
+    workspace.other_agents_files().filter_map(move |(entry, cause)| {
+        if [cursor::SINGLE_FILE, cursor::FOLDER].contains(&entry) {
+            (!with_cursor).then(|| format!("left {entry}: `roo-ls migrate --cursor` copies Cursor's rules"))
+        } else {
+            Some(format!("left {entry}: {}", workspace.target().reword(cause)))
+        }
+    })
 }
 
 fn rewrite_as_yaml(workspace: &Workspace, proposal: &mut Proposal) -> Result<(), String> {
@@ -102,6 +129,7 @@ fn copy_modes(workspace: &Workspace, split: bool, proposal: &mut Proposal) -> Re
     if let Some(found) = content.misencoding() {
         return Err(format!("cannot copy .roomodes: it {}; save it as UTF-8 first", found.describe()));
     }
+    proposal.keep_private(workspace, layout::ROOMODES, layout::MODES)?;
     if split {
         let mut taken = FxHashMap::<String, usize>::default();
         for (mode, text) in file.modes.iter().zip(modes_text::split(&file)) {
@@ -180,5 +208,16 @@ Hidden by the folder.
                 .plan
                 .is_empty()
         );
+    }
+
+    #[test]
+    fn an_ignored_rule_stays_out_of_git_and_links_follow_the_files() {
+        let fixture = Fixture::new(
+            "@@ .git/info/exclude\n.roorules-ask\n@@ .gitignore\n.roorules-debug\n@@ .roo/.gitignore\n/cache
+@@ .roorules-ask\nMine.\n@@ .roorules-debug\nMine too.\n@@ .roorules-code\nOurs.\n@@ .roorules\nSee [this](.roorules-code).",
+        );
+        fixture.root.apply(&migrate(&fixture.workspace(), MigrateOptions::default()).unwrap().plan).unwrap();
+        assert_eq!(fixture.read(".roo/.gitignore"), "/cache\n/rules-ask/01-roorules.md\n/rules-debug/01-roorules.md\n");
+        assert_eq!(fixture.read(".roo/rules/01-roorules.md"), "See [this](.roo/rules-code/01-roorules.md).");
     }
 }

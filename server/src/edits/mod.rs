@@ -20,5 +20,5 @@ mod team;
 pub use export::export;
 pub use import::{ImportError, import};
 pub use init::init;
-pub use migrate::{MigrateOptions, migrate};
+pub use migrate::{MigrateOptions, left_behind, migrate};
 pub use proposal::{Creation, Proposal};

@@ -2,7 +2,7 @@
 
 use super::Creation;
 use super::change::Change;
-use crate::snapshot::{Content, Snapshot, layout, limits};
+use crate::snapshot::{Content, Entry, Snapshot, layout, limits};
 use crate::syntax::Node;
 use crate::text::{js_trim, path};
 use crate::workspace::Workspace;
@@ -69,10 +69,21 @@ pub fn unpack(workspace: &Workspace, slug: &str, files: &Node) -> Option<Vec<Cha
         match workspace.snapshot.content(&path) {
             Some(there) if js_trim(&there.text) == text => {}
             Some(_) => return None,
+            None if shared_through(&workspace.snapshot, &path).is_some() => return None,
             None => changes.push(Change::Create { path, text: format!("{text}\n") }),
         }
     }
     has_room(&workspace.snapshot, &folder, changes.len()).then_some(changes)
+}
+
+/// The link through which `file`, in the rules folder of one mode, could reach other modes too.
+pub(super) fn shared_through<'a>(snapshot: &'a Snapshot, file: &str) -> Option<&'a str> {
+    let folder = folder_of(file)?;
+    let shares = |(link, entry): &(&str, &Entry)| match path::is_within(link, folder) {
+        true => path::is_within(file, link),
+        false => folder_of(link).is_some() && entry.real.as_deref().is_some_and(|real| path::is_within(file, real)),
+    };
+    snapshot.links().find(shares).map(|(link, _)| link)
 }
 
 /// The path inside a mode's rules folder for an export's `relativePath`. `None` if it would leave the folder.

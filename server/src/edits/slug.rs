@@ -2,8 +2,6 @@
 
 use deunicode::deunicode_char;
 
-use crate::target::fields::slugify;
-
 /// Letters of any script are transliterated, so that "Sécurité" becomes `securite`. Emoji and other symbols are not.
 pub fn slug_from_name(name: &str) -> String {
     let to_ascii = |c: char| match deunicode_char(c) {
@@ -12,7 +10,8 @@ pub fn slug_from_name(name: &str) -> String {
         Some("") => String::new(),
         _ => " ".to_owned(),
     };
-    slugify(&name.chars().map(to_ascii).collect::<String>()).to_lowercase()
+    let ascii = name.chars().map(to_ascii).collect::<String>().to_lowercase();
+    ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
 #[cfg(test)]

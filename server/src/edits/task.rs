@@ -114,9 +114,13 @@ fn check_link(workspace: &Workspace, link: &LinkTarget) -> Result<(), String> {
 
 fn goal_for_existing(workspace: &Workspace, path: &str, given: &str) -> Result<String, String> {
     check_link(workspace, &LinkTarget { path: path.to_owned(), lines: None })?;
-    let text = workspace.snapshot.content(path).map(|content| content.text.clone());
+    let content = workspace.snapshot.content(path);
+    if let Some(found) = content.and_then(|content| content.misencoding()) {
+        return Err(format!("{path} {}, so the expert could not read it; save it as UTF-8", found.describe()));
+    }
+    let text = content.map(|content| content.text.clone());
     let text = text.or_else(|| workspace.probe.source(path));
-    let text = text.ok_or_else(|| format!("{path} is not a text file, so it cannot be a briefing"))?;
+    let text = text.ok_or_else(|| format!("{path} is not a text file in UTF-8, so it cannot be a briefing"))?;
     let own = || briefing::goal_of(&text).ok_or_else(|| format!("{path} states no goal yet; write one into it"));
     if is_blank(given) { own() } else { Ok(given.to_owned()) }
 }
@@ -161,4 +165,19 @@ fn find_plan(workspace: &Workspace, typed: &str) -> Result<String, String> {
     let logged = workspace.log().histories().filter(|(_, history)| history.is_plan).map(|(id, _)| id);
     let known = workspace.queue().tasks.iter().filter_map(|task| task.plan()).chain(logged);
     Ok(ids::find(typed, known, workspace.log())?.unwrap_or(typed).to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_briefing_in_utf16_is_refused_wherever_it_is() {
+        let bytes: Vec<u8> = "\u{feff}# Goal\r\n\r\nFix pay\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for (path, goal) in
+            [(".rooroo/tasks/ROO#A/context.md", ""), (".rooroo/tasks/ROO#A/context.md", "Fix"), ("a.md", "")]
+        {
+            let fixture = crate::testing::Fixture::default();
+            let refusal = super::goal_for_existing(&fixture.write(path, &bytes).workspace(), path, goal).unwrap_err();
+            assert!(refusal.contains("UTF-8"), "{refusal}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use crate::lint::{self, Finding, Fix, Selection};
 use crate::snapshot::{Role, layout};
 use crate::target::fields::is_valid_slug;
 use crate::text::{Edit, Span, words};
-use crate::workspace::{Document, Workspace};
+use crate::workspace::{Document, GitIgnore, Workspace};
 
 pub enum Action {
     Preview { slug: String },
@@ -75,5 +75,9 @@ fn rules_folder(workspace: &Workspace, document: &Document, span: Span) -> Optio
         }
     };
     change.check(workspace).ok()?;
+    if matches!(&change, Change::Move { from, to } if GitIgnore::with_personal_files(&*workspace.probe).would_expose(from, to))
+    {
+        return None;
+    }
     Some(Action::Change { title, changes: vec![change] })
 }

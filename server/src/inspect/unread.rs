@@ -9,25 +9,8 @@ use crate::target::Target;
 use crate::text::path;
 use crate::workspace::Workspace;
 
-const ANOTHER_AGENTS_RULES: &str = "it belongs to another agent; Roo reads AGENTS.md and .roo/rules/";
-const ANOTHER_AGENTS_SKILLS: &str = "it belongs to another agent; Roo reads .roo/skills/ and .agents/skills/";
-const ANOTHER_AGENTS_COMMANDS: &str = "it belongs to another agent; Roo reads .roo/commands/";
-const ANOTHER_AGENTS_SERVERS: &str = "it belongs to another agent; Roo reads .roo/mcp.json";
 const HOME_RULES: &str = "in the home folder, Roo reads rules only from ~/.roo/rules/";
 const HOME_MODES: &str = "Roo reads global modes only from custom_modes.yaml in the editor's storage";
-
-const IN_ROOT: [(&str, &str); 10] = [
-    ("CLAUDE.md", ANOTHER_AGENTS_RULES),
-    (".claude/rules", ANOTHER_AGENTS_RULES),
-    (".claude/skills", ANOTHER_AGENTS_SKILLS),
-    (".claude/commands", ANOTHER_AGENTS_COMMANDS),
-    (".cursorrules", ANOTHER_AGENTS_RULES),
-    (".cursor/rules", ANOTHER_AGENTS_RULES),
-    (".github/copilot-instructions.md", ANOTHER_AGENTS_RULES),
-    (".github/skills", ANOTHER_AGENTS_SKILLS),
-    (".mcp.json", ANOTHER_AGENTS_SERVERS),
-    (".vscode/mcp.json", ANOTHER_AGENTS_SERVERS),
-];
 
 const IN_HOME: [(&str, &str); 9] = [
     ("AGENTS.md", HOME_RULES),
@@ -53,7 +36,8 @@ pub fn by_every_mode(workspace: &Workspace) -> Vec<Skipped> {
 
     let misplaced = lint::check(workspace, &Selection { select: vec![lint::MISPLACED], ..Selection::default() });
     all.extend(misplaced.into_iter().map(|found| Skipped::new(&found.location.path, Reason::Other(found.message))));
-    all.extend(look_alikes(workspace).into_iter().filter(|skipped| !is_read_anyway(workspace, &skipped.path)));
+    all.extend(workspace.other_agents_files().map(|(entry_path, cause)| other(entry_path, cause)));
+    all.extend(look_alikes(workspace).into_iter().filter(|skipped| !workspace.is_read_through_link(&skipped.path)));
 
     let mut seen = FxHashSet::default();
     all.retain(|skipped| seen.insert((skipped.path.clone(), skipped.reason.to_string())));
@@ -70,6 +54,9 @@ fn modes_files(workspace: &Workspace) -> Vec<Skipped> {
         other(&file.path, format!("Roo refuses it, and loads none of its modes; `roo-ls --check{flag}` says why"))
     });
     let mut skipped: Vec<Skipped> = refused.collect();
+    skipped.extend(workspace.modes().hidden_global_modes().filter_map(|mode| {
+        Some(other(&mode.site.as_ref()?.path, format!("the project's mode `{}` takes precedence", mode.slug)))
+    }));
     for file in &workspace.modes().unread {
         Skipped::list(&workspace.snapshot, file, &mut skipped);
     }
@@ -91,8 +78,7 @@ fn look_alikes(workspace: &Workspace) -> Vec<Skipped> {
     let in_home = home
         .into_iter()
         .flat_map(|home| IN_HOME.map(|(entry_path, cause)| other(&path::join(home, entry_path), cause)));
-    let known = IN_ROOT.into_iter().map(|(entry_path, cause)| other(entry_path, cause)).chain(in_home);
-    let mut found: Vec<_> = known.filter(|skipped| workspace.probe.kind(&skipped.path).is_some()).collect();
+    let mut found: Vec<_> = in_home.filter(|skipped| workspace.probe.kind(&skipped.path).is_some()).collect();
     let files = workspace.probe.files();
     found.extend(
         files
@@ -123,12 +109,4 @@ fn in_subfolder(workspace: &Workspace, file: &str) -> Option<Skipped> {
         }
         _ => Skipped::new(entry_path, Reason::SubfolderRulesOff),
     })
-}
-
-/// Whether Roo reads the file or folder under another path, through a link to it or from it.
-fn is_read_anyway(workspace: &Workspace, entry_path: &str) -> bool {
-    let (snapshot, real) = (&workspace.snapshot, workspace.probe.real(entry_path));
-    let mut targets = snapshot.links().filter_map(|(_, entry)| entry.real.as_deref());
-    (real != entry_path && (snapshot.role(&real).is_some() || layout::is_entered(&real)))
-        || targets.any(|target| path::is_within(target, &real) || path::is_within(&real, target))
 }

@@ -254,9 +254,16 @@ impl Loader<'_> {
 
     fn list_skills(&mut self, base: &str, folder: &str) {
         self.list_other(base, folder, SKILLS_DEPTH, OTHER_ENTRIES);
-        if !self.target.behavior().reads_skill_collections {
-            return;
+        if self.target.behavior().reads_skill_collections {
+            self.list_collections(folder);
         }
+        // The other pages of the workspace's own skills are read for their references.
+        let below = self.entries.range(format!("{folder}/")..format!("{folder}0")).map(|(key, _)| key);
+        self.wanted.extend(below.filter(|key| base.is_empty() && key.ends_with(".md")).take(OTHER_ENTRIES).cloned());
+    }
+
+    /// Lists the skills behind each link in a skills folder that is not a skill itself.
+    fn list_collections(&mut self, folder: &str) {
         let is_visible = |entry: &str| !path::name(entry).starts_with('.');
         let mut collections = Vec::new();
         for (key, entry) in self.entries.range(format!("{folder}/")..format!("{folder}0")) {

@@ -7,6 +7,7 @@ mod case;
 pub mod cursor;
 mod error;
 mod exit;
+mod git_files;
 mod home;
 mod load;
 mod log;

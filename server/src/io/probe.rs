@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::git_files::GitFiles;
 use super::read::{open_listed, read_opened};
 use super::walk::{GITIGNORE, Sources};
 use super::{LogReader, Root, matcher};
@@ -128,6 +129,14 @@ impl Probe for Disk {
             Some((outer.key(self.root.path()), Self::new(outer).source(GITIGNORE)?))
         };
         self.root.above_in_repository().into_iter().filter_map(read).collect()
+    }
+
+    fn personal_ignores(&self) -> Vec<(String, String)> {
+        GitFiles::find(&self.root).map(|files| files.personal_ignores()).unwrap_or_default()
+    }
+
+    fn sparse_patterns(&self) -> Option<(String, String)> {
+        GitFiles::find(&self.root)?.sparse_patterns()
     }
 
     fn fingerprint(&self, path: &str) -> Arc<[u32]> {

@@ -1,5 +1,7 @@
 //! Finds the subfolders that have a `.roo` of their own, as Roo does with ripgrep.
 
+use rustc_hash::FxHashMap;
+
 use super::Root;
 use super::walk::{GITIGNORE, Step, Walk};
 use crate::snapshot::{layout, limits};
@@ -7,6 +9,9 @@ use crate::text::path;
 
 /// The maximum number of ripgrep's results that Roo looks at.
 const MAX_FILES: usize = 500;
+/// Links can lead to one folder in more ways than could ever be tried. It is passed over once this many have found
+/// nothing in it. One is not enough, because ignore files can hide a folder under only some of its paths.
+const MAX_FRUITLESS_VISITS: usize = 8;
 /// The ignore files that ripgrep reads.
 pub const IGNORE_FILES: [&str; 3] = [GITIGNORE, ".ignore", ".rgignore"];
 
@@ -20,11 +25,25 @@ pub struct Subfolders {
     pub oversized_link: Option<String>,
 }
 
+/// A folder that the walk is inside.
+struct OpenFolder {
+    path: String,
+    real: String,
+    /// How many files had been found before the walk entered it.
+    files: usize,
+}
+
 pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
     let (mut result, mut files) = (Subfolders::default(), 0);
     // The outermost link that the walk is currently inside, and the number of entries found inside links.
     let (mut link, mut behind_links) = (None::<String>, 0);
+    let (mut open, mut fruitless) = (Vec::<OpenFolder>::new(), FxHashMap::<String, usize>::default());
     ripgrep(root).run(root, |visited| {
+        while let Some(left) = open.pop_if(|folder| !path::is_within(visited.path, &folder.path)) {
+            if link.is_some() && left.files == files {
+                *fruitless.entry(left.real).or_default() += 1;
+            }
+        }
         link.take_if(|link| !path::is_within(visited.path, link));
         behind_links += usize::from(link.is_some());
         if behind_links > limits::ENTRIES {
@@ -43,17 +62,22 @@ pub fn discover(root: &Root, follows_outside: bool) -> Subfolders {
         if !is_in_roo && visited.is_ignored(true) {
             return Step::Pass;
         }
+        let mut real = path::join(open.last().map_or("", |parent| &parent.real), path::name(visited.path));
         if visited.kind.is_symlink() {
-            let real = root.real(visited.path);
+            real = root.real(&real);
             if !follows_outside && path::is_outside_or_git(&real) {
                 result.unfollowed.push(visited.path.to_owned());
                 return Step::Pass;
             }
-            if [""].into_iter().chain(path::folders(visited.path)).any(|above| root.real(above) == real) {
+            let is_exhausted = path::name(visited.path) != layout::ROO
+                && fruitless.get(&real).is_some_and(|visits| *visits >= MAX_FRUITLESS_VISITS);
+            let is_loop = real.is_empty() || open.iter().any(|above| above.real == real);
+            if is_loop || is_exhausted {
                 return Step::Pass;
             }
             link.get_or_insert_with(|| visited.path.to_owned());
         }
+        open.push(OpenFolder { path: visited.path.to_owned(), real, files });
         Step::Enter
     });
     result.found.sort_by_cached_key(|folder| format!("{folder}/.roo").encode_utf16().collect::<Vec<_>>());
@@ -89,5 +113,12 @@ mod tests {
         let confined = super::discover(&fixture.root, false);
         assert_eq!((confined.found, confined.unfollowed), (vec!["a".into(), "b".into()], vec!["ext".into()]));
         assert_eq!(super::discover(&fixture.root, true).found, ["a", "b", "ext/p"]);
+    }
+
+    #[test]
+    fn a_maze_of_links_is_searched_to_its_end() {
+        let maze: String = (0..30).map(|n| format!("@@ d{n}/a -> ../d{0}\n@@ d{n}/b -> ../d{0}\n", n + 1)).collect();
+        let found = super::discover(&Fixture::new(&format!("{maze}@@ z/.roo/rules/a.md")).root, false);
+        assert_eq!((found.found, found.oversized_link), (vec!["z".into()], None));
     }
 }

@@ -53,8 +53,13 @@ pub struct Baseline {
 }
 
 impl Entry {
+    /// The entries that it takes to cover `finding` and those that were merged into it.
+    pub fn all_of(workspace: &Workspace, finding: &Finding) -> Vec<Self> {
+        [finding].into_iter().chain(&finding.merged).filter_map(|finding| Self::of(workspace, finding)).collect()
+    }
+
     /// The entry for `finding`, unless no baseline may cover it.
-    pub fn of(workspace: &Workspace, finding: &Finding) -> Option<Self> {
+    fn of(workspace: &Workspace, finding: &Finding) -> Option<Self> {
         let location = &finding.location;
         let (named, size) = match &finding.cause {
             _ if finding.level == Level::Error || NEVER_COVERED.contains(&finding.lint.id) => return None,
@@ -192,7 +197,7 @@ pub fn carry_over(workspace: &Workspace, plan: &Plan) -> Result<Option<Change>, 
         return Ok(None);
     }
     let entries_of = |workspace: &Workspace| -> Vec<Entry> {
-        check(workspace, &Selection::default()).iter().filter_map(|finding| Entry::of(workspace, finding)).collect()
+        check(workspace, &Selection::default()).iter().flat_map(|finding| Entry::all_of(workspace, finding)).collect()
     };
     let mut before = entries_of(workspace);
     let covering = stored.assign(&before);
@@ -244,7 +249,7 @@ mod tests {
     fn record(fixture: &Fixture) {
         let workspace = fixture.workspace();
         let findings = check(&workspace, &Selection::default());
-        let entries = findings.iter().filter_map(|finding| Entry::of(&workspace, finding)).collect();
+        let entries = findings.iter().flat_map(|finding| Entry::all_of(&workspace, finding)).collect();
         fixture.write(layout::BASELINE, Baseline::write(&workspace, entries).unwrap());
     }
 
@@ -322,5 +327,15 @@ See [a](a1.md).
         assert!(is_covered());
         fixture.write(layout::SETTINGS, "lints: {dead-reference: error}");
         assert!(!is_covered());
+    }
+
+    #[test]
+    fn a_merged_warning_is_recorded_for_each_mode_and_covers_no_new_one() {
+        let mode = |slug| format!("  - {{slug: {slug}, name: N, roleDefinition: You are Roo., groups: []}}\n");
+        let fixture = Fixture::default();
+        record(fixture.write(".roomodes", format!("customModes:\n{}{}", mode("a"), mode("b"))));
+        assert_eq!(uncovered(&fixture).count(), 0);
+        fixture.write(".roomodes", fixture.read(".roomodes") + &mode("c"));
+        assert_eq!(uncovered(&fixture).map(|finding| finding.location.line()).collect::<Vec<_>>(), [4]);
     }
 }

@@ -16,7 +16,7 @@ use crate::snapshot::{Content, Role, layout};
 use crate::syntax::SyntaxError;
 use crate::target::servers;
 use crate::text::{Edit, Span, Unit, path, secrets, words};
-use crate::workspace::{Document, Workspace};
+use crate::workspace::{Document, GitIgnore, Workspace};
 
 /// A span in a file, together with the text that it refers to.
 #[derive(Clone, Debug)]
@@ -108,6 +108,8 @@ pub struct Finding {
     pub consequence: Option<String>,
     pub related: Vec<(Location, String)>,
     pub fix: Option<Fix>,
+    /// The findings of the same lint that are reported as a part of this one.
+    pub merged: Vec<Finding>,
     /// Whether the baseline covers this finding, which hides it unless the user asks for all findings.
     pub is_baselined: bool,
     /// What the baseline must know besides the place, to tell this finding from one with another cause.
@@ -263,6 +265,7 @@ impl Findings {
             consequence: None,
             related: Vec::new(),
             fix: None,
+            merged: Vec::new(),
             is_baselined: false,
             cause: Cause::default(),
             is_level_configured,
@@ -309,8 +312,13 @@ impl Findings {
         }
         let suppressions = Suppressions::new(workspace);
         self.found.retain(|finding| !suppressions.silences(finding));
+        let mut git = GitIgnore::new(&*workspace.probe);
+        let mut is_harmful = |change: &Change| {
+            change.check(workspace).is_err()
+                || matches!(change, Change::Move { from, to } if git.would_expose(from, to))
+        };
         for finding in &mut self.found {
-            finding.fix.take_if(|fix| !fix.changes.iter().all(|change| change.check(workspace).is_ok()));
+            finding.fix.take_if(|fix| fix.changes.iter().any(&mut is_harmful));
             hide_secrets(&mut finding.message, &finding.location.content);
             if let Some(fix) = &mut finding.fix {
                 hide_secrets(&mut fix.title, &finding.location.content);

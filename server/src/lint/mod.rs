@@ -177,6 +177,7 @@ pub fn check_document(workspace: &Workspace, document: &Document) -> Vec<Finding
 fn conclude(findings: Findings, workspace: &Workspace) -> Vec<Finding> {
     let mut findings = findings.finish(workspace);
     baseline::Baseline::of(workspace).mark(workspace, &mut findings);
+    lints::modes::missing_when_to_use::merge_warnings(&mut findings);
     findings
 }
 

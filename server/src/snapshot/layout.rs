@@ -41,6 +41,8 @@ pub enum Role {
     Mcp,
     RooIgnore,
     Skill,
+    /// Another Markdown file in a skill's folder. This depends on the files around it, so [`Role::of`] never returns it.
+    SkillPage,
     Command,
     /// The code of a custom tool.
     Tool,

@@ -188,7 +188,8 @@ impl Snapshot {
         // A skill in a collection is matched as if it were directly in the skills folder.
         let collection =
             Some(path::parent(path::parent(path))).filter(|it| self.places.skill_collections.contains(*it));
-        let in_collection = collection.and_then(|collection| path::below(path, collection));
+        let in_collection =
+            collection.and_then(|collection| path::below(path, collection)).filter(|rest| !rest.starts_with('.'));
         self.bases().find_map(|(folder, base)| {
             let found = base.matching_places(path::below(path, folder)?);
             found
@@ -201,6 +202,12 @@ impl Snapshot {
     pub fn role(&self, path: &str) -> Option<Role> {
         let stored = self.places.stored().find_map(|(file, role)| (file == path).then_some(role));
         stored.or_else(|| self.place_match(path).map(|place_match| place_match.place.role))
+    }
+
+    /// The folder of the skill that `file` is a part of.
+    pub fn skill_folder<'a>(&self, file: &'a str) -> Option<&'a str> {
+        let is_skill = |main: String| self.is_file(&main) && self.role(&main) == Some(Role::Skill);
+        path::folders(file).find(|folder| is_skill(path::join(folder, layout::SKILL_FILE)))
     }
 
     /// The files and folders that are named after a mode, as `.roo/rules-code` is, each with that slug.

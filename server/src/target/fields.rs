@@ -90,8 +90,3 @@ pub fn find(terms: &'static [Term], name: &str) -> Option<&'static Term> {
 pub fn is_valid_slug(slug: &str) -> bool {
     !slug.is_empty() && slug.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
-
-/// The valid slug that is closest to `text`; empty if there is none.
-pub fn slugify(text: &str) -> String {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
-}

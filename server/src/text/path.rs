@@ -23,6 +23,19 @@ pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
 
+/// Whether unrelated projects tend to have a file or folder of this name, whatever its extension.
+pub fn is_common_name(name: &str) -> bool {
+    const COMMON: &str = "__init__ __main__ .bin .venv app bin build cli context dist index lib main mod node_modules \
+                          python python3 readme scripts server site-packages src venv";
+    COMMON.split(' ').any(|common| split_extension(name).0.eq_ignore_ascii_case(common))
+}
+
+/// Whether two paths that both end in `ending` are likely to mean the same file. A name alone is not enough for that,
+/// and neither is a path such as `dist/index.js`.
+pub fn is_distinctive(ending: &str) -> bool {
+    ending.contains('/') && !ending.split('/').all(is_common_name)
+}
+
 /// The number that a name starts with, and how many digits it has.
 pub fn number_prefix(name: &str) -> Option<(u64, usize)> {
     let digits = name.bytes().take_while(u8::is_ascii_digit).count();

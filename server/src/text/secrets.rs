@@ -100,6 +100,17 @@ pub fn mask_arguments<'a>(arguments: impl Iterator<Item = &'a str>) -> Vec<Strin
     masked.collect()
 }
 
+/// Whether `text`, which is the value of the variable, header or option `name`, lacks a credential that it should have.
+/// It may be empty, or hold a placeholder such as `YOUR_KEY_HERE` or `<token>`.
+pub fn lacks_credential(name: &str, text: &str) -> bool {
+    let parameters = text.split(['?', '&']).filter_map(|pair| pair.split_once('='));
+    [(name, text)].into_iter().chain(parameters).any(|(name, value)| {
+        let value = value.strip_prefix("Bearer").unwrap_or(value).trim();
+        let is_unfilled = ["", "...", "TODO"].contains(&value) || (value.starts_with('<') && value.ends_with('>'));
+        is_credential_name(name) && !value.contains(['$', '/']) && (is_unfilled || is_placeholder(value))
+    })
+}
+
 /// Whether a flag, a variable or a parameter of this name holds a credential.
 fn is_credential_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();

@@ -37,6 +37,11 @@ pub fn folded(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether `c` is a letter of Chinese, Japanese or Korean, which stands for a whole syllable or word.
+pub fn is_wide(c: char) -> bool {
+    c >= '\u{2e80}' && c.is_alphabetic()
+}
+
 /// The end of a message that suggests `name`; empty if there is nothing to suggest.
 pub fn did_you_mean(name: Option<&str>) -> String {
     name.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()

@@ -67,7 +67,8 @@ impl Workspace {
             return None;
         }
         let loose = || loose::role(path, self.snapshot.content(path).filter(|_| self.is_named_or_open(path))?);
-        match self.snapshot.role(path).or_else(loose)? {
+        let is_page = || path.ends_with(".md") && self.snapshot.skill_folder(path).is_some();
+        match self.snapshot.role(path).or_else(loose).or_else(|| is_page().then_some(Role::SkillPage))? {
             Role::Log | Role::Tool => None,
             // The user's own settings are mostly about other things, and are not checked.
             Role::EditorSettings if path != layout::EDITOR_SETTINGS => None,

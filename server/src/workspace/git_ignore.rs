@@ -20,6 +20,17 @@ impl<'a> GitIgnore<'a> {
         Self { probe, by_folder: FxHashMap::default(), outer: None }
     }
 
+    /// Also applies `.git/info/exclude` and the user's global ignore file, which a check must not depend on.
+    pub fn with_personal_files(probe: &'a dyn Probe) -> Self {
+        let outer = probe.outer_ignores().into_iter().chain(probe.personal_ignores()).map(parse_outer).collect();
+        Self { outer: Some(outer), ..Self::new(probe) }
+    }
+
+    /// Whether git could take a private file's text after it has moved, or has been copied, from `from` to `to`.
+    pub fn would_expose(&mut self, from: &str, to: &str) -> bool {
+        self.ignores(from) && !self.ignores(to)
+    }
+
     /// `path` may be a file or a folder. As in git, the nearest `.gitignore` decides, and an ignored folder is final.
     pub fn ignores(&mut self, path: &str) -> bool {
         path::with_folders(path).any(|prefix| {
@@ -42,8 +53,7 @@ impl<'a> GitIgnore<'a> {
     }
 
     fn outer(&mut self) -> &[(String, Gitignore)] {
-        let parse = |(path_to_root, text): (String, String)| (path_to_root, Self::patterns(Path::new(""), &text));
-        self.outer.get_or_insert_with(|| self.probe.outer_ignores().into_iter().map(parse).collect())
+        self.outer.get_or_insert_with(|| self.probe.outer_ignores().into_iter().map(parse_outer).collect())
     }
 
     fn of(&mut self, folder: &str) -> &Gitignore {
@@ -52,6 +62,20 @@ impl<'a> GitIgnore<'a> {
             // Git does not follow a `.gitignore` that is a symbolic link.
             let text = self.probe.source(&file).filter(|_| self.probe.real(&file) == file);
             Self::patterns(Path::new(""), &text.unwrap_or_default())
+        })
+    }
+}
+
+fn parse_outer((path_to_root, text): (String, String)) -> (String, Gitignore) {
+    (path_to_root, GitIgnore::patterns(Path::new(""), &text))
+}
+
+/// Returns a test for whether a sparse checkout leaves out a file, so that it may exist in the repository.
+pub fn left_out_by_sparse_checkout(probe: &dyn Probe) -> impl Fn(&str) -> bool + use<> {
+    let sparse = probe.sparse_patterns().map(parse_outer);
+    move |file| {
+        sparse.as_ref().is_some_and(|(path_to_root, included)| {
+            !included.matched_path_or_any_parents(path::join(path_to_root, file), false).is_ignore()
         })
     }
 }

@@ -6,6 +6,7 @@ mod documents;
 mod file_name_index;
 mod git_ignore;
 pub mod mentions;
+mod other_agents;
 mod probe;
 mod references;
 mod tool_use;
@@ -16,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 pub use access::Access;
 pub use documents::Document;
 pub use file_name_index::FileNameIndex;
-pub use git_ignore::GitIgnore;
+pub use git_ignore::{GitIgnore, left_out_by_sparse_checkout};
 pub use probe::{PathKind, Probe};
 pub use references::Candidate;
 

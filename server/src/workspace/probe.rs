@@ -44,6 +44,16 @@ pub trait Probe: Send + Sync {
         Vec::new()
     }
 
+    /// Like [`Self::outer_ignores`], for the ignore files that only this user has.
+    fn personal_ignores(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// In a sparse checkout, the root's path in the repository and the patterns of the files that are checked out.
+    fn sparse_patterns(&self) -> Option<(String, String)> {
+        None
+    }
+
     /// [`super::copies::fingerprint`] of [`Self::source`].
     fn fingerprint(&self, path: &str) -> Arc<[u32]>;
 

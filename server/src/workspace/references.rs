@@ -26,7 +26,7 @@ impl Document {
     pub fn references(&self) -> Arc<References> {
         match self.role {
             Role::Modes => References::in_modes(&self.modes()),
-            Role::Rule | Role::Skill | Role::Command | Role::Briefing | Role::History => {
+            Role::Rule | Role::Skill | Role::SkillPage | Role::Command | Role::Briefing | Role::History => {
                 References::in_markdown(&self.content)
             }
             _ => Arc::default(),
@@ -79,10 +79,13 @@ impl Workspace {
             self.snapshot.bases().filter(|(folder, base)| *base == Base::Subfolder && path::is_within(from, folder));
         let mut bases = vec!["", path::parent(from), path::parent(self.snapshot.real_path(from))];
         bases.extend(subfolders.map(|(folder, _)| folder));
+        if document.role == Role::SkillPage && !link.path.starts_with("../") {
+            bases.extend(self.snapshot.skill_folder(from));
+        }
         bases.dedup();
         if is_rooted {
             bases.truncate(1);
-        } else if document.role == Role::Skill {
+        } else if matches!(document.role, Role::Skill | Role::SkillPage) {
             // Roo tells the model to read a skill's paths from its folder.
             bases.rotate_left(1);
         }

@@ -23,7 +23,6 @@ fn one_run_finds_every_mistake() {
             ".roo/rules/10-release.md:1 rule-order",
             ".roo/rules/10-release.md:1 removed-tool",
             ".rooignore:1 ignore-pattern",
-            ".roomodes:2 missing-when-to-use",
             ".roomodes:5 invalid-group",
             ".roomodes:11 unknown-field",
             ".roomodes:15 invalid-file-regex",
@@ -120,7 +119,7 @@ fn ci_formats_carry_each_finding() {
     let sandbox = Sandbox::sample("mistakes");
     let annotation =
         "::error file=.roomodes,line=5,endLine=5,col=14,endColumn=18,title=roo-ls (invalid-group)::there is no";
-    assert_eq!(sandbox.run(&["check", "--format", "github"]).says(annotation).out.lines().count(), 12);
+    assert_eq!(sandbox.run(&["check", "--format", "github"]).says(annotation).out.lines().count(), 11);
 
     let run = &sandbox.run(&["check", "--format", "sarif", BRIEFING]).json()["runs"][0];
     let result = &run["results"][0];

@@ -49,6 +49,18 @@ fn the_users_own_editor_settings_count_unless_the_workspace_has_others() {
 }
 
 #[test]
+fn a_global_mode_that_the_project_replaces_is_named() {
+    let modes =
+        |role| format!("customModes: [{{slug: a, name: A, roleDefinition: {role}, whenToUse: W., groups: []}}]");
+    let sandbox = Sandbox::new(&format!("@@ .roomodes\n{}", modes("Ours.")));
+    sandbox.write("../home/settings/custom_modes.yaml", modes("Ours."));
+    assert!(!sandbox.run(&["--check", "--home"]).exits(0).out.contains("global"));
+    sandbox.write("../home/settings/custom_modes.yaml", modes("Mine."));
+    assert!(sandbox.run(&["--check", "--home"]).exits(0).out.contains("replaces your global `a` mode"));
+    assert_eq!(column(&inspect(&sandbox, &["a"])["skipped"], "reason"), ["the project's mode `a` takes precedence"]);
+}
+
+#[test]
 fn the_sections_add_up_and_have_their_sources() {
     let found = inspect(&Sandbox::new(SHOP), &["qa-bot"]);
     let sections = &found["sections"];

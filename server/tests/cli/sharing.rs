@@ -114,7 +114,10 @@ No tables.
     assert_eq!(rules, ["Ours.\n", "General.\n", "Use tabs.\n"]);
     assert!(sandbox.read(".roo/skills/sql/SKILL.md").ends_with("---\n\nFollow [the guide](../../../docs/sql.md).\n"));
     assert!(sandbox.read(".roo/skills/web-ui/SKILL.md").contains("files that match web/**"));
+    assert_eq!(sandbox.read(".roo/.gitignore"), "/rules/03-style.md\n/skills/sql/SKILL.md\n/skills/web-ui/SKILL.md\n");
     sandbox.assert_clean();
+    sandbox.write("CLAUDE.md", "A.").write(".cursorignore", "keys/");
+    sandbox.run(&["migrate"]).exits(0).says("left CLAUDE.md").says("left .cursorignore").says("migrate --cursor");
 
     let before = sandbox.write(".roo/rules/03-style.md", "Edited.").contents();
     sandbox.run(&["migrate", "--cursor"]).exits(0).says("Roo has .roo/rules/03-style.md already");

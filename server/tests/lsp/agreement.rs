@@ -175,7 +175,7 @@ fn published(editor: &Editor) -> Vec<String> {
         let in_chars = |end| position(&text, offset(&text, &at["range"][end], &editor.encoding), "utf-32");
         let place =
             ["start", "end"].map(in_chars).map(|end| ["line", "character"].map(|key| end[key].as_u64().unwrap()));
-        let severity = ["error", "warning", "info"][at["severity"].as_u64().unwrap() as usize - 1];
+        let severity = ["error", "warning", "info", "info"][at["severity"].as_u64().unwrap() as usize - 1];
         format!("{} {:?} {severity:?} {} {}", json!(path), place.concat(), at["code"], at["message"])
     };
     sorted(editor.diagnostics.iter().flat_map(|(path, all)| all.iter().map(move |at| (path, at))).map(describe))

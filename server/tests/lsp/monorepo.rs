@@ -53,6 +53,17 @@ fn a_package_that_the_editor_names_is_judged_by_the_root_that_reads_its_rules() 
 }
 
 #[test]
+fn the_infos_of_a_lint_become_hints_when_there_are_many() {
+    let rule = ".roo/rules/0.md";
+    for (count, severity) in [(5, 3), (6, 4)] {
+        let rules: String = (0..count).map(|n| format!("@@ .roo/rules/{n}.md\nIt is in src/{n}.py.\n")).collect();
+        let editor = &mut Editor::start(Sandbox::new(&format!("@@ src/a.py\n{rules}")), |_, _| ());
+        editor.expect(rule, &["dead-reference"]);
+        assert_eq!(editor.diagnostics[rule][0]["severity"], severity);
+    }
+}
+
+#[test]
 fn what_the_baseline_covers_is_a_hint() {
     let rule = ".roo/rules/a.md";
     let sandbox = Sandbox::new(&format!("@@ {rule}\nSee [a](a1.md)."));

@@ -59,10 +59,11 @@ impl BaselineScope<'_> {
         };
         let mut left_out = 0;
         for finding in findings.iter_mut().filter(|finding| finding.level != Level::Error) {
-            let entry = Entry::of(self.workspace, finding).filter(|entry| !is_personal(&entry.path));
-            finding.is_baselined = entry.is_some();
-            left_out += usize::from(entry.is_none());
-            entries.extend(entry);
+            let mut own = Entry::all_of(self.workspace, finding);
+            own.retain(|entry| !is_personal(&entry.path));
+            finding.is_baselined = !own.is_empty();
+            left_out += usize::from(own.is_empty());
+            entries.append(&mut own);
         }
         if left_out > 0 {
             let count = words::count(left_out, "finding");

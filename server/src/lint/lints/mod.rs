@@ -3,7 +3,7 @@
 mod briefings;
 mod files;
 pub(super) mod general;
-mod modes;
+pub mod modes;
 pub(super) mod references;
 pub mod rules;
 mod tasks;

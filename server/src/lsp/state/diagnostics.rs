@@ -21,11 +21,17 @@ const UNNECESSARY_CODE_LINTS: [&str; 5] =
 /// These lints mark names that Roo has removed. Editors strike them through.
 const DEPRECATED_NAME_LINTS: [&str; 2] = ["removed-group", "removed-tool"];
 
+/// If a lint has more infos than this in a folder, they are sent as hints. Editors mark those in the text, and leave
+/// them out of their list of problems.
+const MAX_LISTED_INFOS: usize = 5;
+
 /// The diagnostics of one folder. They are keyed by path, because one file can be written as many different URIs.
 #[derive(Default)]
 pub struct Published {
     /// Index 0 has the task files, whose diagnostics are often reused by the next pass. Index 1 has all other files.
     halves: [Arc<Files>; 2],
+    /// The number of infos of each lint in the last full pass.
+    infos: FxHashMap<&'static str, usize>,
 }
 
 type Files = FxHashMap<PathBuf, FileDiagnostics>;
@@ -40,22 +46,28 @@ struct FileDiagnostics {
 impl Published {
     /// `earlier` is the result of a previous pass that had the same task findings, if there was one.
     pub fn new(view: &View, pass: &Pass, earlier: Option<&Self>) -> Self {
+        let mut infos = FxHashMap::default();
+        for finding in
+            pass.tasks.findings.iter().chain(&pass.findings).filter(|it| it.level == Level::Info && !it.is_baselined)
+        {
+            *infos.entry(finding.lint.id).or_default() += 1;
+        }
         let by_file = |findings: &[Finding]| {
             let mut files = Files::default();
             for of_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
                 let file = files.entry(view.file(&of_file[0].location.path)).or_default();
                 file.findings.extend_from_slice(of_file);
-                file.diagnostics.extend(of_file.iter().map(|finding| diagnostic(view, finding)));
+                file.diagnostics.extend(of_file.iter().map(|finding| listed(view, finding, &infos)));
             }
             Arc::new(files)
         };
         let tasks = earlier.map_or_else(|| by_file(&pass.tasks.findings), |earlier| earlier.halves[0].clone());
-        Self { halves: [tasks, by_file(&pass.findings)] }
+        Self { halves: [tasks, by_file(&pass.findings)], infos }
     }
 
     /// Returns only the diagnostics of the task files, which a later pass can reuse.
     pub fn of_tasks(&self) -> Self {
-        Self { halves: [self.halves[0].clone(), Arc::default()] }
+        Self { halves: [self.halves[0].clone(), Arc::default()], ..Self::default() }
     }
 
     pub fn diagnostics(&self, file: &Path) -> &[Diagnostic] {
@@ -84,18 +96,27 @@ impl Published {
         let mut shift = None;
         let moved = kept.map(|finding| {
             let old = &finding.location.content;
-            let mut diagnostic = diagnostic(view, finding);
+            let mut diagnostic = listed(view, finding, &self.infos);
             if !finding.location.is_whole_file && !Arc::ptr_eq(old, content) {
                 let shift = shift.get_or_insert_with(|| Shift::between(&old.text, &content.text));
                 diagnostic.range = convert::range(content, shift.apply(finding.location.span), view.unit);
             }
             (finding.lint.id, diagnostic)
         });
-        let fresh = local.iter().flatten().map(|finding| (finding.lint.id, diagnostic(view, finding)));
+        let fresh = local.iter().flatten().map(|finding| (finding.lint.id, listed(view, finding, &self.infos)));
         let mut all: Vec<_> = moved.chain(fresh).collect();
         all.sort_by_key(|(code, diagnostic)| (diagnostic.range.start, diagnostic.range.end, *code));
         file.diagnostics = all.into_iter().map(|(_, diagnostic)| diagnostic).collect();
     }
+}
+
+/// Like [`diagnostic`], but an info becomes a hint if its lint has too many `infos`.
+fn listed(view: &View, finding: &Finding, infos: &FxHashMap<&str, usize>) -> Diagnostic {
+    let mut diagnostic = diagnostic(view, finding);
+    if finding.level == Level::Info && infos.get(finding.lint.id).is_some_and(|count| *count > MAX_LISTED_INFOS) {
+        diagnostic.severity = Some(DiagnosticSeverity::HINT);
+    }
+    diagnostic
 }
 
 pub fn diagnostic(view: &View, finding: &Finding) -> Diagnostic {

@@ -83,6 +83,14 @@ impl Modes {
         self.by_slug.contains_key(slug) || self.declared.contains(slug) || may_be_anything()
     }
 
+    /// The global modes that do not load because the project has a different mode with their slug.
+    pub fn hidden_global_modes(&self) -> impl Iterator<Item = &Mode> {
+        let global = self.files.iter().flat_map(|file| &file.modes).filter(|mode| mode.source == Source::Global);
+        let fields = |mode: &Mode| Mode { source: Source::Project, ..mode.clone() }.to_json();
+        let is_hidden = move |mode: &&Mode| self.get(&mode.slug).is_some_and(|it| fields(it) != fields(mode));
+        global.map(|mode| &**mode).filter(is_hidden)
+    }
+
     /// The mode as a released Roo sees it, which means ignoring `.roo/modes`. `None` for a built-in or unknown mode.
     pub fn released(&self, slug: &str) -> Option<&Mode> {
         self.files.iter().filter(|file| !file.is_unreleased()).find_map(|file| file.mode(slug))

@@ -12,7 +12,7 @@ pub enum FileForm {
     Link,
     /// A mention, `@/path`, which is relative to the root.
     Mention,
-    /// A word with a `/` in it. It is a path only if its first folder exists.
+    /// A word with a `/` in it, which may not be a path at all, or a file's name that the agent is told to read or run.
     Word,
     /// Such a word in the text of a link.
     Label,

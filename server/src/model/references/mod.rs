@@ -2,9 +2,9 @@
 
 mod fields;
 mod file;
+pub mod instruction;
 mod modes;
 mod passage;
-
 mod words;
 
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use crate::syntax::markdown::{self, CodeBlock, MAX_LINKS};
 use crate::text::Span;
 
 /// The files whose text Roo sends or loads as instructions.
-pub const ROLES: &[Role] = &[Role::Modes, Role::Rule, Role::Skill, Role::Command];
+pub const ROLES: &[Role] = &[Role::Modes, Role::Rule, Role::Skill, Role::SkillPage, Role::Command];
 
 /// The references in one file. Each list is in text order.
 #[derive(Debug, Default)]
@@ -150,5 +150,14 @@ mod tests {
                 assert_eq!(found.prose(&content).len(), content.text.len());
             }
         }
+    }
+
+    #[test]
+    fn a_name_without_a_folder_counts_only_in_an_instruction() {
+        let text = "Read PLAN.md, then run `python seed.py -v`. We like `a.md`. See Next.js, see `user.name`.\n\
+                    <step>See docs/b.md</step> <path>src/c.ts</path> 定义在src/d.ts中，`文档v2/e.md`";
+        let found = paths(&References::in_markdown(&Content::new(text)), text);
+        let expected = ["PLAN.md", "seed.py", "docs/b.md", "src/c.ts", "src/d.ts", "文档v2/e.md"];
+        assert_eq!(found, expected.map(|path| format!("Word {path}")));
     }
 }

@@ -18,10 +18,10 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let written_path = link.interpretations().last().unwrap_or_default();
         let inside = workspace.below_root(written_path).filter(|inside| !inside.is_empty());
         // The link may have been written in another checkout, so look for the longest suffix of the path that exists
-        // here.
+        // here, and is more than a name.
         let mut ends = written_path.match_indices('/').take(40).map(|(at, _)| path::normalize(&written_path[at..]));
         let meant = inside.clone().or_else(|| {
-            ends.find(|end| !end.is_empty() && !path::leaves_root(end) && workspace.kind_of(end).is_some())
+            ends.find(|end| path::is_distinctive(end) && !path::leaves_root(end) && workspace.kind_of(end).is_some())
         });
         let message = format!(
             "this link works on one machine only{}",
@@ -57,5 +57,15 @@ mod tests {
             fixture.fix(&super::LINT).read(briefing),
             "[a](src/a.py#L2) [src/a.py](src/a.py) [b](/etc/app.conf)"
         );
+    }
+
+    #[test]
+    fn a_path_into_another_checkout_needs_more_than_a_name() {
+        let links = "[a](/home/ann/shop/src/pay.py) [b](/home/ann/tool/notes.md) [c](/home/ann/tool/src/main.py)";
+        let fixture = Fixture::new(&format!(
+            "@@ src/pay.py\n@@ src/main.py\n@@ notes.md\n@@ .rooroo/tasks/T/context.md\n{links}"
+        ));
+        let has_fix: Vec<_> = fixture.findings_of(&super::LINT).iter().map(|finding| finding.fix.is_some()).collect();
+        assert_eq!(has_fix, [true, false, false]);
     }
 }

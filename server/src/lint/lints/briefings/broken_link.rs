@@ -61,7 +61,8 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
             }
             let written_path = link.interpretations().last().unwrap_or_default();
             let only_one = || {
-                by_name.get(path::name(written_path)).copied().flatten().filter(|only| only != from).map(str::to_owned)
+                let only = by_name.get(path::name(written_path)).copied().flatten();
+                only.filter(|only| only != from && may_have_moved(written_path, only)).map(str::to_owned)
             };
             let meant = without_dots(workspace, written_path).or_else(only_one);
             let hint = words::did_you_mean(meant.as_deref());
@@ -90,6 +91,17 @@ fn output_paths(briefing: &str, link: &FileReference) -> impl Iterator<Item = St
 fn is_from_web_page(workspace: &Workspace, link: &FileReference) -> bool {
     let top = link.path.strip_prefix('/').and_then(|rest| rest.split('/').next());
     top.is_some_and(|top| top != ".." && workspace.kind_of(top).is_none())
+}
+
+/// Whether `found`, the only file with the name of the missing one, is likely to be that file and not a stranger.
+fn may_have_moved(written_path: &str, found: &str) -> bool {
+    let written = path::normalize(written_path).replace("../", "");
+    let [old_folder, new_folder] = [&written, found].map(|file| path::name(path::parent(file)));
+    let has_rare_name = !path::is_common_name(path::name(found));
+    // A path with several folders says where it means, so one of them has to match.
+    let is_near = written.matches('/').count() <= 1 || path::top(&written) == path::top(found);
+    (has_rare_name && is_near)
+        || (old_folder == new_folder && path::is_distinctive(&path::join(old_folder, path::name(found))))
 }
 
 /// The existing path that was meant, if only the number of `../` is wrong.
@@ -150,5 +162,18 @@ mod tests {
         crate::testing::assert_lint(&super::LINT, fixture)
             .fixes_line_to("[a](.rooroo/plans/ROO#P_plan.md:12)")
             .fixes_line_to("[b](<docs/my%20guide.md#setup>) [fine](docs/my%20guide.md#setup)");
+    }
+
+    #[test]
+    fn a_stranger_of_the_same_name_is_no_fix() {
+        for (written, found, is_meant) in [
+            ("lib/invoice.py", "src/invoice.py", true),
+            ("old/billing/index.ts", "src/billing/index.ts", true),
+            ("tools/main.py", "main.py", false),
+            ("../A/context.md", ".rooroo/tasks/B/context.md", false),
+            ("packages/evals/db/schema.ts", "web/chat/schema.ts", false),
+        ] {
+            assert_eq!(super::may_have_moved(written, found), is_meant, "{written}");
+        }
     }
 }

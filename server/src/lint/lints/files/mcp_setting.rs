@@ -1,7 +1,10 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::lint::prelude::*;
 use crate::model::mcp::{self, McpFile};
 use crate::syntax::{Entry, Value};
 use crate::target::{Target, servers, tools};
+use crate::text::secrets;
 
 declare_lint! {
     /// Roo accepts a server in `.roo/mcp.json`, but the server will not work as intended.
@@ -70,11 +73,34 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
         let is_shell = ["sh", "bash", "zsh", "pwsh", "powershell"].contains(&program);
         let keys = ["args", "command", "cwd", "url", "env", "headers"];
         let keys = if is_shell { &keys[1..] } else { &keys[..] };
-        for (text, _) in super::texts_of(&entry.value, keys) {
+        for (name, node, text) in super::named_texts(&entry.value, keys) {
             if server.findings.is_over_limit() {
                 return;
             }
-            server.check_placeholders(text);
+            server.check_placeholders(node);
+            if secrets::lacks_credential(name, text) {
+                let message = "the server gets an empty value or a placeholder in place of its key; write `${env:NAME}` to take the key from the environment";
+                server.add(node.span, message).info();
+            }
+        }
+    }
+    check_collisions(document, &file, findings);
+}
+
+/// Reports each server whose name Roo reduces to that of an earlier one.
+fn check_collisions(document: &Document, file: &McpFile, findings: &mut Findings) {
+    let mut by_name = FxHashMap::default();
+    for server in file.servers().collect::<Vec<_>>().into_iter().rev() {
+        let reduced = tools::cleaned(&server.name);
+        let earlier: &Entry = by_name.entry(reduced.clone()).or_insert(server);
+        if earlier.name != server.name {
+            let [other, reduced] = [&*earlier.name, &reduced].map(|name| words::excerpt(name, 60));
+            let message = format!(
+                "Roo reduces both this name and `{other}` to `{reduced}`, so one server gets the calls for both; rename one with ASCII letters and digits"
+            );
+            let finding = findings.add(document.at(server.key.span), message);
+            finding.related(document.at(earlier.key.span), "the other server");
+            finding.info_if(mcp::is_disabled(&server.value) || mcp::is_disabled(&earlier.value));
         }
     }
 }
@@ -88,7 +114,7 @@ impl Server<'_> {
         self.node.get(key).into_iter().flat_map(Node::items).filter_map(Node::as_str)
     }
 
-    fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut rustc_hash::FxHashSet<String>) {
+    fn check_name(&mut self, Entry { name, key, .. }: &Entry, taken: &mut FxHashSet<String>) {
         let longest = self.tools("alwaysAllow").max_by_key(|tool| tools::cleaned(tool).len());
         let fits = |name: &str| tools::mcp_tool_name(name, longest.unwrap_or("a")).len() <= MAX_TOOL_NAME_LEN;
         let is_split = |name: &str| self.target.behavior().splits_server_names && tools::cleaned(name).contains("__");
@@ -240,6 +266,10 @@ mod tests {
             (r#""enabled": false"#, Warning, r#""disabled": true"#),
             (r#""cwd": "${workspaceRoot}/a""#, Warning, r#""cwd": "${workspaceFolder}/a""#),
             (r#""env": {"A": "$API_KEY", "B": "$UPER"}"#, Warning, r#""env": {"A": "${env:API_KEY}", "B": "$UPER"}"#),
+            (r#""env": {"MAPS_KEY": "YOUR_KEY_HERE", "KEY_FILE": "", "TOKEN": "${env:YOUR_TOKEN}"}"#, Info, ""),
+            (r#""env": {"TOKEN": ""}"#, Info, ""),
+            (r#""args": ["--api-key", "<key>", "--name", "example"]"#, Info, ""),
+            (r#""args": ["https://example.com/mcp?page=1&apiKey=your-key"]"#, Info, ""),
             (r#""cwd": "${env:MY-DIR}""#, Warning, ""),
             (r#""cwd": "${input:dir}", "disabled": true"#, Info, ""),
         ] {
@@ -291,5 +321,13 @@ target: zoo
 }}
 "#;
         crate::testing::assert_lint(&super::LINT, fixture);
+    }
+
+    #[test]
+    fn two_names_must_not_become_one() {
+        let servers = |one, other| format!(r#""{one}": {{"command": "a"}}, "{other}": {{"command": "b"}}"#);
+        assert_eq!(levels_and_fix(&servers("docs.v2", "docsv2")).0, [Warning]);
+        assert_eq!(levels_and_fix(&servers("文档", "地图")).0, [Warning]);
+        assert_eq!(levels_and_fix(&servers("docs.v2", "docs-v2")).0, []);
     }
 }

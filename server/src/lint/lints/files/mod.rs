@@ -24,15 +24,22 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 
 use crate::lint::prelude::*;
 use crate::model::front_matter::{Fault, FrontMatter, ModeName};
+use crate::syntax::Entry;
 
 /// The consequence of any error in `mcp.json`.
 const NO_SERVER: &str = "Roo will start no server from this file";
 
-/// The strings that a server has under these keys, directly or inside a list or an object.
-fn texts_of<'a>(server: &'a Node, keys: &[&str]) -> impl Iterator<Item = (&'a Node, &'a str)> {
-    let members = |value: &'a Node| value.items().iter().chain(value.entries().iter().map(|entry| &entry.value));
-    let values = keys.iter().filter_map(|key| server.get(key)).flat_map(move |value| members(value).chain([value]));
-    values.filter_map(|node| Some((node, node.as_str()?)))
+/// The strings that a server has under these keys, directly or inside a list or an object. Each comes with what names
+/// it: its key, or in a list the item before it.
+fn named_texts<'a>(server: &'a Node, keys: &[&str]) -> impl Iterator<Item = (&'a str, &'a Node, &'a str)> {
+    let named = |entry: &'a Entry| (&*entry.name, &entry.value);
+    let members = move |entry: &'a Entry| {
+        let items = entry.value.items();
+        let previous = [""].into_iter().chain(items.iter().map(|item| item.as_str().unwrap_or_default()));
+        previous.zip(items).chain(entry.value.entries().iter().map(named)).chain([named(entry)])
+    };
+    let values = keys.iter().filter_map(|key| server.entry(key)).flat_map(members);
+    values.filter_map(|(name, node)| Some((name, node, node.as_str()?)))
 }
 
 fn broken_front_matter<'a>(document: &Document, fault: &Fault, findings: &'a mut Findings) -> &'a mut Finding {

@@ -27,7 +27,8 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 ];
 
 /// The files that can have ignore comments.
-const COMMENTED: &[Role] = &[Role::Modes, Role::Rule, Role::RooIgnore, Role::Skill, Role::Command, Role::Briefing];
+const COMMENTED: &[Role] =
+    &[Role::Modes, Role::Rule, Role::RooIgnore, Role::Skill, Role::SkillPage, Role::Command, Role::Briefing];
 
 /// Whether the file fails to parse, in which case its syntax error already reports the cause.
 fn has_syntax_error(workspace: &Workspace, document: &Document) -> bool {

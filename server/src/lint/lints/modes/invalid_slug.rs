@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
 use super::{Refusals, first_line_of};
+use crate::edits::slug::slug_from_name;
 use crate::lint::prelude::*;
 use crate::model::modes::Fault;
-use crate::target::fields::slugify;
 
 declare_lint! {
     /// A slug holds something other than ASCII letters, digits and `-`.
@@ -20,7 +20,8 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let mut taken: Option<HashSet<String>> = None;
     Refusals::each(document, findings, |fault, refusals| {
         let Fault::InvalidSlug { slug } = fault else { return };
-        let meant = Some(slugify(slug.as_str().unwrap_or_default())).filter(|meant| (1..=80).contains(&meant.len()));
+        let meant =
+            Some(slug_from_name(slug.as_str().unwrap_or_default())).filter(|meant| (1..=80).contains(&meant.len()));
         let taken = taken.get_or_insert_with(|| refusals.file.mentioned_slugs().map(str::to_owned).collect());
         // `.roo/modes` and `.roomodes` are meant to have the same slugs.
         let is_built_in = |slug: &str| workspace.modes().get(slug).is_some_and(|mode| mode.built_in().is_some());
@@ -50,11 +51,13 @@ customModes:
   - slug: code_review v2
           ^^^^^^^^^^^^^^ did you mean `code-review-v2`?
   - slug: 审查
-          ^^ only letters, digits and `-`
+          ^^ did you mean `shen-cha`?
+  - slug: '?'
+          ^^^ only letters, digits and `-`
 ";
         crate::testing::assert_lint(&super::LINT, fixture)
             .has_safe_fixes(0)
             .fixes_line_to("- slug: code-review-v2")
-            .fixes_line_to("- slug: 审查");
+            .fixes_line_to("- slug: shen-cha");
     }
 }

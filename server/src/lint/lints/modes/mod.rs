@@ -9,7 +9,7 @@ mod invalid_file_regex;
 mod invalid_group;
 mod invalid_slug;
 mod missing_field;
-mod missing_when_to_use;
+pub mod missing_when_to_use;
 mod modes_not_synced;
 mod modes_shape;
 mod modes_syntax;
@@ -46,6 +46,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
 
 use crate::lint::prelude::*;
 use crate::model::modes::{Fault, Mode, ModesFile};
+use crate::text::BOM;
 
 /// Reports the reasons why Roo rejects one modes file, and adds the consequence to each.
 struct Refusals<'a> {
@@ -70,6 +71,22 @@ impl<'a> Refusals<'a> {
                 return;
             }
         }
+    }
+
+    /// Reports the file if it is a Markdown page with no modes in it, which no advice on YAML could help. Returns whether
+    /// it is one.
+    fn add_if_markdown(&mut self) -> bool {
+        let text = self.document.text();
+        let has_modes = ["customModes", "roleDefinition", "slug:", "\"slug\""].iter().any(|key| text.contains(key));
+        let is_mapping =
+            self.file.parsed.errors.is_empty() && self.file.parsed.root.iter().any(|root| root.as_map().is_some());
+        let has_line = |start| text.trim_start_matches(BOM).lines().any(|line| line.starts_with(start));
+        let is_markdown = !has_modes && (has_line("## ") || (has_line("# ") && !is_mapping));
+        if is_markdown {
+            let message = "this is Markdown, but a modes file is YAML with a `customModes` list; instructions like these belong in .roo/rules/";
+            self.add(self.document.content.line_at(0), message);
+        }
+        is_markdown
     }
 
     fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {

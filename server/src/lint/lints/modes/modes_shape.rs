@@ -54,6 +54,9 @@ fn is_mode(node: &Node) -> bool {
 }
 
 fn no_list(text: &str, root: &Node, refusals: &mut Refusals<'_>) {
+    if refusals.add_if_markdown() {
+        return;
+    }
     let holds_modes = |node: &Node| node.items().first().is_some_and(is_mode);
     let misspelt = root.entries().iter().find(|entry| words::nearest(&entry.name, [LIST_KEY]).is_some());
     if let Some(entry) = misspelt.or_else(|| root.entries().iter().find(|entry| holds_modes(&entry.value))) {

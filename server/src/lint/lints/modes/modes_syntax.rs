@@ -17,6 +17,9 @@ declare_lint! {
 fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
     let file = document.modes();
     let mut refusals = Refusals::new(document, &file, findings);
+    if file.parsed.errors.is_empty() || (!file.is_garbled && refusals.add_if_markdown()) {
+        return;
+    }
     for error in &file.parsed.errors {
         let finding = refusals.add(error.span, &error.message).repair(error);
         if file.is_garbled {
@@ -48,5 +51,18 @@ customModes:
             assert_eq!(fixture.write(".roomodes", bytes).findings(), [".roomodes:1 modes-syntax"]);
         }
         assert_eq!(fixture.fix(&super::LINT).read(".roomodes"), text);
+    }
+
+    #[test]
+    fn a_markdown_page_is_one_error_that_says_where_rules_belong() {
+        for text in ["# Shop\n\n## About\nA shop\n\n- Build: `make`\n- Test: `make test`\n", "# Rules\n\n- Be brief.\n"]
+        {
+            let fixture = crate::testing::Fixture::default();
+            let found = crate::lint::check(&fixture.write(".roomodes", text).workspace(), &Default::default());
+            assert!(
+                found.len() == 1 && found[0].message.contains("this is Markdown") && found[0].fix.is_none(),
+                "{text}"
+            );
+        }
     }
 }

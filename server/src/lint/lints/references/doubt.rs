@@ -1,95 +1,83 @@
-//! Heuristics for whether a text really expects a file to exist.
+//! Recognises the paths that a text does not expect to exist: examples, placeholders, and files that are optional or
+//! still to be made. A sign that is missed here costs an info, because a warning needs evidence of its own.
 
 use crate::lint::prelude::*;
 use crate::model::references::{FileForm, FileReference};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
-    /// This reference does not imply that the file exists.
-    NoClaim,
-    /// The file is optional or will be created, whatever other lines say.
+    Example,
+    /// The file is optional or will be created.
     NeedNotExist,
 }
 
 // Lists of phrases. A `*` stands for the rest of a word.
-const OPTIONAL: &str = "optional*|exist|exists|existent|if present|if available|if any|if missing|if needed|as needed|\
-    not yet|on demand|planned|todo|tbd|future|coming soon|proposed|suggested|opcional|falls vorhanden";
-const MAKING: &str = "creat*|generat*|regenerat*|sav*|output*|produc|produce*|scaffold*|initiali*|touch|mkdir|append*|\
-    persist*|deliverable*|write to|writes to|written|write a|write an|write the|write your|write it|write them|new file|\
-    log to|record|stor*|maintain|add a|add an|add new|will be|document in|export to|copy|crea*|cria*|erstell*";
-const EXAMPLE: &str = "example*|e g|eg|i e|such as|like|for instance|sample*|hypothetical*|imagine|suppose|placeholder*|\
-    convention*|naming|pattern|format|scenario*|ex|etc|similar|ejemplo*|exemplo*|exemple*|beispiel*|z b";
-const HEDGE: &str = "if|when|whenever|unless|whether|may|might|could|would|or|not|no|never|don t|doesn t|avoid|without|\
-    instead|rather|deprecated|removed|deleted|delete|legacy|former*|previous*|old|renamed|moved|replaced|obsolete|\
-    wrong|bad|incorrect|si|se|wenn|falls|nicht|não";
-const POINTING: &str = "see|read|follow|refer to|consult|defined in|described in|documented in|according to";
-const PLACEHOLDERS: &str = "foo*|bar|baz|qux|xyz|abc|xx*|nn*|yy*|path to|my|your*|some*|example*|sample|task id|taskid";
+const OPTIONAL: &str = "optional*|exist|exists|if present|if available|if any|not yet|planned";
+const MAKING: &str = "creat*|generat*|sav*|write|written|output*|produce*|deliverable*|add|new";
+const EXAMPLE: &str = "example*|exempl*|ejemplo*|beispiel*|sample*|e g|such as|like";
+/// An enclosing heading or XML element with one of these words makes everything in it an example.
+const EXAMPLE_SECTION: &str = "example*|exempl*|ejemplo*|beispiel*|sample*|template*";
+const PLACEHOLDERS: &str = "foo*|bar|baz|xyz|xx*|nn*|yy*|path to|my|your*|some*|example*|task id";
 /// A name made only of these words is a placeholder.
-const GENERIC: &str = "x|name|filename|file|file1|file2|feature|module|component|componentname|new|other";
-/// What programs keep their state in.
-const DATA: [&str; 6] = ["json", "jsonl", "log", "csv", "db", "sqlite"];
+const GENERIC: &str = "x|name|filename|file|feature|module|component|new";
 /// Where agents and programs put what they make.
-const WORKING_FOLDERS: &str =
-    "rooroo|memory*|tmp|temp|log|logs|out|output*|dist|build|target|coverage|cache|node modules";
+const WORKING_FOLDERS: &str = "rooroo|memory*|tmp|logs|output*|dist|build|node modules";
 
-/// How far a text is read around a reference, in bytes.
-const REACH: usize = 4_000;
+/// How far a text is read before a reference, in bytes.
+const REACH: usize = 8_000;
 /// How many lines of its own paragraph count, on either side.
-const NEAR_LINES: usize = 5;
+const NEAR_LINES: usize = 3;
 
-/// `prose` is the text that holds `reference`, as a model reads it.
-pub fn about(prose: &str, reference: &FileReference) -> Option<Doubt> {
-    let span = reference.span;
-    let start = prose.ceil_char_boundary(span.start.saturating_sub(REACH).max(reference.passage.start));
-    let end = prose.floor_char_boundary((span.end + REACH / 4).min(reference.passage.end));
-    let around = Surroundings::of(Span::new(start, span.start).text(prose), Span::new(span.end, end).text(prose));
-    let label = Span::new(span.start, reference.target_span.start).text(prose);
-    let [before, after] = [&around.before, &around.after].map(|text| Words::of(text));
-    let [opening, close] = [last_sentence(&around.before), first_sentence(&around.after)].map(Words::of);
-    let above = Words::of(&around.above);
+/// `span` is a mention of a file in `passage`, which is a part of `prose`, the text as a model reads it.
+pub fn about(prose: &str, passage: Span, span: Span, is_instructed: bool) -> Option<Doubt> {
+    let start = prose.ceil_char_boundary(span.start.saturating_sub(REACH).max(passage.start));
+    let end = prose.floor_char_boundary((span.end + REACH / 8).min(passage.end));
+    let before = Span::new(start, span.start).text(prose);
+    let around = Surroundings::of(before, Span::new(span.end, end).text(prose));
+    let [opening, close, lead_in, headings] =
+        [last_sentence(&around.before), first_sentence(&around.after), &around.lead_in, &around.headings]
+            .map(Words::of);
 
-    // "When you create a table, see docs/sql.md" makes no such file, and names it without a condition.
-    let is_pointed_at = opening.last(5).has(POINTING);
-    let is_state = opening.last(3).has("update*") && DATA.contains(&path::split_extension(&reference.path).1);
-    let is_made =
-        is_state || (!is_pointed_at && [&opening, &close, &Words::of(&around.nearest)].iter().any(|at| at.has(MAKING)));
-    // An agent keeps these itself, and makes each when it first has something to note.
-    let is_memory = above.has("memory file*|memory bank*");
-    if is_made || is_memory || before.has(OPTIONAL) || after.has(OPTIONAL) || above.has(OPTIONAL) {
+    // "When you create a table, see docs/sql.md" makes no such file.
+    let is_made = match is_instructed {
+        true => opening.last(3).has(MAKING),
+        false => opening.has(MAKING) || lead_in.has(MAKING) || close.has("created|generated|written"),
+    };
+    // An agent keeps its memory files itself, and makes each when it first has something to note.
+    if is_made
+        || headings.has("memory file*|memory bank*")
+        || [&opening, &close, &lead_in].iter().any(|words| words.has(OPTIONAL))
+    {
         return Some(Doubt::NeedNotExist);
     }
-    let is_link = reference.form == FileForm::Link;
     let is_example = opening.has(EXAMPLE)
-        || close.has("for example|for instance|as an example")
-        || above.has("example*|sample*|scenario*|template*");
-    let is_hedged = opening.has(HEDGE) || close.has(HEDGE) || Words::of(&around.nearest).has(HEDGE);
-    // The signs above are not known in other scripts.
-    let is_foreign =
-        [&around.before, &around.after].iter().any(|text| text.contains(|c: char| c.is_alphabetic() && c > '\u{24f}'));
-    let claims_nothing = reference.is_fenced
-        || reference.form == FileForm::Label
-        || label.starts_with('!')
-        || is_example
-        || (is_hedged && (!is_pointed_at || opening.last(5).has("not|never|don t")))
-        || (is_foreign && !is_link);
-    claims_nothing.then_some(Doubt::NoClaim)
+        || close.has("for example|as an example")
+        || lead_in.has(EXAMPLE)
+        || headings.has(EXAMPLE_SECTION)
+        || open_elements(before).any(|name| Words::of(name).has(EXAMPLE_SECTION));
+    is_example.then_some(Doubt::Example)
 }
 
-/// Whether the path names one real file, and is not a pattern, a placeholder or a web address.
+/// Whether the name of `document` says that it is a collection of examples or templates.
+pub fn is_all_examples(document: &Document) -> bool {
+    Words::of(path::name(&document.path)).has(EXAMPLE_SECTION)
+}
+
+/// Whether the path names one real file or folder, and is not a pattern, a placeholder or a web address.
 pub fn looks_real(reference: &FileReference) -> bool {
     let written = reference.interpretations().last().unwrap_or_default();
     let (stem, extension) = path::split_extension(path::name(written));
     let has_extension = extension.len() <= 10
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-    let is_folder_link = reference.form == FileForm::Link && written.ends_with('/');
+    let is_folder = written.ends_with('/') && (reference.form == FileForm::Link || written.matches('/').count() > 1);
     let is_host = ["com", "org", "net", "io", "dev", "ai"].contains(&path::split_extension(path::top(written)).1);
     let is_generic = |name: &str| Words::of(name).all_in(GENERIC);
     // Each person makes their own.
     let is_personal = written.ends_with(layout::MCP)
         || path::name(written).contains(".local")
         || path::name(written).starts_with(".env");
-    (has_extension || is_folder_link)
+    (has_extension || is_folder)
         && !is_personal
         && !path::parent(written).split('/').chain([stem]).any(is_generic)
         && !(is_host
@@ -103,16 +91,29 @@ pub fn looks_real(reference: &FileReference) -> bool {
             .any(|start| stem.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)))
 }
 
+/// The names of the XML elements that are still open at the end of `text`, innermost first.
+fn open_elements(text: &str) -> impl Iterator<Item = &str> {
+    let mut closed = Vec::new();
+    let tags = text.rmatch_indices('<').filter_map(|(at, _)| text[at + 1..].split_inclusive(['<', '>']).next());
+    tags.filter(|tag| tag.ends_with('>') && !tag.ends_with("/>")).filter_map(move |tag| {
+        let name = tag.split([' ', '\n', '>']).next()?;
+        if let Some(name) = name.strip_prefix('/') {
+            closed.push(name);
+            return None;
+        }
+        closed.pop_if(|last| *last == name).is_none().then_some(name)
+    })
+}
+
 /// The text that bears on a reference.
 #[derive(Default)]
 struct Surroundings {
     /// Its paragraph or list item, on either side.
     before: String,
     after: String,
-    /// The items that it is listed under, and the line that leads into the list.
-    nearest: String,
-    /// Those, and its headings.
-    above: String,
+    /// The items that it is listed under, and the line or the heading that leads into the list.
+    lead_in: String,
+    headings: String,
 }
 
 impl Surroundings {
@@ -135,36 +136,33 @@ impl Surroundings {
         let mut found = Self { before: own.join(" "), after: rest.collect::<Vec<_>>().join(" "), ..Self::default() };
 
         let indentation = |line: &str| line.len() - line.trim_start().len();
-        let (mut depth, mut is_in_list, mut level) = (indentation(first), true, usize::MAX);
+        let (mut depth, mut is_in_list, mut level) = (indentation(first), starts_block(first), usize::MAX);
         for line in earlier.filter(|line| !line.trim().is_empty()) {
             let hashes = line.trim_start().bytes().take_while(|byte| *byte == b'#').count();
-            if !is_in_list && hashes == 0 {
-                continue;
-            }
-            let leads_in =
+            let is_label =
                 line.trim_end_matches([' ', '\r', '*']).ends_with(':') || line.trim_start().starts_with("**");
-            let is_parent = indentation(line) < depth || (!starts_block(line) && leads_in);
-            let is_nearest = if hashes > 0 { level == usize::MAX } else { is_in_list && is_parent };
-            if is_nearest {
-                found.nearest.extend([line, "\n"]);
+            let is_parent =
+                indentation(line) < depth || (indentation(line) == depth && is_label && !starts_block(line));
+            if is_in_list && (hashes > 0 || is_parent) {
+                found.lead_in.extend([line, "\n"]);
             }
-            if is_nearest || (1..level).contains(&hashes) {
-                found.above.extend([line, "\n"]);
+            if (1..level).contains(&hashes) {
+                found.headings.extend([line, "\n"]);
+                level = hashes;
             }
             depth = depth.min(indentation(line));
             is_in_list &= hashes == 0 && (starts_block(line) || indentation(line) > 0);
-            level = if hashes > 0 { level.min(hashes) } else { level };
         }
         found
     }
 }
 
-/// Whether `line` starts a list item, a heading, a table's row or fenced code.
+/// Whether `line` starts a list item, a heading, a table's row, an XML element or fenced code.
 fn starts_block(line: &str) -> bool {
     let line = line.trim_start();
     let is_numbered = line.starts_with(|c: char| c.is_ascii_digit())
         && line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', ')']);
-    is_numbered || ["- ", "* ", "+ ", "#", "|", "```", "•"].iter().any(|mark| line.starts_with(mark))
+    is_numbered || ["- ", "* ", "+ ", "#", "|", "<", "```", "•"].iter().any(|mark| line.starts_with(mark))
 }
 
 /// Where sentences end. "e.g. " ends none.
@@ -196,6 +194,7 @@ impl Words {
         }
         Self { text: spaced.to_lowercase() }
     }
+
     fn last(&self, count: usize) -> Self {
         Self { text: self.text[self.text.rmatch_indices(' ').nth(count).map_or(0, |(at, _)| at)..].to_owned() }
     }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::lint::prelude::*;
@@ -26,13 +26,17 @@ declare_lint! {
 /// A text shorter than this is a placeholder or a slogan, and is not worth reporting.
 const MIN_LEN: usize = 20;
 
-/// A line with fewer letters and digits may be the same by chance.
+/// A line with fewer letters and digits may be the same by chance. A wide letter counts as three.
 const LONG_LINE: usize = 25;
 const MIN_SHARED_LINES: usize = 5;
 /// The maximum number of lines compared in a file and in a prompt, which is far more than any model accepts.
 const MAX_LINES: usize = 100_000;
 /// The maximum number of sources that are recorded for one line.
 const MAX_SOURCES_PER_LINE: usize = 8;
+/// The maximum number of further copies that a message names.
+const MAX_NAMED: usize = 5;
+/// The name of the source that is a mode's own field.
+const FIELD: &str = "its `customInstructions`";
 
 struct Digest {
     /// A hash of the trimmed lines. `None` for a text that is too short to matter.
@@ -52,7 +56,7 @@ impl Digest {
                 // Ignore a list item's number, which changes when an item is added.
                 let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
                 let letters: String = item.chars().filter(|c| c.is_alphanumeric()).collect();
-                if letters.chars().count() >= LONG_LINE {
+                if letters.chars().map(|c| if words::is_wide(c) { 3 } else { 1 }).sum::<usize>() >= LONG_LINE {
                     long_lines.push(FxBuildHasher.hash_one(&letters));
                 }
             }
@@ -123,46 +127,67 @@ impl<'a> EarlierSources<'a> {
     }
 }
 
+/// A source that repeats a file which comes later in the prompt.
+struct Repeat<'a> {
+    source: &'a str,
+    /// The number of shared lines, unless it is the same text.
+    lines: Option<usize>,
+    /// The one mode that gets both.
+    mode: Option<&'a str>,
+}
+
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let rules = workspace.rules();
-    let mut reported = FxHashSet::default();
-    let mut report = |later: &str, earlier: &str, lines: Option<usize>, mode: Option<&str>| {
-        if reported.insert(later.to_owned()) {
-            let who = mode.map_or("every mode".into(), |slug| format!("mode `{slug}`"));
-            let origin = if earlier == later { "this file, through a link" } else { earlier };
-            let what = lines.map_or("this text twice: it is".into(), |count| {
-                format!("{} of this file twice: they are", words::count(count, "line"))
-            });
-            findings
-                .add(Location::file(workspace, later), format!("{who} gets {what} also in {origin}"))
-                .cause(Cause::Named(earlier.into()));
-        }
-    };
+    let mut by_later = BTreeMap::<&str, Vec<Repeat>>::new();
+    let mut record =
+        |later, source, lines, mode| by_later.entry(later).or_default().push(Repeat { source, lines, mode });
 
     let mut shared = EarlierSources::default();
     for source in rules.agents.files.iter().chain(&rules.general.files).map(source_of) {
-        if let Some((earlier, lines)) = shared.copies_of(&source.digest).first() {
-            report(source.name, earlier, *lines, None);
+        for (earlier, lines) in shared.copies_of(&source.digest) {
+            record(source.name, earlier, lines, None);
         }
         shared.add(source);
     }
     for mode in &workspace.modes().all {
         let files = rules.by_mode.get(&*mode.slug).map(|set| &set.files[..]).unwrap_or_default();
         let field = mode.custom_instructions.as_deref().filter(|_| !files.is_empty() || !shared.sources.is_empty());
-        let field = field.map(|text| Source { name: "its `customInstructions`", digest: Digest::of(text).into() });
+        let field = field.map(|text| Source { name: FIELD, digest: Digest::of(text).into() });
         // A mode's own text comes before what all modes get.
         let mut own = EarlierSources::default();
         for source in field.into_iter().chain(files.iter().map(source_of)) {
-            if let Some((earlier, lines)) = own.copies_of(&source.digest).first() {
-                report(source.name, earlier, *lines, Some(&mode.slug));
-            } else {
-                for (later, lines) in shared.copies_of(&source.digest) {
-                    report(later, source.name, lines, Some(&mode.slug));
-                }
+            for (earlier, lines) in own.copies_of(&source.digest) {
+                record(source.name, earlier, lines, Some(&*mode.slug));
+            }
+            for (later, lines) in shared.copies_of(&source.digest) {
+                record(later, source.name, lines, Some(&*mode.slug));
             }
             own.add(source);
         }
     }
+    for (later, repeats) in by_later {
+        report(workspace, later, &repeats, findings);
+    }
+}
+
+/// Reports all the sources that repeat the file `later` as one finding.
+fn report(workspace: &Workspace, later: &str, repeats: &[Repeat], findings: &mut Findings) {
+    let [first, others @ ..] = repeats else { return };
+    let who = first.mode.map_or("every mode".into(), |slug| format!("mode `{slug}`"));
+    let origin = if first.source == later { "this file, through a link" } else { first.source };
+    let what = first.lines.map_or("this text twice: it is".into(), |count| {
+        format!("{} of this file twice: they are", words::count(count, "line"))
+    });
+    let name = |repeat: &Repeat| match repeat.mode.filter(|_| repeat.source == FIELD) {
+        Some(slug) => format!("the `customInstructions` of `{slug}`"),
+        None => repeat.source.to_owned(),
+    };
+    let mut named: Vec<String> = others.iter().take(MAX_NAMED).map(name).collect();
+    named.extend((others.len() > MAX_NAMED).then(|| format!("and {} more", others.len() - MAX_NAMED)));
+    let more = if named.is_empty() { String::new() } else { format!("; other copies are in {}", named.join(", ")) };
+    let sources: Vec<&str> = repeats.iter().map(|repeat| repeat.source).collect();
+    let finding = findings.add(Location::file(workspace, later), format!("{who} gets {what} also in {origin}{more}"));
+    finding.cause(Cause::Named(sources.join("\n")));
 }
 
 fn source_of(file: &RuleFile) -> Source<'_> {
@@ -183,6 +208,15 @@ mod tests {
             assert_eq!(fixture.findings(), expected, "{other:?}");
         }
     }
+
+    #[test]
+    fn a_long_line_has_fewer_letters_in_chinese() {
+        let rules: String = "一二三四五".chars().map(|n| format!("- 第{n}层的模块必须先通过测试。\n")).collect();
+        let fixture = crate::testing::Fixture::default();
+        fixture.write("AGENTS.md", format!("# 规则\n{rules}")).write(".roo/rules-ask/a.md", rules);
+        assert_eq!(fixture.findings(), ["AGENTS.md:1 duplicate-rule"]);
+    }
+
     #[test]
     fn the_later_file_is_marked_once() {
         let fixture = "
@@ -199,7 +233,7 @@ One rule of some length.
 Two.
 @@ .roo/rules/a.md
 One rule of some length.
-^ mode `code` gets this text twice: it is also in .roo/rules-code/a.md
+^ mode `code` gets this text twice: it is also in .roo/rules-code/a.md; other copies are in .roo/rules-debug/a.md
 Two.
 @@ .roo/rules/x.md
 TODO

@@ -1,6 +1,7 @@
 use super::{and_elsewhere, instructions, is_unsent};
 use crate::lint::prelude::*;
 use crate::model::front_matter::FrontMatter;
+use crate::syntax::Value;
 use crate::text::{BOM, lines};
 use crate::workspace::PathKind;
 
@@ -8,8 +9,9 @@ declare_lint! {
     /// Instructions use another agent's syntax, which Roo sends as plain text.
     ///
     /// A line such as `@docs/style.md` imports nothing: tell the model to read the file, or link it into a rules
-    /// folder. In a command, `$ARGUMENTS` is not expanded and `` !`git status` `` is not run. An import is an info if
-    /// every mode gets that file anyway, or if no mode gets the line.
+    /// folder. In a command, `$ARGUMENTS` is not expanded and `` !`git status` `` is not run. In a skill,
+    /// `disable-model-invocation` has no effect. An import is an info if every mode gets that file anyway, or if no mode
+    /// gets the line.
     LINT = {
         id: "foreign-syntax", level: Warning, run: Each(super::INSTRUCTING, check),
         bad: "@@ .roo/commands/fix.md\nFix issue $ARGUMENTS.",
@@ -19,6 +21,8 @@ declare_lint! {
 
 /// The maximum number of possible imports that are checked, since each needs a lookup on disk.
 const MAX_IMPORTS: usize = 1000;
+/// The key with which other agents keep the model from starting a skill.
+const MANUAL_ONLY: &str = "disable-model-invocation";
 
 fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let text = document.text();
@@ -29,6 +33,17 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let alone = parts.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == BOM || (is_modes && c == '"')));
     for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MAX_IMPORTS) {
         check_import(workspace, document, line, findings);
+    }
+    if document.role == Role::Skill
+        && text.contains(MANUAL_ONLY)
+        && let Some(matter) = FrontMatter::parse(text)
+        && let Some(entry) = matter.parsed.root.as_ref().and_then(|root| root.entry(MANUAL_ONLY))
+        && !matches!(entry.value.value, Value::Bool(false) | Value::Null)
+    {
+        let message = format!(
+            "Roo ignores `{MANUAL_ONLY}`, and offers this skill to the model all the same; make it a command in .roo/commands/ if only a person should start it"
+        );
+        findings.add(document.at(matter.locate(entry.key.span)), message);
     }
     if document.role == Role::Command {
         let body = &text[FrontMatter::find(text).filter(|span| span.end < text.len()).map_or(0, |span| span.end)..];
@@ -142,6 +157,22 @@ Status: !`git status`
         ^^^^^^^^^^^^^ does not run this command
 Fix $ARGUMENTS, all of $ARGUMENTS.
     ^^^^^^^^^^ (2 mentions here)
+";
+        assert_lint(&super::LINT, fixture);
+    }
+
+    #[test]
+    fn a_skill_cannot_be_kept_from_the_model() {
+        let fixture = "
+@@ .roo/skills/a/SKILL.md
+---
+disable-model-invocation: true
+^^^^^^^^^^^^^^^^^^^^^^^^ offers this skill to the model
+---
+@@ .roo/skills/b/SKILL.md
+---
+disable-model-invocation: false
+---
 ";
         assert_lint(&super::LINT, fixture);
     }

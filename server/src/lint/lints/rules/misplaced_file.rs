@@ -15,7 +15,7 @@ declare_lint! {
     /// Examples are `.roo/rules.md`, `.roo/rules_code/`, `.roorules/`, `.roorules.md`, `.roo/.roomodes`,
     /// `.roomodes.yaml` without a `.roomodes`, `.roo/subagents/`, `.zoomodes`, `.zoo/`, and `.roo/system-prompt-*`,
     /// which Roo 3.48.0 stopped reading. The fix moves only what belongs in the new place. Cline's own `.clinerules/`
-    /// folder is an info.
+    /// folder is an info. So is a Markdown file directly in `.roo/` that no instruction refers to.
     ///
     /// A name in the wrong letter case, such as `.Roomodes` or `.roo/Rules/`, is read on Windows and macOS, but not on
     /// Linux. `preview` shows what Roo gets on the current file system.
@@ -26,6 +26,9 @@ declare_lint! {
     }
 }
 
+/// How many pages directly in `.roo` are examined, since each means searching all instructions.
+const MAX_LOOSE_PAGES: usize = 50;
+
 /// What a misplaced entry is meant to be.
 enum Intended<'a> {
     /// Rules, for one mode or for all.
@@ -34,6 +37,8 @@ enum Intended<'a> {
     /// The file or folder at this path.
     Path(&'static str),
     Subagents,
+    /// A page directly in `.roo` that may be instructions.
+    LoosePage,
     /// Cline's own rules.
     Cline,
     /// `.zoo`, which should be `.roo`.
@@ -44,9 +49,13 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
     let snapshot = &workspace.snapshot;
     let in_rooroo = snapshot.children(".rooroo").filter(|(item, _)| path::name(item).starts_with("rules"));
     let entries = snapshot.children("").chain(snapshot.children(".roo")).chain(in_rooroo);
+    let mut searches = 0..MAX_LOOSE_PAGES;
     for (item, entry) in entries.filter(|(_, entry)| entry.is_file() || entry.is_folder()) {
         let is_empty = snapshot.content(item).is_some_and(|content| is_blank(&content.text));
         let meant = meant(workspace, item, entry.is_folder()).filter(|_| !is_empty && !is_linked_in(workspace, item));
+        let meant = meant.filter(|meant| {
+            !matches!(meant, Intended::LoosePage) || (searches.next().is_some() && is_unused_page(workspace, item))
+        });
         if let Some((meant, location)) = meant.and_then(|meant| Some((meant, Location::first_file(workspace, item)?))) {
             let (advice, fix) = advise(workspace, item, &meant);
             let slash = if entry.is_folder() { "/" } else { "" };
@@ -55,7 +64,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
                 None => format!("Roo never reads {item}{slash}"),
             };
             let finding = findings.add(location, format!("{problem}; {advice}"));
-            finding.info_if(matches!(meant, Intended::Cline)).fix = fix;
+            finding.info_if(matches!(meant, Intended::Cline | Intended::LoosePage)).fix = fix;
         }
     }
     for CaseVariant { spelled, read } in
@@ -131,8 +140,22 @@ fn meant<'a>(workspace: &'a Workspace, item: &'a str, is_folder: bool) -> Option
         ("agents", false) if parent == ".roo" && extension == "md" => Some(Intended::Rules(None)),
         ("clinerules", true) if parent.is_empty() => Some(Intended::Cline),
         _ if name == ".roo" && !is_folder => Some(Intended::Rules(None)),
-        _ => rules_for(workspace, stem).filter(|_| TEXT_EXTENSIONS.contains(&&*extension)).map(Intended::Rules),
+        _ if let Some(mode) = rules_for(workspace, stem).filter(|_| TEXT_EXTENSIONS.contains(&&*extension)) => {
+            Some(Intended::Rules(mode))
+        }
+        (stem, _) => {
+            let is_for_people = ["readme", "changelog", "license"].iter().any(|start| stem.starts_with(start));
+            let is_page = parent == layout::ROO && ["md", "mdc"].contains(&&*extension) && !is_for_people;
+            is_page.then_some(Intended::LoosePage)
+        }
     }
+}
+
+/// Whether `page` has some text, and no instruction has its name.
+fn is_unused_page(workspace: &Workspace, page: &str) -> bool {
+    let name = memchr::memmem::Finder::new(path::name(page));
+    !workspace.instructions().any(|document| name.find(document.text().as_bytes()).is_some())
+        && moves::read(workspace, page).is_some_and(|content| !is_blank(&content.text))
 }
 
 /// The mode that a name like `rules_code`, `Rules` or `code-rules` is about: `Some(None)` for all modes.
@@ -174,6 +197,9 @@ fn advise(workspace: &Workspace, item: &str, meant: &Intended<'_>) -> (String, O
         Intended::Path(wanted) => {
             let tokens = tokens_at(workspace, item, wanted);
             (format!("it belongs at {wanted}"), tokens.map(|tokens| moves::merge(workspace, item, wanted, tokens)))
+        }
+        Intended::LoosePage => {
+            ("no instruction refers to it either, so move it to .roo/rules/ if the model should get it".into(), None)
         }
         Intended::Cline => ("the folder is Cline's, and Roo's rules belong in .roo/rules/".into(), None),
         Intended::Zoo => ("what it holds belongs in .roo/".into(), out_of_zoo(workspace)),
@@ -309,15 +335,22 @@ mod tests {
 
     #[test]
     fn other_files_may_lie_beside_the_configuration() {
-        for file in [
-            ".roo/README.md",
-            ".roo/mcp.md",
-            ".roo/design-rules/a.md",
-            ".roomodes.bak",
-            ".roorules.old",
-            ".agents/a.md",
-        ] {
+        for file in [".roo/README.md", ".roo/design-rules/a.md", ".roomodes.bak", ".roorules.old", ".agents/a.md"] {
             assert_eq!(Fixture::default().write(file, "text").findings(), [""; 0], "{file}");
         }
+    }
+
+    #[test]
+    fn a_loose_page_is_an_info_unless_something_refers_to_it() {
+        let fixture = Fixture::new("@@ .roo/working-here.md\nRun the tests.\n@@ .roo/blank.md\n");
+        let levels: Vec<_> = fixture.findings_of(&super::LINT).iter().map(|finding| finding.level.name()).collect();
+        assert_eq!(levels, ["info"]);
+        assert_eq!(fixture.write("AGENTS.md", "Read .roo/working-here.md first.").findings(), [""; 0]);
+    }
+
+    #[test]
+    fn no_fix_moves_a_file_that_git_ignores_to_where_git_takes_it() {
+        let fixture = Fixture::new("@@ .gitignore\n.roorules.md\n@@ .roorules.md\nMine.");
+        assert!(fixture.findings_of(&super::LINT)[0].fix.is_none());
     }
 }

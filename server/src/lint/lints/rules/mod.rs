@@ -9,6 +9,7 @@ mod ignored_front_matter;
 mod legacy_rules;
 pub mod misplaced_file;
 mod moves;
+mod private_file_in_rules;
 mod removed_tool;
 mod rule_encoding;
 mod rule_not_markdown;
@@ -25,6 +26,7 @@ pub const LINTS: &[&crate::lint::Lint] = &[
     &shadowed_rules::LINT,
     &unknown_mode_rules::LINT,
     &misplaced_file::LINT,
+    &private_file_in_rules::LINT,
     &rule_order::LINT,
     &rule_encoding::LINT,
     &duplicate_rule::LINT,
