@@ -56,7 +56,12 @@ fn identity<'a>(side: &'a Side, file: &str) -> Option<(&'a File, &'static str, b
 fn judge(sides: &[Side; 2], file: &str, status: Status, is_moved: bool, comparison: &Comparison) -> Vec<Permission> {
     let workspaces = sides.each_ref().map(Side::workspace);
     let texts = workspaces.map(|side| side.snapshot.content(file).map_or("", |content| &content.text));
-    let (role, place) = (Role::of(file), Base::Root.matching_places(file).next());
+    // Only Zoo's snapshot knows the skills in a linked collection.
+    let in_collection = || sides[1].workspaces.iter().find_map(|side| side.snapshot.role(file));
+    let (role, place) = (
+        Role::of(file).or_else(|| in_collection().filter(|role| *role == Role::Skill)),
+        Base::Root.matching_places(file).next(),
+    );
     let is_in = |role| place.is_some_and(|found| found.place.role == role && !found.rest.is_empty());
     let wider = |reason: &str| vec![Permission::wider(format!("{} is {}, and {reason}", code(file), status.word()))];
     match role {
@@ -84,7 +89,12 @@ fn judge(sides: &[Side; 2], file: &str, status: Status, is_moved: bool, comparis
         None if layout::is_editor_workspace(file) => {
             vec![Permission::wider(format!("the agent's settings in {} differ, or cannot be read", code(file)))]
         }
-        Some(Role::RooIgnore) => rooignore::unblocked(texts[0], texts[1]),
+        Some(Role::RooIgnore) => {
+            let dialects = sides[1].workspaces.iter().map(|side| side.target().behavior().ignore_dialect);
+            let mut seen = BTreeSet::new();
+            let found = dialects.flat_map(|dialect| rooignore::unblocked(texts[0], texts[1], dialect));
+            found.filter(|permission| seen.insert(permission.message.clone())).collect()
+        }
         None if status != Status::Removed && is_case_variant(file) => {
             wider("Roo reads it where letter case is ignored")
         }

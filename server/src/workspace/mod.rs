@@ -208,7 +208,7 @@ impl Workspace {
     pub fn rooignore(&self) -> Option<Arc<RooIgnore>> {
         let (content, target) = (self.snapshot.content(layout::ROOIGNORE)?, self.target());
         let by_target = content.memo(|_| Target::ALL.map(|_| OnceLock::<Arc<RooIgnore>>::new()));
-        let parse = || RooIgnore::parse_as(&content.text, target.behavior().ignore_dialect).into();
+        let parse = || RooIgnore::parse(&content.text, target.behavior().ignore_dialect).into();
         Some(by_target[target as usize].get_or_init(parse).clone())
     }
 

@@ -67,6 +67,26 @@ fn the_agents_settings_in_a_workspace_file_widen_and_the_editors_do_not() {
 }
 
 #[test]
+fn a_file_that_only_zoo_stops_ignoring_widens() {
+    let sandbox = Sandbox::new("@@ .rooignore\n[!a].key\n");
+    commit(&sandbox);
+    // To Roo, `!` in a class is a plain character, so both lines mean the same.
+    sandbox.write(".rooignore", "[a!].key\n");
+    sandbox.run(&["diff", "HEAD", "--fail-on", "widening", "--target", "roo"]).exits(0);
+    sandbox.run(&["diff", "HEAD", "--fail-on", "widening"]).exits(1).says("no longer blocks");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_in_a_linked_collection_of_skills_widens() {
+    let sandbox = Sandbox::new("@@ shared/pdf/SKILL.md\n---\nname: pdf\ndescription: Reads PDFs.\n---\nRead.\n");
+    sandbox.link(".roo/skills/team", "../../shared");
+    commit(&sandbox);
+    sandbox.write("shared/pdf/SKILL.md", "---js\n{name: 'pdf', description: 'Reads PDFs.'}\n---\nRead.\n");
+    sandbox.run(&["diff", "HEAD", "--fail-on", "widening"]).exits(1).says("as JavaScript");
+}
+
+#[test]
 fn a_bad_revision_or_mode_is_bad_usage() {
     let sandbox = Sandbox::sample("clean");
     commit(&sandbox);

@@ -62,7 +62,7 @@ fn compare(package: &str, dialect: IgnoreDialect, pieces: &[&'static str]) {
             .unwrap();
     assert_eq!(verdicts.len(), files.len());
     let differing = files.iter().zip(verdicts).filter_map(|(file, theirs)| {
-        let ours = RooIgnore::parse_as(file, dialect);
+        let ours = RooIgnore::parse(file, dialect);
         let path = paths
             .iter()
             .zip(theirs.chars())

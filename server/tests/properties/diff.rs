@@ -9,6 +9,7 @@ use crate::compare::{Side, compare, patterns, rooignore, terminal};
 use crate::inspect::Inspector;
 use crate::model::file_regex;
 use crate::model::rooignore::RooIgnore;
+use crate::target::IgnoreDialect;
 use crate::testing::Fixture;
 use crate::workspace::{Access, Workspace};
 
@@ -188,20 +189,20 @@ fn the_verdict_on_two_patterns_agrees_with_javascripts_matching() {
 
 #[test]
 fn the_verdict_on_rooignore_agrees_with_its_matcher() {
-    let pieces = ["a", "B", "/", "/", "*", "**/", "?", "[ab]", "\n", "\n!", "\n!", " ", "\u{feff}"];
+    let pieces = ["a", "B", "/", "/", "*", "**/", "?", "[ab]", "[!a]", "\n", "\n!", "\n!", " ", "\u{feff}"];
     let is_path = |path: &String| path.split('/').all(|name| !name.is_empty());
     let paths: Vec<String> =
         all_paths("abc/").iter().flat_map(|path| [path.clone(), format!("{path}/c")]).filter(is_path).collect();
     let (mut random, mut harmless) = (Rng::with_seed(4), 0);
-    for _ in 0..600 {
+    for dialect in [IgnoreDialect::Regex, IgnoreDialect::Git].repeat(300) {
         let [shared, old, new] = [(); 3].map(|()| random_text(&mut random, &pieces, 4));
         let texts = [
             format!("{shared}\n{old}"),
             if random.bool() { format!("{new}\n{shared}") } else { format!("{shared}{new}\n{old}") },
         ];
-        let [old, new] = texts.each_ref().map(|text| RooIgnore::parse(text));
+        let [old, new] = texts.each_ref().map(|text| RooIgnore::parse(text, dialect));
         let is_unblocked = |path: &str| old.blocks(path, false).is_some() && new.blocks(path, false).is_none();
-        let found = rooignore::unblocked(&texts[0], &texts[1]);
+        let found = rooignore::unblocked(&texts[0], &texts[1], dialect);
         assert!(!found.is_empty() || !paths.iter().any(|path| is_unblocked(path)), "{texts:?}");
         for example in found.iter().filter_map(|it| it.message.strip_prefix("`.rooignore` no longer blocks `")) {
             let path = example.split('`').next().unwrap();

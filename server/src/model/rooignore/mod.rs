@@ -53,16 +53,12 @@ pub fn unsupported_syntax(line: &str, dialect: IgnoreDialect) -> Option<&'static
 }
 
 /// `line` in the syntax of the `regex` crate, for a whole path in lower case. A folder's path ends with `/`.
-pub fn to_regex(line: &str) -> Option<String> {
-    Some(Pattern::parse(line.strip_prefix('!').unwrap_or(line), IgnoreDialect::Regex).ok()?.to_regex())
+pub fn to_regex(line: &str, dialect: IgnoreDialect) -> Option<String> {
+    Some(Pattern::parse(line.strip_prefix('!').unwrap_or(line), dialect).ok()?.to_regex())
 }
 
 impl RooIgnore {
-    pub fn parse(text: &str) -> Self {
-        Self::parse_as(text, IgnoreDialect::Regex)
-    }
-
-    pub fn parse_as(text: &str, dialect: IgnoreDialect) -> Self {
+    pub fn parse(text: &str, dialect: IgnoreDialect) -> Self {
         // Only the newer matcher sees a `!` or a `#` behind a byte order mark.
         let text = text.strip_prefix(BOM).filter(|_| dialect == IgnoreDialect::Git).unwrap_or(text);
         let written = lines(text).take(MAX_LINES).map(|(number, _, line)| (Some(number), line));
@@ -108,6 +104,7 @@ mod tests {
     fn matches_as_roo_does() {
         let ignore = RooIgnore::parse(
             "\u{feff}Build/\r\n!build/a\n*.{pem,key}\n./x\n[!a].c\nd/*\n!d/keep\nÉ?.txt\t\ne/**/\nf/ \n\\d.md\ng\rh\n",
+            IgnoreDialect::Regex,
         );
         let line = |path| ignore.blocks(path, false).map(|block| block.line);
         let blocked =
@@ -123,7 +120,10 @@ mod tests {
 
     #[test]
     fn a_long_file_applies_from_its_first_line_to_its_last() {
-        let ignore = RooIgnore::parse(&(0..MAX_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>());
+        let ignore = RooIgnore::parse(
+            &(0..MAX_LINES).map(|n| format!("data/{n}.csv\n")).collect::<String>(),
+            IgnoreDialect::Regex,
+        );
         assert!(ignore.blocks("data/0.csv", false).is_some() && ignore.blocks("data/9999.csv", false).is_some());
     }
 
@@ -141,7 +141,7 @@ mod tests {
             ("docs/[^/]*.md", "docs/a.md", [false, true]),
             ("a\n!", "a", [false, true]),
         ] {
-            let blocks = |dialect| RooIgnore::parse_as(text, dialect).blocks(path, false).is_some();
+            let blocks = |dialect| RooIgnore::parse(text, dialect).blocks(path, false).is_some();
             assert_eq!([IgnoreDialect::Regex, IgnoreDialect::Git].map(blocks), expected, "{text} on {path}");
         }
     }

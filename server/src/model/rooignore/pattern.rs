@@ -92,6 +92,10 @@ impl Pattern {
     }
 
     pub fn to_regex(&self) -> String {
+        // A lone `!` matches nothing, and no path has a line break.
+        if self.names.is_empty() {
+            return r"\n".into();
+        }
         let literal = |unit: u16| {
             // A surrogate is no character, so it gets a number that no other unit has.
             let c = char::from_u32(folded(unit).into())
