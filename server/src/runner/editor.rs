@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::agent::report::Report;
 use super::agent::supervise::Reply;
 use super::assignment::{Assignment, Kind};
 use super::attempt;
@@ -14,9 +15,12 @@ use super::outcome::{Outcome, Stop};
 use super::place::Place;
 use super::prompt;
 use super::redact::Unredacted;
+use super::sandbox::Sandbox;
 use super::scheduler::{Request, Scheduler, Step, how_to_answer};
+use super::session::Session;
 use super::settle::{Runner, texts_of};
-use crate::io::{Exit, Result};
+use crate::io::{Exit, Result, Root};
+use crate::model::settings::Agent;
 use crate::tasks::briefing::LinkTarget;
 use crate::tasks::log::{Cost, History};
 use crate::tasks::{Agenda, Extent, Next, PLANNER, State, TaskBoard, ids};
@@ -186,8 +190,18 @@ impl Runner<'_> {
                 next = status.id.map(str::to_owned);
             }
         }
-        let message = texts_of(&attempt.outcome).join("\n").trim().to_owned();
+        let mut message = texts_of(&attempt.outcome).join("\n").trim().to_owned();
+        if let Outcome::Done(Report { advice: Some((mode, goal)), .. }) = &attempt.outcome {
+            message += &format!("\nNothing was queued, since one task for {mode} will do: {goal}");
+        }
         Ok((self.exit, Reported { task_id: id.to_owned(), outcome, message, next }))
+    }
+}
+
+impl Session {
+    /// Fails as a run would if the sandbox does not work here. It opens no path that the workspace's settings name.
+    pub fn check_sandbox(root: &Root) -> Result<()> {
+        Sandbox::new(true, root, &Agent::default(), &[], &[]).check(root, Job::PURPOSE)
     }
 }
 

@@ -67,8 +67,8 @@ pub fn remove_task(text: &str, task: &Task) -> Edit {
     })
 }
 
-/// Gives `key` this text, under the spelling that the task already uses.
-pub fn set_key(task: &Task, key: Key, value: &str) -> Edit {
+/// Gives `key` this value, under the spelling that the task already uses.
+pub fn set_key(task: &Task, key: Key, value: impl serde::Serialize) -> Edit {
     let value = jsonl::to_line(&value);
     match (task.value(key), task.node.entries().iter().map(|entry| entry.value.span.end).max()) {
         (Some(old), _) => Edit::replace(old.span, value),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::edit::{self, Splice};
 use super::log::{Event, Record};
-use super::{CONFLICT, Key, LogSummary, QUEUE, Queue, State, Task, TaskBoard, ids};
+use super::{CONFLICT, Key, LogSummary, QUEUE, Queue, State, Task, TaskBoard, ids, order};
 use crate::snapshot::Content;
 use crate::syntax::jsonl::Cause;
 use crate::text::{Edit, Span, words};
@@ -150,11 +150,23 @@ impl QueueFile {
 
     pub fn assign(&self, typed: &str, mode: &str, log: &LogSummary) -> Result<Transition, String> {
         let (id, index) = self.find(typed, log)?;
-        let task = &self.queue.tasks[index];
-        let edit = edit::set_key(task, Key::Mode, mode);
-        let line = edit::line_of(&self.content, task, [edit.clone()]);
         let record = Record::new(Event::Assigned, Some(id), &format!("Assigned to {mode}."));
-        Ok(Transition::of(id, [edit], 0).with_record(record.with_queue_line(&String::from_utf8_lossy(&line))))
+        Ok(self.set_key(&self.queue.tasks[index], Key::Mode, mode, record))
+    }
+
+    /// Makes a task wait for exactly the tasks with these whole ids. With none, a step of a plan is ready at once.
+    pub fn set_dependencies(&self, typed: &str, others: &[String], log: &LogSummary) -> Result<Transition, String> {
+        let (id, index) = self.find(typed, log)?;
+        if let Some(unknown) = others.iter().find(|other| !TaskBoard { queue: &self.queue, log }.knows(other)) {
+            return Err(format!("`{id}` cannot depend on `{unknown}`, which is in neither the queue nor the log"));
+        }
+        let named = if others.is_empty() { "no task".to_owned() } else { others.join(", ") };
+        let record = Record::new(Event::DependenciesSet, Some(id), &format!("Now depends on {named}."));
+        let transition = self.set_key(&self.queue.tasks[index], Key::DependsOn, others, record);
+        // A cycle that is there already must not keep the user from breaking another.
+        let cycles = |file: &Self| order::cycles(&file.queue).iter().map(order::Cycle::describe).collect::<Vec<_>>();
+        let before = cycles(self);
+        cycles(&self.after(&transition)?).into_iter().find(|cycle| !before.contains(cycle)).map_or(Ok(transition), Err)
     }
 
     /// Leaves one object on each line, and nothing else.
@@ -206,6 +218,14 @@ impl QueueFile {
     pub fn find(&self, typed: &str, log: &LogSummary) -> Result<(&str, usize), String> {
         let id = ids::find(typed, self.queue.ids(), log)?;
         id.and_then(|id| Some((id, self.queue.position(id)?))).ok_or_else(|| not_queued(typed))
+    }
+
+    /// `record` gets the changed line, so that a retry restores the task with this change.
+    fn set_key(&self, task: &Task, key: Key, value: impl serde::Serialize, record: Record) -> Transition {
+        let edit = edit::set_key(task, key, value);
+        let line = edit::line_of(&self.content, task, [edit.clone()]);
+        let record = record.with_queue_line(&String::from_utf8_lossy(&line));
+        Transition::of(task.id().unwrap_or_default(), [edit], 0).with_record(record)
     }
 
     fn insert(&self, id: &str, lines: &[String], front: bool) -> Transition {

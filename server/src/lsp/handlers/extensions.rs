@@ -18,6 +18,7 @@ use crate::lsp::masking::Exact;
 use crate::lsp::protocol::EXTENSION_PREFIX;
 use crate::lsp::state::server::Server;
 use crate::lsp::state::view::View;
+use crate::runner::Session;
 use crate::snapshot::layout;
 
 /// Answers one request. This runs on the thread pool, so it may be slow and may use the disk.
@@ -49,6 +50,7 @@ pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Valu
         "experts" => json!(tasks::experts(&request()?.view.shown)),
         "changeQueue" => json!(tasks::change(&request()?)?),
         "runCommands" => json!(runs::commands(&request()?)?),
+        "checkSandbox" => json!(Session::check_sandbox(&request()?.view.handle.root).map_err(convert::failure)?),
         "transcript" => json!(runs::transcript(&request()?)?),
         "stop" => json!(runs::stop(&request()?)?),
         _ => return Err(Error { data: Some(method.into()), ..Error::method_not_found() }),

@@ -1,21 +1,29 @@
 //! The requests that support a run. The editor starts the run itself.
 
+use lsp_types::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 
-use super::request::Request;
+use super::request::{Request, parse};
 use crate::io::{queue, transcripts};
 use crate::lsp::convert::failure;
 use crate::lsp::masking::Exact;
-use crate::model::settings::Verify;
+use crate::model::settings::{Agent, Verify};
+use crate::snapshot::layout::SETTINGS;
 use crate::text::is_blank;
 
 /// The reply to `roo-ls/runCommands`.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RunCommands {
+    /// The settings file, under the name by which the client has opened it.
+    file: Exact<Url>,
     commands: Vec<RunCommand>,
-    /// The unmasked commands. The client compares this between runs, and does not show it.
+    /// The other keys of `agent` that do not have their default, each as a line.
+    settings: Vec<String>,
+    max_cost: f64,
+    /// All of `agent`, unmasked. The client compares this between runs, and does not show it.
     data: Exact<String>,
 }
 
@@ -25,9 +33,9 @@ struct RunCommand {
     command: String,
 }
 
-/// Lists the shell commands that a run would take from the settings. Like a runner, this reads them from disk.
+/// Lists all that a run would take from the settings. Like a runner, this reads them from disk.
 pub fn commands(request: &Request) -> Result<RunCommands> {
-    let (_, saved) = request.saved()?;
+    let (view, saved) = request.saved()?;
     let agent = &saved.settings().agent;
     let mut commands = match &agent.verify {
         Verify::ForAll(command) => vec![("verify".to_owned(), command)],
@@ -37,9 +45,18 @@ pub fn commands(request: &Request) -> Result<RunCommands> {
     };
     commands.push(("setup".into(), &agent.setup));
     commands.retain(|(_, command)| !is_blank(command));
-    let data = Exact(json!(commands).to_string());
     let commands = commands.into_iter().map(|(name, command)| RunCommand { name, command: command.trim().into() });
-    Ok(RunCommands { commands: commands.collect(), data })
+    let (data, defaults) = (json!(agent), json!(Agent::default()));
+    let others = data.as_object().into_iter().flatten().filter(|(key, _)| !["verify", "setup"].contains(&key.as_str()));
+    let changed = others.filter(|(key, value)| defaults[key] != **value);
+    let opened = view.open.iter().find(|open| open.path == SETTINGS);
+    Ok(RunCommands {
+        file: Exact(opened.map_or_else(|| view.uri(SETTINGS), |open| open.uri.clone())),
+        commands: commands.collect(),
+        settings: changed.map(|(key, value)| format!("{key}: {value}")).collect(),
+        max_cost: agent.max_cost,
+        data: Exact(data.to_string()),
+    })
 }
 
 #[derive(Deserialize)]
@@ -67,9 +84,13 @@ pub struct Stopped {
     was_running: bool,
 }
 
-/// Stops the runner, as `roo-ls stop` does.
+/// Stops the runner or one of its tasks, as `roo-ls stop` does.
 pub fn stop(request: &Request) -> Result<Stopped> {
-    let was_running = queue::stop::request(&request.view.handle.root).map_err(failure)?;
+    let root = &request.view.handle.root;
+    let was_running = match parse::<Option<String>>(&request.params["taskId"])? {
+        Some(id) => queue::stop::request_task(root, &id).map_err(failure)?,
+        None => queue::stop::request(root).map_err(failure)?,
+    };
     request.reload();
     Ok(Stopped { was_running })
 }

@@ -14,6 +14,7 @@ pub enum Event {
     },
     Moved,
     Assigned,
+    DependenciesSet,
     Repaired,
     Started(Start),
     /// The agent reported `Done`, which is still to be verified. Has what its turn has cost so far.
@@ -86,6 +87,7 @@ impl Event {
             Self::Removed { .. } => "TASK_REMOVED",
             Self::Moved => "TASK_MOVED",
             Self::Assigned => "TASK_ASSIGNED",
+            Self::DependenciesSet => "TASK_DEPENDENCIES_SET",
             Self::Repaired => "QUEUE_REPAIRED",
             Self::Started(Start { kind: WorkKind::Task, .. }) => "QUEUE_DISPATCH",
             Self::Started(Start { kind: WorkKind::Plan, .. }) => "PLAN_REQUEST",
@@ -127,6 +129,7 @@ impl Event {
             "TASK_REMOVED" => Self::Removed { was_left_over: details.raw("was_left_over").is_some() },
             "TASK_MOVED" => Self::Moved,
             "TASK_ASSIGNED" => Self::Assigned,
+            "TASK_DEPENDENCIES_SET" => Self::DependenciesSet,
             "QUEUE_REPAIRED" => Self::Repaired,
             "QUEUE_DISPATCH" | "TASK_DEQUEUED" => Self::Started(start(WorkKind::Task)),
             "PLAN_REQUEST" => Self::Started(start(WorkKind::Plan)),
