@@ -8,6 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ['media/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ['**/*.cjs'], languageOptions: { globals: globals.node } },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],

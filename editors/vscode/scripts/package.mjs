@@ -1,7 +1,7 @@
 // Builds the .vsix: the extension as one file, and the server for one platform.
 //
 // Usage: npm run package [-- --target linux-arm64]
-// ROO_LS_BINARY names a server that is built already. Without it, cargo builds a release for this machine.
+// ROO_LS_BINARY names a server that is built already. Without it, cargo builds one for this machine, with the `dist` profile.
 
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -30,7 +30,7 @@ function findServer(target) {
 
 /** @returns {string} The program, wherever cargo is set to put it. */
 function buildServer() {
-  const options = ['--release', '--locked', '--bin', 'roo-ls', '--message-format', 'json-render-diagnostics'];
+  const options = ['--profile', 'dist', '--locked', '--bin', 'roo-ls', '--message-format', 'json-render-diagnostics'];
   const cargo = spawnSync('cargo', ['build', ...options], {
     cwd: repository,
     stdio: ['ignore', 'pipe', 'inherit'],

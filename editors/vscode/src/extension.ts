@@ -2,6 +2,7 @@
 
 import * as vscode from 'vscode';
 
+import { ChatRunner } from './chat/runner';
 import { modeCommands } from './modes/commands';
 import { promptCommands } from './modes/prompts';
 import { Renames } from './modes/renames';
@@ -13,11 +14,14 @@ import { Overview } from './preview/overview';
 import { addToPath } from './program';
 import { Server } from './server';
 import { showStatus } from './status';
+import { answerCommands } from './tasks/answer';
+import { changeCommands } from './tasks/changes';
+import { provideDocuments, transcriptCommands } from './tasks/documents';
 import { enqueueCommands } from './tasks/enqueue';
+import { Launcher } from './tasks/launcher';
 import { queueCommands } from './tasks/queue';
 import { runCommands } from './tasks/run';
 import { Teams } from './tasks/teams';
-import { provideTranscripts, transcriptCommands } from './tasks/transcripts';
 import { showTasks } from './tasks/view';
 import { showingErrors } from './ui';
 import type { Handler } from './ui';
@@ -28,7 +32,9 @@ export function activate(context: vscode.ExtensionContext): void {
   addToPath(context);
   const server = (running = new Server(context));
   void server.restart();
-  const teams = new Teams(server);
+  const chat = new ChatRunner(server, context.workspaceState);
+  const launcher = new Launcher(server, context.workspaceState, chat);
+  const teams = new Teams(server, chat);
   const overview = new Overview(server, context.extensionUri);
 
   const commands: Record<string, Handler> = {
@@ -41,21 +47,25 @@ export function activate(context: vscode.ExtensionContext): void {
     ...transcriptCommands(),
     ...enqueueCommands(server),
     ...queueCommands(server),
-    ...runCommands(server, context.workspaceState),
+    ...runCommands(server, teams, launcher),
+    ...answerCommands(server, teams, launcher),
+    ...changeCommands(server, launcher),
   };
   for (const [name, run] of Object.entries(commands)) {
     context.subscriptions.push(vscode.commands.registerCommand(`roo-ls.${name}`, showingErrors(run)));
   }
   context.subscriptions.push(
+    chat,
     teams,
     overview,
     new Renames(server),
     ...providePreviews(server),
-    ...provideTranscripts(server, teams),
+    ...provideDocuments(server, teams),
     ...showModes(server),
     ...showTasks(server, teams),
     ...showStatus(server),
   );
+  void server.quietly(chat.recover());
 }
 
 export async function deactivate(): Promise<void> {

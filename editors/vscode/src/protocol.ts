@@ -91,11 +91,22 @@ export interface Proposal {
   location: Location;
 }
 
+/** Something about a task that needs a person, as in `roo-ls status`. */
+export interface Attention {
+  reason: string;
+  message: string;
+  branch?: string;
+  files?: string[];
+}
+
 export interface Task {
   taskId: string | null;
   mode: string | null;
   isExpertMissing: boolean;
+  isInEditor: boolean;
+  isUndone: boolean;
   state: string;
+  dependsOn: string[] | null;
   waitsFor?: string[];
   cost: string | null;
   spent: string | null;
@@ -103,7 +114,10 @@ export interface Task {
   hasTranscript: boolean;
   goal: string | null;
   question: string | null;
+  suggestions: string[];
+  details: string | null;
   message: string | null;
+  attention: Attention[];
   briefing: string | null;
   location: Location;
   actions: string[];
@@ -112,11 +126,20 @@ export interface Task {
 export interface Tasks {
   file: string;
   isRunning: boolean;
+  hasProgram: boolean;
+  lastRun: string | null;
   queue: Task[];
-  waiting: Task | null;
-  lost: Task[];
+  open: Task[];
   recent: Task[];
   unreadable: { reason: string; location: Location }[];
+}
+
+export interface RunSettings {
+  file: string;
+  commands: { name: string; command: string }[];
+  settings: string[];
+  maxCost: number;
+  data: string;
 }
 
 export interface Expert {
@@ -132,6 +155,8 @@ export interface Link {
 export type QueueChange =
   | { action: 'move'; taskId: string; position: number }
   | { action: 'assign'; taskId: string; mode: string }
+  | { action: 'dependOn'; taskId: string; dependsOn: string[] }
+  | { action: 'answer'; taskId: string; text: string }
   | { action: 'remove' | 'retry'; taskId: string }
   | { action: 'repair' };
 
@@ -153,12 +178,14 @@ export interface Requests {
   'roo-ls/init': (params: InFolder & { team: boolean }) => Written;
   'roo-ls/inspect': (params: InFolder & { mode?: string; html?: true }) => Inspection | { html: string };
   'roo-ls/finishRename': (params: InFolder & { from: string; to: string }) => RemainingWork | null;
-  'roo-ls/tasks': (params: InFolder) => Tasks;
+  'roo-ls/tasks': (params: InFolder & { isTrusted: boolean }) => Tasks;
   'roo-ls/experts': (params: InFolder) => Expert[];
   'roo-ls/changeQueue': (params: InFolder & QueueChange) => null;
-  'roo-ls/runCommands': (params: InFolder) => { commands: { name: string; command: string }[]; data: string };
+  'roo-ls/reload': (params: InFolder) => null;
+  'roo-ls/runCommands': (params: InFolder) => RunSettings;
+  'roo-ls/checkSandbox': (params: InFolder) => null;
   'roo-ls/transcript': (params: InFolder & { taskId: string }) => { text: string };
-  'roo-ls/stop': (params: InFolder) => { wasRunning: boolean };
+  'roo-ls/stop': (params: InFolder & { taskId?: string }) => { wasRunning: boolean };
   'textDocument/rename': (params: RenameParams) => WorkspaceEdit | null;
   'workspace/textDocumentContent': (params: InFolder) => { text: string };
   'workspace/executeCommand': (params: { command: string; arguments: unknown[] }) => unknown;

@@ -76,6 +76,10 @@ export class Server {
     this.output.show();
   }
 
+  log(text: string): void {
+    if (text !== '') this.output.info(text);
+  }
+
   async request<Method extends keyof Requests>(
     method: Method,
     params: Parameters<Requests[Method]>[0],

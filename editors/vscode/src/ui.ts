@@ -39,6 +39,22 @@ export function showingErrors(handler: Handler): (...parameters: unknown[]) => P
   };
 }
 
+/** The menus are disabled in Restricted Mode, but a key binding or another extension can still run a command. */
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) throw new Error('this command needs a trusted workspace');
+}
+
+/** Asks to save those of `files` that have unsaved changes, for the given reason. Returns whether all are saved. */
+export async function areSaved(files: string[], reason: string): Promise<boolean> {
+  const wanted = new Set(files.map((file) => vscode.Uri.parse(file).toString()));
+  const unsaved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && wanted.has(uri.toString()));
+  if (unsaved.length === 0) return true;
+  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
+  const question = { modal: true, detail: reason };
+  if (!(await vscode.window.showWarningMessage(`Save ${names} first?`, question, 'Save'))) return false;
+  return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
+}
+
 /** Adds the name of the folder of `uri` to `title`, if the workspace has several folders. */
 export function titleIn(uri: string, title: string): string {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
@@ -60,11 +76,12 @@ export function tokens(count: number): string {
 }
 
 /** Builds a tooltip with a bold title and a paragraph for each non-empty text. Markdown in the texts is escaped. */
-export function tooltip(title: string, ...paragraphs: (string | null)[]): vscode.MarkdownString {
+export function tooltip(title: string, ...paragraphs: (string | { code: string[] } | null)[]): vscode.MarkdownString {
   // `appendText` is not used, because it turns spaces into no-break spaces.
   const escaped = (text: string) => text.trim().replace(/[!-/:-@[-`{-~]/g, '\\$&');
-  const texts = paragraphs.flatMap((text) => (text ? escaped(text) : []));
-  return new vscode.MarkdownString([`**${escaped(title)}**`, ...texts].join('\n\n'));
+  const indented = (lines: string[]) => lines.map((line) => `    ${line}`).join('\n');
+  const texts = paragraphs.map((text) => (typeof text === 'string' ? escaped(text) : indented(text?.code ?? [])));
+  return new vscode.MarkdownString([`**${escaped(title)}**`, ...texts.filter(Boolean)].join('\n\n'));
 }
 
 function cursorAt({ range: { start } }: Location): vscode.Range {

@@ -10,6 +10,7 @@ import { after, test } from 'node:test';
 
 import { extensionFolder, repository } from '../scripts/platform.mjs';
 import { Sandbox } from './sandbox.mjs';
+import chat from './steps/chat.mjs';
 import enqueueing from './steps/enqueueing.mjs';
 import files from './steps/files.mjs';
 import folders from './steps/folders.mjs';
@@ -22,6 +23,7 @@ import renames from './steps/renames.mjs';
 import running from './steps/running.mjs';
 import runs from './steps/runs.mjs';
 import tasks from './steps/tasks.mjs';
+import workflow from './steps/workflow.mjs';
 import { Workbench, launchBrowser } from './workbench.mjs';
 
 const results = path.join(extensionFolder, 'test-results');
@@ -62,6 +64,8 @@ const tours = {
   files: { ...inspecting, ...files },
   renames,
   runs,
+  workflow,
+  chat,
 };
 const chosen = process.env.TOURS?.split(',') ?? Object.keys(tours);
 for (const [tour, steps] of [['start', start], ...chosen.map((name) => [name, tours[name]])]) {

@@ -21,6 +21,8 @@ const USER_SETTINGS = {
   'extensions.ignoreRecommendations': true,
   'files.autoSave': 'off',
   'git.enabled': false,
+  // The stand-in for roo keeps its notes in the home folder, and the tests look for its process by id.
+  'roo-ls.sandbox': false,
   'security.workspace.trust.banner': 'never',
   'security.workspace.trust.startupPrompt': 'never',
   'window.commandCenter': false,
@@ -41,6 +43,14 @@ const USER_SETTINGS = {
   // The terminal's text is in the page only without a canvas.
   'terminal.integrated.gpuAcceleration': 'off',
 };
+
+const MACHINE_SETTINGS = ['roo-ls.agent', 'roo-ls.runIn', 'roo-ls.sandbox'];
+
+const PRODUCTS = {
+  Zoo: { name: 'zoo-code', publisher: 'ZooCodeOrganization' },
+  Roo: { name: 'roo-cline', publisher: 'RooVeterinaryInc' },
+};
+const STAND_IN_COMMANDS = ['Run Command', 'Start Own Chat', 'Reply', 'Press Button', 'Cancel', 'Close Chat'];
 
 /** The program that `variable` names, or else the first of `names` on the PATH. */
 export function findProgram(variable, names, advice) {
@@ -92,7 +102,12 @@ export class Sandbox {
 
   /** Changes the user's own settings, which code-server reads when a page loads. */
   configure(settings) {
-    this.write('data/User/settings.json', Object.assign(this.#settings, settings));
+    const entries = Object.entries(Object.assign(this.#settings, settings));
+    // With a remote extension host, a setting of machine scope is read from that machine's own file.
+    const fileOf = (key) => (MACHINE_SETTINGS.includes(key) ? 'Machine' : 'User');
+    for (const file of ['User', 'Machine']) {
+      this.write(`data/${file}/settings.json`, Object.fromEntries(entries.filter(([key]) => fileOf(key) === file)));
+    }
   }
 
   /** Makes `folder` a copy of the sample team. */
@@ -110,20 +125,27 @@ export class Sandbox {
     this.write(`home/turn-${this.calls + 1}`, `${text}\n`);
   }
 
-  /** Installs an extension with the name and the settings of Zoo Code. Its command runs `~/command`. */
-  async installZoo() {
-    const properties = { 'zoo-code.useAgentRules': { type: 'boolean', default: true } };
-    const commands = [{ command: 'zoo.run', title: 'Zoo: Run Command' }];
-    const manifest = { name: 'zoo-code', publisher: 'ZooCodeOrganization', version: '0.0.1', files: ['main.js'] };
+  /** Installs the stand-in for the extension of Zoo Code or Roo Code, under its name and with its settings. */
+  async installStandIn(product = 'Zoo') {
+    const { name, publisher } = PRODUCTS[product];
+    const properties = { [`${name}.useAgentRules`]: { type: 'boolean', default: true } };
+    const commands = STAND_IN_COMMANDS.map((title) => ({ command: `${name}.${title}`, title: `${product}: ${title}` }));
+    const manifest = { name, publisher, version: '0.0.1', main: 'main.js', files: ['main.js'], activationEvents: [] };
     const host = { engines: { vscode: '^1.91.0' }, extensionKind: ['workspace'] };
     const contributes = { configuration: { properties }, commands };
-    this.write('zoo/package.json', { ...manifest, ...host, main: 'main.js', activationEvents: [], contributes });
-    const run = `() => void require('node:child_process').exec('sh ~/command')`;
-    const register = `require('vscode').commands.registerCommand('zoo.run', ${run})`;
-    this.write('zoo/main.js', `exports.activate = () => void ${register};`);
+    this.write(`${name}/package.json`, { ...manifest, ...host, contributes });
+    fs.copyFileSync(path.join(import.meta.dirname, 'stand-in-zoo.cjs'), this.path(`${name}/main.js`));
     const lenient = { dependencies: false, allowMissingRepository: true, skipLicense: true };
-    await createVSIX({ cwd: this.path('zoo'), packagePath: this.path('zoo.vsix'), ...lenient });
-    this.#install(this.path('zoo.vsix'));
+    await createVSIX({ cwd: this.path(name), packagePath: this.path(`${name}.vsix`), ...lenient });
+    if (!fs.readdirSync(this.path('extensions')).some((found) => found.includes(name))) {
+      this.#install(this.path(`${name}.vsix`));
+    }
+  }
+
+  /** Makes `folder` a git repository with one commit. */
+  commit(folder) {
+    this.write('home/.gitconfig', '[user]\nname = Tester\nemail = tester@example.com\n');
+    for (const words of ['init -q', 'add .', 'commit -qm Start']) this.run(folder, 'git', ...words.split(' '));
   }
 
   queue(folder = 'shop') {
@@ -201,12 +223,16 @@ export class Sandbox {
     return process.kill(-this.#process.pid, 'SIGKILL');
   }
 
-  /** Keeps out the user's own rules and keys, and the extension gallery. */
+  /** Keeps out the user's own rules, keys and `roo`, and the extension gallery. */
   #environment() {
-    // The stand-in for roo keeps its notes in the home folder, and the tests look for its process by id.
-    const runner = { ROO_LS_SANDBOX: 'off' };
+    const folders = process.env.PATH.split(path.delimiter).filter((folder) => !fs.existsSync(path.join(folder, 'roo')));
     const codeServer = { PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
-    return { PATH: process.env.PATH, HOME: this.path('home'), ...codeServer, ...runner };
+    return { PATH: [this.path('home/bin'), ...folders].join(path.delimiter), HOME: this.path('home'), ...codeServer };
+  }
+
+  /** Puts the stand-in for roo on the PATH. */
+  addProgram() {
+    this.write('home/bin/roo', fs.readFileSync(path.join(repository, 'server/tests/runner/stand-in-roo'), 'utf8'), 0o755);
   }
 
   #fill() {
@@ -214,13 +240,9 @@ export class Sandbox {
     this.write('shop/.roorules-rooroo-developer', 'Prefer small commits.\n');
     this.write('blank/README.md', '# Blank\n');
     this.write('both.code-workspace', { folders: [{ path: 'blank' }] });
-    this.write(
-      'home/bin/roo',
-      fs.readFileSync(path.join(repository, 'server/tests/runner/stand-in-roo'), 'utf8'),
-      0o755,
-    );
-    const terminal = { PATH: [this.path('home/bin'), process.env.PATH].join(path.delimiter) };
-    const terminals = { 'terminal.integrated.env.linux': terminal, 'terminal.integrated.env.osx': terminal };
-    this.configure(terminals);
+    this.addProgram();
+    // VS Code takes its environment from a login shell, and the system's profile resets the PATH.
+    this.write('home/.profile', `export PATH='${this.#environment().PATH}'\n`);
+    this.configure({});
   }
 }

@@ -223,6 +223,17 @@ export class Workbench {
     await this.press('Enter');
   }
 
+  /** Waits until the tooltip of a row matches. A right click gives the row the focus without opening it. */
+  async seeTooltip(row, pattern) {
+    await row.click({ button: 'right' });
+    await this.see('.monaco-menu');
+    await this.press('Escape');
+    await this.seeNo('.monaco-menu');
+    await this.press('Control+K');
+    await this.press('Control+I');
+    await this.seeText('.workbench-hover', pattern);
+  }
+
   seeNoLightBulb() {
     return this.seeNo(LIGHT_BULB);
   }

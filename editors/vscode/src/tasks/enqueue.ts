@@ -6,7 +6,7 @@ import { pickExpert, pickFolder } from '../pick';
 import type { Link } from '../protocol';
 import type { Server } from '../server';
 import { Row } from '../tree';
-import { messageOf, open, withoutLinks, showingErrors, sentence, titleIn } from '../ui';
+import { areSaved, messageOf, open, withoutLinks, showingErrors, sentence, titleIn } from '../ui';
 import type { Handler } from '../ui';
 
 const TITLE = 'Enqueue Task';
@@ -24,7 +24,7 @@ let refusedGoal: string | undefined;
 export function enqueueCommands(server: Server): Record<string, Handler> {
   server.intercept(
     'roo-ls.enqueue',
-    showingErrors(async (task: NewTask) => ((await areSaved(task.links)) ? enqueue(server, task) : undefined)),
+    showingErrors(async (task: NewTask) => ((await areLinksSaved(task.links)) ? enqueue(server, task) : undefined)),
   );
   return {
     askAndEnqueue: ({ links }: { links: Link[] }) => enqueueWithLinks(server, links),
@@ -50,18 +50,12 @@ function editorLinks(): Link[] {
 
 async function enqueueWithLinks(server: Server, links: Link[], folder?: string): Promise<void> {
   const uri = folder ?? links[0]?.uri ?? (await pickFolder(server, ({ hasTeam }) => hasTeam));
-  if (uri !== undefined && (await areSaved(links))) await askForTask(server, uri, links);
+  if (uri !== undefined && (await areLinksSaved(links))) await askForTask(server, uri, links);
 }
 
-/** Asks to save the linked files, because the expert reads them from disk. Returns whether all are saved. */
-async function areSaved(links: Link[] = []): Promise<boolean> {
-  const linked = new Set(links.map(({ uri }) => vscode.Uri.parse(uri).toString()));
-  const unsaved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && linked.has(uri.toString()));
-  if (unsaved.length === 0) return true;
-  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
-  const question = { modal: true, detail: 'The task links to it, and the expert reads what is on disk.' };
-  if (!(await vscode.window.showWarningMessage(`Save ${names} first?`, question, 'Save'))) return false;
-  return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
+function areLinksSaved(links: Link[] = []): Promise<boolean> {
+  const files = links.map(({ uri }) => uri);
+  return areSaved(files, 'The task links to it, and the expert reads what is on disk.');
 }
 
 async function askForTask(server: Server, folder: string, links: Link[]): Promise<void> {

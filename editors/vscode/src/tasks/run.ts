@@ -1,122 +1,123 @@
-// Runs tasks, stops them, and answers their questions.
-
-import fs from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
+// The commands that plan, run and stop tasks.
 
 import * as vscode from 'vscode';
 
+import { PRODUCTS } from '../chat/api';
+import type { Product } from '../chat/api';
 import { pickFolder } from '../pick';
-import type { Task, Tasks } from '../protocol';
 import type { Server } from '../server';
-import { Row } from '../tree';
-import { withoutLinks, titleIn } from '../ui';
+import { Row, onRow } from '../tree';
+import { areSaved, requireTrust, titleIn, withoutLinks } from '../ui';
 import type { Handler } from '../ui';
-import { hasConsent } from './consent';
-import { TaskRow, questions } from './rows';
-import { loadTeams } from './teams';
-import { runInTerminal } from './terminal';
+import { runCli } from './cli';
+import { defaultProduct } from './launcher';
+import type { Launcher } from './launcher';
+import { idOf } from './queue';
+import type { Launch, Run, Start } from './request';
+import { TaskRow } from './rows';
+import { canRun, isBusy } from './teams';
+import type { Team, Teams } from './teams';
 
 const JOBS = ['2', '3', '4', '6', '8'];
 
-interface Question {
-  folder: string;
-  task: Task;
-}
+/** The last goal that was typed for a plan. The next input box starts with it, in case the plan did not start. */
+let lastGoal: string | undefined;
 
-export function runCommands(server: Server, workspaceState: vscode.Memento): Record<string, Handler> {
-  const run = (title: string, extent: () => Thenable<string[] | undefined> | string[]) => async (origin: unknown) => {
+export function runCommands(server: Server, teams: Teams, launcher: Launcher): Record<string, Handler> {
+  /** A button in the view's title receives the focused row, so the row is used only if its folder passes `suits`. */
+  const folderWith = async (origin: unknown, suits: (team: Team) => boolean) => {
+    const suitable = (await teams.load()).filter(suits).map(({ folder }) => folder.uri);
+    if (origin instanceof Row && (suitable.includes(origin.folder) || suitable.length === 0)) return origin.folder;
+    return pickFolder(server, ({ uri }) => suitable.includes(uri));
+  };
+  const launch = async (wanted: Launch, start: Start) => {
+    const confirmed = await launcher.confirm(wanted);
+    if (confirmed) await launcher.start(confirmed, start);
+  };
+  const runQueue = (title: string, extent: Run['extent'], product?: Product) => async (origin: unknown) => {
     requireTrust();
-    const folder = await folderWith(server, origin, ({ queue, isRunning }) => queue.length > 0 && !isRunning);
+    const folder = await folderWith(origin, canRun);
     if (folder === undefined) return;
-    if ((await server.request('roo-ls/tasks', { uri: folder })).isRunning) throw busy(folder);
-    const flags = await extent();
-    if (!flags || !(await hasConsent(server, workspaceState, folder))) return;
-    await runInTerminal(server, folder, title, ['run', ...flags]);
+    const tasks = await launcher.requireIdle(folder);
+    await launch({ folder, title, extent, product: product ?? defaultProduct(tasks) }, {});
   };
-  return {
-    runNextTask: run('Run next task', () => ['--once']),
-    runAllTasks: run('Run all tasks', () => ['--all']),
-    runSideBySide: run('Run tasks side by side', pickJobs),
-    stop: async (origin: unknown) => {
-      const uri = await folderWith(server, origin, ({ isRunning }) => isRunning);
-      if (uri === undefined) return;
-      const progress = { location: vscode.ProgressLocation.Window, title: 'Stopping the runner' };
-      await vscode.window.withProgress(progress, () => server.request('roo-ls/stop', { uri }));
-    },
-    answer: async (origin: unknown) => {
-      requireTrust();
-      const question = origin instanceof TaskRow ? origin : await pickQuestion(server);
-      if (question) await answer(server, workspaceState, question);
-    },
-  };
-}
-
-/** The menus are disabled in Restricted Mode, but a key binding or another extension can still run a command. */
-function requireTrust(): void {
-  if (!vscode.workspace.isTrusted) throw new Error('running a task needs a trusted workspace');
-}
-
-function busy(folder: string): Error {
-  return new Error(`${titleIn(folder, 'a runner is active')}; wait for it, or stop it in the Tasks view`);
-}
-
-/** A button in the view's title receives the focused row, so the row is used only if its folder passes `suits`. */
-async function folderWith(server: Server, origin: unknown, suits: (tasks: Tasks) => boolean) {
-  const suitable = (await loadTeams(server)).filter(({ tasks }) => suits(tasks)).map(({ folder }) => folder.uri);
-  if (origin instanceof Row && (suitable.includes(origin.folder) || suitable.length === 0)) return origin.folder;
-  return pickFolder(server, ({ uri }) => suitable.includes(uri));
-}
-
-async function pickJobs(): Promise<string[] | undefined> {
-  const placeHolder = 'How many at a time? Each works in a git worktree, and lands as a commit.';
-  const jobs = await vscode.window.showQuickPick(JOBS, { title: 'Run Tasks Side by Side', placeHolder });
-  return jobs === undefined ? undefined : ['--jobs', jobs, '--keep-going'];
-}
-
-async function pickQuestion(server: Server): Promise<Question | undefined> {
-  const items = (await loadTeams(server)).flatMap(({ folder, tasks }) =>
-    questions(tasks).map((task) => ({ label: questionText(task), description: folder.name, folder: folder.uri, task })),
-  );
-  if (items.length === 0) throw new Error('no task is waiting for an answer');
-  return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder: 'Which question?' });
-}
-
-function questionText(task: Task): string {
-  return task.question ?? task.goal ?? 'The question is not in the log.';
-}
-
-/** Throws if the question is no longer open or an agent is running. Returns whether a runner is waiting for it. */
-async function checkOpen(server: Server, { folder, task }: Question): Promise<boolean> {
-  const tasks = await server.request('roo-ls/tasks', { uri: folder });
-  const isSame = ({ taskId, question }: Task) => taskId === task.taskId && question === task.question;
-  if (!questions(tasks).some(isSame)) throw new Error('this question is no longer open');
-  if (tasks.isRunning && tasks.queue.some(({ state }) => state === 'started')) throw busy(folder);
-  return tasks.isRunning;
-}
-
-async function answer(server: Server, workspaceState: vscode.Memento, question: Question): Promise<void> {
-  const { folder, task } = question;
-  await checkOpen(server, question);
-  if (!(await hasConsent(server, workspaceState, folder))) return;
-  const text = await vscode.window.showInputBox({
-    title: titleIn(folder, 'Answer'),
-    prompt: withoutLinks(questionText(task)),
-    ignoreFocusOut: true,
-    validateInput: (typed) => (typed.trim() ? undefined : 'The answer is blank.'),
+  const runTask = onRow(async (row: TaskRow) => {
+    requireTrust();
+    const product = defaultProduct(await launcher.requireIdle(row.folder));
+    await launch({ folder: row.folder, title: 'Run Task', extent: 'once', product }, { taskId: idOf(row) });
   });
-  if (text === undefined || !(await hasConsent(server, workspaceState, folder))) return;
-  // A runner that is waiting for the answer in its terminal is stopped first.
-  if (await checkOpen(server, question)) await server.request('roo-ls/stop', { uri: folder });
+  const plan = async (folder: string | undefined, files: vscode.Uri[]) => {
+    requireTrust();
+    if (folder === undefined) return;
+    await launcher.requireIdle(folder);
+    const goal = await askForGoal(folder, files);
+    if (goal === undefined) return;
+    const product = defaultProduct(await launcher.requireIdle(folder));
+    const paths = files.map(({ fsPath }) => fsPath);
+    await launch({ folder, title: 'Plan', extent: 'once', product }, { plan: { goal, files: paths } });
+  };
+  const [zoo, roo] = PRODUCTS;
+  return {
+    runNextTask: runQueue('Run Next Task', 'once'),
+    runAllTasks: runQueue('Run All Tasks', 'all'),
+    runInZoo: runQueue('Run in Zoo', 'plan', zoo),
+    runInRoo: runQueue('Run in Roo', 'plan', roo),
+    runTask,
+    runAnyway: runTask,
+    runSideBySide: async (origin: unknown) => {
+      requireTrust();
+      const folder = await folderWith(origin, canRun);
+      if (folder === undefined) return;
+      await launcher.requireIdle(folder);
+      const title = 'Run Tasks Side by Side';
+      const placeHolder = 'How many at a time? Each works in a git worktree, and lands as a commit.';
+      const jobs = await vscode.window.showQuickPick(JOBS, { title, placeHolder });
+      if (jobs !== undefined) await launch({ folder, title, extent: 'all', jobs: Number(jobs) }, {});
+    },
+    plan: async (origin: unknown) => plan(await folderWith(origin, (team) => !isBusy(team)), []),
+    planFiles: (clicked: vscode.Uri, selected: vscode.Uri[] = []) =>
+      plan(vscode.workspace.getWorkspaceFolder(clicked)?.uri.toString(), selected.length > 0 ? selected : [clicked]),
+    stop: async (origin: unknown) => {
+      const uri = await folderWith(origin, isBusy);
+      if (uri === undefined) return;
+      await stopping(launcher.chat.statusIn(uri) ? launcher.chat.stop() : server.request('roo-ls/stop', { uri }));
+    },
+    stopTask: onRow((row: TaskRow) => stopping(stopTask(server, launcher, row))),
+  };
+}
 
-  // The answer is passed in a file, because VS Code would substitute variables in an argument.
-  const scratch = await fs.mkdtemp(path.join(os.tmpdir(), 'roo-ls-answer-'));
-  try {
-    const file = path.join(scratch, 'answer.txt');
-    await fs.writeFile(file, text);
-    const named = task.taskId === null ? [] : [`--task=${task.taskId}`];
-    await runInTerminal(server, folder, 'Answer', ['answer', '--once', ...named, '--file', file]);
-  } finally {
-    await fs.rm(scratch, { recursive: true, force: true });
+async function askForGoal(folder: string, files: vscode.Uri[]): Promise<string | undefined> {
+  if (!(await areSaved(files.map(String), 'The plan links to it, and the Planner reads what is on disk.'))) return undefined;
+  const names = files.map((file) => vscode.workspace.asRelativePath(file, false)).join(', ');
+  const linked = files.length > 0 ? ` Its briefing will link to ${names}.` : '';
+  const goal = await vscode.window.showInputBox({
+    title: titleIn(folder, 'Plan'),
+    prompt: withoutLinks(`The Planner splits the goal into tasks, and queues them.${linked}`),
+    placeHolder: 'The goal, in a sentence or two',
+    value: lastGoal,
+    ignoreFocusOut: true,
+    validateInput: (typed) => (typed.trim() ? undefined : 'A plan needs a goal.'),
+  });
+  lastGoal = goal ?? lastGoal;
+  return goal;
+}
+
+async function stopping(work: Promise<unknown>): Promise<void> {
+  await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: 'Stopping' }, () => work);
+}
+
+async function stopTask(server: Server, launcher: Launcher, row: TaskRow): Promise<void> {
+  const taskId = idOf(row);
+  if (launcher.chat.statusIn(row.folder)?.taskId === taskId) {
+    await launcher.chat.stop();
+  } else if (row.task.isInEditor) {
+    // The Navigator or another window has dispatched the task.
+    requireTrust();
+    const words = ['queue', 'report', '--error=Stopped in the Tasks view.', '--', taskId];
+    const { status, messages } = await runCli(server, row.folder, words);
+    if (status === 2) throw new Error(messages);
+    void vscode.window.showInformationMessage('The task is marked as stopped. If its chat is still working, cancel it there.');
+  } else {
+    await server.request('roo-ls/stop', { uri: row.folder, taskId });
   }
 }

@@ -2,12 +2,15 @@
 
 import * as vscode from 'vscode';
 
+import { installedProducts } from '../chat/api';
 import type { Server } from '../server';
 import { Tree, byFolder } from '../tree';
 import type { Row } from '../tree';
 import { showingErrors, setContext } from '../ui';
+import { defaultProduct } from './launcher';
 import { moveTask } from './queue';
 import { TaskRow, taskRows } from './rows';
+import { canRun, isBusy, openTasks, questions } from './teams';
 import type { Team, Teams } from './teams';
 
 const VIEW = 'roo-ls.tasks';
@@ -18,28 +21,25 @@ export function showTasks(server: Server, teams: Teams): vscode.Disposable[] {
   const view = vscode.window.createTreeView(VIEW, { treeDataProvider: tree, dragAndDropController: reorder(server) });
 
   const update = async (loaded: Team[]) => {
-    const waiting = loaded.filter(({ tasks }) => tasks.waiting).length;
+    const needingAttention = loaded.flatMap(({ tasks }) => openTasks(tasks)).filter(({ attention }) => attention.length);
     const queued = loaded.flatMap(({ tasks }) => tasks.queue).length;
+    const targets = installedProducts().map(({ target }) => target);
     setContext('hasTeam', loaded.length > 0);
     setContext('canRun', loaded.some(canRun));
-    setContext(
-      'isRunning',
-      loaded.some(({ tasks }) => tasks.isRunning),
-    );
-    setContext('isWaiting', waiting > 0);
-    view.badge = { value: waiting, tooltip: 'Waiting for an answer' };
+    setContext('isRunning', loaded.some(isBusy));
+    setContext('isWaiting', loaded.flatMap(({ tasks }) => questions(tasks)).length > 0);
+    setContext('hasZoo', targets.includes('zoo'));
+    setContext('hasRoo', targets.includes('roo'));
+    setContext('runsIn', (loaded[0] && defaultProduct(loaded[0].tasks)?.target) ?? 'terminal');
+    view.badge = { value: needingAttention.length, tooltip: 'Tasks that need you' };
     view.description = queued > 0 ? `${queued} queued` : undefined;
     await tree.refresh();
   };
   return [view, teams.onDidLoad(update)];
 }
 
-function canRun({ tasks }: Team): boolean {
-  return tasks.queue.length > 0 && !tasks.isRunning;
-}
-
 function folderRows(team: Team) {
-  return { folder: team.folder, rows: taskRows(team), actions: canRun(team) ? 'enqueue run' : 'enqueue' };
+  return { folder: team.folder, rows: taskRows(team), actions: canRun(team) ? 'enqueue runQueue' : 'enqueue' };
 }
 
 /** A task that is dropped on another takes its place. */

@@ -32,7 +32,7 @@ export default {
     disk.write('studio/AGENTS.md', 'Agents, be exact.\n');
     disk.write(ZOO_MODES, modesFile('zoo-helper'));
     disk.write(ROO_MODES, modesFile('roo-helper'));
-    await disk.installZoo();
+    await disk.installStandIn();
     await ui.load({ folder: disk.path('studio') });
     await ui.showContainer('roo-ls');
     await ui.widenSideBar(440);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
+import { TERMINAL, seeEnd } from '../tasks.mjs';
 
-const TERMINAL = '.terminal-wrapper.active .xterm-rows';
 const ANSWER = '--cents; touch pwned $(touch pwned) `touch pwned` ${env:HOME} ${command:workbench.action.quit}';
 
 /** Has the stand-in for roo end its turn number `turn` with this report. */
@@ -10,17 +10,15 @@ function script(disk, turn, report) {
   disk.write(`home/turn-${turn}`, `result '${JSON.stringify(JSON.stringify(report))}'\n`);
 }
 
-const seeEnd = (ui) => ui.seeNo('[id="status.runningTasks"]');
-
 export default {
   async 'Run Next Task starts the agent in a terminal, and a failed task is retried'({ ui, disk }) {
     const [first] = disk.queue();
     script(disk, 1, { status: 'Failed', message: 'No luck.', error_details: 'The tests do not start.' });
     await ui.clickAction(ui.pane('Tasks').locator('.pane-header'), 'Run Next Task');
-    await ui.dialog(/executes commands without asking/, 'Start');
+    await ui.dialog(/The sandbox is off.*with all of your rights/, 'Start');
     await ui.seeText(TERMINAL, /The tests do not start/);
     await ui.seeNo('.monaco-list-row', 'A runner is active');
-    await ui.seeRows('Tasks', /^Recent\nAdd Ledger.refund.*failed/m);
+    await ui.seeRows('Tasks', /^Needs Attention\nAdd Ledger.refund.*failed/);
     await seeEnd(ui);
     await ui.clickAction(ui.row('Tasks', /^Add Ledger.refund/), 'Retry');
     await ui.seeRows('Tasks', /^Queue\nAdd Ledger.refund/);

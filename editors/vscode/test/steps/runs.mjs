@@ -1,24 +1,11 @@
 import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
+import { TERMINAL, enqueue, header, report, seeNoRunner, showTasks } from '../tasks.mjs';
 import { screenshotEachTheme } from '../themes.mjs';
 
-const TERMINAL = '.terminal-wrapper.active .xterm-rows';
 const WORKSPACE = 'compass.code-workspace';
 const SETTINGS = 'north/.roo/roo-ls.yaml';
-
-/** The stand-in's command that ends its turn with this report. */
-const report = (status, more) => `result '${JSON.stringify(JSON.stringify({ status, message: 'So.', ...more }))}'`;
-const enqueue = (disk, folder, goal, ...more) =>
-  disk.cli('-C', `../${folder}`, 'queue', 'add', '--mode=rooroo-developer', `--goal=${goal}`, ...more).trim();
-const header = (ui) => ui.pane('Tasks').locator('.pane-header');
-const seeNoRunner = (ui) => ui.seeRows('Tasks', /^(?!.*A runner is active).+/s);
-
-async function showTasks(ui) {
-  await ui.showContainer('roo-ls');
-  await ui.widenSideBar(560);
-  await ui.setExpanded(ui.pane('Modes').locator('.pane-header'), false);
-}
 
 function isAlive(disk, call) {
   try {
@@ -79,7 +66,7 @@ export default {
     await ui.seeRows('Tasks', /^south\nA runner is active\nWaiting for an Answer/m);
     await ui.clickAction(ui.row('Tasks', 'How far north?'), 'Answer');
     await ui.enter('Answer in north', answer);
-    await ui.seeRows('Tasks', /^north\nRecent\nGo north ?done.*\nsouth\nA runner is active\nWaiting.*\nHow far south/);
+    await ui.seeRows('Tasks', /^north\nRecent\nGo north ?done.*\nLast run.*\nsouth\nA runner is active\nWaiting.*\nHow far south/);
     const prompt = disk.read(`home/call-${call}/prompt`);
     assert.ok(prompt.includes(answer) && prompt.includes(ids.north), prompt);
     assert.equal(disk.calls, call);
@@ -89,7 +76,7 @@ export default {
     disk.write('north/.vscode/settings.json', { 'roo-ls.agent': 'no-such-agent' });
     await ui.load({ folder: disk.path('north') });
     await showTasks(ui);
-    await ui.seeRows('Tasks', /^Recent\nGo north ?done · at least \$0.25 · rooroo-developer$/);
+    await ui.seeRows('Tasks', /^Recent\nGo north ?done · at least \$0.25 · rooroo-developer\nLast run ?1 turn.*\$0.25$/);
   },
 
   async "a run with the user's agent, and not the workspace's, is found again after a reload, and is stopped"(tools) {
@@ -99,7 +86,7 @@ export default {
     await ui.seeRows('Tasks', /^Describe the rounding ?after “Round the totals”/m);
     const call = await startHanging(ui, disk, { asksFirst: true });
     await ui.row('Tasks', /^Round the totals/).click({ button: 'right' });
-    await ui.page.getByRole('menuitem', { name: 'Stop' }).waitFor();
+    await ui.page.getByRole('menuitem', { name: 'Stop This Task' }).waitFor();
     assert.equal(await ui.page.getByRole('menuitem', { name: /Remove|Assign/ }).count(), 0);
     await ui.press('Escape');
 
@@ -138,7 +125,7 @@ export default {
     await ui.seeNo('[id="status.runningTasks"]');
     await seeNoRunner(ui);
     await ui.clickAction(header(ui), 'Run Next Task');
-    await ui.seeRows('Tasks', /^Queue\n.*\nRecent\nRound the totals ?failed · verification failed · at least \$0.50/);
+    await ui.seeRows('Tasks', /^Needs Attention\nRound the totals ?failed · verification failed · at least \$0.50/);
     await ui.seeNo('[id="status.runningTasks"]');
     await ui.command('View: Toggle Panel Visibility');
     await ui.seeNo(TERMINAL);
@@ -153,7 +140,7 @@ export default {
   async 'Retry asks for an expert if the old one is gone'({ ui, disk }) {
     disk.write('north/.roomodes', disk.read('north/.roomodes').replace('slug: rooroo-developer', 'slug: coder'));
     disk.write(SETTINGS, 'experts: [coder, rooroo-developer]\nagent:\n  verify: "true"\n');
-    await ui.seeRows('Tasks', /^Describe the rounding ?no such expert/m);
+    await ui.seeRows('Tasks', /^Describe the rounding ?blocked · no such expert/m);
     await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Retry');
     await ui.see('.quick-input-title', 'rooroo-developer is not an expert');
     await ui.seeNo('.quick-input-list .label-name', 'rooroo-developer');
@@ -164,8 +151,7 @@ export default {
   async 'tasks run side by side'({ ui, disk }) {
     disk.cli('-C', '../north', 'queue', 'remove', disk.queue('north')[1].taskId);
     disk.cli('-C', '../north', 'queue', 'add', '--mode=coder', '--goal=Tidy up');
-    disk.write('home/.gitconfig', '[user]\nname = Tester\nemail = tester@example.com\n');
-    for (const words of ['init -q', 'add .', 'commit -qm Start']) disk.run('north', 'git', ...words.split(' '));
+    disk.commit('north');
     disk.script(`await test -e "$HOME/go"; echo work >"$task.txt"; ${report('Done')}`);
     await ui.seeRows('Tasks', /^Tidy up/m);
 

@@ -10,7 +10,7 @@ async function seeQueue(ui, disk, ...goals) {
   const stored = () =>
     disk.queue().map((task) => Object.values(GOALS).find((goal) => task.goal_for_expert.startsWith(goal)));
   await eventually(() => assert.deepEqual(stored(), goals));
-  await ui.seeRows('Tasks', new RegExp(`^Queue\n${goals.map((goal) => `${goal}.*\n`).join('')}(Lost|Recent)`));
+  await ui.seeRows('Tasks', new RegExp(`^Queue\n${goals.map((goal) => `${goal}.*\n`).join('')}Recent`, 'm'));
 }
 
 export default {
@@ -53,7 +53,7 @@ export default {
 
   async 'an overwritten queue is repaired, and its lost task retried'({ ui, disk }) {
     disk.write(QUEUE, disk.read(QUEUE).replace(/.*\n$/, '{"taskId": "cut off\n'));
-    await ui.seeRows('Tasks', /^Unreadable Lines\nLine 3.*\nLost from the Queue\nDescribe refunds/m);
+    await ui.seeRows('Tasks', /^Needs Attention\nDescribe refunds.*lost.*^Unreadable Lines\nLine 3/ms);
     await ui.clickAction(ui.row('Tasks', 'Line 3'), 'Repair Queue');
     await seeQueue(ui, disk, GOALS.add, GOALS.store);
     await ui.clickAction(ui.row('Tasks', GOALS.describe), 'Retry');
