@@ -210,3 +210,12 @@ fn a_planner_that_is_at_work_again_is_running_and_not_waiting() {
     let tasks = start(sandbox).view("tasks", json!({}));
     assert_eq!((&tasks["waiting"], &tasks["open"][0]["actions"]), (&Value::Null, &json!(["stop"])));
 }
+
+#[test]
+fn after_a_reload_the_list_has_what_a_command_has_just_written() {
+    let mut editor = start(Sandbox::with_tasks(&["ROO#A"]));
+    assert_eq!(editor.view("tasks", json!({}))["queue"][0]["state"], "queued");
+    editor.sandbox.write(LOG, event("ROO#A", "USER_CLARIFICATION_REQUEST", json!({ "question": "Why?" })));
+    assert_eq!(editor.view("reload", json!({})), Value::Null);
+    assert_eq!(editor.view("tasks", json!({}))["queue"][0]["question"], "Why?");
+}

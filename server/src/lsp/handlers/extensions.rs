@@ -49,6 +49,7 @@ pub fn answer(server: &Server, folders: &[Arc<View>], method: &str, params: Valu
         "tasks" => json!(tasks::list(&request()?)),
         "experts" => json!(tasks::experts(&request()?.view.shown)),
         "changeQueue" => json!(tasks::change(&request()?)?),
+        "reload" => json!(request()?.reload()),
         "runCommands" => json!(runs::commands(&request()?)?),
         "checkSandbox" => json!(Session::check_sandbox(&request()?.view.handle.root).map_err(convert::failure)?),
         "transcript" => json!(runs::transcript(&request()?)?),

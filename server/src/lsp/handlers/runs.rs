@@ -1,7 +1,7 @@
 //! The requests that support a run. The editor starts the run itself.
 
 use lsp_types::Url;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 
@@ -59,12 +59,6 @@ pub fn commands(request: &Request) -> Result<RunCommands> {
     })
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TranscriptParams {
-    task_id: String,
-}
-
 /// The reply to `roo-ls/transcript`.
 #[derive(Serialize)]
 pub struct Transcript {
@@ -72,7 +66,7 @@ pub struct Transcript {
 }
 
 pub fn transcript(request: &Request) -> Result<Transcript> {
-    let TranscriptParams { task_id } = request.params()?;
+    let task_id: String = parse(&request.params["taskId"])?;
     let turns = transcripts::read(&request.view.handle.root, &task_id).map_err(failure)?;
     Ok(Transcript { text: transcripts::page(&turns).render(false) })
 }
