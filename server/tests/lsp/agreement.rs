@@ -69,6 +69,18 @@ fn diagnostics_equal_those_of_a_fresh_check() {
     }
 }
 
+/// The steps of a round above are usually over before the server has seen the first. Here it sees each one.
+#[test]
+fn a_change_in_a_moved_folder_is_seen() {
+    let mut editor = Editor::open("@@ .roo/rules-code/10-a.md\nA.\n@@ .roo/rules-code/2-b.md\nB.\n");
+    let is_marked = |editor: &Editor, path: &str| editor.diagnostics.get(path).is_some_and(|all| !all.is_empty());
+    assert!(editor.wait(|editor| is_marked(editor, ".roo/rules-code/10-a.md")));
+    move_folder(&editor.sandbox, ".roo/rules-code", ".roo/rules");
+    assert!(editor.wait(|editor| is_marked(editor, ".roo/rules/10-a.md")));
+    editor.sandbox.remove(".roo/rules/2-b.md");
+    assert!(editor.wait(|editor| !is_marked(editor, ".roo/rules/10-a.md")));
+}
+
 /// Tracks what the server uses to tell the leftover tab of a deleted file from a new file.
 #[derive(Default)]
 struct History {
@@ -121,8 +133,8 @@ fn step(editor: &mut Editor, history: &mut History, random: &mut Rng) {
         2 => editor.sandbox.remove(path),
         3 if random.bool() => editor.sandbox.remove(random.choice(FOLDERS).unwrap()),
         3 => {
-            let [from, to] = [(); 2].map(|()| editor.sandbox.path(random.choice(&FOLDERS[1..]).unwrap()));
-            let _ = std::fs::rename(from, to);
+            let [from, to] = [(); 2].map(|()| random.choice(&FOLDERS[1..]).unwrap());
+            move_folder(&editor.sandbox, from, to);
         }
         4 if is_open => {
             editor.close(path);
@@ -147,6 +159,22 @@ fn step(editor: &mut Editor, history: &mut History, random: &mut Rng) {
             editor.edit(path, places[start]..places[end], &some_text(random));
             history.saved.remove(path);
         }
+    }
+}
+
+/// Moves a folder, if that is possible.
+///
+/// Wine keeps reporting the changes in a moved folder under the folder's old path, which Windows does not do. So under
+/// Wine the folder is deleted, and a copy of it that has never been watched is moved in.
+fn move_folder(sandbox: &Sandbox, from: &str, to: &str) {
+    let (source, target) = (sandbox.path(from), sandbox.path(to));
+    let is_wine = cfg!(windows) && std::env::var_os("WINEPREFIX").is_some();
+    if !is_wine {
+        let _ = std::fs::rename(source, target);
+    } else if source.is_dir() && !target.exists() && target.parent().unwrap().is_dir() {
+        let copy = Sandbox::copy_of(&source);
+        sandbox.remove(from);
+        std::fs::rename(copy.path(""), target).unwrap();
     }
 }
 
