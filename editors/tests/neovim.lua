@@ -288,6 +288,44 @@ function scenarios.open_queue()
   vim.fn.writefile(vim.fn.getbufline(queue, 1, '$'), '.rooroo/queue.jsonl')
 end
 
+function scenarios.plan()
+  scenarios.fix()
+  edit('web/pay.py')
+  vim.cmd('normal! O# New')
+  vim.cmd('1,2RooPlan Add refunds')
+  notice('save this file first')
+  vim.cmd.write()
+
+  vim.ui.input = function(_, confirm)
+    confirm('--Add "refunds" for 100% of $HOME')
+  end
+  vim.cmd('2,3RooPlan')
+  assert(vim.bo.buftype == 'terminal')
+  shows(0, 'Which currency?')
+  vim.fn.chansend(vim.bo.channel, 'Euro\n')
+  assert(vim.fn.jobwait({ vim.bo.channel }, 20000)[1] == 0, text(0))
+end
+
+function scenarios.status()
+  scenarios.fix()
+  vim.cmd('botright RooStatus')
+  local status = split_buffer()
+  shows(status, 'First.')
+  shows(status, 'Nothing needs a person.')
+  assert(not vim.bo[status].modifiable)
+
+  local id = text(status):match('ROO#%S+')
+  vim.fn.system({ 'roo-ls', 'queue', 'dispatch' })
+  vim.fn.system({ 'roo-ls', 'queue', 'report', id }, '{"status": "Failed", "message": "No luck."}')
+  vim.cmd.RooStatus()
+  shows(status, 'failed: ' .. id)
+  assert(vim.fn.winnr('$') == 2, 'the window is used again')
+
+  vim.fn.writefile({ 'agent: [' }, '.roo/roo-ls.yaml')
+  vim.cmd.RooStatus()
+  notice('.roo/roo-ls.yaml')
+end
+
 function scenarios.attach()
   vim.cmd.edit('../other/a.py')
   -- Neovim would start the server in a scheduled call, and those run in order.

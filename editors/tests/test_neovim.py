@@ -1,5 +1,8 @@
 """Runs the scenarios of neovim.lua in a Neovim that has nothing but the plugin, and looks at what they leave."""
 
+import json
+import os
+import shlex
 import subprocess
 
 from sandbox import EDITORS, InWorkspace
@@ -14,6 +17,16 @@ class Neovim(InWorkspace):
         ran = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True, timeout=120)
         self.assertEqual(ran.returncode, 0, ran.stderr)
         self.assertNotIn("Error", ran.stderr)
+
+    def provide_agent(self, *reports):
+        """Puts a stand-in for `roo` on PATH, which ends its turns with these reports."""
+        for number, report in enumerate(reports, 1):
+            self.write(f"../home/turn-{number}", f"result {shlex.quote(json.dumps(json.dumps(report)))}\n")
+        programs = self.base / "bin"
+        programs.mkdir()
+        (programs / "roo").symlink_to(EDITORS.parent / "server/tests/runner/stand-in-roo")
+        # The stand-in keeps its notes in the home folder, where the sandbox would not let it write.
+        self.env |= {"PATH": f"{programs}{os.pathsep}{self.env['PATH']}", "ROO_LS_SANDBOX": "off"}
 
     def test_a_diagnostic_is_shown_and_fixed(self):
         self.play("fix")
@@ -59,6 +72,29 @@ class Neovim(InWorkspace):
         self.roo_ls("queue", "add", "--mode", "rooroo-developer", "--goal", "First.")
         self.play("open_queue")
         self.assertEqual(self.goals(), ["Mine.", "Second.", "Third."])
+
+    def test_a_goal_is_planned_in_a_terminal_where_the_planner_asks(self):
+        briefing = ".rooroo/tasks/ROO#STEP/context.md"
+        self.write(briefing, "Do it.\n")
+        step = {
+            "taskId": "ROO#STEP",
+            "suggested_mode": "rooroo-developer",
+            "context_file_path": briefing,
+            "goal_for_expert": "Refund in euros.",
+        }
+        self.provide_agent(
+            {"status": "NeedsClarification", "message": "Unclear.", "clarification_question": "Which currency?"},
+            {"status": "Done", "message": "Planned.", "queue_tasks_json_lines": json.dumps(step)},
+        )
+        self.play("plan")
+        self.assertEqual(self.goals(), ["Refund in euros."])
+        plan = next((self.root / ".rooroo/tasks").glob("ROO#PLAN_*/context.md")).read_text(encoding="utf-8")
+        self.assertIn('--Add "refunds" for 100% of $HOME', plan)
+        self.assertIn("(web/pay.py#L2-L3)", plan)
+
+    def test_the_status_opens_in_a_split_and_is_renewed(self):
+        self.roo_ls("queue", "add", "--mode", "rooroo-developer", "--goal", "First.")
+        self.play("status")
 
     def test_it_attaches_in_a_roo_workspace_alone(self):
         self.write("../other/a.py", "")

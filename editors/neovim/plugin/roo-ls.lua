@@ -83,3 +83,12 @@ end, { nargs = 1, desc = 'Put a mode with its rules into a new buffer', complete
 vim.api.nvim_create_user_command('RooEnqueue', function(command)
   require('roo-ls.enqueue').from_lines(command.line1, command.line2, command.args, command.bang)
 end, { range = true, nargs = '?', bang = true, desc = 'Queue a task that links to these lines' })
+
+vim.api.nvim_create_user_command('RooPlan', function(command)
+  local lines = command.range > 0 and { command.line1, command.line2 } or nil
+  require('roo-ls.tasks').plan(command.args, lines, command.smods)
+end, { range = true, nargs = '?', desc = 'Have the Planner split a goal into tasks' })
+
+vim.api.nvim_create_user_command('RooStatus', function(command)
+  require('roo-ls.tasks').status(command.smods)
+end, { desc = 'Show what is running, what is ready, and what needs you' })
