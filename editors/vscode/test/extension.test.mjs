@@ -23,6 +23,7 @@ import renames from './steps/renames.mjs';
 import running from './steps/running.mjs';
 import runs from './steps/runs.mjs';
 import tasks from './steps/tasks.mjs';
+import walkthrough from './steps/walkthrough.mjs';
 import workflow from './steps/workflow.mjs';
 import { Workbench, launchBrowser } from './workbench.mjs';
 
@@ -66,6 +67,7 @@ const tours = {
   runs,
   workflow,
   chat,
+  walkthrough,
 };
 const chosen = process.env.TOURS?.split(',') ?? Object.keys(tours);
 for (const [tour, steps] of [['start', start], ...chosen.map((name) => [name, tours[name]])]) {
