@@ -35,7 +35,7 @@ export default {
     await disk.installStandIn();
     await ui.load({ folder: disk.path('studio') });
     await ui.showContainer('roo-ls');
-    await ui.widenSideBar(440);
+    await ui.widenSideBar(400);
     await ui.setExpanded(ui.pane('Tasks').locator('.pane-header'), false);
     await ui.setExpanded(ui.row('Modes', /^rooroo-developer/), true);
     for (const kind of ['Skills', 'Commands', 'MCP Servers', 'Not Loaded']) {
@@ -77,7 +77,10 @@ export default {
     await ui.open('.roomodes');
     await ui.command('roo-ls: Show Overview');
     const row = ui.overview.locator('.row', { hasText: 'rooroo-planner' });
+    await ui.overview.locator('.head > :last-child').waitFor({ state: 'hidden' });
     await row.locator('.bar i').first().click();
+    const headings = await ui.overview.locator('.head > :visible').allInnerTexts();
+    assert.deepEqual(headings, ['Mode', 'Request', 'Yours', 'Total']);
     const details = ui.overview.locator('details[open]', { has: ui.overview.getByText(/^rooroo-planner ·/) });
     await details.locator('td .n').first().waitFor();
     const countLines = (element) => {
