@@ -33,9 +33,9 @@ let browser;
 let ui;
 const failed = new Set();
 
-async function screenshot(name, { isForManual = false } = {}) {
+async function screenshot(name, { isForManual = false, clip } = {}) {
   const style = '.monaco-progress-container { display: none; }';
-  const picture = await ui.page.screenshot({ style, path: path.join(results, `${name}.png`) });
+  const picture = await ui.page.screenshot({ style, clip, path: path.join(results, `${name}.png`) });
   if (isForManual && process.env.SCREENSHOTS === 'keep') {
     fs.writeFileSync(path.join(repository, 'docs/images', `${name}.png`), picture);
   }

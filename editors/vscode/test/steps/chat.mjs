@@ -63,7 +63,8 @@ export default {
     await screenshot('empty-queue');
 
     const plan = planOf('Dig the pond', 'Fill the pond');
-    script(disk, [question('How deep?')], [{ run: plan.script, complete: reportText('Done', plan.fields) }]);
+    const planned = reportText('Done', { ...plan.fields, message: 'Planned the pond in two steps.' });
+    script(disk, [question('How deep?')], [{ run: plan.script, complete: planned }]);
     await ui.find('.welcome-view-content .monaco-button', 'Plan a Goal').click();
     await ui.enter('Plan', '--Make a ${pond}');
     await ui.see('.monaco-dialog-box');
@@ -101,7 +102,7 @@ export default {
     await ui.clickAction(header(ui), 'Run in Zoo');
     await ui.dialog(/Replace the open chat in Zoo/, 'Replace');
     await ui.seeRows('Tasks', /^Running in Zoo ?waits for your answer in the chat · \$0.25\nQueue\nDig the pond ?started/);
-    await screenshot('vscode-chat', { isForManual: true });
+    await screenshot('vscode-chat', { isForManual: true, clip: { x: 0, y: 30, width: 608, height: 270 } });
     await ui.command('Zoo: Reply');
     await ui.seeRows('Tasks', /^Running in Zoo ?the provider failed/);
     await ui.command('Zoo: Press Button');
@@ -217,7 +218,8 @@ export default {
   async 'Roo, which reports no subtask and a late cost, works in the folder of the task'({ ui, disk }) {
     addProject(disk, 'river', {});
     enqueue(disk, 'river', 'Build a bridge');
-    disk.write(WORKSPACE, { folders: [{ path: 'blank' }, { path: 'river' }] });
+    disk.write('shore/README.md', '# Shore\n');
+    disk.write(WORKSPACE, { folders: [{ path: 'shore' }, { path: 'river' }] });
     // code-server needs a cached copy of a workspace file.
     await ui.visit({ workspace: disk.path(WORKSPACE) });
     await eventually(() => assert.match(disk.cachedWorkspaces().join(), /river/));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 
 import { eventually } from '../eventually.mjs';
-import { TERMINAL, enqueue, header, report, seeNoRunner, showTasks } from '../tasks.mjs';
+import { TERMINAL, enqueue, header, report, seeEnd, seeNoRunner, showTasks } from '../tasks.mjs';
 import { screenshotEachTheme } from '../themes.mjs';
 
 const WORKSPACE = 'compass.code-workspace';
@@ -109,7 +109,13 @@ export default {
     await ui.seeRows('Tasks', /^Round the totals ?started/m);
     disk.write('home/now', '');
     await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
-    await ui.seeNo('[id="status.runningTasks"]');
+    await seeEnd(ui);
+
+    // Until another run has taken over, a change to the settings would count as the killed agent's.
+    await startHanging(ui, disk);
+    await ui.clickAction(ui.row('Tasks', 'A runner is active'), 'Stop');
+    await ui.seeRows('Tasks', /^Queue\nRound the totals ?stopped/);
+    await seeEnd(ui);
   },
 
   async 'changed commands need consent again, and a failed verification shows with its cost and transcript'(tools) {
@@ -120,13 +126,8 @@ export default {
     await ui.see('.monaco-dialog-box');
     await tools.screenshot('consent');
     await ui.dialog(/have changed.*verify: echo 2 tests fail; false\s+setup: echo ready/s, 'Start');
-    // The last runner was killed, so this one cannot tell who has changed the settings since, and stops once.
-    await ui.seeText(TERMINAL, /No agent starts/);
-    await ui.seeNo('[id="status.runningTasks"]');
-    await seeNoRunner(ui);
-    await ui.clickAction(header(ui), 'Run Next Task');
     await ui.seeRows('Tasks', /^Needs Attention\nRound the totals ?failed · verification failed · at least \$0.50/);
-    await ui.seeNo('[id="status.runningTasks"]');
+    await seeEnd(ui);
     await ui.command('View: Toggle Panel Visibility');
     await ui.seeNo(TERMINAL);
     await ui.clickAction(ui.row('Tasks', /^Round the totals/), 'Show Transcript');

@@ -40,7 +40,9 @@ async function open(ui, disk, settings) {
 export default {
   async 'Plan… has the Planner queue the steps of a goal that links to a file'({ ui, disk }) {
     addProject(disk, 'farm', {});
-    await open(ui, disk);
+    // A later step types JSON, to which the editor would add brackets and quotes.
+    const asTyped = ['autoClosingBrackets', 'autoClosingQuotes', 'autoSurround'].map((key) => [`editor.${key}`, 'never']);
+    await open(ui, disk, Object.fromEntries(asTyped));
     const plan = planOf('Plough', 'Sow');
     disk.script(`await test -e "$HOME/planned"; ${plan.script}; ${report('Done', plan.fields)}`);
     // A menu lists the commands that apply at the moment when it opens.
