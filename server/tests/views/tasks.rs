@@ -111,6 +111,9 @@ fn consent_covers_every_key_of_agent() {
     let after = editor.view("runCommands", json!({}));
     assert!(list(&after["settings"]).contains(&json!(r#"allow-read: ["~/.ssh"]"#)), "{after}");
     assert_ne!(after["data"], before["data"]);
+
+    editor.sandbox.write(".roo/roo-ls.yaml", "agent: { verify: make test }}\n");
+    editor.assert_refused("runCommands", json!({}), "fix .roo/roo-ls.yaml first");
 }
 
 fn depend(id: &str, on: &[&str]) -> Value {

@@ -7,6 +7,7 @@ use tower_lsp::jsonrpc::Result;
 
 use super::request::{Request, parse};
 use crate::io::{queue, transcripts};
+use crate::lint;
 use crate::lsp::convert::failure;
 use crate::lsp::masking::Exact;
 use crate::model::settings::{Agent, Verify};
@@ -36,6 +37,9 @@ struct RunCommand {
 /// Lists all that a run would take from the settings. Like a runner, this reads them from disk.
 pub fn commands(request: &Request) -> Result<RunCommands> {
     let (view, saved) = request.saved()?;
+    if let Some(problem) = lint::check_settings(&saved).first() {
+        return Err(failure(format!("fix {SETTINGS} first: {}", problem.full_message())));
+    }
     let agent = &saved.settings().agent;
     let mut commands = match &agent.verify {
         Verify::ForAll(command) => vec![("verify".to_owned(), command)],
