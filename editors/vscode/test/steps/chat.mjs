@@ -225,7 +225,8 @@ export default {
     await eventually(() => assert.match(disk.cachedWorkspaces().join(), /river/));
     await ui.load({ workspace: disk.path(WORKSPACE) });
     await showTasks(ui);
-    await ui.seeRows('Tasks', /^Build a bridge/m);
+    // This count appears together with the commands, which can be later than the rows.
+    await ui.see('.pane-header .description', '1 queued');
     // The real extensions start with the editor, so they see the folder change.
     await ui.command('Roo: Close Chat');
 

@@ -153,14 +153,14 @@ export default {
     disk.cli('-C', '../north', 'queue', 'remove', disk.queue('north')[1].taskId);
     disk.cli('-C', '../north', 'queue', 'add', '--mode=coder', '--goal=Tidy up');
     disk.commit('north');
-    disk.script(`await test -e "$HOME/go"; echo work >"$task.txt"; ${report('Done')}`);
+    disk.script(`await test -e "$HOME/proceed"; echo work >"$task.txt"; ${report('Done')}`);
     await ui.seeRows('Tasks', /^Tidy up/m);
 
     await ui.command('roo-ls: Run Tasks Side by Side…');
     await ui.pick('How many at a time?', '2');
     await ui.dialog(/verify: true/, 'Start');
     await ui.seeRows('Tasks', /^A runner is active ?2 tasks side by side/);
-    disk.write('home/go', '');
+    disk.write('home/proceed', '');
     await ui.seeRows('Tasks', /^Recent\n.*done.*\n.*done.*\nGo north/);
     assert.equal(disk.run('north', 'git', 'ls-files', '*.txt').trim().split('\n').length, 2);
   },
