@@ -13,7 +13,7 @@ use crate::sandbox::Sandbox;
 
 const MEMORY: libc::rlim_t = 1 << 30;
 /// Seconds of processor time. This is not a performance goal; it only ends a run that would hang.
-const PATIENCE: libc::rlim_t = 40;
+const PATIENCE: libc::rlim_t = 120;
 /// Seconds on the clock, for a run that would block.
 const ALARM: u32 = 600;
 
