@@ -81,6 +81,14 @@ fn from_a_worktree_neither_agent_nor_setup_nor_verify_nor_a_hook_reaches_the_use
 }
 
 #[test]
+fn a_file_in_the_place_of_a_cache_folder_is_no_obstacle() {
+    require_sandbox!();
+    let sandbox = project();
+    sandbox.write("../home/go", "A note.").write("../home/.m2", "").agents(":");
+    sandbox.run_confined(&["run", "--no-verify"]).exits(0);
+}
+
+#[test]
 fn credentials_are_hidden_until_they_are_named() {
     require_sandbox!();
     let sandbox = Sandbox::project(&["a", "b"]);

@@ -47,6 +47,8 @@ pub fn arguments(policy: &Policy, program: &Path) -> Vec<OsString> {
     }
     for (path, access) in policy.effective_rules().filter(|(path, _)| *path != root) {
         match access {
+            // bubblewrap skips a path that is missing, but fails on one that lies behind a file or a closed folder.
+            Access::Write if path.try_exists().is_err() => {}
             Access::Write if path.starts_with("/dev") => add("--dev-bind-try", &[path, path]),
             Access::Write => add("--bind-try", &[path, path]),
             Access::Read => add("--ro-bind-try", &[path, path]),
