@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
 import { createVSIX } from '@vscode/vsce';
 import { build } from 'esbuild';
 
+import { notices as crateNotices } from '../../../packaging/cargo.mjs';
 import { extensionFolder, hostTarget, packagePath, repository } from './platform.mjs';
 
 const dist = path.join(extensionFolder, 'dist');
@@ -72,7 +73,8 @@ async function main() {
     target: 'node20',
     external: ['vscode'],
   });
-  fs.writeFileSync(path.join(dist, 'third-party-notices.txt'), notices(Object.keys(metafile.inputs)));
+  const licences = [notices(Object.keys(metafile.inputs)), crateNotices()];
+  fs.writeFileSync(path.join(dist, 'third-party-notices.txt'), licences.join('\n\n'));
   const bundled = path.join(dist, target.startsWith('win32') ? 'roo-ls.exe' : 'roo-ls');
   fs.copyFileSync(server, bundled);
   fs.chmodSync(bundled, 0o755);
