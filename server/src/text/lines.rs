@@ -59,8 +59,9 @@ impl LineIndex {
             let offset = text.floor_char_boundary(offset);
             let piece = &text[last.offset..offset];
             last.offset = offset;
-            last.chars += piece.chars().count();
-            last.utf16_units += piece.encode_utf16().count();
+            let chars = piece.chars().count();
+            last.chars += chars;
+            last.utf16_units += if piece.is_ascii() { chars } else { piece.encode_utf16().count() };
             checkpoints.push(last);
         }
         Self { starts, checkpoints }

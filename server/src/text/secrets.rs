@@ -251,9 +251,11 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
 
 /// Each URL in `text`, from its host to the end of its path. A URL inside another one ends that.
 fn urls(text: &str) -> impl Iterator<Item = &str> {
-    text.split("://")
-        .skip(1)
-        .filter_map(|rest| rest.split(|c: char| c.is_whitespace() || "\"'`?#<>()".contains(c)).next())
+    let mut marks = memchr::memmem::find_iter(text.as_bytes(), "://").peekable();
+    std::iter::from_fn(move || {
+        let rest = &text[marks.next()? + 3..marks.peek().copied().unwrap_or(text.len())];
+        rest.split(|c: char| c.is_whitespace() || "\"'`?#<>()".contains(c)).next()
+    })
 }
 
 /// Whether `url` is that of an MCP server or a webhook. Other URLs are full of ids that only look like tokens.

@@ -52,12 +52,13 @@ fn names<'a>(passage: &'a Passage) -> impl Iterator<Item = FileReference> + 'a {
     instructed.map(|(_, name)| reference(name, name, FileForm::Word, passage))
 }
 
-/// The words that hold a `/`.
+/// The words that hold a `/` other than that of a closing XML tag.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let ends_word = |c: char| c.is_whitespace() || "`\"',;|=".contains(c) || !(c.is_ascii() || c.is_alphanumeric());
     let mut rest = text;
     let around_slashes = std::iter::from_fn(move || {
-        let (before, after) = rest.split_at(rest.find('/')?);
+        let slash = memchr::memchr_iter(b'/', rest.as_bytes()).find(|at| !rest[..*at].ends_with('<'))?;
+        let (before, after) = rest.split_at(slash);
         let start = before.trim_end_matches(|c| !ends_word(c)).len();
         let (word, later) = rest[start..].split_at(before.len() - start + after.find(ends_word).unwrap_or(after.len()));
         rest = later;

@@ -9,7 +9,7 @@ declare_lint! {
     /// The model's switch to it fails. A mode is named by `<mode>x</mode>`, or in backticks or quotes next to the word
     /// "mode". List the modes that are defined outside the repository under `known-modes`.
     LINT = {
-        id: "unknown-mode-reference", level: Warning, run: Each(references::ROLES, check),
+        id: "unknown-mode-reference", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/flow.md\nPlan in the `archtect` mode.",
         good: "@@ .roo/rules/flow.md\nPlan in the `architect` mode.",
     }
@@ -18,7 +18,14 @@ declare_lint! {
 /// The maximum number of comparisons between unknown names and slugs.
 const MAX_COMPARISONS: usize = 1_000_000;
 
-fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
+/// Finding the references means parsing Markdown, which is too slow to do before an editor's first answer.
+fn check(workspace: &Workspace, findings: &mut Findings) {
+    for document in workspace.documents().iter().filter(|document| references::ROLES.contains(&document.role)) {
+        check_document(workspace, document, findings);
+    }
+}
+
+fn check_document(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     let references = document.references();
     let mut unknown: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for reference in references.modes.iter().filter(|reference| reference.form != ModeForm::Code) {

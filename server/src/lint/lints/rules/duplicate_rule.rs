@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::lint::prelude::*;
@@ -55,9 +55,13 @@ impl Digest {
             if line.len() >= LONG_LINE && long_lines.len() < MAX_LINES {
                 // Ignore a list item's number, which changes when an item is added.
                 let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
-                let letters: String = item.chars().filter(|c| c.is_alphanumeric()).collect();
-                if letters.chars().map(|c| if words::is_wide(c) { 3 } else { 1 }).sum::<usize>() >= LONG_LINE {
-                    long_lines.push(FxBuildHasher.hash_one(&letters));
+                let (mut letters, mut length) = (FxHasher::default(), 0);
+                for letter in item.chars().filter(|c| c.is_alphanumeric()) {
+                    letter.hash(&mut letters);
+                    length += if !letter.is_ascii() && words::is_wide(letter) { 3 } else { 1 };
+                }
+                if length >= LONG_LINE {
+                    long_lines.push(letters.finish());
                 }
             }
         }
