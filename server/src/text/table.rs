@@ -99,7 +99,7 @@ impl Table {
         let text_columns: Vec<usize> = columns.clone().filter(|column| !self.right_aligned[*column]).collect();
         text_columns.iter().for_each(|column| widths[*column] = widths[*column].min(room.max(NARROWEST)));
         let words: Vec<usize> = columns.map(|column| widest(cells(column).flat_map(|cell| cell.split(' ')))).collect();
-        for (least, keeps_words) in [(READABLE, true), (NARROWEST, true), (NARROWEST, false)] {
+        for (least, keeps_words) in [(READABLE, true), (NARROWEST, true), (READABLE, false)] {
             while widths.iter().sum::<usize>() > room {
                 let has_slack = |at: &usize| widths[*at] > least && (!keeps_words || widths[*at] > words[*at]);
                 let Some(column) = text_columns.iter().copied().filter(has_slack).max_by_key(|at| widths[*at]) else {
@@ -107,6 +107,11 @@ impl Table {
                 };
                 widths[column] -= 1;
             }
+        }
+        // The first columns name a row, so the last ones give way.
+        for column in text_columns.into_iter().rev() {
+            let excess = widths.iter().sum::<usize>().saturating_sub(room);
+            widths[column] -= excess.min(widths[column].saturating_sub(NARROWEST));
         }
         widths
     }
@@ -148,6 +153,13 @@ FILE                    TOKENS  BECAUSE
   The nearest is `reviewer`, in line 2.
 ";
         assert_eq!(render(42), expected);
+    }
+
+    #[test]
+    fn the_first_column_is_broken_last() {
+        let mut table = Table::new(&["MODE", "GROUPS"]);
+        table.row(["rooroo-idea-sparker", "(^docs/.*[.]md$)"]);
+        assert!(table.render(32).render(false).contains("rooroo-idea-sparker  (^docs/.*[.\n"));
     }
 
     #[test]

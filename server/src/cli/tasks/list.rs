@@ -63,14 +63,21 @@ fn listing(file: &QueueFile, board: TaskBoard, lost: &[TaskStatus]) -> Listing {
 
 fn tables(board: TaskBoard, lost: &[TaskStatus]) -> Page {
     let cell = |text: Option<&str>, most| words::excerpt(text.unwrap_or("-"), most);
-    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"]);
+    // Beside an id and an expert, a narrow terminal has no room for the goal, so that goes below them.
+    let is_narrow = output::width() < 110;
+    let columns = if is_narrow { 4 } else { 5 };
+    let mut table = Table::new(&[">#", "TASK", "EXPERT", "STATE", "GOAL"][..columns]);
     let numbered = (1..)
         .zip(board.with_blockers())
         .map(|(number, (task, blockers)): (usize, _)| (number.to_string(), task, order::describe_blockers(&blockers)));
     for (place, status, blockers) in numbered.chain(lost.iter().map(|task| ("-".to_owned(), *task, String::new()))) {
         let task = status.task();
         let [mode, goal] = [Task::mode, Task::goal].map(|field| task.as_ref().and_then(field));
-        table.row([place, cell(status.id, 70), cell(mode, 30), status.state.name().into(), cell(goal, 60)]);
+        let cells = [place, cell(status.id, 70), cell(mode, 30), status.state.name().into(), cell(goal, 60)];
+        table.row(&cells[..columns]);
+        if is_narrow {
+            table.note(anstyle::Style::new(), &format!(" {}", cells[4]));
+        }
         if !blockers.is_empty() {
             table.note(output::DIM, &format!(" waits for {blockers}"));
         }
