@@ -102,7 +102,9 @@ fn shown(workspace: &Workspace) -> String {
         workspace.modes().all.iter().map(|mode| workspace.request(mode).opening() + &workspace.prompt(mode).text());
     let counts_the_root = |line: &str| ["\"line\"", "\"total\"", "\"tokens\""].iter().any(|key| line.contains(key));
     let lines = inspections.lines().filter(|line| !counts_the_root(line)).map(str::to_owned);
-    lines.chain(previews).collect::<Vec<_>>().join("\n").replace(workspace.probe.root(), "")
+    let text = lines.chain(previews).collect::<Vec<_>>().join("\n");
+    // Name by name, since Windows shows the root with another separator.
+    workspace.probe.root().rsplit('/').fold(text, |text, name| text.replace(name, ""))
 }
 
 /// Each mode's slug with each path that it may edit, and each tool that it can use.
