@@ -45,8 +45,8 @@ export default {
     await open(ui, disk, Object.fromEntries(asTyped));
     const plan = planOf('Plough', 'Sow');
     disk.script(`await test -e "$HOME/planned"; ${plan.script}; ${report('Done', plan.fields)}`);
-    // A menu lists the commands that apply at the moment when it opens.
-    await ui.see('.welcome-view-content', 'The queue is empty');
+    // A menu shows what applies at the moment when it opens, and a busy editor says late that the workspace is trusted.
+    await ui.see('.welcome-view-content .monaco-button:not(.disabled)', 'Plan a Goal');
     await ui.showContainer('Explorer');
     await ui.contextMenu(ui.find('.explorer-folders-view .monaco-list-row', 'README.md'), 'Plan…');
     await ui.enter('Plan', '- Grow wheat');
