@@ -23,13 +23,15 @@ import { queueCommands } from './tasks/queue';
 import { runCommands } from './tasks/run';
 import { Teams } from './tasks/teams';
 import { showTasks } from './tasks/view';
-import { showingErrors } from './ui';
+import { setContext, showingErrors } from './ui';
 import type { Handler } from './ui';
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   addToPath(context);
+  // A busy editor sets its own `isWorkspaceTrusted` late, which would leave the run commands disabled at first.
+  setContext('startedTrusted', vscode.workspace.isTrusted);
   const server = (running = new Server(context));
   void server.restart();
   const chat = new ChatRunner(server, context.workspaceState);

@@ -45,7 +45,7 @@ export default {
     await open(ui, disk, Object.fromEntries(asTyped));
     const plan = planOf('Plough', 'Sow');
     disk.script(`await test -e "$HOME/planned"; ${plan.script}; ${report('Done', plan.fields)}`);
-    // A menu shows what applies at the moment when it opens, and a busy editor says late that the workspace is trusted.
+    // A menu lists the commands that apply at the moment when it opens.
     await ui.see('.welcome-view-content .monaco-button:not(.disabled)', 'Plan a Goal');
     await ui.showContainer('Explorer');
     await ui.contextMenu(ui.find('.explorer-folders-view .monaco-list-row', 'README.md'), 'Plan…');
