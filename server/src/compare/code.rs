@@ -10,13 +10,14 @@ const SCRIPT_ENDINGS: [&str; 9] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs"
 
 /// The custom tools, the files that an MCP server is started with, and what JavaScript front matter imports.
 pub fn entry_points(side: &Side) -> Vec<String> {
-    let workspace = side.workspace();
-    let mut files = workspace.commands().tools.clone();
-    files.extend(workspace.servers().all.iter().flat_map(started_with));
-    let documents = side.workspaces.iter().flat_map(|workspace| workspace.documents());
-    for document in documents.filter(|it| matches!(it.role, Role::Skill | Role::Command)) {
-        let script = FrontMatter::find_script(document.text());
-        files.extend(script.into_iter().flat_map(|span| imports(&document.path, span.text(document.text()))));
+    let mut files = Vec::new();
+    for workspace in &side.workspaces {
+        files.extend(workspace.commands().tools.iter().cloned());
+        files.extend(workspace.servers().all.iter().flat_map(started_with));
+        for document in workspace.documents().iter().filter(|it| matches!(it.role, Role::Skill | Role::Command)) {
+            let script = FrontMatter::find_script(document.text());
+            files.extend(script.into_iter().flat_map(|span| imports(&document.path, span.text(document.text()))));
+        }
     }
     files
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::outcome::{Comparison, Permission};
-use super::side::{File, Side, differing};
+use super::side::{File, Side, by_program, differing};
 use super::{files, modes, patterns, references, view};
 use crate::snapshot::layout;
 use crate::text::markup::code;
@@ -47,7 +47,7 @@ fn compare_workspace(sides: &[Side; 2], only: &[String]) -> Comparison {
             is_new.then(|| format!("{}{label}", workspaces[1].target().reword(message)))
         });
     }
-    files::account(sides, &mut comparison);
+    files::account(sides, &files, &mut comparison);
     comparison.warnings.extend(references::broken(sides));
     let unavailable = after.files.iter().filter(|(_, file)| matches!(file, File::Unavailable(_)));
     comparison.not_compared = unavailable.map(|(path, _)| path.clone()).collect();
@@ -55,9 +55,9 @@ fn compare_workspace(sides: &[Side; 2], only: &[String]) -> Comparison {
 }
 
 /// Both sides for each program, with and without `.roo/modes`. The label is for what only that view shows.
-fn views([before, after]: &[Side; 2]) -> Vec<([&Workspace; 2], String)> {
+fn views(sides: &[Side; 2]) -> Vec<([&Workspace; 2], String)> {
     let mut views = Vec::new();
-    for (old, new) in before.workspaces.iter().zip(&after.workspaces) {
+    for [old, new] in by_program(sides) {
         let program = new.target();
         views.push(([old, new], if views.is_empty() { String::new() } else { format!(" (for {program})") }));
         if old.released().or(new.released()).is_some() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::outcome::{Comparison, Permission, Status};
-use super::side::{File, Side, differing};
+use super::side::{File, Side, by_program};
 use super::values::differences;
 use super::{rooignore, settings, setup};
 use crate::lint::{self, baseline::Baseline};
@@ -20,13 +20,13 @@ use crate::text::markup::code;
 use crate::text::path;
 use crate::workspace::Workspace;
 
-/// `comparison` has what the change does to the modes already.
-pub fn account(sides: &[Side; 2], comparison: &mut Comparison) {
-    let (files, [before, after]) = (differing(sides), sides);
+/// `files` are those that differ. `comparison` has what the change does to the modes already.
+pub fn account(sides: &[Side; 2], files: &BTreeSet<&str>, comparison: &mut Comparison) {
+    let [before, after] = sides;
     let removed = files.iter().filter(|file| !after.files.contains_key(**file));
     let removed: BTreeSet<_> = removed.filter_map(|file| identity(before, file)).collect();
     let has_own_change = comparison.modes.iter().any(|mode| !mode.is_only_shared());
-    for file in files {
+    for &file in files {
         let status = Status::of(before.files.get(file), after.files.get(file));
         let is_moved = status == Status::Added && identity(after, file).is_some_and(|it| removed.contains(&it));
         let found = judge(sides, file, status, is_moved, comparison);
@@ -75,26 +75,18 @@ fn judge(sides: &[Side; 2], file: &str, status: Status, is_moved: bool, comparis
         }
         Some(Role::Modes | Role::Mcp) => {
             let mut found = unknown_top_level_keys(workspaces, file);
-            found.extend(if file == layout::MCP { setup::servers(workspaces) } else { Vec::new() });
+            found.extend(if file == layout::MCP { for_each_program(sides, setup::servers) } else { Vec::new() });
             found
         }
-        Some(Role::EditorSettings) => sides[0]
-            .workspaces
-            .iter()
-            .zip(&sides[1].workspaces)
-            .flat_map(|(old, new)| setup::editor([old, new]))
-            .collect(),
+        Some(Role::EditorSettings) => for_each_program(sides, setup::editor),
         Some(Role::Settings) => settings::settings(workspaces, &comparison.new_names),
         None if file == layout::BASELINE => settings::baseline(workspaces, &comparison.new_names),
         None if layout::is_editor_workspace(file) => {
             vec![Permission::wider(format!("the agent's settings in {} differ, or cannot be read", code(file)))]
         }
-        Some(Role::RooIgnore) => {
-            let dialects = sides[1].workspaces.iter().map(|side| side.target().behavior().ignore_dialect);
-            let mut seen = BTreeSet::new();
-            let found = dialects.flat_map(|dialect| rooignore::unblocked(texts[0], texts[1], dialect));
-            found.filter(|permission| seen.insert(permission.message.clone())).collect()
-        }
+        Some(Role::RooIgnore) => for_each_program(sides, |[_, new]| {
+            rooignore::unblocked(texts[0], texts[1], new.target().behavior().ignore_dialect)
+        }),
         None if status != Status::Removed && is_case_variant(file) => {
             wider("Roo reads it where letter case is ignored")
         }
@@ -126,6 +118,12 @@ fn judge(sides: &[Side; 2], file: &str, status: Status, is_moved: bool, comparis
     }
 }
 
+/// What `compare` finds for any of the programs, each thing once.
+fn for_each_program(sides: &[Side; 2], compare: impl Fn([&Workspace; 2]) -> Vec<Permission>) -> Vec<Permission> {
+    let mut seen = BTreeSet::new();
+    by_program(sides).flat_map(compare).filter(|permission| seen.insert(permission.message.clone())).collect()
+}
+
 /// Why what `file` says cannot be compared, if that is so.
 fn obstacle(sides: &[Side; 2], file: &str) -> Option<&'static str> {
     let [before, after] = sides;
@@ -145,11 +143,10 @@ fn obstacle(sides: &[Side; 2], file: &str) -> Option<&'static str> {
 
 /// The program that refuses a modes file. One that did so before counts only if no program loads the file, since the
 /// change to it is then compared nowhere.
-fn refused_by([before, after]: &[Side; 2], file: &str) -> Option<Target> {
+fn refused_by(sides: &[Side; 2], file: &str) -> Option<Target> {
     let refuses = |side: &Workspace| side.modes().file(file).is_some_and(|it| !it.loads());
-    let is_unread = after.workspaces.iter().all(refuses);
-    let mut pairs = before.workspaces.iter().zip(&after.workspaces);
-    pairs.find(|(old, new)| refuses(new) && (is_unread || !refuses(old))).map(|(_, new)| new.target())
+    let is_unread = sides[1].workspaces.iter().all(refuses);
+    by_program(sides).find(|[old, new]| refuses(new) && (is_unread || !refuses(old))).map(|[_, new]| new.target())
 }
 
 /// What a structured file says, apart from its format and its comments.

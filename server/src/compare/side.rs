@@ -30,6 +30,11 @@ impl Side {
     }
 }
 
+/// Both sides, as each program reads them.
+pub fn by_program([before, after]: &[Side; 2]) -> impl Iterator<Item = [&Workspace; 2]> {
+    before.workspaces.iter().zip(&after.workspaces).map(<[_; 2]>::from)
+}
+
 /// The files that differ.
 pub fn differing([before, after]: &[Side; 2]) -> BTreeSet<&str> {
     let all = before.files.keys().chain(after.files.keys());

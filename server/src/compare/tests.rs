@@ -11,8 +11,12 @@ const MODE: &str =
     "@@ .roomodes\ncustomModes: [{slug: one, name: One, roleDefinition: You audit., groups: [read, command]}]\n";
 
 fn side(fixture: &Fixture) -> Side {
+    side_for(fixture, &Target::ALL)
+}
+
+fn side_for(fixture: &Fixture, targets: &[Target]) -> Side {
     let paths = Sources::of(&fixture.root).files.into_iter().collect();
-    io::side::load(&fixture.root, "", &Target::ALL, &paths).unwrap()
+    io::side::load(&fixture.root, "", targets, &paths).unwrap()
 }
 
 fn between(before: &str, after: &str) -> Comparison {
@@ -314,6 +318,26 @@ fn servers_widen_unless_they_only_lose() {
         assert_eq!(permissions(".roo/mcp.json", &server(before), &server(after)), [wanted]);
     }
     assert_eq!(permissions(".roo/mcp.json", &server(""), &server(r#", "disabled": false"#)), [""; 0]);
+}
+
+#[test]
+fn servers_are_compared_for_the_program_that_starts_them() {
+    // Zoo refuses a file in which a local server has `oauth`, and Roo drops that key.
+    let file = |other: &str| {
+        let db = r#""db": {"command": "node", "args": ["db.js"]}"#;
+        format!("@@ .roo/mcp.json\n{{\"mcpServers\": {{{db}, \"x\": {{\"command\": \"x\"{other}}}}}}}\n")
+    };
+    let (refused, accepted) = (file(r#", "oauth": {"clientId": "a"}"#), file(""));
+    for targets in [[Target::Roo, Target::Zoo], [Target::Zoo, Target::Roo]] {
+        let report = |sides: [String; 2]| {
+            let fixtures = sides.map(|files| Fixture::new(&files));
+            text(&compare(&fixtures.each_ref().map(|it| side_for(it, &targets)), &Default::default(), &[]))
+        };
+        let changed_script = report(["old", "new"].map(|code| format!("{refused}@@ db.js\n{code}\n")));
+        assert!(changed_script.contains("`db.js` is changed, and Roo runs it as code"), "{changed_script}");
+        let mended = report([refused.clone(), accepted.clone()]);
+        assert!(mended.contains("the MCP server `db` is new"), "{mended}");
+    }
 }
 
 #[test]
