@@ -1,5 +1,6 @@
 //! What a lint reports.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -312,7 +313,7 @@ impl Findings {
         }
         let suppressions = Suppressions::new(workspace);
         self.found.retain(|finding| !suppressions.silences(finding));
-        let mut git = GitIgnore::new(&*workspace.probe);
+        let mut git = LazyCell::new(|| GitIgnore::with_personal_files(&*workspace.probe));
         let mut is_harmful = |change: &Change| {
             change.check(workspace).is_err()
                 || matches!(change, Change::Move { from, to } if git.would_expose(from, to))

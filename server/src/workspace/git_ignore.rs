@@ -20,7 +20,7 @@ impl<'a> GitIgnore<'a> {
         Self { probe, by_folder: FxHashMap::default(), outer: None }
     }
 
-    /// Also applies `.git/info/exclude` and the user's global ignore file, which a check must not depend on.
+    /// Also applies `.git/info/exclude` and the user's global ignore file, which must not decide whether there is a finding.
     pub fn with_personal_files(probe: &'a dyn Probe) -> Self {
         let outer = probe.outer_ignores().into_iter().chain(probe.personal_ignores()).map(parse_outer).collect();
         Self { outer: Some(outer), ..Self::new(probe) }

@@ -350,7 +350,9 @@ mod tests {
 
     #[test]
     fn no_fix_moves_a_file_that_git_ignores_to_where_git_takes_it() {
-        let fixture = Fixture::new("@@ .gitignore\n.roorules.md\n@@ .roorules.md\nMine.");
-        assert!(fixture.findings_of(&super::LINT)[0].fix.is_none());
+        for ignore_file in [".gitignore", ".git/info/exclude"] {
+            let fixture = Fixture::new(&format!("@@ {ignore_file}\n.roorules.md\n@@ .roorules.md\nMine."));
+            assert!(fixture.findings_of(&super::LINT)[0].fix.is_none(), "{ignore_file}");
+        }
     }
 }
