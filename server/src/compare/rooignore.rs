@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::automata::explore;
 use super::outcome::Permission;
-use crate::model::rooignore::{self, RooIgnore, is_pattern};
+use crate::model::rooignore::{self, RooIgnore};
 use crate::snapshot::layout::ROOIGNORE;
 use crate::target::IgnoreDialect;
-use crate::text::BOM;
 use crate::text::markup::code;
 
 const MAX_EXAMPLES: usize = 20;
@@ -37,10 +36,7 @@ impl Line<'_> {
 /// Compares two texts of the file.
 pub fn unblocked(before: &str, after: &str, dialect: IgnoreDialect) -> Vec<Permission> {
     let [old, new] = [before, after].map(|text| {
-        let text = text.strip_prefix(BOM).filter(|_| dialect == IgnoreDialect::Git).unwrap_or(text);
-        let written =
-            rooignore::lines(text).filter(|(.., line)| is_pattern(line)).map(|(number, _, line)| (Some(number), line));
-        let all = written.chain((!text.is_empty()).then_some((None, ROOIGNORE)));
+        let all = rooignore::patterns(text, dialect);
         all.map(|(number, text)| Line { number, text, regex: rooignore::to_regex(text, dialect) }).collect::<Vec<_>>()
     });
     let (matcher, mut searches) = (RooIgnore::parse(after, dialect), 0..MAX_SEARCHES);

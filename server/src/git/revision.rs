@@ -11,10 +11,12 @@ use crate::io::{Context, Error, Result, Root};
 use crate::tasks::log::ObjectId;
 use crate::text::path;
 
-/// The files and folders that git ignores.
-pub fn ignored_files(root: &Root) -> Result<Vec<String>> {
+/// Returns a test for whether git ignores a file.
+pub fn ignored_files(root: &Root) -> Result<impl Fn(&str) -> bool + use<>> {
     let arguments = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    Ok(fields(&Git::at(root.path()).run(&arguments, b"")?).map(|file| path::normalize(&text_of(file))).collect())
+    let listed = Git::at(root.path()).run(&arguments, b"")?;
+    let ignored: BTreeSet<String> = fields(&listed).map(|file| path::normalize(&text_of(file))).collect();
+    Ok(move |file: &str| path::with_folders(file).any(|at| ignored.contains(at)))
 }
 
 /// The id of the commit that `revision` names.

@@ -1,7 +1,5 @@
 //! Reads and writes a workspace's baseline for a check.
 
-use std::collections::BTreeSet;
-
 use super::targets::Target;
 use crate::cli::{CommandResult, context, output};
 use crate::edits::change::fits_limit;
@@ -51,10 +49,10 @@ impl BaselineScope<'_> {
         let mut entries: Vec<Entry> = old.entries.iter().filter(|entry| !self.contains(entry)).cloned().collect();
         // The baseline is shared with the team, so it must not list one person's own files.
         let mut git = GitIgnore::new(&*self.workspace.probe);
-        let ignored = git::ignored_files(&self.target.root).ok().map(BTreeSet::from_iter);
+        let ignored = git::ignored_files(&self.target.root).ok();
         let mut is_personal = |file: &str| match &ignored {
             _ if path::leaves_root(file) || snapshot.is_in_home(file) => true,
-            Some(ignored) => path::with_folders(file).any(|at| ignored.contains(at)),
+            Some(is_ignored) => is_ignored(file),
             None => git.ignores(file),
         };
         let mut left_out = 0;

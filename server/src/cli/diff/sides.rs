@@ -80,8 +80,7 @@ impl Sides {
 /// Stops the command if the settings are bad or a file cannot be read, and says what is left out.
 fn check_working_tree(root: &Root) -> CommandResult<()> {
     let workspace = context::open(root, false, Options::default())?;
-    let ignored = BTreeSet::from_iter(git::ignored_files(root)?);
-    let is_ignored = |file: &str| path::with_folders(file).any(|at| ignored.contains(at));
+    let is_ignored = git::ignored_files(root)?;
     for (at, _) in workspace.unreadable().filter(|(at, _)| layout::is_compared(at) && !is_ignored(at)) {
         context::require_readable(&workspace, at)?;
     }

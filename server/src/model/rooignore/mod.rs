@@ -43,6 +43,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, Span, &str)> {
     text.lines().zip(1..).map(move |(line, number)| (number, Span::of(line, text), line))
 }
 
+/// The patterns that Roo applies, with their line numbers. The last, by which the file blocks itself, has no number.
+pub fn patterns(text: &str, dialect: IgnoreDialect) -> impl Iterator<Item = (Option<usize>, &str)> {
+    // Only the newer matcher sees a `!` or a `#` behind a byte order mark.
+    let text = text.strip_prefix(BOM).filter(|_| dialect == IgnoreDialect::Git).unwrap_or(text);
+    let written = lines(text).filter(|(.., line)| is_pattern(line)).map(|(number, _, line)| (Some(number), line));
+    written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE)))
+}
+
 pub fn is_pattern(line: &str) -> bool {
     !is_blank(line) && !line.starts_with('#')
 }
@@ -59,10 +67,7 @@ pub fn to_regex(line: &str, dialect: IgnoreDialect) -> Option<String> {
 
 impl RooIgnore {
     pub fn parse(text: &str, dialect: IgnoreDialect) -> Self {
-        // Only the newer matcher sees a `!` or a `#` behind a byte order mark.
-        let text = text.strip_prefix(BOM).filter(|_| dialect == IgnoreDialect::Git).unwrap_or(text);
-        let written = lines(text).take(MAX_LINES).map(|(number, _, line)| (Some(number), line));
-        Self::of(written.chain((!text.is_empty()).then_some((None, layout::ROOIGNORE))), dialect)
+        Self::of(patterns(text, dialect).filter(|(number, _)| number.is_none_or(|at| at <= MAX_LINES)), dialect)
     }
 
     /// Builds the rules from `lines`, each with its line number if it comes from a file.
