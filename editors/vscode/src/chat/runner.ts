@@ -21,7 +21,7 @@ import { announce } from './outcome';
 import type { Report } from './outcome';
 
 const SAVED_RUN = 'run in chat';
-const STOPPED = 'Stopped in the Tasks view.';
+export const STOPPED = 'Stopped in the Tasks view.';
 
 interface Dispatched {
   taskId: string;

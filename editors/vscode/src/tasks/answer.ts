@@ -10,7 +10,7 @@ import type { Handler } from '../ui';
 import { showText } from './documents';
 import { defaultProduct } from './launcher';
 import type { Launcher } from './launcher';
-import { changeQueue } from './queue';
+import { changeQueue, idOf } from './queue';
 import type { Launch } from './request';
 import { TaskRow } from './rows';
 import { findTask, loadTasks, questions, runningTasks } from './teams';
@@ -50,8 +50,9 @@ function questionText(task: Task): string {
   return task.question ?? task.goal ?? 'The question is not in the log.';
 }
 
-async function answer(server: Server, launcher: Launcher, { folder, taskId }: Question): Promise<void> {
-  if (taskId === null) throw new Error('this task has no `taskId`; give it one in the queue file');
+async function answer(server: Server, launcher: Launcher, question: Question): Promise<void> {
+  const { folder } = question;
+  const taskId = idOf({ task: question });
   const load = async (earlier?: Task) => {
     const tasks = await loadTasks(server, folder);
     const task = findTask(tasks, taskId);

@@ -3,7 +3,7 @@
 import * as vscode from 'vscode';
 
 import { pickExpert, pickFolder } from '../pick';
-import type { QueueChange } from '../protocol';
+import type { QueueChange, Task } from '../protocol';
 import type { Server } from '../server';
 import { Row, onRow } from '../tree';
 import { open, titleIn } from '../ui';
@@ -79,7 +79,7 @@ async function remove(server: Server, row: TaskRow): Promise<void> {
   if (row.position < queue.length) await moveTask(server, row, row.position);
 }
 
-export function idOf({ task }: TaskRow): string {
+export function idOf({ task }: { task: Pick<Task, 'taskId'> }): string {
   if (task.taskId === null) throw new Error('this task has no `taskId`; give it one in the queue file');
   return task.taskId;
 }

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 
 import { PRODUCTS } from '../chat/api';
 import type { Product } from '../chat/api';
+import { STOPPED } from '../chat/runner';
 import { pickFolder } from '../pick';
 import type { Server } from '../server';
 import { Row, onRow } from '../tree';
@@ -113,7 +114,7 @@ async function stopTask(server: Server, launcher: Launcher, row: TaskRow): Promi
   } else if (row.task.isInEditor) {
     // The Navigator or another window has dispatched the task.
     requireTrust();
-    const words = ['queue', 'report', '--error=Stopped in the Tasks view.', '--', taskId];
+    const words = ['queue', 'report', `--error=${STOPPED}`, '--', taskId];
     const { status, messages } = await runCli(server, row.folder, words);
     if (status === 2) throw new Error(messages);
     void vscode.window.showInformationMessage('The task is marked as stopped. If its chat is still working, cancel it there.');
