@@ -71,6 +71,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Lint Roo's configuration
     #[command(long_flag = "check")]

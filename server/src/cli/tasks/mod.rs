@@ -13,9 +13,11 @@ mod usage;
 use super::CommandResult;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add, list and rearrange the tasks in .rooroo/queue.jsonl
-    Queue(queue::Arguments),
+    #[command(subcommand, after_help = queue::EXAMPLES)]
+    Queue(queue::Action),
     /// Show the activity log
     Log(log::Arguments),
     /// Run the first task that is ready, and the rest of its plan, with the roo agent
@@ -41,7 +43,7 @@ pub fn run(command: Command) -> CommandResult {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     match command {
-        Command::Queue(arguments) => queue::run(arguments),
+        Command::Queue(action) => queue::run(action),
         Command::Log(arguments) => log::run(&arguments),
         Command::Run(arguments) => arguments.run(),
         Command::Plan(arguments) => arguments.run(),

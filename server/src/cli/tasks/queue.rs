@@ -13,7 +13,7 @@ use crate::prompt::Options;
 use crate::tasks::{self, LogSummary, QUEUE, QueueFile, REJECTED, Task, TaskBoard, Transition};
 use crate::text::words;
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Examples:
   roo-ls queue add --mode rooroo-developer --goal \"Reject negative amounts\" --link src/pay.py:12-30
   roo-ls queue list
@@ -28,15 +28,9 @@ Examples:
   roo-ls queue add --mode rooroo-documenter --goal \"Describe refunds\" --after 3f9a
   roo-ls queue add --mode rooroo-documenter --briefing notes/release.md";
 
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub struct Arguments {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+#[command(defer = true)]
+pub enum Action {
     /// Write a briefing, queue its task, and print the task's id
     #[command(after_help = ADD_EXAMPLES)]
     Add(Add),
@@ -86,7 +80,7 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Add {
+pub struct Add {
     /// The expert: rooroo-developer, rooroo-analyzer or rooroo-documenter, unless the settings list others
     #[arg(long)]
     mode: String,
@@ -115,9 +109,9 @@ struct Add {
     front: bool,
 }
 
-pub fn run(arguments: Arguments) -> CommandResult {
+pub fn run(action: Action) -> CommandResult {
     let root = context::root()?;
-    let message = match arguments.action {
+    let message = match action {
         Action::List { format } => return list::run(&root, format),
         Action::Repair => return repair(&root),
         Action::Add(arguments) => return add(&root, arguments),
