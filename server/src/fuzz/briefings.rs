@@ -23,7 +23,7 @@ pub fn check(input: &[u8]) {
 
 fn check_links(workspace: &Workspace, document: &Document) {
     let found = document.references();
-    for block in &found.blocks {
+    for block in &document.markdown().blocks {
         [block.span, block.body].into_iter().for_each(|span| assert_fits(span, document.text()));
     }
     for link in &found.files {

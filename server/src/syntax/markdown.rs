@@ -30,8 +30,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn shifted(self, by: usize) -> Self {
-        Self { span: self.span.shifted(by), target_span: self.target_span.shifted(by), ..self }
+    pub fn shifted(&self, by: usize) -> Self {
+        Self { span: self.span.shifted(by), target_span: self.target_span.shifted(by), target: self.target.clone() }
     }
 }
 
@@ -102,6 +102,16 @@ pub fn parse(text: &str) -> Markdown {
     found
 }
 
+/// Whether [`parse`] could find a link or a fenced block in `text`, or reach a limit. Most rules have neither.
+pub fn may_have_links_or_fences(text: &str) -> bool {
+    let is_in_scheme = |c: char| c.is_ascii_alphanumeric() || "+-.".contains(c);
+    // An autolink starts like `<file:`, and a definition has `]:`.
+    let is_in_link = |colon: usize| text[..colon].trim_end_matches(is_in_scheme).ends_with(['<', ']']);
+    text.len() > MAX_MARKUP_CHARS
+        || ["](", "```", "~~~"].iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+        || memchr::memchr_iter(b':', text.as_bytes()).any(is_in_link)
+}
+
 /// Replaces each lone CR with LF, which keeps all offsets. The parser misses that line ending in code blocks.
 fn without_lone_returns(text: &str) -> Cow<'_, str> {
     if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at..].starts_with("\r\n")) {
@@ -137,6 +147,22 @@ mod tests {
         let text = "\u{feff}[`a](b)`](one.md \"t\") [![i](two.png)](<th ree.md>) <file:///four>\r\n\r\n[x]: five(1).md\n`[no](six)`";
         let targets: Vec<_> = super::parse(text).links.iter().map(|link| link.target_span.text(text)).collect();
         assert_eq!(targets, ["one.md", "two.png", "th ree.md", "file:///four", "five(1).md"]);
+    }
+
+    #[test]
+    fn every_link_and_fence_is_expected() {
+        let pieces = ["a", "é", "[a]", "[", "]", "(b)", ":", "<", ">", "ab", ".", "@", "`", "~", " ", "\n", "\\", "!"];
+        let (mut random, mut with_any) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..12)).map(|_| random.choice(pieces).unwrap()).collect();
+            let found = super::parse(&text);
+            if !found.links.is_empty() || found.blocks.iter().any(|block| block.language.is_some()) {
+                assert!(super::may_have_links_or_fences(&text), "{text:?}");
+                with_any += 1;
+            }
+        }
+        assert!(with_any > 100 && super::may_have_links_or_fences("<a.py:3>"));
+        assert!(!super::may_have_links_or_fences("<step>Note: run `a` [now]</step>"));
     }
 
     #[test]

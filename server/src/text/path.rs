@@ -88,8 +88,12 @@ pub fn is_outside_or_git(path: &str) -> bool {
 
 /// Whether `path`, taken as relative to the root, points outside the workspace.
 pub fn leaves_root(path: &str) -> bool {
-    let path = path.replace('\\', "/");
-    path.starts_with('/') || has_drive(&path) || is_within(&normalize(&path), "..")
+    let step = |depth: usize, part: &str| match part {
+        "" | "." => Some(depth),
+        ".." => depth.checked_sub(1),
+        _ => Some(depth + 1),
+    };
+    path.starts_with(['/', '\\']) || has_drive(path) || path.split(['/', '\\']).try_fold(0, step).is_none()
 }
 
 /// Whether `path` starts like `C:\` or `C:/`.

@@ -10,6 +10,7 @@ use crate::model::modes::Mode;
 use crate::model::references::{self, FileForm, FileReference, References};
 use crate::snapshot::Role;
 use crate::snapshot::layout::Base;
+use crate::syntax::markdown::{self, Markdown};
 use crate::text::{Edit, Span, path};
 
 /// One path that a file reference may mean.
@@ -26,11 +27,18 @@ impl Document {
     pub fn references(&self) -> Arc<References> {
         match self.role {
             Role::Modes => References::in_modes(&self.modes()),
-            Role::Rule | Role::Skill | Role::SkillPage | Role::Command | Role::Briefing | Role::History => {
-                References::in_markdown(&self.content)
-            }
+            _ if self.is_markdown() => References::in_markdown(&self.content),
             _ => Arc::default(),
         }
+    }
+
+    /// Its links and code blocks. A file that is not read as Markdown has none.
+    pub fn markdown(&self) -> Arc<Markdown> {
+        if self.is_markdown() { self.content.memo(markdown::parse) } else { Arc::default() }
+    }
+
+    fn is_markdown(&self) -> bool {
+        matches!(self.role, Role::Rule | Role::Skill | Role::SkillPage | Role::Command | Role::Briefing | Role::History)
     }
 
     /// Replaces `written` with the path `to`, in the same style. `None` if that could break the text around it.

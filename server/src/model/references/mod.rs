@@ -16,7 +16,7 @@ use passage::Passage;
 
 use super::modes::ModesFile;
 use crate::snapshot::{Content, Role};
-use crate::syntax::markdown::{self, CodeBlock, MAX_LINKS};
+use crate::syntax::markdown::{self, MAX_LINKS, Markdown};
 use crate::text::Span;
 
 /// The files whose text Roo sends or loads as instructions.
@@ -27,8 +27,6 @@ pub const ROLES: &[Role] = &[Role::Modes, Role::Rule, Role::Skill, Role::SkillPa
 pub struct References {
     pub files: Vec<FileReference>,
     pub modes: Vec<ModeReference>,
-    /// The code blocks of a Markdown file.
-    pub blocks: Vec<CodeBlock>,
     /// Where the search for links and blocks stopped, in a text past the limits of [`markdown`].
     pub unparsed_from: Option<usize>,
     /// Where the search for other references stopped, if the text has more than [`MAX_LINKS`] of one kind.
@@ -41,7 +39,7 @@ impl References {
     pub fn in_markdown(content: &Content) -> Arc<Self> {
         content.memo(|text| {
             let mut found = Self::default();
-            found.blocks = found.add(text, Span::new(0, text.len()));
+            found.add(text, Span::new(0, text.len()), |_| content.memo(markdown::parse));
             found
         })
     }
@@ -53,7 +51,7 @@ impl References {
             let mut found = Self::default();
             for &span in &plain.fields {
                 if found.unparsed_from.or(found.references_cut_at).is_none() {
-                    found.add(&plain.text, span);
+                    found.add(&plain.text, span, |field| markdown::parse(field).into());
                 }
             }
             InModes(Arc::new(Self { plain: Some(plain.text), ..found }))
@@ -71,12 +69,13 @@ impl References {
         self.files.iter().filter(|file| file.form == FileForm::Link)
     }
 
-    /// Searches one more passage of `text`. Returns its code blocks, with spans relative to the passage.
-    fn add(&mut self, text: &str, span: Span) -> Vec<CodeBlock> {
-        let markdown::Markdown { links, blocks, unparsed_from } = markdown::parse(span.text(text));
-        let links: Vec<_> = links.into_iter().map(|link| link.shifted(span.start)).collect();
+    /// Searches one more passage of `text`.
+    fn add(&mut self, text: &str, span: Span, parse: impl FnOnce(&str) -> Arc<Markdown>) {
+        let parsed = Some(span.text(text)).filter(|own| markdown::may_have_links_or_fences(own)).map(parse);
+        let Markdown { links, blocks, unparsed_from } = &*parsed.unwrap_or_default();
+        let links: Vec<_> = links.iter().map(|link| link.shifted(span.start)).collect();
         self.unparsed_from = unparsed_from.map(|at| span.start + at);
-        let passage = Passage::new(text, Span::new(span.start, self.unparsed_from.unwrap_or(span.end)), &blocks);
+        let passage = Passage::new(text, Span::new(span.start, self.unparsed_from.unwrap_or(span.end)), blocks);
 
         let (mut words, mut slugs) = (words::find(&passage, &links), modes::find(&passage));
         let mut files: Vec<_> = words.by_ref().take(MAX_LINKS.saturating_sub(self.files.len())).collect();
@@ -90,7 +89,6 @@ impl References {
         modes.dedup_by_key(|mode| mode.span);
         self.files.append(&mut files);
         self.modes.append(&mut modes);
-        blocks
     }
 }
 

@@ -17,7 +17,7 @@ pub fn copies(document: &Document, Found { mut runs, is_complete }: Found, max_l
     if runs.is_empty() {
         return Vec::new();
     }
-    let (lines, briefing) = (document.content.memo(Lines::of), document.references());
+    let (lines, briefing) = (document.content.memo(Lines::of), document.markdown());
     let lines = &lines.0[..];
     let within = |span: Span| {
         lines.partition_point(|line| line.span.end <= span.start)

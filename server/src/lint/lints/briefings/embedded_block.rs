@@ -20,7 +20,7 @@ declare_lint! {
 fn check(workspace: &Workspace, findings: &mut Findings) {
     let max_lines = workspace.settings().max_embedded_lines;
     for document in briefings(workspace) {
-        for (index, block) in document.references().blocks.iter().enumerate() {
+        for (index, block) in document.markdown().blocks.iter().enumerate() {
             let length = block.code.lines().filter(|line| !line.trim().is_empty()).count();
             if length <= max_lines || block.language.as_deref() == Some("mermaid") || is_indented_list(block) {
                 continue;

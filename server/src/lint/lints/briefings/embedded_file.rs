@@ -29,7 +29,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 }
 
 fn report(document: &Document, copy: &Copied, findings: &mut Findings) {
-    let (text, briefing) = (document.text(), document.references());
+    let (text, briefing) = (document.text(), document.markdown());
     let link = briefing::link(&copy.source, Some(copy.lines));
     let block = copy.block.map(|(index, is_whole)| (&briefing.blocks[index], is_whole));
     let (edits, is_whole) = match block {

@@ -32,6 +32,9 @@ fn check(_: &Workspace, document: &Document, findings: &mut Findings) {
             return;
         }
     };
+    if starts.iter().all(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_none()) {
+        return;
+    }
     let values = lines(text).map(|(_, line)| line.strip_prefix("description:").unwrap_or(line).trim());
     let left = values.filter(|value| starts.iter().any(|start| value.starts_with(start)));
     left.for_each(|value| report(Span::of(value, text)));

@@ -57,7 +57,7 @@ fn check(workspace: &Workspace, findings: &mut Findings) {
 
 fn is_quoted(document: &Document, comment: &Comment) -> bool {
     let Some(first) = comment.codes.first() else { return false };
-    let blocks = &document.references().blocks;
+    let blocks = &document.markdown().blocks;
     let block = blocks.get(blocks.partition_point(|block| block.span.end <= first.start));
     let before = &document.text().as_bytes()[document.content.line_at(first.start).start..first.start];
     block.is_some_and(|block| block.language.is_some() && block.span.covers(*first))

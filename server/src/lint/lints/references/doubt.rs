@@ -137,21 +137,22 @@ impl Surroundings {
 
         let indentation = |line: &str| line.len() - line.trim_start().len();
         let (mut depth, mut is_in_list, mut level) = (indentation(first), starts_block(first), usize::MAX);
-        for line in earlier.filter(|line| !line.trim().is_empty()) {
-            let hashes = line.trim_start().bytes().take_while(|byte| *byte == b'#').count();
-            let is_label =
-                line.trim_end_matches([' ', '\r', '*']).ends_with(':') || line.trim_start().starts_with("**");
-            let is_parent =
-                indentation(line) < depth || (indentation(line) == depth && is_label && !starts_block(line));
-            if is_in_list && (hashes > 0 || is_parent) {
-                found.lead_in.extend([line, "\n"]);
+        for line in earlier {
+            let rest = line.trim_ascii_start();
+            let hashes = rest.bytes().take_while(|byte| *byte == b'#').count();
+            if is_in_list && !rest.is_empty() {
+                let is_label = rest.trim_end_matches([' ', '\r', '*']).ends_with(':') || rest.starts_with("**");
+                let (own_depth, is_item) = (indentation(line), starts_block(rest));
+                if hashes > 0 || own_depth < depth || (own_depth == depth && is_label && !is_item) {
+                    found.lead_in.extend([line, "\n"]);
+                }
+                depth = depth.min(own_depth);
+                is_in_list = hashes == 0 && (is_item || own_depth > 0);
             }
             if (1..level).contains(&hashes) {
                 found.headings.extend([line, "\n"]);
                 level = hashes;
             }
-            depth = depth.min(indentation(line));
-            is_in_list &= hashes == 0 && (starts_block(line) || indentation(line) > 0);
         }
         found
     }

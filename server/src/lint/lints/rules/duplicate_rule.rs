@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
@@ -54,15 +55,7 @@ impl Digest {
             line.hash(&mut whole);
             if line.len() >= LONG_LINE && long_lines.len() < MAX_LINES {
                 // Ignore a list item's number, which changes when an item is added.
-                let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
-                let (mut letters, mut length) = (FxHasher::default(), 0);
-                for letter in item.chars().filter(|c| c.is_alphanumeric()) {
-                    letter.hash(&mut letters);
-                    length += if !letter.is_ascii() && words::is_wide(letter) { 3 } else { 1 };
-                }
-                if length >= LONG_LINE {
-                    long_lines.push(letters.finish());
-                }
+                long_lines.extend(hash_if_long(line.trim_start_matches(|c: char| c.is_ascii_digit())));
             }
         }
         long_lines.sort_unstable();
@@ -74,6 +67,24 @@ impl Digest {
     fn is_copy(&self, other: &Self, shared: usize) -> bool {
         shared >= MIN_SHARED_LINES && 2 * shared >= self.long_lines.len().min(other.long_lines.len())
     }
+}
+
+/// A hash of the letters and digits of `line`, if it is a long line.
+fn hash_if_long(line: &str) -> Option<u64> {
+    let (mut letters, mut length) = (FxHasher::default(), 0);
+    for c in line.chars() {
+        let weight = match c {
+            '\0'..='\x7f' => usize::from(c.is_ascii_alphanumeric()),
+            _ if words::is_wide(c) => 3,
+            _ => usize::from(c.is_alphanumeric()),
+        };
+        let mut with_it = letters.clone();
+        c.hash(&mut with_it);
+        // This runs for every character of every rule, and a branch would be mispredicted at each end of a word.
+        letters = select_unpredictable(weight > 0, with_it, letters);
+        length += weight;
+    }
+    (length >= LONG_LINE).then(|| letters.finish())
 }
 
 /// Whether two files would be reported if one mode got both.

@@ -29,7 +29,8 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     // In a modes file, a quoted string has its line endings written as `\n`.
     let is_modes = document.role == Role::Modes;
     let spans = instructions(document).into_iter().map(|(span, _)| span.text(text)).filter(|text| text.contains('@'));
-    let parts = spans.flat_map(prose_lines).flat_map(|line| line.splitn(if is_modes { usize::MAX } else { 1 }, "\\n"));
+    let candidates = spans.flat_map(prose_lines).filter(|line| line.contains('@'));
+    let parts = candidates.flat_map(|line| line.splitn(if is_modes { usize::MAX } else { 1 }, "\\n"));
     let alone = parts.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == BOM || (is_modes && c == '"')));
     for line in alone.filter(|line| line.starts_with('@') && !line.contains(char::is_whitespace)).take(MAX_IMPORTS) {
         check_import(workspace, document, line, findings);
@@ -84,7 +85,7 @@ fn check_import(workspace: &Workspace, document: &Document, line: &str, findings
 fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut is_fenced = false;
     lines(text).map(|(_, line)| line).filter(move |line| {
-        let is_fence = ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        let is_fence = matches!(line.trim_ascii_start().get(..3), Some("```" | "~~~"));
         is_fenced ^= is_fence;
         !is_fenced && !is_fence
     })
