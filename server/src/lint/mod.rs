@@ -9,9 +9,10 @@ mod suppress;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Mutex;
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{panic, thread};
+use std::sync::{Mutex, mpsc};
+use std::{iter, panic, thread};
 
 pub use finding::{Cause, Finding, Findings, Fix, Location};
 pub use lints::all;
@@ -114,25 +115,43 @@ impl Selection {
 }
 
 /// Every finding in the workspace, sorted by path and position.
+pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
+    let Ok(findings) = load_and_check(|| Ok::<_, Infallible>(workspace), selection);
+    findings
+}
+
+/// Like [`check`], for the workspace that `load` returns.
 ///
 /// Two threads take lints from opposite ends of the registry, where they need different lazily computed data. More
-/// threads would mostly wait for each other.
-pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
+/// threads would mostly wait for each other. The second one is started before `load` runs, because a new thread can
+/// take milliseconds to get a core of its own, which is as long as a whole check.
+pub fn load_and_check<'a, E>(
+    load: impl FnOnce() -> Result<&'a Workspace, E>,
+    selection: &Selection,
+) -> Result<Vec<Finding>, E> {
     const STACK_BYTES: usize = 8 << 20;
-    // The slowest lint starts first. It reads the rules while the other thread parses the modes, which most lints need.
-    let slowest = &lints::references::dead_reference::LINT;
-    let waiting = Mutex::new(all().filter(|lint| lint.id != slowest.id).chain([slowest]));
-    let findings = thread::scope(|scope| {
-        let from_back = || run_all(std::iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
+    // The slowest lints start first, so that both threads end together. One reads the rules while the other parses the
+    // modes, which most lints need.
+    let front = [&lints::references::dead_reference::LINT];
+    let back = [&lints::rules::secret::LINT, &lints::rules::duplicate_rule::LINT, &lints::rules::token_budget::LINT];
+    let others = all().filter(|lint| front.iter().chain(&back).all(|slow| slow.id != lint.id));
+    let waiting = &Mutex::new(front.into_iter().chain(others).chain(back));
+    thread::scope(|scope| {
+        let (sender, loaded) = mpsc::channel();
+        let from_back = move || {
+            loaded.recv().map(|workspace| run_all(iter::from_fn(|| lock(waiting).next_back()), workspace, selection))
+        };
         let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();
         let helper = if selection.select.len() == 1 { None } else { spawn() };
-        let mut findings = run_all(std::iter::from_fn(|| lock(&waiting).next()), workspace, selection);
+        let workspace = load()?;
+        // Without a helper, this thread runs every lint.
+        let _ = sender.send(workspace);
+        let mut findings = run_all(iter::from_fn(|| lock(waiting).next()), workspace, selection);
         if let Some(helper) = helper {
-            findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).unwrap_or_default());
         }
-        findings
-    });
-    conclude(findings, workspace)
+        Ok(conclude(findings, workspace))
+    })
 }
 
 /// Like [`check`], but on one thread. Returns `None` if `is_stale` is set, which is checked between lints.

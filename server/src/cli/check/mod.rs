@@ -213,14 +213,17 @@ fn check(
         };
         fix::converge(workspace, &selection, wants)
     };
-    let mut workspace = open()?;
     if arguments.diff {
-        let current = context::current()?;
+        let (workspace, current) = (open()?, context::current()?);
         *patches +=
             &patch::of_plan(&converge(&workspace).plan, |file| report::shown(file, target.root.text(), current.text()));
-    } else if arguments.fix {
+        let findings = lint::check(&workspace, &selection);
+        return Ok((workspace, findings));
+    }
+    if arguments.fix {
         // A file that a fix moves into place is read only on the next load, and may need fixes itself.
         for _ in 0..3 {
+            let workspace = open()?;
             let fixed = converge(&workspace);
             if fixed.plan.is_empty() {
                 return Ok((workspace, fixed.remaining));
@@ -231,11 +234,11 @@ fn check(
                 output::note("there is too much to fix in one run; run it again");
                 return Ok((workspace.with_snapshot(fixed.plan.snapshot), fixed.remaining));
             }
-            workspace = open()?;
         }
     }
-    let findings = lint::check(&workspace, &selection);
-    Ok((workspace, findings))
+    let mut loaded = None;
+    let findings = lint::load_and_check(|| open().map(|workspace| &*loaded.insert(workspace)), &selection)?;
+    Ok((loaded.expect("a workspace is checked only once it is loaded"), findings))
 }
 
 fn is_unconfigured(workspace: &Workspace) -> bool {

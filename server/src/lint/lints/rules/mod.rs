@@ -1,7 +1,7 @@
 //! Lints on the content and the location of rule files.
 
 mod broken_symlink;
-mod duplicate_rule;
+pub mod duplicate_rule;
 mod empty_rule;
 mod foreign_syntax;
 mod hidden_character;
@@ -14,10 +14,10 @@ mod removed_tool;
 mod rule_encoding;
 mod rule_not_markdown;
 mod rule_order;
-mod secret;
+pub mod secret;
 mod shadowed_rules;
 mod symlink_leaves_workspace;
-mod token_budget;
+pub mod token_budget;
 mod tool_not_granted;
 mod unknown_mode_rules;
 mod xml_tool_call;
