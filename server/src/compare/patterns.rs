@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::automata::explore;
 use super::outcome::Permission;
 use super::side::Side;
@@ -43,7 +45,7 @@ pub fn judge<'a>(changes: BTreeSet<(&'a str, &'a str)>, side: &Side) -> Verdicts
         };
         ((old, new), Permission { widens, message: format!("`fileRegex` {} → {}: {effect}", code(old), code(new)) })
     };
-    changes.into_iter().map(verdict).collect()
+    changes.into_par_iter().map(verdict).collect()
 }
 
 /// A path that `new` matches and `old` does not, if there is one. The outer `None` means that this cannot be decided.
