@@ -72,7 +72,7 @@ fn table(groups: &[ModeGroup<'_>]) -> String {
     if groups.is_empty() {
         return String::new();
     }
-    let mut text = String::from("| Mode | Change | Your tokens (estimate) |\n|---|---|--:|\n");
+    let mut text = String::from("| Mode | Change | Instructions (estimated tokens) |\n|---|---|--:|\n");
     for group in groups.iter().take(MAX_ROWS) {
         let flag = if group.first.widens() { ", **may do more**" } else { "" };
         text += &format!("| {} | {}{flag} | {} |\n", group.title(code), group.first.what(), group.tokens());

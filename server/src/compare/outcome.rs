@@ -248,16 +248,28 @@ impl ModeGroup<'_> {
         self.all().map(|mode| show(&mode.slug)).collect::<Vec<_>>().join(", ")
     }
 
-    /// The tokens of a single mode, or else by how many they grow: `+12 each`, `-3 to +12 each`.
+    /// The tokens of the instructions: those of a single mode, or else by how many they grow, as in `+12 each`.
     pub fn tokens(&self) -> String {
-        let yours = |state: &Option<ModeSummary>| state.as_ref().map_or(0, |state| state.yours as isize);
-        let growths: BTreeSet<isize> = self.all().map(|mode| yours(&mode.after) - yours(&mode.before)).collect();
-        match Vec::from_iter(growths)[..] {
-            [growth] if !self.others.is_empty() => format!("{} each", signed(growth)),
-            [least, .., most] => format!("{} to {} each", signed(least), signed(most)),
-            _ => self.first.tokens(),
+        if self.others.is_empty() {
+            return self.first.tokens();
         }
+        let each = |figure: Figure| {
+            let growths = Vec::from_iter(self.all().map(|mode| mode.growth(figure)).collect::<BTreeSet<_>>());
+            match growths[..] {
+                [least, .., most] => format!("{} to {} each", signed(least), signed(most)),
+                _ => format!("{} each", signed(growths[0])),
+            }
+        };
+        with_yours(each(INSTRUCTIONS), self.all().any(ModeChange::differs_in_yours).then(|| each(YOURS)))
     }
+}
+
+type Figure = fn(&ModeSummary) -> usize;
+const INSTRUCTIONS: Figure = |mode| mode.tokens;
+const YOURS: Figure = |mode| mode.yours;
+
+fn with_yours(instructions: String, yours: Option<String>) -> String {
+    instructions + &yours.map(|yours| format!(", yours {yours}")).unwrap_or_default()
 }
 
 fn signed(number: isize) -> String {
@@ -269,14 +281,25 @@ impl ModeChange {
         self.permissions.iter().any(|permission| permission.widens)
     }
 
-    /// `412 → 530 (+118)`.
+    /// The tokens of its instructions, as in `412 → 530 (+118)`.
     pub(super) fn tokens(&self) -> String {
-        match [&self.before, &self.after].map(|state| state.as_ref().map(|state| state.yours)) {
+        let instructions = match [&self.before, &self.after].map(|state| state.as_ref().map(INSTRUCTIONS)) {
             [Some(old), Some(new)] if old != new => {
-                format!("{} → {} ({})", thousands(old), thousands(new), signed(new as isize - old as isize))
+                format!("{} → {} ({})", thousands(old), thousands(new), signed(self.growth(INSTRUCTIONS)))
             }
             [old, new] => thousands(new.or(old).unwrap_or(0)),
-        }
+        };
+        with_yours(instructions, self.differs_in_yours().then(|| signed(self.growth(YOURS))))
+    }
+
+    fn growth(&self, figure: Figure) -> isize {
+        let [old, new] = [&self.before, &self.after].map(|state| state.as_ref().map_or(0, figure) as isize);
+        new - old
+    }
+
+    /// Whether the tokens of its instructions leave out a part of the change, such as a longer role or a new skill.
+    fn differs_in_yours(&self) -> bool {
+        self.status == Status::Changed && self.growth(YOURS) != self.growth(INSTRUCTIONS)
     }
 
     /// Whether only what all modes get has changed.

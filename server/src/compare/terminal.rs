@@ -31,7 +31,7 @@ fn details(comparison: &Comparison) -> Page {
     for group in comparison.mode_groups() {
         let mode = group.first;
         page.part(BOLD, group.title(str::to_owned)).line(format!(
-            ": {}, your tokens (est.) {}",
+            ": {}, instructions (est. tokens) {}",
             mode.what(),
             group.tokens()
         ));
@@ -53,7 +53,7 @@ fn details(comparison: &Comparison) -> Page {
 }
 
 fn table(comparison: &Comparison, width: usize) -> Page {
-    let mut table = Table::new(&["MODE", "CHANGE", ">YOUR TOKENS (EST.)", "WIDENS"]);
+    let mut table = Table::new(&["MODE", "CHANGE", ">INSTRUCTIONS (EST. TOKENS)", "WIDENS"]);
     for mode in &comparison.modes {
         let wider: Vec<&str> = mode.permissions.iter().filter(|it| it.widens).map(|it| &*it.message).collect();
         table.row([mode.slug.clone(), mode.what(), mode.tokens(), wider.join("; ")]);

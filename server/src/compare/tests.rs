@@ -52,7 +52,7 @@ fn a_shared_rule_is_shown_once() {
     let found = between("@@ .roorules\nKept.\nOld.\n", "@@ .roorules\nKept.\r\nNew.\r\n");
     assert_eq!(found.shared_diff, "@@ -1,2 +1,2 @@ .roorules\n Kept.\n-Old.\n+New.\n");
     assert!(found.modes.len() == 5 && found.modes.iter().all(|mode| mode.diff.is_empty()));
-    assert!(text(&found).starts_with("5 modes: shared text changed, your tokens (est.) +0 each\nEvery mode:"));
+    assert!(text(&found).starts_with("5 modes: shared text changed, instructions (est. tokens) +0 each\nEvery mode:"));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn rules_that_move_into_a_skill_take_a_few_lines() {
         text(&between(&before, &after)),
         "\
 moved 10 lines (150 tokens) from `.roo/rules-one/a.md` to `.roo/skills-one/care/SKILL.md`
-one: changed, your tokens (est.) 477 → 368 (-109)
+one: changed, instructions (est. tokens) 529 → 379 (-150), yours -109
     is now offered the skill `care`
 .roo/skills-one/care/SKILL.md: skill added
     @@ -0,0 +1,5 @@ .roo/skills-one/care/SKILL.md
@@ -285,7 +285,7 @@ fn a_removed_mode_is_one_line_and_what_refers_to_it_is_named() {
 warning: `AGENTS.md:1` refers to `one`, which this change removes
 warning: `AGENTS.md:1` refers to `src/a.ts`, which this change removes
 warning: `AGENTS.md:2` refers to `Makefile`, which this change removes
-one: removed, your tokens (est.) 100
+one: removed, instructions (est. tokens) 152
 Nothing else changed, and no mode may do more.
 "
     );
