@@ -122,3 +122,27 @@ fn the_baseline_is_not_written_through_a_link_and_lists_no_personal_file() {
     sandbox.run(&["--check", "--write-baseline"]).exits(0).says("1 finding cannot be recorded");
     assert!(!sandbox.read(".roo/roo-ls.baseline.json").contains("AGENTS"));
 }
+
+#[test]
+fn a_check_of_nothing_can_be_refused() {
+    let sandbox = Sandbox::new(&format!("@@ .vscode/settings.json\n{{}}\n@@ app/.roomodes\n{SOUND}"));
+    sandbox.run(&["--check"]).exits(0).says("has no Roo configuration");
+    sandbox.run(&["--check", "--deny-empty"]).exits(2).says("no Roo configuration to check");
+    sandbox.run(&["--check", "--deny-empty", "--recursive"]).exits(0);
+}
+
+#[test]
+fn split_modes_are_edited_one_by_one_and_synced_back() {
+    let mode =
+        |slug| format!("- {{slug: {slug}, name: N, roleDefinition: Is {slug}., whenToUse: For {slug}., groups: []}}\n");
+    let sandbox = Sandbox::new(&format!("@@ .roomodes\ncustomModes:\n{}{}", mode("two"), mode("one")));
+    sandbox.run(&["migrate", "--modes", "--split"]).exits(0);
+    assert_eq!(sandbox.files(), [".roo/modes/one.yaml", ".roo/modes/two.yaml", ".roomodes"]);
+    sandbox.assert_clean();
+
+    sandbox.write(".roo/modes/one.yaml", sandbox.read(".roo/modes/one.yaml").replace("Is one.", "Is first."));
+    sandbox.run(&["--check", "--deny-warnings"]).exits(1).says("modes-not-synced");
+    sandbox.run(&["sync"]).exits(0);
+    sandbox.assert_clean();
+    assert!(["Is first.", "Is two."].iter().all(|role| sandbox.read(".roomodes").contains(role)));
+}

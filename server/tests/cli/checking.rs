@@ -182,3 +182,12 @@ fn bytes_that_are_not_utf8_are_never_rewritten() {
     sandbox.run(&["check", "--fix"]).exits(1);
     assert_eq!(sandbox.contents(), before);
 }
+
+#[test]
+fn the_settings_say_how_many_lines_a_briefing_may_embed() {
+    let sandbox = Sandbox::new(&format!("@@ {BRIEFING}\nRun:\n\n```sh\nmake a\nmake b\nmake c\n```\n"));
+    for (allowed, status) in [(2, 1), (3, 0)] {
+        sandbox.write(".roo/roo-ls.yaml", format!("max-embedded-lines: {allowed}"));
+        sandbox.run(&["--check", "--select", "embedded-block", "--deny-warnings"]).exits(status);
+    }
+}

@@ -101,3 +101,17 @@ fn a_new_skill_or_command_loads_whatever_its_description_holds() {
         editor.execute("roo-ls.newSkill", bad).unwrap_err();
     }
 }
+
+#[test]
+fn a_mode_is_exported_and_imported_and_a_conflict_needs_force() {
+    let mut from = start(Sandbox::new(&format!("@@ .roomodes\n{REVIEW}@@ .roo/rules-review/a.md\nBe fair.\n")));
+    let exported = from.execute("roo-ls.export", json!({ "mode": "review" })).unwrap();
+    let mut to = start(Sandbox::new("@@ .roo/rules-review/a.md\nBe blunt.\n"));
+    to.sandbox.write("review.yaml", exported["text"].as_str().unwrap());
+
+    let refusal = to.execute("roo-ls.import", json!({ "file": "review.yaml" })).unwrap_err();
+    assert!(refusal["data"]["obstacles"].to_string().contains(".roo/rules-review/a.md"), "{refusal}");
+    assert_eq!(to.sandbox.files(), [".roo/rules-review/a.md", "review.yaml"]);
+    to.execute("roo-ls.import", json!({ "file": "review.yaml", "force": true })).unwrap();
+    to.sandbox.run(&["preview", "review"]).exits(0).says("Be fair.");
+}
