@@ -12,7 +12,7 @@ mod tests;
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
-use std::{iter, panic, thread};
+use std::{iter, thread};
 
 pub use finding::{Cause, Finding, Findings, Fix, Location};
 pub use lints::all;
@@ -135,23 +135,26 @@ pub fn load_and_check<'a, E>(
     let front = [&lints::references::dead_reference::LINT];
     let back = [&lints::rules::secret::LINT, &lints::rules::duplicate_rule::LINT, &lints::rules::token_budget::LINT];
     let others = all().filter(|lint| front.iter().chain(&back).all(|slow| slow.id != lint.id));
-    let waiting = &Mutex::new(front.into_iter().chain(others).chain(back));
-    thread::scope(|scope| {
+    let waiting = Mutex::new(front.into_iter().chain(others).chain(back));
+    let mut of_helper = Findings::default();
+    let (workspace, mut findings) = thread::scope(|scope| {
         let (sender, loaded) = mpsc::channel();
-        let from_back = move || {
-            loaded.recv().map(|workspace| run_all(iter::from_fn(|| lock(waiting).next_back()), workspace, selection))
+        let from_back = || {
+            for workspace in loaded {
+                of_helper = run_all(iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
+            }
         };
-        let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back).ok();
-        let helper = if selection.select.len() == 1 { None } else { spawn() };
-        let workspace = load()?;
-        // Without a helper, this thread runs every lint.
-        let _ = sender.send(workspace);
-        let mut findings = run_all(iter::from_fn(|| lock(waiting).next()), workspace, selection);
-        if let Some(helper) = helper {
-            findings.append(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).unwrap_or_default());
+        if selection.select.len() != 1 {
+            // Without a helper, this thread runs every lint.
+            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back);
         }
-        Ok(conclude(findings, workspace))
-    })
+        let workspace = load()?;
+        let _ = sender.send(workspace);
+        drop(sender);
+        Ok((workspace, run_all(iter::from_fn(|| lock(&waiting).next()), workspace, selection)))
+    })?;
+    findings.append(of_helper);
+    Ok(conclude(findings, workspace))
 }
 
 /// Like [`check`], but on one thread. Returns `None` if `is_stale` is set, which is checked between lints.
