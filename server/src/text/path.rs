@@ -5,7 +5,7 @@ pub const GIT: &str = ".git";
 
 /// The last component.
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
 }
 
 /// The first component.
@@ -15,7 +15,11 @@ pub fn top(path: &str) -> &str {
 
 /// All but the last component.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_slash(path).unwrap_or(0)]
+}
+
+fn last_slash(path: &str) -> Option<usize> {
+    memchr::memrchr(b'/', path.as_bytes())
 }
 
 /// Splits a file name into its stem and its extension, without the dot. A leading dot is part of the stem.
