@@ -10,6 +10,7 @@ mod protection;
 mod rounds;
 mod sandbox;
 mod status;
+mod stored;
 mod tasks;
 mod terminal;
 mod transcripts;
