@@ -19,6 +19,7 @@ export async function launchBrowser() {
 }
 
 const ACTIVE_GROUP = '.editor-group-container.active';
+const NOTIFICATION = '.notification-list-item';
 const LIGHT_BULB = '.lightBulbWidget, .codicon-gutter-lightbulb';
 
 /** Editors and terminals draw spaces as no-break spaces. */
@@ -250,15 +251,18 @@ export class Workbench {
     await this.press('Enter');
   }
 
-  /** Waits for a notification in the notification centre, which keeps it after its toast has gone. */
+  /**
+   * Waits for a notification. The notification centre has those whose toast has gone. It closes by itself when its last
+   * entry goes, such as a progress message, and what comes after that is a toast again.
+   */
   async seeNotification(text) {
     await this.command('Notifications: Show Notifications');
-    await this.see('.notifications-center .notification-list-item', text);
+    await this.see(NOTIFICATION, text);
   }
 
   /** Clicks a button of a notification. */
   async notification(text, button) {
-    const notice = this.find('.notifications-center .notification-list-item', text);
+    const notice = this.find(NOTIFICATION, text);
     await this.seeNotification(text);
     await notice.getByRole('button', { name: button }).click();
     await notice.waitFor({ state: 'hidden' });
@@ -278,7 +282,7 @@ export class Workbench {
 
   async clearNotifications() {
     await this.command('Notifications: Clear All Notifications');
-    await this.seeNo('.notification-list-item');
+    await this.seeNo(NOTIFICATION);
   }
 
   /** Drags `row` over `target`, and drops it once `target` is highlighted. */
