@@ -185,6 +185,7 @@ fn a_mode_widens_unless_it_provably_narrows() {
         ("edit".into(), edit(r"\.md$"), false, "now limited"),
         (edit(r"\.md$"), edit(r"\.(md|ts)$"), true, "widened to 1 file, such as `c.ts`"),
         (edit(r"\.md$"), edit(r"\.(md|sh)$"), true, "widened to paths such as `a.sh`"),
+        (edit(r"\.md$"), edit(r"\.md$|^é$"), true, "widened to paths such as `é`"),
         (edit(r"\.(md|ts)$"), edit(r"\.md$"), false, "narrowed by 1 file"),
         (edit(r"^docs/.*\.md$"), edit(r"^docs/[^/]+[.]md$"), false, "it allows nothing new"),
         (edit(r"\.md$"), edit(r"^(?!docs/).*\.md$"), false, "narrowed by 1 file, such as `docs/b.md`"),
