@@ -13,7 +13,7 @@ use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
 use crate::model::settings::Level;
 use crate::prompt::Origin;
-use crate::snapshot::{Content, Role, layout};
+use crate::snapshot::{Content, Role, layout, limits};
 use crate::syntax::SyntaxError;
 use crate::target::servers;
 use crate::text::{Edit, Span, Unit, path, secrets, words};
@@ -240,9 +240,6 @@ impl fmt::Debug for Lint {
     }
 }
 
-/// The maximum number of findings kept per lint. Any more are only counted, since a hostile file can have millions.
-const MAX_PER_LINT: usize = 25_000;
-
 /// Collects the findings of one lint after another.
 #[derive(Default)]
 pub struct Findings {
@@ -272,12 +269,12 @@ impl Findings {
             is_level_configured,
         };
         self.added += 1;
-        if self.added > MAX_PER_LINT { self.overflow.insert(finding) } else { self.found.push_mut(finding) }
+        if self.added > limits::LISTED_FINDINGS { self.overflow.insert(finding) } else { self.found.push_mut(finding) }
     }
 
     /// Whether the current lint has so many findings that it should stop instead of counting more.
     pub fn is_over_limit(&self) -> bool {
-        self.added >= 2 * MAX_PER_LINT
+        self.added >= limits::COUNTED_FINDINGS
     }
 
     /// Attributes the findings added from now on to `lint`. Returns whether the lint is enabled.
@@ -288,7 +285,7 @@ impl Findings {
     }
 
     fn summarize_overflow(&mut self) {
-        let overflow = std::mem::take(&mut self.added).saturating_sub(MAX_PER_LINT);
+        let overflow = std::mem::take(&mut self.added).saturating_sub(limits::LISTED_FINDINGS);
         if let Some(last) = self.overflow.take() {
             let message = format!("at least {} more findings of this kind are not listed", words::thousands(overflow));
             self.found.push(Finding { message, related: Vec::new(), fix: None, cause: Cause::Limit, ..last });

@@ -1,4 +1,4 @@
-//! Limits on how much is read.
+//! Limits on how much is read and reported.
 
 use std::fmt;
 
@@ -13,6 +13,10 @@ pub const FOLDER_FILES: usize = 20_000;
 pub const ENTRIES: usize = 500_000;
 /// A larger file is not searched for code that a briefing has copied.
 pub const SOURCE_BYTES: u64 = 1 << 20;
+/// The maximum number of findings kept per lint. Any more are only counted, since a hostile file can have millions.
+pub const LISTED_FINDINGS: usize = 25_000;
+/// The number of findings at which a lint may stop counting.
+pub const COUNTED_FINDINGS: usize = 2 * LISTED_FINDINGS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {

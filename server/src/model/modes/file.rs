@@ -26,7 +26,8 @@ pub struct Verdict {
     pub parsed: Parsed,
     /// Whether the file's encoding makes even its slugs unreadable.
     pub is_garbled: bool,
-    /// Why Roo's validation rejects the file. After a syntax error, this has only the faults that are certain.
+    /// Why Roo's validation rejects the file, with a limited number of each kind of fault. After a syntax error, this
+    /// has only the faults that are certain.
     pub faults: Vec<Fault>,
     /// The modes that load: all of the file's modes, or none if it is rejected.
     pub modes: Vec<Arc<Mode>>,
@@ -115,7 +116,7 @@ impl Verdict {
     }
 
     fn validate_for(path: &str, parsed: Parsed, is_garbled: bool, target: Target) -> Self {
-        let faults = validate::faults(&parsed);
+        let faults = validate::faults(&parsed, target);
         let mut verdict = Self {
             path: path.to_owned(),
             parsed,
@@ -124,9 +125,6 @@ impl Verdict {
             modes: Vec::new(),
             by_slug: FxHashMap::default(),
         };
-        if target.behavior().reads_allowed_servers {
-            verdict.faults.extend(verdict.zoo_faults());
-        }
         if verdict.loads() {
             let load = |mode: Declared<'_>| {
                 let servers = mode.servers().filter(|_| target.behavior().reads_allowed_servers);
@@ -140,8 +138,8 @@ impl Verdict {
     }
 
     /// The faults for which only Zoo refuses the file.
-    pub fn zoo_faults(&self) -> Vec<Fault> {
-        self.declared().filter_map(validate::zoo_fault).collect()
+    pub fn zoo_faults(&self) -> impl Iterator<Item = Fault> {
+        self.declared().filter_map(validate::zoo_fault)
     }
 
     /// Whether Roo accepts the file.
@@ -181,7 +179,17 @@ impl Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::{Content, ModesFile};
+    use super::{Content, Fault, ModesFile};
+    use crate::snapshot::limits::COUNTED_FINDINGS;
+
+    #[test]
+    fn a_flood_of_one_fault_is_cut_and_hides_no_other() {
+        let groups = "x,".repeat(COUNTED_FINDINGS + 10);
+        let text = format!("customModes:\n- {{slug: a, name: A, roleDefinition: R, groups: [{groups} read, read]}}");
+        let file = ModesFile::read(".roomodes", &Content::new(text));
+        assert_eq!(file.faults.len(), COUNTED_FINDINGS + 1);
+        assert!(matches!(file.faults.last(), Some(Fault::DuplicateGroup { .. })));
+    }
 
     #[test]
     fn a_slug_in_a_broken_file_is_found_whole() {

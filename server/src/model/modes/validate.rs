@@ -1,10 +1,14 @@
 //! Roo's validation of a parsed modes file. One fault makes Roo drop every mode of the file.
 
+use std::mem::{self, Discriminant};
+
 use rustc_hash::FxHashMap;
 
 use super::{Declared, DeclaredGroup};
 use crate::model::file_regex;
+use crate::snapshot::limits;
 use crate::syntax::{Node, Parsed};
+use crate::target::Target;
 use crate::target::fields::{self, Expected, Term, is_valid_slug};
 
 #[derive(Debug)]
@@ -57,9 +61,30 @@ pub enum Fault {
     },
 }
 
-pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    let Some(root) = parsed.root.as_ref().filter(|root| !root.is_null()) else { return faults };
+/// Collects as many faults of each kind as a lint counts. Millions of them would take more memory than the file's tree.
+#[derive(Default)]
+struct Faults {
+    kept: Vec<Fault>,
+    counts: FxHashMap<Discriminant<Fault>, usize>,
+}
+
+impl Faults {
+    fn push(&mut self, fault: Fault) {
+        let count = self.counts.entry(mem::discriminant(&fault)).or_default();
+        if *count < limits::COUNTED_FINDINGS {
+            *count += 1;
+            self.kept.push(fault);
+        }
+    }
+
+    fn extend(&mut self, faults: impl IntoIterator<Item = Fault>) {
+        faults.into_iter().for_each(|fault| self.push(fault));
+    }
+}
+
+pub(super) fn faults(parsed: &Parsed, target: Target) -> Vec<Fault> {
+    let Some(root) = parsed.root.as_ref().filter(|root| !root.is_null()) else { return Vec::new() };
+    let mut faults = Faults::default();
     let list = root.get(fields::LIST_KEY);
     // After a syntax error, the overall shape of the recovered tree is unreliable.
     if parsed.errors.is_empty() {
@@ -68,6 +93,9 @@ pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
     let mut slugs = FxHashMap::default();
     for mode in Declared::all(parsed, list.map(Node::items).unwrap_or_default()) {
         check_mode(mode, &mut faults);
+        if target.behavior().reads_allowed_servers {
+            faults.extend(zoo_fault(mode));
+        }
         let Some((slug, name)) = mode.node.get("slug").zip(mode.slug()).filter(|(_, name)| !name.is_empty()) else {
             continue;
         };
@@ -79,10 +107,10 @@ pub(super) fn faults(parsed: &Parsed) -> Vec<Fault> {
             faults.push(Fault::DuplicateSlug { first: first.clone(), repeat: mode.node.clone() });
         }
     }
-    faults
+    faults.kept
 }
 
-fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Vec<Fault>) {
+fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Faults) {
     match list {
         None => faults.push(Fault::NoList { root: root.clone() }),
         Some(list) if list.as_list().is_none() && !list.is_null() => {
@@ -95,7 +123,7 @@ fn check_shape(root: &Node, list: Option<&Node>, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_mode(mode: Declared<'_>, faults: &mut Vec<Fault>) {
+fn check_mode(mode: Declared<'_>, faults: &mut Faults) {
     let required = fields::FIELDS.iter().filter(|field| field.is_required()).map(|field| field.name);
     let missing: Vec<_> = required.filter(|name| mode.node.get(name).is_none()).collect();
     if !missing.is_empty() {
@@ -115,7 +143,7 @@ fn check_mode(mode: Declared<'_>, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_group(group: DeclaredGroup<'_>, faults: &mut Vec<Fault>) {
+fn check_group(group: DeclaredGroup<'_>, faults: &mut Faults) {
     let (list, index) = (group.list.clone(), group.index);
     let is_pair = group.item().items().len() == 2 && group.options().is_some();
     match group.name().filter(|_| is_pair || group.item().as_str().is_some()) {
@@ -138,7 +166,7 @@ pub(super) fn zoo_fault(mode: Declared<'_>) -> Option<Fault> {
     type_fault(mode.node, fields::SERVERS_KEY, Expected::Names)
 }
 
-fn check_types(owner: &Node, keys: &[Term], faults: &mut Vec<Fault>) {
+fn check_types(owner: &Node, keys: &[Term], faults: &mut Faults) {
     faults.extend(keys.iter().filter_map(|key| type_fault(owner, key.name, key.expected?)));
 }
 
