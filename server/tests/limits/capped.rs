@@ -1,9 +1,10 @@
 //! Runs the real program with little memory.
 
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::time::Duration;
 use std::{env, io, mem, thread};
 
 use serde::Deserialize;
@@ -53,12 +54,10 @@ impl Sandbox {
         let mut command = self.isolated(env::var_os("ROO_LS").unwrap_or(env!("CARGO_BIN_EXE_roo-ls").into()));
         // Thread stacks count as data.
         command.args(arguments.split(' ')).env("RAYON_NUM_THREADS", "4").stdout(out).stderr(err);
-        let (status, usage) = run_capped(&mut command);
+        let Ended { status, seconds, peak_data_kib } = run_capped(&mut command);
 
-        let seconds: f64 =
-            [usage.ru_utime, usage.ru_stime].map(|t| t.tv_sec as f64 + t.tv_usec as f64 / 1e6).iter().sum();
         let test = thread::current().name().unwrap_or_default().to_owned();
-        println!("{seconds:6.2} s {:5} MiB  {test}: {arguments:.60}", usage.ru_maxrss >> 10);
+        println!("{seconds:6.2} s {:5} MiB  {test}: {arguments:.60}", peak_data_kib >> 10);
         let is_expected = libc::WIFEXITED(status) && statuses.contains(&libc::WEXITSTATUS(status));
         assert!(is_expected, "wait status {status:#x}: {:.400}", self.read("../err"));
         self.read("../out")
@@ -112,21 +111,46 @@ impl Sandbox {
     }
 }
 
-/// The wait status, and what the process used.
-fn run_capped(command: &mut Command) -> (i32, libc::rusage) {
+struct Ended {
+    /// The wait status.
+    status: i32,
+    /// Processor time.
+    seconds: f64,
+    /// The largest sample of what [`MEMORY`] limits. Resident memory can be far less, and so hides a near miss.
+    peak_data_kib: u64,
+}
+
+fn run_capped(command: &mut Command) -> Ended {
     let limits = [(libc::RLIMIT_DATA, MEMORY), (libc::RLIMIT_CPU, PATIENCE), (libc::RLIMIT_CORE, 0)];
-    // SAFETY: `alarm` and `setrlimit` are plain system calls, which may be made between fork and exec. `rusage` holds
-    // only numbers, and `wait4` writes through pointers to locals.
+    // SAFETY: `alarm` and `setrlimit` are plain system calls, which may be made between fork and exec.
     unsafe {
         command.pre_exec(move || {
             libc::alarm(ALARM);
             let set = |(what, most)| libc::setrlimit(what, &libc::rlimit { rlim_cur: most, rlim_max: most }) == 0;
             if limits.into_iter().all(set) { Ok(()) } else { Err(io::Error::last_os_error()) }
         });
-        let (child, mut status, mut usage) = (command.spawn().unwrap(), 0, mem::zeroed());
-        assert!(libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0);
-        (status, usage)
     }
+    let process = command.spawn().unwrap().id();
+    // SAFETY: `rusage` holds only numbers.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    let (mut status, mut peak_data_kib) = (0, 0);
+    loop {
+        // SAFETY: `wait4` writes through pointers to locals.
+        match unsafe { libc::wait4(process as libc::pid_t, &mut status, libc::WNOHANG, &mut usage) } {
+            0 => peak_data_kib = peak_data_kib.max(data_kib(process).unwrap_or_default()),
+            -1 => panic!("cannot wait for the program: {}", io::Error::last_os_error()),
+            _ => break,
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    let seconds = [usage.ru_utime, usage.ru_stime].map(|t| t.tv_sec as f64 + t.tv_usec as f64 / 1e6).iter().sum();
+    Ended { status, seconds, peak_data_kib }
+}
+
+/// The size of the data of a process, unless it has ended.
+fn data_kib(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmData:"))?.split_whitespace().next()?.parse().ok()
 }
 
 /// Declares tests that are ignored by default.
