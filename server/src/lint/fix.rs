@@ -62,8 +62,11 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
         let size = |file: &String| plan.snapshot.content(file).map_or(0, |content| content.text.len());
         work += edited.iter().map(size).sum::<usize>() + WORK_PER_FINDING * fixed.remaining.len();
         let overfilled = target_folders.into_iter().filter(|folder| !rules::has_room(&plan.snapshot, folder, 0));
-        let broken = edited.into_iter().filter(|file| breaks_modes_file(&fixed.plan.snapshot, &plan.snapshot, file));
-        let rejected: Vec<String> = broken.chain(overfilled.map(str::to_owned)).collect();
+        let before: Vec<_> = edited.iter().map(|file| health(&fixed.plan.snapshot, file)).collect();
+        // Free the trees of the last round before parsing the new texts. Only a rejected round needs them again.
+        edited.iter().filter_map(|file| fixed.plan.files.get(file)).for_each(|written| written.after.clear_memos());
+        let broken = edited.into_iter().zip(before).filter(|(file, before)| health(&plan.snapshot, file) < *before);
+        let rejected: Vec<String> = broken.map(|(file, _)| file).chain(overfilled.map(str::to_owned)).collect();
         if rejected.is_empty() {
             // Drop the old findings before checking again, since they keep the old texts and their trees in memory.
             fixed = Fixed { plan, count: fixed.count + count, remaining: Vec::new(), is_cut_short: false };
@@ -74,13 +77,12 @@ pub fn converge(workspace: &Workspace, selection: &Selection, wants: impl Fn(&Fi
     fixed
 }
 
-/// Whether edits have broken a modes file, as removing an anchor that is used elsewhere would.
-fn breaks_modes_file(before: &Snapshot, after: &Snapshot, path: &str) -> bool {
-    let health = |snapshot: &Snapshot| {
-        let file = ModesFile::read(path, snapshot.content(path)?);
-        Some((file.parsed.errors.is_empty(), file.loads(), file.for_target(Target::Zoo).loads()))
-    };
-    before.role(path) == Some(Role::Modes) && health(after) < health(before)
+/// Whether a modes file parses, loads in Roo, and loads in Zoo. Edits that lower this have broken the file, as removing
+/// an anchor that is used elsewhere would. `None` for any other file.
+fn health(snapshot: &Snapshot, path: &str) -> Option<(bool, bool, bool)> {
+    let content = snapshot.content(path).filter(|_| snapshot.role(path) == Some(Role::Modes))?;
+    let file = ModesFile::read(path, content);
+    Some((file.parsed.errors.is_empty(), file.loads(), file.for_target(Target::Zoo).loads()))
 }
 
 /// A set of fixes that do not conflict, and so can be applied together.

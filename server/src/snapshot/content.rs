@@ -152,6 +152,11 @@ impl Content {
         memo.get_or_init(|| Arc::new(compute(&self.text))).clone()
     }
 
+    /// Frees what [`Self::memo`] has cached.
+    pub fn clear_memos(&self) {
+        lock(&self.memos).clear();
+    }
+
     fn index(&self) -> &LineIndex {
         let origin = if !self.shows_bom && self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         self.index.get_or_init(|| LineIndex::new(&self.text, origin))

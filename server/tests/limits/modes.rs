@@ -69,6 +69,14 @@ heavy! {
         modes(&mode("a", &groups)).is_reported_and_fixed(&codes, &codes);
     }
 
+    fn rounds_of_fixes_on_the_most_values() {
+        let groups = "read,read,read,Edit,Edit,";
+        let workspace = modes(&mode("a", &format!("[{groups}{}]", "x,".repeat(2_990_000))));
+        workspace.is_fixed_to(&["duplicate-group", "invalid-group"]);
+        let keys = numbered(1_490_000, |n| format!("k{n:x},"));
+        modes(&mode("a", &format!("[{groups}], notes: {{{keys}}}"))).is_fixed_to(&["unknown-field"]);
+    }
+
     fn the_most_keys() {
         let keys = |lines: String| modes(&format!("  - slug: a\n{lines}"));
         keys(filled_by(|n| format!("    k{n}: 1\n"))).finds(&["missing-field", "unknown-field"]);

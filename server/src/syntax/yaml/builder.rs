@@ -359,7 +359,7 @@ impl Builder<'_> {
         let span = Span::new(start, self.cursor.max(start));
         let mut repeats = 0;
         let value = if is_map {
-            let entries = entries(frame.children);
+            let entries = entries(&frame.children);
             let mut found = duplicates::repeats(&entries);
             found.retain(|entry| !(self.options.is_js_yaml && &*entry.name == js_yaml::MERGE));
             repeats = found.len();
@@ -390,12 +390,11 @@ impl Builder<'_> {
 }
 
 /// Pairs keys with values. The last key lacks its value if the pass stopped there.
-fn entries(children: Vec<Node>) -> Arc<[Entry]> {
-    let mut children = children.into_iter();
-    let mut entries = Vec::with_capacity(children.len().div_ceil(2));
-    while let Some(key) = children.next() {
+fn entries(children: &[Node]) -> Arc<[Entry]> {
+    let entry = |pair: &[Node]| {
+        let key = pair[0].clone();
         let missing = || Node { span: Span::at(key.span.end), value: Value::Null, style: Style::Plain };
-        entries.push(Entry { name: scalars::property_name(&key), value: children.next().unwrap_or_else(missing), key });
-    }
-    entries.into()
+        Entry { name: scalars::property_name(&key), value: pair.get(1).cloned().unwrap_or_else(missing), key }
+    };
+    children.chunks(2).map(entry).collect()
 }
