@@ -315,8 +315,12 @@ impl Findings {
             change.check(workspace).is_err()
                 || matches!(change, Change::Move { from, to } if git.would_expose(from, to))
         };
+        // Many findings may share one large fix.
+        let mut verdicts = FxHashMap::default();
         for finding in &mut self.found {
-            finding.fix.take_if(|fix| fix.changes.iter().any(&mut is_harmful));
+            finding.fix.take_if(|fix| {
+                *verdicts.entry(fix.changes.as_ptr()).or_insert_with(|| fix.changes.iter().any(&mut is_harmful))
+            });
             hide_secrets(&mut finding.message, &finding.location.content);
             if let Some(fix) = &mut finding.fix {
                 hide_secrets(&mut fix.title, &finding.location.content);
