@@ -18,7 +18,7 @@ const MAX_GAP_BEFORE_LIST: usize = 10;
 
 /// Whether `before`, which is the text up to a name, ends in such an instruction.
 pub fn ends_in_instruction(before: &str) -> bool {
-    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
+    let before = within_reach(before);
     let (earlier, line) = before.rsplit_once('\n').unwrap_or(("", before));
     let is_item = |line: &str| line.trim_start().starts_with(|c: char| "-*+".contains(c) || c.is_ascii_digit());
     if is_item(line) && !line.contains(char::is_alphabetic) {
@@ -37,6 +37,18 @@ pub fn ends_in_interpreter(before: &str) -> bool {
     INTERPRETERS.iter().any(|program| {
         command.strip_suffix(program).is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '`', '\n', '>']))
     })
+}
+
+/// Whether the shell code that `before` ends in has changed the working directory. That code starts at the fence of a
+/// block, and otherwise at the last backtick or line end.
+pub fn ends_in_other_directory(before: &str, is_fenced: bool) -> bool {
+    let starts = if is_fenced { ["```", "~~~"] } else { ["`", "\n"] };
+    let code = starts.iter().fold(within_reach(before), |code, start| code.rsplit(start).next().unwrap_or(code));
+    code.split([' ', '\t', '\n', '(', ';', '&', '>']).any(|word| ["cd", "pushd"].contains(&word))
+}
+
+fn within_reach(before: &str) -> &str {
+    &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..]
 }
 
 /// Whether the last sentence of `text` has one of the [`VERBS`] among its last words, and is about what follows.

@@ -21,8 +21,8 @@ declare_lint! {
     /// folder exists or is `.roo`.
     ///
     /// Not reported are paths that git ignores or that a sparse checkout leaves out, paths in fenced code other than a
-    /// script that is run, and paths that the same file presents as an example, a placeholder, optional, or still to be
-    /// created.
+    /// script that is run, paths after a `cd` in the same code, and paths that the same file presents as an example, a
+    /// placeholder, optional, or still to be created.
     LINT = {
         id: "dead-reference", level: Warning, run: Once(check),
         bad: "@@ .roo/rules/files.md\nAll file access goes through `src/safe.ts`.\n@@ src/io/safe.ts\nexport {};",
@@ -145,11 +145,12 @@ enum Claim {
 }
 
 impl Claim {
-    /// `None` for the text of a link, and for sample code.
+    /// `None` for the text of a link, for sample code, and for a path that starts from an unknown folder.
     fn of(prose: &str, reference: &FileReference) -> Option<Self> {
         let before = Span::new(reference.passage.start, reference.span.start).text(prose);
         Some(match reference.form {
             FileForm::Label => return None,
+            FileForm::Word if instruction::ends_in_other_directory(before, reference.is_fenced) => return None,
             _ if reference.is_fenced => return instruction::ends_in_interpreter(before).then_some(Self::Named),
             _ if instruction::ends_in_instruction(before) => Self::Instructed,
             FileForm::Link if reference.span.text(prose).starts_with('!') => Self::Named,
@@ -306,6 +307,22 @@ If unsure, see [the guide](mdc:guide.md). So @/docs/gone.md.
             ("Read [it](docs/big%20plan.md).\n@@ .roo/rules/b.md\nSave the plan to [it](<docs/big plan.md>).", Info),
         ] {
             assert_eq!(levels(text), [level], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_path_after_cd_is_not_judged() {
+        for (text, expected) in [
+            ("Run `cd web && node ../src/a.ts`.", &[][..]),
+            ("Run `(cd $BUILD; node src/safe.ts)`.", &[]),
+            ("<step>Run: pushd /opt/app && ./src/seed.sh</step>", &[]),
+            ("```sh\ncd /opt/app\npython src/seed.py\n```", &[]),
+            ("Run `node src/seed.js && cd web`.", &[Warning]),
+            ("Never use `cd web`. Read `docs/c.md`.", &[Warning]),
+            ("Before you cd there, see [the guide](docs/c.md).", &[Warning]),
+            ("```sh\ncd web\n```\n\n```sh\npython src/seed.py\n```", &[Info]),
+        ] {
+            assert_eq!(levels(text), expected, "{text}");
         }
     }
 
