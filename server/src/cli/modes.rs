@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::output::{self, DIM, Format};
@@ -83,15 +84,9 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     stopped.retain(|(mode, _)| answered.insert(&mode.slug));
 
     if arguments.format == Format::Json {
-        let mut listing = json!({});
-        listing["modes"] = modes.iter().map(|mode| as_json(&workspace, mode)).collect();
-        if is_question {
-            listing["stopped"] =
-                stopped.iter().map(|(mode, why)| json!({ "slug": &*mode.slug, "reason": why })).collect();
-            listing["needsApproval"] = protection.is_some().into();
-            listing["remarks"] = remarks.into();
-        }
-        return output::exact_json(&listing);
+        let stopped = stopped.iter().map(|(mode, reason)| Stopped { slug: &mode.slug, reason }).collect();
+        let answer = is_question.then_some(Answer { stopped, needs_approval: protection.is_some(), remarks });
+        return output::exact_json(&Listing { modes: ListedModes { workspace: &workspace, modes }, answer });
     }
     let (none, heading) = match arguments.can_use {
         None => ("No mode may edit this file.\n", "MAY NOT EDIT"),
@@ -129,6 +124,40 @@ fn remove_stopped<'a>(
         }
     }
     stopped
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    modes: ListedModes<'a>,
+    #[serde(flatten)]
+    answer: Option<Answer<'a>>,
+}
+
+/// Serializes the modes one at a time, since a tree of all of them would take many times the memory of the text.
+struct ListedModes<'a> {
+    workspace: &'a Workspace,
+    modes: Vec<&'a Mode>,
+}
+
+impl Serialize for ListedModes<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.modes.iter().map(|mode| as_json(self.workspace, mode)))
+    }
+}
+
+/// What `--can-edit` and `--can-use` add to the listing.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer<'a> {
+    stopped: Vec<Stopped<'a>>,
+    needs_approval: bool,
+    remarks: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Stopped<'a> {
+    slug: &'a str,
+    reason: &'a str,
 }
 
 fn as_json(workspace: &Workspace, mode: &Mode) -> Value {
