@@ -80,6 +80,8 @@ heavy! {
     fn the_most_keys() {
         let keys = |lines: String| modes(&format!("  - slug: a\n{lines}"));
         keys(filled_by(|n| format!("    k{n}: 1\n"))).finds(&["missing-field", "unknown-field"]);
+        let typo = |n| format!("    name{}: 1\n", format!("{n:b}").replace('0', "-").replace('1', "_"));
+        keys(filled_by(typo)).finds(&["missing-field", "unknown-field"]);
         keys(filled("    name: 1\n")).finds(&["field-type", "missing-field", "modes-syntax"]);
     }
 

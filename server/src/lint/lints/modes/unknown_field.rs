@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use serde_json::json;
 
 use super::suspicious_file_regex::find_problem;
@@ -6,7 +8,7 @@ use crate::lint::fix;
 use crate::lint::prelude::*;
 use crate::model::file_regex;
 use crate::model::modes::{ModesFile, is_as_expected};
-use crate::snapshot::Content;
+use crate::snapshot::{Content, limits};
 use crate::syntax::Entry;
 use crate::target::fields::{self, Term};
 
@@ -51,6 +53,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
     // whether any use is meant to have an effect.
     let mut custom_keys: Vec<(&str, Span, usize, bool)> = Vec::new();
     for (owner, terms) in in_modes.chain(in_options) {
+        let absent = LazyCell::new(|| Vec::from_iter(fields::names(terms).filter(|name| owner.get(name).is_none())));
         let mut renamed = Vec::new();
         for (index, entry) in
             owner.entries().iter().enumerate().filter(|(_, entry)| fields::find(terms, &entry.name).is_none())
@@ -58,7 +61,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             let name = words::excerpt(&entry.name, 60);
             if name == "rulesFiles" {
                 exported_rules(workspace, document, owner, index, findings);
-            } else if let Some(meant) = meant(&entry.name, terms).filter(|meant| owner.get(meant).is_none()) {
+            } else if let Some(meant) = meant(&entry.name, terms).filter(|meant| absent.contains(meant)) {
                 let effect = if meant == "fileRegex" { ", so editing is unrestricted" } else { "" };
                 let message = format!("Roo drops the unknown key `{name}`{effect}; did you mean `{meant}`?");
                 let finding = findings.add(document.at(entry.key.span), message);
@@ -73,7 +76,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
             {
                 *count += 1;
                 *matters |= is_meant_as_setting(entry, terms);
-            } else {
+            } else if custom_keys.len() < limits::COUNTED_FINDINGS {
                 custom_keys.push((&entry.name, entry.key.span, 0, is_meant_as_setting(entry, terms)));
             }
         }
