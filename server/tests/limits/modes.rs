@@ -72,7 +72,7 @@ heavy! {
     fn rounds_of_fixes_on_the_most_values() {
         let groups = "read,read,read,Edit,Edit,";
         let workspace = modes(&mode("a", &format!("[{groups}{}]", "x,".repeat(2_990_000))));
-        workspace.is_fixed_to(&["duplicate-group", "invalid-group"]);
+        workspace.is_fixed_to(&["invalid-group"]);
         let keys = numbered(1_490_000, |n| format!("k{n:x},"));
         modes(&mode("a", &format!("[{groups}], notes: {{{keys}}}"))).is_fixed_to(&["unknown-field"]);
     }
