@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
@@ -44,8 +44,8 @@ pub struct Watches {
     polling: Option<PollWatcher>,
     folders: BTreeMap<String, WatchMethod>,
     watched: WatchedFolders,
-    /// The folders that should be watched but did not exist at the last update.
-    missing: Vec<String>,
+    /// When each polled folder last gained or lost an entry.
+    modified: BTreeMap<String, Option<SystemTime>>,
 }
 
 impl Watches {
@@ -58,7 +58,8 @@ impl Watches {
         } else {
             RecommendedWatcher::new(handler(handle, &watched, WatchMethod::Events), config).ok()
         };
-        Self { handle: handle.clone(), events, polling: None, folders: BTreeMap::new(), watched, missing: Vec::new() }
+        let (folders, modified) = Default::default();
+        Self { handle: handle.clone(), events, polling: None, folders, watched, modified }
     }
 
     pub fn is_polling(&self) -> bool {
@@ -84,10 +85,7 @@ impl Watches {
 
     /// Watches exactly the `wanted` folders. Returns the newly watched ones, in which a change may have been missed.
     pub fn update<'a>(&mut self, wanted: impl Iterator<Item = &'a String>) -> Vec<String> {
-        let nearest: Vec<_> = wanted.map(|folder| (folder, self.nearest_existing(folder))).collect();
-        self.missing =
-            nearest.iter().filter(|(folder, at)| *folder != at).map(|(folder, _)| (*folder).clone()).collect();
-        let wanted: BTreeSet<String> = nearest.into_iter().map(|(_, at)| at).collect();
+        let wanted: BTreeSet<String> = wanted.map(|folder| self.nearest_existing(folder)).collect();
         let unwanted: Vec<String> = self.folders.keys().filter(|folder| !wanted.contains(*folder)).cloned().collect();
         unwanted.iter().for_each(|folder| self.remove(folder));
         let new: Vec<String> = wanted.into_iter().filter(|folder| !self.has(folder)).collect();
@@ -99,9 +97,14 @@ impl Watches {
         new.into_iter().filter(|folder| self.add(folder) || !is_unreadable(&self.handle.root, folder)).collect()
     }
 
-    /// Returns the missing folders that exist now. Polling misses a folder that is deleted and recreated quickly.
-    pub fn created_folders(&self) -> impl Iterator<Item = &str> {
-        self.missing.iter().map(String::as_str).filter(|folder| self.handle.root.join(folder).is_dir())
+    /// Returns the polled folders whose entries have changed since the last call. The poller misses an entry that comes
+    /// and goes between two polls, though the server may have read it meanwhile.
+    pub fn modified_folders(&mut self) -> Vec<String> {
+        let changed = self.modified.iter_mut().filter_map(|(folder, known)| {
+            let now = modified(&self.handle.root.join(folder));
+            (std::mem::replace(known, now) != now).then(|| folder.clone())
+        });
+        changed.collect()
     }
 
     /// Returns `folder` or its nearest existing ancestor, which is where its creation will be reported.
@@ -134,12 +137,15 @@ impl Watches {
             let config = Config::default().with_poll_interval(POLL_INTERVAL);
             self.polling = PollWatcher::new(handler(&self.handle, &self.watched, WatchMethod::Polling), config).ok();
         }
-        self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok().map(|()| WatchMethod::Polling)
+        self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok()?;
+        self.modified.insert(folder.to_owned(), modified(at));
+        Some(WatchMethod::Polling)
     }
 
     fn remove(&mut self, folder: &str) {
         let at = self.handle.root.join(folder);
         lock(&self.watched.0).remove(folder);
+        self.modified.remove(folder);
         // Unwatching fails for a deleted folder, whose watch is gone already.
         let _ = match self.folders.remove(folder) {
             Some(WatchMethod::Events) => self.events.as_mut().map(|watcher| watcher.unwatch(&at)),
@@ -147,6 +153,10 @@ impl Watches {
             Some(WatchMethod::Root) | None => None,
         };
     }
+}
+
+fn modified(folder: &Path) -> Option<SystemTime> {
+    folder.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 fn handler(
@@ -194,6 +204,25 @@ mod tests {
             handler(&handle, &watched, method)(Err(notify::Error::generic("gone").add_path(handle.root.join(""))));
             assert_eq!(Vec::from_iter(handle.inbox.take().changed), expected);
         }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn polling_notices_a_file_that_comes_and_goes_between_two_polls() {
+        let folder = tempfile::tempdir().unwrap();
+        let (rules, rule) = (folder.path().join("rules"), folder.path().join("rules/a.md"));
+        std::fs::create_dir(&rules).unwrap();
+        std::fs::File::open(&rules).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let handle =
+            FolderHandle::new(url::Url::from_file_path(folder.path()).unwrap(), folder.path().to_owned()).unwrap();
+        let mut watches = Watches::new(&handle, true);
+        watches.update(["", "rules"].map(String::from).iter());
+        assert!(watches.modified_folders().is_empty());
+
+        std::fs::write(&rule, "").unwrap();
+        std::fs::remove_file(&rule).unwrap();
+        assert_eq!(watches.modified_folders(), ["rules"]);
+        assert!(watches.modified_folders().is_empty());
     }
 
     #[test]

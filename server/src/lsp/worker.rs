@@ -90,6 +90,7 @@ impl Worker {
             let mut work = inbox.take();
             if work.is_empty() {
                 self.unwatched_changes().for_each(|at| work.add(at.to_owned()));
+                self.watches.iter_mut().flat_map(Watches::modified_folders).for_each(|at| work.add(at));
                 if self.sources.as_ref().is_some_and(BTreeSet::is_empty) {
                     // The sources are not watched, so the cached listing may be out of date.
                     self.handle.disk.forget_listing();
@@ -113,7 +114,7 @@ impl Worker {
             .referenced
             .created_or_deleted(root, |at| self.watches.as_ref().is_some_and(|w| !w.has(path::parent(at))));
         let is_back = self.watches.as_ref().is_some_and(|watches| !watches.has("")) && root.path().is_dir();
-        created_or_deleted.chain(self.watches.iter().flat_map(Watches::created_folders)).chain(is_back.then_some(""))
+        created_or_deleted.chain(is_back.then_some(""))
     }
 
     /// Returns `None` if the folder is no longer served.
