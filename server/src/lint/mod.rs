@@ -11,7 +11,7 @@ mod tests;
 
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Barrier, Mutex, mpsc};
 use std::{iter, thread};
 
 pub use finding::{Cause, Finding, Findings, Fix, Location};
@@ -123,8 +123,8 @@ pub fn check(workspace: &Workspace, selection: &Selection) -> Vec<Finding> {
 /// Like [`check`], for the workspace that `load` returns.
 ///
 /// Two threads take lints from opposite ends of the registry, where they need different lazily computed data. More
-/// threads would mostly wait for each other. The second one is started before `load` runs, because a new thread can
-/// take milliseconds to get a core of its own, which is as long as a whole check.
+/// threads would mostly wait for each other. This one waits for the second to start: a new thread can be queued behind
+/// its parent for as long as a whole check takes, while a thread that wakes up gets an idle core.
 pub fn load_and_check<'a, E>(
     load: impl FnOnce() -> Result<&'a Workspace, E>,
     selection: &Selection,
@@ -136,17 +136,19 @@ pub fn load_and_check<'a, E>(
     let back = [&lints::rules::secret::LINT, &lints::rules::duplicate_rule::LINT, &lints::rules::token_budget::LINT];
     let others = all().filter(|lint| front.iter().chain(&back).all(|slow| slow.id != lint.id));
     let waiting = Mutex::new(front.into_iter().chain(others).chain(back));
-    let mut of_helper = Findings::default();
+    let (mut of_helper, started) = (Findings::default(), Barrier::new(2));
     let (workspace, mut findings) = thread::scope(|scope| {
         let (sender, loaded) = mpsc::channel();
         let from_back = || {
+            started.wait();
             for workspace in loaded {
                 of_helper = run_all(iter::from_fn(|| lock(&waiting).next_back()), workspace, selection);
             }
         };
-        if selection.select.len() != 1 {
-            // Without a helper, this thread runs every lint.
-            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, from_back);
+        // Without a helper, this thread runs every lint.
+        let helper = thread::Builder::new().stack_size(STACK_BYTES);
+        if selection.select.len() != 1 && helper.spawn_scoped(scope, from_back).is_ok() {
+            started.wait();
         }
         let workspace = load()?;
         let _ = sender.send(workspace);
