@@ -19,7 +19,7 @@ use super::{agent, prompt};
 use crate::io::scratch::PrivateDir;
 use crate::io::{self, Context};
 use crate::tasks::log::{Cost, Event, Record, Turn, Usage};
-use crate::text::words;
+use crate::text::{last_bytes, words};
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(5);
 const MAX_BACKOFF: Duration = Duration::from_secs(300);
@@ -318,5 +318,5 @@ fn approval_advice(session: &Session, assignment: &Assignment, call: &ToolCall) 
 fn last_lines(output: &str) -> &str {
     let output = output.trim_end();
     let by_lines = output.rmatch_indices('\n').nth(OUTPUT_LINES - 1).map_or(0, |(at, _)| at + 1);
-    &output[by_lines.max(output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_BYTES)))..]
+    last_bytes(&output[by_lines..], OUTPUT_BYTES)
 }

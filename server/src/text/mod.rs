@@ -37,6 +37,11 @@ pub fn is_blank(text: &str) -> bool {
     js_trim(text).is_empty()
 }
 
+/// The end of `text`: as many whole characters as fit into `max` bytes.
+pub fn last_bytes(text: &str, max: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{Edit, Span, apply_edits};
+use super::{Edit, Span, apply_edits, last_bytes};
 
 /// A credential in a text.
 #[derive(Debug, PartialEq, Eq)]
@@ -176,7 +176,7 @@ fn classify(text: &str, word: Span) -> Option<Secret> {
 
 /// Whether the text before a value ends in a credential's name, as in `API_KEY": "`, `token=` or `Bearer `.
 fn is_named_as_secret(before: &str) -> bool {
-    let near = before[before.ceil_char_boundary(before.len().saturating_sub(120))..].to_ascii_lowercase();
+    let near = last_bytes(before, 120).to_ascii_lowercase();
     let name = near.trim_end_matches(|c: char| c.is_ascii_whitespace() || "\"'`:=,*\\".contains(c));
     let name = name.strip_suffix(" is").unwrap_or(name);
     let harmless = ["public_key", "publickey", "public key", "idempotency-key", "idempotency_key", "cache key"];

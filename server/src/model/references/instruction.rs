@@ -1,6 +1,6 @@
 //! Decides whether a text tells the agent to read, follow or run the file that it names. Only English is understood.
 
-use crate::text::path;
+use crate::text::{last_bytes, path};
 
 const VERBS: [&str; 8] = ["read", "see", "consult", "refer", "follow", "load", "run", "execute"];
 const NEGATIONS: [&str; 3] = ["not", "never", "don't"];
@@ -18,7 +18,7 @@ const MAX_GAP_BEFORE_LIST: usize = 10;
 
 /// Whether `before`, which is the text up to a name, ends in such an instruction.
 pub fn ends_in_instruction(before: &str) -> bool {
-    let before = within_reach(before);
+    let before = last_bytes(before, REACH);
     let (earlier, line) = before.rsplit_once('\n').unwrap_or(("", before));
     let is_item = |line: &str| line.trim_start().starts_with(|c: char| "-*+".contains(c) || c.is_ascii_digit());
     if is_item(line) && !line.contains(char::is_alphabetic) {
@@ -43,12 +43,8 @@ pub fn ends_in_interpreter(before: &str) -> bool {
 /// block, and otherwise at the last backtick or line end.
 pub fn ends_in_other_directory(before: &str, is_fenced: bool) -> bool {
     let starts = if is_fenced { ["```", "~~~"] } else { ["`", "\n"] };
-    let code = starts.iter().fold(within_reach(before), |code, start| code.rsplit(start).next().unwrap_or(code));
+    let code = starts.iter().fold(last_bytes(before, REACH), |code, start| code.rsplit(start).next().unwrap_or(code));
     code.split([' ', '\t', '\n', '(', ';', '&', '>']).any(|word| ["cd", "pushd"].contains(&word))
-}
-
-fn within_reach(before: &str) -> &str {
-    &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..]
 }
 
 /// Whether the last sentence of `text` has one of the [`VERBS`] among its last words, and is about what follows.

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::{and_elsewhere, instructions, tool_mentions};
 use crate::lint::prelude::*;
 use crate::target::tools::{self, TOOLS};
+use crate::text::last_bytes;
 
 declare_lint! {
     /// A mode's own instructions or rules name a tool that its groups do not give it.
@@ -48,7 +49,7 @@ fn check(workspace: &Workspace, document: &Document, findings: &mut Findings) {
 
 /// Whether the sentence that ends with `before` says not to do something.
 fn is_forbidding(before: &str) -> bool {
-    let near = before[before.ceil_char_boundary(before.len().saturating_sub(160))..].to_lowercase();
+    let near = last_bytes(before, 160).to_lowercase();
     let sentence = near.rsplit(['\n', ';']).next().unwrap_or_default().rsplit(". ").next().unwrap_or_default();
     let mut words = sentence.rsplit("\\n").next().unwrap_or_default().split(|c: char| !c.is_alphabetic() && c != '\'');
     words.any(|word| {
