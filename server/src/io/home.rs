@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::env;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use etcetera::BaseStrategy;
 
-use super::read_limited;
+use super::{modified, read_limited};
 use crate::model::editor::EditorSettings;
 use crate::model::mcp::McpFile;
 use crate::model::modes::ModesFile;
@@ -74,10 +73,6 @@ impl Home {
         files.sort_by_cached_key(|file| Reverse((defines_any(file), modified(file))));
         files.into_iter().next()
     }
-}
-
-fn modified(file: &Path) -> Option<SystemTime> {
-    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 /// Whether the file defines a mode or a server. An invalid or unreadable file counts too, so that it gets reported.

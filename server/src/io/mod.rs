@@ -37,7 +37,7 @@ pub use load::{Scope, Search, load};
 pub use log::LogReader;
 pub use probe::Disk;
 pub use program::find_program;
-pub use read::{open_regular, read_content, read_limited};
+pub use read::{modified, open_regular, read_content, read_limited};
 pub use root::Root;
 pub use subfolders::IGNORE_FILES;
 

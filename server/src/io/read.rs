@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::{Context, Error, Result, Root, busy};
 use crate::snapshot::{Content, limits};
@@ -70,4 +71,9 @@ pub(super) fn read_opened(file: File, size: u64, limit: u64) -> io::Result<Optio
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
+/// When the file or folder at `path` was last modified, if it is there.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }

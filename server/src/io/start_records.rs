@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::transcripts::create_ignored_folder;
-use super::{Result, Root};
+use super::{Result, Root, modified};
 use crate::tasks::{START_RECORDS, ids};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -34,7 +34,7 @@ impl Heartbeat {
 
 /// A time by which the runner of the task had ended.
 pub fn ended_by(root: &Root, task_id: &str) -> Option<SystemTime> {
-    Some(fs::metadata(root.join(&path_of(task_id))).ok()?.modified().ok()? + 2 * HEARTBEAT)
+    Some(modified(&root.join(&path_of(task_id)))? + 2 * HEARTBEAT)
 }
 
 pub fn create_folder(root: &Root) -> Result<()> {

@@ -101,7 +101,7 @@ impl Watches {
     /// and goes between two polls, though the server may have read it meanwhile.
     pub fn modified_folders(&mut self) -> Vec<String> {
         let changed = self.modified.iter_mut().filter_map(|(folder, known)| {
-            let now = modified(&self.handle.root.join(folder));
+            let now = io::modified(&self.handle.root.join(folder));
             (std::mem::replace(known, now) != now).then(|| folder.clone())
         });
         changed.collect()
@@ -138,7 +138,7 @@ impl Watches {
             self.polling = PollWatcher::new(handler(&self.handle, &self.watched, WatchMethod::Polling), config).ok();
         }
         self.polling.as_mut()?.watch(at, RecursiveMode::NonRecursive).ok()?;
-        self.modified.insert(folder.to_owned(), modified(at));
+        self.modified.insert(folder.to_owned(), io::modified(at));
         Some(WatchMethod::Polling)
     }
 
@@ -153,10 +153,6 @@ impl Watches {
             Some(WatchMethod::Root) | None => None,
         };
     }
-}
-
-fn modified(folder: &Path) -> Option<SystemTime> {
-    folder.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 fn handler(
