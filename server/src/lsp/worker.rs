@@ -89,8 +89,7 @@ impl Worker {
             inbox.wait(DEBOUNCE, |work| work.changed.is_empty());
             let mut work = inbox.take();
             if work.is_empty() {
-                self.unwatched_changes().for_each(|at| work.add(at.to_owned()));
-                self.watches.iter_mut().flat_map(Watches::modified_folders).for_each(|at| work.add(at));
+                self.unwatched_changes().into_iter().for_each(|at| work.add(at));
                 if self.sources.as_ref().is_some_and(BTreeSet::is_empty) {
                     // The sources are not watched, so the cached listing may be out of date.
                     self.handle.disk.forget_listing();
@@ -108,13 +107,12 @@ impl Worker {
     }
 
     /// Finds the changes that no watch reports, including the workspace folder being deleted and recreated.
-    fn unwatched_changes(&self) -> impl Iterator<Item = &str> {
-        let root = &self.handle.root;
-        let created_or_deleted = self
-            .referenced
-            .created_or_deleted(root, |at| self.watches.as_ref().is_some_and(|w| !w.has(path::parent(at))));
-        let is_back = self.watches.as_ref().is_some_and(|watches| !watches.has("")) && root.path().is_dir();
-        created_or_deleted.chain(is_back.then_some(""))
+    fn unwatched_changes(&mut self) -> Vec<String> {
+        let Some(watches) = &mut self.watches else { return Vec::new() };
+        let (root, modified) = (&self.handle.root, watches.modified_folders());
+        let created_or_deleted = self.referenced.created_or_deleted(root, |at| !watches.has(path::parent(at)));
+        let is_back = !watches.has("") && root.path().is_dir();
+        created_or_deleted.chain(is_back.then_some("")).map(str::to_owned).chain(modified).collect()
     }
 
     /// Returns `None` if the folder is no longer served.
